@@ -1,0 +1,51 @@
+package io.afterimage.change;
+
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+
+/**
+ * One change event, whatever form it arrived in. Images follow {@code shape}, hold the key's values
+ * too, and may hold {@link Missing#UNCHANGED}.
+ *
+ * @param table the state table's name, as the name format gives it
+ * @param key the values of {@code shape.key()}; empty for a truncate and where there is no key
+ * @param before null where the source sent none
+ * @param after null for a delete, truncate or tombstone
+ * @param position for a tombstone, and wherever the source gives none, the Kafka offset
+ */
+public record Change(
+    String table,
+    Shape shape,
+    Op op,
+    Row key,
+    @Nullable Row before,
+    @Nullable Row after,
+    Origin origin,
+    SourcePosition position,
+    Stamp stamp,
+    Set<Hint> hints,
+    @Nullable TransactionMark transaction,
+    Delivery delivery)
+    implements Event {
+
+  /** This change with its values fitted to a table's columns. */
+  public Change withRows(Row newKey, @Nullable Row newBefore, @Nullable Row newAfter) {
+    return new Change(
+        table, shape, op, newKey, newBefore, newAfter, origin, position, stamp, hints, transaction,
+        delivery);
+  }
+
+  public Position rank() {
+    return position.rank(op);
+  }
+
+  public Position identity() {
+    return position.identity(op);
+  }
+
+  /** Names the record and leaves the values out, so that it is safe to log. */
+  @Override
+  public String toString() {
+    return op + " of table " + table + " at " + delivery;
+  }
+}

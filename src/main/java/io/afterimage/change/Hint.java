@@ -1,0 +1,14 @@
+package io.afterimage.change;
+
+
+/** Facts about a change beyond its images. */
+public enum Hint {
+  /** Half of a key change: the delete of the old key or the create of the new one. */
+  KEY_CHANGE,
+  /** A PostgreSQL delete whose before-image is blank beside the key, so it may be made up. */
+  BLANK_BEFORE,
+  /** The last read of its table in a snapshot that is not incremental. */
+  SNAPSHOT_END,
+  /** A read by an incremental snapshot. */
+  INCREMENTAL
+}

@@ -1,0 +1,5 @@
+package io.afterimage.change;
+
+
+/** A calendar interval. Months and days stay apart from the time, since their length varies. */
+public record Interval(int months, int days, long micros) {}

@@ -1,0 +1,19 @@
+package io.afterimage.change;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A record that changes no row and is only counted.
+ *
+ * @param tsMs when the source connector made it
+ */
+public record Notice(Topic about, @Nullable Long tsMs, Delivery delivery) implements Event {
+  /** What such a record tells of. */
+  public enum Topic {
+    HEARTBEAT,
+    SCHEMA_CHANGE,
+    LOGICAL_MESSAGE,
+    TRANSACTION_BEGIN,
+    OTHER
+  }
+}

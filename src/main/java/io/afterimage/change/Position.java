@@ -1,0 +1,86 @@
+package io.afterimage.change;
+
+
+/**
+ * A list of numbers written so that the text sorts as the numbers do: each has a letter in front
+ * that counts its digits, as in {@code a0.a0.d4101.a1.d4101.a3}. In the changelog the first is the
+ * epoch, the second counts the key's moves between logs, and the rest is the event's rank.
+ */
+public record Position(String text) implements Comparable<Position> {
+  /** Sorts before every other position. */
+  public static final Position START = new Position("");
+
+  public static Position of(long... parts) {
+    StringBuilder text = new StringBuilder(40);
+    for (long part : parts) {
+      int letter = text.length() == 0 ? 0 : text.append('.').length();
+      text.append('a');
+      if (part < 0) {
+        text.append(Long.toUnsignedString(part));
+      } else {
+        text.append(part);
+      }
+      text.setCharAt(letter, (char) ('a' + text.length() - letter - 2));
+    }
+    return new Position(text.toString());
+  }
+
+  /** Sorts after this position, and before every higher one that does not start with it. */
+  public Position then(Position rest) {
+    return new Position(text + '.' + rest.text);
+  }
+
+  public int epoch() {
+    return (int) part(0);
+  }
+
+  long generation() {
+    return part(1);
+  }
+
+  /** The position that this would be had the key never moved between logs. */
+  Position inFirstGeneration() {
+    int start = endOf(0);
+    return text.startsWith(".a0.", start)
+        ? this
+        : new Position(text.substring(0, start) + ".a0" + text.substring(endOf(1)));
+  }
+
+  Position prefix(int parts) {
+    return new Position(text.substring(0, endOf(parts - 1)));
+  }
+
+  boolean endsWith(Position end) {
+    return text.endsWith(end.text);
+  }
+
+  boolean startsWith(Position start) {
+    return text.startsWith(start.text);
+  }
+
+  public boolean isAfter(Position other) {
+    return compareTo(other) > 0;
+  }
+
+  private long part(int index) {
+    return Long.parseUnsignedLong(text, index == 0 ? 1 : endOf(index - 1) + 2, endOf(index), 10);
+  }
+
+  private int endOf(int index) {
+    int end = -1;
+    for (int i = 0; i <= index; i++) {
+      end += text.charAt(end + 1) - 'a' + 3;
+    }
+    return end;
+  }
+
+  @Override
+  public int compareTo(Position other) {
+    return text.compareTo(other.text);
+  }
+
+  @Override
+  public String toString() {
+    return text;
+  }
+}

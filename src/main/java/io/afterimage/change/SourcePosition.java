@@ -1,0 +1,92 @@
+package io.afterimage.change;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+
+/**
+ * An event's place in its source's log, as numbers that are read unsigned, most significant first.
+ * Snapshot reads go before the streamed events of the same {@code major}.
+ */
+public final class SourcePosition {
+  private final long[] major;
+  private final long[] minor;
+  private final @Nullable Long lastCommit;
+  private final boolean byCommit;
+
+  private SourcePosition(long[] major, long[] minor, @Nullable Long lastCommit, boolean byCommit) {
+    this.major = major;
+    this.minor = minor;
+    this.lastCommit = lastCommit;
+    this.byCommit = byCommit;
+  }
+
+  /** A position that stays the same however often the event is sent. */
+  public static SourcePosition of(long[] major, long... minor) {
+    return new SourcePosition(major, minor, null, false);
+  }
+
+  /**
+   * A PostgreSQL position. A change can take effect after one with a higher {@code lsn}, so it is
+   * ranked by the later of its own number and the commit before it.
+   *
+   * @param lastCommit from {@code source.sequence}: 0 where that holds null, null where the event
+   *     has no sequence
+   */
+  public static SourcePosition ofLsn(long lsn, @Nullable Long lastCommit) {
+    long[] own = {lsn};
+    return new SourcePosition(own, own, lastCommit, true);
+  }
+
+  public @Nullable Long lastCommit() {
+    return lastCommit;
+  }
+
+  /** Where the event ranks among others of its log. */
+  public Position rank(Op op) {
+    boolean raised = lastCommit != null && Long.compareUnsigned(lastCommit, major[0]) > 0;
+    return raised ? rank(new long[] {Objects.requireNonNull(lastCommit)}, op) : floor(op);
+  }
+
+  /** The lowest rank of any copy: the last commit can differ when an event is sent again. */
+  Position floor(Op op) {
+    return rank(major, op);
+  }
+
+  /** The end that the ranks of all copies of this event share, and no other event's. */
+  public Position identity(Op op) {
+    return byCommit ? Position.of(minor[0], op.ordinal()) : floor(op);
+  }
+
+  /** A rank just below every read of the snapshot that this read belongs to. */
+  Position snapshotStart() {
+    return rank(Op.READ).prefix(major.length);
+  }
+
+  private Position rank(long[] first, Op op) {
+    long[] parts = Arrays.copyOf(first, first.length + minor.length + 2);
+    parts[first.length] = op == Op.READ ? 0 : 1;
+    System.arraycopy(minor, 0, parts, first.length + 1, minor.length);
+    parts[parts.length - 1] = op.ordinal();
+    return Position.of(parts);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof SourcePosition that
+        && Arrays.equals(major, that.major)
+        && Arrays.equals(minor, that.minor)
+        && Objects.equals(lastCommit, that.lastCommit)
+        && byCommit == that.byCommit;
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * Arrays.hashCode(major) + Arrays.hashCode(minor);
+  }
+
+  @Override
+  public String toString() {
+    return rank(Op.UPDATE).text();
+  }
+}

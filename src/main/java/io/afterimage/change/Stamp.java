@@ -1,0 +1,16 @@
+package io.afterimage.change;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the source says about a change, kept in the changelog and never used to order it.
+ *
+ * @param lsn the source's own number, where it has one
+ * @param tsMs when the source committed; for rows that do not say, the Kafka record's time
+ * @param capturedTsMs when the source connector saw the change
+ * @param txid the source's transaction: PostgreSQL's xid, a GTID, or the like
+ */
+public record Stamp(
+    @Nullable Long lsn, @Nullable Long tsMs, @Nullable Long capturedTsMs, @Nullable String txid) {
+  public static final Stamp NONE = new Stamp(null, null, null, null);
+}

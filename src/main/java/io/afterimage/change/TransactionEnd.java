@@ -1,0 +1,14 @@
+package io.afterimage.change;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The source committed a transaction.
+ *
+ * @param commit PostgreSQL's commit position; null for other sources
+ * @param counts how many changes it made in each collection
+ */
+public record TransactionEnd(
+    String id, @Nullable Long commit, Map<String, Long> counts, Delivery delivery)
+    implements Event {}

@@ -1,0 +1,11 @@
+package io.afterimage.change;
+
+
+/**
+ * A change's place in a source transaction, where the source provides transaction metadata.
+ *
+ * @param id the same for all its changes and its {@link TransactionEnd}
+ * @param collection the table's name as the end's counts spell it
+ * @param order the change's number in the whole transaction, from 1
+ */
+public record TransactionMark(String id, String collection, long order) {}

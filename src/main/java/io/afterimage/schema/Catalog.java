@@ -1,0 +1,38 @@
+package io.afterimage.schema;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.sql.SQLException;
+import io.afterimage.change.Shape;
+import io.afterimage.sql.SqlTable;
+
+/** The tables that this database holds for us, shared by every task that writes to it. */
+public interface Catalog {
+  /** Creates a bookkeeping table, with its key as primary key, unless it exists. Commits. */
+  void ensure(SqlTable bookkeeping) throws SQLException;
+
+  /**
+   * Makes the table hold events of these shapes, creating, adopting or evolving it. Call it outside
+   * a transaction. It runs no statement for shapes that are known to fit. Given no shape it only
+   * registers the name, so that it can be locked.
+   *
+   * @throws OperatorException with the DDL to run, where a change is unsafe or not allowed
+   */
+  void prepare(String table, Collection<Shape> shapes) throws SQLException;
+
+  /**
+   * Inside a transaction, waits to be the only writer of these prepared tables until it ends. One
+   * statement in the usual case, and always in one order.
+   *
+   * @return the present layouts, without the tables that have no columns yet
+   */
+  Map<String, Layout> lock(Collection<String> tables) throws SQLException;
+
+  /** The present layouts of all tables, by name. Takes no lock and writes nothing. */
+  List<Layout> layouts() throws SQLException;
+
+  /** The state table that another sink left under this name, with its key typed by the shape. */
+  Optional<SqlTable> foreignState(String table, Shape key) throws SQLException;
+}

@@ -1,0 +1,24 @@
+package io.afterimage.sql;
+
+import org.jspecify.annotations.Nullable;
+import java.time.ZoneId;
+
+/**
+ * How to reach the destination.
+ *
+ * @param timeZone the zone in which a column with no zone holds instants
+ * @param mayCreate whether a missing SQLite or DuckDB file is created
+ */
+public record ConnectionOptions(
+    String url,
+    @Nullable String user,
+    @Nullable String password,
+    ZoneId timeZone,
+    boolean mayCreate) {
+
+  /** The URL can hold a password too. */
+  @Override
+  public String toString() {
+    return "ConnectionOptions";
+  }
+}

@@ -1,0 +1,82 @@
+package io.afterimage.sql;
+
+import java.sql.Connection;
+import java.util.function.Consumer;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.function.ObjIntConsumer;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+
+/**
+ * One connection, never in auto-commit, used by one thread. Values are those of {@link Kind}. Each
+ * bulk method takes the database's fastest path, accepts any number of rows including none, and
+ * throws {@link BadRecordException} for a value that its column cannot hold exactly.
+ */
+public interface Session extends AutoCloseable {
+  Dialect dialect();
+
+  Connection connection();
+
+  /**
+   * Starts a transaction that will write. Each statement sees all that was committed before it. On
+   * a database with one writer at a time, this waits for its turn.
+   */
+  void begin() throws SQLException;
+
+  /** Starts a transaction that only reads, sees one moment throughout and blocks no writer. */
+  void beginSnapshot() throws SQLException;
+
+  void commit() throws SQLException;
+
+  void rollback() throws SQLException;
+
+  void insert(SqlTable table, List<Row> rows) throws SQLException;
+
+  /** Inserts or replaces by key. Keys are distinct, and other columns keep their values. */
+  void upsert(SqlTable table, List<Row> rows) throws SQLException;
+
+  /** Replaces by key where the row exists. Keys are distinct. */
+  void update(SqlTable table, List<Row> rows) throws SQLException;
+
+  void delete(SqlTable table, List<Row> keys) throws SQLException;
+
+  /** Deletes up to that many copies of a row, NULL matching NULL, and says how many it found. */
+  int deleteCopies(SqlTable table, Row row, int copies) throws SQLException;
+
+  /** Gives every row that has one of the keys, with that key's place in the list. Uses the index. */
+  void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found) throws SQLException;
+
+  /** As {@link #lookup}, but only each key's row that is highest in the index's next column. */
+  void lookupLast(SqlTable table, List<Row> keys, SqlColumn by, ObjIntConsumer<Row> found)
+      throws SQLException;
+
+  /** The next rows in key order after a key, or from the start, leaving out keys with a NULL. */
+  List<Row> page(SqlTable table, @Nullable Row afterKey, int limit) throws SQLException;
+
+  /** The columns as a select list, in the form that {@link #query} reads back. */
+  String selectList(@Nullable String alias, List<SqlColumn> columns);
+
+  /** The marker for a parameter of this column: a question mark, with a cast where needed. */
+  String marker(SqlColumn column);
+
+  /** Runs a query whose parameters have the types of the given columns. */
+  List<Row> query(String sql, List<SqlColumn> results, List<SqlColumn> parameters, Row values)
+      throws SQLException;
+
+  /** As {@link #query}, in bounded memory. The session runs nothing else meanwhile. */
+  void stream(
+      String sql, List<SqlColumn> results, List<SqlColumn> parameters, Row values, Consumer<Row> to)
+      throws SQLException;
+
+  /** Runs a statement and says how many rows it changed. */
+  long execute(String sql, List<SqlColumn> parameters, Row values) throws SQLException;
+
+  default long execute(String sql) throws SQLException {
+    return execute(sql, List.of(), Row.of());
+  }
+
+  /** Rolls back what is not committed. */
+  @Override
+  void close();
+}

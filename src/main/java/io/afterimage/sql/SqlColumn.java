@@ -1,0 +1,12 @@
+package io.afterimage.sql;
+
+import io.afterimage.change.Type;
+
+/**
+ * A column of the destination.
+ *
+ * @param name spelt exactly as the database stores it
+ * @param type the type of the values that are written and read
+ * @param sqlType the column's real type, as DDL would spell it
+ */
+public record SqlColumn(String name, Type type, String sqlType) {}

@@ -1,0 +1,18 @@
+package io.afterimage.sql;
+
+import java.util.List;
+
+/**
+ * Some or all columns of a table. Rows that are written or read follow {@code columns}.
+ *
+ * @param key the columns that find a row, in the order of their index
+ */
+public record SqlTable(TableName name, List<SqlColumn> columns, List<SqlColumn> key) {
+  public SqlTable withColumns(List<SqlColumn> others) {
+    return new SqlTable(name, others, key);
+  }
+
+  public SqlTable withKey(List<SqlColumn> others) {
+    return new SqlTable(name, columns, others);
+  }
+}

@@ -1,0 +1,11 @@
+package io.afterimage.sql;
+
+import org.jspecify.annotations.Nullable;
+
+/** A table's name, spelt exactly as the database stores it. */
+public record TableName(@Nullable String schema, String name) {
+  @Override
+  public String toString() {
+    return schema == null ? name : schema + "." + name;
+  }
+}
