@@ -1,0 +1,44 @@
+package io.afterimage.testkit;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** What a test server is told, whether it runs in a container or not. */
+final class ServerOptions {
+  /** Gives MariaDB and MySQL the tests' account. */
+  static final String CREATE_USER =
+      """
+      CREATE USER IF NOT EXISTS '%1$s'@'%%' IDENTIFIED BY '%2$s';
+      GRANT ALL ON *.* TO '%1$s'@'%%' WITH GRANT OPTION;
+      """
+          .formatted(DatabaseServer.USER, DatabaseServer.PASSWORD);
+
+  private ServerOptions() {}
+
+  /**
+   * Nothing is synced to disk, yet a commit reaches the system and so survives a server's crash.
+   */
+  static List<String> of(Engine engine, boolean capturable) {
+    List<String> options = new ArrayList<>();
+    if (engine == Engine.POSTGRESQL) {
+      options.addAll(List.of("--fsync=off", "--full_page_writes=off", "--max_connections=200"));
+      options.add("--wal_level=" + (capturable ? "logical" : "replica"));
+      return options;
+    }
+    options.addAll(
+        List.of(
+            "--character-set-server=utf8mb4",
+            "--innodb-flush-log-at-trx-commit=2",
+            "--innodb-flush-method=nosync",
+            "--innodb-doublewrite=0",
+            "--sync-binlog=0",
+            "--performance-schema=OFF",
+            "--skip-name-resolve"));
+    options.add(engine == Engine.MARIADB ? "--debug-no-sync" : "--mysqlx=OFF");
+    options.addAll(
+        capturable
+            ? List.of("--server-id=1", "--log-bin=binlog", "--binlog-format=ROW")
+            : List.of("--skip-log-bin"));
+    return options;
+  }
+}
