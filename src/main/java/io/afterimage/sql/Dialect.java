@@ -1,7 +1,10 @@
 package io.afterimage.sql;
 
 import java.sql.SQLException;
+import io.afterimage.change.Column;
+import io.afterimage.change.Kind;
 import io.afterimage.change.Type;
+import java.util.List;
 
 /** What differs between databases, apart from moving rows. */
 public interface Dialect {
@@ -15,6 +18,22 @@ public interface Dialect {
    * @param indexed whether it is part of a key; such a column compares and sorts by code point
    */
   SqlColumn column(String name, Type type, boolean indexed);
+
+  /**
+   * The indexed columns of one key, sized so that they fit in one index beside an {@link
+   * #asciiColumn} of 255 characters.
+   */
+  default List<SqlColumn> keyColumns(List<Column> key) {
+    return key.stream().map(column -> column(column.name(), column.type(), true)).toList();
+  }
+
+  /** An indexed column of ASCII text, which leaves more of an index to the key than other text. */
+  default SqlColumn asciiColumn(String name, int length) {
+    return column(name, Type.of(Kind.TEXT, length), true);
+  }
+
+  /** The database's name, for messages. */
+  String name();
 
   /** Whether a rollback undoes DDL. */
   boolean transactionalDdl();

@@ -16,6 +16,8 @@ import java.sql.SQLException;
 public interface Session extends AutoCloseable {
   Dialect dialect();
 
+  Ddl ddl();
+
   Connection connection();
 
   /**

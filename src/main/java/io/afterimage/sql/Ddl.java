@@ -1,0 +1,61 @@
+package io.afterimage.sql;
+
+import io.afterimage.change.Type;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Looks at tables and words the statements that change them. It runs no DDL itself, so that the
+ * same text can be executed or shown to a person.
+ */
+public interface Ddl {
+  /** The table of exactly this name, or else the only one that differs from it in letter case. */
+  Optional<ExistingTable> inspect(TableName table) throws SQLException;
+
+  boolean viewExists(TableName view) throws SQLException;
+
+  /** Whether values of this type can be written to and read from a column of that real type. */
+  boolean accepts(String sqlType, Type type);
+
+  List<String> createTable(TableName table, List<NewColumn> columns, List<SqlColumn> primaryKey);
+
+  /** The index's name must be unique in the schema. */
+  String createIndex(String name, TableName table, List<SqlColumn> columns, boolean unique);
+
+  /**
+   * The statements that make all these changes, keeping rows and indexes. Drop the views on the
+   * table before a {@link Alteration.Retype}.
+   */
+  List<String> alter(ExistingTable table, List<Alteration> changes) throws SQLException;
+
+  String createView(TableName view, String query);
+
+  /** Does nothing where there is no such view. */
+  String dropView(TableName view);
+
+  /** The name that the database stores for an identifier written without quotes. */
+  String fold(String identifier);
+
+  /** Whether two columns of a table may differ in letter case alone. */
+  boolean caseSensitive();
+
+  /** Whether the database takes this identifier as it is, neither refusing nor cutting it. */
+  boolean fits(String identifier);
+
+  /** What ends a query that locks its rows: {@code " FOR UPDATE"}, or nothing with one writer. */
+  String rowLock();
+
+  /**
+   * Does the work as the only one in this database that changes tables. Call it outside a
+   * transaction: it begins one, commits it when the work returns and rolls it back when the work
+   * throws. The lock outlives MySQL's implicit commits.
+   */
+  <T> T exclusively(Work<T> work) throws SQLException;
+
+  /** What runs under the lock. */
+  @FunctionalInterface
+  interface Work<T> {
+    T run() throws SQLException;
+  }
+}
