@@ -26,6 +26,8 @@
     <slf4j.version>2.0.20</slf4j.version>
     <testcontainers.version>1.21.4</testcontainers.version>
     <surefire.version>3.5.6</surefire.version>
+    <skipArchives>false</skipArchives>
+    <skipTests>false</skipTests>
   </properties>
 
   <dependencyManagement>
@@ -162,6 +164,11 @@
       <version>${kafka.version}</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-server-common</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>
       <version>${slf4j.version}</version>
@@ -216,10 +223,29 @@
   </dependencies>
 
   <build>
+    <finalName>afterimage</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-clean-plugin</artifactId>
         <version>3.5.0</version>
+        <executions>
+          <!-- A jar from an earlier build must not stay in the plugin. -->
+          <execution>
+            <id>old-plugin</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${project.build.directory}/plugin</directory>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
@@ -243,6 +269,94 @@
             </manifest>
           </archive>
         </configuration>
+        <executions>
+          <execution>
+            <id>plugin-jar</id>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <classifier>connector</classifier>
+              <excludes>
+                <exclude>io/afterimage/cli/**</exclude>
+                <exclude>io/afterimage/demo/**</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <configuration>
+          <attach>false</attach>
+          <tarLongFileMode>posix</tarLongFileMode>
+          <recompressZippedFiles>false</recompressZippedFiles>
+        </configuration>
+        <executions>
+          <execution>
+            <id>plugin-folder</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>src/assembly/plugin.xml</descriptors>
+              <formats>dir</formats>
+              <finalName>plugin</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+            </configuration>
+          </execution>
+          <execution>
+            <id>archives</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>src/assembly/plugin.xml,src/assembly/cli.xml</descriptors>
+              <finalName>afterimage-${project.version}</finalName>
+              <skipAssembly>${skipArchives}</skipAssembly>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-dependency-plugin</artifactId>
+        <version>3.11.0</version>
+        <executions>
+          <!-- For bin/afterimage, which also takes the file's date as that of the last build. -->
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>build-classpath</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <outputFile>${project.build.directory}/classpath</outputFile>
+              <regenerateFile>true</regenerateFile>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-invoker-plugin</artifactId>
+        <version>3.10.1</version>
+        <executions>
+          <execution>
+            <id>fixtures</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <pom>src/test/fixtures/pom.xml</pom>
+              <noLog>true</noLog>
+              <quiet>true</quiet>
+              <skipInvocation>${skipTests}</skipInvocation>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>

@@ -40,10 +40,18 @@ final class ChildProcess {
     return read(log);
   }
 
+  ProcessHandle handle() {
+    return process.toHandle();
+  }
+
+  void signal(String name) {
+    launch(List.of("sh", "-c", "kill -" + name + " " + process.pid()), log).onExit().join();
+  }
+
   /** Sends the signal and waits for the process to end. */
   void stop(String signal) {
     if (process.isAlive()) {
-      launch(List.of("sh", "-c", "kill -" + signal + " " + process.pid()), log).onExit().join();
+      signal(signal);
       process.onExit().join();
     }
     watchdog.toHandle().destroyForcibly();

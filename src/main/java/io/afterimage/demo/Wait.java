@@ -1,0 +1,27 @@
+package io.afterimage.demo;
+
+import java.time.Duration;
+import java.util.function.BooleanSupplier;
+
+/** Waits for something that another thread or process does. */
+final class Wait {
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
+
+  private Wait() {}
+
+  static void until(String what, BooleanSupplier happened) {
+    long start = System.nanoTime();
+    while (!happened.getAsBoolean()) {
+      if (System.nanoTime() - start > PATIENCE.toNanos()) {
+        throw new IllegalStateException(
+            "Gave up waiting for " + what + " after " + PATIENCE.toMinutes() + " minutes.");
+      }
+      try {
+        Thread.sleep(100);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new IllegalStateException("Interrupted while waiting for " + what + ".", e);
+      }
+    }
+  }
+}
