@@ -1,0 +1,124 @@
+package io.afterimage.schema;
+
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Words the {@code _history} and {@code _deltas} views of a table. They name every column, so they
+ * are dropped before its tables change and created again afterwards.
+ */
+final class ChangelogViews {
+  private static final Logger LOG = LoggerFactory.getLogger(ChangelogViews.class);
+  private static final List<String> HISTORY_COLUMNS =
+      List.of("valid_from", "valid_to", "from_position", "to_position");
+  private static final List<String> DELTA_COLUMNS = List.of("weight", "position");
+
+  private final Dialect dialect;
+  private final Ddl ddl;
+
+  ChangelogViews(Dialect dialect, Ddl ddl) {
+    this.dialect = dialect;
+    this.ddl = ddl;
+  }
+
+  /** The statements that drop those of the table's views that exist. */
+  List<String> drop(Layout layout) throws SQLException {
+    List<String> statements = new ArrayList<>();
+    for (TableName view : List.of(name(layout, "_deltas"), name(layout, "_history"))) {
+      if (ddl.viewExists(view)) {
+        statements.add(ddl.dropView(view));
+      }
+    }
+    return statements;
+  }
+
+  /** The statements that create the views; none where the table keeps no history. */
+  List<String> create(Layout layout) throws SQLException {
+    if (!layout.keepsHistory()) {
+      return List.of();
+    }
+    String versions = new VersionsQuery(dialect, layout).sql();
+    List<String> statements = new ArrayList<>();
+    add(statements, name(layout, "_history"), history(layout, versions));
+    add(statements, name(layout, "_deltas"), deltas(layout, versions));
+    return statements;
+  }
+
+  private void add(List<String> statements, TableName view, String query) throws SQLException {
+    if (!ddl.viewExists(view) && ddl.inspect(view).isPresent()) {
+      LOG.warn("The view {} is not created, because a table has that name.", view);
+    } else {
+      statements.add(ddl.createView(view, query));
+    }
+  }
+
+  private String history(Layout layout, String versions) {
+    return "SELECT %s, %s AS valid_from, %s AS valid_to, from_position, to_position FROM (%s) v"
+        .formatted(
+            sourceColumns(layout, HISTORY_COLUMNS),
+            timestamp("from_ms"),
+            timestamp("to_ms"),
+            versions);
+  }
+
+  /** Each version counts +1 where it starts and -1 where it ends, so only the open ones remain. */
+  private String deltas(Layout layout, String versions) {
+    return """
+        SELECT %s, weight, CASE WHEN weight = 1 THEN from_position ELSE to_position END AS %s
+        FROM (%s) v CROSS JOIN (SELECT 1 AS weight UNION ALL SELECT -1) signs
+        WHERE weight = 1 OR to_position IS NOT NULL"""
+        .formatted(sourceColumns(layout, DELTA_COLUMNS), dialect.quote("position"), versions);
+  }
+
+  /** The source's columns under their own names, with {@code source_} before one that collides. */
+  private String sourceColumns(Layout layout, List<String> reserved) {
+    List<SqlColumn> columns = layout.state().columns();
+    Set<String> taken = new HashSet<>(reserved);
+    columns.forEach(column -> taken.add(lower(column.name())));
+    List<String> list = new ArrayList<>();
+    for (int place = 0; place < columns.size(); place++) {
+      String name = columns.get(place).name();
+      if (reserved.contains(lower(name))) {
+        do {
+          name = "source_" + name;
+        } while (!taken.add(lower(name)));
+      }
+      list.add(VersionsQuery.column(place) + " AS " + dialect.quote(name));
+    }
+    return String.join(", ", list);
+  }
+
+  private String timestamp(String millis) {
+    return switch (dialect.name()) {
+      case "SQLite" -> "strftime('%Y-%m-%d %H:%M:%f', " + millis + " / 1000.0, 'unixepoch')";
+      case "MySQL", "MariaDB" ->
+          "TIMESTAMPADD(MICROSECOND, " + millis + " * 1000, TIMESTAMP '1970-01-01 00:00:00')";
+      default -> "to_timestamp(" + millis + " / 1000.0)";
+    };
+  }
+
+  /** The state table's name with the suffix; where that is too long, cut and told apart by hash. */
+  private TableName name(Layout layout, String suffix) {
+    TableName state = layout.state().name();
+    String stem = state.name();
+    String end = ddl.fits(stem + suffix) ? suffix : "_%08x%s".formatted(stem.hashCode(), suffix);
+    while (!ddl.fits(stem + end)) {
+      stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
+    }
+    return new TableName(state.schema(), stem + end);
+  }
+
+  private static String lower(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+}
