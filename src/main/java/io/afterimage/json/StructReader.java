@@ -1,0 +1,79 @@
+package io.afterimage.json;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.SerializedString;
+import java.io.IOException;
+import org.apache.kafka.connect.data.Field;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
+
+/**
+ * Reads a struct. JsonConverter writes the fields in the schema's order, so each name is compared
+ * as bytes with the one that is due, and only a payload in another order pays for look-ups.
+ */
+final class StructReader implements ValueReader {
+  private final Schema schema;
+  private final SerializedString[] names;
+  private final TypedReader[] readers;
+
+  /**
+   * The fields without their names. For a named field, {@code Struct.put} builds the text of an
+   * error on every call, and the readers have already ruled those errors out.
+   */
+  private final Field[] slots;
+
+  StructReader(Schema schema, boolean nullIsDefault) {
+    int count = schema.fields().size();
+    this.schema = schema;
+    this.names = new SerializedString[count];
+    this.readers = new TypedReader[count];
+    this.slots = new Field[count];
+    for (Field field : schema.fields()) {
+      int index = field.index();
+      names[index] = new SerializedString(field.name());
+      readers[index] = new TypedReader(field.schema(), nullIsDefault);
+      slots[index] = new Field(null, index, field.schema());
+    }
+  }
+
+  @Override
+  public Struct read(JsonParser parser) throws IOException {
+    TypedReader.require(JsonToken.START_OBJECT, "an object", parser);
+    var struct = new Struct(schema);
+    for (int index = 0; index < names.length; index++) {
+      if (!parser.nextFieldName(names[index])) {
+        return readInAnyOrder(parser, struct, index);
+      }
+      parser.nextToken();
+      Object value = readers[index].read(parser);
+      if (value != null) {
+        struct.put(slots[index], value);
+      }
+    }
+    return parser.nextToken() == JsonToken.END_OBJECT
+        ? struct
+        : readInAnyOrder(parser, struct, names.length);
+  }
+
+  private Struct readInAnyOrder(JsonParser parser, Struct struct, int alreadyRead)
+      throws IOException {
+    boolean[] seen = new boolean[names.length];
+    for (; parser.hasToken(JsonToken.FIELD_NAME); parser.nextToken()) {
+      Field field = schema.field(parser.currentName());
+      parser.nextToken();
+      if (field == null) {
+        parser.skipChildren();
+      } else {
+        seen[field.index()] = true;
+        struct.put(field, readers[field.index()].read(parser));
+      }
+    }
+    for (int index = alreadyRead; index < names.length; index++) {
+      if (!seen[index]) {
+        struct.put(slots[index], readers[index].absent(parser, names[index].getValue()));
+      }
+    }
+    return struct;
+  }
+}
