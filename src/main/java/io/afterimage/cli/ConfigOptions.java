@@ -1,0 +1,69 @@
+package io.afterimage.cli;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+/** The options that give a command the connector's settings. Use it as a picocli mixin. */
+final class ConfigOptions {
+  private static final String URL = "connection.url";
+
+  @Spec(Spec.Target.MIXEE)
+  @SuppressWarnings("NullAway.Init")
+  CommandSpec command;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description = "The connector's settings, as JSON or properties.")
+  @Nullable Path file;
+
+  @Option(
+      names = "--jdbc-url",
+      paramLabel = "URL",
+      description = "The database. Overrides connection.url.")
+  @Nullable String jdbcUrl;
+
+  @Option(
+      names = "--set",
+      paramLabel = "NAME=VALUE",
+      description = "One setting, over those of the file. Repeatable.")
+  List<String> assignments = new ArrayList<>();
+
+  /** The settings, in a map of the caller's own. It is wrong usage if they name no database. */
+  Map<String, String> load() {
+    Map<String, String> settings = loadWithOptionalDatabase();
+    if (settings.getOrDefault(URL, "").isBlank()) {
+      throw new ParameterException(
+          command.commandLine(),
+          "No database: give --jdbc-url (such as jdbc:sqlite:shop.db) or a --config with " + URL);
+    }
+    return settings;
+  }
+
+  Map<String, String> loadWithOptionalDatabase() {
+    Map<String, String> settings = new LinkedHashMap<>();
+    if (file != null) {
+      settings.putAll(ConfigFile.read(file));
+    }
+    for (String assignment : assignments) {
+      int equals = assignment.indexOf('=');
+      if (equals < 1) {
+        throw new ParameterException(
+            command.commandLine(), "--set takes NAME=VALUE, such as --set batch.size=500");
+      }
+      settings.put(assignment.substring(0, equals).strip(), assignment.substring(equals + 1));
+    }
+    if (jdbcUrl != null) {
+      settings.put(URL, jdbcUrl);
+    }
+    return ConfigProviders.resolve(settings);
+  }
+}

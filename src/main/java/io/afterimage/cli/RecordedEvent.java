@@ -1,0 +1,215 @@
+package io.afterimage.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One object of an events file, seen as the Kafka record that it stands for. It is a record with
+ * {@code key} and {@code value}, a line of {@code kcat -J}, or else a value with nothing around it.
+ * Keys and values are cut out as bytes and never parsed here, so numbers keep every digit.
+ */
+final class RecordedEvent {
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .streamReadConstraints(
+              StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
+          .build();
+
+  /** A JSON value inside the event. Its text is that of a string or a number, else empty. */
+  private record Part(JsonToken kind, String text, int start, int end) {}
+
+  private final byte[] json;
+  private final Map<String, Part> members = new HashMap<>();
+  private final boolean kcat;
+  private final boolean bare;
+
+  RecordedEvent(byte[] json) {
+    this.json = json;
+    children(new Part(JsonToken.START_OBJECT, "", 0, json.length))
+        .forEach(member -> members.put(member.getKey(), member.getValue()));
+    kcat = has("payload") && !has("value") && !has("schema") && (has("topic") || has("key"));
+    bare = has("op") || has("source") || !(kcat || has("value") || (has("topic") && has("key")));
+    if (bare) {
+      members.clear();
+    } else if (!kcat && !has("value")) {
+      throw new UnreadableEventException("the record has no \"value\"; a tombstone's is null");
+    }
+  }
+
+  @Nullable String topic() {
+    Part topic = member("topic");
+    return topic == null || topic.text().isBlank() ? null : topic.text();
+  }
+
+  int partition() {
+    Long partition = number("partition", 0, Integer.MAX_VALUE);
+    return partition == null ? 0 : partition.intValue();
+  }
+
+  @Nullable Long offset() {
+    return number("offset", 0, Long.MAX_VALUE);
+  }
+
+  @Nullable Long timestamp() {
+    Long timestamp = number("ts", -1, Long.MAX_VALUE);
+    return timestamp == null || timestamp < 0 ? null : timestamp;
+  }
+
+  TimestampType timestampType() {
+    if (timestamp() == null) {
+      return TimestampType.NO_TIMESTAMP_TYPE;
+    }
+    Part type = member("tstype");
+    return type != null && type.text().equals("logappend")
+        ? TimestampType.LOG_APPEND_TIME
+        : TimestampType.CREATE_TIME;
+  }
+
+  byte @Nullable [] key() {
+    return data(member("key"));
+  }
+
+  byte @Nullable [] value() {
+    return bare ? json : data(member(kcat ? "payload" : "value"));
+  }
+
+  /**
+   * Headers are an object, kcat's flat list of names and values, or a list of key-value objects.
+   */
+  List<Header> headers() {
+    Part all = member("headers");
+    List<Header> headers = new ArrayList<>();
+    if (all == null) {
+      return headers;
+    }
+    if (!all.kind().isStructStart()) {
+      throw new UnreadableEventException("\"headers\" must be an object or a list");
+    }
+    for (var entries = children(all).iterator(); entries.hasNext(); ) {
+      Map.Entry<String, Part> entry = entries.next();
+      Part part = entry.getValue();
+      if (all.kind() == JsonToken.START_OBJECT) {
+        if (kcat && part.kind() == JsonToken.START_ARRAY) {
+          children(part).forEach(each -> headers.add(header(entry.getKey(), each.getValue())));
+        } else {
+          headers.add(header(entry.getKey(), part));
+        }
+      } else if (part.kind() == JsonToken.START_OBJECT) {
+        headers.add(headerFromPair(part));
+      } else if (part.kind() == JsonToken.VALUE_STRING && entries.hasNext()) {
+        headers.add(header(part.text(), entries.next().getValue()));
+      } else {
+        throw new UnreadableEventException("\"headers\" must pair each name with a value");
+      }
+    }
+    return headers;
+  }
+
+  private Header headerFromPair(Part object) {
+    Map<String, Part> pair = new HashMap<>();
+    children(object).forEach(member -> pair.put(member.getKey(), member.getValue()));
+    Part name = pair.get("key");
+    if (name == null) {
+      throw new UnreadableEventException("a header has no \"key\"");
+    }
+    return header(name.text(), pair.get("value"));
+  }
+
+  private Header header(String name, @Nullable Part value) {
+    if (value == null || value.kind() == JsonToken.VALUE_NULL) {
+      return new RecordHeader(name, null);
+    }
+    boolean text = value.kind() == JsonToken.VALUE_STRING;
+    return new RecordHeader(name, text ? value.text().getBytes(UTF_8) : bytes(value));
+  }
+
+  private byte @Nullable [] data(@Nullable Part part) {
+    if (part == null) {
+      return null;
+    }
+    // Tools that dump a topic wrap the record's bytes in a string.
+    if (part.kind() == JsonToken.VALUE_STRING && (kcat || part.text().startsWith("{"))) {
+      return part.text().isEmpty() ? null : part.text().getBytes(UTF_8);
+    }
+    return bytes(part);
+  }
+
+  private @Nullable Long number(String name, long min, long max) {
+    Part part = member(name);
+    if (part == null) {
+      return null;
+    }
+    String problem = "\"" + name + "\" must be a whole number, not negative";
+    try {
+      long number = Long.parseLong(part.text().strip());
+      if (number < min || number > max) {
+        throw new UnreadableEventException(problem);
+      }
+      return number;
+    } catch (NumberFormatException e) {
+      throw new UnreadableEventException(problem, e);
+    }
+  }
+
+  private boolean has(String name) {
+    return members.containsKey(name);
+  }
+
+  private @Nullable Part member(String name) {
+    Part part = members.get(name);
+    return part == null || part.kind() == JsonToken.VALUE_NULL ? null : part;
+  }
+
+  private byte[] bytes(Part part) {
+    return Arrays.copyOfRange(json, part.start(), part.end());
+  }
+
+  /** The members of an object with their names, or the elements of an array with empty ones. */
+  private List<Map.Entry<String, Part>> children(Part parent) {
+    List<Map.Entry<String, Part>> children = new ArrayList<>();
+    int base = parent.start();
+    try (JsonParser parser = JSON.createParser(json, base, parent.end() - base)) {
+      parser.nextToken();
+      for (JsonToken kind = parser.nextValue(); !kind.isStructEnd(); kind = parser.nextValue()) {
+        String name = parent.kind() == JsonToken.START_OBJECT ? parser.currentName() : "";
+        int start = base + (int) parser.currentTokenLocation().getByteOffset();
+        String text = kind.isStructStart() ? "" : parser.getText();
+        parser.skipChildren();
+        int end = base + (int) parser.currentLocation().getByteOffset();
+        children.add(Map.entry(name, new Part(kind, text, start, end)));
+      }
+      return children;
+    } catch (IOException e) {
+      throw new UnreadableEventException(problem(e), e);
+    }
+  }
+
+  /** Jackson's own messages quote the text, which may be a row's value. */
+  private static String problem(IOException e) {
+    if (e instanceof StreamConstraintsException) {
+      return "the event nests deeper than 1,000 levels, or has a number of over 1,000 digits";
+    }
+    if (String.valueOf(e.getMessage()).contains("Invalid UTF-8")) {
+      return "the text is not UTF-8; save the file as UTF-8";
+    }
+    return e instanceof JsonProcessingException syntax && syntax.getLocation() != null
+        ? "not valid JSON, near byte " + syntax.getLocation().getByteOffset() + " of the event"
+        : "not valid JSON";
+  }
+}
