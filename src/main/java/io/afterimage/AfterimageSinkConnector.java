@@ -1,0 +1,58 @@
+package io.afterimage;
+
+import io.afterimage.config.Review;
+import io.afterimage.config.Settings;
+import io.afterimage.config.Version;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.sink.SinkConnector;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes change events into a changelog and a current-state table. */
+public final class AfterimageSinkConnector extends SinkConnector {
+  private static final Logger LOG = LoggerFactory.getLogger(AfterimageSinkConnector.class);
+
+  private Map<String, String> properties = Map.of();
+
+  @Override
+  public String version() {
+    return Version.CURRENT;
+  }
+
+  @Override
+  public ConfigDef config() {
+    return Settings.definition();
+  }
+
+  @Override
+  public void start(Map<String, String> properties) {
+    Review review = new Review(properties);
+    review.requireNoProblems();
+    review.remarks().forEach(LOG::info);
+    this.properties = new HashMap<>(properties);
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return AfterimageSinkTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    return IntStream.range(0, maxTasks).mapToObj(this::taskConfig).toList();
+  }
+
+  private Map<String, String> taskConfig(int task) {
+    Map<String, String> config = new HashMap<>(properties);
+    config.put(Settings.TASK_ID, Integer.toString(task));
+    return config;
+  }
+
+  @Override
+  public void stop() {}
+}

@@ -1,0 +1,124 @@
+package io.afterimage.config;
+
+import java.time.DateTimeException;
+import java.time.Duration;
+import java.time.Period;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigDef.Validator;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** The checks of single values. Each says what it accepts, and an unset value passes them all. */
+final class Checks {
+  private static final Pattern HEX_PLACEHOLDER = Pattern.compile("hex:(\\p{XDigit}{2})+");
+
+  private Checks() {}
+
+  static Validator oneOf(String... choices) {
+    List<String> allowed = List.of(choices);
+    return new Check(
+        "one of " + String.join(", ", allowed),
+        value -> allowed.contains(value.toLowerCase(Locale.ROOT)));
+  }
+
+  /** Unlike the others, this one never repeats the value, which may hold a password. */
+  static Validator jdbcUrl() {
+    return new Validator() {
+      @Override
+      public void ensureValid(String name, @Nullable Object value) {
+        if (value != null && !value.toString().startsWith("jdbc:")) {
+          throw new ConfigException(name + " must be " + this);
+        }
+      }
+
+      @Override
+      public String toString() {
+        return "a JDBC URL, such as jdbc:postgresql://host/db or jdbc:sqlite:replica.db";
+      }
+    };
+  }
+
+  static Validator timeZone() {
+    return new Check("a time zone, such as UTC or Europe/Paris", value -> zoneOf(value) != null);
+  }
+
+  static Validator duration() {
+    return new Check(
+        "a positive ISO-8601 duration, such as P30D or PT12H",
+        value -> value.isEmpty() || durationOf(value).compareTo(Duration.ZERO) > 0);
+  }
+
+  static Validator nameFormat() {
+    return new Check(
+        "a name whose only placeholders are ${topic} and ${source.<field>}",
+        value ->
+            !value.isEmpty() && !TableNaming.VARIABLE.matcher(value).replaceAll("").contains("${"));
+  }
+
+  static Validator changelogFormat() {
+    return new Check(
+        "a name that holds ${collection}, something more, and no other placeholder",
+        value -> {
+          String rest = value.replace("${collection}", "");
+          return !rest.equals(value) && !rest.isEmpty() && !rest.contains("${");
+        });
+  }
+
+  static Validator placeholder() {
+    return new Check(
+        "some text, or hex: and pairs of hex digits",
+        value ->
+            value.startsWith("hex:") ? HEX_PLACEHOLDER.matcher(value).matches() : !value.isEmpty());
+  }
+
+  static Validator strategy(String instead, String... classes) {
+    List<String> known = List.of(classes);
+    return new Check(
+        "Debezium's " + String.join(" or ", known) + ". In place of any other class, " + instead,
+        value ->
+            value.isEmpty()
+                || (value.startsWith("io.debezium.")
+                    && known.contains(value.substring(value.lastIndexOf('.') + 1))));
+  }
+
+  /** Takes the three-letter names too, as the other sinks do. */
+  static ZoneId zoneOf(String name) {
+    return ZoneId.of(name, ZoneId.SHORT_IDS);
+  }
+
+  /** Months and years take their greatest length, so that nothing is pruned early. */
+  static Duration durationOf(String text) {
+    String upper = text.toUpperCase(Locale.ROOT);
+    int time = upper.indexOf('T');
+    String date = time < 0 ? upper : upper.substring(0, time);
+    Period period = time >= 0 && date.equals("P") ? Period.ZERO : Period.parse(date);
+    return Duration.ofDays(period.getYears() * 366L + period.getMonths() * 31L + period.getDays())
+        .plus(time < 0 ? Duration.ZERO : Duration.parse("P" + upper.substring(time)));
+  }
+
+  private record Check(String expected, Predicate<String> accepts) implements Validator {
+    @Override
+    public void ensureValid(String name, @Nullable Object value) {
+      if (value != null && !passes(value.toString())) {
+        throw new ConfigException(name, value, "it must be " + expected);
+      }
+    }
+
+    private boolean passes(String value) {
+      try {
+        return accepts.test(value);
+      } catch (DateTimeException | ArithmeticException e) {
+        return false;
+      }
+    }
+
+    @Override
+    public String toString() {
+      return expected;
+    }
+  }
+}

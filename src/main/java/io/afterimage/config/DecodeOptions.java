@@ -1,0 +1,63 @@
+package io.afterimage.config;
+
+import java.util.List;
+
+/**
+ * How records become changes.
+ *
+ * @param keyFields empty for all the fields that the key mode offers
+ * @param include fields to keep, as {@code field} or {@code topic:field}; empty for all
+ * @param positionFields empty where the position is recognised from the record
+ * @param placeholder stands for an unchanged value, in the source connector's notation
+ * @param habits whose habits the table's columns follow
+ * @param softDeletes whether a flat row marked {@code __deleted} stays in the state as it is
+ */
+public record DecodeOptions(
+    TableNaming naming,
+    KeyMode keyMode,
+    List<String> keyFields,
+    List<String> include,
+    List<String> exclude,
+    List<String> positionFields,
+    String placeholder,
+    BinaryText binaryText,
+    boolean nullAsDefault,
+    Habits habits,
+    boolean softDeletes) {
+
+  /** Whether a field outside the key becomes a column. */
+  public boolean keeps(String topic, String field) {
+    String qualified = topic + ":" + field;
+    return (include.isEmpty() || include.contains(field) || include.contains(qualified))
+        && !exclude.contains(field)
+        && !exclude.contains(qualified);
+  }
+
+  /** Where a row's key comes from. */
+  public enum KeyMode {
+    RECORD_KEY,
+    RECORD_VALUE,
+    RECORD_HEADER,
+    KAFKA,
+    NONE
+  }
+
+  /** How the source spells binary values that it sends as text. */
+  public enum BinaryText {
+    AUTO,
+    BYTES,
+    HEX,
+    BASE64,
+    BASE64_URL_SAFE
+  }
+
+  /**
+   * The other sinks make columns of a flat row's {@code __} fields, and leave numbers and bytes
+   * that arrive as text as they are. Debezium's also puts the key's columns first.
+   */
+  public enum Habits {
+    OWN,
+    DEBEZIUM,
+    CONFLUENT
+  }
+}

@@ -1,0 +1,184 @@
+package io.afterimage.config;
+
+import io.afterimage.config.DecodeOptions.BinaryText;
+import io.afterimage.config.DecodeOptions.Habits;
+import io.afterimage.config.DecodeOptions.KeyMode;
+import io.afterimage.schema.SchemaOptions;
+import io.afterimage.schema.SchemaOptions.Peer;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.store.WriteOptions;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigException;
+
+/** A connector configuration that has been checked, as the options of each part. */
+public final class Settings {
+  public static final String URL = "connection.url";
+  public static final String PASSWORD = "connection.password";
+
+  /** The connector numbers its tasks with this. */
+  public static final String TASK_ID = "task.id";
+
+  static final String TOPICS_REGEX = "topics.regex";
+
+  private final Values values;
+  private final TableNaming naming;
+
+  /**
+   * Reads a configuration.
+   *
+   * @throws ConfigException naming every setting that is wrong
+   */
+  public Settings(Map<String, String> properties) {
+    new Review(properties).requireNoProblems();
+    values = new Values(properties);
+    boolean keepDots =
+        values.peer() == Peer.CONFLUENT
+            || values.text(Setting.TABLE_NAMING).endsWith(TableNaming.PASSTHROUGH);
+    naming = new TableNaming(values.text(Setting.NAME_FORMAT), keepDots);
+  }
+
+  public static ConfigDef definition() {
+    ConfigDef def = new ConfigDef();
+    for (Setting setting : Setting.values()) {
+      setting.defineIn(def);
+    }
+    Peers.defineIn(def);
+    return def;
+  }
+
+  /** The name of the setting that holds a view's query. */
+  public static String viewSetting(String view) {
+    return "views." + view + ".sql";
+  }
+
+  /** How to connect, creating a missing SQLite or DuckDB file. */
+  public ConnectionOptions connection() {
+    return connection(true);
+  }
+
+  public ConnectionOptions connection(boolean mayCreate) {
+    String user = values.text(Setting.USER);
+    String password = values.raw(PASSWORD);
+    return new ConnectionOptions(
+        values.text(Setting.URL),
+        user.isEmpty() ? null : user,
+        password == null || password.isEmpty() ? null : password.trim(),
+        Checks.zoneOf(values.text(Setting.TIME_ZONE)),
+        mayCreate);
+  }
+
+  public SchemaOptions schemaOptions() {
+    boolean evolves = values.choice(Setting.EVOLUTION).equals("basic");
+    String quote = values.given(Peers.QUOTE_SQL, values.flag(Setting.QUOTE) ? "always" : "never");
+    return new SchemaOptions(
+        values.flag(Peers.AUTO_CREATE, evolves),
+        values.flag(Peers.AUTO_EVOLVE, evolves),
+        values.flag(Setting.CHANGELOG),
+        values.text(Setting.CHANGELOG_NAME),
+        values.flag(Setting.CHANGELOG_VIEWS),
+        quote.equalsIgnoreCase("never"),
+        values.peer());
+  }
+
+  public WriteOptions writeOptions() {
+    return new WriteOptions(
+        values.choice(Setting.INSERT_MODE, WriteOptions.Mode.class),
+        values.flag(Setting.DELETES),
+        values.flag(Setting.TRUNCATES),
+        values.flag(Setting.SWEEP),
+        (int) values.number(Setting.EPOCH),
+        values.choice(Setting.RESTART).equals("stop"),
+        values.flag(Setting.ATOMIC),
+        subscription());
+  }
+
+  public DecodeOptions decodeOptions() {
+    Habits habits =
+        switch (values.peer()) {
+          case NONE -> Habits.OWN;
+          case DEBEZIUM -> Habits.DEBEZIUM;
+          case CONFLUENT -> Habits.CONFLUENT;
+        };
+    return new DecodeOptions(
+        naming,
+        values.choice(Setting.KEY_MODE, KeyMode.class),
+        values.list(Setting.KEY_FIELDS),
+        values.list(Setting.INCLUDE),
+        values.list(Setting.EXCLUDE),
+        values.list(Setting.POSITION_FIELDS),
+        values.text(Setting.PLACEHOLDER),
+        values.choice(Setting.BINARY, BinaryText.class),
+        values.flag(Setting.NULL_AS_DEFAULT),
+        habits,
+        habits != Habits.OWN && !values.flag(Setting.DELETES));
+  }
+
+  /** At least 1: the other sinks take 0 to mean that nothing is batched. */
+  public int batchSize() {
+    return (int) Math.max(1, values.number(Setting.BATCH_SIZE));
+  }
+
+  public long batchBytes() {
+    return values.number(Setting.BATCH_BYTES);
+  }
+
+  public int maxRetries() {
+    int attempts = Integer.parseInt(values.given(Peers.ATTEMPTS, "1"));
+    return (int) Math.max(values.number(Setting.RETRIES), attempts - 1);
+  }
+
+  public Duration retryBackoff() {
+    long least = Long.parseLong(values.given(Peers.ATTEMPT_BACKOFF, "0"));
+    return Duration.ofMillis(Math.max(values.number(Setting.BACKOFF), least));
+  }
+
+  public boolean toleratesErrors() {
+    return values.given("errors.tolerance", "none").equalsIgnoreCase("all");
+  }
+
+  public Optional<Duration> retention() {
+    String text = values.text(Setting.RETENTION);
+    return text.isEmpty() ? Optional.empty() : Optional.of(Checks.durationOf(text));
+  }
+
+  /** Each view's query by its name, in the order given. */
+  public Map<String, String> views() {
+    Map<String, String> views = new LinkedHashMap<>();
+    values
+        .list(Setting.VIEWS)
+        .forEach(name -> views.put(name, values.given(viewSetting(name), "")));
+    return views;
+  }
+
+  /** The state table of a topic; empty where the name needs more than the topic. */
+  public Optional<String> tableFor(String topic) {
+    return naming.sourceFields().isEmpty()
+        ? Optional.of(naming.name(topic, List.of()))
+        : Optional.empty();
+  }
+
+  public String connectorName() {
+    return values.given("name", "afterimage");
+  }
+
+  public int taskId() {
+    return Integer.parseInt(values.given(TASK_ID, "0"));
+  }
+
+  private Predicate<String> subscription() {
+    String regex = values.given(TOPICS_REGEX, "");
+    if (!regex.isEmpty()) {
+      return Pattern.compile(regex).asMatchPredicate();
+    }
+    Set<String> topics = Set.copyOf(Values.split(values.given("topics", "")));
+    return topic -> topics.isEmpty() || topics.contains(topic);
+  }
+}
