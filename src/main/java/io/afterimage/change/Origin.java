@@ -9,4 +9,16 @@ package io.afterimage.change;
  * @param table the source's own table, whose rows a truncate ends
  * @param deletesByTombstone whether a tombstone is the only sign of a delete
  */
-public record Origin(String log, String table, boolean deletesByTombstone) {}
+public record Origin(String log, String table, boolean deletesByTombstone) {
+  private static final String KAFKA = "kafka ";
+
+  /** The log of records that have no position but their offset in this partition. */
+  public static String partitionLog(String topic, int partition) {
+    return KAFKA + topic + " " + partition;
+  }
+
+  /** Whether positions are Kafka offsets. */
+  public boolean ordersByOffset() {
+    return log.startsWith(KAFKA);
+  }
+}
