@@ -1,6 +1,7 @@
 package io.afterimage.change;
 
 import org.jspecify.annotations.Nullable;
+import java.util.HashSet;
 import java.util.Set;
 
 /**
@@ -33,6 +34,19 @@ public record Change(
     return new Change(
         table, shape, op, newKey, newBefore, newAfter, origin, position, stamp, hints, transaction,
         delivery);
+  }
+
+  public Change withOp(Op newOp) {
+    return new Change(
+        table, shape, newOp, key, before, after, origin, position, stamp, hints, transaction,
+        delivery);
+  }
+
+  public Change withHint(Hint hint) {
+    Set<Hint> more = new HashSet<>(hints);
+    more.add(hint);
+    return new Change(
+        table, shape, op, key, before, after, origin, position, stamp, more, transaction, delivery);
   }
 
   public Position rank() {

@@ -40,10 +40,20 @@ public record Position(String text) implements Comparable<Position> {
 
   /** The position that this would be had the key never moved between logs. */
   Position inFirstGeneration() {
-    int start = endOf(0);
-    return text.startsWith(".a0.", start)
-        ? this
-        : new Position(text.substring(0, start) + ".a0" + text.substring(endOf(1)));
+    return text.startsWith(".a0", endOf(0)) ? this : inGeneration(0);
+  }
+
+  Position inGeneration(long generation) {
+    return new Position(of(epoch(), generation).text + text.substring(endOf(1)));
+  }
+
+  /** What follows the epoch and the generation. */
+  Position rank() {
+    return new Position(text.substring(endOf(1) + 1));
+  }
+
+  Position withoutLast() {
+    return new Position(text.substring(0, text.lastIndexOf('.')));
   }
 
   Position prefix(int parts) {

@@ -3,6 +3,7 @@ package io.afterimage.change;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.stream.LongStream;
 
 /**
  * An event's place in its source's log, as numbers that are read unsigned, most significant first.
@@ -38,6 +39,21 @@ public final class SourcePosition {
     return new SourcePosition(own, own, lastCommit, true);
   }
 
+  /** The position that {@link #numbers} and {@link #lastCommit} gave. */
+  public static SourcePosition ofNumbers(long[] numbers, @Nullable Long lastCommit) {
+    int end = 1 + (int) numbers[0];
+    return end == 1
+        ? ofLsn(numbers[1], lastCommit)
+        : of(Arrays.copyOfRange(numbers, 1, end), Arrays.copyOfRange(numbers, end, numbers.length));
+  }
+
+  /** For storing: the length of the major part, 0 for an lsn, and then both parts. */
+  public long[] numbers() {
+    LongStream first = byCommit ? LongStream.of(0) : LongStream.of(major.length);
+    LongStream parts = LongStream.concat(LongStream.of(major), LongStream.of(minor));
+    return LongStream.concat(first, parts).toArray();
+  }
+
   public @Nullable Long lastCommit() {
     return lastCommit;
   }
@@ -60,7 +76,21 @@ public final class SourcePosition {
 
   /** A rank just below every read of the snapshot that this read belongs to. */
   Position snapshotStart() {
-    return rank(Op.READ).prefix(major.length);
+    return startOf(rank(Op.READ));
+  }
+
+  Position startOf(Position rank) {
+    return rank.prefix(major.length);
+  }
+
+  /** A bare {@code lsn} tells where a change was written, and not when it took effect. */
+  boolean isInCommitOrder() {
+    return !byCommit || lastCommit != null;
+  }
+
+  /** Whether several rows can share this position, as those of a COPY do in PostgreSQL. */
+  public boolean mayBeShared() {
+    return byCommit;
   }
 
   private Position rank(long[] first, Op op) {

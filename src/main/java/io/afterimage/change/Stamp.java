@@ -13,4 +13,8 @@ import org.jspecify.annotations.Nullable;
 public record Stamp(
     @Nullable Long lsn, @Nullable Long tsMs, @Nullable Long capturedTsMs, @Nullable String txid) {
   public static final Stamp NONE = new Stamp(null, null, null, null);
+
+  public boolean sameCommitTime(Stamp other) {
+    return tsMs != null && tsMs.equals(other.tsMs);
+  }
 }

@@ -1,0 +1,74 @@
+package io.afterimage.change;
+
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+import io.afterimage.change.Derivation.Flag;
+
+/** Decides what a log without history must still remember of a key. Usually that is one entry. */
+public final class Compaction {
+  private Compaction() {}
+
+  /** The entries to keep, in order. The last is always among them. */
+  public static List<Entry> of(List<Entry> entries) {
+    Entry last = entries.get(entries.size() - 1);
+    int awaiting = firstAwaitingOldRow(entries);
+    Deque<Entry> kept = new ArrayDeque<>(2);
+    kept.add(frozen(last, true));
+    for (int i = entries.size() - 2; i >= 0; i--) {
+      Entry entry = entries.get(i);
+      // Of a run of updates, the last says all that a repair needs.
+      boolean forRepair =
+          i >= awaiting && (entry.op() != Op.UPDATE || entries.get(i + 1).op() != Op.UPDATE);
+      if (forRepair || placesLaterChanges(entry, kept)) {
+        kept.addFirst(frozen(entry, forRepair));
+      }
+    }
+    return List.copyOf(kept);
+  }
+
+  /**
+   * Each origin's last streamed change tells its repeats from new changes, and a read is needed
+   * until the stream has passed it.
+   */
+  private static boolean placesLaterChanges(Entry entry, Collection<Entry> later) {
+    if (entry.has(Flag.SWEPT)) {
+      return false;
+    }
+    for (Entry other : later) {
+      if (other.origin() == entry.origin() && !other.has(Flag.SWEPT)) {
+        boolean supersedes =
+            entry.op() == Op.READ
+                ? !other.position().startsWith(entry.position())
+                : other.op() != Op.READ;
+        if (supersedes) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** The place of the first new key whose values, still missing, somebody may yet need. */
+  private static int firstAwaitingOldRow(List<Entry> entries) {
+    int first = entries.size();
+    boolean needed = false;
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      Entry entry = entries.get(i);
+      if (entry.isDelete()) {
+        needed = entry.has(Flag.KEY_CHANGE);
+      } else {
+        needed = (needed || i == entries.size() - 1) && !entry.derivation().unknown().isEmpty();
+        first = needed && entry.has(Flag.KEY_CHANGE) ? i : first;
+      }
+    }
+    return first;
+  }
+
+  private static Entry frozen(Entry entry, boolean withImage) {
+    return withImage
+        ? entry.with(null, null, entry.after(), entry.derivation().frozen())
+        : entry.with(null, null, null, Derivation.NONE);
+  }
+}

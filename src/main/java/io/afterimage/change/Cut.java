@@ -1,0 +1,93 @@
+package io.afterimage.change;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in an origin's log that ends every row below it: a truncate, or the start of a full
+ * snapshot. It is remembered, because rows below it may still arrive from other partitions.
+ */
+public record Cut(
+    Reason reason, int origin, Position position, Stamp stamp, @Nullable Long lastCommit) {
+
+  /** Why the rows end. Names are stored. */
+  public enum Reason {
+    TRUNCATE,
+    SNAPSHOT,
+    /** A truncate that is logged and, by the settings, ends nothing. */
+    IGNORED
+  }
+
+  /** The cut of a truncate, or of the snapshot that this read ends. */
+  public static Cut of(Reason reason, Change change, int origin, int epoch) {
+    Position rank = reason == Reason.SNAPSHOT ? change.position().snapshotStart() : change.rank();
+    return new Cut(
+        reason,
+        origin,
+        Position.of(epoch, 0).then(rank),
+        change.stamp(),
+        change.position().lastCommit());
+  }
+
+  /** Whether that truncate is this one, sent again. */
+  public boolean repeatedBy(Change truncate, int itsOrigin, int epoch) {
+    return reason != Reason.SNAPSHOT
+        && origin == itsOrigin
+        && position.endsWith(truncate.identity())
+        && (position.epoch() == epoch || stamp.sameCommitTime(truncate.stamp()));
+  }
+
+  public boolean ends(Entry entry) {
+    return reason != Reason.IGNORED
+        && entry.origin() == origin
+        && position.isAfter(entry.position().inFirstGeneration())
+        && !outlivedBy(entry);
+  }
+
+  /**
+   * A PostgreSQL transaction can write below a snapshot's position and commit after it. Its inserts
+   * follow no read that could lift them, so they are known by having been captured later.
+   */
+  private boolean outlivedBy(Entry entry) {
+    Long captured = entry.stamp().capturedTsMs();
+    Long snapshotCaptured = stamp.capturedTsMs();
+    return reason == Reason.SNAPSHOT
+        && entry.op() != Op.READ
+        && entry.position().epoch() == position.epoch()
+        && Placement.continues(entry.lastCommit(), lastCommit)
+        && captured != null
+        && snapshotCaptured != null
+        && captured >= snapshotCaptured;
+  }
+
+  /** Whether a row that this cut would end lives on in the key's next entry. */
+  boolean bridgedBy(Entry next) {
+    Position nextPosition = next.position().inFirstGeneration();
+    return next.origin() != origin
+        || position.isAfter(nextPosition)
+        || (reason == Reason.SNAPSHOT && next.op() == Op.READ && nextPosition.startsWith(position));
+  }
+
+  /** The delete that records the end of a row which the snapshot did not hold. */
+  Entry sweep(Entry last) {
+    long generation = last.position().generation();
+    return new Entry(
+        last.position().epoch() == position.epoch() ? position.inGeneration(generation) : position,
+        Op.DELETE,
+        origin,
+        stamp,
+        lastCommit,
+        null,
+        BeforeOrigin.UNKNOWN,
+        null,
+        null,
+        Derivation.of(Derivation.Flag.SWEPT));
+  }
+
+  /** The changelog's row for this cut. */
+  public Entry entry() {
+    Derivation derivation =
+        reason == Reason.IGNORED ? Derivation.of(Derivation.Flag.NOT_APPLIED) : Derivation.NONE;
+    return new Entry(
+        position, Op.TRUNCATE, origin, stamp, lastCommit, null, null, null, null, derivation);
+  }
+}

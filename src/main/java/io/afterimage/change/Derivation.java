@@ -1,0 +1,131 @@
+package io.afterimage.change;
+
+import java.util.HashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.StringJoiner;
+
+/**
+ * What an entry owes to the history before it. With this the entry can be worked out again when a
+ * late event changes that history. Columns are named by their place in the table.
+ *
+ * @param unchanged columns that held the placeholder for an unchanged value
+ * @param absent columns that the event's schema did not have
+ * @param unknown those of {@code unchanged} whose value was never seen, and that hold NULL
+ * @param filled the columns of a blank before-image that were not NULL
+ */
+public record Derivation(
+    Set<Flag> flags,
+    List<Integer> unchanged,
+    List<Integer> absent,
+    List<Integer> unknown,
+    List<Integer> filled) {
+
+  /** The entry is its event and nothing more. */
+  public static final Derivation NONE =
+      new Derivation(Set.of(), List.of(), List.of(), List.of(), List.of());
+
+  /** How an entry came about. The letters are stored. */
+  public enum Flag {
+    /** Half of a key change. */
+    KEY_CHANGE('k'),
+    /** The event's before-image may have been made up, so the row's history was asked instead. */
+    BLANK_BEFORE('b'),
+    /** No event: a snapshot did not hold the row. */
+    SWEPT('s'),
+    /** Placed behind the key's last change by its Kafka offset, for want of a position. */
+    TRAILING('o'),
+    /** The key's entries before this one were pruned, so it is never worked out again. */
+    PRUNED('x'),
+    /** A truncate that the settings kept from the state. */
+    NOT_APPLIED('n');
+
+    private final char letter;
+
+    Flag(char letter) {
+      this.letter = letter;
+    }
+  }
+
+  public static Derivation of(Flag flag) {
+    return NONE.with(flag);
+  }
+
+  public boolean has(Flag flag) {
+    return flags.contains(flag);
+  }
+
+  public Derivation with(Flag flag) {
+    Set<Flag> more = new HashSet<>(flags);
+    more.add(flag);
+    return new Derivation(more, unchanged, absent, unknown, filled);
+  }
+
+  Derivation withUnknown(List<Integer> columns) {
+    return columns.equals(unknown)
+        ? this
+        : new Derivation(flags, unchanged, absent, columns, filled);
+  }
+
+  /** Keeps every value that was found, for a log that is about to forget where it came from. */
+  Derivation frozen() {
+    return borrows() ? new Derivation(flags, unknown, List.of(), unknown, filled) : this;
+  }
+
+  /** Whether some values come from an earlier row. */
+  public boolean borrows() {
+    return !unchanged.isEmpty() || !absent.isEmpty();
+  }
+
+  /** The stored form, such as {@code k p3,4 u4}; null for {@link #NONE}. */
+  public @Nullable String text() {
+    if (equals(NONE)) {
+      return null;
+    }
+    StringJoiner words = new StringJoiner(" ");
+    for (Flag flag : Flag.values()) {
+      if (has(flag)) {
+        words.add(String.valueOf(flag.letter));
+      }
+    }
+    addColumns(words, 'p', unchanged);
+    addColumns(words, 'a', absent);
+    addColumns(words, 'u', unknown);
+    addColumns(words, 'f', filled);
+    return words.toString();
+  }
+
+  public static Derivation parse(@Nullable String text) {
+    if (text == null) {
+      return NONE;
+    }
+    List<String> words = List.of(text.split(" ", -1));
+    Set<Flag> flags = new HashSet<>();
+    for (Flag flag : Flag.values()) {
+      if (words.contains(String.valueOf(flag.letter))) {
+        flags.add(flag);
+      }
+    }
+    return new Derivation(
+        flags, columns(words, 'p'), columns(words, 'a'), columns(words, 'u'), columns(words, 'f'));
+  }
+
+  private static void addColumns(StringJoiner words, char letter, List<Integer> columns) {
+    if (!columns.isEmpty()) {
+      StringJoiner word = new StringJoiner(",", String.valueOf(letter), "");
+      columns.forEach(column -> word.add(column.toString()));
+      words.add(word.toString());
+    }
+  }
+
+  private static List<Integer> columns(List<String> words, char letter) {
+    for (String word : words) {
+      if (word.charAt(0) == letter) {
+        return Stream.of(word.substring(1).split(",", -1)).map(Integer::valueOf).toList();
+      }
+    }
+    return List.of();
+  }
+}

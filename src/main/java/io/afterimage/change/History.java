@@ -1,0 +1,25 @@
+package io.afterimage.change;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * As much of a key's log as a batch needs.
+ *
+ * @param settled the entry before {@code open}, which nothing in the batch can change
+ * @param open the entries from there on, in order of position
+ * @param adopted the row that the state held before the key's first entry
+ */
+public record History(@Nullable Entry settled, List<Entry> open, @Nullable Row adopted) {
+  public static final History EMPTY = new History(null, List.of(), null);
+
+  /** The history of a key whose new changes all come after this entry. */
+  public static History after(Entry last) {
+    return new History(last, List.of(), null);
+  }
+
+  /** The key's last entry. */
+  public @Nullable Entry last() {
+    return open.isEmpty() ? settled : open.get(open.size() - 1);
+  }
+}

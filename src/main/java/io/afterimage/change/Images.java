@@ -1,0 +1,203 @@
+package io.afterimage.change;
+
+import java.util.ArrayList;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.util.Set;
+import io.afterimage.change.Derivation.Flag;
+
+/** Completes an entry's two images from the row that came before it. */
+public final class Images {
+  private Images() {}
+
+  /** Whether a change needs the row before it, or brings both images whole. */
+  public static boolean needsPast(Change change) {
+    return change.before() == null
+        || change.hints().contains(Hint.BLANK_BEFORE)
+        || hasMissing(change.before())
+        || hasMissing(change.after());
+  }
+
+  /** The entry for a change as it was sent, with a note of what it lacks. */
+  public static Entry entryOf(Change change, int origin, Position position, TableRules rules) {
+    Op op = change.op() == Op.TOMBSTONE ? Op.DELETE : change.op();
+    Row before = op == Op.CREATE || op == Op.READ ? null : change.before();
+    Row after = change.after();
+    Derivation derivation = Derivation.NONE;
+    if (hasMissing(after) || hasMissing(before)) {
+      after = after == null || before == null ? after : withUnchangedFrom(before, after);
+      Row image = Objects.requireNonNull(after == null ? before : after);
+      List<Integer> unchanged = after == null ? List.of() : places(after, Missing.UNCHANGED);
+      derivation =
+          new Derivation(Set.of(), unchanged, places(image, Missing.ABSENT), List.of(), List.of());
+      if (before != null && !places(before, Missing.UNCHANGED).isEmpty()) {
+        before = null;
+      }
+    }
+    // A new row has nothing that could be unchanged, unless it is an old row under a new key.
+    if (change.hints().contains(Hint.KEY_CHANGE)
+        || (op == Op.CREATE && !derivation.unchanged().isEmpty())) {
+      derivation = derivation.with(Flag.KEY_CHANGE);
+    }
+    boolean hasValues = rules.columns().size() > rules.keyColumns().size();
+    if (before != null && hasValues && change.hints().contains(Hint.BLANK_BEFORE)) {
+      derivation =
+          new Derivation(
+              derivation.with(Flag.BLANK_BEFORE).flags(),
+              derivation.unchanged(),
+              derivation.absent(),
+              List.of(),
+              filled(before, rules));
+      before = null;
+    }
+    boolean placesOthers = op == Op.READ || change.origin().deletesByTombstone();
+    return new Entry(
+        position,
+        op,
+        origin,
+        change.stamp(),
+        change.position().lastCommit(),
+        placesOthers ? change.delivery().offset() : null,
+        before == null ? null : BeforeOrigin.EVENT,
+        before,
+        after,
+        derivation);
+  }
+
+  /**
+   * The entry with what it lacks taken from the past. It may be completed again, from a better
+   * past, with the same result as if that had been known from the start.
+   *
+   * @param previous the key's row before the entry, if there was one and it is known
+   * @param ended whether the key is known to have had no row
+   * @param donor the row that unchanged values come from: the previous one, or the old key's
+   */
+  public static Entry complete(
+      Entry entry, @Nullable Row previous, boolean ended, @Nullable Row donor, TableRules rules) {
+    Derivation derivation = entry.derivation();
+    boolean sent = entry.beforeOrigin() == BeforeOrigin.EVENT && !entry.has(Flag.BLANK_BEFORE);
+    if (sent && !derivation.borrows() && !hasMissing(entry.before())) {
+      return entry;
+    }
+    Row after = entry.after();
+    if (after != null && derivation.borrows()) {
+      after = borrow(after, derivation.unchanged(), derivation.absent(), donor, rules);
+      derivation = derivation.withUnknown(places(after, Missing.UNCHANGED));
+    }
+    Row before = previous;
+    BeforeOrigin origin;
+    if (sent) {
+      Row own = Objects.requireNonNull(entry.before());
+      before = borrow(own, List.of(), derivation.absent(), previous, rules);
+      origin = BeforeOrigin.EVENT;
+    } else if (previous != null) {
+      origin = confirms(previous, derivation, rules) ? BeforeOrigin.EVENT : BeforeOrigin.RESTORED;
+    } else {
+      boolean hadRow = !ended && (entry.op() == Op.UPDATE || entry.isDelete());
+      origin = hadRow ? BeforeOrigin.UNKNOWN : null;
+    }
+    return entry.with(origin, known(before), known(after), derivation);
+  }
+
+  /** Whether two rows are known and hold the same values, as far as the first has them. */
+  static boolean agrees(@Nullable Row sent, @Nullable Row stored, TableRules rules) {
+    return sent != null && stored != null && !contradicts(sent, stored, rules);
+  }
+
+  /** Whether two rows are known and differ. JSON is left out, since databases rewrite it. */
+  static boolean contradicts(@Nullable Row sent, @Nullable Row stored, TableRules rules) {
+    for (int i = 0; sent != null && stored != null && i < sent.size(); i++) {
+      Type type = rules.columns().get(i).type();
+      if (!(sent.get(i) instanceof Missing)
+          && type.kind() != Kind.JSON
+          && !Values.same(type, sent.get(i), stored.get(i))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static Row borrow(
+      Row image,
+      List<Integer> unchanged,
+      List<Integer> absent,
+      @Nullable Row donor,
+      TableRules rules) {
+    @Nullable Object[] values = image.toArray();
+    for (int column : unchanged) {
+      values[column] = donor == null ? Missing.UNCHANGED : donor.get(column);
+    }
+    for (int column : absent) {
+      Object kept = donor == null ? rules.columns().get(column).defaultValue() : donor.get(column);
+      values[column] = kept instanceof Missing ? null : kept;
+    }
+    return new Row(values);
+  }
+
+  /** A before-image can hold the value that the after-image left out. */
+  private static Row withUnchangedFrom(Row before, Row after) {
+    @Nullable Object[] values = after.toArray();
+    for (int column : places(after, Missing.UNCHANGED)) {
+      if (before.get(column) != null && !(before.get(column) instanceof Missing)) {
+        values[column] = before.get(column);
+      }
+    }
+    return new Row(values);
+  }
+
+  /** Whether a before-image that looked made up was the real row after all. */
+  private static boolean confirms(Row previous, Derivation derivation, TableRules rules) {
+    return derivation.has(Flag.BLANK_BEFORE)
+        && filled(previous, rules).equals(derivation.filled())
+        && derivation.filled().stream()
+            .allMatch(column -> isBlank(previous.get(column), rules.columns().get(column)));
+  }
+
+  private static boolean isBlank(@Nullable Object value, Column column) {
+    return "".equals(value)
+        || Boolean.FALSE.equals(value)
+        || (value instanceof Number number && number.doubleValue() == 0)
+        || Values.same(column.type(), value, column.defaultValue());
+  }
+
+  private static List<Integer> filled(Row row, TableRules rules) {
+    return IntStream.range(0, row.size())
+        .filter(i -> row.get(i) != null && row.get(i) != Missing.ABSENT)
+        .filter(i -> !rules.keyColumns().contains(i))
+        .boxed()
+        .toList();
+  }
+
+  /** The row with NULL wherever a value is missing. */
+  private static @Nullable Row known(@Nullable Row row) {
+    if (row == null || !hasMissing(row)) {
+      return row;
+    }
+    @Nullable Object[] values = row.toArray();
+    for (int i = 0; i < values.length; i++) {
+      values[i] = values[i] instanceof Missing ? null : values[i];
+    }
+    return new Row(values);
+  }
+
+  private static boolean hasMissing(@Nullable Row row) {
+    for (int i = 0; row != null && i < row.size(); i++) {
+      if (row.get(i) instanceof Missing) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static List<Integer> places(Row row, Missing missing) {
+    List<Integer> places = new ArrayList<>();
+    for (int i = 0; i < row.size(); i++) {
+      if (row.get(i) == missing) {
+        places.add(i);
+      }
+    }
+    return places;
+  }
+}

@@ -1,0 +1,175 @@
+package io.afterimage.change;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a change's position among its key's entries, which are in order of position. */
+public final class Placement {
+  private Placement() {}
+
+  /**
+   * The lowest position at which this change, a copy of it, or an entry that it can alter may
+   * stand. Entries below it need not be read.
+   *
+   * @param last the key's last entry
+   */
+  public static Position reach(Change change, int origin, Entry last, TableRules rules) {
+    if (change.op() == Op.TOMBSTONE) {
+      return last.position().then(Position.of(0));
+    }
+    if (!rules.sameLog(origin, last.origin()) || mayRepeatEarlierEpoch(change, last, rules)) {
+      return Position.START;
+    }
+    long generation = generationOf(last, rules);
+    Position floor = floor(change, rules.epoch(), generation);
+    return generation == 0 || floor.isAfter(last.position()) ? floor : Position.START;
+  }
+
+  /** The lowest position of a change, for a key that has only ever been in one log. */
+  public static Position floor(Change change, int epoch) {
+    return floor(change, epoch, 0);
+  }
+
+  private static Position floor(Change change, int epoch, long generation) {
+    SourcePosition source = change.position();
+    Position rank = source.floor(change.op());
+    // A read undoes the sweep of its own snapshot, which stands just below it.
+    return Position.of(epoch, generation)
+        .then(change.op() == Op.READ ? source.startOf(rank) : rank);
+  }
+
+  private static boolean mayRepeatEarlierEpoch(Change change, Entry last, TableRules rules) {
+    Long time = change.stamp().tsMs();
+    Long lastTime = last.stamp().tsMs();
+    if (rules.epoch() == 0 || time == null || lastTime == null) {
+      return false;
+    }
+    return last.position().epoch() < rules.epoch() ? time <= lastTime : time < lastTime;
+  }
+
+  /** The entry that an earlier copy of this change made. */
+  static @Nullable Entry copyOf(Change change, int origin, List<Entry> entries, TableRules rules) {
+    Position identity = change.identity();
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      Entry entry = entries.get(i);
+      if (entry.op() == change.op()
+          && entry.position().endsWith(identity)
+          && !entry.has(Derivation.Flag.TRAILING)
+          && !entry.has(Derivation.Flag.SWEPT)
+          && rules.sameLog(origin, entry.origin())
+          && (entry.position().epoch() == rules.epoch()
+              || (entry.stamp().sameCommitTime(change.stamp())
+                  && !Images.contradicts(change.after(), entry.after(), rules)))) {
+        return entry;
+      }
+    }
+    return null;
+  }
+
+  static Position positionOf(Change change, int origin, List<Entry> entries, TableRules rules) {
+    Position rank = change.rank();
+    Position own = Position.of(rules.epoch(), generation(rank, origin, entries, rules)).then(rank);
+    Entry read = change.op() == Op.READ ? null : readOvertaken(change, origin, own, entries, rules);
+    return read == null ? own : read.position().then(rank);
+  }
+
+  /**
+   * Where a record goes that can only be said to follow the key's last change: a tombstone among
+   * rows with positions, or a row sent again behind such a tombstone.
+   */
+  static Position trailing(Change change, @Nullable Entry last, TableRules rules) {
+    Position base = last == null ? Position.of(rules.epoch(), 0) : trailed(last);
+    if (base.epoch() < rules.epoch()) {
+      base = Position.of(rules.epoch(), 0);
+    }
+    return base.then(Position.of(change.delivery().offset()));
+  }
+
+  /** Whether a record came after the one that made the entry. */
+  static boolean follows(Change change, Entry entry, TableRules rules) {
+    return entry.offset() == null
+        || entry.position().epoch() < rules.epoch()
+        || change.delivery().offset() > entry.offset();
+  }
+
+  /**
+   * A tombstone has no position, so one that is sent again can end a newer row. That row is then
+   * sent again too, and must come back.
+   */
+  static boolean revives(Change change, Entry last, TableRules rules) {
+    return last.isDelete()
+        && last.has(Derivation.Flag.TRAILING)
+        && last.position().epoch() == rules.epoch()
+        && change.after() != null
+        && follows(change, last, rules)
+        && trailed(last).endsWith(change.identity());
+  }
+
+  private static Position trailed(Entry entry) {
+    return entry.has(Derivation.Flag.TRAILING) ? entry.position().withoutLast() : entry.position();
+  }
+
+  /** Positions of different logs say nothing about each other, so a move to another ranks higher. */
+  private static long generation(Position rank, int origin, List<Entry> entries, TableRules rules) {
+    long generation = -1;
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      Entry entry = entries.get(i);
+      if (entry.position().epoch() < rules.epoch()) {
+        break;
+      }
+      long its = entry.position().generation();
+      boolean sameLog = rules.sameLog(origin, entry.origin());
+      if (generation < 0 && sameLog && its == 0) {
+        return 0;
+      }
+      if (generation < 0) {
+        generation = sameLog ? its : its + 1;
+      }
+      if (sameLog) {
+        if (Position.of(rules.epoch(), its).then(rank).isAfter(entry.position())) {
+          break;
+        }
+        generation = its;
+      }
+    }
+    return Math.max(generation, 0);
+  }
+
+  private static long generationOf(Entry last, TableRules rules) {
+    return last.position().epoch() == rules.epoch() ? last.position().generation() : 0;
+  }
+
+  /**
+   * A PostgreSQL transaction that was open during a snapshot is streamed after the reads, with
+   * lower numbers than theirs. Finds the read that such a change comes after.
+   */
+  private static @Nullable Entry readOvertaken(
+      Change change, int origin, Position own, List<Entry> entries, TableRules rules) {
+    Entry read = null;
+    for (int i = entries.size() - 1; i >= 0 && entries.get(i).position().isAfter(own); i--) {
+      Entry entry = entries.get(i);
+      if (entry.op() != Op.READ) {
+        if (!entry.has(Derivation.Flag.SWEPT)) {
+          // The read saw this newer change, so it saw the older one too.
+          read = null;
+        }
+      } else if (read == null
+          && rules.sameLog(origin, entry.origin())
+          && follows(change, entry, rules)
+          && continues(change.position().lastCommit(), entry.lastCommit())) {
+        read = entry;
+      }
+    }
+    return read;
+  }
+
+  /** Whether the stream that had this last commit goes on from a snapshot that had that one. */
+  static boolean continues(@Nullable Long lastCommit, @Nullable Long snapshotLastCommit) {
+    if (lastCommit == null || snapshotLastCommit == null) {
+      return false;
+    }
+    return snapshotLastCommit == 0
+        ? lastCommit == 0
+        : Long.compareUnsigned(lastCommit, snapshotLastCommit) >= 0;
+  }
+}

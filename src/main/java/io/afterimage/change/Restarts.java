@@ -1,0 +1,105 @@
+package io.afterimage.change;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * Looks for signs that a source's positions started again from low, among the changes that would
+ * otherwise be set aside as old. Clocks serve as evidence here, and still order nothing.
+ */
+public final class Restarts {
+  /** No clock is expected to step back further. */
+  private static final long CLOCK_STEP_MS = Duration.ofMinutes(10).toMillis();
+
+  /** Some sources give their time in whole seconds. */
+  private static final long CLOCK_GRAIN_MS = 1000;
+
+  private Restarts() {}
+
+  /** Judges a change that has the identity of an entry. */
+  static Arrival ofCopy(Change change, Entry copy, TableRules rules) {
+    boolean byOffset = change.origin().ordersByOffset();
+    Long time = change.stamp().tsMs();
+    Long copyTime = copy.stamp().tsMs();
+    boolean later = time == null || copyTime == null ? byOffset : time > copyTime;
+    boolean another =
+        later
+            && (byOffset || change.op() != Op.READ)
+            && Images.contradicts(change.after(), copy.after(), rules);
+    return another ? Arrival.RESTARTED : Arrival.REPEAT;
+  }
+
+  /**
+   * Judges a change that was not seen before.
+   *
+   * @param next the place in {@code entries} of the first one that ranks above it
+   */
+  static Arrival ofLate(Change change, int origin, List<Entry> entries, int next, TableRules rules) {
+    Entry last = entries.get(entries.size() - 1);
+    if (!rules.sameLog(origin, last.origin())) {
+      return Arrival.LATE;
+    }
+    long lead = Long.MAX_VALUE;
+    for (Entry entry : entries.subList(next, entries.size())) {
+      lead = Math.min(lead, lead(change.stamp(), entry.stamp()));
+    }
+    if (gtidFollows(change, last, lead)) {
+      return Arrival.RESTARTED;
+    }
+    if (lead <= 0 || leadsUpTo(change, entries, next, rules)) {
+      return Arrival.LATE;
+    }
+    if (change.op() == Op.READ && !change.origin().ordersByOffset()) {
+      Position snapshot = change.position().snapshotStart();
+      boolean newSnapshot =
+          lead > CLOCK_GRAIN_MS
+              && !change.hints().contains(Hint.INCREMENTAL)
+              && !last.position().rank().startsWith(snapshot)
+              && (last.isDelete() || Images.contradicts(change.after(), last.after(), rules));
+      return newSnapshot ? Arrival.RESTARTED : Arrival.LATE;
+    }
+    boolean restarted =
+        change.origin().ordersByOffset()
+            || (!change.hints().contains(Hint.BLANK_BEFORE)
+                && Images.agrees(change.before(), last.after(), rules))
+            || isLongAfter(change, lead);
+    return restarted ? Arrival.RESTARTED : Arrival.SUSPECT;
+  }
+
+  /** Whether a change that ranks below something with that stamp came too long after it. */
+  public static boolean outdates(Change change, Stamp higher) {
+    return isLongAfter(change, lead(change.stamp(), higher));
+  }
+
+  private static boolean isLongAfter(Change change, long lead) {
+    return lead > CLOCK_STEP_MS && change.position().isInCommitOrder();
+  }
+
+  /** By how much one commit time is later than another; negative where either is missing. */
+  private static long lead(Stamp one, Stamp other) {
+    return one.tsMs() == null || other.tsMs() == null ? -1 : one.tsMs() - other.tsMs();
+  }
+
+  /** Whether the next entry starts from what the change left, as it would if the change is old. */
+  private static boolean leadsUpTo(Change change, List<Entry> entries, int next, TableRules rules) {
+    Entry entry = entries.get(next);
+    if (entry.op() == Op.CREATE || entry.op() == Op.READ) {
+      return change.op() == Op.DELETE && next > 0 && !entries.get(next - 1).isDelete();
+    }
+    return rules.keepsHistory()
+        && !change.origin().ordersByOffset()
+        && ((change.op() == Op.CREATE && next == 0)
+            || (entry.beforeOrigin() == BeforeOrigin.EVENT
+                && Images.agrees(change.after(), entry.before(), rules)));
+  }
+
+  /** GTIDs go on counting through a failover, while binlog positions do not. */
+  private static boolean gtidFollows(Change change, Entry last, long lead) {
+    Gtid own = Gtid.parse(change.stamp().txid());
+    Gtid other = Gtid.parse(last.stamp().txid());
+    if (own == null || other == null || change.stamp().lsn() != null || change.op() == Op.READ) {
+      return false;
+    }
+    return own.counter().equals(other.counter()) ? own.number() > other.number() : lead > 0;
+  }
+}

@@ -1,0 +1,25 @@
+package io.afterimage.change;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a batch did to one key.
+ *
+ * @param entries the part of the key's log that was worked on, as it now stands
+ * @param rowChanged whether the state must be written
+ * @param row the key's row in the state; null if it has none
+ */
+public record Revision(
+    Row key,
+    List<Entry> entries,
+    List<Entry> added,
+    List<Entry> rewritten,
+    List<Entry> removed,
+    boolean rowChanged,
+    @Nullable Row row) {
+
+  public boolean logChanged() {
+    return !added.isEmpty() || !rewritten.isEmpty() || !removed.isEmpty();
+  }
+}

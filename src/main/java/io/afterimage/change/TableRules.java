@@ -1,0 +1,60 @@
+package io.afterimage.change;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What holds for all keys of a table.
+ *
+ * @param origins each at the place of its number
+ * @param cuts in order of position
+ * @param keepsHistory false where only what ordering needs is kept for each key
+ * @param deletes whether a delete removes its row from the state
+ */
+public record TableRules(
+    List<Column> columns,
+    List<Integer> keyColumns,
+    List<Origin> origins,
+    List<Cut> cuts,
+    int epoch,
+    boolean keepsHistory,
+    boolean deletes) {
+
+  /** The lowest cut that ends the entry's row, if any does. */
+  public @Nullable Cut cutEnding(Entry entry) {
+    Cut lowest = null;
+    for (int i = cuts.size() - 1; i >= 0; i--) {
+      Cut cut = cuts.get(i);
+      if (!cut.position().isAfter(entry.position().inFirstGeneration())) {
+        break;
+      }
+      if (cut.ends(entry)) {
+        lowest = cut;
+      }
+    }
+    return lowest;
+  }
+
+  /** Whether the positions of two origins can be compared. */
+  boolean sameLog(int one, int other) {
+    return one == other || origins.get(one).log().equals(origins.get(other).log());
+  }
+
+  /**
+   * The entry whose after-image is the key's row in the state, or null if the key has no row.
+   *
+   * @param entries the key's log, or its end, in order of position
+   */
+  public @Nullable Entry reduce(List<Entry> entries) {
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      Entry entry = entries.get(i);
+      if (!entry.isDelete()) {
+        return cutEnding(entry) == null ? entry : null;
+      }
+      if (deletes) {
+        return null;
+      }
+    }
+    return null;
+  }
+}
