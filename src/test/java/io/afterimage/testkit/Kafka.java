@@ -44,7 +44,7 @@ public final class Kafka {
 
   private static String inContainer() {
     KafkaContainer container =
-        new KafkaContainer("apache/kafka:4.1.0")
+        new KafkaContainer("apache/kafka:4.4.0")
             .withEnv("KAFKA_GROUP_MIN_SESSION_TIMEOUT_MS", "1000");
     Docker.publish(container, 9092, Scratch.freePort());
     container.start();
