@@ -385,6 +385,9 @@
         <version>${surefire.version}</version>
         <configuration>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx2g</argLine>
+          <systemPropertyVariables>
+            <afterimage.version>${project.version}</afterimage.version>
+          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>

@@ -2,6 +2,7 @@ package io.afterimage.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.afterimage.demo.DemoCommand;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.List;
@@ -21,6 +22,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     versionProvider = Main.JarVersion.class,
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
+      DemoCommand.class,
       ReplayCommand.class,
     },
     footer = {

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import org.apache.kafka.clients.admin.Admin;
@@ -70,6 +71,18 @@ public final class Kafka {
 
   public Admin admin() {
     return admin;
+  }
+
+  public Set<String> topics() {
+    return get(admin.listTopics().names());
+  }
+
+  /** How many of a sink connector's tasks hold partitions. */
+  public long busyTasksOf(String connector) {
+    String group = "connect-" + connector;
+    return get(admin.describeConsumerGroups(List.of(group)).all()).get(group).members().stream()
+        .filter(member -> !member.assignment().topicPartitions().isEmpty())
+        .count();
   }
 
   public void createTopic(String name, int partitions) {

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
+import org.apache.kafka.common.config.provider.FileConfigProvider;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,10 +54,9 @@ public final class WorkerProcess implements AutoCloseable {
         Worker.settings(Kafka.shared().bootstrapServers(), group, pluginPath());
     settings.put("offset.flush.interval.ms", "500");
     settings.put("consumer.metadata.max.age.ms", "1000");
-    settings.put("config.providers", "file");
-    settings.put(
-        "config.providers.file.class",
-        "org.apache.kafka.common.config.provider.FileConfigProvider");
+    settings.put("config.providers", "file,env");
+    settings.put("config.providers.env.class", EnvVarConfigProvider.class.getName());
+    settings.put("config.providers.file.class", FileConfigProvider.class.getName());
     return settings;
   }
 
@@ -83,7 +84,10 @@ public final class WorkerProcess implements AutoCloseable {
       try (OutputStream out = Files.newOutputStream(folder.resolve("worker.properties"))) {
         properties.store(out, null);
       }
-      List<String> command = new ArrayList<>();
+      List<String> command = new ArrayList<>(List.of("env"));
+      // For the examples in config/, which take their passwords from the environment.
+      command.add("SOURCE_PASSWORD=" + DatabaseServer.PASSWORD);
+      command.add("SINK_PASSWORD=" + DatabaseServer.PASSWORD);
       command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
       command.add("-Dorg.slf4j.simpleLogger.showDateTime=true");
       command.addAll(jvmOptions);

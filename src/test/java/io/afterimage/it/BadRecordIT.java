@@ -1,0 +1,105 @@
+package io.afterimage.it;
+
+import static io.afterimage.it.Configs.sink;
+import static io.afterimage.it.Configs.with;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.Kafka;
+import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.WorkerProcess;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class BadRecordIT {
+  private final Kafka kafka = Kafka.shared();
+
+  @ParameterizedTest
+  @EnumSource(names = {"SQLITE", "POSTGRESQL"})
+  void badRecordsGoToTheDeadLetterQueueAloneAndTheRestLands(Engine engine) {
+    String topic = "orders_" + engine.ordinal();
+    String queue = topic + "-rejected";
+    kafka.createTopic(topic, 1);
+    kafka.produce(
+        List.of(
+            order(topic, 1, "c", 10),
+            new ProducerRecord<>(topic, "{\"id\":2}", "{not json"),
+            order(topic, 3, "c", 30),
+            order(topic, 4, "no-such-op", 40),
+            order(topic, 5, "c", -987_654_321_987L),
+            order(topic, 6, "c", 60)));
+
+    try (TestDatabase database = engine.create()) {
+      database.execute(
+          "CREATE TABLE " + topic + " (id bigint PRIMARY KEY, total bigint CHECK (total >= 0))");
+      Map<String, String> config =
+          with(
+              schemaless(database, topic),
+              "errors.tolerance=all",
+              "errors.deadletterqueue.topic.name=" + queue,
+              "errors.deadletterqueue.topic.replication.factor=1",
+              "errors.deadletterqueue.context.headers.enable=true");
+      try (var connector = Connector.start(topic, config)) {
+        connector.await().until(() -> kafka.committedBy(topic) == 6);
+
+        assertThat(database.lines("SELECT id, total FROM " + topic + " ORDER BY id"))
+            .containsExactly("1|10", "3|30", "6|60");
+        assertThat(database.lines("SELECT id FROM " + topic + "_changelog ORDER BY id"))
+            .containsExactly("1", "3", "6");
+        assertThat(kafka.read(queue))
+            .map(record -> Kafka.header(record, "__connect.errors.offset"))
+            .containsExactlyInAnyOrder("1", "3", "4");
+        assertThat(
+                WorkerProcess.shared().log().lines().filter(line -> line.contains("-987654321987")))
+            .isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void withoutToleranceTheTaskFailsNamingTheRecordAndLosesNothing() {
+    String topic = "strict";
+    kafka.createTopic(topic, 1);
+    kafka.produce(
+        List.of(
+            order(topic, 1, "c", 10), order(topic, 2, "no-such-op", 20), order(topic, 3, "c", 30)));
+
+    try (TestDatabase database = Engine.SQLITE.create();
+        var connector = Connector.start(topic, schemaless(database, topic))) {
+      assertThat(connector.awaitFailure()).contains(topic, "partition 0", "offset 1");
+      assertThat(kafka.committedBy(topic)).isLessThanOrEqualTo(1);
+
+      connector.client().put(topic, with(schemaless(database, topic), "errors.tolerance=all"));
+
+      Connector.patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(database.lines("SELECT id FROM strict ORDER BY id"))
+                      .containsExactly("1", "3"));
+    }
+  }
+
+  private static Map<String, String> schemaless(TestDatabase database, String topic) {
+    return sink(
+        database,
+        "topics=" + topic,
+        "key.converter=org.apache.kafka.connect.json.JsonConverter",
+        "key.converter.schemas.enable=false",
+        "value.converter=org.apache.kafka.connect.json.JsonConverter",
+        "value.converter.schemas.enable=false");
+  }
+
+  private static ProducerRecord<String, String> order(String topic, int id, String op, long total) {
+    return new ProducerRecord<>(
+        topic,
+        "{\"id\":" + id + "}",
+        """
+        {"op":"%s","before":null,"after":{"id":%d,"total":%d},
+         "source":{"table":"orders","lsn":%d,"ts_ms":1767225600000}}"""
+            .formatted(op, id, total, 100 + id));
+  }
+}

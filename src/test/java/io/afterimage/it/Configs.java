@@ -1,0 +1,69 @@
+package io.afterimage.it;
+
+import io.afterimage.testkit.DatabaseServer;
+import io.afterimage.testkit.Kafka;
+import io.afterimage.testkit.TestDatabase;
+import java.util.HashMap;
+import java.util.Map;
+
+/** Connector configurations. Further settings are given as {@code name=value}. */
+final class Configs {
+  static final String SINK = "io.afterimage.AfterimageSinkConnector";
+  static final String CONVERTER = "io.afterimage.FastJsonConverter";
+  static final String FAST_KEYS = "key.converter=" + CONVERTER;
+  static final String FAST_VALUES = "value.converter=" + CONVERTER;
+  static final String SOURCE_NAMES = "collection.name.format=${source.table}";
+
+  private Configs() {}
+
+  static Map<String, String> sink(TestDatabase database, String... settings) {
+    return with(Map.of("connector.class", SINK, "connection.url", database.url()), settings);
+  }
+
+  static Map<String, String> postgresSource(
+      DatabaseServer server, TestDatabase database, String prefix, String... settings) {
+    return with(
+        with(
+            source(server, prefix),
+            "connector.class=io.debezium.connector.postgresql.PostgresConnector",
+            "database.dbname=" + database.name(),
+            "plugin.name=pgoutput",
+            "slot.name=" + prefix),
+        settings);
+  }
+
+  static Map<String, String> mariadbSource(
+      DatabaseServer server, TestDatabase database, String prefix) {
+    return with(
+        source(server, prefix),
+        "connector.class=io.debezium.connector.mariadb.MariaDbConnector",
+        "database.include.list=" + database.name(),
+        "database.server.id=4101",
+        "database.ssl.mode=disable",
+        "schema.history.internal.kafka.topic=history-of-" + prefix,
+        "schema.history.internal.kafka.bootstrap.servers=" + Kafka.shared().bootstrapServers());
+  }
+
+  static Map<String, String> with(Map<String, String> config, String... settings) {
+    Map<String, String> result = new HashMap<>(config);
+    for (String setting : settings) {
+      String[] parts = setting.split("=", 2);
+      result.put(parts[0], parts[1]);
+    }
+    return result;
+  }
+
+  private static Map<String, String> source(DatabaseServer server, String prefix) {
+    return with(
+        Map.of(),
+        "database.hostname=" + DatabaseServer.HOST,
+        "database.port=" + server.port(),
+        "database.user=" + DatabaseServer.USER,
+        "database.password=" + DatabaseServer.PASSWORD,
+        "topic.prefix=" + prefix,
+        "skipped.operations=none",
+        "poll.interval.ms=20",
+        "topic.creation.default.partitions=3",
+        "topic.creation.default.replication.factor=1");
+  }
+}
