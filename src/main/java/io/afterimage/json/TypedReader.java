@@ -4,6 +4,8 @@ import com.fasterxml.jackson.core.JsonParseException;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +15,6 @@ import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Time;
 import org.apache.kafka.connect.data.Timestamp;
-import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads values of one schema. All that depends on the schema alone is decided when it is made. */
@@ -51,7 +52,7 @@ final class TypedReader implements ValueReader {
 
   private ValueReader logical(Schema schema) {
     return switch (schema.name() == null ? "" : schema.name()) {
-      case Decimal.LOGICAL_NAME -> parser -> decimal(schema, parser);
+      case Decimal.LOGICAL_NAME -> decimal(schema);
       case Date.LOGICAL_NAME -> parser -> Date.toLogical(schema, int32(parser));
       case Time.LOGICAL_NAME -> parser -> Time.toLogical(schema, int32(parser));
       case Timestamp.LOGICAL_NAME -> parser -> Timestamp.toLogical(schema, int64(parser));
@@ -114,16 +115,21 @@ final class TypedReader implements ValueReader {
     }
   }
 
-  private static Object decimal(Schema schema, JsonParser parser) throws IOException {
-    if (parser.currentToken().isNumeric()) {
-      return Numbers.decimal(parser);
-    }
-    byte[] unscaled = bytes(parser);
-    try {
-      return Decimal.toLogical(schema, unscaled);
-    } catch (NumberFormatException | DataException e) {
-      throw Mismatch.at(parser, "a decimal needs at least one byte, and a scale in its schema");
-    }
+  private static ValueReader decimal(Schema schema) {
+    Map<String, String> parameters = schema.parameters() == null ? Map.of() : schema.parameters();
+    String declared = parameters.getOrDefault(Decimal.SCALE_FIELD, "");
+    boolean scaled = declared.matches("-?\\d{1,5}");
+    int scale = scaled ? Integer.parseInt(declared) : 0;
+    return parser -> {
+      if (parser.currentToken().isNumeric()) {
+        return Numbers.decimal(parser);
+      }
+      byte[] unscaled = bytes(parser);
+      if (!scaled || unscaled.length == 0) {
+        throw Mismatch.at(parser, "a decimal needs at least one byte, and a scale in its schema");
+      }
+      return new BigDecimal(new BigInteger(unscaled), scale);
+    };
   }
 
   private static List<@Nullable Object> array(ValueReader elements, JsonParser parser)
