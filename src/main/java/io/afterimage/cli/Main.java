@@ -36,7 +36,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "  afterimage replay --help"
     })
 public final class Main {
-  private static final String LOG_LEVEL = "org.slf4j.simpleLogger.defaultLogLevel";
+  private static final String LOG_LEVEL = "org.slf4j.simpleLogger.log.io.afterimage";
 
   @Option(
       names = {"-h", "--help"},
@@ -69,8 +69,6 @@ public final class Main {
     // The level is read once, when the first logger is made, so it cannot wait for the parser.
     if (List.of(args).contains("--debug")) {
       System.setProperty(LOG_LEVEL, "info");
-    } else if (System.getProperty(LOG_LEVEL) == null) {
-      System.setProperty(LOG_LEVEL, "warn");
     }
     var out = new PrintWriter(System.out, true, UTF_8);
     var err = new PrintWriter(System.err, true, UTF_8);

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Properties;
@@ -26,7 +27,7 @@ public final class Broker implements AutoCloseable {
     this.address = address;
   }
 
-  /** Starts a new cluster that keeps its logs in the given folder. */
+  /** Starts the cluster whose logs are in the given folder, or a new one if there are none. */
   public static Broker start(Path folder) {
     return start(folder, Map.of());
   }
@@ -36,7 +37,9 @@ public final class Broker implements AutoCloseable {
     String address = Loopback.freeAddress();
     Properties settings = settings(logs, address, Loopback.freeAddress());
     settings.putAll(overrides);
-    format(logs);
+    if (!Files.exists(folder.resolve("meta.properties"))) {
+      format(logs);
+    }
     KafkaRaftServer server = new KafkaRaftServer(KafkaConfig.fromProps(settings), Time.SYSTEM);
     server.startup();
     return new Broker(server, address);

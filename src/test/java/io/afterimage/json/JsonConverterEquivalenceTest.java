@@ -101,7 +101,8 @@ class JsonConverterEquivalenceTest {
 
       assertThat(read).isEqualTo(attempt(cold, broken));
       if (read.isPresent()) {
-        assertSameReading(broken);
+        // We alone take a whole number that is written as a float, such as 1e3, for a time.
+        assertThat(attempt(stock, broken)).isIn(read, Optional.empty());
       }
     }
   }

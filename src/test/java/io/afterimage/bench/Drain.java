@@ -1,0 +1,163 @@
+package io.afterimage.bench;
+
+import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.WorkerProcess;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** One contender draining one capture, with a fresh worker, into an empty database. */
+record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, int tasks) {
+  private static final Pattern HEAP_AFTER_GC = Pattern.compile("Pause .* \\d+M->(\\d+)M\\(");
+  private static final Map<String, String> FREQUENT_COMMITS =
+      Map.of("offset.flush.interval.ms", "100");
+
+  /**
+   * @param closingRate records a second over the second half, if timed by offsets, else NaN
+   * @param check {@link Report#RIGHT}, or what is wrong with the rows
+   */
+  record Result(double rate, double closingRate, Duration cpu, long heapMegabytes, String check) {}
+
+  Result run(Map<String, String> extraSettings, boolean record) throws Exception {
+    boolean byOffsets = scenario.timedByOffsets() || !contender.writesRows();
+    String name = rig.uniqueName("drain");
+    try (WorkerProcess worker =
+            rig.launchWorker(byOffsets ? FREQUENT_COMMITS : Map.of(), scenario.maxHeap());
+        TestDatabase database = scenario.engine().create()) {
+      Map<String, String> settings = contender.settings(database.url());
+      settings.put("topics", String.join(",", capture.topics()));
+      settings.put("tasks.max", String.valueOf(tasks));
+      settings.putAll(extraSettings);
+      rig.warm(capture);
+      worker.awaitReady();
+      if (record) {
+        jcmd(worker, "JFR.start", "name=drain", "settings=profile");
+      }
+
+      Duration cpuBefore = cpu(worker);
+      long start = System.nanoTime();
+      worker.client().put(name, settings);
+      double closingRate = Double.NaN;
+      if (byOffsets) {
+        closingRate = awaitOffsets(worker, name);
+      } else {
+        awaitEndMarks(worker, name, database);
+      }
+      double rate = capture.records() * 1e9 / (System.nanoTime() - start);
+      Duration cpu = cpu(worker).minus(cpuBefore);
+
+      if (record) {
+        String file = "%s-%s-%d-%d.jfr".formatted(scenario, contender, capture.records(), tasks);
+        jcmd(worker, "JFR.dump", "name=drain", "filename=" + Rig.OUTPUT.resolve(file));
+      }
+      // The rows are checked as they stand now: nothing that the sink still holds may count.
+      worker.kill();
+      return new Result(rate, closingRate, cpu, peakHeap(worker), check(database));
+    }
+  }
+
+  private double awaitOffsets(WorkerProcess worker, String name) throws Exception {
+    NavigableMap<Long, Long> reachedAt = new TreeMap<>(Map.of(0L, System.nanoTime()));
+    Rig.await(
+        worker,
+        name,
+        () -> {
+          reachedAt.putIfAbsent(rig.committed(name), System.nanoTime());
+          return reachedAt.lastKey() >= capture.records();
+        });
+    Map.Entry<Long, Long> half = reachedAt.floorEntry(capture.records() / 2);
+    Map.Entry<Long, Long> end = reachedAt.lastEntry();
+    return (end.getKey() - half.getKey()) * 1e9 / (end.getValue() - half.getValue());
+  }
+
+  private void awaitEndMarks(WorkerProcess worker, String name, TestDatabase database)
+      throws Exception {
+    Deque<String> unfinished = new ArrayDeque<>(capture.tables());
+    try (Connection connection = database.connect()) {
+      Rig.await(
+          worker,
+          name,
+          () -> {
+            while (!unfinished.isEmpty() && hasEnded(connection, unfinished.peek())) {
+              unfinished.pop();
+            }
+            return unfinished.isEmpty();
+          });
+    }
+  }
+
+  private boolean hasEnded(Connection connection, String table) {
+    try {
+      return count(connection, table + " WHERE id < 0") == capture.workload().endMarks();
+    } catch (SQLException notCreatedYet) {
+      return false;
+    }
+  }
+
+  private String check(TestDatabase database) throws SQLException {
+    if (!contender.writesRows()) {
+      return Report.NOTHING_TO_CHECK;
+    }
+    try (Connection connection = database.connect()) {
+      Fingerprint rows = Fingerprint.of(connection, capture.workload(), capture.tables());
+      if (!rows.equals(capture.rows())) {
+        return "WRONG: %d rows unlike the source's %d"
+            .formatted(rows.count(), capture.rows().count());
+      }
+      if (contender.writesHistory()) {
+        long logged = 0;
+        for (String table : capture.tables()) {
+          logged += count(connection, table + "_changelog");
+        }
+        if (logged != capture.changes()) {
+          return "WRONG: %d of %d changes logged".formatted(logged, capture.changes());
+        }
+      }
+      return Report.RIGHT;
+    }
+  }
+
+  static long count(Connection connection, String from) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery("SELECT count(*) FROM " + from)) {
+      result.next();
+      return result.getLong(1);
+    }
+  }
+
+  private static Duration cpu(WorkerProcess worker) {
+    return worker.handle().info().totalCpuDuration().orElseThrow();
+  }
+
+  private static long peakHeap(WorkerProcess worker) {
+    return HEAP_AFTER_GC
+        .matcher(worker.log())
+        .results()
+        .mapToLong(collection -> Long.parseLong(collection.group(1)))
+        .max()
+        .orElse(0);
+  }
+
+  private static void jcmd(WorkerProcess worker, String... arguments)
+      throws IOException, InterruptedException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "jcmd").toString());
+    command.add(String.valueOf(worker.handle().pid()));
+    command.addAll(List.of(arguments));
+    if (new ProcessBuilder(command).start().waitFor() != 0) {
+      throw new IllegalStateException(command + " failed");
+    }
+  }
+}

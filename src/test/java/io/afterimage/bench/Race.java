@@ -1,0 +1,82 @@
+package io.afterimage.bench;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A scenario's drains, taken in turns over the rounds, and the table that compares them. */
+record Race(Rig rig, Scenario scenario, Map<String, String> settings, int rounds, boolean record) {
+  /** A wrong result outranks every right one, so that a good round cannot hide it. */
+  private static final Comparator<Drain.Result> WORTH_SHOWING =
+      Comparator.comparing((Drain.Result result) -> !Report.passes(result.check()))
+          .thenComparing(Drain.Result::rate);
+
+  Report run(List<Contender> contenders, List<Capture> captures) throws Exception {
+    List<Drain> drains = new ArrayList<>();
+    for (Contender contender : contenders) {
+      for (Capture capture : captures) {
+        for (int tasks : scenario.tasks()) {
+          drains.add(new Drain(rig, scenario, contender, capture, tasks));
+        }
+      }
+    }
+    Map<Drain, Drain.Result> best = new LinkedHashMap<>();
+    for (int round = 0; round < Math.max(rounds, 1); round++) {
+      for (Drain drain : drains) {
+        Drain.Result result = attempt(drain);
+        System.err.printf(
+            "%s, %s: %,.0f records/s, %s%n", scenario, label(drain), result.rate(), result.check());
+        best.merge(drain, result, (a, b) -> WORTH_SHOWING.compare(a, b) >= 0 ? a : b);
+      }
+    }
+    Drain baseline =
+        drains.stream()
+            .filter(drain -> drain.contender() == Contender.PEER_TUNED)
+            .findFirst()
+            .orElse(drains.get(0));
+    return report(best, best.get(baseline));
+  }
+
+  private Drain.Result attempt(Drain drain) throws Exception {
+    try {
+      return drain.run(settings, record);
+    } catch (IllegalStateException e) {
+      System.err.println(e.getMessage());
+      return new Drain.Result(Double.NaN, Double.NaN, Duration.ZERO, 0, "FAILED");
+    }
+  }
+
+  private Report report(Map<Drain, Drain.Result> results, Drain.Result baseline) {
+    // A long run would hide a slowdown behind the start-up that it spreads thinner.
+    boolean closing = scenario == Scenario.GROWTH;
+    var report =
+        new Report(
+            "contender",
+            "records",
+            closing ? "records/s, second half" : "records/s",
+            "ratio",
+            "worker CPU, s",
+            "peak heap, MB");
+    results.forEach(
+        (drain, result) ->
+            report.add(
+                result.check(),
+                "%s | %,d | %,.0f | %.2f | %.1f | %,d",
+                label(drain),
+                drain.capture().records(),
+                closing ? result.closingRate() : result.rate(),
+                closing
+                    ? result.closingRate() / baseline.closingRate()
+                    : result.rate() / baseline.rate(),
+                result.cpu().toMillis() / 1000.0,
+                result.heapMegabytes()));
+    return report;
+  }
+
+  private static String label(Drain drain) {
+    return drain.contender().label() + (drain.tasks() == 1 ? "" : ", " + drain.tasks() + " tasks");
+  }
+}

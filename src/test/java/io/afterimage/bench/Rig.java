@@ -1,0 +1,190 @@
+package io.afterimage.bench;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.afterimage.demo.Broker;
+import io.afterimage.demo.Worker;
+import io.afterimage.testkit.Scratch;
+import io.afterimage.testkit.WorkerProcess;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.SinkConnector;
+import org.duckdb.DuckDBDriver;
+
+/** The broker, whose logs are the cache of captures, and the workers that run against it. */
+final class Rig implements AutoCloseable {
+  static final Path OUTPUT = Path.of("target/bench").toAbsolutePath();
+  static final String DEFAULT_HEAP = "2G";
+
+  /** The start of the names of topics that one run leaves behind and the next deletes. */
+  static final String SCRATCH = "scratch";
+
+  /** The flags of Kafka's own start scripts. */
+  private static final List<String> JVM_FLAGS =
+      List.of(
+          "-Xms256M",
+          "-XX:+UseG1GC",
+          "-XX:MaxGCPauseMillis=20",
+          "-XX:InitiatingHeapOccupancyPercent=35",
+          "-XX:MaxInlineLevel=15");
+
+  private static final Duration PATIENCE = Duration.ofMinutes(30);
+  private static final Duration POLL = Duration.ofMillis(25);
+  private static final int POLLS_PER_HEALTH_CHECK = 80;
+
+  private final Path cache;
+  private final List<String> extraFlags;
+  private final String pluginPath;
+  private final Broker broker;
+  private final Admin admin;
+  private long names = Instant.now().toEpochMilli();
+
+  Rig(Path cache, List<String> extraFlags) throws Exception {
+    this.cache = Files.createDirectories(cache);
+    this.extraFlags = extraFlags;
+    this.pluginPath = layOutPlugins() + "," + OUTPUT.resolveSibling("fixtures/plugins");
+    this.broker = Broker.start(cache.resolve("kafka"), Map.of("log.retention.ms", "-1"));
+    this.admin = Admin.create(clientSettings());
+    deleteTopics(SCRATCH);
+  }
+
+  Path cache() {
+    return cache;
+  }
+
+  Map<String, Object> clientSettings() {
+    return Map.of("bootstrap.servers", broker.bootstrapServers());
+  }
+
+  String uniqueName(String start) {
+    return start + "_" + Long.toString(names++, Character.MAX_RADIX);
+  }
+
+  /** Starts a worker in a JVM and a group of its own, without waiting for it. */
+  WorkerProcess launchWorker(Map<String, String> overrides, String maxHeap) {
+    Map<String, String> settings =
+        Worker.settings(broker.bootstrapServers(), uniqueName(SCRATCH), pluginPath);
+    settings.putAll(overrides);
+    List<String> flags = new ArrayList<>(JVM_FLAGS);
+    flags.addAll(List.of("-Xmx" + maxHeap, "-Xlog:gc", "-XX:+ExitOnOutOfMemoryError"));
+    flags.addAll(extraFlags);
+    return WorkerProcess.launch(WorkerProcess.CURRENT_KAFKA, settings, flags);
+  }
+
+  /** Waits for the condition, and gives up if the connector fails. */
+  static void await(WorkerProcess worker, String connector, Callable<Boolean> done)
+      throws Exception {
+    Instant deadline = Instant.now().plus(PATIENCE);
+    for (int polls = 1; !done.call(); polls++) {
+      if (!worker.handle().isAlive() || Instant.now().isAfter(deadline)) {
+        throw new IllegalStateException("The worker died or hangs; see target/workers");
+      }
+      if (polls % POLLS_PER_HEALTH_CHECK == 0) {
+        worker.client().checkHealthy(connector);
+      }
+      Thread.sleep(POLL.toMillis());
+    }
+  }
+
+  void createTopics(List<String> topics, int partitions) throws Exception {
+    admin
+        .createTopics(
+            topics.stream().map(topic -> new NewTopic(topic, partitions, (short) 1)).toList())
+        .all()
+        .get();
+  }
+
+  void deleteTopics(String start) throws Exception {
+    List<String> doomed =
+        admin.listTopics().names().get().stream().filter(name -> name.startsWith(start)).toList();
+    admin.deleteTopics(doomed).all().get();
+  }
+
+  /** How many records the topics hold. */
+  long size(List<String> topics) throws Exception {
+    Map<TopicPartition, OffsetSpec> ends = new HashMap<>();
+    for (TopicDescription topic : admin.describeTopics(topics).allTopicNames().get().values()) {
+      for (int partition = 0; partition < topic.partitions().size(); partition++) {
+        ends.put(new TopicPartition(topic.name(), partition), OffsetSpec.latest());
+      }
+    }
+    return admin.listOffsets(ends).all().get().values().stream().mapToLong(e -> e.offset()).sum();
+  }
+
+  /** How many records the connector has acknowledged. */
+  long committed(String connector) throws Exception {
+    return admin
+        .listConsumerGroupOffsets("connect-" + connector)
+        .partitionsToOffsetAndMetadata()
+        .get()
+        .values()
+        .stream()
+        .mapToLong(OffsetAndMetadata::offset)
+        .sum();
+  }
+
+  /** Reads the capture's logs once, so that the first contender does not wait for the disk. */
+  void warm(Capture capture) throws IOException {
+    byte[] buffer = new byte[1 << 20];
+    try (Stream<Path> files = Files.walk(cache.resolve("kafka"))) {
+      for (Path file : files.filter(path -> path.toString().endsWith(".log")).toList()) {
+        if (file.getParent().getFileName().toString().startsWith(capture.prefix())) {
+          try (InputStream in = Files.newInputStream(file)) {
+            while (in.read(buffer) >= 0) {}
+          }
+        }
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    admin.close();
+    broker.close();
+  }
+
+  /** The packaged plugin with DuckDB's driver added, and the sink that does nothing. */
+  private static Path layOutPlugins() throws Exception {
+    Path plugins = OUTPUT.resolve("plugins");
+    Scratch.delete(plugins);
+    Path ours = Files.createDirectories(plugins.resolve("afterimage"));
+    try (Stream<Path> files = Files.walk(OUTPUT.resolveSibling("plugin"))) {
+      for (Path jar : files.filter(file -> file.toString().endsWith(".jar")).toList()) {
+        Files.copy(jar, ours.resolve(jar.getFileName()));
+      }
+    }
+    var duckDb = DuckDBDriver.class.getProtectionDomain().getCodeSource().getLocation();
+    Files.copy(Path.of(duckDb.toURI()), ours.resolve("duckdb.jar"));
+
+    try (var jar = new JarOutputStream(Files.newOutputStream(plugins.resolve("null-sink.jar")))) {
+      for (Class<?> type : List.of(NullSink.class, NullSink.Drop.class)) {
+        String name = type.getName().replace('.', '/') + ".class";
+        jar.putNextEntry(new JarEntry(name));
+        try (InputStream in = type.getResourceAsStream("/" + name)) {
+          in.transferTo(jar);
+        }
+      }
+      jar.putNextEntry(new JarEntry("META-INF/services/" + SinkConnector.class.getName()));
+      jar.write(NullSink.class.getName().getBytes(UTF_8));
+    }
+    return plugins;
+  }
+}
