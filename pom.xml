@@ -418,6 +418,8 @@
     <profile>
       <id>lint</id>
       <properties>
+        <!-- The first warning stops the checks. Set this to false to list them all. -->
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
         <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
       </properties>
       <build>
@@ -429,7 +431,6 @@
             <configuration>
               <proc combine.self="override"/>
               <fork>true</fork>
-              <failOnWarning>true</failOnWarning>
               <annotationProcessorPaths>
                 <path>
                   <groupId>com.google.errorprone</groupId>
