@@ -2,10 +2,10 @@ package io.afterimage.change;
 
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an entry owes to the history before it. With this the entry can be worked out again when a
@@ -70,7 +70,7 @@ public record Derivation(
   }
 
   /** Keeps every value that was found, for a log that is about to forget where it came from. */
-  Derivation frozen() {
+  public Derivation frozen() {
     return borrows() ? new Derivation(flags, unknown, List.of(), unknown, filled) : this;
   }
 

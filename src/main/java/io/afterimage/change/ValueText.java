@@ -43,6 +43,15 @@ final class ValueText {
     return value instanceof List ? json(type, value) : value.toString();
   }
 
+  /** As a column of text holds it: times the way SQL writes them. */
+  static String stored(Type type, Object value) {
+    String text = plain(type, value);
+    return switch (type.kind()) {
+      case TIMESTAMP, TIMESTAMP_TZ, TIME_TZ -> text.replace('T', ' ').replace("Z", "+00:00");
+      default -> text;
+    };
+  }
+
   static String json(Type type, @Nullable Object value) {
     if (value == null) {
       return "null";

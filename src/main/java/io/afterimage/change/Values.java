@@ -31,7 +31,7 @@ public final class Values {
       case FLOAT32 -> number(value).floatValue();
       case FLOAT64 -> number(value).doubleValue();
       case DECIMAL -> decimal(number(value), to.scale());
-      case TEXT -> text(from, value);
+      case TEXT -> ValueText.stored(from, value);
       case JSON -> json(from, value);
       case BITS -> number(value).toString();
       case TIMESTAMP -> startOf((LocalDate) value);

@@ -1,12 +1,12 @@
 package io.afterimage.schema;
 
+import io.afterimage.change.Shape;
+import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.sql.SQLException;
-import io.afterimage.change.Shape;
-import io.afterimage.sql.SqlTable;
 
 /** The tables that this database holds for us, shared by every task that writes to it. */
 public interface Catalog {
@@ -23,8 +23,18 @@ public interface Catalog {
   void prepare(String table, Collection<Shape> shapes) throws SQLException;
 
   /**
-   * Inside a transaction, waits to be the only writer of these prepared tables until it ends. One
-   * statement in the usual case, and always in one order.
+   * Lets the state hold NULL in the columns at these places. Call it outside a transaction.
+   *
+   * @throws OperatorException with the DDL to run, where the state may not be altered
+   */
+  void allowNull(String table, int[] places) throws SQLException;
+
+  /** Creates again, empty, whichever of the table's own was dropped. Outside a transaction. */
+  void repair(String table) throws SQLException;
+
+  /**
+   * As the first statement of a transaction, waits to be the only writer of these prepared tables
+   * until it ends. One statement in the usual case, and always in one order.
    *
    * @return the present layouts, without the tables that have no columns yet
    */

@@ -1,65 +1,32 @@
 package io.afterimage.schema;
 
-import io.afterimage.sql.Ddl;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.SqlColumn;
-import io.afterimage.sql.TableName;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Words the {@code _history} and {@code _deltas} views of a table. They name every column, so they
  * are dropped before its tables change and created again afterwards.
  */
 final class ChangelogViews {
-  private static final Logger LOG = LoggerFactory.getLogger(ChangelogViews.class);
   private static final List<String> HISTORY_COLUMNS =
       List.of("valid_from", "valid_to", "from_position", "to_position");
   private static final List<String> DELTA_COLUMNS = List.of("weight", "position");
 
   private final Dialect dialect;
-  private final Ddl ddl;
 
-  ChangelogViews(Dialect dialect, Ddl ddl) {
+  ChangelogViews(Dialect dialect) {
     this.dialect = dialect;
-    this.ddl = ddl;
   }
 
-  /** The statements that drop those of the table's views that exist. */
-  List<String> drop(Layout layout) throws SQLException {
-    List<String> statements = new ArrayList<>();
-    for (TableName view : List.of(name(layout, "_deltas"), name(layout, "_history"))) {
-      if (ddl.viewExists(view)) {
-        statements.add(ddl.dropView(view));
-      }
-    }
-    return statements;
-  }
-
-  /** The statements that create the views; none where the table keeps no history. */
-  List<String> create(Layout layout) throws SQLException {
-    if (!layout.keepsHistory()) {
-      return List.of();
-    }
+  /** The query of the history view, then that of the deltas view. */
+  List<String> queries(Layout layout) {
     String versions = new VersionsQuery(dialect, layout).sql();
-    List<String> statements = new ArrayList<>();
-    add(statements, name(layout, "_history"), history(layout, versions));
-    add(statements, name(layout, "_deltas"), deltas(layout, versions));
-    return statements;
-  }
-
-  private void add(List<String> statements, TableName view, String query) throws SQLException {
-    if (!ddl.viewExists(view) && ddl.inspect(view).isPresent()) {
-      LOG.warn("The view {} is not created, because a table has that name.", view);
-    } else {
-      statements.add(ddl.createView(view, query));
-    }
+    return List.of(history(layout, versions), deltas(layout, versions));
   }
 
   private String history(Layout layout, String versions) {
@@ -105,17 +72,6 @@ final class ChangelogViews {
           "TIMESTAMPADD(MICROSECOND, " + millis + " * 1000, TIMESTAMP '1970-01-01 00:00:00')";
       default -> "to_timestamp(" + millis + " / 1000.0)";
     };
-  }
-
-  /** The state table's name with the suffix; where that is too long, cut and told apart by hash. */
-  private TableName name(Layout layout, String suffix) {
-    TableName state = layout.state().name();
-    String stem = state.name();
-    String end = ddl.fits(stem + suffix) ? suffix : "_%08x%s".formatted(stem.hashCode(), suffix);
-    while (!ddl.fits(stem + end)) {
-      stem = stem.substring(0, stem.offsetByCodePoints(stem.length(), -1));
-    }
-    return new TableName(state.schema(), stem + end);
   }
 
   private static String lower(String name) {

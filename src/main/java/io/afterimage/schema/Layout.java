@@ -2,12 +2,12 @@ package io.afterimage.schema;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Column;
-import java.util.List;
 import io.afterimage.change.Row;
-import java.util.Set;
+import io.afterimage.change.Type;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
-import io.afterimage.change.Type;
+import java.util.List;
+import java.util.Set;
 
 /** The tables that stand for one source table, at one moment of their evolution. Immutable. */
 public interface Layout {
@@ -22,6 +22,9 @@ public interface Layout {
 
   /** The places of the other columns, ascending. */
   int[] valueColumns();
+
+  /** Whether the state's column at this place can hold NULL. */
+  boolean nullable(int place);
 
   /** Whether the state may hold rows that no event brought. */
   boolean adopted();

@@ -20,6 +20,18 @@ public interface Ddl {
 
   List<String> createTable(TableName table, List<NewColumn> columns, List<SqlColumn> primaryKey);
 
+  /** As {@link #createTable}, for a table whose rows are often replaced. */
+  List<String> createUpdatedTable(
+      TableName table, List<NewColumn> columns, List<SqlColumn> primaryKey);
+
+  List<String> renameColumn(ExistingTable table, String from, String to) throws SQLException;
+
+  /** The table stays in its schema. */
+  List<String> renameTable(ExistingTable table, String newName) throws SQLException;
+
+  /** The value as a statement spells it. */
+  String literal(SqlColumn column, Object value);
+
   /** The index's name must be unique in the schema. */
   String createIndex(String name, TableName table, List<SqlColumn> columns, boolean unique);
 

@@ -1,0 +1,188 @@
+package io.afterimage.schema;
+
+import static java.util.Objects.requireNonNull;
+
+import io.afterimage.change.Kind;
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Row;
+import io.afterimage.change.Type;
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and writes the catalog's own two tables, in the caller's transaction. */
+final class CatalogRows {
+  static final TableName FORMAT = new TableName(null, "afterimage_format");
+  static final TableName TABLES = new TableName(null, "afterimage_tables");
+  static final long FORMAT_VERSION = 1;
+
+  /**
+   * One table's row.
+   *
+   * @param version rises with every change, so that other tasks load the table again
+   * @param definition null while the table has no columns
+   * @param pending what the table is being changed to, on a database whose DDL commits
+   */
+  record Entry(
+      String name,
+      long version,
+      @Nullable TableDefinition definition,
+      @Nullable TableDefinition pending) {
+
+    Entry settled(@Nullable TableDefinition result) {
+      return new Entry(name, version + 1, result, null);
+    }
+  }
+
+  private final Session session;
+  private final Dialect dialect;
+  private final SqlColumn name;
+  private final SqlColumn version;
+  private final SqlTable format;
+  private final SqlTable tables;
+  private final Map<Object, Entry> seen = new HashMap<>();
+
+  CatalogRows(Session session) {
+    this.session = session;
+    dialect = session.dialect();
+    name = dialect.column("name", Type.of(Kind.TEXT), true);
+    version = dialect.column("version", Type.of(Kind.INT64), false);
+    SqlColumn definition = dialect.column("definition", Type.of(Kind.TEXT), false);
+    SqlColumn pending = dialect.column("pending", Type.of(Kind.TEXT), false);
+    format = new SqlTable(FORMAT, List.of(version), List.of(version));
+    tables = new SqlTable(TABLES, List.of(name, version, definition, pending), List.of(name));
+  }
+
+  List<SqlTable> tables() {
+    return List.of(format, tables);
+  }
+
+  /**
+   * Whether the database says which format it holds.
+   *
+   * @throws OperatorException if that is a newer one
+   */
+  boolean hasFormat() throws SQLException {
+    if (session.ddl().inspect(FORMAT).isEmpty()) {
+      return false;
+    }
+    String highest = "SELECT MAX(" + dialect.quote("version") + ") FROM " + dialect.quote(FORMAT);
+    Object found = session.query(highest, List.of(version), List.of(), Row.of()).get(0).get(0);
+    if (found instanceof Long number && number > FORMAT_VERSION) {
+      throw new OperatorException(
+          ("This database holds Afterimage tables of format %d, and this release knows formats up"
+                  + " to %d. Nothing was changed. Use the release that wrote them, or a later one.")
+              .formatted(number, FORMAT_VERSION));
+    }
+    return found != null;
+  }
+
+  String formatStatement() {
+    return "INSERT INTO %s (%s) VALUES (%d)"
+        .formatted(dialect.quote(FORMAT), dialect.quote("version"), FORMAT_VERSION);
+  }
+
+  /** Locks the rows in the order of their names, and gives the version of each. */
+  Map<String, Long> lock(Collection<String> names) throws SQLException {
+    List<SqlColumn> results = List.of(name, version);
+    String markers = String.join(", ", Collections.nCopies(names.size(), session.marker(name)));
+    String sql =
+        "%s WHERE %s IN (%s)%s%s"
+            .formatted(
+                select(results), dialect.quote("name"), markers, byName(), session.ddl().rowLock());
+    List<SqlColumn> parameters = Collections.nCopies(names.size(), name);
+    Map<String, Long> versions = new LinkedHashMap<>();
+    for (Row row : session.query(sql, results, parameters, new Row(names.toArray()))) {
+      versions.put((String) requireNonNull(row.get(0)), (Long) requireNonNull(row.get(1)));
+    }
+    return versions;
+  }
+
+  Optional<Entry> read(String table) throws SQLException {
+    List<Entry> found = new ArrayList<>();
+    session.lookup(tables, List.of(Row.of(table)), (row, place) -> found.add(entry(row)));
+    return found.stream().findFirst();
+  }
+
+  /** Every table's row, by name. Only those that changed since the last call are read in full. */
+  List<Entry> readAll() throws SQLException {
+    List<SqlColumn> results = List.of(name, version);
+    List<Row> versions = session.query(select(results) + byName(), results, List.of(), Row.of());
+    List<Row> stale = new ArrayList<>();
+    for (Row row : versions) {
+      Entry known = seen.get(row.get(0));
+      if (known == null || !Long.valueOf(known.version()).equals(row.get(1))) {
+        stale.add(Row.of(row.get(0)));
+      }
+    }
+    session.lookup(tables, stale, (row, place) -> seen.put(requireNonNull(row.get(0)), entry(row)));
+    return versions.stream().flatMap(row -> Stream.ofNullable(seen.get(row.get(0)))).toList();
+  }
+
+  /** The tables and views that stand, or are about to stand, for any source table but this. */
+  List<TableName> namesInUse(String except) throws SQLException {
+    return readAll().stream()
+        .filter(entry -> !entry.name().equals(except))
+        .flatMap(
+            e -> Stream.concat(Stream.ofNullable(e.definition()), Stream.ofNullable(e.pending())))
+        .flatMap(definition -> definition.tables().all().stream())
+        .toList();
+  }
+
+  void write(Entry entry) throws SQLException {
+    seen.remove(entry.name());
+    session.upsert(tables, List.of(row(entry)));
+  }
+
+  /** The statement that does what {@link #write} would, for a person to run. */
+  String statement(String tableName, TableDefinition recorded, boolean exists) {
+    String table = dialect.quote(TABLES);
+    String key = session.ddl().literal(name, tableName);
+    String json = DefinitionJson.write(recorded);
+    String definition = session.ddl().literal(tables.columns().get(2), json);
+    return exists
+        ? "UPDATE %s SET version = version + 1, definition = %s, pending = NULL WHERE name = %s"
+            .formatted(table, definition, key)
+        : "INSERT INTO %s (name, version, definition) VALUES (%s, 1, %s)"
+            .formatted(table, key, definition);
+  }
+
+  private String select(List<SqlColumn> columns) {
+    return "SELECT " + session.selectList(null, columns) + " FROM " + dialect.quote(TABLES);
+  }
+
+  private String byName() {
+    return " ORDER BY " + dialect.quote("name");
+  }
+
+  private static Row row(Entry entry) {
+    return Row.of(entry.name(), entry.version(), json(entry.definition()), json(entry.pending()));
+  }
+
+  private static Entry entry(Row row) {
+    String table = (String) requireNonNull(row.get(0));
+    long rowVersion = (Long) requireNonNull(row.get(1));
+    return new Entry(table, rowVersion, parse(table, row.get(2)), parse(table, row.get(3)));
+  }
+
+  private static @Nullable String json(@Nullable TableDefinition definition) {
+    return definition == null ? null : DefinitionJson.write(definition);
+  }
+
+  private static @Nullable TableDefinition parse(String table, @Nullable Object json) {
+    return json == null ? null : DefinitionJson.read(table, (String) json);
+  }
+}

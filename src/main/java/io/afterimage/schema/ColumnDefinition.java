@@ -1,0 +1,62 @@
+package io.afterimage.schema;
+
+import io.afterimage.change.Column;
+import io.afterimage.change.Type;
+import io.afterimage.change.Values;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the catalog knows of one column.
+ *
+ * @param source its name in events; a column that was set aside shares it with its successor
+ * @param column its widest type; optional if the source ever allowed NULL or lacked the column
+ * @param relaxed whether the state's column must hold NULL, however it was made
+ * @param place null until the column has been given its names
+ */
+record ColumnDefinition(String source, Column column, boolean relaxed, @Nullable Place place) {
+
+  /**
+   * Where a column's values are stored.
+   *
+   * @param log one name for a key's column; the before-image's and the after-image's for another
+   * @param found whether the state's column was there before we needed it
+   */
+  record Place(String state, List<String> log, boolean found) {}
+
+  Type type() {
+    return column.type();
+  }
+
+  Place placed() {
+    if (place == null) {
+      throw new IllegalStateException("Column " + source + " has no place yet");
+    }
+    return place;
+  }
+
+  ColumnDefinition at(Place newPlace) {
+    return new ColumnDefinition(source, column, relaxed, newPlace);
+  }
+
+  ColumnDefinition widenedTo(Type wider) {
+    Object fallback = Values.convert(column.defaultValue(), type(), wider);
+    return new ColumnDefinition(
+        source, new Column(column.name(), wider, column.optional(), fallback), relaxed, place);
+  }
+
+  ColumnDefinition allowingNull() {
+    return new ColumnDefinition(
+        source, new Column(column.name(), type(), true, column.defaultValue()), true, place);
+  }
+
+  /** This column under another name, out of the way of a successor of another type. */
+  ColumnDefinition setAside(String name, Place newPlace) {
+    return new ColumnDefinition(
+        source, new Column(name, type(), true, column.defaultValue()), true, newPlace);
+  }
+
+  boolean isSetAside() {
+    return !source.equals(column.name());
+  }
+}

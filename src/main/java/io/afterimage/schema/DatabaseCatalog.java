@@ -1,0 +1,247 @@
+package io.afterimage.schema;
+
+import io.afterimage.change.Column;
+import io.afterimage.change.Shape;
+import io.afterimage.schema.CatalogRows.Entry;
+import io.afterimage.sql.ExistingColumn;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.NewColumn;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** The catalog in {@code afterimage_tables}, with the layouts that this session last saw. */
+final class DatabaseCatalog implements Catalog {
+  private record Loaded(long version, @Nullable TableLayout layout) {}
+
+  private final Session session;
+  private final SchemaOptions options;
+  private final CatalogRows rows;
+  private final Migrator migrator;
+  private final Map<String, Loaded> loaded = new HashMap<>();
+  private final Set<TableName> bookkeeping = new HashSet<>();
+
+  /** The tables that have been held against the database and the options since the start. */
+  private final Set<String> checked = new HashSet<>();
+
+  DatabaseCatalog(Session session, SchemaOptions options) {
+    this.session = session;
+    this.options = options;
+    rows = new CatalogRows(session);
+    migrator = new Migrator(session, options, rows);
+  }
+
+  /** Creates the catalog's own tables, unless they are there. */
+  void install() throws SQLException {
+    rows.tables().forEach(table -> bookkeeping.add(table.name()));
+    session
+        .ddl()
+        .exclusively(
+            () -> {
+              if (!rows.hasFormat()) {
+                List<String> statements = new ArrayList<>();
+                for (SqlTable table : rows.tables()) {
+                  statements.addAll(creation(session, table));
+                }
+                statements.add(rows.formatStatement());
+                migrator.run("create the bookkeeping", statements);
+              }
+              return true;
+            });
+  }
+
+  /** Nothing where the table exists. */
+  static List<String> creation(Session session, SqlTable table) throws SQLException {
+    if (session.ddl().inspect(table.name()).isPresent()) {
+      return List.of();
+    }
+    List<NewColumn> columns =
+        table.columns().stream()
+            .map(column -> new NewColumn(column, !table.key().contains(column), null))
+            .toList();
+    return session.ddl().createTable(table.name(), columns, table.key());
+  }
+
+  @Override
+  public void ensure(SqlTable table) throws SQLException {
+    session
+        .ddl()
+        .exclusively(
+            () -> {
+              migrator.run("create " + table.name(), creation(session, table));
+              return true;
+            });
+    bookkeeping.add(table.name());
+  }
+
+  @Override
+  public void prepare(String table, Collection<Shape> shapes) throws SQLException {
+    if (isPrepared(table, shapes)) {
+      return;
+    }
+    List<Shape> telling = shapes.stream().filter(shape -> !shape.columns().isEmpty()).toList();
+    Evolution.Outcome outcome =
+        change(
+            table,
+            (destination, recorded) ->
+                new Evolution(destination, table, () -> taken(table)).of(recorded, telling));
+    if (outcome.stop() != null) {
+      throw outcome.stop();
+    }
+    checked.add(table);
+  }
+
+  private boolean isPrepared(String table, Collection<Shape> shapes) {
+    Loaded known = loaded.get(table);
+    if (known == null || !checked.contains(table)) {
+      return false;
+    }
+    TableLayout layout = known.layout();
+    return shapes.stream()
+        .allMatch(s -> s.columns().isEmpty() || (layout != null && layout.fits(s)));
+  }
+
+  @Override
+  public void allowNull(String table, int[] places) throws SQLException {
+    Loaded known = loaded.get(table);
+    Layout layout = known == null ? null : known.layout();
+    if (layout == null || !Arrays.stream(places).allMatch(layout::nullable)) {
+      redefine(table, definition -> definition.allowingNull(places));
+    }
+  }
+
+  @Override
+  public void repair(String table) throws SQLException {
+    redefine(table, definition -> definition);
+  }
+
+  private void redefine(String table, UnaryOperator<TableDefinition> edit) throws SQLException {
+    change(
+        table,
+        (destination, recorded) ->
+            new Evolution.Outcome(recorded, recorded == null ? null : edit.apply(recorded), null));
+  }
+
+  private interface Plan {
+    Evolution.Outcome of(Destination destination, @Nullable TableDefinition recorded)
+        throws SQLException;
+  }
+
+  /** Plans and migrates as the only one that changes tables, and the only writer of this one. */
+  private Evolution.Outcome change(String table, Plan plan) throws SQLException {
+    record Done(Evolution.Outcome outcome, Loaded loaded) {}
+    Done done =
+        session
+            .ddl()
+            .exclusively(
+                () -> {
+                  Entry entry = migrator.finish(lockedEntry(table));
+                  Destination destination = new Destination(session, options);
+                  Evolution.Outcome outcome = plan.of(destination, entry.definition());
+                  Entry result =
+                      outcome.to() == null
+                          ? entry
+                          : migrator.migrate(destination, entry, outcome.from(), outcome.to());
+                  boolean stale = !result.equals(entry);
+                  return new Done(
+                      outcome,
+                      load(result, stale ? new Destination(session, options) : destination));
+                });
+    loaded.put(table, done.loaded());
+    return done.outcome();
+  }
+
+  private Entry lockedEntry(String table) throws SQLException {
+    if (rows.lock(List.of(table)).isEmpty()) {
+      rows.write(new Entry(table, 0, null, null));
+    }
+    return rows.read(table).orElseThrow();
+  }
+
+  private List<TableName> taken(String table) throws SQLException {
+    List<TableName> taken = new ArrayList<>(bookkeeping);
+    taken.addAll(rows.namesInUse(table));
+    return taken;
+  }
+
+  @Override
+  public Map<String, Layout> lock(Collection<String> tables) throws SQLException {
+    Map<String, Layout> layouts = new LinkedHashMap<>();
+    Map<String, Long> versions = tables.isEmpty() ? Map.of() : rows.lock(tables);
+    tables.stream().filter(table -> !versions.containsKey(table)).forEach(loaded::remove);
+    for (Map.Entry<String, Long> row : versions.entrySet()) {
+      String table = row.getKey();
+      Loaded known = loaded.get(table);
+      if (known == null || known.version() != row.getValue()) {
+        Entry entry = rows.read(table).orElseThrow();
+        if (entry.pending() != null) {
+          return lockOnceSettled(table, tables);
+        }
+        known = load(entry, new Destination(session, options));
+        loaded.put(table, known);
+      }
+      if (known.layout() != null) {
+        layouts.put(table, known.layout());
+      }
+    }
+    return layouts;
+  }
+
+  /** Another task is changing the table, or died doing so. The DDL lock tells which. */
+  private Map<String, Layout> lockOnceSettled(String changing, Collection<String> tables)
+      throws SQLException {
+    session.rollback();
+    session.ddl().exclusively(() -> migrator.finish(lockedEntry(changing)));
+    session.begin();
+    return lock(tables);
+  }
+
+  @Override
+  public List<Layout> layouts() throws SQLException {
+    List<Layout> layouts = new ArrayList<>();
+    Destination destination = new Destination(session, options);
+    for (Entry entry : rows.readAll()) {
+      if (entry.definition() != null) {
+        layouts.add(TableLayout.of(destination, entry.definition()));
+      }
+    }
+    return layouts;
+  }
+
+  private static Loaded load(Entry entry, Destination destination) throws SQLException {
+    TableDefinition definition = entry.definition();
+    return new Loaded(
+        entry.version(), definition == null ? null : TableLayout.of(destination, definition));
+  }
+
+  @Override
+  public Optional<SqlTable> foreignState(String table, Shape key) throws SQLException {
+    Destination destination = new Destination(session, options);
+    TableName name = new TableNames(destination, table, taken(table)).state();
+    ExistingTable existing = destination.table(name).orElse(null);
+    List<SqlColumn> columns = new ArrayList<>();
+    for (String keyName : key.key()) {
+      Column column = key.columns().stream().filter(c -> c.name().equals(keyName)).findAny().get();
+      ExistingColumn found = existing == null ? null : existing.column(keyName).orElse(null);
+      if (found == null) {
+        return Optional.empty();
+      }
+      columns.add(found.as(column.type()));
+    }
+    return existing == null ? Optional.empty() : Optional.of(new SqlTable(name, columns, columns));
+  }
+}

@@ -1,0 +1,93 @@
+package io.afterimage.schema;
+
+import io.afterimage.change.Shape;
+import io.afterimage.schema.CatalogRows.Entry;
+import io.afterimage.schema.TableDefinition.Tables;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The statements after which a connector needs no right to run DDL, worked out without running any.
+ * They include the catalog's rows, so that the connector takes the tables for its own.
+ */
+public final class DdlScript {
+  private final Session session;
+  private final SchemaOptions options;
+  private final CatalogRows rows;
+  private final boolean installed;
+  private final List<TableName> taken = new ArrayList<>();
+  private final Set<String> schemas = new LinkedHashSet<>();
+  private final List<String> statements = new ArrayList<>();
+
+  /** Starts with the bookkeeping that the database lacks: the catalog's own, and this. */
+  public DdlScript(Session session, SchemaOptions options, List<SqlTable> bookkeeping)
+      throws SQLException {
+    this.session = session;
+    this.options = options;
+    rows = new CatalogRows(session);
+    installed = rows.hasFormat();
+    for (SqlTable table : Stream.concat(rows.tables().stream(), bookkeeping.stream()).toList()) {
+      statements.addAll(DatabaseCatalog.creation(session, table));
+      taken.add(table.name());
+    }
+    if (!installed) {
+      statements.add(rows.formatStatement());
+    }
+  }
+
+  /**
+   * Adds what a table needs for all its shapes, given in order of arrival. Call it once a table.
+   *
+   * @return what to do about an unsafe change; the statements then go only as far as that
+   */
+  public Optional<String> add(String table, List<Shape> shapes) throws SQLException {
+    Entry entry = installed ? rows.read(table).orElse(null) : null;
+    Destination destination = new Destination(session, options);
+    Evolution.Outcome outcome =
+        new Evolution(destination, table, () -> taken(table))
+            .of(entry == null ? null : entry.definition(), shapes);
+    TableDefinition from = outcome.from();
+    TableDefinition to = outcome.to();
+    if (to != null) {
+      for (String statement : Migration.of(destination, from, to).statements()) {
+        if (!statement.startsWith(StateMigration.CREATE_SCHEMA) || schemas.add(statement)) {
+          statements.add(statement);
+        }
+      }
+      taken.addAll(to.tables().all());
+      // The rows of a log are carried over by the connector, which has yet to see the switch.
+      Tables all = to.tables();
+      if (Migrator.switchesLog(destination, from, to)) {
+        to =
+            to.with(
+                new Tables(
+                    all.state(), !all.history(), all.changelog(), all.lastChanges(), all.views()));
+      }
+      if (entry == null || !to.equals(entry.definition())) {
+        statements.add(rows.statement(table, to, entry != null));
+      }
+    }
+    return Optional.ofNullable(outcome.stop()).map(Throwable::getMessage);
+  }
+
+  public List<String> statements() {
+    return Collections.unmodifiableList(statements);
+  }
+
+  private List<TableName> taken(String table) throws SQLException {
+    List<TableName> all = new ArrayList<>(taken);
+    if (installed) {
+      all.addAll(rows.namesInUse(table));
+    }
+    return all;
+  }
+}

@@ -1,0 +1,130 @@
+package io.afterimage.schema;
+
+import io.afterimage.change.BadRecordException;
+import io.afterimage.change.Column;
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Shape;
+import io.afterimage.schema.TableDefinition.Tables;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what a table must become to hold some shapes. It changes nothing. */
+final class Evolution {
+
+  /**
+   * @param from the definition that the database's tables now follow; null for a new table
+   * @param to holds the shapes up to the first unsafe one; null if there is no table to make
+   * @param stop what the operator must do before that shape can be held
+   */
+  record Outcome(
+      @Nullable TableDefinition from,
+      @Nullable TableDefinition to,
+      @Nullable OperatorException stop) {}
+
+  private final Destination destination;
+  private final String name;
+  private final Ddl.Work<List<TableName>> taken;
+
+  /**
+   * @param taken gives the bookkeeping, and everything that stands for another source table
+   */
+  Evolution(Destination destination, String name, Ddl.Work<List<TableName>> taken) {
+    this.destination = destination;
+    this.name = name;
+    this.taken = taken;
+  }
+
+  Outcome of(@Nullable TableDefinition recorded, List<Shape> shapes) throws SQLException {
+    TableDefinition from = recorded;
+    TableDefinition table = recorded;
+    boolean inferred = shapes.stream().anyMatch(Shape::inferred);
+    for (Shape shape : shapes) {
+      table = table == null ? first(shape) : table;
+      if (new Widening(table, shape).isOfFormerKey()) {
+        continue;
+      }
+      while (isUnsafe(table, shape)) {
+        // What came before is made first, so that the operator's statements have it to act on.
+        table = finished(table, inferred);
+        UnsafeChange change =
+            new Widening(table, shape).changesKey()
+                ? new KeyChange(destination, table, shape)
+                : new TypeChange(destination, table, shape);
+        List<String> statements = change.statements();
+        if (!statements.isEmpty()) {
+          return new Outcome(from, table, stop(table, change.cause(), statements));
+        }
+        from = change.asLeft();
+        table = change.continued();
+      }
+      table = withinLimit(new Widening(table, shape).widened(), shape);
+    }
+    return new Outcome(from, table == null ? null : finished(table, inferred), null);
+  }
+
+  private static boolean isUnsafe(TableDefinition table, Shape shape) {
+    Widening widening = new Widening(table, shape);
+    return !widening.hasSameKey() || !widening.conflicts().isEmpty();
+  }
+
+  private OperatorException stop(TableDefinition table, String cause, List<String> statements) {
+    List<String> all = new ArrayList<>();
+    table.tables().views().forEach(view -> all.add(destination.ddl().dropView(view)));
+    all.addAll(statements);
+    return Instructions.toRun(cause, all);
+  }
+
+  private TableDefinition first(Shape shape) throws SQLException {
+    TableName state = new TableNames(destination, name, taken.run()).state();
+    Optional<ExistingTable> existing = destination.table(state);
+    List<String> key = new ArrayList<>(shape.key());
+    // In the order of the index that is there, so that reading in key order can use it.
+    existing.ifPresent(found -> key.sort(Comparator.comparing(k -> placeInKey(found, k))));
+    List<Column> columns = new ArrayList<>(shape.columns());
+    if (destination.options().peer() == SchemaOptions.Peer.DEBEZIUM) {
+      // That sink puts the key first.
+      columns.sort(
+          Comparator.comparing(c -> key.contains(c.name()) ? key.indexOf(c.name()) : key.size()));
+    }
+    List<String> columnNames = columns.stream().map(Column::name).toList();
+    return new TableDefinition(
+        name,
+        new Tables(state, true, null, null, List.of()),
+        existing.isPresent(),
+        columns.stream().map(c -> new ColumnDefinition(c.name(), c, false, null)).toList(),
+        key.stream().map(columnNames::indexOf).toList(),
+        List.of());
+  }
+
+  private static int placeInKey(ExistingTable table, String column) {
+    return table.column(column).map(found -> table.primaryKey().indexOf(found.name())).orElse(-1);
+  }
+
+  private TableDefinition finished(TableDefinition table, boolean inferred) throws SQLException {
+    TableDefinition placed = new Placement(destination, table).placed(inferred);
+    if (TableNames.isComplete(placed, destination.options())) {
+      return placed;
+    }
+    TableNames names = new TableNames(destination, name, taken.run());
+    return placed.with(names.complete(table.tables(), !table.key().isEmpty()));
+  }
+
+  private TableDefinition withinLimit(TableDefinition table, Shape shape) {
+    int limit = destination.columnLimit();
+    if (table.columns().size() <= limit) {
+      return table;
+    }
+    String message =
+        ("Table %s would have %d columns, counting dropped ones, and the limit on %s is %d. Leave"
+                + " some out with field.include.list or field.exclude.list.")
+            .formatted(name, table.columns().size(), destination.dialect().name(), limit);
+    throw shape.inferred() ? new BadRecordException(message) : new OperatorException(message);
+  }
+}

@@ -1,0 +1,163 @@
+package io.afterimage.schema;
+
+import io.afterimage.change.BadRecordException;
+import io.afterimage.change.Change;
+import io.afterimage.change.Column;
+import io.afterimage.change.Hint;
+import io.afterimage.change.Kind;
+import io.afterimage.change.Missing;
+import io.afterimage.change.Op;
+import io.afterimage.change.Row;
+import io.afterimage.change.Shape;
+import io.afterimage.change.Type;
+import io.afterimage.change.Values;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Brings the changes of one shape into the order and types of one table. */
+final class Fitter {
+  private static final int NONE = -1;
+
+  private final TableDefinition table;
+  private final Shape shape;
+  private final int[] key;
+
+  /** For each of the table's columns, its place in the shape. */
+  private final int[] sources;
+
+  /** For each of the key's columns, its place in the shape's key. */
+  private final int[] keySources;
+
+  private final Type[] types;
+  private final Type[] sourceTypes;
+  private final boolean[] converted;
+  private final boolean prepared;
+  private final boolean keyAsItIs;
+  private final boolean rowsAsTheyAre;
+
+  Fitter(TableDefinition table, Shape shape) {
+    this.table = table;
+    this.shape = shape;
+    key = table.key().stream().mapToInt(Integer::intValue).toArray();
+    types = table.columns().stream().map(ColumnDefinition::type).toArray(Type[]::new);
+    sourceTypes = types.clone();
+    sources = new int[types.length];
+    converted = new boolean[types.length];
+    Arrays.fill(sources, NONE);
+    Widening widening = new Widening(table, shape);
+    for (int source = 0; source < shape.columns().size(); source++) {
+      Column column = shape.columns().get(source);
+      int place = widening.placeOf(column);
+      if (place != NONE && widening.holds(place, column)) {
+        sources[place] = source;
+        sourceTypes[place] = column.type();
+        converted[place] = needsConversion(column.type(), types[place]);
+      }
+    }
+    keySources = new int[key.length];
+    boolean sameKey = key.length == shape.key().size();
+    for (int i = 0; i < key.length; i++) {
+      String name = table.columns().get(key[i]).source();
+      keySources[i] = sources[key[i]] == NONE ? NONE : shape.key().indexOf(name);
+      sameKey &= keySources[i] == i && !converted[key[i]] && !hasSpellings(types[key[i]]);
+    }
+    keyAsItIs = sameKey;
+    boolean sameRows = sameKey && shape.columns().size() == types.length;
+    for (int place = 0; place < types.length; place++) {
+      sameRows &= sources[place] == place && !converted[place];
+    }
+    rowsAsTheyAre = sameRows;
+    prepared = widening.fits();
+  }
+
+  /** Whether the table needs no change for this shape. */
+  boolean fits() {
+    return prepared;
+  }
+
+  Change fit(Change change) {
+    if (rowsAsTheyAre || change.op() == Op.TRUNCATE) {
+      return change;
+    }
+    if (!prepared) {
+      throw new IllegalStateException("The table was not prepared for the " + change);
+    }
+    Row newKey = keyAsItIs ? change.key() : key(change);
+    Row before = image(change.before(), newKey);
+    Row after = image(change.after(), newKey);
+    return change.withRows(newKey, before, after);
+  }
+
+  private Row key(Change change) {
+    @Nullable Object[] values = new Object[key.length];
+    for (int i = 0; i < key.length; i++) {
+      int place = key[i];
+      Object value =
+          keySources[i] == NONE
+              ? fromImage(change, place)
+              : convert(change.key().get(keySources[i]), place);
+      values[i] = Values.canonical(types[place], value);
+    }
+    return new Row(values);
+  }
+
+  /** An event from before the key was changed may hold the new key among its values. */
+  private Object fromImage(Change change, int place) {
+    Column column = table.columns().get(place).column();
+    boolean trusted = !change.hints().contains(Hint.BLANK_BEFORE);
+    Row image = change.after() != null ? change.after() : trusted ? change.before() : null;
+    Object value = null;
+    if (shape.columns().stream().noneMatch(c -> c.name().equals(column.name()))) {
+      value = shape.columns().size() > shape.key().size() ? Widening.constantDefault(column) : null;
+    } else if (image != null && sources[place] != NONE) {
+      value = convert(image.get(sources[place]), place);
+    }
+    if (value == null || value instanceof Missing) {
+      throw new BadRecordException(
+          ("This change is from before the key of table %s was changed, and lacks the new key's"
+                  + " column %s. Move the connector's offsets past it, or set"
+                  + " errors.tolerance=all to pass over such changes.")
+              .formatted(table.name(), column.name()));
+    }
+    return value;
+  }
+
+  private @Nullable Row image(@Nullable Row row, Row newKey) {
+    if (row == null) {
+      return null;
+    }
+    @Nullable Object[] values = new Object[sources.length];
+    for (int place = 0; place < values.length; place++) {
+      values[place] =
+          sources[place] == NONE ? Missing.ABSENT : convert(row.get(sources[place]), place);
+    }
+    for (int i = 0; !keyAsItIs && i < key.length; i++) {
+      Object own = values[key[i]];
+      values[key[i]] = own == Missing.ABSENT ? newKey.get(i) : Values.canonical(types[key[i]], own);
+    }
+    return new Row(values);
+  }
+
+  private @Nullable Object convert(@Nullable Object value, int place) {
+    return converted[place] ? Values.convert(value, sourceTypes[place], types[place]) : value;
+  }
+
+  private static boolean needsConversion(Type from, Type to) {
+    if (from.equals(to) || from.kind() == Kind.UNKNOWN) {
+      return false;
+    }
+    List<Kind> integers = List.of(Kind.INT8, Kind.INT16, Kind.INT32, Kind.INT64);
+    if (integers.contains(from.kind()) && integers.contains(to.kind())) {
+      return false;
+    }
+    return from.kind() != to.kind() || to.kind() == Kind.DECIMAL || to.kind() == Kind.ARRAY;
+  }
+
+  /** Whether equal keys of this type can arrive as values that Java tells apart. */
+  private static boolean hasSpellings(Type type) {
+    return type.kind() == Kind.DECIMAL
+        || type.kind() == Kind.FLOAT32
+        || type.kind() == Kind.FLOAT64;
+  }
+}

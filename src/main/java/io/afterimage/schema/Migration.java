@@ -1,0 +1,58 @@
+package io.afterimage.schema;
+
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The statements that take a table from one definition to the next. They are worked out from the
+ * tables as they stand, so whatever a crashed task or an operator has done already is left out.
+ *
+ * @param statements in the order to run them
+ * @param objection why an operator has to run the {@code stateStatements} first
+ */
+record Migration(
+    List<String> statements, List<String> stateStatements, Optional<String> objection) {
+
+  static Migration of(Destination destination, @Nullable TableDefinition from, TableDefinition to)
+      throws SQLException {
+    StateMigration state = new StateMigration(destination, from, to);
+    LogMigration logs = new LogMigration(destination, from, to);
+    List<String> onState = state.statements();
+    List<String> onLogs = logs.statements();
+    boolean altered = !onState.isEmpty() || !onLogs.isEmpty();
+
+    Ddl ddl = destination.ddl();
+    List<TableName> views = to.tables().views();
+    List<TableName> standing = new ArrayList<>();
+    List<String> statements = new ArrayList<>();
+    for (TableName view : from == null ? views : from.tables().views()) {
+      if (!ddl.viewExists(view)) {
+        continue;
+      }
+      if (altered || !views.contains(view)) {
+        statements.add(ddl.dropView(view));
+      } else {
+        standing.add(view);
+      }
+    }
+    statements.addAll(onState);
+    List<String> stateStatements = List.copyOf(statements);
+    statements.addAll(onLogs);
+    statements.addAll(logs.backfills());
+    if (!standing.containsAll(views)) {
+      List<String> queries =
+          new ChangelogViews(destination.dialect()).queries(TableLayout.of(destination, to));
+      for (int i = 0; i < views.size(); i++) {
+        if (!standing.contains(views.get(i))) {
+          statements.add(ddl.createView(views.get(i), queries.get(i)));
+        }
+      }
+    }
+    return new Migration(List.copyOf(statements), stateStatements, state.objection());
+  }
+}

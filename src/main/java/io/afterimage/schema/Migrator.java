@@ -1,0 +1,173 @@
+package io.afterimage.schema;
+
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Types;
+import io.afterimage.schema.CatalogRows.Entry;
+import io.afterimage.sql.Fault;
+import io.afterimage.sql.Session;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Runs migrations and records them, for a caller that holds the DDL lock and the table's row.
+ *
+ * <p>Where DDL commits, it also lets go of that row. There the target is recorded first as pending,
+ * which keeps writers away, and whoever finds it after a crash finishes the work.
+ */
+final class Migrator {
+  private static final Logger LOG = LoggerFactory.getLogger(Migrator.class);
+
+  private final Session session;
+  private final SchemaOptions options;
+  private final CatalogRows rows;
+
+  Migrator(Session session, SchemaOptions options, CatalogRows rows) {
+    this.session = session;
+    this.options = options;
+    this.rows = rows;
+  }
+
+  /** The entry once the change that an earlier task left half done is complete. */
+  Entry finish(Entry entry) throws SQLException {
+    TableDefinition target = entry.pending();
+    if (target == null) {
+      return entry;
+    }
+    LOG.info("Finishing a change to table {} that was interrupted.", entry.name());
+    return migrate(new Destination(session, options), entry, entry.definition(), target);
+  }
+
+  Entry migrate(
+      Destination destination, Entry entry, @Nullable TableDefinition from, TableDefinition target)
+      throws SQLException {
+    TableDefinition to = withLossesNoted(destination, entry.definition(), from, target);
+    Migration migration = Migration.of(destination, from, to);
+    if (migration.objection().isPresent()) {
+      throw Instructions.toRun(migration.objection().get(), migration.stateStatements());
+    }
+    List<String> statements = migration.statements();
+    if (statements.isEmpty() && to.equals(entry.definition()) && entry.pending() == null) {
+      return entry;
+    }
+    boolean switches = switchesLog(destination, from, to);
+    Entry current = entry;
+    if (!statements.isEmpty() && !session.dialect().transactionalDdl()) {
+      current = new Entry(entry.name(), entry.version() + 1, from, to);
+      rows.write(current);
+    }
+    run(statements, current, entry);
+    if (switches) {
+      LOG.info("changelog.enabled changed: carrying over the last changes of {}.", to.name());
+      new LogSwitch(session, new Destination(session, options), to).run();
+    }
+    Entry settled = current.settled(to);
+    rows.write(settled);
+    announce(entry.definition(), to);
+    return settled;
+  }
+
+  static boolean switchesLog(
+      Destination destination, @Nullable TableDefinition from, TableDefinition to)
+      throws SQLException {
+    return from != null
+        && from.tables().history() != to.tables().history()
+        && destination.table(from.tables().log()).isPresent();
+  }
+
+  /** Somebody may have dropped one of the two tables, which is then made again, empty. */
+  private static TableDefinition withLossesNoted(
+      Destination destination,
+      @Nullable TableDefinition recorded,
+      @Nullable TableDefinition from,
+      TableDefinition to)
+      throws SQLException {
+    if (from == null || !from.equals(recorded)) {
+      return to;
+    }
+    boolean hasState = destination.table(from.tables().state()).isPresent();
+    boolean hasLog = destination.table(from.tables().log()).isPresent();
+    if (hasLog && !hasState) {
+      LOG.warn(
+          "Table {} is gone, and the changes logged for it will not be applied again. Run"
+              + " `afterimage rebuild` to fill it from the changelog.",
+          from.tables().state());
+    } else if (hasState && !hasLog && destination.table(to.tables().log()).isEmpty()) {
+      LOG.warn(
+          "Table {} is gone. A new one is started, so an old event can overwrite a row of {} once.",
+          from.tables().log(),
+          from.tables().state());
+      return to.asAdopted();
+    }
+    return to;
+  }
+
+  private void run(List<String> statements, Entry current, Entry before) throws SQLException {
+    for (int i = 0; i < statements.size(); i++) {
+      try {
+        execute(statements.get(i));
+      } catch (SQLException refusal) {
+        if (session.dialect().classify(refusal) == Fault.TRANSIENT) {
+          throw refusal;
+        }
+        boolean undone = session.dialect().transactionalDdl();
+        if (!undone && i == 0 && before.pending() == null) {
+          // Nothing has changed, so other tasks may go on with the table as it was.
+          rows.write(current.settled(before.definition()));
+          session.commit();
+        }
+        String change = "change the tables of " + current.name();
+        throw refused(change, refusal, statements.subList(undone ? 0 : i, statements.size()));
+      }
+    }
+  }
+
+  /** Runs DDL that no other task waits on. */
+  void run(String purpose, List<String> statements) throws SQLException {
+    try {
+      for (String statement : statements) {
+        execute(statement);
+      }
+    } catch (SQLException refusal) {
+      if (session.dialect().classify(refusal) == Fault.TRANSIENT) {
+        throw refusal;
+      }
+      throw refused(purpose, refusal, statements);
+    }
+  }
+
+  private void execute(String statement) throws SQLException {
+    LOG.debug("Running {}", statement);
+    session.execute(statement);
+  }
+
+  private OperatorException refused(String purpose, SQLException refusal, List<String> statements) {
+    return Instructions.toRun(
+        ("The database refused to %s: %s. Remove that cause, or act as a user who may run DDL;"
+                + " `afterimage ddl` prints all that some events need.")
+            .formatted(purpose, session.dialect().describe(refusal)),
+        statements);
+  }
+
+  private static void announce(@Nullable TableDefinition before, TableDefinition now) {
+    TableDefinition.Tables tables = now.tables();
+    boolean isNewLog = before == null || !before.tables().log().equals(tables.log());
+    if (isNewLog && tables.history() && !TableNames.isHidden(tables.log())) {
+      LOG.info(
+          "Every change to {} is now also kept in {}, which grows beside it. Bound it with"
+              + " changelog.retention, or turn it off with changelog.enabled=false.",
+          tables.state(),
+          tables.log());
+    }
+    if (before != null && !before.columns().equals(now.columns())) {
+      List<String> changed =
+          now.columns().stream()
+              .filter(column -> !before.columns().contains(column))
+              .map(column -> column.column().name() + " " + Types.name(column.type()))
+              .toList();
+      LOG.info("Table {} has new or changed columns: {}", tables.state(), changed);
+    }
+  }
+}

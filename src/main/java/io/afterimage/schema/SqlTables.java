@@ -1,0 +1,116 @@
+package io.afterimage.schema;
+
+import io.afterimage.change.Column;
+import io.afterimage.change.Kind;
+import io.afterimage.change.Type;
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.NewColumn;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The tables of a definition, as we would create them. */
+final class SqlTables {
+  static final String CARRIED = "carried";
+
+  private final Destination destination;
+  private final Dialect dialect;
+  private final TableDefinition table;
+
+  SqlTables(Destination destination, TableDefinition table) {
+    this.destination = destination;
+    this.dialect = destination.dialect();
+    this.table = table;
+  }
+
+  SqlTable state() {
+    List<SqlColumn> ownKey = key(column -> column.placed().state());
+    List<SqlColumn> columns = new ArrayList<>();
+    for (int place = 0; place < table.columns().size(); place++) {
+      ColumnDefinition column = table.columns().get(place);
+      int inKey = table.key().indexOf(place);
+      SqlColumn own =
+          inKey >= 0
+              ? ownKey.get(inKey)
+              : dialect.column(column.placed().state(), column.type(), false);
+      columns.add(own);
+    }
+    List<SqlColumn> key = table.key().stream().map(columns::get).toList();
+    return new SqlTable(table.tables().state(), List.copyOf(columns), key);
+  }
+
+  /** The state's columns with their constraints. */
+  List<NewColumn> stateColumns() {
+    List<SqlColumn> columns = state().columns();
+    List<NewColumn> created = new ArrayList<>();
+    for (int place = 0; place < columns.size(); place++) {
+      Column column = table.columns().get(place).column();
+      boolean nullable = column.optional() && !table.key().contains(place);
+      created.add(new NewColumn(columns.get(place), nullable, column.defaultValue()));
+    }
+    return created;
+  }
+
+  /** The changelog or the table of last changes, whichever has this name. */
+  SqlTable log(TableName name) {
+    List<SqlColumn> key =
+        table.key().isEmpty()
+            ? List.of(dialect.asciiColumn("change_id", 255))
+            : key(column -> column.placed().log().get(0));
+    List<SqlColumn> columns = new ArrayList<>(key);
+    for (LogColumn column : LogColumn.values()) {
+      columns.add(logColumn(column));
+    }
+    if (name.equals(table.tables().changelog())) {
+      columns.addAll(image(0));
+      columns.addAll(image(1));
+    } else {
+      columns.add(dialect.column(CARRIED, Type.of(Kind.BYTES), false));
+    }
+    return new SqlTable(name, List.copyOf(columns), key);
+  }
+
+  SqlColumn logColumn(LogColumn column) {
+    return switch (column) {
+      case POSITION -> dialect.asciiColumn(column.columnName(), 255);
+      case OP, BEFORE_ORIGIN -> dialect.asciiColumn(column.columnName(), 8);
+      default -> dialect.column(column.columnName(), column.type(), false);
+    };
+  }
+
+  /** The table with the real types of its columns, as far as it exists. */
+  SqlTable asItStands(SqlTable planned) throws SQLException {
+    Optional<ExistingTable> existing = destination.table(planned.name());
+    Function<SqlColumn, SqlColumn> real =
+        column ->
+            existing
+                .flatMap(found -> destination.column(found, column.name()))
+                .map(found -> found.as(column.type()))
+                .orElse(column);
+    return new SqlTable(
+        planned.name(),
+        planned.columns().stream().map(real).toList(),
+        planned.key().stream().map(real).toList());
+  }
+
+  private List<SqlColumn> image(int side) {
+    return table.values().stream()
+        .map(table.columns()::get)
+        .map(column -> dialect.column(column.placed().log().get(side), column.type(), false))
+        .toList();
+  }
+
+  private List<SqlColumn> key(Function<ColumnDefinition, String> name) {
+    return dialect.keyColumns(
+        table.key().stream()
+            .map(table.columns()::get)
+            .map(column -> new Column(name.apply(column), column.type(), false, null))
+            .toList());
+  }
+}

@@ -1,0 +1,95 @@
+package io.afterimage.schema;
+
+import io.afterimage.sql.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the catalog knows of one source table: all that cannot be told by looking at the database.
+ *
+ * @param key the places of the key's columns
+ * @param formerKeys the keys that the table had before an operator changed it, oldest first
+ */
+record TableDefinition(
+    String name,
+    Tables tables,
+    boolean adopted,
+    List<ColumnDefinition> columns,
+    List<Integer> key,
+    List<Set<String>> formerKeys) {
+
+  /**
+   * The tables that stand for it. A log that is not in use keeps its name and follows the columns,
+   * so that it can be taken up again.
+   *
+   * @param history whether {@code changelog} is the log in use, or {@code lastChanges}
+   * @param views the history and deltas views, where they are wanted
+   */
+  record Tables(
+      TableName state,
+      boolean history,
+      @Nullable TableName changelog,
+      @Nullable TableName lastChanges,
+      List<TableName> views) {
+
+    List<TableName> logs() {
+      List<TableName> logs = new ArrayList<>();
+      if (changelog != null) {
+        logs.add(changelog);
+      }
+      if (lastChanges != null) {
+        logs.add(lastChanges);
+      }
+      return logs;
+    }
+
+    TableName log() {
+      return history ? logs().get(0) : logs().get(logs().size() - 1);
+    }
+
+    List<TableName> all() {
+      List<TableName> all = new ArrayList<>(logs());
+      all.add(state);
+      all.addAll(views);
+      return all;
+    }
+  }
+
+  TableDefinition with(List<ColumnDefinition> newColumns) {
+    return new TableDefinition(name, tables, adopted, List.copyOf(newColumns), key, formerKeys);
+  }
+
+  TableDefinition with(Tables newTables) {
+    return new TableDefinition(name, newTables, adopted, columns, key, formerKeys);
+  }
+
+  TableDefinition with(int place, ColumnDefinition column) {
+    List<ColumnDefinition> changed = new ArrayList<>(columns);
+    changed.set(place, column);
+    return with(changed);
+  }
+
+  TableDefinition asAdopted() {
+    return new TableDefinition(name, tables, true, columns, key, formerKeys);
+  }
+
+  TableDefinition allowingNull(int[] places) {
+    TableDefinition result = this;
+    for (int place : places) {
+      result = key.contains(place) ? result : result.with(place, columns.get(place).allowingNull());
+    }
+    return result;
+  }
+
+  List<Integer> values() {
+    return IntStream.range(0, columns.size()).filter(i -> !key.contains(i)).boxed().toList();
+  }
+
+  Set<String> keyNames() {
+    return key.stream().map(place -> columns.get(place).source()).collect(Collectors.toSet());
+  }
+}

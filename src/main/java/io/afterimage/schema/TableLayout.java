@@ -1,0 +1,149 @@
+package io.afterimage.schema;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Column;
+import io.afterimage.change.Row;
+import io.afterimage.change.Shape;
+import io.afterimage.change.Type;
+import io.afterimage.change.Values;
+import io.afterimage.sql.ExistingColumn;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.BitSet;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A definition joined with what the database says of its tables. */
+final class TableLayout implements Layout {
+  /** Shapes that are inferred from values can be many. */
+  private static final int MOST_FITTERS = 256;
+
+  private final TableDefinition definition;
+  private final List<Column> columns;
+  private final int[] keyColumns;
+  private final int[] valueColumns;
+  private final SqlTable state;
+  private final SqlTable log;
+  private final Set<TableName> parents;
+  private final BitSet nullable = new BitSet();
+  private final Map<Shape, Fitter> fitters = new IdentityHashMap<>();
+
+  static TableLayout of(Destination destination, TableDefinition definition) throws SQLException {
+    return new TableLayout(destination, definition);
+  }
+
+  private TableLayout(Destination destination, TableDefinition definition) throws SQLException {
+    this.definition = definition;
+    columns = definition.columns().stream().map(ColumnDefinition::column).toList();
+    keyColumns = definition.key().stream().mapToInt(Integer::intValue).toArray();
+    valueColumns = definition.values().stream().mapToInt(Integer::intValue).toArray();
+    SqlTables tables = new SqlTables(destination, definition);
+    state = tables.asItStands(tables.state());
+    log = tables.asItStands(tables.log(definition.tables().log()));
+    Optional<ExistingTable> existing = destination.table(state.name());
+    parents = existing.map(ExistingTable::parents).orElse(Set.of());
+    for (int place : valueColumns) {
+      String name = state.columns().get(place).name();
+      nullable.set(
+          place,
+          existing
+              .flatMap(table -> destination.column(table, name))
+              .map(ExistingColumn::nullable)
+              .orElse(columns.get(place).optional()));
+    }
+  }
+
+  TableDefinition definition() {
+    return definition;
+  }
+
+  boolean fits(Shape shape) {
+    return fitter(shape).fits();
+  }
+
+  @Override
+  public String name() {
+    return definition.name();
+  }
+
+  @Override
+  public List<Column> columns() {
+    return columns;
+  }
+
+  @Override
+  public int[] keyColumns() {
+    return keyColumns;
+  }
+
+  @Override
+  public int[] valueColumns() {
+    return valueColumns;
+  }
+
+  @Override
+  public boolean nullable(int place) {
+    return nullable.get(place);
+  }
+
+  @Override
+  public boolean adopted() {
+    return definition.adopted();
+  }
+
+  @Override
+  public SqlTable state() {
+    return state;
+  }
+
+  @Override
+  public boolean keepsHistory() {
+    return definition.tables().history();
+  }
+
+  @Override
+  public SqlTable log() {
+    return log;
+  }
+
+  @Override
+  public Set<TableName> parents() {
+    return parents;
+  }
+
+  @Override
+  public Change fit(Change change) {
+    return fitter(change.shape()).fit(change);
+  }
+
+  private synchronized Fitter fitter(Shape shape) {
+    Fitter fitter = fitters.get(shape);
+    if (fitter == null) {
+      if (fitters.size() == MOST_FITTERS) {
+        fitters.clear();
+      }
+      fitter = new Fitter(definition, shape);
+      fitters.put(shape, fitter);
+    }
+    return fitter;
+  }
+
+  @Override
+  public Row refit(List<Type> types, Row row) {
+    @Nullable Object[] values = new Object[columns.size()];
+    for (int place = 0; place < values.length; place++) {
+      Column column = columns.get(place);
+      values[place] =
+          place < types.size()
+              ? Values.convert(row.get(place), types.get(place), column.type())
+              : column.defaultValue();
+    }
+    return new Row(values);
+  }
+}

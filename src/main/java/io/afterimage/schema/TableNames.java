@@ -1,0 +1,156 @@
+package io.afterimage.schema;
+
+import io.afterimage.schema.TableDefinition.Tables;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Names the tables and views of one source table, clear of those that stand for others. */
+final class TableNames {
+  private static final String HIDDEN_LOG = "afterimage_log_";
+  private static final Pattern PART = Pattern.compile("(?:\"([^\"]+)\"|([^.]*))\\.");
+
+  private final Destination destination;
+  private final @Nullable String schema;
+  private final String wanted;
+  private final Namespace names;
+
+  /**
+   * @param table the name that changes carry: {@code table}, {@code schema.table}, or with a
+   *     catalog in front, which is passed over as Debezium's sink does
+   * @param taken the bookkeeping, and everything that stands for another source table
+   */
+  TableNames(Destination destination, String table, Collection<TableName> taken) {
+    this.destination = destination;
+    List<String> parts = parts(table);
+    int last = parts.size() - 1;
+    if (destination.isSqlite() || parts.contains("") || last > 2) {
+      schema = null;
+      wanted = flat(parts);
+    } else {
+      schema = last == 0 ? null : parts.get(last - 1);
+      wanted = parts.get(last);
+    }
+    List<String> neighbours =
+        taken.stream()
+            .filter(t -> Objects.equals(t.schema(), schema))
+            .map(TableName::name)
+            .toList();
+    names = new Namespace(destination.ddl(), neighbours);
+  }
+
+  /** A part in double quotes keeps its dots and its case. */
+  private List<String> parts(String table) {
+    List<String> parts = new ArrayList<>();
+    Matcher part = PART.matcher(table + ".");
+    while (part.find()) {
+      parts.add(part.group(1) != null ? part.group(1) : destination.tableCase(part.group(2)));
+    }
+    return parts;
+  }
+
+  private String flat(List<String> parts) {
+    if (!destination.isSqlite()) {
+      return String.join("_", parts);
+    }
+    boolean inMain = parts.size() == 2 && parts.get(0).equalsIgnoreCase("main");
+    String name = inMain ? parts.get(1) : String.join("_", parts);
+    return name.toLowerCase(Locale.ROOT).startsWith("sqlite_") ? "_" + name : name;
+  }
+
+  /** The table that is there already under the wanted name, or else a free name. */
+  TableName state() throws SQLException {
+    TableName free = new TableName(schema, names.claim(wanted));
+    Optional<String> existing = destination.similar(free).map(table -> table.name().name());
+    if (existing.isEmpty()
+        || (names.isTaken(existing.get()) && destination.ddl().caseSensitive())) {
+      return free;
+    }
+    names.reserve(existing.get());
+    return new TableName(schema, existing.get());
+  }
+
+  /** The tables that the options call for, keeping every name that was given before. */
+  Tables complete(Tables tables, boolean keyed) throws SQLException {
+    tables.all().forEach(table -> names.reserve(table.name()));
+    SchemaOptions options = destination.options();
+    TableName state = tables.state();
+    TableName changelog = tables.changelog();
+    TableName lastChanges = tables.lastChanges();
+    if (options.changelog() && (changelog == null || isHidden(changelog))) {
+      String format = destination.tableCase(options.changelogNameFormat());
+      changelog = log(state, stem -> format.replace("${collection}", stem).replace('.', '_'));
+    } else if (!keyed && changelog == null) {
+      changelog = log(state, stem -> HIDDEN_LOG + stem);
+    } else if (keyed && !options.changelog() && lastChanges == null) {
+      lastChanges = log(state, stem -> "afterimage_keys_" + stem);
+    }
+    List<TableName> views = List.of();
+    if (options.changelog() && options.changelogViews()) {
+      views =
+          tables.views().isEmpty()
+              ? List.of(view(state, "_history"), view(state, "_deltas"))
+              : tables.views();
+    }
+    return new Tables(state, options.changelog() || !keyed, changelog, lastChanges, views);
+  }
+
+  /**
+   * Whether the table is as the options want it, so that {@link #complete} would change nothing.
+   */
+  static boolean isComplete(TableDefinition table, SchemaOptions options) {
+    Tables tables = table.tables();
+    if (tables.logs().isEmpty()) {
+      return false;
+    }
+    boolean hasViews = !tables.views().isEmpty();
+    if (!options.changelog()) {
+      return !hasViews && tables.history() == table.key().isEmpty();
+    }
+    return tables.history() && !isHidden(tables.log()) && hasViews == options.changelogViews();
+  }
+
+  /** Whether this is the log that a table with no key needs even with the changelog off. */
+  static boolean isHidden(TableName changelog) {
+    return changelog.name().startsWith(HIDDEN_LOG);
+  }
+
+  /** A table that is there already is taken up only if it is a log of ours. */
+  private TableName log(TableName state, UnaryOperator<String> format) throws SQLException {
+    while (true) {
+      TableName name = new TableName(state.schema(), names.claim(state.name(), format));
+      if (destination.table(name).map(TableNames::isLog).orElse(!isView(name))) {
+        return name;
+      }
+    }
+  }
+
+  private TableName view(TableName state, String suffix) throws SQLException {
+    while (true) {
+      TableName name = new TableName(state.schema(), names.claim(state.name(), s -> s + suffix));
+      if (!isView(name) && destination.table(name).isEmpty()) {
+        return name;
+      }
+    }
+  }
+
+  private boolean isView(TableName name) throws SQLException {
+    return destination.ddl().viewExists(name);
+  }
+
+  private static boolean isLog(ExistingTable table) {
+    return Arrays.stream(LogColumn.values())
+        .allMatch(c -> table.column(c.columnName()).isPresent());
+  }
+}

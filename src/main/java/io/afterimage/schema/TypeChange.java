@@ -1,0 +1,93 @@
+package io.afterimage.schema;
+
+import static java.util.stream.Collectors.joining;
+
+import io.afterimage.change.Column;
+import io.afterimage.change.Shape;
+import io.afterimage.change.Types;
+import io.afterimage.schema.ColumnDefinition.Place;
+import io.afterimage.schema.Widening.Conflict;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Columns outside the key whose stored values cannot be converted without a guess. */
+final class TypeChange implements UnsafeChange {
+  private final Destination destination;
+  private final TableDefinition table;
+  private final List<Conflict> conflicts;
+
+  TypeChange(Destination destination, TableDefinition table, Shape shape) {
+    this.destination = destination;
+    this.table = table;
+    this.conflicts = new Widening(table, shape).conflicts();
+  }
+
+  @Override
+  public String cause() {
+    return ("In table %s, %s, and the stored values cannot be converted without a guess. The"
+            + " statements below keep them under another name. The connector then adds the column"
+            + " anew; fill it with an UPDATE or an incremental snapshot.")
+        .formatted(table.name(), describe(table, conflicts));
+  }
+
+  static String describe(TableDefinition table, List<Conflict> conflicts) {
+    return conflicts.stream()
+        .map(
+            conflict -> {
+              ColumnDefinition column = table.columns().get(conflict.place());
+              return "column %s changed from %s to %s"
+                  .formatted(
+                      column.source(), Types.name(column.type()), Types.name(conflict.wanted()));
+            })
+        .collect(joining(" and "));
+  }
+
+  @Override
+  public List<String> statements() throws SQLException {
+    TableDefinition aside = asLeft();
+    TableName changelog = table.tables().changelog();
+    List<String> statements = new ArrayList<>();
+    for (Conflict conflict : conflicts) {
+      Place old = table.columns().get(conflict.place()).placed();
+      Place kept = aside.columns().get(conflict.place()).placed();
+      statements.addAll(rename(table.tables().state(), old.state(), kept.state()));
+      for (int image = 0; changelog != null && image < 2; image++) {
+        statements.addAll(rename(changelog, old.log().get(image), kept.log().get(image)));
+      }
+    }
+    return statements;
+  }
+
+  private List<String> rename(TableName name, String from, String to) throws SQLException {
+    ExistingTable existing = destination.table(name).orElse(null);
+    boolean due =
+        existing != null && existing.column(from).isPresent() && existing.column(to).isEmpty();
+    return existing != null && due ? destination.ddl().renameColumn(existing, from, to) : List.of();
+  }
+
+  @Override
+  public TableDefinition asLeft() {
+    Placement placement = new Placement(destination, table);
+    TableDefinition result = table;
+    for (Conflict conflict : conflicts) {
+      int place = conflict.place();
+      result = result.with(place, placement.setAside(table.columns().get(place)));
+    }
+    return result;
+  }
+
+  /** A successor has no default: the rows that exist had values of their own. */
+  @Override
+  public TableDefinition continued() {
+    List<ColumnDefinition> columns = new ArrayList<>(asLeft().columns());
+    for (Conflict conflict : conflicts) {
+      String source = columns.get(conflict.place()).source();
+      Column successor = new Column(source, conflict.wanted(), true, null);
+      columns.add(new ColumnDefinition(source, successor, false, null));
+    }
+    return table.with(columns);
+  }
+}

@@ -1,0 +1,158 @@
+package io.afterimage.schema;
+
+import io.afterimage.change.Column;
+import io.afterimage.change.Kind;
+import io.afterimage.change.Shape;
+import io.afterimage.change.Type;
+import io.afterimage.change.Types;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What one shape asks of a table's columns. It only ever adds, widens and relaxes. No SQL. */
+final class Widening {
+  /** Debezium's stand-ins for a default that the source computes, such as {@code now()}. */
+  private static final Set<Object> COMPUTED_DEFAULTS =
+      Set.of(Instant.EPOCH, LocalDate.EPOCH, LocalDateTime.of(1970, 1, 1, 0, 0), new UUID(0, 0));
+
+  private static final Set<Kind> JSON_KINDS =
+      EnumSet.of(Kind.BOOLEAN, Kind.INT64, Kind.FLOAT64, Kind.DECIMAL, Kind.JSON, Kind.ARRAY);
+
+  /** A column whose old and new types have no common one. */
+  record Conflict(int place, Type wanted) {}
+
+  private final TableDefinition table;
+  private final Shape shape;
+  private final Map<String, List<Integer>> places = new HashMap<>();
+
+  Widening(TableDefinition table, Shape shape) {
+    this.table = table;
+    this.shape = shape;
+    // Latest first: a column that was set aside comes after its successor.
+    for (int place = table.columns().size() - 1; place >= 0; place--) {
+      String source = table.columns().get(place).source();
+      places.computeIfAbsent(source, name -> new ArrayList<>(1)).add(place);
+    }
+  }
+
+  /** Whether the table holds events of this shape as it is. */
+  boolean fits() {
+    return isOfFormerKey() || (hasSameKey() && conflicts().isEmpty() && widened().equals(table));
+  }
+
+  boolean hasSameKey() {
+    return table.keyNames().equals(Set.copyOf(shape.key()));
+  }
+
+  /** Whether the shape is from before an operator changed the key, and so says nothing new. */
+  boolean isOfFormerKey() {
+    return table.formerKeys().contains(Set.copyOf(shape.key())) && changesKey();
+  }
+
+  /** Whether the key has other columns, or one of them a type that cannot be reached. */
+  boolean changesKey() {
+    return !hasSameKey() || conflicts().stream().anyMatch(c -> table.key().contains(c.place()));
+  }
+
+  List<Conflict> conflicts() {
+    List<Conflict> conflicts = new ArrayList<>();
+    for (Column column : shape.columns()) {
+      List<Integer> known = places.get(column.name());
+      if (known != null && placeOf(column) < 0) {
+        conflicts.add(new Conflict(known.get(0), column.type()));
+      }
+    }
+    return conflicts;
+  }
+
+  /** The table with room for this shape, which has no {@link #conflicts}. New columns go last. */
+  TableDefinition widened() {
+    List<ColumnDefinition> columns = new ArrayList<>(table.columns());
+    BitSet carried = new BitSet();
+    for (Column column : shape.columns()) {
+      int place = placeOf(column);
+      if (place < 0) {
+        columns.add(added(column));
+        continue;
+      }
+      carried.set(place);
+      ColumnDefinition known = columns.get(place);
+      Type wider = common(known.type(), column.type()).orElseThrow();
+      known = wider.equals(known.type()) ? known : known.widenedTo(wider);
+      boolean loosened = column.optional() && !known.column().optional();
+      columns.set(place, loosened && !table.key().contains(place) ? known.allowingNull() : known);
+    }
+    if (shape.columns().size() > shape.key().size()) {
+      for (int place : table.values()) {
+        ColumnDefinition known = columns.get(place);
+        boolean unfilled = !carried.get(place) && known.column().defaultValue() == null;
+        if (unfilled && (!known.column().optional() || isFoundAndDropped(known))) {
+          columns.set(place, known.allowingNull());
+        }
+      }
+    }
+    return table.with(columns);
+  }
+
+  /** Without a schema every column is optional, and one that an event leaves out is not gone. */
+  private boolean isFoundAndDropped(ColumnDefinition column) {
+    return !shape.inferred() && column.place() != null && column.place().found();
+  }
+
+  /** The column that takes this one's values, or -1: one that holds them, else one that could. */
+  int placeOf(Column column) {
+    int widenable = -1;
+    for (int place : places.getOrDefault(column.name(), List.of())) {
+      Type known = table.columns().get(place).type();
+      Optional<Type> common = common(known, column.type());
+      if (common.filter(known::equals).isPresent()) {
+        return place;
+      }
+      widenable = widenable < 0 && common.isPresent() ? place : widenable;
+    }
+    return widenable;
+  }
+
+  boolean holds(int place, Column column) {
+    Type known = table.columns().get(place).type();
+    return common(known, column.type()).filter(known::equals).isPresent();
+  }
+
+  /** A column that comes after others held values: the rows that exist take its default or NULL. */
+  private ColumnDefinition added(Column column) {
+    Column added = column;
+    if (!table.values().isEmpty() || table.columns().get(0).place() != null) {
+      Object fallback = constantDefault(column);
+      boolean optional = column.optional() || fallback == null;
+      added = new Column(column.name(), column.type(), optional, fallback);
+    }
+    return new ColumnDefinition(column.name(), added, false, null);
+  }
+
+  static @Nullable Object constantDefault(Column column) {
+    Object fallback = column.defaultValue();
+    return fallback == null || COMPUTED_DEFAULTS.contains(fallback) ? null : fallback;
+  }
+
+  /** Without a schema a field may hold any JSON from one event to the next; text holds it all. */
+  private Optional<Type> common(Type known, Type seen) {
+    Optional<Type> common = Types.widen(known, seen);
+    if (shape.inferred() && JSON_KINDS.contains(known.kind()) && JSON_KINDS.contains(seen.kind())) {
+      boolean oneBoolean = (known.kind() == Kind.BOOLEAN) != (seen.kind() == Kind.BOOLEAN);
+      if (common.isEmpty() || (oneBoolean && common.get().kind() != Kind.JSON)) {
+        return Optional.of(Type.of(Kind.TEXT));
+      }
+    }
+    return common;
+  }
+}
