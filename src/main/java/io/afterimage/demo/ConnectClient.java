@@ -67,11 +67,11 @@ public final class ConnectClient {
 
   /** Throws if the connector or one of its tasks has failed. */
   public void checkHealthy(String name) {
-    failure(name)
-        .ifPresent(
-            trace -> {
-              throw new IllegalStateException("Connector " + name + " failed: " + trace);
-            });
+    Optional<String> trace = failure(name);
+    if (trace.isPresent()) {
+      String messages = trace.get().replaceAll("(?m)^\\s+(at |\\.\\.\\. ).*\\R?", "");
+      throw new IllegalStateException("Connector " + name + " failed: " + messages);
+    }
   }
 
   public void awaitRunning(String name, int tasks) {

@@ -13,7 +13,7 @@ final class Loopback {
 
   /** {@code host:port} with a port that is free now. */
   static String freeAddress() {
-    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getByName(HOST))) {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return HOST + ":" + socket.getLocalPort();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -11,6 +11,7 @@ import io.afterimage.testkit.Kafka;
 import io.afterimage.testkit.TestDatabase;
 import java.sql.ResultSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -37,7 +38,7 @@ class AtomicTransactionsIT {
   @ParameterizedTest
   @EnumSource(names = {"SQLITE", "POSTGRESQL"})
   void aPollingReaderNeverSeesHalfATransaction(Engine engine) {
-    String prefix = "bank" + engine.ordinal();
+    String prefix = "bank_" + engine.name().toLowerCase(Locale.ROOT);
     Kafka kafka = Kafka.shared();
     kafka.createTopic(prefix + ".transaction", 1);
     kafka.createTopic(prefix + ".public.accounts", 4);

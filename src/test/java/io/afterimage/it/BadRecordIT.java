@@ -9,6 +9,7 @@ import io.afterimage.testkit.Kafka;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.WorkerProcess;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.Test;
@@ -21,7 +22,7 @@ class BadRecordIT {
   @ParameterizedTest
   @EnumSource(names = {"SQLITE", "POSTGRESQL"})
   void badRecordsGoToTheDeadLetterQueueAloneAndTheRestLands(Engine engine) {
-    String topic = "orders_" + engine.ordinal();
+    String topic = "orders_" + engine.name().toLowerCase(Locale.ROOT);
     String queue = topic + "-rejected";
     kafka.createTopic(topic, 1);
     kafka.produce(
