@@ -1,0 +1,277 @@
+package io.afterimage.views;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import io.afterimage.views.Query.Link;
+import io.afterimage.views.Query.Output;
+import io.afterimage.views.Query.Source;
+import io.afterimage.views.Term.Field;
+import io.afterimage.views.Term.Name;
+import io.afterimage.views.ViewDefinition.Equality;
+import io.afterimage.views.ViewDefinition.From;
+import io.afterimage.views.ViewDefinition.Star;
+import io.afterimage.views.ViewDefinition.Value;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves a definition's names against the state tables. */
+final class Binder {
+  private final ViewDefinition view;
+  private final List<Layout> layouts;
+  private final Dialect dialect;
+  private final Ddl ddl;
+  private final Refusal refuse;
+
+  /** The right-hand columns of USING, which only a qualified name reaches. */
+  private final Set<Field> hidden = new HashSet<>();
+
+  private Binder(ViewDefinition view, List<Layout> layouts, Session session) {
+    this.view = view;
+    this.layouts = layouts;
+    this.dialect = session.dialect();
+    this.ddl = session.ddl();
+    this.refuse = new Refusal(view.name);
+  }
+
+  /** The query, or nothing while one of its tables does not exist. */
+  static Optional<Query> bind(ViewDefinition view, Collection<Layout> all, Session session) {
+    List<Layout> layouts = layoutsOf(view, all);
+    return layouts.size() < view.from.size()
+        ? Optional.empty()
+        : Optional.of(new Binder(view, layouts, session).query());
+  }
+
+  /** The layouts of those of the view's tables that exist. */
+  static List<Layout> layoutsOf(ViewDefinition view, Collection<Layout> all) {
+    List<Layout> layouts = new ArrayList<>();
+    for (From from : view.from) {
+      List<Layout> found =
+          named(all, layout -> layout.state().name().toString(), from.table().toString());
+      if (found.isEmpty() && from.table().schema() == null) {
+        found = named(all, layout -> layout.state().name().name(), from.table().name());
+      }
+      if (found.size() > 1) {
+        throw new Refusal(view.name).because("several tables go by the name " + from.table());
+      }
+      layouts.addAll(found);
+    }
+    return layouts;
+  }
+
+  /** Where a view of this name is kept. */
+  static TableName tableOf(String view) {
+    int dot = view.indexOf('.');
+    return new TableName(dot < 0 ? null : view.substring(0, dot), view.substring(dot + 1));
+  }
+
+  /** Those with exactly this name, or else those that differ from it in letter case. */
+  private static <T> List<T> named(Collection<T> all, Function<T, String> name, String wanted) {
+    List<T> exact = all.stream().filter(each -> name.apply(each).equals(wanted)).toList();
+    return exact.isEmpty()
+        ? all.stream().filter(each -> name.apply(each).equalsIgnoreCase(wanted)).toList()
+        : exact;
+  }
+
+  private Query query() {
+    List<Source> sources = IntStream.range(0, layouts.size()).mapToObj(this::source).toList();
+    List<Output> outputs = outputs();
+    Term where = resolve(view.where.term(), layouts.size());
+    List<Term> groups =
+        new ArrayList<>(view.groupBy.stream().map(t -> group(t, outputs)).distinct().toList());
+    int declared = groups.size();
+    if (declared > 0 || outputs.stream().anyMatch(output -> output.term().aggregates())) {
+      groups.addAll(dependents(outputs, groups));
+    }
+    List<Object> facts = new ArrayList<>(List.of(view.name, outputs, where, groups));
+    sources.forEach(
+        s -> facts.add(List.of(s.layout().state().name(), s.identity(), s.left(), s.on())));
+    return new Query(
+        view.name, tableOf(view.name), sources, where, groups, declared, outputs, digest(facts));
+  }
+
+  /** Twelve hexadecimal digits that stand for a value's text. */
+  static String digest(Object value) {
+    return UUID.nameUUIDFromBytes(value.toString().getBytes(UTF_8)).toString().substring(24);
+  }
+
+  private Source source(int place) {
+    From from = view.from.get(place);
+    Layout layout = layouts.get(place);
+    List<Link> links = new ArrayList<>();
+    Term on = null;
+    for (String column : from.using()) {
+      Link link =
+          new Link(
+              field(new Name(from.alias(), column), place + 1),
+              field(new Name(null, column), place));
+      links.add(link);
+      hidden.add(link.own());
+      on = Term.of(on == null ? "" : Term.of(on, " AND "), link.own(), " = ", link.parent());
+    }
+    from.on().equalities().forEach(equality -> addLink(links, equality, place, place + 1));
+    if (!from.left()) {
+      view.where.equalities().forEach(equality -> addLink(links, equality, place, layouts.size()));
+    }
+    refuse.when(place > 0 && links.isEmpty(), SelectParser.notAnEquiJoin(from.alias()));
+    if (layout.keyColumns().length == 0 && (from.left() || layouts.indexOf(layout) < place)) {
+      throw refuse.because(
+          ("the table %s has no key, so the rows that a change replaces cannot be told from their"
+                  + " copies, which the right side of a LEFT JOIN and a self-join need")
+              .formatted(from.table()));
+    }
+    List<Link> toParent =
+        links.stream()
+            .filter(l -> l.parent().source() == links.get(0).parent().source())
+            .distinct()
+            .toList();
+    return new Source(
+        layout, from.left(), on == null ? resolve(from.on().term(), place + 1) : on, toParent);
+  }
+
+  private void addLink(List<Link> links, Equality equality, int place, int scope) {
+    Field left = field(equality.left(), scope);
+    Field right = field(equality.right(), scope);
+    if (left.source() == place && right.source() < place) {
+      links.add(new Link(left, right));
+    } else if (right.source() == place && left.source() < place) {
+      links.add(new Link(right, left));
+    }
+  }
+
+  private List<Output> outputs() {
+    List<Output> outputs = new ArrayList<>();
+    for (ViewDefinition.Item item : view.items) {
+      if (item instanceof Star star) {
+        visible(star.table(), layouts.size())
+            .forEach(field -> outputs.add(new Output(field.column().name(), field)));
+      } else if (item instanceof Value value) {
+        Term term = resolve(value.term(), layouts.size());
+        outputs.add(new Output(outputName(value, term), term));
+      }
+    }
+    Set<String> taken = new HashSet<>(Set.of("rowid", "_rowid_"));
+    for (Output output : outputs) {
+      if (!taken.add(output.name().toLowerCase(Locale.ROOT)) || !ddl.fits(output.name())) {
+        throw refuse.because(
+            "the column name '%s' is taken or too long, so give it another with AS"
+                .formatted(output.name()));
+      }
+    }
+    return outputs;
+  }
+
+  /** The name that the database itself would give the column. */
+  private String outputName(Value value, Term term) {
+    String alias = value.alias();
+    if (alias != null) {
+      String unquoted = Expressions.unquote(alias);
+      return unquoted.equals(alias) ? ddl.fold(alias) : unquoted;
+    }
+    return term instanceof Field field
+        ? field.column().name()
+        : Flavor.of(dialect).columnName(value.text());
+  }
+
+  /** An entry of GROUP BY: a place in the select list, an expression, or an output's name. */
+  private Term group(Term term, List<Output> outputs) {
+    Term group;
+    if (term instanceof Term.Text text && text.sql().matches("\\d{1,9}")) {
+      int place = Integer.parseInt(text.sql());
+      refuse.when(
+          place < 1 || place > outputs.size(), "GROUP BY " + place + " with no such column");
+      group = outputs.get(place - 1).term();
+    } else if (term instanceof Name name
+        && name.table() == null
+        && candidates(name, layouts.size()).size() != 1
+        && named(outputs, Output::name, name.column()).size() == 1) {
+      group = named(outputs, Output::name, name.column()).get(0).term();
+    } else {
+      group = resolve(term, layouts.size());
+    }
+    refuse.when(group.aggregates(), "an aggregate in GROUP BY");
+    return group;
+  }
+
+  /** The selected columns outside groups and aggregates, which a grouped key must determine. */
+  private List<Field> dependents(List<Output> outputs, List<Term> groups) {
+    List<Field> loose =
+        outputs.stream()
+            .map(
+                o ->
+                    o.term()
+                        .replace(
+                            t ->
+                                groups.contains(t) || t instanceof Term.Aggregate
+                                    ? Term.ONE
+                                    : null))
+            .flatMap(term -> term.find(Field.class))
+            .distinct()
+            .toList();
+    for (Field field : loose) {
+      List<SqlColumn> key = layouts.get(field.source()).state().key();
+      if (key.isEmpty() || !key.stream().allMatch(c -> groups.contains(field(field.source(), c)))) {
+        throw refuse.because(
+            "the column " + field.column().name() + " is neither in GROUP BY nor in an aggregate");
+      }
+    }
+    return loose;
+  }
+
+  private Term resolve(Term term, int scope) {
+    return term.replace(each -> each instanceof Name name ? field(name, scope) : null);
+  }
+
+  /** The column that a name means among the first {@code scope} tables. */
+  private Field field(Name name, int scope) {
+    List<Field> found = candidates(name, scope);
+    if (found.size() > 1) {
+      throw refuse.because("the column " + name.sql() + " is ambiguous, so name its table");
+    } else if (found.isEmpty()) {
+      List<String> known = visible(name.table(), scope).map(f -> f.column().name()).toList();
+      throw refuse.because("there is no column " + name.sql() + " among " + known);
+    }
+    return found.get(0);
+  }
+
+  private List<Field> candidates(Name name, int scope) {
+    return named(visible(name.table(), scope).toList(), f -> f.column().name(), name.column());
+  }
+
+  private Stream<Field> visible(@Nullable String table, int scope) {
+    if (table == null) {
+      return IntStream.range(0, scope)
+          .boxed()
+          .flatMap(this::fields)
+          .filter(f -> !hidden.contains(f));
+    }
+    return fields(
+        IntStream.range(0, scope)
+            .filter(place -> view.from.get(place).alias().equalsIgnoreCase(table))
+            .findFirst()
+            .orElseThrow(() -> refuse.because("no table goes by the name " + table + " there")));
+  }
+
+  private Stream<Field> fields(int source) {
+    return layouts.get(source).state().columns().stream().map(column -> field(source, column));
+  }
+
+  private Field field(int source, SqlColumn column) {
+    return new Field(source, column, Query.alias(source) + "." + dialect.quote(column.name()));
+  }
+}

@@ -1,0 +1,218 @@
+package io.afterimage.views;
+
+import static java.util.stream.Collectors.joining;
+
+import io.afterimage.views.Flavor.Pair;
+import io.afterimage.views.Term.Aggregate;
+import io.afterimage.views.Term.Fold;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+
+/**
+ * Turns signed rows of a join into signed rows of its aggregates. One table has a row for each
+ * group, with its key, its {@link Totals} and its extremes. For each argument of a MIN or MAX
+ * another has every value by group and in order, so the next extreme is one step away.
+ */
+final class Groups {
+  /** How many groups are in memory at once. */
+  private static final int CHUNK = 20_000;
+
+  private final Workspace work;
+  private final Query query;
+  private final String table;
+  private final String changes;
+  private final Totals totals;
+  private final List<Aggregate> extremes;
+  private final List<Term> ordered;
+
+  Groups(Workspace work, Query query) {
+    this.work = work;
+    this.query = query;
+    this.table = work.helper("groups");
+    this.changes = work.helper("joined");
+    List<Aggregate> all =
+        query.outputs().stream().flatMap(o -> o.term().find(Aggregate.class)).distinct().toList();
+    this.extremes = all.stream().filter(a -> a.fold() == Fold.MIN || a.fold() == Fold.MAX).toList();
+    this.ordered = extremes.stream().map(Aggregate::argument).distinct().toList();
+    this.totals = new Totals(work, query, all.stream().filter(a -> !extremes.contains(a)).toList());
+  }
+
+  /** The scratch table that takes the signed rows of the join. */
+  Scratch input() {
+    Map<String, String> columns = new LinkedHashMap<>();
+    query.groups().forEach(group -> columns.put("g" + columns.size(), group.sql()));
+    columns.putAll(totals.inputs());
+    for (int i = 0; i < ordered.size(); i++) {
+      columns.put("v" + i, ordered.get(i).sql());
+    }
+    return new Scratch(changes, columns);
+  }
+
+  /** The tables that outlast a transaction. */
+  List<String> tables() {
+    List<String> tables = new ArrayList<>(List.of(table));
+    IntStream.range(0, ordered.size()).forEach(i -> tables.add(values(i)));
+    return tables;
+  }
+
+  /** Creates the tables, in the types of the {@link #input}. */
+  void create() throws SQLException {
+    totals.sums();
+    Map<String, String> declared = new LinkedHashMap<>();
+    totals.columns().forEach(column -> declared.put(column.name(), column.sqlType()));
+    List<String> copied = new ArrayList<>(keys());
+    for (int i = 0; i < extremes.size(); i++) {
+      copied.add("v" + ordered.indexOf(extremes.get(i).argument()) + " AS extreme" + i);
+    }
+    declared.remove("id");
+    copied.add(0, "group_id AS id");
+    work.run(
+        work.flavor.createTable(
+            table, declared, "SELECT " + String.join(", ", copied) + " FROM " + changes));
+    work.index(table + "_id", table, orderedIndex("SELECT id FROM " + table));
+    if (!keys().isEmpty()) {
+      work.index(table + "_key", table, work.flavor.lookupIndex(keySlots(), work.dialect));
+    }
+    for (int i = 0; i < ordered.size(); i++) {
+      String select = "SELECT group_id, v" + i + " AS v FROM " + changes;
+      work.run(work.flavor.createTable(values(i), Map.of(), select));
+      work.index(values(i) + "_order", values(i), orderedIndex("SELECT * FROM " + values(i)));
+    }
+  }
+
+  /** Forgets every group. Without GROUP BY there is always one, whose row goes to the output. */
+  void clear(Scratch output) throws SQLException {
+    for (String each : tables()) {
+      work.run("DELETE FROM " + each);
+    }
+    if (keys().isEmpty()) {
+      work.run("INSERT INTO " + table + " (id) VALUES (1)");
+      emit(output, 1, "1");
+    }
+  }
+
+  /** Takes in the {@link #input}, and gives each changed group's old row and new row. */
+  void follow(Scratch output) throws SQLException {
+    assignGroups();
+    for (int i = 0; i < ordered.size(); i++) {
+      new Bag(work, values(i), changes, List.of("group_id", "v" + i), true).follow();
+    }
+    long last = 0;
+    List<long[]> chunk;
+    do {
+      String after = "group_id > " + last;
+      chunk =
+          work.integers(
+              "SELECT DISTINCT group_id FROM %s WHERE %s ORDER BY group_id LIMIT %s"
+                  .formatted(changes, after, CHUNK));
+      if (chunk.isEmpty()) {
+        return;
+      }
+      last = chunk.get(chunk.size() - 1)[0];
+      String ids = chunk.stream().map(id -> Long.toString(id[0])).collect(joining(","));
+      emit(output, -1, ids);
+      totals.add(table, ids, changes, after + " AND group_id <= " + last);
+      findExtremes(ids);
+      emit(output, 1, ids);
+      if (!keys().isEmpty()) {
+        work.run("DELETE FROM " + table + " WHERE count0 = 0 AND id IN (" + ids + ")");
+      }
+    } while (chunk.size() == CHUNK);
+  }
+
+  private void assignGroups() throws SQLException {
+    List<Pair> pairs = new ArrayList<>();
+    for (Slot slot : keySlots()) {
+      pairs.add(new Pair(slot, "g." + slot.name(), changes + "." + slot.name()));
+    }
+    // A column that follows from the key must show its present spelling, not an equal one.
+    List<Pair> dependents = pairs.subList(query.declaredGroups(), pairs.size());
+    String assign =
+        "UPDATE %s SET group_id = (SELECT g.id FROM %s g WHERE %s AND %s) WHERE group_id IS NULL"
+            .formatted(changes, table, work.flavor.equal(pairs), work.flavor.identical(dependents));
+    work.run(assign);
+    if (pairs.isEmpty()) {
+      return;
+    }
+    List<String> groupBy = new ArrayList<>(keys());
+    dependents.forEach(pair -> groupBy.addAll(work.flavor.identity(pair.slot(), pair.wanted())));
+    long added =
+        work.run(
+            """
+            INSERT INTO %1$s (id, %2$s) SELECT %3$s + ROW_NUMBER() OVER (), %2$s
+            FROM (SELECT %2$s FROM %4$s WHERE group_id IS NULL GROUP BY %5$s) unseen"""
+                .formatted(
+                    table,
+                    String.join(", ", keys()),
+                    work.text("SELECT COALESCE(MAX(id), 0) FROM " + table),
+                    changes,
+                    String.join(", ", groupBy)));
+    if (added > 0) {
+      work.run(assign);
+    }
+  }
+
+  private void findExtremes(String ids) throws SQLException {
+    List<String> assignments = new ArrayList<>();
+    for (Aggregate extreme : extremes) {
+      assignments.add(
+          "extreme%1$s = (SELECT v FROM %2$s e WHERE e.group_id = %3$s.id ORDER BY e.group_id %4$s, v %4$s LIMIT 1)"
+              .formatted(
+                  assignments.size(),
+                  values(ordered.indexOf(extreme.argument())),
+                  table,
+                  extreme.fold() == Fold.MIN ? "ASC" : "DESC"));
+    }
+    if (!assignments.isEmpty()) {
+      work.run(
+          "UPDATE %s SET %s WHERE id IN (%s)"
+              .formatted(table, String.join(", ", assignments), ids));
+    }
+  }
+
+  /** Writes the view's rows for these groups as they now stand. */
+  private void emit(Scratch output, int weight, String ids) throws SQLException {
+    List<Slot> sums = totals.sums();
+    List<String> row = new ArrayList<>();
+    for (Query.Output each : query.outputs()) {
+      Term overGroup =
+          each.term()
+              .replace(
+                  term -> {
+                    if (term instanceof Aggregate aggregate) {
+                      int extreme = extremes.indexOf(aggregate);
+                      return Term.of(
+                          extreme < 0 ? totals.result(aggregate, sums) : "extreme" + extreme);
+                    }
+                    int group = term instanceof Term.Text ? -1 : query.groups().indexOf(term);
+                    return group < 0 ? null : Term.of("g" + group);
+                  });
+      row.add(overGroup.sql());
+    }
+    String present = keys().isEmpty() ? "" : " AND count0 > 0";
+    work.run(output.insert(weight, row, " FROM " + table + " WHERE id IN (" + ids + ")" + present));
+  }
+
+  private List<String> keys() {
+    return IntStream.range(0, query.groups().size()).mapToObj(i -> "g" + i).toList();
+  }
+
+  private List<Slot> keySlots() throws SQLException {
+    return keys().isEmpty()
+        ? List.of()
+        : work.slots("SELECT " + String.join(", ", keys()) + " FROM " + table);
+  }
+
+  private Optional<String> orderedIndex(String select) throws SQLException {
+    return work.flavor.orderedIndex(work.describe(select), work.dialect);
+  }
+
+  private String values(int argument) {
+    return work.helper("values" + argument);
+  }
+}

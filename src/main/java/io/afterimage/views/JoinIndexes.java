@@ -1,0 +1,118 @@
+package io.afterimage.views;
+
+import static java.util.stream.Collectors.joining;
+
+import io.afterimage.sql.Fault;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.views.Query.Link;
+import io.afterimage.views.Term.Field;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Indexes the columns on both sides of each join, so that a change finds its partners at once. */
+final class JoinIndexes {
+  private static final Logger LOG = LoggerFactory.getLogger(JoinIndexes.class);
+
+  private final Session session;
+  private final Query query;
+  private final boolean allowed;
+  private final Workspace work;
+
+  JoinIndexes(Session session, Query query, boolean allowed) {
+    this.session = session;
+    this.query = query;
+    this.allowed = allowed;
+    this.work = new Workspace(session, query.signature());
+  }
+
+  /** Creates those that are missing, or logs their statements. Call it outside a transaction. */
+  void ensure() throws SQLException {
+    for (Query.Source source : query.sources().subList(1, query.sources().size())) {
+      ensure(source.link().stream().map(Link::own).toList());
+      ensure(source.link().stream().map(Link::parent).toList());
+    }
+  }
+
+  private void ensure(List<Field> fields) throws SQLException {
+    SqlTable state = query.sources().get(fields.get(0).source()).layout().state();
+    List<SqlColumn> columns = fields.stream().map(Field::column).distinct().toList();
+    if (!state.key().isEmpty() && columns.containsAll(state.key())) {
+      return;
+    }
+    List<String> names = columns.stream().map(SqlColumn::name).toList();
+    List<String> missing = new ArrayList<>();
+    try {
+      session
+          .ddl()
+          .exclusively(
+              () -> {
+                if (!indexed(state, names)) {
+                  statement(state, names).ifPresent(missing::add);
+                }
+                if (allowed && !missing.isEmpty()) {
+                  work.run(missing.get(0));
+                  missing.clear();
+                }
+                return true;
+              });
+    } catch (SQLException e) {
+      if (missing.isEmpty() || session.dialect().classify(e) == Fault.TRANSIENT) {
+        throw e;
+      }
+      LOG.warn("Could not index {}: {}", state.name(), session.dialect().describe(e));
+    }
+    if (!missing.isEmpty()) {
+      LOG.warn(
+          "The view '{}' reads all of {} for each changed row until you run: {};",
+          query.name(),
+          state.name(),
+          missing.get(0));
+    }
+  }
+
+  private Optional<String> statement(SqlTable state, List<String> names) throws SQLException {
+    String table = work.dialect.quote(state.name());
+    String list = names.stream().map(work.dialect::quote).collect(joining(", "));
+    String index = "afterimage_join_" + Binder.digest(List.of(state.name(), names));
+    return work.flavor
+        .orderedIndex(work.describe("SELECT " + list + " FROM " + table), work.dialect)
+        .map(columns -> "CREATE INDEX " + index + " ON " + table + " (" + columns + ")");
+  }
+
+  /** Whether some index of the whole table starts with these columns. */
+  private boolean indexed(SqlTable state, List<String> names) throws SQLException {
+    Connection connection = session.connection();
+    String schema = state.name().schema();
+    boolean hasSchemas = connection.getMetaData().supportsSchemasInTableDefinitions();
+    Map<String, List<String>> leading = new HashMap<>();
+    try (ResultSet index =
+        connection
+            .getMetaData()
+            .getIndexInfo(
+                schema == null || hasSchemas ? connection.getCatalog() : schema,
+                schema == null && hasSchemas ? connection.getSchema() : schema,
+                state.name().name(),
+                false,
+                true)) {
+      while (index.next()) {
+        if (index.getInt("ORDINAL_POSITION") <= names.size()
+            && index.getString("FILTER_CONDITION") == null) {
+          leading
+              .computeIfAbsent(index.getString("INDEX_NAME"), name -> new ArrayList<>())
+              .add(index.getString("COLUMN_NAME"));
+        }
+      }
+    }
+    return leading.values().stream().anyMatch(columns -> columns.containsAll(names));
+  }
+}

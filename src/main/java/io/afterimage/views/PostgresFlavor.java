@@ -1,0 +1,143 @@
+package io.afterimage.views;
+
+import static java.util.stream.Collectors.joining;
+
+import io.afterimage.sql.Dialect;
+import io.afterimage.store.StateObserver.Write;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** PostgreSQL, whose indexes serve neither IS NOT DISTINCT FROM nor long values, but a hash. */
+final class PostgresFlavor implements Flavor {
+  private static final Set<String> HASHABLE =
+      Set.of(
+          "bool",
+          "int2",
+          "int4",
+          "int8",
+          "numeric",
+          "float4",
+          "float8",
+          "text",
+          "varchar",
+          "bpchar",
+          "bytea",
+          "date",
+          "time",
+          "timetz",
+          "timestamp",
+          "timestamptz",
+          "interval",
+          "uuid",
+          "jsonb");
+
+  /** Scratch tables have no statistics, and the planner would take them for large. */
+  private static final List<Map.Entry<String, String>> BY_INDEX =
+      List.of(
+          Map.entry("enable_seqscan", "off"),
+          Map.entry("enable_bitmapscan", "off"),
+          Map.entry("enable_hashjoin", "off"),
+          Map.entry("enable_mergejoin", "off"),
+          Map.entry("join_collapse_limit", "1"),
+          Map.entry("jit", "off"));
+
+  private static final Pattern CALL = Pattern.compile("(?s)(\\w+)\\(.*\\)");
+
+  @Override
+  public boolean temporaryScratch() {
+    return true;
+  }
+
+  /** Nothing vacuums a temporary table, but a commit can truncate it. */
+  @Override
+  public String createScratch(String table, Map<String, String> declared, String select) {
+    return "CREATE TEMPORARY TABLE IF NOT EXISTS %s ON COMMIT DELETE ROWS%s"
+        .formatted(table, Flavor.emptyCopy(declared, select));
+  }
+
+  @Override
+  public Optional<String> lookupIndex(List<Slot> slots, Dialect dialect) {
+    List<String> columns =
+        slots.stream().filter(PostgresFlavor::hashable).map(s -> dialect.quote(s.name())).toList();
+    return columns.isEmpty() ? Optional.empty() : Optional.of(hash(columns));
+  }
+
+  @Override
+  public String narrow(List<Pair> pairs) {
+    List<Pair> hashed = pairs.stream().filter(pair -> hashable(pair.slot())).toList();
+    return hash(hashed.stream().map(Pair::stored).toList())
+        + " = "
+        + hash(hashed.stream().map(Pair::wanted).toList());
+  }
+
+  private static boolean hashable(Slot slot) {
+    return HASHABLE.contains(slot.type());
+  }
+
+  /** An array's hash is defined for NULL, and agrees with its element's own equality. */
+  private static String hash(List<String> values) {
+    String hash = "0";
+    for (String value : values) {
+      hash = "hash_array_extended(ARRAY[" + value + "], " + hash + ")";
+    }
+    return hash;
+  }
+
+  @Override
+  public List<String> identity(Slot slot, String value) {
+    return List.of("CAST(" + value + " AS text) COLLATE \"C\"");
+  }
+
+  @Override
+  public String rowId() {
+    return "ctid";
+  }
+
+  @Override
+  public void removeCopies(Workspace work, Bag bag) throws SQLException {
+    work.run(
+        """
+        DELETE FROM %1$s WHERE ctid = ANY (ARRAY (
+          SELECT found.ctid FROM (%2$s) d,
+            LATERAL (SELECT t.ctid FROM %1$s t WHERE %3$s LIMIT d.copies) found))"""
+            .formatted(bag.table(), bag.surplus(), bag.match("t", column -> "d." + column)));
+  }
+
+  @Override
+  public void byIndex(Workspace work, Write statements) throws SQLException {
+    List<String> read = new ArrayList<>();
+    BY_INDEX.forEach(setting -> read.add("current_setting('" + setting.getKey() + "')"));
+    String before = "concat_ws(' ', " + String.join(", ", read) + ")";
+    String usual =
+        work.text(
+            "SELECT " + before + ", " + set(BY_INDEX.stream().map(Map.Entry::getValue).toList()));
+    statements.run();
+    work.text("SELECT " + set(List.of(usual.split(" ", -1))));
+  }
+
+  private static String set(List<String> values) {
+    return IntStream.range(0, values.size())
+        .mapToObj(
+            i -> "set_config('%s', '%s', true)".formatted(BY_INDEX.get(i).getKey(), values.get(i)))
+        .collect(joining(", "));
+  }
+
+  @Override
+  public String columnName(String expression) {
+    Matcher call = CALL.matcher(expression);
+    return call.matches() ? call.group(1).toLowerCase(Locale.ROOT) : "?column?";
+  }
+
+  @Override
+  public String dividend(String text, Slot sum) {
+    return "CAST(" + text + (sum.floating() ? " AS float8)" : " AS numeric)");
+  }
+}

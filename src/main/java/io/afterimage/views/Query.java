@@ -1,0 +1,68 @@
+package io.afterimage.views;
+
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import io.afterimage.views.Term.Field;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * A view's query with every name resolved against the present layouts.
+ *
+ * @param table where the result is kept
+ * @param groups what tells groups apart; the first {@code declaredGroups} are those of GROUP BY,
+ *     and the rest are columns that follow from them
+ * @param signature changes whenever the result or the types of the tables that keep it could
+ */
+record Query(
+    String name,
+    TableName table,
+    List<Source> sources,
+    Term where,
+    List<Term> groups,
+    int declaredGroups,
+    List<Output> outputs,
+    String signature) {
+
+  /**
+   * A table of the FROM clause.
+   *
+   * @param link what ties it to one earlier source, its parent; empty for the first
+   */
+  record Source(Layout layout, boolean left, Term on, List<Link> link) {
+    int parent() {
+      return link.get(0).parent().source();
+    }
+
+    boolean keyless() {
+      return layout.keyColumns().length == 0;
+    }
+
+    /** The columns by which a write names its rows: the key, or else all. */
+    List<SqlColumn> identity() {
+      return keyless() ? layout.state().columns() : layout.state().key();
+    }
+  }
+
+  /** Two columns that a join equates. */
+  record Link(Field own, Field parent) {}
+
+  record Output(String name, Term term) {}
+
+  static String alias(int source) {
+    return "t" + source;
+  }
+
+  boolean aggregates() {
+    return !groups.isEmpty() || outputs.stream().anyMatch(output -> output.term().aggregates());
+  }
+
+  /** The names of the layouts that it reads. */
+  Set<String> tables() {
+    Set<String> names = new TreeSet<>();
+    sources.forEach(source -> names.add(source.layout().name()));
+    return names;
+  }
+}

@@ -1,0 +1,36 @@
+package io.afterimage.views;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A table of signed rows that is empty between writes.
+ *
+ * @param columns their names, with the expressions that give their types and values
+ */
+record Scratch(String name, Map<String, String> columns) {
+  /** The columns that it has besides. */
+  static final Map<String, String> BOOKKEEPING = Map.of("weight", "BIGINT", "group_id", "BIGINT");
+
+  List<String> names() {
+    return List.copyOf(columns.keySet());
+  }
+
+  String select(String fromWhere) {
+    return columns.entrySet().stream()
+        .map(column -> column.getValue() + " AS " + column.getKey())
+        .collect(joining(", ", "SELECT ", fromWhere));
+  }
+
+  String insert(int weight, String fromWhere) {
+    return insert(weight, columns.values(), fromWhere);
+  }
+
+  String insert(int weight, Collection<String> values, String fromWhere) {
+    return "INSERT INTO %s (weight, %s) SELECT %s, %s%s"
+        .formatted(name, String.join(", ", names()), weight, String.join(", ", values), fromWhere);
+  }
+}

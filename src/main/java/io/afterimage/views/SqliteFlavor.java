@@ -1,0 +1,62 @@
+package io.afterimage.views;
+
+import java.sql.SQLException;
+import java.util.List;
+
+/** SQLite, where a type belongs to each value and not to its column. */
+final class SqliteFlavor implements Flavor {
+  @Override
+  public boolean temporaryScratch() {
+    return true;
+  }
+
+  @Override
+  public String is() {
+    return " IS ";
+  }
+
+  @Override
+  public List<String> identity(Slot slot, String value) {
+    return List.of(value, "typeof(" + value + ")");
+  }
+
+  @Override
+  public String rowId() {
+    return "_rowid_";
+  }
+
+  @Override
+  public void removeCopies(Workspace work, Bag bag) throws SQLException {
+    bag.removeOneByOne(
+        """
+        DELETE FROM %1$s WHERE _rowid_ IN (
+          SELECT t._rowid_ FROM %2$s d CROSS JOIN %1$s t WHERE d._rowid_ = ? AND %3$s LIMIT ?)"""
+            .formatted(bag.table(), bag.changes(), bag.match("t", column -> "d." + column)));
+  }
+
+  @Override
+  public String addend(String value) {
+    return "(" + value + ") + 0";
+  }
+
+  @Override
+  public String numberText(String number, Slot sum) {
+    return "NULLIF(quote(" + number + "), 'NULL')";
+  }
+
+  @Override
+  public boolean floating(String numberText, Slot sum) {
+    return !numberText.chars().allMatch(c -> c == '-' || Character.isDigit(c));
+  }
+
+  /** Adding zero reads '3' as an integer and '3.0' as a real, as their addends were. */
+  @Override
+  public String sum(String text, Slot sum) {
+    return "(replace(NULLIF(" + text + ", 'NaN'), 'Infinity', '9e999') + 0)";
+  }
+
+  @Override
+  public String dividend(String text, Slot sum) {
+    return "CAST(" + sum(text, sum) + " AS REAL)";
+  }
+}

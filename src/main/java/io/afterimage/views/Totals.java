@@ -1,0 +1,149 @@
+package io.afterimage.views;
+
+import io.afterimage.change.Kind;
+import io.afterimage.change.Row;
+import io.afterimage.change.Type;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import io.afterimage.views.Term.Aggregate;
+import io.afterimage.views.Term.Fold;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The COUNTs, SUMs and AVGs of a view's groups. For addend {@code a0} of the signed rows a group
+ * has {@code count0}, {@code sum0} and the whole {@link Total} in {@code total0}. The first addend
+ * is 1, and so counts the group's rows.
+ */
+final class Totals {
+  private final Workspace work;
+  private final Query query;
+  private final List<Term> addends;
+  private final SqlColumn id;
+
+  Totals(Workspace work, Query query, List<Aggregate> aggregates) {
+    this.work = work;
+    this.query = query;
+    this.addends =
+        Stream.concat(Stream.of(Term.ONE), aggregates.stream().map(Totals::addend))
+            .distinct()
+            .toList();
+    this.id = integer("id");
+  }
+
+  private static Term addend(Aggregate aggregate) {
+    return aggregate.fold() == Fold.COUNT && !aggregate.argument().equals(Term.ONE)
+        ? Term.of("CASE WHEN (", aggregate.argument(), ") IS NOT NULL THEN 1 END")
+        : aggregate.argument();
+  }
+
+  /** The columns that the signed rows need, with their expressions. */
+  Map<String, String> inputs() {
+    Map<String, String> inputs = new LinkedHashMap<>();
+    addends.forEach(addend -> inputs.put("a" + inputs.size(), work.flavor.addend(addend.sql())));
+    return inputs;
+  }
+
+  /** The columns of a group that are written from here, its id first. */
+  List<SqlColumn> columns() {
+    List<SqlColumn> columns = new ArrayList<>(List.of(id));
+    for (int i = 0; i < addends.size(); i++) {
+      columns.addAll(List.of(integer("count" + i), text("sum" + i), text("total" + i)));
+    }
+    return columns;
+  }
+
+  /** The aggregate as an expression over a group's columns. */
+  String result(Aggregate aggregate, List<Slot> sums) {
+    int i = addends.indexOf(addend(aggregate));
+    String count = "COALESCE(count" + i + ", 0)";
+    return switch (aggregate.fold()) {
+      case SUM -> work.flavor.sum("sum" + i, sums.get(i));
+      case AVG ->
+          "(%s / NULLIF(%s, 0))".formatted(work.flavor.dividend("sum" + i, sums.get(i)), count);
+      default -> count;
+    };
+  }
+
+  /** The type of each addend's sum. */
+  List<Slot> sums() throws SQLException {
+    List<String> sums = addends.stream().map(addend -> "SUM(" + addend.sql() + ")").toList();
+    List<Slot> slots =
+        work.slots("SELECT " + String.join(", ", sums) + new Joins(query, work.dialect).all());
+    for (Slot slot : slots) {
+      new Refusal(query.name())
+          .when(slot.type().matches("interval|money"), "SUM or AVG of the type " + slot.type());
+    }
+    return slots;
+  }
+
+  /** Adds the signed rows that a condition selects to the groups of those ids. */
+  void add(String groups, String ids, String changes, String condition) throws SQLException {
+    List<Slot> sums = sums();
+    List<SqlColumn> stored = new ArrayList<>(List.of(id));
+    List<SqlColumn> signed = new ArrayList<>(List.of(id, integer("weight")));
+    StringBuilder numbers = new StringBuilder("group_id, weight");
+    for (int i = 0; i < addends.size(); i++) {
+      stored.add(text("total" + i));
+      signed.add(text("a" + i));
+      numbers.append(", ").append(work.flavor.numberText("a" + i, sums.get(i)));
+    }
+    Map<Object, List<Total>> totals = new HashMap<>();
+    work.session.stream(
+        "SELECT %s FROM %s WHERE id IN (%s)"
+            .formatted(work.session.selectList(null, stored), groups, ids),
+        stored,
+        List.of(),
+        Row.of(),
+        row ->
+            totals.put(
+                row.get(0),
+                IntStream.range(1, row.size())
+                    .mapToObj(i -> Total.parse((String) row.get(i)))
+                    .toList()));
+    work.session.stream(
+        "SELECT " + numbers + " FROM " + changes + " WHERE " + condition,
+        signed,
+        List.of(),
+        Row.of(),
+        row -> {
+          List<Total> group = Objects.requireNonNull(totals.get(row.get(0)));
+          long weight = (Long) Objects.requireNonNull(row.get(1));
+          for (int i = 0; i < group.size(); i++) {
+            if (row.get(i + 2) instanceof String number) {
+              group.get(i).add(number, work.flavor.floating(number, sums.get(i)), weight);
+            }
+          }
+        });
+    List<Row> rows = new ArrayList<>();
+    totals.forEach((group, its) -> rows.add(row(group, its)));
+    work.session.update(new SqlTable(new TableName(null, groups), columns(), List.of(id)), rows);
+  }
+
+  private static Row row(Object id, List<Total> totals) {
+    List<@Nullable Object> values = new ArrayList<>(List.of(id));
+    for (Total total : totals) {
+      values.add(total.count());
+      values.add(total.value());
+      values.add(total.toString());
+    }
+    return new Row(values.toArray());
+  }
+
+  private SqlColumn integer(String name) {
+    return work.dialect.column(name, Type.of(Kind.INT64), false);
+  }
+
+  private SqlColumn text(String name) {
+    return work.dialect.column(name, Type.of(Kind.TEXT), false);
+  }
+}

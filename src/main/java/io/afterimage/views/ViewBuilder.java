@@ -1,0 +1,158 @@
+package io.afterimage.views;
+
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.TableName;
+import io.afterimage.views.Registry.Entry;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Adds, rebuilds and retires views. Each step holds the lock on DDL and those of the view's tables.
+ * Where DDL commits, the entry loses its signature first: writers then pass the view by, and after
+ * a crash it is built again.
+ */
+final class ViewBuilder {
+  private static final Logger LOG = LoggerFactory.getLogger(ViewBuilder.class);
+
+  private final Session session;
+  private final Catalog catalog;
+  private final Registry registry;
+
+  ViewBuilder(Session session, Catalog catalog) {
+    this.session = session;
+    this.catalog = catalog;
+    this.registry = new Registry(session);
+  }
+
+  /** Makes this the view's definition, and builds it if its tables exist. */
+  void define(ViewDefinition view, @Nullable String connector) throws SQLException {
+    exclusively(
+        view.name,
+        old -> {
+          String owner = connector == null && old != null ? old.connector() : connector;
+          Entry entry = new Entry(view.name, view.sql, owner, null, null);
+          build(old, old == null ? entry : entry.with(old.signature(), old.helpers()));
+        });
+  }
+
+  /** Builds the view by its stored definition, unless another task just did. */
+  void rebuild(String name) throws SQLException {
+    exclusively(
+        name,
+        old -> {
+          if (old != null) {
+            build(old, old);
+          }
+        });
+  }
+
+  /** Stops keeping the view until a task whose settings name it builds it again. */
+  void suspend(String name) throws SQLException {
+    exclusively(
+        name,
+        old -> {
+          if (old != null) {
+            registry.put(old.with(null, old.helpers()));
+          }
+        });
+  }
+
+  /** Forgets the view, and leaves its table to the user. */
+  void retire(String name) throws SQLException {
+    exclusively(
+        name,
+        old -> {
+          if (old != null) {
+            catalog.lock(tablesOf(old, catalog.layouts()));
+            registry.put(old.with(null, old.helpers()));
+            drop(old.helpers());
+            registry.remove(name);
+            LOG.info("The view '{}' is no longer kept. Its table can be dropped.", name);
+          }
+        });
+  }
+
+  private void build(@Nullable Entry old, Entry entry) throws SQLException {
+    List<Layout> layouts = catalog.layouts();
+    TableName table = Binder.tableOf(entry.name());
+    boolean exists = session.ddl().inspect(table).isPresent() || session.ddl().viewExists(table);
+    if ((exists && entry.helpers() == null)
+        || layouts.stream()
+            .anyMatch(l -> l.state().name().toString().equalsIgnoreCase(entry.name()))) {
+      throw new Refusal(entry.name())
+          .because("a table of that name exists and is not this view's, so rename one or drop it");
+    }
+    Optional<Query> query =
+        Binder.bind(ViewDefinition.parse(entry.name(), entry.sql()), layouts, session);
+    if (exists && query.isPresent() && query.get().signature().equals(entry.signature())) {
+      registry.put(entry);
+      return;
+    }
+    Set<String> tables = tablesOf(entry, layouts);
+    tables.addAll(old == null ? Set.of() : tablesOf(old, layouts));
+    catalog.lock(tables);
+    if (query.isPresent()) {
+      fill(entry, new KeptView(query.get(), session), exists);
+      return;
+    }
+    registry.put(entry.with(null, entry.helpers()));
+    if (exists) {
+      drop(entry.helpers());
+      session.execute("DROP TABLE " + session.dialect().quote(table));
+    }
+    registry.put(entry.with(null, null));
+  }
+
+  private void fill(Entry entry, KeptView view, boolean exists) throws SQLException {
+    view.validate();
+    List<String> either = new ArrayList<>(Objects.requireNonNullElse(entry.helpers(), List.of()));
+    view.helpers().stream().filter(helper -> !either.contains(helper)).forEach(either::add);
+    registry.put(entry.with(null, either));
+    drop(either);
+    view.create(exists);
+    if (!session.dialect().transactionalDdl()) {
+      catalog.lock(view.query.tables());
+    }
+    view.refill();
+    registry.put(entry.with(view.query.signature(), view.helpers()));
+    LOG.info("Filled the view '{}' from {}.", entry.name(), view.query.tables());
+  }
+
+  private void drop(@Nullable List<String> helpers) throws SQLException {
+    for (String helper : Objects.requireNonNullElse(helpers, List.<String>of())) {
+      session.execute("DROP TABLE IF EXISTS " + session.dialect().quote(helper));
+    }
+  }
+
+  private static Set<String> tablesOf(Entry entry, List<Layout> layouts) {
+    Set<String> tables = new TreeSet<>();
+    Binder.layoutsOf(ViewDefinition.parse(entry.name(), entry.sql()), layouts)
+        .forEach(layout -> tables.add(layout.name()));
+    return tables;
+  }
+
+  private void exclusively(String name, Step step) throws SQLException {
+    session
+        .ddl()
+        .exclusively(
+            () -> {
+              step.run(registry.read().get(name));
+              return true;
+            });
+  }
+
+  @FunctionalInterface
+  private interface Step {
+    void run(@Nullable Entry stored) throws SQLException;
+  }
+}

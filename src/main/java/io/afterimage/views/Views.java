@@ -1,0 +1,298 @@
+package io.afterimage.views;
+
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Row;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.Fault;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.StateObserver;
+import io.afterimage.views.Registry.Entry;
+import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps the database's views current as one store writes. Its own definitions are stored once, when
+ * it starts; from then on it follows the stored ones, so a task with older settings or none keeps
+ * every view right.
+ */
+public final class Views implements StateObserver {
+  private static final Logger LOG = LoggerFactory.getLogger(Views.class);
+
+  private final Map<String, ViewDefinition> configured = new TreeMap<>();
+  private final @Nullable String connector;
+  private final boolean mayIndexState;
+  private final Map<String, ViewDefinition> parsed = new HashMap<>();
+  private final Set<String> reportedWaiting = new HashSet<>();
+
+  private @Nullable Session session;
+  private boolean defined;
+  private Map<String, Entry> entries = Map.of();
+  private List<Layout> layouts = List.of();
+  private Map<String, KeptView> kept = Map.of();
+
+  private Views(Map<String, String> nameToSql, @Nullable String connector, boolean mayIndexState) {
+    nameToSql.forEach((name, sql) -> configured.put(name, ViewDefinition.parse(name, sql)));
+    this.parsed.putAll(configured);
+    this.connector = connector;
+    this.mayIndexState = mayIndexState;
+  }
+
+  /** These views beside those that the database has. It retires none. */
+  public static Views of(Map<String, String> nameToSql) {
+    return new Views(nameToSql, null, true);
+  }
+
+  /**
+   * The views of one connector.
+   *
+   * @param connector its name; views that it had before and that are not among these are retired
+   * @param mayIndexState whether join columns are indexed, or their statements only logged
+   */
+  public static Views of(
+      Map<String, String> nameToSql, @Nullable String connector, boolean mayIndexState) {
+    return new Views(nameToSql, connector, mayIndexState);
+  }
+
+  /** The table that holds the definitions. */
+  public static SqlTable bookkeeping(Dialect dialect) {
+    return Registry.table(dialect);
+  }
+
+  /** Compares each stored view with its query. Call it in a snapshot; it writes nothing. */
+  public static List<ViewCheck> check(Session session, Catalog catalog) throws SQLException {
+    if (session.ddl().inspect(bookkeeping(session.dialect()).name()).isEmpty()) {
+      return List.of();
+    }
+    List<Layout> layouts = catalog.layouts();
+    List<ViewCheck> checks = new ArrayList<>();
+    for (Entry entry : new Registry(session).read().values()) {
+      Optional<Query> query =
+          entry.signature() == null
+              ? Optional.empty()
+              : Binder.bind(ViewDefinition.parse(entry.name(), entry.sql()), layouts, session);
+      checks.add(
+          query.isPresent() && query.get().signature().equals(entry.signature())
+              ? new Comparison(query.get(), session).run()
+              : new ViewCheck(entry.name(), false, 0, 0));
+    }
+    return checks;
+  }
+
+  @Override
+  public void prepare(Session current, Catalog catalog) throws SQLException {
+    if (!current.equals(session)) {
+      kept = Map.of();
+      catalog.ensure(bookkeeping(current.dialect()));
+    } else if (defined && entries.isEmpty()) {
+      return;
+    }
+    session = current;
+    ViewBuilder builder = new ViewBuilder(current, catalog);
+    if (!defined) {
+      define(builder, catalog);
+      defined = true;
+    }
+    read(catalog);
+    boolean rebuilt = false;
+    for (Entry entry : entries.values()) {
+      rebuilt |= repair(entry, builder);
+    }
+    if (rebuilt) {
+      read(catalog);
+    }
+    load();
+  }
+
+  private void define(ViewBuilder builder, Catalog catalog) throws SQLException {
+    read(catalog);
+    for (Entry entry : entries.values()) {
+      if (!configured.containsKey(entry.name())
+          && ((connector != null && connector.equals(entry.connector())) || wasDropped(entry))) {
+        builder.retire(entry.name());
+      }
+    }
+    for (ViewDefinition view : configured.values()) {
+      blaming(view.name, () -> builder.define(view, connector));
+    }
+  }
+
+  private boolean wasDropped(Entry entry) throws SQLException {
+    session().beginSnapshot();
+    try {
+      return entry.helpers() != null
+          && session().ddl().inspect(Binder.tableOf(entry.name())).isEmpty();
+    } finally {
+      session().rollback();
+    }
+  }
+
+  private void read(Catalog catalog) throws SQLException {
+    session().beginSnapshot();
+    try {
+      entries = new Registry(session()).read();
+      layouts = entries.isEmpty() ? List.of() : catalog.layouts();
+    } finally {
+      session().rollback();
+    }
+  }
+
+  /** Builds a view whose tables have arrived or changed, and says whether it did. */
+  private boolean repair(Entry entry, ViewBuilder builder) throws SQLException {
+    boolean ours = configured.containsKey(entry.name());
+    if (entry.signature() == null && !ours) {
+      return false;
+    }
+    try {
+      Optional<Query> query = bind(entry, layouts);
+      if (query.isEmpty() && reportedWaiting.add(entry.name())) {
+        LOG.warn(
+            "The view '{}' waits until all of these tables exist: {}.",
+            entry.name(),
+            definition(entry).from.stream().map(ViewDefinition.From::table).toList());
+      }
+      if (Objects.equals(query.map(Query::signature).orElse(null), entry.signature())) {
+        return false;
+      }
+      blaming(entry.name(), () -> builder.rebuild(entry.name()));
+    } catch (OperatorException e) {
+      if (ours) {
+        throw e;
+      }
+      LOG.warn("{} Until then its table stands still.", e.getMessage());
+      builder.suspend(entry.name());
+    }
+    return true;
+  }
+
+  private void load() throws SQLException {
+    Map<String, KeptView> loaded = new TreeMap<>();
+    for (Entry entry : entries.values()) {
+      KeptView known = kept.get(entry.name());
+      if (known != null && known.query.signature().equals(entry.signature())) {
+        loaded.put(entry.name(), known);
+      } else if (entry.signature() != null) {
+        Optional<Query> query = bind(entry, layouts);
+        if (query.isPresent()) {
+          if (configured.containsKey(entry.name())) {
+            new JoinIndexes(session(), query.get(), mayIndexState).ensure();
+          }
+          loaded.put(entry.name(), new KeptView(query.get(), session()));
+        }
+      }
+    }
+    kept = loaded;
+  }
+
+  @Override
+  public Set<String> lockedWith(String table) {
+    Set<String> tables = new TreeSet<>(Set.of(table));
+    readersOf(table).forEach(view -> tables.addAll(view.query.tables()));
+    return tables;
+  }
+
+  @Override
+  public void aroundKeys(Layout table, List<Row> keys, Write write) throws SQLException {
+    around(table, keys, null, write);
+  }
+
+  @Override
+  public void aroundRows(Layout table, List<Row> added, List<Row> removed, Write write)
+      throws SQLException {
+    around(table, removed, added, write);
+  }
+
+  @Override
+  public void aroundAll(Layout table, Write write) throws SQLException {
+    List<KeptView> views = confirmedReadersOf(table);
+    write.run();
+    for (KeptView view : views) {
+      blaming(view.query.name(), view::refill);
+    }
+  }
+
+  private void around(Layout table, List<Row> before, @Nullable List<Row> after, Write write)
+      throws SQLException {
+    List<KeptView> views = confirmedReadersOf(table);
+    for (KeptView view : views) {
+      blaming(view.query.name(), () -> view.retract(table, before));
+    }
+    write.run();
+    for (KeptView view : views) {
+      blaming(view.query.name(), () -> view.restore(table, after));
+    }
+  }
+
+  /**
+   * Under the table's lock, no view of it can change. If one did since {@link #prepare}, the batch
+   * may hold the wrong locks or need DDL, and has to start again.
+   */
+  private List<KeptView> confirmedReadersOf(Layout table) throws SQLException {
+    Map<String, Entry> prepared = entries;
+    entries = new Registry(session()).read();
+    List<Layout> present =
+        layouts.stream().map(each -> each.name().equals(table.name()) ? table : each).toList();
+    boolean current = entries.equals(prepared);
+    List<KeptView> views = readersOf(table.name());
+    for (KeptView view : views) {
+      Entry entry = Objects.requireNonNull(prepared.get(view.query.name()));
+      current &=
+          bind(entry, present).map(Query::signature).equals(Optional.ofNullable(entry.signature()));
+    }
+    if (!current) {
+      entries = entries.isEmpty() ? prepared : entries;
+      throw new SQLTransactionRollbackException(
+          "Another task changed a view or its tables during this batch.", "40001");
+    }
+    return views;
+  }
+
+  private List<KeptView> readersOf(String table) {
+    return kept.values().stream().filter(view -> view.query.tables().contains(table)).toList();
+  }
+
+  private Optional<Query> bind(Entry entry, List<Layout> against) {
+    return Binder.bind(definition(entry), against, session());
+  }
+
+  private ViewDefinition definition(Entry entry) {
+    return parsed.compute(
+        entry.name(),
+        (name, known) ->
+            known != null && known.sql.equals(entry.sql())
+                ? known
+                : ViewDefinition.parse(name, entry.sql()));
+  }
+
+  /** An error in a view's SQL is no record's fault, so no record may be set aside for it. */
+  private void blaming(String view, Write work) throws SQLException {
+    try {
+      work.run();
+    } catch (SQLException e) {
+      Dialect dialect = session().dialect();
+      if (dialect.classify(e) == Fault.TRANSIENT) {
+        throw e;
+      }
+      throw new Refusal(view).because(dialect.name() + " says: " + dialect.describe(e));
+    }
+  }
+
+  private Session session() {
+    return Objects.requireNonNull(session, "prepare() comes first");
+  }
+}
