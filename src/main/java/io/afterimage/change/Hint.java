@@ -10,5 +10,7 @@ public enum Hint {
   /** The last read of its table in a snapshot that is not incremental. */
   SNAPSHOT_END,
   /** A read by an incremental snapshot. */
-  INCREMENTAL
+  INCREMENTAL,
+  /** Its source leaves NULL columns out, so a column that the shape lacks is NULL in the images. */
+  SPARSE
 }

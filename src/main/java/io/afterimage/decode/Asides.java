@@ -1,0 +1,95 @@
+package io.afterimage.decode;
+
+import io.afterimage.change.BadRecordException;
+import io.afterimage.change.Event;
+import io.afterimage.change.Notice;
+import io.afterimage.change.TransactionEnd;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** The records that Debezium sends beside changes: heartbeats, DDL and transaction boundaries. */
+final class Asides {
+  private Asides() {}
+
+  /** Null if the value is none of them. */
+  static @Nullable Event read(Object value, @Nullable Schema schema, SinkRecord record) {
+    if (Fields.has(value, "status")
+        && Fields.has(value, "event_count")
+        && Fields.has(value, "data_collections")) {
+      return "END".equals(Fields.get(value, "status"))
+          ? end(value, record)
+          : notice(Notice.Topic.TRANSACTION_BEGIN, value, record);
+    }
+    if (Fields.has(value, "ddl") && Fields.isObject(Fields.get(value, "source"))) {
+      return notice(Notice.Topic.SCHEMA_CHANGE, value, record);
+    }
+    if (Fields.has(value, "ts_ms") && isHeartbeat(value, schema, record)) {
+      return notice(Notice.Topic.HEARTBEAT, value, record);
+    }
+    if (Fields.has(value, "specversion") && Fields.has(value, "iodebeziumop")) {
+      throw new BadRecordException(
+          "CloudEvents are not read. Have the source connector write its plain envelopes.");
+    }
+    return null;
+  }
+
+  static Notice notice(Notice.Topic about, @Nullable Object value, SinkRecord record) {
+    Long made = Fields.get(value, "ts_ms") instanceof Number millis ? millis.longValue() : null;
+    return new Notice(about, made, Deliveries.of(record, 0));
+  }
+
+  /** The part of an id that is the same throughout a transaction. */
+  static String transactionId(String id) {
+    int colon = postgresColon(id);
+    return colon < 0 ? id : id.substring(0, colon);
+  }
+
+  private static boolean isHeartbeat(Object value, @Nullable Schema schema, SinkRecord record) {
+    if (schema != null && schema.name() != null) {
+      return schema.name().endsWith("connector.common.Heartbeat");
+    }
+    return Fields.names(value).size() == 1
+        && (Fields.has(record.key(), "serverName") || record.originalTopic().contains("heartbeat"));
+  }
+
+  private static TransactionEnd end(Object value, SinkRecord record) {
+    String id = Fields.text(value, "id");
+    if (id == null) {
+      throw new BadRecordException("The transaction's END has no id. Check the producer.");
+    }
+    Map<String, Long> counts = new LinkedHashMap<>();
+    if (Fields.get(value, "data_collections") instanceof List<?> collections) {
+      for (Object collection : collections) {
+        String name = Fields.text(collection, "data_collection");
+        Long count = Fields.number(collection, "event_count");
+        if (name == null || count == null) {
+          throw new BadRecordException(
+              "The transaction's END lacks a collection's name or count. Check the producer.");
+        }
+        counts.put(name, count);
+      }
+    }
+    int colon = postgresColon(id);
+    Long commit = colon < 0 ? null : Long.parseUnsignedLong(id.substring(colon + 1));
+    return new TransactionEnd(
+        transactionId(id), commit, counts, Deliveries.of(record, 128L * counts.size()));
+  }
+
+  /** Where the colon of an id in PostgreSQL's form {@code xid:lsn} is, or -1 for any other id. */
+  private static int postgresColon(String id) {
+    int colon = id.indexOf(':');
+    if (colon < 1 || colon == id.length() - 1 || id.length() - colon > 20) {
+      return -1;
+    }
+    for (int i = 0; i < id.length(); i++) {
+      if (i != colon && (id.charAt(i) < '0' || id.charAt(i) > '9')) {
+        return -1;
+      }
+    }
+    return colon;
+  }
+}

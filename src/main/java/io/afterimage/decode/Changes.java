@@ -1,0 +1,178 @@
+package io.afterimage.decode;
+
+import io.afterimage.change.BadRecordException;
+import io.afterimage.change.Change;
+import io.afterimage.change.Event;
+import io.afterimage.change.Hint;
+import io.afterimage.change.Notice;
+import io.afterimage.change.Op;
+import io.afterimage.change.Row;
+import io.afterimage.change.Shape;
+import io.afterimage.change.Stamp;
+import io.afterimage.change.TransactionMark;
+import io.afterimage.config.DecodeOptions;
+import io.afterimage.config.DecodeOptions.Habits;
+import io.afterimage.config.DecodeOptions.KeyMode;
+import io.afterimage.decode.Draft.Form;
+import io.afterimage.decode.Positions.Place;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Gives a draft its position, its table and its typed rows. */
+final class Changes {
+  private static final Shape NO_COLUMNS = new Shape(List.of(), List.of(), false);
+  private static final Row NO_KEY = Row.of();
+
+  private final DecodeOptions options;
+  private final Positions positions;
+  private final Routes routes;
+  private final Keys keys;
+  private final RowPlans plans;
+
+  Changes(DecodeOptions options, Payloads payloads) {
+    this.options = options;
+    positions = new Positions(options);
+    routes = new Routes(options);
+    keys = new Keys(options, payloads);
+    plans = new RowPlans(options);
+  }
+
+  List<Event> of(Draft draft, SinkRecord record) {
+    Place place = positions.of(draft, record.originalKafkaOffset());
+    Route route = routes.of(draft, place.scheme(), record);
+    if (route == null) {
+      return passOverTombstone(
+          draft,
+          record,
+          "The table's name needs the source's "
+              + String.join(" and ", options.naming().sourceFields())
+              + ", which the record does not give. Use ${topic} in collection.name.format.");
+    }
+    Frame frame = new Frame(draft, record, route, place);
+    if (draft.op() == Op.TRUNCATE) {
+      return List.of(frame.change(NO_COLUMNS, Op.TRUNCATE, NO_KEY, null, null, Hints.NONE));
+    }
+    RecordKey key = keys.of(draft, route, record);
+    try {
+      return withRows(frame, key);
+    } catch (BadRecordException e) {
+      return passOverTombstone(draft, record, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private List<Event> withRows(Frame frame, RecordKey key) {
+    boolean elapsed = options.habits() == Habits.OWN && isFromMySql(frame);
+    try {
+      return read(
+          frame, key, plans.of(frame.draft(), frame.route(), frame.record().topic(), key, elapsed));
+    } catch (Times.BeyondDay e) {
+      return read(
+          frame, key, plans.of(frame.draft(), frame.route(), frame.record().topic(), key, true));
+    }
+  }
+
+  private List<Event> read(Frame frame, RecordKey recordKey, RowPlan plan) {
+    Draft draft = frame.draft();
+    Object image = draft.image();
+    if (image == null
+        && !plan.hasKey()
+        && (draft.op() == Op.TOMBSTONE || options.habits() == Habits.OWN)) {
+      throw new BadRecordException(
+          "The delete names no row: it has neither a key nor a before-image. Give the source table"
+              + " a primary key, or REPLICA IDENTITY FULL.");
+    }
+    Row key = plan.key(plan.keyIsInRow() && image != null ? image : recordKey.fields().value());
+    Row after = plan.image(draft.after(), key);
+    Set<Hint> hints = Hints.of(draft, frame.record());
+    Op op = draft.op();
+    if (op == Op.UPDATE && options.keyMode() == KeyMode.KAFKA) {
+      // Each record is a row of its own, which had no earlier state.
+      return List.of(frame.change(plan.shape(), Op.CREATE, key, null, after, hints));
+    }
+    Row oldKey = op == Op.UPDATE && plan.keyIsInRow() ? plan.keyOr(draft.before(), key) : key;
+    Row before = plan.hasKey() && isPartial(draft) ? null : plan.image(draft.before(), oldKey);
+    if (!plan.sameKey(oldKey, key)) {
+      Set<Hint> moved = Hints.with(hints, Hint.KEY_CHANGE);
+      return List.of(
+          frame.change(plan.shape(), Op.DELETE, oldKey, before, null, moved),
+          frame.change(plan.shape(), Op.CREATE, key, null, after, moved));
+    }
+    if (op == Op.DELETE && before != null && mayMakeUpImages(frame) && plan.isBlank(before)) {
+      hints = Hints.with(hints, Hint.BLANK_BEFORE);
+    }
+    return List.of(frame.change(plan.shape(), op, key, before, after, hints));
+  }
+
+  /**
+   * A before-image that lacks fields of the after-image is no whole row, so history does better.
+   */
+  private static boolean isPartial(Draft draft) {
+    return draft.form() != Form.DOCUMENT
+        && draft.before() instanceof Map<?, ?> before
+        && draft.after() instanceof Map<?, ?> after
+        && !before.keySet().containsAll(after.keySet());
+  }
+
+  private static boolean isFromMySql(Frame frame) {
+    return Fields.get(frame.draft().source(), "connector") instanceof String connector
+        && (connector.equals("mysql") || connector.equals("mariadb"));
+  }
+
+  private static boolean mayMakeUpImages(Frame frame) {
+    return switch (frame.place().scheme()) {
+      case LSN, NAMED, OFFSET -> true;
+      case BINLOG, COMMIT_LSN, SCN, OPLOG -> false;
+    };
+  }
+
+  /** A tombstone that names no row of any table can delete nothing, and is only counted. */
+  private static List<Event> passOverTombstone(Draft draft, SinkRecord record, String problem) {
+    if (draft.op() != Op.TOMBSTONE) {
+      throw new BadRecordException(problem);
+    }
+    return List.of(Asides.notice(Notice.Topic.OTHER, null, record));
+  }
+
+  /** All that is known of a change apart from its rows. */
+  private record Frame(Draft draft, SinkRecord record, Route route, Place place) {
+    Change change(
+        Shape shape, Op op, Row key, @Nullable Row before, @Nullable Row after, Set<Hint> hints) {
+      long bytes = Limits.weigh(before) + Limits.weigh(after) + 8L * key.size();
+      return new Change(
+          route.table(),
+          shape,
+          op,
+          key,
+          before,
+          after,
+          route.origin(),
+          place.position(),
+          stamp(),
+          hints,
+          mark(),
+          Deliveries.of(record, bytes));
+    }
+
+    private Stamp stamp() {
+      Object source = draft.source();
+      Long committed = Fields.number(source, "ts_ms");
+      String txid = Fields.text(source, place.scheme() == Scheme.BINLOG ? "gtid" : "txId");
+      return new Stamp(
+          place.lsn(),
+          committed == null ? record.timestamp() : committed,
+          draft.capturedTsMs(),
+          txid == null ? Fields.text(source, "txid") : txid);
+    }
+
+    private @Nullable TransactionMark mark() {
+      String id = Fields.text(draft.transaction(), "id");
+      Long order = Fields.number(draft.transaction(), "total_order");
+      return id == null || order == null
+          ? null
+          : new TransactionMark(Asides.transactionId(id), route.collection(), order);
+    }
+  }
+}

@@ -1,0 +1,65 @@
+package io.afterimage.decode;
+
+import io.afterimage.change.BadRecordException;
+import io.afterimage.change.Event;
+import io.afterimage.change.Notice;
+import io.afterimage.config.DecodeOptions;
+import io.afterimage.config.Settings;
+import java.util.List;
+import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Recognises a record's form and reads it. It keeps caches, so one thread uses it. */
+public final class Decoder {
+  private final FlatRows flatRows;
+  private final DmsMessages dms;
+  private final Payloads payloads = new Payloads();
+  private final Changes changes;
+
+  public Decoder(Settings settings) {
+    DecodeOptions options = settings.decodeOptions();
+    flatRows = new FlatRows(options);
+    dms = new DmsMessages(options);
+    changes = new Changes(options, payloads);
+  }
+
+  /**
+   * What the record means: one event, or a delete and a create where an update changed the key.
+   *
+   * @throws BadRecordException if the record cannot be read, or is past a limit
+   */
+  public List<Event> decodeAll(SinkRecord record) {
+    try {
+      return read(record);
+    } catch (DataException e) {
+      // Connect's own message may quote a value.
+      throw new BadRecordException(
+          "The record does not match its own schema. Check the converter and the transforms.");
+    }
+  }
+
+  private List<Event> read(SinkRecord record) {
+    Payload payload = payloads.ofValue(record);
+    Object value = payload.value();
+    if (value == null) {
+      return changes.of(flatRows.withoutValue(record), record);
+    }
+    if (Envelopes.isEnvelope(payload.schema(), value)) {
+      return orNotice(
+          Envelopes.read(value, payload.schema()), Notice.Topic.LOGICAL_MESSAGE, value, record);
+    }
+    if (DmsMessages.isMessage(value)) {
+      return orNotice(dms.read(value, record.topic()), Notice.Topic.SCHEMA_CHANGE, value, record);
+    }
+    Event aside = Asides.read(value, payload.schema(), record);
+    return aside != null
+        ? List.of(aside)
+        : changes.of(flatRows.read(value, payload.schema(), record), record);
+  }
+
+  private List<Event> orNotice(
+      @Nullable Draft draft, Notice.Topic about, Object value, SinkRecord record) {
+    return draft == null ? List.of(Asides.notice(about, value, record)) : changes.of(draft, record);
+  }
+}

@@ -1,0 +1,69 @@
+package io.afterimage.decode;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.afterimage.change.BadRecordException;
+import io.afterimage.change.Op;
+import io.afterimage.decode.Draft.Form;
+import java.util.Map;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Debezium's envelopes, and those written by hand in their likeness. */
+final class Envelopes {
+  private static final String LOGICAL_MESSAGE = "m";
+
+  private Envelopes() {}
+
+  /** A row may have a column named as one of the envelope's fields, so one sign is not enough. */
+  static boolean isEnvelope(@Nullable Schema schema, Object value) {
+    boolean hasImages = Fields.has(value, "after") || Fields.has(value, "before");
+    if (Fields.isObject(Fields.get(value, "source"))) {
+      return hasImages
+          || (Fields.get(value, "op") instanceof String code
+              && (Op.ofCode(code) != null || code.equals(LOGICAL_MESSAGE)));
+    }
+    return hasImages
+        && Fields.has(value, "op")
+        && (Fields.isObject(Fields.get(value, "after"))
+            || Fields.isObject(Fields.get(value, "before"))
+            || Fields.structSchema(schema, "after") != null
+            || (Fields.get(value, "after") == null && Fields.get(value, "before") == null));
+  }
+
+  /** Null for a logical message, which changes no row. */
+  static @Nullable Draft read(Object value, @Nullable Schema schema) {
+    String code = Fields.text(value, "op");
+    if (LOGICAL_MESSAGE.equals(code)) {
+      return null;
+    }
+    Op op = code == null ? null : Op.ofCode(code);
+    if (op == null) {
+      throw new BadRecordException(
+          "The envelope's op is missing, or none of c, u, d, r, t and m. Check the producer.");
+    }
+    Object source = requireNonNullElse(Fields.get(value, "source"), Map.of());
+    Object before = op == Op.UPDATE || op == Op.DELETE ? Fields.get(value, "before") : null;
+    Object after = op == Op.DELETE || op == Op.TRUNCATE ? null : Fields.get(value, "after");
+    Long captured = Fields.number(value, "captured_ts_ms");
+    if (captured == null) {
+      captured = Fields.number(value, "ts_ms");
+    }
+    Object transaction = Fields.get(value, "transaction");
+    if (Documents.areFrom(source)) {
+      return Documents.read(value, op, source, captured, transaction);
+    }
+    if (op != Op.DELETE && op != Op.TRUNCATE && !Fields.isObject(after)) {
+      throw new BadRecordException(
+          "The envelope has op "
+              + code
+              + ", but no row in after. Check the producer and the transforms.");
+    }
+    if (before != null && !Fields.isObject(before)) {
+      throw new BadRecordException("The envelope's before is not a row. Check the producer.");
+    }
+    Schema rowSchema = Fields.structSchema(schema, after == null ? "before" : "after");
+    return new Draft(
+        Form.ENVELOPE, op, before, after, rowSchema, source, captured, transaction, null);
+  }
+}

@@ -1,0 +1,64 @@
+package io.afterimage.decode;
+
+import io.afterimage.change.Hint;
+import io.afterimage.change.Op;
+import io.afterimage.decode.Draft.Form;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** Reads a change's hints. Equal sets share one instance, so that a change allocates none. */
+final class Hints {
+  private static final List<Set<Hint>> SETS =
+      IntStream.range(0, 1 << Hint.values().length).mapToObj(Hints::setOf).toList();
+
+  static final Set<Hint> NONE = SETS.get(0);
+
+  private Hints() {}
+
+  static Set<Hint> of(Draft draft, SinkRecord record) {
+    int bits = 0;
+    Op op = draft.op();
+    if (op == Op.READ) {
+      bits =
+          switch (String.valueOf(Fields.get(draft.source(), "snapshot"))) {
+            case "last", "last_in_data_collection" -> bit(Hint.SNAPSHOT_END);
+            case "incremental" -> bit(Hint.INCREMENTAL);
+            default -> 0;
+          };
+    } else if ((op == Op.CREATE || op == Op.DELETE) && Deliveries.isHalfOfKeyChange(record)) {
+      bits = bit(Hint.KEY_CHANGE);
+    }
+    if (draft.rowSchema() == null && draft.after() != null && leavesNullsOut(draft)) {
+      bits |= bit(Hint.SPARSE);
+    }
+    return SETS.get(bits);
+  }
+
+  static Set<Hint> with(Set<Hint> hints, Hint more) {
+    int bits = bit(more);
+    for (Hint hint : hints) {
+      bits |= bit(hint);
+    }
+    return SETS.get(bits);
+  }
+
+  /** Debezium spells every NULL of a table's row out; other writers of JSON often do not. */
+  private static boolean leavesNullsOut(Draft draft) {
+    return draft.form() != Form.ENVELOPE;
+  }
+
+  @SuppressWarnings("EnumOrdinal") // The bits never leave this class.
+  private static int bit(Hint hint) {
+    return 1 << hint.ordinal();
+  }
+
+  private static Set<Hint> setOf(int bits) {
+    Set<Hint> hints = EnumSet.allOf(Hint.class);
+    hints.removeIf(hint -> (bits & bit(hint)) == 0);
+    return Collections.unmodifiableSet(hints);
+  }
+}

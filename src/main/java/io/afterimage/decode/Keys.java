@@ -1,0 +1,115 @@
+package io.afterimage.decode;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.afterimage.config.DecodeOptions;
+import io.afterimage.config.DecodeOptions.Habits;
+import io.afterimage.decode.Draft.Form;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.header.Header;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the part of a record that the key mode names. */
+final class Keys {
+  private static final List<String> COORDINATES =
+      List.of("__connect_topic", "__connect_partition", "__connect_offset");
+  private static final Pattern INTEGER = Pattern.compile("0|-?[1-9][0-9]{0,17}");
+
+  private final DecodeOptions options;
+  private final Payloads payloads;
+  private final Cache<Map<String, Schema>, Schema> structs = new Cache<>(Limits.CACHED);
+
+  Keys(DecodeOptions options, Payloads payloads) {
+    this.options = options;
+    this.payloads = payloads;
+  }
+
+  RecordKey of(Draft draft, Route route, SinkRecord record) {
+    List<String> wanted = route.keyFields().isEmpty() ? draft.rowKey() : route.keyFields();
+    return switch (options.keyMode()) {
+      case NONE -> new RecordKey(Payload.NONE, List.of(), false);
+      case RECORD_VALUE ->
+          new RecordKey(draft.image() == null ? objectIn(record) : Payload.NONE, wanted, false);
+      case RECORD_HEADER -> new RecordKey(headers(record), wanted, false);
+      case KAFKA -> coordinates(record);
+      case RECORD_KEY -> recordKey(draft, wanted, record);
+    };
+  }
+
+  private Payload objectIn(SinkRecord record) {
+    Payload key = payloads.ofKey(record, true);
+    return Fields.isObject(key.value()) ? key : Payload.NONE;
+  }
+
+  private RecordKey recordKey(Draft draft, @Nullable List<String> wanted, SinkRecord record) {
+    boolean single = wanted != null && wanted.size() == 1;
+    // The other sinks store a text key whole, even if it is JSON.
+    Payload key = payloads.ofKey(record, options.habits() == Habits.OWN || !single);
+    Object value = key.value();
+    if (draft.form() == Form.DOCUMENT) {
+      return new RecordKey(Documents.key(key), wanted, false);
+    }
+    if (value == null || Fields.isObject(value)) {
+      return new RecordKey(key, wanted, false);
+    }
+    if (wanted == null || !single || draft.form() == Form.DMS) {
+      return new RecordKey(Payload.NONE, wanted, true);
+    }
+    String name = wanted.get(0);
+    if (draft.image() == null && options.habits() == Habits.OWN && value instanceof String text) {
+      // The rows may hold this key as a number. If they hold text, a number converts to it.
+      Object typed = INTEGER.matcher(text).matches() ? (Object) Long.parseLong(text) : text;
+      return new RecordKey(new Payload(null, Map.of(name, typed)), wanted, true);
+    }
+    Schema schema = key.schema() == null ? null : struct(Map.of(name, key.schema()));
+    return new RecordKey(new Payload(schema, Map.of(name, value)), wanted, true);
+  }
+
+  private Payload headers(SinkRecord record) {
+    Map<String, Schema> schemas = new LinkedHashMap<>();
+    Map<String, @Nullable Object> values = new HashMap<>();
+    for (Header header : record.headers()) {
+      if (!header.key().startsWith(Deliveries.DEBEZIUM_HEADERS)) {
+        schemas.put(
+            header.key(), requireNonNullElse(header.schema(), Schema.OPTIONAL_STRING_SCHEMA));
+        values.put(header.key(), header.value());
+      }
+    }
+    return values.isEmpty() ? Payload.NONE : new Payload(struct(schemas), values);
+  }
+
+  private RecordKey coordinates(SinkRecord record) {
+    boolean renamed = options.habits() == Habits.CONFLUENT && !options.keyFields().isEmpty();
+    List<String> names = renamed ? options.keyFields() : COORDINATES;
+    Map<String, Schema> schemas = new LinkedHashMap<>();
+    schemas.put(names.get(0), Schema.STRING_SCHEMA);
+    schemas.put(names.get(1), Schema.INT32_SCHEMA);
+    schemas.put(names.get(2), Schema.INT64_SCHEMA);
+    Map<String, Object> values =
+        Map.of(
+            names.get(0),
+            record.topic(),
+            names.get(1),
+            Deliveries.partition(record),
+            names.get(2),
+            record.originalKafkaOffset());
+    return new RecordKey(new Payload(struct(schemas), values), names, false);
+  }
+
+  private Schema struct(Map<String, Schema> fields) {
+    return structs.get(
+        fields,
+        unseen -> {
+          SchemaBuilder struct = SchemaBuilder.struct();
+          fields.forEach(struct::field);
+          return struct.build();
+        });
+  }
+}

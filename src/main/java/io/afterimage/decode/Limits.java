@@ -1,0 +1,86 @@
+package io.afterimage.decode;
+
+import io.afterimage.change.BadRecordException;
+import io.afterimage.change.Bytes;
+import io.afterimage.change.Missing;
+import io.afterimage.change.Row;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The most that one record may ask of a task, and what it weighs once decoded. */
+final class Limits {
+  static final int BYTES = 64 << 20;
+  static final int DEPTH = 100;
+  static final int COLUMNS = 1600;
+
+  /** As many as PostgreSQL's numeric holds, on either side of the point. */
+  static final int DIGITS = 131_072;
+
+  /** How many tables, schemas or shapes each cache remembers. */
+  static final int CACHED = 4096;
+
+  private Limits() {}
+
+  static void checkBytes(long bytes) {
+    if (bytes > BYTES) {
+      throw new BadRecordException(
+          "The record is larger than the limit of "
+              + (BYTES >> 20)
+              + " MiB. Leave its largest"
+              + " column out at the source, with column.exclude.list.");
+    }
+  }
+
+  static void checkDepth(int depth) {
+    if (depth > DEPTH) {
+      throw new BadRecordException(
+          "A value is nested more than " + DEPTH + " levels deep. Flatten it or leave it out.");
+    }
+  }
+
+  static void checkColumns(int columns) {
+    if (columns > COLUMNS) {
+      throw new BadRecordException(
+          "The row has "
+              + columns
+              + " columns, and the limit is "
+              + COLUMNS
+              + ". Leave some out at the source, or with the ReplaceField transform.");
+    }
+  }
+
+  /** About how many bytes of heap the row holds, counting one for each character. */
+  static long weigh(@Nullable Row row) {
+    if (row == null) {
+      return 0;
+    }
+    long bytes = 32;
+    for (int i = 0; i < row.size(); i++) {
+      bytes += 4 + weighValue(row.get(i));
+    }
+    return bytes;
+  }
+
+  private static long weighValue(@Nullable Object value) {
+    if (value == null || value instanceof Boolean || value instanceof Missing) {
+      return 0;
+    } else if (value instanceof String text) {
+      return 48L + text.length();
+    } else if (value instanceof BigDecimal number) {
+      return 96L + number.precision() / 2;
+    } else if (value instanceof Number) {
+      return 24;
+    } else if (value instanceof Bytes bytes) {
+      return 40L + bytes.array().length;
+    } else if (value instanceof List<?> elements) {
+      long bytes = 48;
+      for (Object element : elements) {
+        bytes += 4 + weighValue(element);
+      }
+      return bytes;
+    }
+    return value instanceof LocalDateTime ? 72 : 32;
+  }
+}

@@ -1,0 +1,117 @@
+package io.afterimage.decode;
+
+import io.afterimage.change.Kind;
+import io.afterimage.change.Type;
+import io.afterimage.change.Values;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Arrays, and the maps and structs that become JSON. */
+final class Nested {
+  private Nested() {}
+
+  static Codec array(Codec element) {
+    return new Codec(Type.arrayOf(element.type()), value -> elements(value, element));
+  }
+
+  /** An array whose elements are themselves nested. */
+  static Codec list(Codec element) {
+    Type array = Type.arrayOf(element.type());
+    return Codec.of(Kind.JSON, value -> Values.json(array, elements(value, element)));
+  }
+
+  static Codec struct(Map<String, Codec> fields) {
+    return Codec.of(
+        Kind.JSON,
+        value -> {
+          if (!Fields.isObject(value)) {
+            throw new IllegalArgumentException("Not a struct");
+          }
+          Map<String, String> members = new LinkedHashMap<>();
+          fields.forEach((name, codec) -> members.put(name, json(codec, Fields.get(value, name))));
+          return object(members);
+        });
+  }
+
+  /** Keys are sorted, so that equal maps give equal text. */
+  static Codec map(Codec keys, Codec values) {
+    return Codec.of(
+        Kind.JSON,
+        value -> {
+          Map<String, String> members = new TreeMap<>();
+          for (Map.Entry<?, ?> entry : entries(value)) {
+            Object key = keys.read(entry.getKey());
+            members.put(
+                key == null ? "null" : Values.text(keys.type(), key),
+                json(values, entry.getValue()));
+          }
+          return object(members);
+        });
+  }
+
+  /** The JSON text of a value that has no schema. */
+  static String untyped(@Nullable Object value, int depth) {
+    Limits.checkDepth(depth);
+    if (value instanceof Collection<?> elements) {
+      List<String> texts = new ArrayList<>(elements.size());
+      elements.forEach(element -> texts.add(untyped(element, depth + 1)));
+      return "[" + String.join(",", texts) + "]";
+    }
+    if (Fields.isObject(value)) {
+      Map<String, String> members = new TreeMap<>();
+      Fields.names(value)
+          .forEach(name -> members.put(name, untyped(Fields.get(value, name), depth + 1)));
+      return object(members);
+    }
+    if (value instanceof BigDecimal) {
+      return Scalars.exact(value).toPlainString();
+    }
+    Type type = Untyped.typeOf(value);
+    if (value != null && type.kind() == Kind.JSON) {
+      throw new IllegalArgumentException("Not Connect data");
+    }
+    return Values.json(type, value == null ? null : Untyped.read(type, value));
+  }
+
+  private static List<@Nullable Object> elements(Object value, Codec element) {
+    if (!(value instanceof Collection<?> given)) {
+      throw new IllegalArgumentException("Not an array");
+    }
+    List<@Nullable Object> elements = new ArrayList<>(given.size());
+    given.forEach(each -> elements.add(element.read(each)));
+    return elements;
+  }
+
+  /** In JSON, a map whose keys are not text is a list of pairs. */
+  private static Collection<? extends Map.Entry<?, ?>> entries(Object value) {
+    if (value instanceof Map<?, ?> map) {
+      return map.entrySet();
+    }
+    Map<@Nullable Object, @Nullable Object> map = new HashMap<>();
+    for (Object entry : value instanceof List<?> pairs ? pairs : List.of(value)) {
+      if (!(entry instanceof List<?> pair) || pair.size() != 2) {
+        throw new IllegalArgumentException("Not a map");
+      }
+      map.put(pair.get(0), pair.get(1));
+    }
+    return map.entrySet();
+  }
+
+  private static String json(Codec codec, @Nullable Object value) {
+    return Values.json(codec.type(), codec.read(value));
+  }
+
+  private static String object(Map<String, String> members) {
+    return members.entrySet().stream()
+        .map(member -> Values.json(Untyped.TEXT, member.getKey()) + ":" + member.getValue())
+        .collect(Collectors.joining(",", "{", "}"));
+  }
+}

@@ -1,0 +1,13 @@
+package io.afterimage.decode;
+
+import io.afterimage.change.Origin;
+import java.util.List;
+
+/**
+ * What is the same for all changes of one source table on one topic.
+ *
+ * @param table the state table's name
+ * @param collection the source table as a transaction's END spells it
+ * @param keyFields the entries of {@code primary.key.fields} that apply to it
+ */
+record Route(String table, Origin origin, String collection, List<String> keyFields) {}

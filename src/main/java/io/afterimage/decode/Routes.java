@@ -1,0 +1,138 @@
+package io.afterimage.decode;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.afterimage.change.Origin;
+import io.afterimage.config.DecodeOptions;
+import io.afterimage.decode.Draft.Form;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Finds each change's route, and spells its names only once. */
+final class Routes {
+  private static final Set<String> UNQUALIFIED_BY_DATABASE = Set.of("", "postgresql", "db2");
+
+  private final DecodeOptions options;
+  private final Cache<Sender, Route> routes = new Cache<>(4 * Limits.CACHED);
+
+  Routes(DecodeOptions options) {
+    this.options = options;
+  }
+
+  /** All that a route depends on. What the source block leaves out is empty. */
+  private record Sender(
+      String topic,
+      String originalTopic,
+      int partition,
+      Form form,
+      Scheme scheme,
+      String connector,
+      String server,
+      String database,
+      String schema,
+      String table,
+      List<String> nameValues) {}
+
+  /** Null where the record lacks a field that the table's name needs. */
+  @Nullable Route of(Draft draft, Scheme scheme, SinkRecord record) {
+    Object source = draft.source();
+    List<String> nameValues = nameValues(source);
+    if (nameValues == null) {
+      return null;
+    }
+    Sender sender =
+        new Sender(
+            record.topic(),
+            record.originalTopic(),
+            scheme == Scheme.OFFSET ? Deliveries.partition(record) : 0,
+            draft.form(),
+            scheme,
+            field(source, "connector"),
+            field(source, "name"),
+            field(source, "db"),
+            field(source, "schema"),
+            field(source, draft.form() == Form.DOCUMENT ? "collection" : "table"),
+            nameValues);
+    return routes.get(sender, this::route);
+  }
+
+  private @Nullable List<String> nameValues(Object source) {
+    List<String> fields = options.naming().sourceFields();
+    if (fields.isEmpty()) {
+      return List.of();
+    }
+    List<String> values = new ArrayList<>(fields.size());
+    for (String field : fields) {
+      String value = Fields.text(source, field);
+      if (value == null) {
+        return null;
+      }
+      values.add(value);
+    }
+    return values;
+  }
+
+  private Route route(Sender sender) {
+    String sourceTable =
+        sender.form().isFlat() || sender.table().isEmpty()
+            ? sender.originalTopic()
+            : dotted(sender.database(), sender.schema(), sender.table());
+    return new Route(
+        options.naming().name(sender.topic(), sender.nameValues()),
+        new Origin(log(sender), sourceTable, sender.form() == Form.BARE_ROW),
+        collection(sender),
+        keyFields(sender));
+  }
+
+  private static String log(Sender sender) {
+    if (sender.scheme() == Scheme.OFFSET) {
+      return Origin.partitionLog(sender.originalTopic(), sender.partition());
+    }
+    String scheme = sender.scheme().name().toLowerCase(Locale.ROOT);
+    return sender.form().isFlat() || sender.form() == Form.DMS
+        ? scheme + ":" + sender.originalTopic()
+        : scheme + ":" + sender.server() + ":" + sender.database();
+  }
+
+  private static String collection(Sender sender) {
+    if (sender.form().isFlat()
+        && (sender.table().isEmpty()
+            || sender.database().isEmpty()
+            || sender.connector().isEmpty())) {
+      // Debezium names a topic by the server and then the collection.
+      return sender.originalTopic().substring(sender.originalTopic().indexOf('.') + 1);
+    }
+    boolean withDatabase =
+        sender.schema().isEmpty() || !UNQUALIFIED_BY_DATABASE.contains(sender.connector());
+    return dotted(withDatabase ? sender.database() : "", sender.schema(), sender.table());
+  }
+
+  /** Entries for this topic or source table, as {@code orders:id}, go before those for all. */
+  private List<String> keyFields(Sender sender) {
+    List<String> own = new ArrayList<>();
+    List<String> general = new ArrayList<>();
+    for (String entry : options.keyFields()) {
+      int colon = entry.indexOf(':');
+      if (colon < 0) {
+        general.add(entry);
+      } else if (List.of(sender.topic(), sender.table()).contains(entry.substring(0, colon))) {
+        own.add(entry.substring(colon + 1));
+      }
+    }
+    return List.copyOf(own.isEmpty() ? general : own);
+  }
+
+  private static String field(Object source, String name) {
+    return requireNonNullElse(Fields.text(source, name), "");
+  }
+
+  private static String dotted(String... parts) {
+    return Stream.of(parts).filter(part -> !part.isEmpty()).collect(Collectors.joining("."));
+  }
+}

@@ -1,0 +1,77 @@
+package io.afterimage.decode;
+
+import io.afterimage.change.Bytes;
+import io.afterimage.change.Kind;
+import io.afterimage.change.Type;
+import io.afterimage.change.Values;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
+
+/** Values that come with no schema, each of which has the type that it looks like. */
+final class Untyped {
+  static final Type TEXT = Type.of(Kind.TEXT);
+
+  private static final Type UNKNOWN = Type.of(Kind.UNKNOWN);
+  private static final Type BOOLEAN = Type.of(Kind.BOOLEAN);
+  private static final Type INTEGER = Type.of(Kind.INT64);
+  private static final Type FLOAT = Type.of(Kind.FLOAT64);
+  private static final Type DECIMAL = Type.of(Kind.DECIMAL);
+  private static final Type BYTES = Type.of(Kind.BYTES);
+  private static final Type INSTANT = Type.of(Kind.TIMESTAMP_TZ, 3);
+  private static final Type JSON = Type.of(Kind.JSON);
+
+  /** A double gives back every decimal number of up to this many digits. */
+  private static final int DOUBLE_DIGITS = 15;
+
+  private Untyped() {}
+
+  static Type typeOf(@Nullable Object value) {
+    if (value == null) {
+      return UNKNOWN;
+    } else if (value instanceof String) {
+      return TEXT;
+    } else if (value instanceof BigDecimal number) {
+      return survivesAsDouble(number) ? FLOAT : DECIMAL;
+    } else if (value instanceof BigInteger) {
+      return DECIMAL;
+    } else if (value instanceof Number) {
+      return value instanceof Double || value instanceof Float ? FLOAT : INTEGER;
+    } else if (value instanceof Boolean) {
+      return BOOLEAN;
+    } else if (value instanceof Instant || value instanceof java.util.Date) {
+      return INSTANT;
+    }
+    return Scalars.isBinary(value) ? BYTES : JSON;
+  }
+
+  /** Reads any value whose own type the given one holds. */
+  static Codec codec(Type type) {
+    return new Codec(
+        type,
+        value -> {
+          Type own = typeOf(value);
+          return Values.convert(read(own, value), own, type);
+        });
+  }
+
+  static Object read(Type own, Object value) {
+    return switch (own.kind()) {
+      case INT64 -> Scalars.integer(value);
+      case FLOAT64 -> Scalars.floating(value);
+      case DECIMAL -> Scalars.decimal(value);
+      case BYTES -> new Bytes(Scalars.binary(value));
+      case TIMESTAMP_TZ -> value instanceof java.util.Date date ? date.toInstant() : value;
+      case JSON -> Nested.untyped(value, 0);
+      default -> value;
+    };
+  }
+
+  private static boolean survivesAsDouble(BigDecimal number) {
+    return Math.abs((long) number.scale()) < 290
+        && (number.precision() <= DOUBLE_DIGITS
+            || (number.precision() <= 17
+                && BigDecimal.valueOf(number.doubleValue()).compareTo(number) == 0));
+  }
+}
