@@ -47,7 +47,8 @@ final class ValueText {
   static String stored(Type type, Object value) {
     String text = plain(type, value);
     return switch (type.kind()) {
-      case TIMESTAMP, TIMESTAMP_TZ, TIME_TZ -> text.replace('T', ' ').replace("Z", "+00:00");
+      case TIMESTAMP, TIMESTAMP_TZ, TIME_TZ ->
+          text.replace('T', ' ').replaceFirst("(\\.\\d*?)0+Z", "$1Z").replace("Z", "+00:00");
       default -> text;
     };
   }

@@ -1,7 +1,7 @@
 package io.afterimage.sql;
 
-import org.jspecify.annotations.Nullable;
 import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How to reach the destination.

@@ -20,17 +20,11 @@ public interface Ddl {
 
   List<String> createTable(TableName table, List<NewColumn> columns, List<SqlColumn> primaryKey);
 
-  /** As {@link #createTable}, for a table whose rows are often replaced. */
-  List<String> createUpdatedTable(
-      TableName table, List<NewColumn> columns, List<SqlColumn> primaryKey);
-
-  List<String> renameColumn(ExistingTable table, String from, String to) throws SQLException;
-
-  /** The table stays in its schema. */
-  List<String> renameTable(ExistingTable table, String newName) throws SQLException;
-
-  /** The value as a statement spells it. */
-  String literal(SqlColumn column, Object value);
+  /** As {@link #createTable}, for a table whose rows are replaced again and again. */
+  default List<String> createUpdatedTable(
+      TableName table, List<NewColumn> columns, List<SqlColumn> primaryKey) {
+    return createTable(table, columns, primaryKey);
+  }
 
   /** The index's name must be unique in the schema. */
   String createIndex(String name, TableName table, List<SqlColumn> columns, boolean unique);
@@ -40,6 +34,14 @@ public interface Ddl {
    * table before a {@link Alteration.Retype}.
    */
   List<String> alter(ExistingTable table, List<Alteration> changes) throws SQLException;
+
+  List<String> renameColumn(ExistingTable table, String from, String to) throws SQLException;
+
+  /** The table stays in its schema. */
+  List<String> renameTable(ExistingTable table, String newName) throws SQLException;
+
+  /** The value as a constant that a statement can assign to the column. */
+  String literal(SqlColumn column, Object value);
 
   String createView(TableName view, String query);
 

@@ -1,9 +1,9 @@
 package io.afterimage.sql;
 
-import java.sql.SQLException;
 import io.afterimage.change.Column;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Type;
+import java.sql.SQLException;
 import java.util.List;
 
 /** What differs between databases, apart from moving rows. */

@@ -1,6 +1,5 @@
 package io.afterimage.sql;
 
-
 /** What an error of the database means for the batch that met it. */
 public enum Fault {
   /** A lost connection, a restart, a deadlock, a lock time-out, a full disk: try again. */

@@ -1,12 +1,12 @@
 package io.afterimage.sql;
 
-import java.sql.Connection;
-import java.util.function.Consumer;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.ObjIntConsumer;
 import io.afterimage.change.Row;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection, never in auto-commit, used by one thread. Values are those of {@link Kind}. Each
@@ -29,6 +29,12 @@ public interface Session extends AutoCloseable {
   /** Starts a transaction that only reads, sees one moment throughout and blocks no writer. */
   void beginSnapshot() throws SQLException;
 
+  /**
+   * Lifts the time limits that keep a task from hanging on a dead server, for work that may rightly
+   * take hours. Call it outside a transaction.
+   */
+  default void allowLongStatements() throws SQLException {}
+
   void commit() throws SQLException;
 
   void rollback() throws SQLException;
@@ -46,7 +52,9 @@ public interface Session extends AutoCloseable {
   /** Deletes up to that many copies of a row, NULL matching NULL, and says how many it found. */
   int deleteCopies(SqlTable table, Row row, int copies) throws SQLException;
 
-  /** Gives every row that has one of the keys, with that key's place in the list. Uses the index. */
+  /**
+   * Gives every row that has one of the keys, with that key's place in the list. Uses the index.
+   */
   void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found) throws SQLException;
 
   /** As {@link #lookup}, but only each key's row that is highest in the index's next column. */

@@ -1,0 +1,48 @@
+package io.afterimage.sql;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the entries that were used last, and hands the others to whoever must release them. */
+final class Cache<K, V> {
+  private final Map<K, V> entries = new LinkedHashMap<>(16, 0.75f, true);
+  private final int capacity;
+
+  /** Makes a missing entry. */
+  @FunctionalInterface
+  interface Maker<K, V, E extends Exception> {
+    V make(K key) throws E;
+  }
+
+  Cache(int capacity) {
+    this.capacity = capacity;
+  }
+
+  <E extends Exception> V get(K key, Maker<K, V, E> maker) throws E {
+    V value = entries.get(key);
+    if (value == null) {
+      value = maker.make(key);
+      entries.put(key, value);
+      if (entries.size() > capacity) {
+        release(entries.remove(entries.keySet().iterator().next()));
+      }
+    }
+    return value;
+  }
+
+  void clear() {
+    entries.values().forEach(Cache::release);
+    entries.clear();
+  }
+
+  private static void release(@Nullable Object value) {
+    if (value instanceof AutoCloseable resource) {
+      try {
+        resource.close();
+      } catch (Exception e) {
+        // A statement repeats its last failure on closing; that was reported when it happened.
+      }
+    }
+  }
+}

@@ -1,0 +1,125 @@
+package io.afterimage.sql;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * A CREATE TABLE statement, edited in place so that all it says besides stays as it was written.
+ */
+final class CreateTableText {
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "--[^\\n]*+|/\\*[\\s\\S]*?\\*/|[xX]?(?:'[^']*+')++|(?:\"[^\"]*+\")++|(?:`[^`]*+`)++"
+              + "|\\[[^\\]]*+]|[\\w$.\\P{ASCII}]++|\\S");
+  private static final Set<String> CONSTRAINTS =
+      Set.of(
+          "CONSTRAINT",
+          "PRIMARY",
+          "NOT",
+          "NULL",
+          "UNIQUE",
+          "CHECK",
+          "DEFAULT",
+          "COLLATE",
+          "REFERENCES",
+          "GENERATED",
+          "AS");
+
+  /** A word, a quoted name or text, or a whole group in parentheses. */
+  private record Token(String text, int start, int end) {
+    boolean is(String word) {
+      return text.equalsIgnoreCase(word);
+    }
+
+    boolean startsConstraint() {
+      return CONSTRAINTS.contains(text.toUpperCase(Locale.ROOT));
+    }
+  }
+
+  private final StringBuilder sql;
+
+  CreateTableText(String sql) {
+    this.sql = new StringBuilder(sql);
+  }
+
+  void retype(String column, String sqlType) {
+    List<Token> tokens = definition(column);
+    sql.replace(tokens.get(0).end(), tokens.get(endOfClause(tokens, 1) - 1).end(), " " + sqlType);
+  }
+
+  void dropNotNull(String column) {
+    List<Token> tokens = definition(column);
+    for (int i = 1; i + 1 < tokens.size(); i++) {
+      if (tokens.get(i).is("NOT") && tokens.get(i + 1).is("NULL")) {
+        remove(tokens, i, endOfClause(tokens, i + 2));
+        return;
+      }
+    }
+  }
+
+  void dropDefault(String column) {
+    List<Token> tokens = definition(column);
+    for (int i = 1; i + 1 < tokens.size(); i++) {
+      if (tokens.get(i).is("DEFAULT") && !tokens.get(i - 1).is("SET")) {
+        remove(tokens, i, endOfClause(tokens, i + 2));
+        return;
+      }
+    }
+  }
+
+  @Override
+  public String toString() {
+    return sql.toString();
+  }
+
+  private void remove(List<Token> tokens, int from, int to) {
+    int first = from > 2 && tokens.get(from - 2).is("CONSTRAINT") ? from - 2 : from;
+    sql.delete(tokens.get(first).start(), tokens.get(to - 1).end());
+  }
+
+  private static int endOfClause(List<Token> tokens, int from) {
+    int end = from;
+    while (end < tokens.size() && !tokens.get(end).startsConstraint()) {
+      end++;
+    }
+    return end;
+  }
+
+  /** The tokens of one column's definition, its name first. */
+  private List<Token> definition(String column) {
+    List<Token> tokens = new ArrayList<>();
+    int depth = 0;
+    int groupStart = 0;
+    for (Matcher match = TOKEN.matcher(sql); match.find(); ) {
+      String text = match.group();
+      if (depth == 1 && (text.equals(",") || text.equals(")"))) {
+        if (unquoted(tokens.get(0).text()).equalsIgnoreCase(column)) {
+          return tokens;
+        }
+        tokens.clear();
+      } else if (text.equals("(")) {
+        groupStart = ++depth == 2 ? match.start() : groupStart;
+      } else if (text.equals(")")) {
+        if (--depth == 1) {
+          tokens.add(new Token("()", groupStart, match.end()));
+        }
+      } else if (depth == 1 && !text.startsWith("--") && !text.startsWith("/*")) {
+        tokens.add(new Token(text, match.start(), match.end()));
+      }
+    }
+    throw new IllegalArgumentException("The table has no column " + column);
+  }
+
+  private static String unquoted(String name) {
+    String quote = name.substring(0, 1);
+    if (!"\"`'[".contains(quote)) {
+      return name;
+    }
+    String inner = name.substring(1, name.length() - 1);
+    return quote.equals("[") ? inner : inner.replace(quote + quote, quote);
+  }
+}

@@ -1,0 +1,76 @@
+package io.afterimage.sql;
+
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Type;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Properties;
+
+/** A dialect, with what only this package needs of it. */
+interface Database extends Dialect {
+  /** How long a statement waits for a lock before it fails as {@link Fault#TRANSIENT}. */
+  Duration LOCK_TIMEOUT = Duration.ofSeconds(30);
+
+  Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+
+  /** How long a server may stay silent before its connection counts as lost. */
+  Duration SOCKET_TIMEOUT = Duration.ofMinutes(2);
+
+  TypeTable types();
+
+  /** Connects and sets the session up. The properties hold the user and the password. */
+  Session open(Driver driver, Properties properties, ConnectionOptions options) throws SQLException;
+
+  @Override
+  default String quote(String identifier) {
+    return '"' + identifier.replace("\"", "\"\"") + '"';
+  }
+
+  @Override
+  default String quote(TableName table) {
+    return (table.schema() == null ? "" : quote(table.schema()) + ".") + quote(table.name());
+  }
+
+  @Override
+  default SqlColumn column(String name, Type type, boolean indexed) {
+    return new SqlColumn(name, type, types().sqlType(type, indexed));
+  }
+
+  @Override
+  default boolean transactionalDdl() {
+    return true;
+  }
+
+  /** Connects, and closes the connection again if no session can be made of it. */
+  static Session connect(
+      Driver driver,
+      String url,
+      Properties properties,
+      Cache.Maker<Connection, Session, SQLException> setUp)
+      throws SQLException {
+    Connection connection = driver.connect(url, properties);
+    if (connection == null) {
+      throw new OperatorException("The driver cannot read connection.url. Check its form.");
+    }
+    try {
+      return setUp.make(connection);
+    } catch (SQLException | RuntimeException e) {
+      try (connection) {
+        throw e;
+      }
+    }
+  }
+
+  /** Runs statements whose results do not matter. */
+  static void run(Connection connection, String... statements) throws SQLException {
+    for (String sql : statements) {
+      try (Statement statement = connection.createStatement()) {
+        statement.setEscapeProcessing(false);
+        statement.execute(sql);
+      }
+    }
+  }
+}

@@ -1,0 +1,121 @@
+package io.afterimage.sql;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Changes tables where ALTER can do little more than add a column: by making them again. */
+abstract class EmbeddedDdl extends StandardDdl {
+  EmbeddedDdl(JdbcSession session) {
+    super(session);
+  }
+
+  /** The statements that made the table: its own first, then those of its indexes and triggers. */
+  abstract List<String> source(TableName table) throws SQLException;
+
+  /** The SQL that gives a column's old value in its new type; the value itself if it stays. */
+  abstract String converted(String value, Alteration.Retype retype);
+
+  /** The statements that add a column, keeping its default or only filling it with it. */
+  abstract List<String> add(TableName table, NewColumn column, boolean keepDefault);
+
+  @Override
+  public final List<String> alter(ExistingTable table, List<Alteration> changes)
+      throws SQLException {
+    Map<String, NewColumn> added = new LinkedHashMap<>();
+    Set<String> filledOnly = new HashSet<>();
+    List<Alteration> others = new ArrayList<>();
+    for (Alteration change : changes) {
+      if (change instanceof Alteration.Add add) {
+        added.put(add.column().column().name(), add.column());
+      } else if (change instanceof Alteration.DropDefault drop
+          && added.containsKey(drop.column())) {
+        filledOnly.add(drop.column());
+      } else if (!(change instanceof Alteration.Retype retype) || hasEffect(retype)) {
+        others.add(change);
+      }
+    }
+    List<String> statements =
+        new ArrayList<>(others.isEmpty() ? List.of() : rebuild(table, others));
+    added.forEach(
+        (name, column) -> statements.addAll(add(table.name(), column, !filledOnly.contains(name))));
+    return statements;
+  }
+
+  private boolean hasEffect(Alteration.Retype retype) {
+    return !retype.from().sqlType().equals(retype.to().sqlType())
+        || !converted("x", retype).equals("x");
+  }
+
+  /** The rows wait in a copy. Renaming a table instead would drag views and foreign keys along. */
+  private List<String> rebuild(ExistingTable table, List<Alteration> changes) throws SQLException {
+    List<String> source = source(table.name());
+    if (source.isEmpty()) {
+      // Statements that are only shown can concern a table that nobody has made yet.
+      source = plannedSource(table);
+    }
+    CreateTableText create = new CreateTableText(source.get(0));
+    Map<String, String> values = new LinkedHashMap<>();
+    table.columns().stream()
+        .filter(column -> !column.generated())
+        .forEach(column -> values.put(quote(column.name()), quote(column.name())));
+    for (Alteration change : changes) {
+      if (change instanceof Alteration.Retype retype) {
+        create.retype(retype.from().name(), retype.to().sqlType());
+        values.computeIfPresent(
+            quote(retype.from().name()), (name, value) -> converted(value, retype));
+      } else if (change instanceof Alteration.DropNotNull drop) {
+        create.dropNotNull(drop.column());
+      } else if (change instanceof Alteration.DropDefault drop) {
+        create.dropDefault(drop.column());
+      }
+    }
+    String name = quote(table.name());
+    String copy = quote(new TableName(table.name().schema(), "afterimage_retyping"));
+    List<String> statements = new ArrayList<>();
+    statements.add("CREATE TABLE " + copy + " AS SELECT * FROM " + name);
+    statements.add("DROP TABLE " + name);
+    statements.add(create.toString());
+    statements.add(
+        "INSERT INTO "
+            + name
+            + " ("
+            + String.join(", ", values.keySet())
+            + ") SELECT "
+            + String.join(", ", values.values())
+            + " FROM "
+            + copy);
+    statements.add("DROP TABLE " + copy);
+    statements.addAll(source.subList(1, source.size()));
+    return statements;
+  }
+
+  private List<String> plannedSource(ExistingTable table) {
+    Function<List<String>, List<SqlColumn>> named =
+        names ->
+            names.stream()
+                .map(name -> table.column(name).orElseThrow())
+                .map(column -> column.as(column.type()))
+                .toList();
+    List<NewColumn> columns =
+        table.columns().stream()
+            .map(column -> new NewColumn(column.as(column.type()), column.nullable(), null))
+            .toList();
+    List<String> source =
+        new ArrayList<>(createTable(table.name(), columns, named.apply(table.primaryKey())));
+    for (List<String> index : table.uniqueIndexes()) {
+      source.add(
+          createIndex(
+              table.name().name() + "_key" + source.size(),
+              table.name(),
+              named.apply(index),
+              true));
+    }
+    return source;
+  }
+}

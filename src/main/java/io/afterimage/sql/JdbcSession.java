@@ -1,0 +1,325 @@
+package io.afterimage.sql;
+
+import static io.afterimage.sql.BoundTable.all;
+import static io.afterimage.sql.BoundTable.list;
+
+import io.afterimage.change.Row;
+import io.afterimage.sql.BoundTable.Field;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What all sessions do alike: transactions and single statements. Each adds its bulk paths. */
+abstract class JdbcSession implements Session {
+  private static final Logger LOG = LoggerFactory.getLogger(JdbcSession.class);
+
+  private enum State {
+    IDLE,
+    WRITING,
+    SNAPSHOT
+  }
+
+  private final Database database;
+  private final Connection connection;
+  private final ZoneId zone;
+  private final Cache<SqlTable, BoundTable> tables = new Cache<>(2048);
+  private final Cache<SqlColumn, Codec> codecs = new Cache<>(4096);
+  private State state = State.IDLE;
+
+  JdbcSession(Database database, Connection connection, ZoneId zone) {
+    this.database = database;
+    this.connection = connection;
+    this.zone = zone;
+  }
+
+  @Override
+  public final Database dialect() {
+    return database;
+  }
+
+  @Override
+  public final Connection connection() {
+    return connection;
+  }
+
+  final ZoneId zone() {
+    return zone;
+  }
+
+  @Override
+  public final void begin() throws SQLException {
+    if (state == State.SNAPSHOT) {
+      rollback();
+    }
+    writing();
+  }
+
+  @Override
+  public final void beginSnapshot() throws SQLException {
+    if (state == State.WRITING) {
+      throw new IllegalStateException("A transaction that writes is still open");
+    }
+    rollback();
+    state = State.SNAPSHOT;
+    startSnapshot();
+  }
+
+  @Override
+  public final void commit() throws SQLException {
+    end(true);
+    state = State.IDLE;
+  }
+
+  @Override
+  public final void rollback() throws SQLException {
+    state = State.IDLE;
+    end(false);
+  }
+
+  /** Makes the present transaction one that writes, unless it is a snapshot. */
+  final void writing() throws SQLException {
+    if (state == State.IDLE) {
+      startWriting();
+      state = State.WRITING;
+    }
+  }
+
+  void startWriting() throws SQLException {}
+
+  abstract void startSnapshot() throws SQLException;
+
+  void end(boolean commit) throws SQLException {
+    if (commit) {
+      connection.commit();
+    } else {
+      connection.rollback();
+    }
+  }
+
+  /** Takes the lock under which tables are changed, where being the writer is not enough. */
+  void lockDdl() throws SQLException {}
+
+  /** Called once the transaction that took the lock has ended. */
+  void unlockDdl() throws SQLException {}
+
+  final <T> T exclusively(Ddl.Work<T> work) throws SQLException {
+    begin();
+    try (Closer unlock = this::unlockDdl;
+        Closer undo = this::rollback) {
+      lockDdl();
+      T result = work.run();
+      commit();
+      return result;
+    }
+  }
+
+  private interface Closer extends AutoCloseable {
+    @Override
+    void close() throws SQLException;
+  }
+
+  final BoundTable bound(SqlTable table) {
+    return tables.get(table, unused -> new BoundTable(database, zone, table));
+  }
+
+  final Codec codec(SqlColumn column) {
+    return codecs.get(column, unused -> new Codec(database.types(), zone, null, column, false));
+  }
+
+  /** Prepares a statement that a caller worded. */
+  PreparedStatement prepare(String sql) throws SQLException {
+    return connection.prepareStatement(sql);
+  }
+
+  /** The number of rows to fetch at a time when a result is streamed. */
+  int fetchSize() {
+    return 1000;
+  }
+
+  @Override
+  public final String selectList(@Nullable String alias, List<SqlColumn> columns) {
+    String prefix = alias == null ? "" : alias + ".";
+    return columns.stream()
+        .map(column -> codec(column).select(prefix + database.quote(column.name())))
+        .collect(Collectors.joining(", "));
+  }
+
+  @Override
+  public final String marker(SqlColumn column) {
+    return codec(column).marker();
+  }
+
+  @Override
+  public final List<Row> query(
+      String sql, List<SqlColumn> results, List<SqlColumn> parameters, Row values)
+      throws SQLException {
+    List<Row> rows = new ArrayList<>();
+    fetch(sql, results, parameters, values, 0, rows::add);
+    return rows;
+  }
+
+  @Override
+  public final void stream(
+      String sql, List<SqlColumn> results, List<SqlColumn> parameters, Row values, Consumer<Row> to)
+      throws SQLException {
+    fetch(sql, results, parameters, values, fetchSize(), to);
+  }
+
+  private void fetch(
+      String sql,
+      List<SqlColumn> results,
+      List<SqlColumn> parameters,
+      Row values,
+      int fetchSize,
+      Consumer<Row> to)
+      throws SQLException {
+    Codec[] readers = results.stream().map(this::codec).toArray(Codec[]::new);
+    try (PreparedStatement statement = prepare(sql)) {
+      statement.setFetchSize(fetchSize);
+      bind(statement, parameters, values);
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          @Nullable Object[] row = new Object[readers.length];
+          for (int i = 0; i < row.length; i++) {
+            row[i] = readers[i].read(result, i + 1);
+          }
+          to.accept(new Row(row));
+        }
+      }
+    }
+  }
+
+  @Override
+  public final long execute(String sql, List<SqlColumn> parameters, Row values)
+      throws SQLException {
+    writing();
+    try (PreparedStatement statement = prepare(sql)) {
+      bind(statement, parameters, values);
+      return statement.execute() ? 0 : Math.max(0, statement.getUpdateCount());
+    }
+  }
+
+  private void bind(PreparedStatement statement, List<SqlColumn> parameters, Row values)
+      throws SQLException {
+    for (int i = 0; i < parameters.size(); i++) {
+      codec(parameters.get(i)).bind(statement, i + 1, values.get(i));
+    }
+  }
+
+  @Override
+  public final int deleteCopies(SqlTable table, Row row, int copies) throws SQLException {
+    BoundTable bound = bound(table);
+    List<Object> values = new ArrayList<>();
+    StringJoiner where = new StringJoiner(" AND ");
+    for (Field field : bound.columns()) {
+      Object value = field.encode(row);
+      where.add(value == null ? field.name() + " IS NULL" : isIdentical(field));
+      if (value != null) {
+        values.add(value);
+      }
+    }
+    writing();
+    try (PreparedStatement statement =
+        prepare(deleteAtMost(bound.name(), where.toString(), copies))) {
+      for (int i = 0; i < values.size(); i++) {
+        Codec.bindEncoded(statement, i + 1, values.get(i));
+      }
+      return statement.executeUpdate();
+    }
+  }
+
+  /** The condition that the column holds just the value of one parameter. */
+  String isIdentical(Field field) {
+    return BoundTable.equalsMarker(field);
+  }
+
+  String deleteAtMost(String table, String where, int rows) {
+    return "DELETE FROM %1$s WHERE rowid IN (SELECT rowid FROM %1$s WHERE %2$s LIMIT %3$s)"
+        .formatted(table, where, rows);
+  }
+
+  @Override
+  public final List<Row> page(SqlTable table, @Nullable Row afterKey, int limit)
+      throws SQLException {
+    BoundTable bound = bound(table);
+    List<Field> parameters = new ArrayList<>();
+    String sql =
+        "SELECT "
+            + bound.selectList()
+            + " FROM "
+            + bound.name()
+            + " t WHERE "
+            + all(bound.key(), field -> "t." + field.name() + " IS NOT NULL")
+            + (afterKey == null ? "" : " AND " + isAfter(bound.key(), parameters))
+            + " ORDER BY "
+            + list(bound.key(), this::sortable)
+            + " LIMIT "
+            + limit;
+    try (PreparedStatement statement = prepare(sql)) {
+      for (int i = 0; afterKey != null && i < parameters.size(); i++) {
+        Codec.bindEncoded(statement, i + 1, parameters.get(i).encode(afterKey));
+      }
+      List<Row> rows = new ArrayList<>();
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          rows.add(bound.read(result));
+        }
+      }
+      return rows;
+    }
+  }
+
+  /** The column of the table {@code t}, in a form that sorts as it compares. */
+  String sortable(Field field) {
+    return "t." + field.name();
+  }
+
+  /** The condition that a row's key follows a given one. Adds the fields that it takes to bind. */
+  String isAfter(List<Field> key, List<Field> parameters) {
+    parameters.addAll(key);
+    return "("
+        + list(key, this::sortable)
+        + ") > ("
+        + list(key, field -> field.codec().marker())
+        + ")";
+  }
+
+  /** As {@link #isAfter}, for databases that make poor use of a comparison of rows. */
+  final String isAfterByColumn(List<Field> key, List<Field> parameters) {
+    Field first = key.get(0);
+    String greater = sortable(first) + " > " + first.codec().marker();
+    parameters.add(first);
+    if (key.size() == 1) {
+      return greater;
+    }
+    parameters.add(first);
+    return "("
+        + greater
+        + " OR "
+        + sortable(first)
+        + " = "
+        + first.codec().marker()
+        + " AND "
+        + isAfterByColumn(key.subList(1, key.size()), parameters)
+        + ")";
+  }
+
+  @Override
+  public void close() {
+    try (connection) {
+      rollback();
+    } catch (SQLException e) {
+      LOG.debug("The connection did not close cleanly: {}", database.describe(e));
+    }
+  }
+}

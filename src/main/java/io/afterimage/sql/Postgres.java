@@ -1,0 +1,97 @@
+package io.afterimage.sql;
+
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** PostgreSQL. */
+final class Postgres implements Database {
+  private static final Pattern COPY_COLUMN =
+      Pattern.compile("^COPY (.+?), line \\d+, (column [^:]+)");
+  private final TypeTable types = new PostgresTypes();
+
+  @Override
+  public String name() {
+    return "PostgreSQL";
+  }
+
+  @Override
+  public TypeTable types() {
+    return types;
+  }
+
+  @Override
+  public Session open(Driver driver, Properties properties, ConnectionOptions options)
+      throws SQLException {
+    properties.setProperty("ApplicationName", "afterimage");
+    properties.setProperty("connectTimeout", "" + CONNECT_TIMEOUT.toSeconds());
+    properties.setProperty("loginTimeout", "" + CONNECT_TIMEOUT.multipliedBy(2).toSeconds());
+    properties.setProperty("socketTimeout", "" + SOCKET_TIMEOUT.toSeconds());
+    properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("logServerErrorDetail", "false");
+    // Values travel as the server's own text, which the driver must neither type nor reword.
+    properties.setProperty("stringtype", "unspecified");
+    properties.setProperty("binaryTransfer", "false");
+    properties.setProperty("preparedStatementCacheQueries", "2048");
+    properties.setProperty("preparedStatementCacheSizeMiB", "16");
+    return Database.connect(
+        driver,
+        options.url(),
+        properties,
+        connection -> new PostgresSession(this, connection, options.timeZone()));
+  }
+
+  @Override
+  public Fault classify(SQLException error) {
+    String state = Objects.requireNonNullElse(error.getSQLState(), "00000");
+    return switch (state) {
+      case "23505", "23503", "23P01", "23001" -> Fault.ORDER;
+      // A trigger's refusal, a value too large for its index, and two keys that the table holds
+      // equal.
+      case "P0001", "54000", "21000" -> Fault.DATA;
+      // A lock time-out, a standby during a failover, and a session ended for idling.
+      case "55P03", "55006", "25006", "25P03" -> Fault.TRANSIENT;
+      // Another task changed the table under a prepared statement.
+      case "0A000" ->
+          "RevalidateCachedQuery".equals(routine(error)) ? Fault.TRANSIENT : Fault.FATAL;
+      // The server turned the client away.
+      case "08004" -> Fault.FATAL;
+      default ->
+          switch (state.substring(0, Math.min(2, state.length()))) {
+            case "08", "40", "53", "57", "58" -> Fault.TRANSIENT;
+            case "22", "23" -> Fault.DATA;
+            default -> Fault.FATAL;
+          };
+    };
+  }
+
+  @Override
+  public String describe(SQLException error) {
+    String state = Objects.requireNonNullElse(error.getSQLState(), "");
+    ServerErrorMessage server = server(error);
+    String message = Secrets.firstLine(error).replaceFirst("^(ERROR|FATAL): ", "");
+    if (state.startsWith("22")) {
+      message = message.replaceFirst("(?s)(: |\").*", "").strip();
+      Matcher column = COPY_COLUMN.matcher(server == null ? "" : String.valueOf(server.getWhere()));
+      message += column.find() ? " in " + column.group(2) + " of table " + column.group(1) : "";
+    } else if (state.startsWith("P0")) {
+      message = "a trigger refused a row; its words are in the server's log";
+    }
+    return state.isEmpty() ? message : message + " (SQLSTATE " + state + ")";
+  }
+
+  private static @Nullable String routine(SQLException error) {
+    ServerErrorMessage server = server(error);
+    return server == null ? null : server.getRoutine();
+  }
+
+  private static @Nullable ServerErrorMessage server(SQLException error) {
+    return error instanceof PSQLException e ? e.getServerErrorMessage() : null;
+  }
+}

@@ -1,0 +1,287 @@
+package io.afterimage.sql;
+
+import io.afterimage.change.Type;
+import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The statements that all databases word alike. */
+abstract class StandardDdl implements Ddl {
+  private final JdbcSession session;
+
+  StandardDdl(JdbcSession session) {
+    this.session = session;
+  }
+
+  /** The tables or views whose names match but for letter case, with their schemas. */
+  abstract List<TableName> candidates(TableName name, boolean views) throws SQLException;
+
+  /**
+   * Describes a table that exists. The name's schema is set, and {@code shown} is how to name it.
+   */
+  abstract ExistingTable describe(TableName table, TableName shown) throws SQLException;
+
+  /** A literal for what a codec encoded, other than a number. */
+  abstract String literal(Object encoded);
+
+  @Override
+  public final Optional<ExistingTable> inspect(TableName wanted) throws SQLException {
+    List<TableName> found = candidates(wanted, false);
+    List<TableName> exact =
+        found.stream().filter(table -> table.name().equals(wanted.name())).toList();
+    if (exact.isEmpty() && found.size() != 1) {
+      return Optional.empty();
+    }
+    TableName table =
+        exact.stream()
+            .filter(wanted::equals)
+            .findFirst()
+            .orElse((exact.isEmpty() ? found : exact).get(0));
+    return Optional.of(
+        describe(table, wanted.schema() == null ? new TableName(null, table.name()) : table));
+  }
+
+  @Override
+  public final boolean viewExists(TableName view) throws SQLException {
+    return candidates(view, true).stream()
+        .anyMatch(found -> !caseSensitive() || found.name().equals(view.name()));
+  }
+
+  @Override
+  public final boolean accepts(String sqlType, Type type) {
+    return Conversion.between(type, types().held(sqlType, type), session.zone()) != null;
+  }
+
+  @Override
+  public List<String> createTable(
+      TableName table, List<NewColumn> columns, List<SqlColumn> primaryKey) {
+    StringJoiner parts =
+        new StringJoiner(
+            ",\n  ", "CREATE TABLE " + quote(table) + " (\n  ", "\n)" + tableOptions());
+    columns.forEach(column -> parts.add(definition(column)));
+    if (!primaryKey.isEmpty()) {
+      parts.add("PRIMARY KEY (" + names(primaryKey) + ")");
+    }
+    return List.of(parts.toString());
+  }
+
+  String tableOptions() {
+    return "";
+  }
+
+  @Override
+  public String createIndex(String name, TableName table, List<SqlColumn> columns, boolean unique) {
+    return "CREATE "
+        + (unique ? "UNIQUE " : "")
+        + "INDEX "
+        + quote(name)
+        + " ON "
+        + quote(table)
+        + " ("
+        + names(columns)
+        + ")";
+  }
+
+  @Override
+  public List<String> renameColumn(ExistingTable table, String from, String to)
+      throws SQLException {
+    return List.of(
+        "ALTER TABLE "
+            + quote(table.name())
+            + " RENAME COLUMN "
+            + quote(from)
+            + " TO "
+            + quote(to));
+  }
+
+  @Override
+  public List<String> renameTable(ExistingTable table, String newName) throws SQLException {
+    return List.of(
+        "ALTER TABLE "
+            + quote(table.name())
+            + " RENAME TO "
+            + renamed(new TableName(table.name().schema(), newName)));
+  }
+
+  /** How RENAME TO spells a table's new name. */
+  String renamed(TableName table) {
+    return quote(table.name());
+  }
+
+  @Override
+  public final String createView(TableName view, String query) {
+    return "CREATE VIEW " + quote(view) + " AS " + query;
+  }
+
+  @Override
+  public final String dropView(TableName view) {
+    return "DROP VIEW IF EXISTS " + quote(view);
+  }
+
+  @Override
+  public String fold(String identifier) {
+    return identifier;
+  }
+
+  @Override
+  public boolean caseSensitive() {
+    return false;
+  }
+
+  @Override
+  public boolean fits(String identifier) {
+    return !identifier.isEmpty() && identifier.indexOf('\0') < 0;
+  }
+
+  @Override
+  public String rowLock() {
+    return "";
+  }
+
+  @Override
+  public final <T> T exclusively(Work<T> work) throws SQLException {
+    return session.exclusively(work);
+  }
+
+  final String definition(NewColumn column) {
+    String value = defaultOf(column);
+    return quote(column.column().name())
+        + " "
+        + column.column().sqlType()
+        + (column.nullable() ? "" : " NOT NULL")
+        + (value == null ? "" : " DEFAULT " + value);
+  }
+
+  /** The SQL of the column's default, or null for none. */
+  @Nullable String defaultOf(NewColumn column) {
+    Object value = column.defaultValue();
+    String literal = value == null ? "NULL" : literal(column.column(), value);
+    return literal.equals("NULL") ? null : literal;
+  }
+
+  @Override
+  public String literal(SqlColumn column, Object value) {
+    Object encoded = codec(column).encode(value);
+    if (encoded instanceof BigDecimal number) {
+      return number.toPlainString();
+    }
+    if (encoded instanceof Number && Numbers.isFinite(encoded)) {
+      return encoded.toString();
+    }
+    return encoded == null ? "NULL" : literal(encoded);
+  }
+
+  final ExistingColumn column(
+      String name,
+      String sqlType,
+      boolean nullable,
+      @Nullable String defaultSql,
+      boolean generated) {
+    return new ExistingColumn(
+        name, sqlType, types().held(sqlType), nullable, defaultSql, generated);
+  }
+
+  /** Reads one row of a query about the database's own catalogue. */
+  @FunctionalInterface
+  interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  final <T> List<T> ask(String sql, RowReader<T> reader, @Nullable String... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = session.prepare(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
+      List<T> rows = new ArrayList<>();
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          rows.add(reader.read(result));
+        }
+      }
+      return rows;
+    }
+  }
+
+  /** One column of a unique index; the name is null where the index computes it. */
+  record IndexPart(String index, boolean primary, @Nullable String column) {
+    static IndexPart read(ResultSet row) throws SQLException {
+      return new IndexPart(row.getString(1), row.getBoolean(2), row.getString(3));
+    }
+  }
+
+  static TableName tableName(ResultSet row) throws SQLException {
+    return new TableName(row.getString(1), row.getString(2));
+  }
+
+  /** Puts a table together from its index parts, which come in the order of their indexes. */
+  static ExistingTable table(
+      TableName table,
+      TableName shown,
+      List<ExistingColumn> columns,
+      List<IndexPart> parts,
+      List<TableName> parents) {
+    List<String> primaryKey = new ArrayList<>();
+    Map<String, List<String>> unique = new LinkedHashMap<>();
+    Set<String> computed = new HashSet<>();
+    for (IndexPart part : parts) {
+      if (part.column() == null) {
+        computed.add(part.index());
+      } else {
+        (part.primary()
+                ? primaryKey
+                : unique.computeIfAbsent(part.index(), unused -> new ArrayList<>()))
+            .add(part.column());
+      }
+    }
+    unique.keySet().removeAll(computed);
+    return new ExistingTable(
+        shown,
+        columns,
+        primaryKey,
+        List.copyOf(unique.values()),
+        parents.stream()
+            .map(
+                parent ->
+                    Objects.equals(parent.schema(), table.schema())
+                        ? new TableName(shown.schema(), parent.name())
+                        : parent)
+            .collect(Collectors.toUnmodifiableSet()));
+  }
+
+  static String quoted(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  final Codec codec(SqlColumn column) {
+    return session.codec(column);
+  }
+
+  final TypeTable types() {
+    return session.dialect().types();
+  }
+
+  final String quote(String identifier) {
+    return session.dialect().quote(identifier);
+  }
+
+  final String quote(TableName table) {
+    return session.dialect().quote(table);
+  }
+
+  final String names(List<SqlColumn> columns) {
+    return columns.stream().map(column -> quote(column.name())).collect(Collectors.joining(", "));
+  }
+}
