@@ -45,8 +45,12 @@ public record Change(
   public Change withHint(Hint hint) {
     Set<Hint> more = new HashSet<>(hints);
     more.add(hint);
+    return withHints(more);
+  }
+
+  Change withHints(Set<Hint> newHints) {
     return new Change(
-        table, shape, op, key, before, after, origin, position, stamp, more, transaction, delivery);
+        table, shape, op, key, before, after, origin, position, stamp, newHints, transaction, delivery);
   }
 
   public Position rank() {

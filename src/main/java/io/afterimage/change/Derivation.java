@@ -2,10 +2,10 @@ package io.afterimage.change;
 
 import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.StringJoiner;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.stream.Stream;
+import java.util.StringJoiner;
 
 /**
  * What an entry owes to the history before it. With this the entry can be worked out again when a
@@ -15,17 +15,22 @@ import org.jspecify.annotations.Nullable;
  * @param absent columns that the event's schema did not have
  * @param unknown those of {@code unchanged} whose value was never seen, and that hold NULL
  * @param filled the columns of a blank before-image that were not NULL
+ * @param carrier for a row that can have identical twins, the record that last stood for it
  */
 public record Derivation(
     Set<Flag> flags,
     List<Integer> unchanged,
     List<Integer> absent,
     List<Integer> unknown,
-    List<Integer> filled) {
+    List<Integer> filled,
+    @Nullable Carrier carrier) {
 
   /** The entry is its event and nothing more. */
   public static final Derivation NONE =
-      new Derivation(Set.of(), List.of(), List.of(), List.of(), List.of());
+      new Derivation(Set.of(), List.of(), List.of(), List.of(), List.of(), null);
+
+  /** With the entry's offset, names a record and the run of the source connector that sent it. */
+  public record Carrier(int partition, int run) {}
 
   /** How an entry came about. The letters are stored. */
   public enum Flag {
@@ -39,7 +44,7 @@ public record Derivation(
     TRAILING('o'),
     /** The key's entries before this one were pruned, so it is never worked out again. */
     PRUNED('x'),
-    /** A truncate that the settings kept from the state. */
+    /** A delete or truncate that the settings kept from the state. */
     NOT_APPLIED('n');
 
     private final char letter;
@@ -60,18 +65,27 @@ public record Derivation(
   public Derivation with(Flag flag) {
     Set<Flag> more = new HashSet<>(flags);
     more.add(flag);
-    return new Derivation(more, unchanged, absent, unknown, filled);
+    return new Derivation(more, unchanged, absent, unknown, filled, carrier);
   }
 
   Derivation withUnknown(List<Integer> columns) {
     return columns.equals(unknown)
         ? this
-        : new Derivation(flags, unchanged, absent, columns, filled);
+        : new Derivation(flags, unchanged, absent, columns, filled, carrier);
+  }
+
+  Derivation withBlankBefore(List<Integer> columns) {
+    return new Derivation(flags, unchanged, absent, unknown, columns, carrier)
+        .with(Flag.BLANK_BEFORE);
+  }
+
+  Derivation withCarrier(Carrier record) {
+    return new Derivation(flags, unchanged, absent, unknown, filled, record);
   }
 
   /** Keeps every value that was found, for a log that is about to forget where it came from. */
-  public Derivation frozen() {
-    return borrows() ? new Derivation(flags, unknown, List.of(), unknown, filled) : this;
+  Derivation frozen() {
+    return borrows() ? new Derivation(flags, unknown, List.of(), unknown, filled, carrier) : this;
   }
 
   /** Whether some values come from an earlier row. */
@@ -94,6 +108,9 @@ public record Derivation(
     addColumns(words, 'a', absent);
     addColumns(words, 'u', unknown);
     addColumns(words, 'f', filled);
+    if (carrier != null) {
+      addColumns(words, 'r', List.of(carrier.partition(), carrier.run()));
+    }
     return words.toString();
   }
 
@@ -108,8 +125,10 @@ public record Derivation(
         flags.add(flag);
       }
     }
+    List<Integer> record = columns(words, 'r');
     return new Derivation(
-        flags, columns(words, 'p'), columns(words, 'a'), columns(words, 'u'), columns(words, 'f'));
+        flags, columns(words, 'p'), columns(words, 'a'), columns(words, 'u'), columns(words, 'f'),
+        record.isEmpty() ? null : new Carrier(record.get(0), record.get(1)));
   }
 
   private static void addColumns(StringJoiner words, char letter, List<Integer> columns) {

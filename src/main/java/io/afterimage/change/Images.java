@@ -31,8 +31,8 @@ public final class Images {
       Row image = Objects.requireNonNull(after == null ? before : after);
       List<Integer> unchanged = after == null ? List.of() : places(after, Missing.UNCHANGED);
       derivation =
-          new Derivation(Set.of(), unchanged, places(image, Missing.ABSENT), List.of(), List.of());
-      if (before != null && !places(before, Missing.UNCHANGED).isEmpty()) {
+          new Derivation(Set.of(), unchanged, places(image, Missing.ABSENT), List.of(), List.of(), null);
+      if (hasUnchanged(before)) {
         before = null;
       }
     }
@@ -43,14 +43,11 @@ public final class Images {
     }
     boolean hasValues = rules.columns().size() > rules.keyColumns().size();
     if (before != null && hasValues && change.hints().contains(Hint.BLANK_BEFORE)) {
-      derivation =
-          new Derivation(
-              derivation.with(Flag.BLANK_BEFORE).flags(),
-              derivation.unchanged(),
-              derivation.absent(),
-              List.of(),
-              filled(before, rules));
+      derivation = derivation.withBlankBefore(filled(before, rules));
       before = null;
+    }
+    if (op == Op.DELETE && !rules.deletes()) {
+      derivation = derivation.with(Flag.NOT_APPLIED);
     }
     boolean placesOthers = op == Op.READ || change.origin().deletesByTombstone();
     return new Entry(
@@ -180,6 +177,11 @@ public final class Images {
       values[i] = values[i] instanceof Missing ? null : values[i];
     }
     return new Row(values);
+  }
+
+  /** Whether the image holds the placeholder for an unchanged value. */
+  public static boolean hasUnchanged(@Nullable Row image) {
+    return image != null && hasMissing(image) && !places(image, Missing.UNCHANGED).isEmpty();
   }
 
   private static boolean hasMissing(@Nullable Row row) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param entries the part of the key's log that was worked on, as it now stands
  * @param rowChanged whether the state must be written
- * @param row the key's row in the state; null if it has none
+ * @param current the entry whose after-image is the key's row; null if it has none
  */
 public record Revision(
     Row key,
@@ -17,7 +17,7 @@ public record Revision(
     List<Entry> rewritten,
     List<Entry> removed,
     boolean rowChanged,
-    @Nullable Row row) {
+    @Nullable Entry current) {
 
   public boolean logChanged() {
     return !added.isEmpty() || !rewritten.isEmpty() || !removed.isEmpty();

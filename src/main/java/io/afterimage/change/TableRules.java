@@ -51,7 +51,7 @@ public record TableRules(
       if (!entry.isDelete()) {
         return cutEnding(entry) == null ? entry : null;
       }
-      if (deletes) {
+      if (!entry.has(Derivation.Flag.NOT_APPLIED)) {
         return null;
       }
     }

@@ -34,6 +34,10 @@ public final class Timeline {
     }
   }
 
+  public boolean isEmpty() {
+    return entries.isEmpty();
+  }
+
   /** Puts a change in its place, unless it has been there before. */
   public Arrival accept(Change change, int origin) {
     Entry last = entries.isEmpty() ? null : entries.get(entries.size() - 1);
@@ -117,7 +121,8 @@ public final class Timeline {
       return false;
     }
     if (cut.reason() == Cut.Reason.SNAPSHOT) {
-      done.add(Images.complete(cut.sweep(previous), previous.row(), false, null, rules));
+      Entry sweep = Images.complete(cut.sweep(previous), previous.row(), false, null, rules);
+      done.add(rules.deletes() ? sweep : sweep.withFlag(Flag.NOT_APPLIED));
     }
     return true;
   }
@@ -182,7 +187,7 @@ public final class Timeline {
               && (holds(added, current) || holds(rewritten, current) || !removed.isEmpty());
     }
     return new Revision(
-        key, done, added, rewritten, removed, rowChanged, current == null ? null : current.after());
+        key, done, added, rewritten, removed, rowChanged, current);
   }
 
   private static boolean holds(List<Entry> entries, Entry wanted) {

@@ -34,7 +34,11 @@ public interface StateObserver {
     write.run();
   }
 
-  /** Runs a write that adds these rows to a table with no key, or takes these from it. */
+  /**
+   * Runs a write that adds rows to a table with no key, or takes rows from it.
+   *
+   * @param removed filled by the write, with the copies that it found
+   */
   default void aroundRows(Layout table, List<Row> added, List<Row> removed, Write write)
       throws SQLException {
     write.run();

@@ -1,0 +1,189 @@
+package io.afterimage.store;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import io.afterimage.change.Column;
+import java.util.Deque;
+import io.afterimage.change.Entry;
+import java.util.HexFormat;
+import java.util.stream.IntStream;
+import io.afterimage.schema.Layout;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.afterimage.change.Missing;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.afterimage.change.Position;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.change.Type;
+import io.afterimage.config.Values;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+
+/**
+ * The state of a table with no key. Records of such a table go to any partition, so a row's removal
+ * can come before the row. The removal is then kept as a debt, which that row pays.
+ */
+final class Bag {
+  private final TableWork work;
+  private final Session session;
+  private final Layout layout;
+  private final SqlTable debts;
+
+  Bag(TableWork work) {
+    this.work = work;
+    session = work.session();
+    layout = work.layout();
+    debts = new Bookkeeping(session.dialect()).debts();
+  }
+
+  /** The copies of one row that a batch adds and takes, each with the position of its change. */
+  private static final class Moves {
+    final List<Position> adds = new ArrayList<>(1);
+    final List<Position> takes = new ArrayList<>(0);
+    List<Position> owed = List.of();
+    @Nullable Row added;
+    @Nullable Entry taker;
+  }
+
+  void clear() throws SQLException {
+    work.clearState();
+    session.delete(debts.withKey(debts.key().subList(0, 1)), List.of(Row.of(layout.name())));
+  }
+
+  void apply(List<Entry> entries) throws SQLException {
+    Map<String, Moves> byRow = moves(entries);
+    List<String> hashes = List.copyOf(byRow.keySet());
+    List<Moves> moves = List.copyOf(byRow.values());
+    List<Row> keys = hashes.stream().map(hash -> Row.of(layout.name(), hash)).toList();
+    session.lookup(debts, keys, (row, i) -> moves.get(i).owed = positions(row.get(2)));
+
+    List<Row> added = new ArrayList<>();
+    List<Row> paid = new ArrayList<>();
+    List<Row> owing = new ArrayList<>();
+    for (int i = 0; i < moves.size(); i++) {
+      Moves row = moves.get(i);
+      List<Position> owed = new ArrayList<>(row.owed);
+      cancel(row.adds, owed);
+      cancel(row.adds, row.takes);
+      added.addAll(Collections.nCopies(row.adds.size(), row.added));
+      if (!row.takes.isEmpty()) {
+        int found = take(Objects.requireNonNull(row.taker), row.takes.size());
+        owed.addAll(row.takes.subList(found, row.takes.size()));
+      }
+      if (owed.isEmpty() && !row.owed.isEmpty()) {
+        paid.add(keys.get(i));
+      } else if (!owed.equals(row.owed)) {
+        Row packed = new Row(owed.stream().map(Position::text).toArray());
+        owing.add(Row.of(layout.name(), hashes.get(i), Packing.pack(packed)));
+      }
+    }
+    session.delete(debts, paid);
+    session.upsert(debts, owing);
+    if (!added.isEmpty()) {
+      work.observer().aroundRows(layout, added, List.of(), () -> session.insert(layout.state(), added));
+    }
+  }
+
+  private Map<String, Moves> moves(List<Entry> entries) {
+    Map<String, Moves> byRow = new LinkedHashMap<>();
+    for (Entry entry : entries) {
+      if (entry.before() != null && takes(entry, work.options())) {
+        Moves moves = byRow.computeIfAbsent(hash(entry.before(), layout.columns()), hash -> new Moves());
+        moves.takes.add(entry.position());
+        moves.taker = entry;
+      }
+      Row after = entry.after();
+      if (after != null) {
+        if (entry.derivation().borrows()) {
+          work.requireRoomForNulls(after);
+        }
+        Moves moves = byRow.computeIfAbsent(hash(after, layout.columns()), hash -> new Moves());
+        // A transaction that overlaps a snapshot can take a read's row from a lower position.
+        moves.adds.add(entry.op() == Op.READ ? Position.START : entry.position());
+        moves.added = after;
+      }
+    }
+    return byRow;
+  }
+
+  /** Whether the entry takes its before-image out of the state. */
+  static boolean takes(Entry entry, WriteOptions options) {
+    return options.mode() != WriteOptions.Mode.INSERT && (options.deletes() || !entry.isDelete());
+  }
+
+  /** Pairs each removal with the latest addition that is not after it, and drops both. */
+  private static void cancel(List<Position> adds, List<Position> takes) {
+    if (adds.isEmpty() || takes.isEmpty()) {
+      return;
+    }
+    Collections.sort(adds);
+    Collections.sort(takes);
+    Deque<Position> open = new ArrayDeque<>();
+    List<Position> unpaired = new ArrayList<>();
+    int next = 0;
+    for (Position take : takes) {
+      while (next < adds.size() && !adds.get(next).isAfter(take)) {
+        open.addLast(adds.get(next++));
+      }
+      if (open.pollLast() == null) {
+        unpaired.add(take);
+      }
+    }
+    open.addAll(adds.subList(next, adds.size()));
+    adds.clear();
+    adds.addAll(open);
+    takes.clear();
+    takes.addAll(unpaired);
+  }
+
+  /** Takes copies of the entry's before-image, going by the columns that its event had. */
+  private int take(Entry entry, int copies) throws SQLException {
+    List<Integer> absent = entry.derivation().absent();
+    int[] present =
+        IntStream.of(layout.valueColumns()).filter(place -> !absent.contains(place)).toArray();
+    SqlTable state = layout.state();
+    SqlTable matched = state.withColumns(IntStream.of(present).mapToObj(state.columns()::get).toList());
+    Row before = Objects.requireNonNull(entry.before());
+    List<Row> removed = new ArrayList<>();
+    work.observer()
+        .aroundRows(
+            layout,
+            List.of(),
+            removed,
+            () ->
+                removed.addAll(
+                    Collections.nCopies(
+                        session.deleteCopies(matched, before.select(present), copies), before)));
+    return removed.size();
+  }
+
+  private static List<Position> positions(@Nullable Object packed) {
+    Row row = Packing.unpack(packed);
+    return IntStream.range(0, row.size()).mapToObj(i -> new Position(Cells.text(row, i))).toList();
+  }
+
+  /** A digest of a row's values that neither a wider type nor a new, empty column changes. */
+  static String hash(@Nullable Row row, List<Column> columns) {
+    List<Object> values = new ArrayList<>();
+    for (int i = 0; row != null && i < row.size(); i++) {
+      Object value = row.get(i);
+      if (value != null && !(value instanceof Missing)) {
+        Type type = columns.get(i).type();
+        values.add((long) i);
+        values.add(Values.text(type, Objects.requireNonNull(Values.canonical(type, value))));
+      }
+    }
+    try {
+      byte[] packed = Packing.pack(new Row(values.toArray())).array();
+      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(packed), 0, 16);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JVM has SHA-256", e);
+    }
+  }
+}

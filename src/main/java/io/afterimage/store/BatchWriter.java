@@ -1,0 +1,235 @@
+package io.afterimage.store;
+
+import io.afterimage.change.Shape;
+import java.util.ArrayList;
+import io.afterimage.change.Arrival;
+import io.afterimage.schema.Catalog;
+import io.afterimage.change.Change;
+import java.util.Collection;
+import io.afterimage.change.Cut;
+import java.util.HashMap;
+import java.util.HashSet;
+import io.afterimage.change.Hint;
+import io.afterimage.schema.Layout;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.afterimage.change.Op;
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Restarts;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import java.util.Set;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import io.afterimage.change.TableRules;
+import java.util.TreeSet;
+
+/** Applies changes to their logs, their state and their progress, under their tables' locks. */
+final class BatchWriter {
+  private final Session session;
+  private final Catalog catalog;
+  private final WriteOptions options;
+  private final StateObserver observer;
+  private final SqlTable progressTable;
+  private final Map<String, Ledger> ledgers = new HashMap<>();
+
+  BatchWriter(Session session, Catalog catalog, WriteOptions options, StateObserver observer) {
+    this.session = session;
+    this.catalog = catalog;
+    this.options = options;
+    this.observer = observer;
+    progressTable = new Bookkeeping(session.dialect()).progress();
+  }
+
+  /** What is done under the locks. It may be run more than once. */
+  @FunctionalInterface
+  interface Work {
+    void run(Map<String, Layout> layouts, Map<String, Tally> tallies) throws SQLException;
+  }
+
+  /**
+   * Makes the tables fit their shapes, and then does the work in one transaction, as the only writer
+   * of those tables and of all that is derived from them.
+   */
+  Map<String, Tally> transact(Map<String, List<Shape>> tables, Work work) throws SQLException {
+    for (Map.Entry<String, List<Shape>> table : tables.entrySet()) {
+      catalog.prepare(table.getKey(), table.getValue());
+    }
+    while (true) {
+      observer.prepare(session, catalog);
+      try {
+        return transactOnce(tables.keySet(), work);
+      } catch (TableWork.NullsNeeded needed) {
+        catalog.allowNull(needed.table, needed.places);
+      }
+    }
+  }
+
+  private Map<String, Tally> transactOnce(Set<String> tables, Work work) throws SQLException {
+    Set<String> locked = new TreeSet<>();
+    tables.forEach(table -> locked.addAll(observer.lockedWith(table)));
+    Map<String, Tally> tallies = new HashMap<>();
+    try {
+      session.begin();
+      work.run(locked.isEmpty() ? Map.of() : catalog.lock(locked), tallies);
+      session.commit();
+      return tallies;
+    } catch (SQLException | RuntimeException e) {
+      // What the ledgers remember may never have been stored.
+      ledgers.clear();
+      try {
+        session.rollback();
+      } catch (SQLException lost) {
+        e.addSuppressed(lost);
+      }
+      throw e;
+    }
+  }
+
+  /**
+   * Writes changes to their tables.
+   *
+   * @param changes in order of arrival, fitted to their layouts
+   * @param layouts from {@link #transact}
+   */
+  void write(List<Change> changes, Map<String, Layout> layouts, Map<String, Tally> tallies)
+      throws SQLException {
+    Map<String, List<Change>> byTable = new LinkedHashMap<>();
+    for (Change change : changes) {
+      byTable.computeIfAbsent(change.table(), table -> new ArrayList<>()).add(change);
+    }
+    Map<String, Progress> stored = Progress.read(session, byTable.keySet());
+    List<Row> moved = new ArrayList<>();
+    for (String table : parentsFirst(byTable.keySet(), layouts)) {
+      Ledger ledger = ledger(table, stored.getOrDefault(table, Progress.NONE));
+      Tally tally = tallies.computeIfAbsent(table, name -> new Tally());
+      write(Objects.requireNonNull(byTable.get(table)), layouts.get(table), ledger, tally);
+      Progress progress = ledger.advanced(options.epoch(), System.currentTimeMillis());
+      if (progress != null) {
+        moved.add(progress.toRow(table));
+        tally.reached(progress.latest());
+      }
+    }
+    session.upsert(progressTable, moved);
+  }
+
+  private Ledger ledger(String table, Progress stored) throws SQLException {
+    if (stored.epoch() > options.epoch()) {
+      throw new OperatorException(
+          "Table %s was written with position.epoch=%d, so changes of epoch %d would all rank as old. Set position.epoch=%d."
+              .formatted(table, stored.epoch(), options.epoch(), stored.epoch()));
+    }
+    Ledger ledger = ledgers.get(table);
+    if (ledger == null || !ledger.resume(stored)) {
+      ledger = Ledger.read(session, table, stored);
+      ledgers.put(table, ledger);
+    }
+    return ledger;
+  }
+
+  /** A table has no layout while only truncates have come for it. */
+  private void write(List<Change> changes, @Nullable Layout layout, Ledger ledger, Tally tally)
+      throws SQLException {
+    List<Change> rows = new ArrayList<>(changes.size());
+    List<Cut> cuts = new ArrayList<>();
+    for (Change change : changes) {
+      if (change.op() != Op.TOMBSTONE) {
+        ledger.idOf(change.origin());
+      }
+      if (change.op() == Op.TRUNCATE) {
+        truncate(change, ledger, cuts, tally);
+        continue;
+      }
+      rows.add(change);
+      if (change.hints().contains(Hint.SNAPSHOT_END) && replacesRows(change)) {
+        cut(Cut.Reason.SNAPSHOT, change, ledger, cuts);
+      }
+    }
+    if (layout != null) {
+      TableRules rules = ledger.rules(layout, options);
+      TableWriter.of(new TableWork(session, layout, ledger, rules, options, observer, tally))
+          .write(rows, cuts);
+    }
+  }
+
+  private void truncate(Change change, Ledger ledger, List<Cut> cuts, Tally tally)
+      throws SQLException {
+    int origin = ledger.idOf(change.origin());
+    if (ledger.cuts().stream().anyMatch(cut -> cut.repeatedBy(change, origin, options.epoch()))) {
+      tally.count(change, Arrival.REPEAT);
+      return;
+    }
+    Cut cut = cut(options.truncates() ? Cut.Reason.TRUNCATE : Cut.Reason.IGNORED, change, ledger, cuts);
+    Progress before = ledger.progress();
+    boolean restarted =
+        ledger.hasOneLog()
+            && before.highest().isAfter(cut.position())
+            && Restarts.outdates(change, before.latest());
+    if (restarted && options.stopOnRestart()) {
+      throw new PositionRestartException(change, options.epoch());
+    }
+    tally.count(change, restarted ? Arrival.RESTARTED : Arrival.NEW);
+    ledger.advance(cut.position(), cut.stamp());
+  }
+
+  private Cut cut(Cut.Reason reason, Change change, Ledger ledger, List<Cut> cuts)
+      throws SQLException {
+    Cut cut = Cut.of(reason, change, ledger.idOf(change.origin()), options.epoch());
+    if (ledger.add(cut)) {
+      cuts.add(cut);
+    }
+    return cut;
+  }
+
+  /**
+   * Whether the snapshot that this read ends replaces what came before. With no key it must, or
+   * every row would be there twice, unless it was taken in mid-stream and so may have been filtered.
+   */
+  private boolean replacesRows(Change read) {
+    if (read.origin().ordersByOffset()) {
+      return false;
+    }
+    if (read.key().size() > 0) {
+      return options.sweep();
+    }
+    Long lastCommit = read.position().lastCommit();
+    return options.mode() != WriteOptions.Mode.INSERT
+        && (options.sweep() || lastCommit == null || lastCommit == 0);
+  }
+
+  /** New rows then usually find the rows that their foreign keys point to. */
+  private static Collection<String> parentsFirst(Set<String> tables, Map<String, Layout> layouts) {
+    Map<TableName, Layout> byState = new HashMap<>();
+    layouts.values().forEach(layout -> byState.put(layout.state().name(), layout));
+    Set<String> ordered = new LinkedHashSet<>();
+    Set<String> visited = new HashSet<>();
+    for (String table : tables) {
+      addAfterParents(table, layouts.get(table), byState, visited, ordered);
+    }
+    ordered.retainAll(tables);
+    return ordered;
+  }
+
+  private static void addAfterParents(
+      String table,
+      @Nullable Layout layout,
+      Map<TableName, Layout> byState,
+      Set<String> visited,
+      Set<String> ordered) {
+    if (!visited.add(table)) {
+      return;
+    }
+    for (TableName name : layout == null ? Set.<TableName>of() : layout.parents()) {
+      Layout parent = byState.get(name);
+      if (parent != null) {
+        addAfterParents(parent.name(), parent, byState, visited, ordered);
+      }
+    }
+    ordered.add(table);
+  }
+}

@@ -1,0 +1,150 @@
+package io.afterimage.store;
+
+import io.afterimage.sql.Dialect;
+import io.afterimage.change.Kind;
+import java.util.List;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import java.util.stream.Stream;
+import io.afterimage.sql.TableName;
+import io.afterimage.change.Type;
+
+/** The store's own tables. Each starts with its key. */
+public final class Bookkeeping {
+  private final Dialect dialect;
+
+  Bookkeeping(Dialect dialect) {
+    this.dialect = dialect;
+  }
+
+  /** All of them, for whoever must create them. */
+  public static List<SqlTable> tables(Dialect dialect) {
+    Bookkeeping own = new Bookkeeping(dialect);
+    return List.of(
+        own.progress(),
+        own.origins(),
+        own.cuts(),
+        own.keyChanges(),
+        own.debts(),
+        own.transactions(),
+        own.staged(),
+        own.published(),
+        own.collections());
+  }
+
+  /** How far each table has come. {@code revision} counts changes to its origins and cuts. */
+  SqlTable progress() {
+    return table(
+        "afterimage_progress",
+        List.of(name("table_name")),
+        number("epoch"),
+        number("revision"),
+        text("position"),
+        number("lsn"),
+        number("ts_ms"),
+        number("captured_ts_ms"),
+        number("written_ts_ms"));
+  }
+
+  SqlTable origins() {
+    return table(
+        "afterimage_origins",
+        List.of(name("table_name"), ordinal("origin_id")),
+        text("log"),
+        text("source_table"),
+        flag("deletes_by_tombstone"));
+  }
+
+  SqlTable cuts() {
+    return table(
+        "afterimage_cuts",
+        List.of(name("table_name"), ordinal("origin_id"), name("position")),
+        text("reason"),
+        number("lsn"),
+        number("ts_ms"),
+        number("captured_ts_ms"),
+        text("txid"),
+        number("last_commit"),
+        flag("logged"));
+  }
+
+  SqlTable keyChanges() {
+    return table(
+        "afterimage_key_changes",
+        List.of(name("table_name"), name("change_id")),
+        packed("old_row"),
+        packed("new_key"),
+        number("written_ts_ms"));
+  }
+
+  /** Removals from a table with no key that came before the row they remove. */
+  SqlTable debts() {
+    return table(
+        "afterimage_debts",
+        List.of(name("table_name"), dialect.column("row_hash", Type.of(Kind.TEXT, 32), true)),
+        packed("positions"));
+  }
+
+  SqlTable transactions() {
+    return table(
+        "afterimage_transactions",
+        List.of(name("connector"), name("transaction_id")),
+        name("commit_order"),
+        number("end_offset"),
+        text("waiting_for"),
+        flag("released"),
+        packed("counts"));
+  }
+
+  SqlTable staged() {
+    return table(
+        "afterimage_staged",
+        List.of(
+            name("connector"),
+            name("transaction_id"),
+            dialect.column("change_id", Type.of(Kind.TEXT, 64), true)),
+        packed("payload"));
+  }
+
+  SqlTable published() {
+    return table(
+        "afterimage_published",
+        List.of(name("connector"), name("transaction_id")),
+        number("written_ts_ms"));
+  }
+
+  /** The topic on which each of the source's collections was seen. */
+  SqlTable collections() {
+    return table(
+        "afterimage_collections", List.of(name("connector"), name("collection")), text("topic"));
+  }
+
+  private static SqlTable table(String name, List<SqlColumn> key, SqlColumn... others) {
+    List<SqlColumn> columns = Stream.concat(key.stream(), Stream.of(others)).toList();
+    return new SqlTable(new TableName(null, name), columns, key);
+  }
+
+  private SqlColumn name(String name) {
+    return dialect.column(name, Type.of(Kind.TEXT, 255), true);
+  }
+
+  private SqlColumn ordinal(String name) {
+    return dialect.column(name, Type.of(Kind.INT32), true);
+  }
+
+  private SqlColumn text(String name) {
+    return dialect.column(name, Type.of(Kind.TEXT), false);
+  }
+
+  private SqlColumn number(String name) {
+    return dialect.column(name, Type.of(Kind.INT64), false);
+  }
+
+  private SqlColumn flag(String name) {
+    return dialect.column(name, Type.of(Kind.BOOLEAN), false);
+  }
+
+  private SqlColumn packed(String name) {
+    return dialect.column(name, Type.of(Kind.BYTES), false);
+  }
+}

@@ -1,0 +1,45 @@
+package io.afterimage.store;
+
+import io.afterimage.change.Stamp;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+
+/** Reads typed values out of rows of our own tables. */
+final class Cells {
+  private Cells() {}
+
+  static String text(Row row, int column) {
+    return (String) Objects.requireNonNull(row.get(column));
+  }
+
+  static long number(Row row, int column) {
+    return (Long) Objects.requireNonNull(row.get(column));
+  }
+
+  static boolean flag(Row row, int column) {
+    return Boolean.TRUE.equals(row.get(column));
+  }
+
+  static Row row(Row row, int column) {
+    return (Row) Objects.requireNonNull(row.get(column));
+  }
+
+  /** The stamp whose four values start at that column. */
+  static Stamp stamp(Row row, int start) {
+    return new Stamp(
+        (Long) row.get(start), (Long) row.get(start + 1), (Long) row.get(start + 2), (String) row.get(start + 3));
+  }
+
+  /** The rows whose first key column has this value. */
+  static List<Row> under(Session session, SqlTable table, String first) throws SQLException {
+    List<Row> rows = new ArrayList<>();
+    session.lookup(
+        table.withKey(table.key().subList(0, 1)), List.of(Row.of(first)), (row, i) -> rows.add(row));
+    return rows;
+  }
+}

@@ -1,0 +1,168 @@
+package io.afterimage.store;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.afterimage.change.BeforeOrigin;
+import io.afterimage.change.Bytes;
+import io.afterimage.change.Derivation;
+import io.afterimage.change.Entry;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import io.afterimage.schema.LogColumn;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.Row;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.change.Stamp;
+
+/** Translates between entries and the rows of a table's log. */
+public final class EntryRows {
+  private static final int OWN_COLUMNS = LogColumn.values().length;
+
+  private final SqlTable log;
+  private final int keySize;
+  private final int width;
+  private final int[] keyColumns;
+  private final int[] valueColumns;
+
+  public EntryRows(Layout layout) {
+    log = layout.log();
+    keySize = log.key().size();
+    width = layout.columns().size();
+    keyColumns = layout.keyColumns();
+    valueColumns = layout.valueColumns();
+  }
+
+  public SqlColumn column(LogColumn column) {
+    return log.columns().get(keySize + column.ordinal());
+  }
+
+  /** The log with its unique key: the table's, and the position. */
+  public SqlTable byPosition() {
+    List<SqlColumn> key = new ArrayList<>(log.key());
+    key.add(column(LogColumn.POSITION));
+    return log.withKey(key);
+  }
+
+  /** The log's own columns, for {@link #bare}. */
+  List<SqlColumn> ownColumns() {
+    return log.columns().subList(keySize, keySize + OWN_COLUMNS);
+  }
+
+  /** The log's own columns and the after-image, for {@link #withAfter}. */
+  List<SqlColumn> ownAndAfterColumns() {
+    List<SqlColumn> columns = new ArrayList<>(ownColumns());
+    int size = log.columns().size();
+    columns.addAll(log.columns().subList(size - valueColumns.length, size));
+    return columns;
+  }
+
+  /** The key of a whole row of the log. */
+  public Row key(Row row) {
+    return new Row(Arrays.copyOf(row.toArray(), keySize));
+  }
+
+  /** The entry in a whole row of a log with history. */
+  public Entry entry(Row row) {
+    int images = keySize + OWN_COLUMNS;
+    Row key = key(row);
+    return entry(row, keySize, image(key, row, images), image(key, row, images + valueColumns.length));
+  }
+
+  Entry withAfter(Row key, Row row) {
+    return entry(row, 0, null, image(key, row, OWN_COLUMNS));
+  }
+
+  /** The entry whose own columns start a row, without images. */
+  static Entry bare(Row row) {
+    return entry(row, 0, null, null);
+  }
+
+  private static Entry entry(Row row, int start, @Nullable Row before, @Nullable Row after) {
+    Op op = Objects.requireNonNull(Op.ofCode(Cells.text(row, start + LogColumn.OP.ordinal())));
+    String code = (String) row.get(start + LogColumn.BEFORE_ORIGIN.ordinal());
+    BeforeOrigin origin = code == null ? null : BeforeOrigin.ofCode(code);
+    return new Entry(
+        new Position(Cells.text(row, start + LogColumn.POSITION.ordinal())),
+        op,
+        (int) Cells.number(row, start + LogColumn.ORIGIN_ID.ordinal()),
+        new Stamp(
+            (Long) row.get(start + LogColumn.LSN.ordinal()),
+            (Long) row.get(start + LogColumn.TS_MS.ordinal()),
+            (Long) row.get(start + LogColumn.CAPTURED_TS_MS.ordinal()),
+            (String) row.get(start + LogColumn.TXID.ordinal())),
+        (Long) row.get(start + LogColumn.LAST_COMMIT.ordinal()),
+        (Long) row.get(start + LogColumn.KAFKA_OFFSET.ordinal()),
+        origin,
+        origin == null || origin == BeforeOrigin.UNKNOWN ? null : before,
+        op == Op.DELETE || op == Op.TRUNCATE ? null : after,
+        Derivation.parse((String) row.get(start + LogColumn.DERIVATION.ordinal())));
+  }
+
+  private Row image(Row key, Row row, int start) {
+    @Nullable Object[] values = new Object[width];
+    for (int i = 0; i < keyColumns.length; i++) {
+      values[keyColumns[i]] = key.get(i);
+    }
+    for (int i = 0; i < valueColumns.length; i++) {
+      values[valueColumns[i]] = row.get(start + i);
+    }
+    return new Row(values);
+  }
+
+  /** A whole row of a log with history. An empty key, a truncate's, is written as NULLs. */
+  public Row row(Row key, Entry entry) {
+    @Nullable Object[] values = start(key, entry);
+    int images = keySize + OWN_COLUMNS;
+    put(entry.before(), values, images);
+    put(entry.after(), values, images + valueColumns.length);
+    return new Row(values);
+  }
+
+  /** A whole row of a log without history. */
+  Row mark(Row key, Entry entry, @Nullable Bytes carried) {
+    @Nullable Object[] values = start(key, entry);
+    values[values.length - 1] = carried;
+    return new Row(values);
+  }
+
+  /** The entry's own columns, as {@link #bare} reads them. */
+  static Row own(Entry entry) {
+    @Nullable Object[] values = new Object[OWN_COLUMNS];
+    put(entry, values, 0);
+    return new Row(values);
+  }
+
+  private @Nullable Object[] start(Row key, Entry entry) {
+    @Nullable Object[] values = new Object[log.columns().size()];
+    for (int i = 0; i < key.size(); i++) {
+      values[i] = key.get(i);
+    }
+    put(entry, values, keySize);
+    return values;
+  }
+
+  private static void put(Entry entry, @Nullable Object[] values, int start) {
+    BeforeOrigin origin = entry.beforeOrigin();
+    values[start + LogColumn.POSITION.ordinal()] = entry.position().text();
+    values[start + LogColumn.LSN.ordinal()] = entry.stamp().lsn();
+    values[start + LogColumn.OP.ordinal()] = entry.op().code();
+    values[start + LogColumn.TS_MS.ordinal()] = entry.stamp().tsMs();
+    values[start + LogColumn.CAPTURED_TS_MS.ordinal()] = entry.stamp().capturedTsMs();
+    values[start + LogColumn.TXID.ordinal()] = entry.stamp().txid();
+    values[start + LogColumn.BEFORE_ORIGIN.ordinal()] = origin == null ? null : origin.code();
+    values[start + LogColumn.ORIGIN_ID.ordinal()] = (long) entry.origin();
+    values[start + LogColumn.LAST_COMMIT.ordinal()] = entry.lastCommit();
+    values[start + LogColumn.KAFKA_OFFSET.ordinal()] = entry.offset();
+    values[start + LogColumn.DERIVATION.ordinal()] = entry.derivation().text();
+  }
+
+  private void put(@Nullable Row image, @Nullable Object[] values, int start) {
+    for (int i = 0; image != null && i < valueColumns.length; i++) {
+      values[start + i] = image.get(valueColumns[i]);
+    }
+  }
+}

@@ -1,0 +1,176 @@
+package io.afterimage.store;
+
+import java.util.ArrayList;
+import io.afterimage.change.Arrival;
+import java.util.BitSet;
+import io.afterimage.change.Change;
+import java.util.Collection;
+import io.afterimage.change.Entry;
+import io.afterimage.change.History;
+import io.afterimage.change.Images;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.afterimage.change.Origin;
+import io.afterimage.change.Placement;
+import io.afterimage.change.Position;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+
+/**
+ * Reads as little of the log as a batch allows. The usual batch needs each key's last entry at
+ * most; only a change that does not rank above that makes it read further back.
+ */
+final class HistoryLoader {
+  private final TableWork work;
+  private final KeyLog log;
+
+  HistoryLoader(TableWork work, KeyLog log) {
+    this.work = work;
+    this.log = log;
+  }
+
+  /** A key, its changes in order of arrival, and the history that they meet. */
+  static final class KeyBatch {
+    final Row key;
+    final List<Change> changes = new ArrayList<>(2);
+    History history = History.EMPTY;
+
+    KeyBatch(Row key) {
+      this.key = key;
+    }
+  }
+
+  /** Fills in each key's history, and takes out the changes that are plainly repeats. */
+  void load(Collection<KeyBatch> batches) throws SQLException {
+    // An earlier epoch or another log can hold a copy of a change at any position.
+    boolean comparable = work.rules().epoch() == 0 && work.ledger().hasOneLog();
+    List<KeyBatch> withImages = new ArrayList<>();
+    List<KeyBatch> bare = new ArrayList<>();
+    for (KeyBatch batch : batches) {
+      if (needsPast(batch)) {
+        withImages.add(batch);
+      } else if (!comparable || !isAboveTable(batch)) {
+        bare.add(batch);
+      }
+    }
+    loadEnds(withImages, true);
+    loadEnds(bare, false);
+    loadAdopted(withImages);
+
+    List<KeyBatch> behind = new ArrayList<>();
+    for (List<KeyBatch> loaded : List.of(withImages, bare)) {
+      for (KeyBatch batch : loaded) {
+        if (reachBack(batch) != null) {
+          behind.add(batch);
+        }
+      }
+    }
+    if (work.ledger().hasOneLog() || work.rules().origins().get(0).ordersByOffset()) {
+      dropRepeats(behind);
+    }
+    loadFurther(behind);
+  }
+
+  private static boolean needsPast(KeyBatch batch) {
+    for (Change change : batch.changes) {
+      if (Images.needsPast(change)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Changes above all that the table has seen are new, whatever their key's history is. */
+  private boolean isAboveTable(KeyBatch batch) {
+    Position highest = work.ledger().progress().highest();
+    for (Change change : batch.changes) {
+      if (!Placement.floor(change, 0).isAfter(highest)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void loadEnds(List<KeyBatch> batches, boolean withImages) throws SQLException {
+    List<History> ends = log.ends(keys(batches), withImages);
+    for (int i = 0; i < ends.size(); i++) {
+      batches.get(i).history = ends.get(i);
+    }
+  }
+
+  /** A row that no event brought is the past of its key's first change. */
+  void loadAdopted(List<KeyBatch> batches) throws SQLException {
+    if (work.layout().adopted()) {
+      List<KeyBatch> unseen = batches.stream().filter(b -> b.history.last() == null).toList();
+      work.session()
+          .lookup(
+              work.layout().state(),
+              keys(unseen),
+              (row, i) -> unseen.get(i).history = new History(null, List.of(), row));
+    }
+  }
+
+  /** How far back the key's changes reach, or null if they all come after its last entry. */
+  private @Nullable Position reachBack(KeyBatch batch) throws SQLException {
+    Entry last = batch.history.last();
+    Position lowest = null;
+    for (int i = 0; last != null && i < batch.changes.size(); i++) {
+      Change change = batch.changes.get(i);
+      Position reach = Placement.reach(change, work.ledger().idOf(change.origin()), last, work.rules());
+      if (!reach.isAfter(lowest == null ? last.position() : lowest)) {
+        lowest = reach;
+      }
+    }
+    return lowest;
+  }
+
+  /** After a rewind most changes are repeats, and a hot key's history is too long to read. */
+  private void dropRepeats(List<KeyBatch> batches) throws SQLException {
+    // Among trailing entries a repeat can still matter: it may bring its row back.
+    List<KeyBatch> checked =
+        batches.stream().filter(batch -> !mayBeTrailed(batch.changes.get(0).origin())).toList();
+    List<Change> changes = checked.stream().flatMap(batch -> batch.changes.stream()).toList();
+    BitSet repeats = log.repeats(changes, work.rules().epoch());
+    int next = 0;
+    for (KeyBatch batch : checked) {
+      for (Iterator<Change> each = batch.changes.iterator(); each.hasNext(); ) {
+        Change change = each.next();
+        if (repeats.get(next++)) {
+          work.count(change, Arrival.REPEAT);
+          each.remove();
+        }
+      }
+    }
+  }
+
+  private boolean mayBeTrailed(Origin origin) {
+    return origin.deletesByTombstone()
+        && work.rules().origins().stream()
+            .anyMatch(known -> known.deletesByTombstone() && !known.ordersByOffset());
+  }
+
+  private void loadFurther(List<KeyBatch> batches) throws SQLException {
+    List<KeyBatch> late = new ArrayList<>();
+    List<Position> positions = new ArrayList<>();
+    for (KeyBatch batch : batches) {
+      Position reach = reachBack(batch);
+      if (reach != null) {
+        late.add(batch);
+        positions.add(reach);
+      }
+    }
+    List<History> histories = log.from(keys(late), positions);
+    for (int i = 0; i < late.size(); i++) {
+      late.get(i).history = histories.get(i);
+    }
+  }
+
+  static List<Row> keys(List<KeyBatch> batches) {
+    List<Row> keys = new ArrayList<>(batches.size());
+    for (KeyBatch batch : batches) {
+      keys.add(batch.key);
+    }
+    return keys;
+  }
+}

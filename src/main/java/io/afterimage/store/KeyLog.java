@@ -1,0 +1,36 @@
+package io.afterimage.store;
+
+import java.util.BitSet;
+import io.afterimage.change.Change;
+import io.afterimage.change.Cut;
+import io.afterimage.change.History;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import io.afterimage.change.Position;
+import io.afterimage.change.Revision;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+
+/** Where a table with a key keeps its entries. Each result follows the order of the keys given. */
+sealed interface KeyLog permits Changelog, LastChanges {
+  static KeyLog of(Session session, Layout layout) {
+    return layout.keepsHistory() ? new Changelog(session, layout) : new LastChanges(session, layout);
+  }
+
+  /** Enough of each key's history to add changes that come after all of it. */
+  List<History> ends(List<Row> keys, boolean withImages) throws SQLException;
+
+  /** Each key's history from a position on, with images. */
+  List<History> from(List<Row> keys, List<Position> positions) throws SQLException;
+
+  /** Those of the changes that the log can quickly tell it holds. Others may be repeats too. */
+  BitSet repeats(List<Change> changes, int epoch) throws SQLException;
+
+  /** The keys with entries above a cut that were worked out without knowing of it. */
+  List<Row> keysDerivedAcross(Cut cut) throws SQLException;
+
+  void write(List<Revision> revisions) throws SQLException;
+
+  void write(Cut truncate) throws SQLException;
+}

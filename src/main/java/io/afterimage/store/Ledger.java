@@ -1,0 +1,217 @@
+package io.afterimage.store;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import io.afterimage.change.Cut;
+import java.util.HashMap;
+import java.util.stream.IntStream;
+import io.afterimage.schema.Layout;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.afterimage.change.Origin;
+import io.afterimage.change.Position;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import java.util.Set;
+import io.afterimage.change.Stamp;
+import io.afterimage.change.TableRules;
+
+/**
+ * A table's origins, cuts and progress. A writer reads it under the table's lock, and may keep it
+ * for as long as the stored revision is its own.
+ */
+public final class Ledger {
+  private final Session session;
+  private final Bookkeeping tables;
+  private final String table;
+  private final List<Origin> origins = new ArrayList<>();
+  private final Map<Origin, Integer> originIds = new HashMap<>();
+  private final List<Cut> cuts = new ArrayList<>();
+  private final Set<Cut> unlogged = new LinkedHashSet<>();
+  private Progress progress;
+  private long revision;
+  private Position highest;
+  private Stamp latest;
+
+  private Ledger(Session session, String table, Progress progress) {
+    this.session = session;
+    this.tables = new Bookkeeping(session.dialect());
+    this.table = table;
+    this.progress = progress;
+    revision = progress.revision();
+    highest = progress.highest();
+    latest = progress.latest();
+  }
+
+  public static Ledger read(Session session, String table) throws SQLException {
+    return read(
+        session, table, Progress.read(session, List.of(table)).getOrDefault(table, Progress.NONE));
+  }
+
+  static Ledger read(Session session, String table, Progress progress) throws SQLException {
+    Ledger ledger = new Ledger(session, table, progress);
+    if (progress.revision() > 0) {
+      ledger.load();
+    }
+    return ledger;
+  }
+
+  private void load() throws SQLException {
+    List<Row> rows = Cells.under(session, tables.origins(), table);
+    rows.sort(Comparator.comparingLong(row -> Cells.number(row, 1)));
+    rows.forEach(
+        row -> remember(new Origin(Cells.text(row, 2), Cells.text(row, 3), Cells.flag(row, 4))));
+    for (Row row : Cells.under(session, tables.cuts(), table)) {
+      Cut cut =
+          new Cut(
+              Cut.Reason.valueOf(Cells.text(row, 3)),
+              (int) Cells.number(row, 1),
+              new Position(Cells.text(row, 2)),
+              Cells.stamp(row, 4),
+              (Long) row.get(8));
+      cuts.add(cut);
+      if (!Cells.flag(row, 9)) {
+        unlogged.add(cut);
+      }
+    }
+    cuts.sort(Comparator.comparing(Cut::position));
+  }
+
+  /** Takes up the stored progress, unless the origins or cuts have changed meanwhile. */
+  boolean resume(Progress stored) {
+    if (stored.revision() != revision) {
+      return false;
+    }
+    progress = stored;
+    highest = stored.highest();
+    latest = stored.latest();
+    return true;
+  }
+
+  /** The progress before this batch. */
+  public Progress progress() {
+    return progress;
+  }
+
+  public List<Origin> origins() {
+    return Collections.unmodifiableList(origins);
+  }
+
+  /** In order of position. */
+  public List<Cut> cuts() {
+    return Collections.unmodifiableList(cuts);
+  }
+
+  public TableRules rules(Layout layout, WriteOptions options) {
+    return new TableRules(
+        layout.columns(),
+        IntStream.of(layout.keyColumns()).boxed().toList(),
+        origins(),
+        cuts(),
+        options.epoch(),
+        layout.keepsHistory(),
+        options.deletes());
+  }
+
+  /** Whether all positions in the table can be compared. */
+  boolean hasOneLog() {
+    return origins.stream().allMatch(origin -> origin.log().equals(origins.get(0).log()));
+  }
+
+  /** Whether a cut ends every row that the table held before this batch. */
+  boolean endsAll(Cut cut) {
+    return origins.size() == 1 && cut.position().isAfter(progress.highest());
+  }
+
+  int idOf(Origin origin) throws SQLException {
+    Integer id = originIds.get(origin);
+    if (id != null) {
+      return id;
+    }
+    Row row =
+        Row.of(
+            table,
+            (long) origins.size(),
+            origin.log(),
+            origin.table(),
+            origin.deletesByTombstone());
+    session.insert(tables.origins(), List.of(row));
+    revision++;
+    return remember(origin);
+  }
+
+  private int remember(Origin origin) {
+    originIds.put(origin, origins.size());
+    origins.add(origin);
+    return origins.size() - 1;
+  }
+
+  /** Remembers a cut, and says whether it is new. */
+  boolean add(Cut cut) throws SQLException {
+    if (cuts.stream()
+        .anyMatch(old -> old.origin() == cut.origin() && old.position().equals(cut.position()))) {
+      return false;
+    }
+    save(cut, false);
+    cuts.add(cut);
+    cuts.sort(Comparator.comparing(Cut::position));
+    unlogged.add(cut);
+    return true;
+  }
+
+  /** The cuts that have no row in the changelog: a truncate can come before its table exists. */
+  List<Cut> unlogged() {
+    return List.copyOf(unlogged);
+  }
+
+  void markLogged(Cut cut) throws SQLException {
+    save(cut, true);
+    unlogged.remove(cut);
+  }
+
+  private void save(Cut cut, boolean logged) throws SQLException {
+    Stamp stamp = cut.stamp();
+    Row row =
+        Row.of(
+            table,
+            (long) cut.origin(),
+            cut.position().text(),
+            cut.reason().name(),
+            stamp.lsn(),
+            stamp.tsMs(),
+            stamp.capturedTsMs(),
+            stamp.txid(),
+            cut.lastCommit(),
+            logged);
+    session.upsert(tables.cuts(), List.of(row));
+    revision++;
+  }
+
+  /** Notes something that this batch wrote. */
+  void advance(Position position, Stamp stamp) {
+    boolean higher = position.isAfter(highest);
+    if (higher) {
+      highest = position;
+    }
+    Long captured = stamp.capturedTsMs();
+    Long latestCaptured = latest.capturedTsMs();
+    if (captured == null || latestCaptured == null || captured.equals(latestCaptured)
+        ? higher
+        : captured > latestCaptured) {
+      latest = stamp;
+    }
+  }
+
+  /** The progress after this batch, or null where it has not moved. */
+  @Nullable Progress advanced(int epoch, long now) {
+    boolean moved =
+        revision != progress.revision()
+            || !highest.equals(progress.highest())
+            || !latest.equals(progress.latest());
+    return moved ? new Progress(epoch, revision, highest, latest, now) : null;
+  }
+}

@@ -1,0 +1,257 @@
+package io.afterimage.store;
+
+import java.util.ArrayList;
+import io.afterimage.change.BadRecordException;
+import io.afterimage.change.Change;
+import java.util.Comparator;
+import io.afterimage.change.Delivery;
+import java.time.Duration;
+import io.afterimage.sql.Fault;
+import java.util.HashMap;
+import io.afterimage.change.Kind;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import java.util.Set;
+import io.afterimage.change.Shape;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import java.util.TreeMap;
+import io.afterimage.change.Type;
+import java.util.function.BiPredicate;
+
+/**
+ * Writes staged transactions once they are complete, in commit order. A transaction waits for every
+ * earlier one that any record has told of. Two that touch the same row pass through the same
+ * partition, so those never change places.
+ */
+final class Publisher {
+  /** How many transactions are published in one database transaction, at most. */
+  private static final int TRANSACTIONS = 2000;
+
+  private static final long PAGE_BYTES = 16 << 20;
+  private static final int PAGE_CHANGES = 10_000;
+  private static final int REASONS = 10;
+
+  /** How long a published transaction's records are known for repeats and never wait. */
+  private static final Duration MEMORY = Duration.ofDays(7);
+
+  private final Session session;
+  private final BatchWriter writer;
+  private final Staging staging;
+  private long forgottenAt;
+
+  Publisher(Session session, BatchWriter writer, Staging staging) {
+    this.session = session;
+    this.writer = writer;
+    this.staging = staging;
+  }
+
+  /** The transactions whose turn it is, and what those behind them wait for. */
+  private record Queue(List<StagedTransaction> ready, List<String> reasons) {}
+
+  Report.Waiting publishComplete(Map<String, Tally> tallies) throws SQLException {
+    return publishWhile(false, tallies);
+  }
+
+  void publishAll() throws SQLException {
+    publishWhile(true, new HashMap<>());
+  }
+
+  private Report.Waiting publishWhile(boolean all, Map<String, Tally> tallies) throws SQLException {
+    while (true) {
+      Queue queue = queue(all);
+      long count = queue.ready().isEmpty() && !queue.reasons().isEmpty() ? count() : 0;
+      session.rollback();
+      if (queue.ready().isEmpty()) {
+        return new Report.Waiting(count, queue.reasons());
+      }
+      Map<String, List<Shape>> tables = new TreeMap<>(Map.of(staging.lockName(), List.of()));
+      queue.ready().forEach(each -> each.tables.forEach(table -> tables.put(table, List.of())));
+      publish(tables, all)
+          .forEach((table, tally) -> tallies.computeIfAbsent(table, name -> new Tally()).add(tally));
+    }
+  }
+
+  /** The records are long past, so none can be blamed or set aside: a refusal stops the task. */
+  private Map<String, Tally> publish(Map<String, List<Shape>> tables, boolean all)
+      throws SQLException {
+    for (boolean oneByOne = false; ; oneByOne = true) {
+      boolean singly = oneByOne;
+      try {
+        return writer.transact(
+            tables, (layouts, tallies) -> publishLocked(tables.keySet(), all, singly, layouts, tallies));
+      } catch (BadRecordException e) {
+        throw refused(e.getMessage());
+      } catch (SQLException e) {
+        Fault fault = session.dialect().classify(e);
+        if (fault == Fault.DATA || (fault == Fault.ORDER && oneByOne)) {
+          throw refused(session.dialect().describe(e));
+        } else if (fault != Fault.ORDER) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  private static OperatorException refused(@Nullable String cause) {
+    return new OperatorException(
+        "A complete transaction cannot be written, and stays staged. Make the table accept it, and"
+            + " restart the task. Cause: "
+            + cause);
+  }
+
+  private void publishLocked(
+      Set<String> locked,
+      boolean all,
+      boolean oneByOne,
+      Map<String, Layout> layouts,
+      Map<String, Tally> tallies)
+      throws SQLException {
+    List<StagedTransaction> ready =
+        queue(all).ready().stream().takeWhile(each -> locked.containsAll(each.tables)).toList();
+    StagedChanges packing = new StagedChanges(layouts);
+    Sink sink =
+        rows -> {
+          List<Change> changes = rows.stream().map(row -> packing.unpack(row.get(3))).toList();
+          int step = oneByOne ? 1 : changes.size();
+          for (int i = 0; i < changes.size(); i += step) {
+            writer.write(changes.subList(i, i + step), layouts, tallies);
+          }
+        };
+    List<StagedTransaction> small = new ArrayList<>();
+    long bytes = 0;
+    for (StagedTransaction transaction : ready) {
+      if (bytes + transaction.bytes > PAGE_BYTES) {
+        readTogether(small, sink);
+        small.clear();
+        bytes = 0;
+      }
+      if (transaction.bytes > PAGE_BYTES) {
+        readInPages(transaction, sink);
+      } else {
+        small.add(transaction);
+        bytes += transaction.bytes;
+      }
+    }
+    readTogether(small, sink);
+    retire(ready);
+  }
+
+  @FunctionalInterface
+  private interface Sink {
+    void accept(List<Row> stagedRows) throws SQLException;
+  }
+
+  private void readTogether(List<StagedTransaction> transactions, Sink sink) throws SQLException {
+    List<List<Row>> rows = new ArrayList<>();
+    transactions.forEach(each -> rows.add(new ArrayList<>()));
+    session.lookup(stagedByTransaction(), keys(transactions), (row, i) -> rows.get(i).add(row));
+    rows.forEach(ofOne -> ofOne.sort(Comparator.comparing(row -> Cells.text(row, 2))));
+    sink.accept(rows.stream().flatMap(List::stream).toList());
+  }
+
+  private void readInPages(StagedTransaction transaction, Sink sink) throws SQLException {
+    long fitting = PAGE_BYTES * transaction.size() / transaction.bytes;
+    Row after = Row.of(staging.connector, transaction.id, "");
+    for (long left = transaction.size(); left > 0; ) {
+      int limit = (int) Math.min(left, Math.max(1, Math.min(PAGE_CHANGES, fitting)));
+      List<Row> page = session.page(staging.staged, after, limit);
+      sink.accept(page);
+      after = page.get(page.size() - 1).select(new int[] {0, 1, 2});
+      left -= page.size();
+    }
+  }
+
+  private void retire(List<StagedTransaction> transactions) throws SQLException {
+    long now = System.currentTimeMillis();
+    session.delete(stagedByTransaction(), keys(transactions));
+    session.delete(staging.transactions, keys(transactions));
+    session.upsert(
+        staging.published,
+        transactions.stream().map(each -> Row.of(staging.connector, each.id, now)).toList());
+    if (now - forgottenAt > Duration.ofHours(1).toMillis()) {
+      SqlColumn written = staging.published.columns().get(2);
+      session.execute(
+          "DELETE FROM %s WHERE written_ts_ms < %s"
+              .formatted(session.dialect().quote(staging.published.name()), session.marker(written)),
+          List.of(written),
+          Row.of(now - MEMORY.toMillis()));
+      forgottenAt = now;
+    }
+  }
+
+  private Queue queue(boolean all) throws SQLException {
+    List<StagedTransaction> ready = new ArrayList<>();
+    List<String> reasons = new ArrayList<>();
+    BiPredicate<String, Delivery> subscribed = staging.subscribed();
+    // Of these only the end has come, and all that tells their place is its offset.
+    Map<Integer, Long> firstUnplaced = new HashMap<>();
+    for (StagedTransaction transaction : first("commit_order IS NULL", "end_offset")) {
+      String missing = all ? null : transaction.missing(subscribed);
+      Delivery end = transaction.end;
+      if (missing == null) {
+        ready.add(transaction);
+      } else if (end != null) {
+        firstUnplaced.putIfAbsent(end.partition(), end.offset());
+        reasons.add(reason(transaction, missing));
+      }
+    }
+    boolean blocked = false;
+    for (StagedTransaction transaction : first("commit_order IS NOT NULL", "commit_order")) {
+      String missing = all ? null : transaction.missing(subscribed);
+      Delivery end = transaction.end;
+      blocked |=
+          missing != null
+              || (end != null && end.offset() > firstUnplaced.getOrDefault(end.partition(), Long.MAX_VALUE));
+      if (!blocked) {
+        ready.add(transaction);
+      } else if (reasons.size() < REASONS) {
+        reasons.add(reason(transaction, missing == null ? "an earlier transaction" : missing));
+      }
+    }
+    return new Queue(ready, reasons.subList(0, Math.min(REASONS, reasons.size())));
+  }
+
+  private static String reason(StagedTransaction transaction, String missing) {
+    return "transaction " + transaction.id + " waits for " + missing;
+  }
+
+  private List<StagedTransaction> first(String condition, String order) throws SQLException {
+    List<SqlColumn> columns = staging.transactions.columns();
+    String rest = " AND " + condition + " ORDER BY " + order + " LIMIT " + TRANSACTIONS;
+    return select(session.selectList(null, columns), columns, rest).stream()
+        .map(StagedTransaction::of)
+        .toList();
+  }
+
+  private long count() throws SQLException {
+    SqlColumn number = session.dialect().column("n", Type.of(Kind.INT64), false);
+    return Cells.number(select("COUNT(*)", List.of(number), "").get(0), 0);
+  }
+
+  private List<Row> select(String list, List<SqlColumn> results, String rest) throws SQLException {
+    SqlColumn connector = staging.transactions.key().get(0);
+    String sql =
+        "SELECT %s FROM %s WHERE connector = %s%s"
+            .formatted(
+                list,
+                session.dialect().quote(staging.transactions.name()),
+                session.marker(connector),
+                rest);
+    return session.query(sql, results, List.of(connector), Row.of(staging.connector));
+  }
+
+  private SqlTable stagedByTransaction() {
+    return staging.staged.withKey(staging.staged.key().subList(0, 2));
+  }
+
+  private List<Row> keys(List<StagedTransaction> transactions) {
+    return transactions.stream().map(each -> Row.of(staging.connector, each.id)).toList();
+  }
+}

@@ -1,0 +1,21 @@
+package io.afterimage.store;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one write did, once it is committed.
+ *
+ * @param passedOver events that change no row
+ * @param waiting null if the write did not look at staged transactions
+ */
+public record Report(Map<String, Tally> tables, long passedOver, @Nullable Waiting waiting) {
+
+  /**
+   * The transactions that are still staged.
+   *
+   * @param reasons what the first few wait for, in commit order
+   */
+  public record Waiting(long count, List<String> reasons) {}
+}

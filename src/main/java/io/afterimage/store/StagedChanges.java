@@ -1,0 +1,111 @@
+package io.afterimage.store;
+
+import java.util.Arrays;
+import io.afterimage.change.Bytes;
+import io.afterimage.change.Change;
+import java.util.stream.Collectors;
+import io.afterimage.change.Delivery;
+import java.util.HashMap;
+import io.afterimage.change.Hint;
+import java.util.stream.IntStream;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.afterimage.change.Op;
+import io.afterimage.change.Origin;
+import io.afterimage.change.Row;
+import io.afterimage.change.Shape;
+import io.afterimage.change.SourcePosition;
+import io.afterimage.change.Stamp;
+
+/** Packs changes for staging, and brings them back fitted to their tables as those are by then. */
+final class StagedChanges {
+  private final Map<String, Layout> layouts;
+  private final Map<String, TypedRows> typed = new HashMap<>();
+
+  StagedChanges(Map<String, Layout> layouts) {
+    this.layouts = layouts;
+  }
+
+  /** The change must be fitted to its layout. */
+  Bytes pack(Change change) {
+    Row rows = null;
+    if (change.op() != Op.TRUNCATE) {
+      TypedRows types = typesOf(change.table());
+      rows = Row.of(types.wrap(change.key()), types.wrap(change.before()), types.wrap(change.after()));
+    }
+    Origin origin = change.origin();
+    Stamp stamp = change.stamp();
+    return Packing.pack(
+        Row.of(
+            change.table(),
+            change.op().name(),
+            rows,
+            Row.of(origin.log(), origin.table(), origin.deletesByTombstone()),
+            new Row(Arrays.stream(change.position().numbers()).boxed().toArray()),
+            change.position().lastCommit(),
+            Row.of(stamp.lsn(), stamp.tsMs(), stamp.capturedTsMs(), stamp.txid()),
+            new Row(change.hints().stream().map(Hint::name).toArray()),
+            pack(change.delivery())));
+  }
+
+  Change unpack(@Nullable Object packed) {
+    Row row = Packing.unpack(packed);
+    String table = Cells.text(row, 0);
+    Row key = Row.of();
+    Row before = null;
+    Row after = null;
+    if (row.get(2) instanceof Row rows) {
+      TypedRows types = typesOf(table);
+      key = types.key(Cells.row(rows, 0));
+      before = types.row(rows.get(1));
+      after = types.row(rows.get(2));
+    }
+    Row origin = Cells.row(row, 3);
+    Row numbers = Cells.row(row, 4);
+    Row stamp = Cells.row(row, 6);
+    Row hints = Cells.row(row, 7);
+    return new Change(
+        table,
+        new Shape(List.of(), List.of(), false),
+        Op.valueOf(Cells.text(row, 1)),
+        key,
+        before,
+        after,
+        new Origin(Cells.text(origin, 0), Cells.text(origin, 1), Cells.flag(origin, 2)),
+        SourcePosition.ofNumbers(
+            IntStream.range(0, numbers.size()).mapToLong(i -> Cells.number(numbers, i)).toArray(),
+            (Long) row.get(5)),
+        Cells.stamp(stamp, 0),
+        IntStream.range(0, hints.size())
+            .mapToObj(i -> Hint.valueOf(Cells.text(hints, i)))
+            .collect(Collectors.toSet()),
+        null,
+        delivery(Cells.row(row, 8)));
+  }
+
+  static Row pack(Delivery delivery) {
+    return Row.of(
+        delivery.topic(),
+        (long) delivery.partition(),
+        delivery.offset(),
+        delivery.run(),
+        (long) delivery.bytes());
+  }
+
+  static Delivery delivery(Row row) {
+    return new Delivery(
+        Cells.text(row, 0),
+        (int) Cells.number(row, 1),
+        Cells.number(row, 2),
+        (String) row.get(3),
+        (int) Cells.number(row, 4));
+  }
+
+  private TypedRows typesOf(String table) {
+    return typed.computeIfAbsent(
+        table, name -> new TypedRows(Objects.requireNonNull(layouts.get(name))));
+  }
+}

@@ -1,0 +1,161 @@
+package io.afterimage.store;
+
+import java.util.ArrayList;
+import io.afterimage.schema.Catalog;
+import io.afterimage.change.Change;
+import java.util.Collections;
+import io.afterimage.change.Event;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import io.afterimage.change.Op;
+import java.util.Optional;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import java.util.Set;
+import io.afterimage.change.Shape;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.change.TransactionEnd;
+import java.util.TreeMap;
+
+/**
+ * Writes batches of events to one database, each in one transaction. Any number of stores may write
+ * the same tables: a table's writers take turns on its lock, and decide only from what they read
+ * under it. One thread uses a store.
+ */
+public final class Store {
+  private final Session session;
+  private final Catalog catalog;
+  private final WriteOptions options;
+  private final Tombstones tombstones;
+  private final BatchWriter writer;
+  private final Staging staging;
+  private final Publisher publisher;
+
+  private Store(
+      Session session,
+      Catalog catalog,
+      WriteOptions options,
+      StateObserver observer,
+      String connector) {
+    this.session = session;
+    this.catalog = catalog;
+    this.options = options;
+    tombstones = new Tombstones(session);
+    writer = new BatchWriter(session, catalog, options, observer);
+    staging = new Staging(session, options, connector);
+    publisher = new Publisher(session, writer, staging);
+  }
+
+  public static Store open(
+      Session session, Catalog catalog, WriteOptions options, StateObserver observer)
+      throws SQLException {
+    return open(session, catalog, options, observer, "");
+  }
+
+  /**
+   * Opens a store on a session that stays the caller's to close.
+   *
+   * @param connector keeps this connector's staged transactions apart from those of others
+   */
+  public static Store open(
+      Session session,
+      Catalog catalog,
+      WriteOptions options,
+      StateObserver observer,
+      String connector)
+      throws SQLException {
+    for (SqlTable table : Bookkeeping.tables(session.dialect())) {
+      catalog.ensure(table);
+    }
+    observer.prepare(session, catalog);
+    Store store = new Store(session, catalog, options, observer, connector);
+    if (!options.atomic()) {
+      // What an earlier configuration staged is in Kafka's past, and nothing else would bring it.
+      store.publisher.publishAll();
+    }
+    return store;
+  }
+
+  /**
+   * Writes the events and commits. After a failure they can be written again, in any company.
+   *
+   * @throws BadRecordException if one of them cannot be stored
+   * @throws PositionRestartException if one of them is new but does not rank so
+   */
+  public Report write(List<? extends Event> events) throws SQLException {
+    List<Change> all = new ArrayList<>(events.size());
+    List<TransactionEnd> ends = new ArrayList<>();
+    for (Event event : events) {
+      if (event instanceof Change change) {
+        all.add(change);
+      } else if (event instanceof TransactionEnd end && options.atomic()) {
+        ends.add(end);
+      }
+    }
+    Tombstones.Sorted sorted = tombstones.sort(all);
+    deleteForeignRows(sorted.orphans());
+    Map<String, Tally> tallies = write(sorted.changes(), ends);
+    long passedOver = events.size() - sorted.changes().size();
+    return new Report(
+        tallies, passedOver, options.atomic() ? publisher.publishComplete(tallies) : null);
+  }
+
+  private Map<String, Tally> write(List<Change> changes, List<TransactionEnd> ends)
+      throws SQLException {
+    if (changes.isEmpty() && ends.isEmpty()) {
+      return new HashMap<>();
+    }
+    Map<String, List<Shape>> shapes = shapes(changes);
+    if (options.atomic()) {
+      shapes.put(staging.lockName(), List.of());
+    }
+    return writer.transact(
+        shapes,
+        (layouts, tallies) -> {
+          List<Change> fitted = new ArrayList<>(changes.size());
+          for (Change change : changes) {
+            Layout layout = layouts.get(change.table());
+            fitted.add(layout == null ? change : layout.fit(change));
+          }
+          writer.write(
+              options.atomic() ? staging.stage(fitted, ends, layouts) : fitted, layouts, tallies);
+        });
+  }
+
+  /** Each table's shapes, in order of arrival. A truncate says nothing of its table's columns. */
+  public static Map<String, List<Shape>> shapes(List<Change> changes) {
+    Map<String, List<Shape>> shapes = new TreeMap<>();
+    Map<String, Set<Shape>> seen = new HashMap<>();
+    for (Change change : changes) {
+      Set<Shape> known =
+          seen.computeIfAbsent(
+              change.table(),
+              table -> {
+                shapes.put(table, new ArrayList<>());
+                return Collections.newSetFromMap(new IdentityHashMap<>());
+              });
+      if (change.op() != Op.TRUNCATE && known.add(change.shape())) {
+        Objects.requireNonNull(shapes.get(change.table())).add(change.shape());
+      }
+    }
+    return shapes;
+  }
+
+  /**
+   * After a swap from another sink, the very first record may be a tombstone. Whatever it follows,
+   * its key has no row at the source by then.
+   */
+  private void deleteForeignRows(List<Change> orphans) throws SQLException {
+    for (Change tombstone : options.deletes() ? orphans : List.<Change>of()) {
+      Optional<SqlTable> state = catalog.foreignState(tombstone.table(), tombstone.shape());
+      if (state.isPresent()) {
+        writer.transact(
+            Map.of(), (layouts, tallies) -> session.delete(state.get(), List.of(tombstone.key())));
+      }
+    }
+  }
+}

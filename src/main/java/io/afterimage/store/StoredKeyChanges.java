@@ -1,0 +1,123 @@
+package io.afterimage.store;
+
+import java.util.ArrayList;
+import io.afterimage.change.Bytes;
+import io.afterimage.change.Entry;
+import java.util.HashMap;
+import io.afterimage.change.KeyChanges;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.afterimage.change.Position;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+
+/** The key changes that one round of writing touches, read from and saved to the bookkeeping. */
+final class StoredKeyChanges implements KeyChanges {
+  private static final class Meeting {
+    @Nullable Row oldRow;
+    @Nullable Row newKey;
+    @Nullable Position position;
+    boolean changed;
+
+    /** Whether the new key was last worked out from another old row than the present one. */
+    boolean stale;
+  }
+
+  private final Session session;
+  private final SqlTable table;
+  private final String name;
+  private final TypedRows typed;
+  private final Map<String, Meeting> meetings = new HashMap<>();
+
+  StoredKeyChanges(Session session, Layout layout, List<Entry> halves) throws SQLException {
+    this.session = session;
+    table = new Bookkeeping(session.dialect()).keyChanges();
+    name = layout.name();
+    typed = new TypedRows(layout);
+    halves.forEach(half -> meetings.put(KeyChanges.idOf(half), new Meeting()));
+    List<String> ids = List.copyOf(meetings.keySet());
+    session.lookup(
+        table,
+        ids.stream().map(id -> Row.of(name, id)).toList(),
+        (row, i) -> {
+          Meeting meeting = Objects.requireNonNull(meetings.get(ids.get(i)));
+          meeting.oldRow = row.get(2) == null ? null : typed.row(Packing.unpack(row.get(2)));
+          if (row.get(3) != null) {
+            Row create = Packing.unpack(row.get(3));
+            meeting.newKey = typed.key(Cells.row(create, 0));
+            meeting.position = new Position(Cells.text(create, 1));
+          }
+        });
+  }
+
+  @Override
+  public void leave(Entry delete, Row oldRow) {
+    Meeting meeting = meetingOf(delete);
+    if (!oldRow.equals(meeting.oldRow)) {
+      meeting.oldRow = oldRow;
+      meeting.changed = true;
+      meeting.stale = meeting.newKey != null;
+    }
+  }
+
+  @Override
+  public @Nullable Row take(Entry create, Row newKey) {
+    Meeting meeting = meetingOf(create);
+    if (meeting.newKey == null) {
+      meeting.newKey = newKey;
+      meeting.position = create.position();
+      meeting.changed = true;
+    }
+    meeting.stale = false;
+    return meeting.oldRow;
+  }
+
+  /** Whether this is a create whose old row has come or changed since it was worked out. */
+  boolean isStale(Entry half) {
+    return !half.isDelete() && meetingOf(half).stale;
+  }
+
+  /** The keys that must be worked out again, each from a position on. */
+  Map<Row, Position> staleKeys() {
+    Map<Row, Position> keys = new HashMap<>();
+    for (Meeting meeting : meetings.values()) {
+      if (meeting.stale) {
+        keys.merge(
+            Objects.requireNonNull(meeting.newKey),
+            Objects.requireNonNull(meeting.position),
+            (one, other) -> one.isAfter(other) ? other : one);
+      }
+    }
+    return keys;
+  }
+
+  void save() throws SQLException {
+    long now = System.currentTimeMillis();
+    List<Row> rows = new ArrayList<>();
+    meetings.forEach(
+        (id, meeting) -> {
+          if (meeting.changed) {
+            Row oldRow = typed.wrap(meeting.oldRow);
+            Row create =
+                meeting.position == null
+                    ? null
+                    : Row.of(typed.wrap(meeting.newKey), meeting.position.text());
+            rows.add(Row.of(name, id, packed(oldRow), packed(create), now));
+          }
+        });
+    session.upsert(table, rows);
+  }
+
+  private static @Nullable Bytes packed(@Nullable Row row) {
+    return row == null ? null : Packing.pack(row);
+  }
+
+  private Meeting meetingOf(Entry half) {
+    return Objects.requireNonNull(meetings.get(KeyChanges.idOf(half)));
+  }
+}

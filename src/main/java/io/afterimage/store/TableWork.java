@@ -1,0 +1,58 @@
+package io.afterimage.store;
+
+import io.afterimage.change.Arrival;
+import io.afterimage.change.Change;
+import java.util.stream.IntStream;
+import io.afterimage.schema.Layout;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import io.afterimage.change.TableRules;
+
+/** All that writing one batch to one locked table works with. */
+record TableWork(
+    Session session,
+    Layout layout,
+    Ledger ledger,
+    TableRules rules,
+    WriteOptions options,
+    StateObserver observer,
+    Tally tally) {
+
+  void clearState() throws SQLException {
+    String sql = "DELETE FROM " + session.dialect().quote(layout.state().name());
+    observer.aroundAll(layout, () -> session.execute(sql));
+  }
+
+  /** Counts what became of a change, and stops where its position cannot be trusted. */
+  void count(Change change, Arrival arrival) {
+    if (arrival == Arrival.RESTARTED && options.stopOnRestart()) {
+      throw new PositionRestartException(change, options.epoch());
+    }
+    tally.count(change, arrival);
+  }
+
+  /** Makes sure that the state can hold the NULLs which stand for values never seen. */
+  void requireRoomForNulls(Row row) {
+    int[] places =
+        IntStream.of(layout.valueColumns())
+            .filter(place -> row.get(place) == null && !layout.nullable(place))
+            .toArray();
+    if (places.length > 0) {
+      throw new NullsNeeded(layout.name(), places);
+    }
+  }
+
+  /** The batch must be rolled back, and tried again once these columns take NULL. */
+  static final class NullsNeeded extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    final String table;
+    final int[] places;
+
+    NullsNeeded(String table, int[] places) {
+      this.table = table;
+      this.places = places;
+    }
+  }
+}

@@ -1,0 +1,23 @@
+package io.afterimage.store;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Cut;
+import java.util.List;
+import java.sql.SQLException;
+
+/** Writes one batch to one table, which the caller has locked. */
+sealed interface TableWriter permits KeyedWriter, MultisetWriter {
+  static TableWriter of(TableWork work) {
+    return work.layout().keyColumns().length == 0
+        ? new MultisetWriter(work)
+        : new KeyedWriter(work);
+  }
+
+  /**
+   * Applies changes and ends the rows below cuts.
+   *
+   * @param changes in order of arrival, fitted to the table, without truncates
+   * @param cuts those that came with this batch; the ledger has them already
+   */
+  void write(List<Change> changes, List<Cut> cuts) throws SQLException;
+}

@@ -1,0 +1,56 @@
+package io.afterimage.store;
+
+import java.util.stream.Collectors;
+import java.util.HashMap;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.afterimage.change.Row;
+import java.util.stream.Stream;
+import io.afterimage.change.Type;
+import io.afterimage.change.Types;
+import io.afterimage.config.Values;
+
+/** Packs a table's rows and keys with their types, so that they can be read after it evolves. */
+final class TypedRows {
+  private static final String SEPARATOR = ";";
+
+  private final Layout layout;
+  private final String types;
+  private final Map<String, List<Type>> parsed = new HashMap<>();
+
+  TypedRows(Layout layout) {
+    this.layout = layout;
+    types =
+        layout.columns().stream()
+            .map(column -> Types.name(column.type()))
+            .collect(Collectors.joining(SEPARATOR));
+  }
+
+  /** A row or a key, with today's types. */
+  @Nullable Row wrap(@Nullable Row row) {
+    return row == null ? null : Row.of(types, row);
+  }
+
+  @Nullable Row row(@Nullable Object wrapped) {
+    return wrapped instanceof Row pair ? layout.refit(typesOf(pair), Cells.row(pair, 1)) : null;
+  }
+
+  Row key(Row wrapped) {
+    List<Type> old = typesOf(wrapped);
+    int[] places = layout.keyColumns();
+    @Nullable Object[] values = Cells.row(wrapped, 1).toArray();
+    for (int i = 0; i < values.length; i++) {
+      Type type = layout.columns().get(places[i]).type();
+      values[i] = Values.canonical(type, Values.convert(values[i], old.get(places[i]), type));
+    }
+    return new Row(values);
+  }
+
+  private List<Type> typesOf(Row wrapped) {
+    return parsed.computeIfAbsent(
+        Cells.text(wrapped, 0),
+        text -> Stream.of(text.split(SEPARATOR, -1)).map(Types::parse).toList());
+  }
+}
