@@ -1,6 +1,5 @@
 package io.afterimage.change;
 
-
 /** What a change turned out to be, given its key's history. */
 public enum Arrival {
   /** The key's newest change. */

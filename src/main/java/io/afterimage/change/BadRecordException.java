@@ -1,6 +1,5 @@
 package io.afterimage.change;
 
-
 /**
  * One record cannot be read or stored, and no retry will help. The message names the cause and the
  * fix, and holds no row value. Whoever knows the record adds its topic, partition and offset.

@@ -1,8 +1,8 @@
 package io.afterimage.change;
 
-import org.jspecify.annotations.Nullable;
 import java.util.HashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One change event, whatever form it arrived in. Images follow {@code shape}, hold the key's values
@@ -32,13 +32,33 @@ public record Change(
   /** This change with its values fitted to a table's columns. */
   public Change withRows(Row newKey, @Nullable Row newBefore, @Nullable Row newAfter) {
     return new Change(
-        table, shape, op, newKey, newBefore, newAfter, origin, position, stamp, hints, transaction,
+        table,
+        shape,
+        op,
+        newKey,
+        newBefore,
+        newAfter,
+        origin,
+        position,
+        stamp,
+        hints,
+        transaction,
         delivery);
   }
 
   public Change withOp(Op newOp) {
     return new Change(
-        table, shape, newOp, key, before, after, origin, position, stamp, hints, transaction,
+        table,
+        shape,
+        newOp,
+        key,
+        before,
+        after,
+        origin,
+        position,
+        stamp,
+        hints,
+        transaction,
         delivery);
   }
 
@@ -50,7 +70,18 @@ public record Change(
 
   Change withHints(Set<Hint> newHints) {
     return new Change(
-        table, shape, op, key, before, after, origin, position, stamp, newHints, transaction, delivery);
+        table,
+        shape,
+        op,
+        key,
+        before,
+        after,
+        origin,
+        position,
+        stamp,
+        newHints,
+        transaction,
+        delivery);
   }
 
   public Position rank() {

@@ -1,10 +1,10 @@
 package io.afterimage.change;
 
+import io.afterimage.change.Derivation.Flag;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
-import io.afterimage.change.Derivation.Flag;
 
 /** Decides what a log without history must still remember of a key. Usually that is one entry. */
 public final class Compaction {

@@ -1,10 +1,10 @@
 package io.afterimage.change;
 
-import java.util.Set;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The entries of a table with no key that share one position and one row. PostgreSQL's COPY gives
@@ -70,7 +70,9 @@ public final class Copies {
     // With no key the before-image is all that names the row, however blank it looks.
     Entry sent = Images.entryOf(change.withHints(Set.of()), origin, position, rules);
     Entry entry = Images.complete(sent, null, true, sent.before(), rules);
-    return shared ? entry.carriedBy(change.delivery().offset(), carrierOf(change.delivery())) : entry;
+    return shared
+        ? entry.carriedBy(change.delivery().offset(), carrierOf(change.delivery()))
+        : entry;
   }
 
   private static Derivation.Carrier carrierOf(Delivery delivery) {

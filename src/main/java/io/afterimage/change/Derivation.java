@@ -2,10 +2,10 @@ package io.afterimage.change;
 
 import java.util.HashSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import java.util.stream.Stream;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an entry owes to the history before it. With this the entry can be worked out again when a
@@ -84,7 +84,7 @@ public record Derivation(
   }
 
   /** Keeps every value that was found, for a log that is about to forget where it came from. */
-  Derivation frozen() {
+  public Derivation frozen() {
     return borrows() ? new Derivation(flags, unknown, List.of(), unknown, filled, carrier) : this;
   }
 
@@ -127,7 +127,11 @@ public record Derivation(
     }
     List<Integer> record = columns(words, 'r');
     return new Derivation(
-        flags, columns(words, 'p'), columns(words, 'a'), columns(words, 'u'), columns(words, 'f'),
+        flags,
+        columns(words, 'p'),
+        columns(words, 'a'),
+        columns(words, 'u'),
+        columns(words, 'f'),
         record.isEmpty() ? null : new Carrier(record.get(0), record.get(1)));
   }
 

@@ -39,7 +39,15 @@ public record Entry(
 
   Entry carriedBy(long recordOffset, Derivation.Carrier carrier) {
     return new Entry(
-        position, op, origin, stamp, lastCommit, recordOffset, beforeOrigin, before, after,
+        position,
+        op,
+        origin,
+        stamp,
+        lastCommit,
+        recordOffset,
+        beforeOrigin,
+        before,
+        after,
         derivation.withCarrier(carrier));
   }
 
@@ -49,7 +57,15 @@ public record Entry(
       @Nullable Row newAfter,
       Derivation newDerivation) {
     return new Entry(
-        position, op, origin, stamp, lastCommit, offset, newOrigin, newBefore, newAfter,
+        position,
+        op,
+        origin,
+        stamp,
+        lastCommit,
+        offset,
+        newOrigin,
+        newBefore,
+        newAfter,
         newDerivation);
   }
 

@@ -1,6 +1,5 @@
 package io.afterimage.change;
 
-
 /** What one record means. */
 public sealed interface Event permits Change, TransactionEnd, Notice {
   Delivery delivery();

@@ -1,8 +1,8 @@
 package io.afterimage.change;
 
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A global transaction id of MySQL ({@code uuid:number}) or MariaDB ({@code domain-server-number}).

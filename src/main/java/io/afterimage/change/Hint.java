@@ -1,6 +1,5 @@
 package io.afterimage.change;
 
-
 /** Facts about a change beyond its images. */
 public enum Hint {
   /** Half of a key change: the delete of the old key or the create of the new one. */

@@ -1,12 +1,12 @@
 package io.afterimage.change;
 
+import io.afterimage.change.Derivation.Flag;
 import java.util.ArrayList;
-import java.util.stream.IntStream;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
-import io.afterimage.change.Derivation.Flag;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Completes an entry's two images from the row that came before it. */
 public final class Images {
@@ -20,6 +20,22 @@ public final class Images {
         || hasMissing(change.after());
   }
 
+  /** Where a source leaves NULL columns out, an absent column was not dropped: it is NULL. */
+  public static Change withSparseColumnsNull(Change change) {
+    return change.hints().contains(Hint.SPARSE)
+        ? change.withRows(change.key(), absentAsNull(change.before()), absentAsNull(change.after()))
+        : change;
+  }
+
+  private static @Nullable Row absentAsNull(@Nullable Row row) {
+    if (row == null || !hasMissing(row)) {
+      return row;
+    }
+    @Nullable Object[] values = row.toArray();
+    places(row, Missing.ABSENT).forEach(column -> values[column] = null);
+    return new Row(values);
+  }
+
   /** The entry for a change as it was sent, with a note of what it lacks. */
   public static Entry entryOf(Change change, int origin, Position position, TableRules rules) {
     Op op = change.op() == Op.TOMBSTONE ? Op.DELETE : change.op();
@@ -31,7 +47,8 @@ public final class Images {
       Row image = Objects.requireNonNull(after == null ? before : after);
       List<Integer> unchanged = after == null ? List.of() : places(after, Missing.UNCHANGED);
       derivation =
-          new Derivation(Set.of(), unchanged, places(image, Missing.ABSENT), List.of(), List.of(), null);
+          new Derivation(
+              Set.of(), unchanged, places(image, Missing.ABSENT), List.of(), List.of(), null);
       if (hasUnchanged(before)) {
         before = null;
       }

@@ -1,6 +1,5 @@
 package io.afterimage.change;
 
-
 /**
  * The families of column types. Each names the one Java class that holds its values, so that values
  * compare with {@code equals} wherever they came from. Names are stored: never rename one.

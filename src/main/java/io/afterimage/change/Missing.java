@@ -1,6 +1,5 @@
 package io.afterimage.change;
 
-
 /** What stands in a row where an event gave no value. Neither is ever stored. */
 public enum Missing {
   /** The source left out a large value that did not change. */

@@ -9,7 +9,9 @@ public enum Op {
   DELETE("d"),
   CREATE("c"),
   UPDATE("u"),
-  /** A record with no value. It is logged, as a delete, only where nothing else tells of deletes. */
+  /**
+   * A record with no value. It is logged, as a delete, only where nothing else tells of deletes.
+   */
   TOMBSTONE("d");
 
   private final String code;

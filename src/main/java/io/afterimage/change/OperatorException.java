@@ -1,6 +1,5 @@
 package io.afterimage.change;
 
-
 /**
  * Work cannot go on until a person acts, and no record is to blame, so none may be set aside. The
  * message says what to do.

@@ -1,6 +1,5 @@
 package io.afterimage.change;
 
-
 /**
  * Where events come from. Several origins feed one table when shards are routed into it.
  *

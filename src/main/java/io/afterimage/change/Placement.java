@@ -109,7 +109,9 @@ public final class Placement {
     return entry.has(Derivation.Flag.TRAILING) ? entry.position().withoutLast() : entry.position();
   }
 
-  /** Positions of different logs say nothing about each other, so a move to another ranks higher. */
+  /**
+   * Positions of different logs say nothing about each other, so a move to another ranks higher.
+   */
   private static long generation(Position rank, int origin, List<Entry> entries, TableRules rules) {
     long generation = -1;
     for (int i = entries.size() - 1; i >= 0; i--) {

@@ -1,6 +1,5 @@
 package io.afterimage.change;
 
-
 /**
  * A list of numbers written so that the text sorts as the numbers do: each has a letter in front
  * that counts its digits, as in {@code a0.a0.d4101.a1.d4101.a3}. In the changelog the first is the

@@ -34,7 +34,8 @@ public final class Restarts {
    *
    * @param next the place in {@code entries} of the first one that ranks above it
    */
-  static Arrival ofLate(Change change, int origin, List<Entry> entries, int next, TableRules rules) {
+  static Arrival ofLate(
+      Change change, int origin, List<Entry> entries, int next, TableRules rules) {
     Entry last = entries.get(entries.size() - 1);
     if (!rules.sameLog(origin, last.origin())) {
       return Arrival.LATE;

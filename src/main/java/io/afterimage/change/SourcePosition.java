@@ -1,9 +1,9 @@
 package io.afterimage.change;
 
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An event's place in its source's log, as numbers that are read unsigned, most significant first.

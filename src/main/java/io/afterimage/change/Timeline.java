@@ -1,11 +1,11 @@
 package io.afterimage.change;
 
+import io.afterimage.change.Derivation.Flag;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import io.afterimage.change.Derivation.Flag;
 
 /**
  * One key's log while a batch works on it: changes are {@linkplain #accept accepted} in order of
@@ -150,7 +150,15 @@ public final class Timeline {
     // Among shards, only the key's own changes can tell whose row it is.
     int origin = !entries.isEmpty() ? entries.get(0).origin() : rules.origins().size() > 1 ? -1 : 0;
     return new Entry(
-        Position.of(0, 0), Op.READ, origin, Stamp.NONE, null, null, null, null, stored.adopted(),
+        Position.of(0, 0),
+        Op.READ,
+        origin,
+        Stamp.NONE,
+        null,
+        null,
+        null,
+        null,
+        stored.adopted(),
         Derivation.NONE);
   }
 
@@ -186,8 +194,7 @@ public final class Timeline {
           current.after() != null
               && (holds(added, current) || holds(rewritten, current) || !removed.isEmpty());
     }
-    return new Revision(
-        key, done, added, rewritten, removed, rowChanged, current);
+    return new Revision(key, done, added, rewritten, removed, rowChanged, current);
   }
 
   private static boolean holds(List<Entry> entries, Entry wanted) {

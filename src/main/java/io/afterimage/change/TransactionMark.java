@@ -1,6 +1,5 @@
 package io.afterimage.change;
 
-
 /**
  * A change's place in a source transaction, where the source provides transaction metadata.
  *

@@ -5,8 +5,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column's type, free of any database.
  *
- * @param precision digits of a decimal, length of a text, binary or bit string, or fractional digits
- *     of a time; {@link #ANY} where there is no bound or none is known
+ * @param precision digits of a decimal, length of a text, binary or bit string, or fractional
+ *     digits of a time; {@link #ANY} where there is no bound or none is known
  * @param scale digits of a decimal after the point, or {@link #ANY} where they vary by value
  * @param element the type of an array's elements
  */

@@ -10,4 +10,9 @@ import java.util.List;
  * @param waiting one line for each transaction that is still staged, saying what it waits for
  */
 public record Summary(
-    long applied, long repeats, long late, long passedOver, long deadLetters, List<String> waiting) {}
+    long applied,
+    long repeats,
+    long late,
+    long passedOver,
+    long deadLetters,
+    List<String> waiting) {}

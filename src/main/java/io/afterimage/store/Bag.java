@@ -1,29 +1,30 @@
 package io.afterimage.store;
 
+import io.afterimage.change.Column;
+import io.afterimage.change.Entry;
+import io.afterimage.change.Missing;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.Row;
+import io.afterimage.change.Type;
+import io.afterimage.change.Values;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import io.afterimage.change.Column;
 import java.util.Deque;
-import io.afterimage.change.Entry;
 import java.util.HexFormat;
-import java.util.stream.IntStream;
-import io.afterimage.schema.Layout;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.afterimage.change.Missing;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import io.afterimage.change.Position;
-import io.afterimage.change.Row;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlTable;
-import io.afterimage.change.Type;
-import io.afterimage.config.Values;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state of a table with no key. Records of such a table go to any partition, so a row's removal
@@ -86,7 +87,8 @@ final class Bag {
     session.delete(debts, paid);
     session.upsert(debts, owing);
     if (!added.isEmpty()) {
-      work.observer().aroundRows(layout, added, List.of(), () -> session.insert(layout.state(), added));
+      work.observer()
+          .aroundRows(layout, added, List.of(), () -> session.insert(layout.state(), added));
     }
   }
 
@@ -94,7 +96,8 @@ final class Bag {
     Map<String, Moves> byRow = new LinkedHashMap<>();
     for (Entry entry : entries) {
       if (entry.before() != null && takes(entry, work.options())) {
-        Moves moves = byRow.computeIfAbsent(hash(entry.before(), layout.columns()), hash -> new Moves());
+        Moves moves =
+            byRow.computeIfAbsent(hash(entry.before(), layout.columns()), hash -> new Moves());
         moves.takes.add(entry.position());
         moves.taker = entry;
       }
@@ -148,7 +151,8 @@ final class Bag {
     int[] present =
         IntStream.of(layout.valueColumns()).filter(place -> !absent.contains(place)).toArray();
     SqlTable state = layout.state();
-    SqlTable matched = state.withColumns(IntStream.of(present).mapToObj(state.columns()::get).toList());
+    SqlTable matched =
+        state.withColumns(IntStream.of(present).mapToObj(state.columns()::get).toList());
     Row before = Objects.requireNonNull(entry.before());
     List<Row> removed = new ArrayList<>();
     work.observer()

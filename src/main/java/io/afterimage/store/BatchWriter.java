@@ -1,33 +1,33 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Shape;
-import java.util.ArrayList;
 import io.afterimage.change.Arrival;
-import io.afterimage.schema.Catalog;
 import io.afterimage.change.Change;
-import java.util.Collection;
 import io.afterimage.change.Cut;
-import java.util.HashMap;
-import java.util.HashSet;
 import io.afterimage.change.Hint;
-import io.afterimage.schema.Layout;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.afterimage.change.Op;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Restarts;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.change.Shape;
+import io.afterimage.change.TableRules;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
-import java.util.Set;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
-import io.afterimage.change.TableRules;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** Applies changes to their logs, their state and their progress, under their tables' locks. */
 final class BatchWriter {
@@ -53,8 +53,8 @@ final class BatchWriter {
   }
 
   /**
-   * Makes the tables fit their shapes, and then does the work in one transaction, as the only writer
-   * of those tables and of all that is derived from them.
+   * Makes the tables fit their shapes, and then does the work in one transaction, as the only
+   * writer of those tables and of all that is derived from them.
    */
   Map<String, Tally> transact(Map<String, List<Shape>> tables, Work work) throws SQLException {
     for (Map.Entry<String, List<Shape>> table : tables.entrySet()) {
@@ -164,7 +164,8 @@ final class BatchWriter {
       tally.count(change, Arrival.REPEAT);
       return;
     }
-    Cut cut = cut(options.truncates() ? Cut.Reason.TRUNCATE : Cut.Reason.IGNORED, change, ledger, cuts);
+    Cut cut =
+        cut(options.truncates() ? Cut.Reason.TRUNCATE : Cut.Reason.IGNORED, change, ledger, cuts);
     Progress before = ledger.progress();
     boolean restarted =
         ledger.hasOneLog()
@@ -188,7 +189,8 @@ final class BatchWriter {
 
   /**
    * Whether the snapshot that this read ends replaces what came before. With no key it must, or
-   * every row would be there twice, unless it was taken in mid-stream and so may have been filtered.
+   * every row would be there twice, unless it was taken in mid-stream and so may have been
+   * filtered.
    */
   private boolean replacesRows(Change read) {
     if (read.origin().ordersByOffset()) {

@@ -1,13 +1,13 @@
 package io.afterimage.store;
 
-import io.afterimage.sql.Dialect;
 import io.afterimage.change.Kind;
-import java.util.List;
+import io.afterimage.change.Type;
+import io.afterimage.sql.Dialect;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
-import java.util.stream.Stream;
 import io.afterimage.sql.TableName;
-import io.afterimage.change.Type;
+import java.util.List;
+import java.util.stream.Stream;
 
 /** The store's own tables. Each starts with its key. */
 public final class Bookkeeping {

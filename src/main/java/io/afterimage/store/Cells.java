@@ -1,13 +1,13 @@
 package io.afterimage.store;
 
+import io.afterimage.change.Row;
 import io.afterimage.change.Stamp;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import io.afterimage.change.Row;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlTable;
 
 /** Reads typed values out of rows of our own tables. */
 final class Cells {
@@ -32,14 +32,19 @@ final class Cells {
   /** The stamp whose four values start at that column. */
   static Stamp stamp(Row row, int start) {
     return new Stamp(
-        (Long) row.get(start), (Long) row.get(start + 1), (Long) row.get(start + 2), (String) row.get(start + 3));
+        (Long) row.get(start),
+        (Long) row.get(start + 1),
+        (Long) row.get(start + 2),
+        (String) row.get(start + 3));
   }
 
   /** The rows whose first key column has this value. */
   static List<Row> under(Session session, SqlTable table, String first) throws SQLException {
     List<Row> rows = new ArrayList<>();
     session.lookup(
-        table.withKey(table.key().subList(0, 1)), List.of(Row.of(first)), (row, i) -> rows.add(row));
+        table.withKey(table.key().subList(0, 1)),
+        List.of(Row.of(first)),
+        (row, i) -> rows.add(row));
     return rows;
   }
 }

@@ -1,27 +1,27 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.afterimage.change.BeforeOrigin;
-import java.util.BitSet;
 import io.afterimage.change.Change;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import io.afterimage.change.Cut;
 import io.afterimage.change.Derivation;
 import io.afterimage.change.Entry;
 import io.afterimage.change.History;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import io.afterimage.schema.LogColumn;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Position;
 import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.schema.Layout;
+import io.afterimage.schema.LogColumn;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The log that keeps every change with both images. */
 final class Changelog implements KeyLog {
@@ -52,7 +52,9 @@ final class Changelog implements KeyLog {
         position,
         (row, i) ->
             ends.set(
-                i, History.after(withImages ? rows.withAfter(keys.get(i), row) : EntryRows.bare(row))));
+                i,
+                History.after(
+                    withImages ? rows.withAfter(keys.get(i), row) : EntryRows.bare(row))));
     return ends;
   }
 

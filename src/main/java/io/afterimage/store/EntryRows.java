@@ -1,22 +1,22 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.afterimage.change.BeforeOrigin;
 import io.afterimage.change.Bytes;
 import io.afterimage.change.Derivation;
 import io.afterimage.change.Entry;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import io.afterimage.schema.LogColumn;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
+import io.afterimage.change.Stamp;
+import io.afterimage.schema.Layout;
+import io.afterimage.schema.LogColumn;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.change.Stamp;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Translates between entries and the rows of a table's log. */
 public final class EntryRows {
@@ -69,7 +69,8 @@ public final class EntryRows {
   public Entry entry(Row row) {
     int images = keySize + OWN_COLUMNS;
     Row key = key(row);
-    return entry(row, keySize, image(key, row, images), image(key, row, images + valueColumns.length));
+    return entry(
+        row, keySize, image(key, row, images), image(key, row, images + valueColumns.length));
   }
 
   Entry withAfter(Row key, Row row) {

@@ -1,21 +1,21 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
 import io.afterimage.change.Arrival;
-import java.util.BitSet;
 import io.afterimage.change.Change;
-import java.util.Collection;
 import io.afterimage.change.Entry;
 import io.afterimage.change.History;
 import io.afterimage.change.Images;
-import java.util.Iterator;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Origin;
 import io.afterimage.change.Placement;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads as little of the log as a batch allows. The usual batch needs each key's last entry at
@@ -117,7 +117,8 @@ final class HistoryLoader {
     Position lowest = null;
     for (int i = 0; last != null && i < batch.changes.size(); i++) {
       Change change = batch.changes.get(i);
-      Position reach = Placement.reach(change, work.ledger().idOf(change.origin()), last, work.rules());
+      Position reach =
+          Placement.reach(change, work.ledger().idOf(change.origin()), last, work.rules());
       if (!reach.isAfter(lowest == null ? last.position() : lowest)) {
         lowest = reach;
       }

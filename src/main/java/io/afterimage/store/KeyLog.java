@@ -1,21 +1,23 @@
 package io.afterimage.store;
 
-import java.util.BitSet;
 import io.afterimage.change.Change;
 import io.afterimage.change.Cut;
 import io.afterimage.change.History;
-import io.afterimage.schema.Layout;
-import java.util.List;
 import io.afterimage.change.Position;
 import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
+import java.sql.SQLException;
+import java.util.BitSet;
+import java.util.List;
 
 /** Where a table with a key keeps its entries. Each result follows the order of the keys given. */
 sealed interface KeyLog permits Changelog, LastChanges {
   static KeyLog of(Session session, Layout layout) {
-    return layout.keepsHistory() ? new Changelog(session, layout) : new LastChanges(session, layout);
+    return layout.keepsHistory()
+        ? new Changelog(session, layout)
+        : new LastChanges(session, layout);
   }
 
   /** Enough of each key's history to add changes that come after all of it. */

@@ -1,34 +1,34 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
 import io.afterimage.change.Arrival;
 import io.afterimage.change.Change;
 import io.afterimage.change.Cut;
 import io.afterimage.change.Entry;
-import java.util.HashSet;
 import io.afterimage.change.Hint;
 import io.afterimage.change.History;
 import io.afterimage.change.Images;
-import java.util.stream.IntStream;
-import io.afterimage.schema.Layout;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Locale;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.Objects;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
-import java.util.Set;
 import io.afterimage.change.SourcePosition;
-import io.afterimage.sql.SqlTable;
 import io.afterimage.change.Timeline;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
 import io.afterimage.store.HistoryLoader.KeyBatch;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Writes to a table with a key: reads each key's history, reduces, and writes the difference. */
 final class KeyedWriter implements TableWriter {
@@ -209,7 +209,9 @@ final class KeyedWriter implements TableWriter {
     work.observer().aroundKeys(layout, keys, write);
   }
 
-  /** Goes through the state for the rows that a cut ends, and repairs what was derived across it. */
+  /**
+   * Goes through the state for the rows that a cut ends, and repairs what was derived across it.
+   */
   private void endRowsBelow(Cut cut) throws SQLException {
     boolean shared = work.rules().origins().size() > 1;
     if (shared) {

@@ -1,24 +1,24 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
-import java.util.BitSet;
 import io.afterimage.change.Bytes;
 import io.afterimage.change.Change;
-import java.util.Collections;
 import io.afterimage.change.Compaction;
 import io.afterimage.change.Cut;
 import io.afterimage.change.Entry;
 import io.afterimage.change.History;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Position;
 import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The log of a table without history: one row for each key, which tells of its last change. That
@@ -48,7 +48,9 @@ final class LastChanges implements KeyLog {
     List<Integer> wanted = new ArrayList<>();
     for (int i = 0; i < keys.size(); i++) {
       List<Entry> log = logs.get(i);
-      if (!log.isEmpty() && !last(log).isDelete() && (withImages || last(log).derivation().borrows())) {
+      if (!log.isEmpty()
+          && !last(log).isDelete()
+          && (withImages || last(log).derivation().borrows())) {
         wanted.add(i);
       }
     }

@@ -1,24 +1,24 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
 import io.afterimage.change.Cut;
-import java.util.HashMap;
-import java.util.stream.IntStream;
-import io.afterimage.schema.Layout;
-import java.util.LinkedHashSet;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Origin;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
-import java.util.Set;
 import io.afterimage.change.Stamp;
 import io.afterimage.change.TableRules;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table's origins, cuts and progress. A writer reads it under the table's lock, and may keep it

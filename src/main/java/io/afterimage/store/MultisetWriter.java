@@ -1,27 +1,27 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.Copies;
 import io.afterimage.change.Cut;
 import io.afterimage.change.Delivery;
 import io.afterimage.change.Entry;
-import java.util.HashSet;
-import io.afterimage.schema.Layout;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.afterimage.schema.LogColumn;
-import java.util.Map;
-import java.util.Objects;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.schema.Layout;
+import io.afterimage.schema.LogColumn;
 import io.afterimage.sql.Session;
-import java.util.Set;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**

@@ -1,27 +1,27 @@
 package io.afterimage.store;
 
-import java.util.Arrays;
-import java.math.BigDecimal;
 import io.afterimage.change.Bytes;
-import java.time.Duration;
-import java.io.IOException;
 import io.afterimage.change.Interval;
-import java.util.List;
 import io.afterimage.change.Missing;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.afterimage.change.Row;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns a row into bytes and back without loss, for bookkeeping that holds rows of any table. Each
@@ -47,7 +47,8 @@ final class Packing {
   static Row unpack(@Nullable Object packed) {
     byte[] bytes = ((Bytes) Objects.requireNonNull(packed)).array();
     try {
-      return (Row) Objects.requireNonNull(read(new DataInputStream(new ByteArrayInputStream(bytes))));
+      return (Row)
+          Objects.requireNonNull(read(new DataInputStream(new ByteArrayInputStream(bytes))));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

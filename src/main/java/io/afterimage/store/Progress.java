@@ -1,13 +1,13 @@
 package io.afterimage.store;
 
+import io.afterimage.change.Position;
+import io.afterimage.change.Row;
+import io.afterimage.change.Stamp;
+import io.afterimage.sql.Session;
+import java.sql.SQLException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
-import io.afterimage.change.Position;
-import io.afterimage.change.Row;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
-import io.afterimage.change.Stamp;
 
 /**
  * How far a table has come.

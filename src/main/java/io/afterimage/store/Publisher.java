@@ -1,29 +1,29 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
-import java.util.Comparator;
 import io.afterimage.change.Delivery;
-import java.time.Duration;
-import io.afterimage.sql.Fault;
-import java.util.HashMap;
 import io.afterimage.change.Kind;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
-import java.util.Set;
 import io.afterimage.change.Shape;
+import io.afterimage.change.Type;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Fault;
+import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
-import io.afterimage.change.Type;
 import java.util.function.BiPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes staged transactions once they are complete, in commit order. A transaction waits for every
@@ -74,7 +74,8 @@ final class Publisher {
       Map<String, List<Shape>> tables = new TreeMap<>(Map.of(staging.lockName(), List.of()));
       queue.ready().forEach(each -> each.tables.forEach(table -> tables.put(table, List.of())));
       publish(tables, all)
-          .forEach((table, tally) -> tallies.computeIfAbsent(table, name -> new Tally()).add(tally));
+          .forEach(
+              (table, tally) -> tallies.computeIfAbsent(table, name -> new Tally()).add(tally));
     }
   }
 
@@ -85,7 +86,8 @@ final class Publisher {
       boolean singly = oneByOne;
       try {
         return writer.transact(
-            tables, (layouts, tallies) -> publishLocked(tables.keySet(), all, singly, layouts, tallies));
+            tables,
+            (layouts, tallies) -> publishLocked(tables.keySet(), all, singly, layouts, tallies));
       } catch (BadRecordException e) {
         throw refused(e.getMessage());
       } catch (SQLException e) {
@@ -179,7 +181,8 @@ final class Publisher {
       SqlColumn written = staging.published.columns().get(2);
       session.execute(
           "DELETE FROM %s WHERE written_ts_ms < %s"
-              .formatted(session.dialect().quote(staging.published.name()), session.marker(written)),
+              .formatted(
+                  session.dialect().quote(staging.published.name()), session.marker(written)),
           List.of(written),
           Row.of(now - MEMORY.toMillis()));
       forgottenAt = now;
@@ -208,7 +211,8 @@ final class Publisher {
       Delivery end = transaction.end;
       blocked |=
           missing != null
-              || (end != null && end.offset() > firstUnplaced.getOrDefault(end.partition(), Long.MAX_VALUE));
+              || (end != null
+                  && end.offset() > firstUnplaced.getOrDefault(end.partition(), Long.MAX_VALUE));
       if (!blocked) {
         ready.add(transaction);
       } else if (reasons.size() < REASONS) {

@@ -1,24 +1,24 @@
 package io.afterimage.store;
 
-import java.util.Arrays;
 import io.afterimage.change.Bytes;
 import io.afterimage.change.Change;
-import java.util.stream.Collectors;
 import io.afterimage.change.Delivery;
-import java.util.HashMap;
 import io.afterimage.change.Hint;
-import java.util.stream.IntStream;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.afterimage.change.Op;
 import io.afterimage.change.Origin;
 import io.afterimage.change.Row;
 import io.afterimage.change.Shape;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.Stamp;
+import io.afterimage.schema.Layout;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Packs changes for staging, and brings them back fitted to their tables as those are by then. */
 final class StagedChanges {
@@ -34,7 +34,8 @@ final class StagedChanges {
     Row rows = null;
     if (change.op() != Op.TRUNCATE) {
       TypedRows types = typesOf(change.table());
-      rows = Row.of(types.wrap(change.key()), types.wrap(change.before()), types.wrap(change.after()));
+      rows =
+          Row.of(types.wrap(change.key()), types.wrap(change.before()), types.wrap(change.after()));
     }
     Origin origin = change.origin();
     Stamp stamp = change.stamp();

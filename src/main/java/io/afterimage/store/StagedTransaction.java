@@ -1,18 +1,18 @@
 package io.afterimage.store;
 
-import java.util.function.BiPredicate;
 import io.afterimage.change.Change;
 import io.afterimage.change.Delivery;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.StringJoiner;
 import io.afterimage.change.TransactionEnd;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What is known of a source transaction that is not published yet. */
 final class StagedTransaction {

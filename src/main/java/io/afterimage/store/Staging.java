@@ -1,31 +1,31 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
 import io.afterimage.change.Change;
-import java.util.stream.Collectors;
 import io.afterimage.change.Delivery;
-import java.util.HashMap;
-import java.util.HashSet;
 import io.afterimage.change.Hint;
-import io.afterimage.schema.Layout;
-import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
-import java.util.Set;
-import io.afterimage.sql.SqlTable;
 import io.afterimage.change.TransactionEnd;
 import io.afterimage.change.TransactionMark;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Holds the changes of source transactions in the database until each transaction is complete. That
@@ -95,7 +95,9 @@ final class Staging {
     BiPredicate<String, Delivery> subscribed = subscribed();
     session.upsert(
         transactions,
-        open.values().stream().map(each -> each.toRow(connector, each.missing(subscribed))).toList());
+        open.values().stream()
+            .map(each -> each.toRow(connector, each.missing(subscribed)))
+            .toList());
     return direct;
   }
 

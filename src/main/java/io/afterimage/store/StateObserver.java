@@ -1,11 +1,11 @@
 package io.afterimage.store;
 
+import io.afterimage.change.Row;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
-import java.util.List;
-import io.afterimage.change.Row;
-import java.sql.SQLException;
 import io.afterimage.sql.Session;
+import java.sql.SQLException;
+import java.util.List;
 import java.util.Set;
 
 /** Keeps something derived from the state in step with it, in the same transaction. */

@@ -1,24 +1,25 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
-import io.afterimage.schema.Catalog;
 import io.afterimage.change.Change;
-import java.util.Collections;
 import io.afterimage.change.Event;
+import io.afterimage.change.Images;
+import io.afterimage.change.Op;
+import io.afterimage.change.Shape;
+import io.afterimage.change.TransactionEnd;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
-import io.afterimage.schema.Layout;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import io.afterimage.change.Op;
 import java.util.Optional;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
 import java.util.Set;
-import io.afterimage.change.Shape;
-import io.afterimage.sql.SqlTable;
-import io.afterimage.change.TransactionEnd;
 import java.util.TreeMap;
 
 /**
@@ -119,7 +120,7 @@ public final class Store {
           List<Change> fitted = new ArrayList<>(changes.size());
           for (Change change : changes) {
             Layout layout = layouts.get(change.table());
-            fitted.add(layout == null ? change : layout.fit(change));
+            fitted.add(layout == null ? change : Images.withSparseColumnsNull(layout.fit(change)));
           }
           writer.write(
               options.atomic() ? staging.stage(fitted, ends, layouts) : fitted, layouts, tallies);

@@ -1,20 +1,20 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
 import io.afterimage.change.Bytes;
 import io.afterimage.change.Entry;
-import java.util.HashMap;
 import io.afterimage.change.KeyChanges;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The key changes that one round of writing touches, read from and saved to the bookkeeping. */
 final class StoredKeyChanges implements KeyChanges {

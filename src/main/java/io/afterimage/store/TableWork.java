@@ -2,12 +2,12 @@ package io.afterimage.store;
 
 import io.afterimage.change.Arrival;
 import io.afterimage.change.Change;
-import java.util.stream.IntStream;
-import io.afterimage.schema.Layout;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
 import io.afterimage.change.TableRules;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import java.sql.SQLException;
+import java.util.stream.IntStream;
 
 /** All that writing one batch to one locked table works with. */
 record TableWork(

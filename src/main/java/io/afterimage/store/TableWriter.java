@@ -2,8 +2,8 @@ package io.afterimage.store;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Cut;
-import java.util.List;
 import java.sql.SQLException;
+import java.util.List;
 
 /** Writes one batch to one table, which the caller has locked. */
 sealed interface TableWriter permits KeyedWriter, MultisetWriter {

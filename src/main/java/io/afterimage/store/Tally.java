@@ -1,14 +1,14 @@
 package io.afterimage.store;
 
-import java.util.Arrays;
 import io.afterimage.change.Arrival;
 import io.afterimage.change.BeforeOrigin;
 import io.afterimage.change.Change;
 import io.afterimage.change.Delivery;
 import io.afterimage.change.Entry;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Op;
 import io.afterimage.change.Stamp;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** What one batch did to one table. */
 public final class Tally {

@@ -1,15 +1,15 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
 import io.afterimage.change.Change;
+import io.afterimage.change.Op;
+import io.afterimage.change.Origin;
+import io.afterimage.sql.Session;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import io.afterimage.change.Op;
-import io.afterimage.change.Origin;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
 import java.util.Set;
 
 /**

@@ -1,16 +1,16 @@
 package io.afterimage.store;
 
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Row;
-import java.util.stream.Stream;
 import io.afterimage.change.Type;
 import io.afterimage.change.Types;
-import io.afterimage.config.Values;
+import io.afterimage.change.Values;
+import io.afterimage.schema.Layout;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Packs a table's rows and keys with their types, so that they can be read after it evolves. */
 final class TypedRows {

@@ -1,0 +1,101 @@
+package io.afterimage.connect;
+
+import io.afterimage.change.Event;
+import io.afterimage.store.Report;
+import io.afterimage.store.Tally;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Hears what a task does, keeps its counts, and says in the log what a person should know. */
+final class Monitor {
+  private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+  private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  /** Most transactions wait a moment for their last records, which is no news. */
+  private static final long USUAL_WAIT_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+  private final Map<String, Long> saidAt = new HashMap<>();
+  private long applied;
+  private long repeats;
+  private long late;
+  private long passedOver;
+  private long deadLetters;
+  private List<String> waiting = List.of();
+  private long waitingSince;
+
+  synchronized void committed(Report report, Duration took) {
+    passedOver += report.passedOver();
+    report.tables().forEach(this::count);
+    if (report.waiting() != null) {
+      waiting(report.waiting());
+    }
+  }
+
+  private void count(String table, Tally tally) {
+    applied += tally.applied();
+    repeats += tally.repeats();
+    late += tally.late();
+    if (tally.unknownValues() > 0 && isTimeFor("unknown " + table)) {
+      LOG.warn(
+          "Table {}: the source left out {} large values as unchanged that were never seen here."
+              + " They are NULL until an earlier change or a snapshot of their rows brings them.",
+          table,
+          tally.unknownValues());
+    }
+    if (tally.suspect() != null && isTimeFor("suspect " + table)) {
+      LOG.warn(
+          "Table {}: the record at {} ranks below its row's last change, although its time is later."
+              + " If the source was restored or failed over, raise position.epoch and read again"
+              + " from that record.",
+          table,
+          tally.suspect());
+    }
+  }
+
+  private void waiting(Report.Waiting now) {
+    boolean sameHead =
+        !waiting.isEmpty()
+            && !now.reasons().isEmpty()
+            && waiting.get(0).equals(now.reasons().get(0));
+    if (!sameHead) {
+      waitingSince = System.nanoTime();
+    } else if (System.nanoTime() - waitingSince > USUAL_WAIT_NANOS && isTimeFor("waiting")) {
+      LOG.warn("{} transactions are staged, and the first, {}.", now.count(), waiting.get(0));
+    }
+    waiting = new ArrayList<>(now.reasons());
+    if (now.count() > waiting.size()) {
+      waiting.add((now.count() - waiting.size()) + " more transactions wait behind these");
+    }
+  }
+
+  synchronized void passedOver(Event event) {
+    passedOver++;
+  }
+
+  synchronized void retried() {}
+
+  synchronized void deadLetter(@Nullable String table) {
+    deadLetters++;
+  }
+
+  synchronized Summary summary() {
+    return new Summary(applied, repeats, late, passedOver, deadLetters, List.copyOf(waiting));
+  }
+
+  private boolean isTimeFor(String subject) {
+    long now = System.nanoTime();
+    Long last = saidAt.get(subject);
+    if (last != null && now - last < QUIET_NANOS) {
+      return false;
+    }
+    saidAt.put(subject, now);
+    return true;
+  }
+}
