@@ -12,9 +12,16 @@ import org.jspecify.annotations.Nullable;
  * @param source its name in events; a column that was set aside shares it with its successor
  * @param column its widest type; optional if the source ever allowed NULL or lacked the column
  * @param relaxed whether the state's column must hold NULL, however it was made
+ * @param guessed whether it was last widened for a value, with no schema to say so
  * @param place null until the column has been given its names
  */
-record ColumnDefinition(String source, Column column, boolean relaxed, @Nullable Place place) {
+record ColumnDefinition(
+    String source, Column column, boolean relaxed, boolean guessed, @Nullable Place place) {
+
+  /** A column as a shape first brings it. */
+  static ColumnDefinition unplaced(String source, Column column) {
+    return new ColumnDefinition(source, column, false, false, null);
+  }
 
   /**
    * Where a column's values are stored.
@@ -36,24 +43,32 @@ record ColumnDefinition(String source, Column column, boolean relaxed, @Nullable
   }
 
   ColumnDefinition at(Place newPlace) {
-    return new ColumnDefinition(source, column, relaxed, newPlace);
+    return new ColumnDefinition(source, column, relaxed, guessed, newPlace);
   }
 
-  ColumnDefinition widenedTo(Type wider) {
+  ColumnDefinition widenedTo(Type wider, boolean byGuess) {
     Object fallback = Values.convert(column.defaultValue(), type(), wider);
     return new ColumnDefinition(
-        source, new Column(column.name(), wider, column.optional(), fallback), relaxed, place);
+        source,
+        new Column(column.name(), wider, column.optional(), fallback),
+        relaxed,
+        byGuess,
+        place);
   }
 
   ColumnDefinition allowingNull() {
     return new ColumnDefinition(
-        source, new Column(column.name(), type(), true, column.defaultValue()), true, place);
+        source,
+        new Column(column.name(), type(), true, column.defaultValue()),
+        true,
+        guessed,
+        place);
   }
 
   /** This column under another name, out of the way of a successor of another type. */
   ColumnDefinition setAside(String name, Place newPlace) {
     return new ColumnDefinition(
-        source, new Column(name, type(), true, column.defaultValue()), true, newPlace);
+        source, new Column(name, type(), true, column.defaultValue()), true, guessed, newPlace);
   }
 
   boolean isSetAside() {

@@ -94,11 +94,13 @@ final class DatabaseCatalog implements Catalog {
       return;
     }
     List<Shape> telling = shapes.stream().filter(shape -> !shape.columns().isEmpty()).toList();
-    Evolution.Outcome outcome =
-        change(
-            table,
-            (destination, recorded) ->
-                new Evolution(destination, table, () -> taken(table)).of(recorded, telling));
+    Plan plan =
+        (destination, recorded) ->
+            new Evolution(destination, table, () -> taken(table)).of(recorded, telling);
+    Evolution.Outcome outcome;
+    do {
+      outcome = change(table, plan);
+    } while (outcome.partial());
     if (outcome.stop() != null) {
       throw outcome.stop();
     }
@@ -133,7 +135,7 @@ final class DatabaseCatalog implements Catalog {
     change(
         table,
         (destination, recorded) ->
-            new Evolution.Outcome(recorded, recorded == null ? null : edit.apply(recorded), null));
+            Evolution.Outcome.of(recorded, recorded == null ? null : edit.apply(recorded)));
   }
 
   private interface Plan {

@@ -57,6 +57,7 @@ final class DefinitionJson {
     definition.placed().log().forEach(json.putArray("log")::add);
     flag(json, "optional", column.optional());
     flag(json, "relaxed", definition.relaxed());
+    flag(json, "guessed", definition.guessed());
     flag(json, "found", definition.placed().found());
   }
 
@@ -99,6 +100,7 @@ final class DefinitionJson {
         json.path("source").asText(name),
         new Column(name, type, json.path("optional").asBoolean(), fallback),
         json.path("relaxed").asBoolean(),
+        json.path("guessed").asBoolean(),
         new Place(
             json.required("state").asText(),
             list(json.required("log"), JsonNode::asText),

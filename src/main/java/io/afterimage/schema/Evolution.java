@@ -21,12 +21,19 @@ final class Evolution {
   /**
    * @param from the definition that the database's tables now follow; null for a new table
    * @param to holds the shapes up to the first unsafe one; null if there is no table to make
-   * @param stop what the operator must do before that shape can be held
+   * @param stop the unsafe change, if there is one
+   * @param partial whether the stop can be worded, or found done, only once {@code to} stands
    */
   record Outcome(
       @Nullable TableDefinition from,
       @Nullable TableDefinition to,
-      @Nullable OperatorException stop) {}
+      @Nullable OperatorException stop,
+      boolean partial) {
+
+    static Outcome of(@Nullable TableDefinition from, @Nullable TableDefinition to) {
+      return new Outcome(from, to, null, false);
+    }
+  }
 
   private final Destination destination;
   private final String name;
@@ -57,16 +64,19 @@ final class Evolution {
             new Widening(table, shape).changesKey()
                 ? new KeyChange(destination, table, shape)
                 : new TypeChange(destination, table, shape);
+        if (!table.equals(recorded)) {
+          return new Outcome(from, table, new OperatorException(change.cause()), true);
+        }
         List<String> statements = change.statements();
         if (!statements.isEmpty()) {
-          return new Outcome(from, table, stop(table, change.cause(), statements));
+          return new Outcome(from, table, stop(table, change.cause(), statements), false);
         }
         from = change.asLeft();
         table = change.continued();
       }
       table = withinLimit(new Widening(table, shape).widened(), shape);
     }
-    return new Outcome(from, table == null ? null : finished(table, inferred), null);
+    return Outcome.of(from, table == null ? null : finished(table, inferred));
   }
 
   private static boolean isUnsafe(TableDefinition table, Shape shape) {
@@ -98,7 +108,7 @@ final class Evolution {
         name,
         new Tables(state, true, null, null, List.of()),
         existing.isPresent(),
-        columns.stream().map(c -> new ColumnDefinition(c.name(), c, false, null)).toList(),
+        columns.stream().map(c -> ColumnDefinition.unplaced(c.name(), c)).toList(),
         key.stream().map(columnNames::indexOf).toList(),
         List.of());
   }

@@ -43,8 +43,8 @@ final class KeyChange implements UnsafeChange {
             ? TypeChange.describe(table, widening.conflicts())
             : "the key changed from %s to %s".formatted(list(table.keyNames()), list(shape.key()));
     return ("In table %s, %s, and its history is kept by the old key. If the source's key is"
-            + " unchanged, check primary.key.mode and primary.key.fields. Otherwise the statements"
-            + " below keep the old tables under other names, and a new history starts.%s")
+            + " unchanged, check primary.key.mode and primary.key.fields. Otherwise the old tables"
+            + " must be kept under other names, and a new history starts.%s")
         .formatted(
             table.name(),
             change,
@@ -127,13 +127,14 @@ final class KeyChange implements UnsafeChange {
   public TableDefinition asLeft() throws SQLException {
     List<ColumnDefinition> columns = new ArrayList<>();
     for (ColumnDefinition old : table.columns()) {
-      columns.add(new ColumnDefinition(old.source(), old.column(), old.relaxed(), null));
+      columns.add(
+          new ColumnDefinition(old.source(), old.column(), old.relaxed(), old.guessed(), null));
     }
     List<Integer> key = new ArrayList<>();
     for (String name : shape.key()) {
       Column column = shape.columns().stream().filter(c -> c.name().equals(name)).findFirst().get();
       int place = columns.stream().map(c -> c.column().name()).toList().indexOf(name);
-      ColumnDefinition fresh = new ColumnDefinition(name, column, false, null);
+      ColumnDefinition fresh = ColumnDefinition.unplaced(name, column);
       if (place < 0) {
         place = columns.size();
         columns.add(fresh);

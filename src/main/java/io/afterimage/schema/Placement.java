@@ -110,7 +110,7 @@ final class Placement {
     boolean accepted = destination.ddl().accepts(existing.sqlType(), type);
     boolean guessed = inferred && existing.type().kind() != Kind.TEXT;
     boolean wider = type.kind() != Kind.UNKNOWN && Types.holds(existing.type(), type);
-    return wider && (!accepted || guessed) ? column.widenedTo(existing.type()) : column;
+    return wider && (!accepted || guessed) ? column.widenedTo(existing.type(), false) : column;
   }
 
   private List<String> logNames(String name, boolean key) {

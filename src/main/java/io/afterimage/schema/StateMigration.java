@@ -143,6 +143,13 @@ final class StateMigration {
     if (former.type().equals(type) && (found || former.equals(wanted))) {
       return Optional.empty();
     }
+    // A JSON number says nothing of its digits: whoever made the column knew better.
+    if (found
+        && to.columns().get(place).guessed()
+        && hasFractions(column.type())
+        && hasFractions(type)) {
+      return Optional.empty();
+    }
     boolean asWeMadeIt = column.sqlType().equals(former.sqlType());
     boolean asWanted = column.sqlType().equals(wanted.sqlType());
     if (!asWeMadeIt && (asWanted || (accepted && holds(column, former.type(), type)))) {
@@ -160,6 +167,10 @@ final class StateMigration {
   private static boolean holds(ExistingColumn column, Type former, Type type) {
     boolean sameKind = former.kind() == type.kind() && column.type().kind() != type.kind();
     return Types.holds(column.type(), type) || (sameKind && !Types.holds(type, column.type()));
+  }
+
+  private static boolean hasFractions(Type type) {
+    return Set.of(Kind.DECIMAL, Kind.FLOAT32, Kind.FLOAT64).contains(type.kind());
   }
 
   private SqlColumn wider(ExistingColumn column, SqlColumn wanted) {

@@ -27,8 +27,8 @@ final class TypeChange implements UnsafeChange {
 
   @Override
   public String cause() {
-    return ("In table %s, %s, and the stored values cannot be converted without a guess. The"
-            + " statements below keep them under another name. The connector then adds the column"
+    return ("In table %s, %s, and the stored values cannot be converted without a guess. They"
+            + " must be kept under another name. The connector then adds the column"
             + " anew; fill it with an UPDATE or an incremental snapshot.")
         .formatted(table.name(), describe(table, conflicts));
   }
@@ -86,7 +86,7 @@ final class TypeChange implements UnsafeChange {
     for (Conflict conflict : conflicts) {
       String source = columns.get(conflict.place()).source();
       Column successor = new Column(source, conflict.wanted(), true, null);
-      columns.add(new ColumnDefinition(source, successor, false, null));
+      columns.add(ColumnDefinition.unplaced(source, successor));
     }
     return table.with(columns);
   }

@@ -88,7 +88,7 @@ final class Widening {
       carried.set(place);
       ColumnDefinition known = columns.get(place);
       Type wider = common(known.type(), column.type()).orElseThrow();
-      known = wider.equals(known.type()) ? known : known.widenedTo(wider);
+      known = wider.equals(known.type()) ? known : known.widenedTo(wider, shape.inferred());
       boolean loosened = column.optional() && !known.column().optional();
       columns.set(place, loosened && !table.key().contains(place) ? known.allowingNull() : known);
     }
@@ -136,7 +136,7 @@ final class Widening {
       boolean optional = column.optional() || fallback == null;
       added = new Column(column.name(), column.type(), optional, fallback);
     }
-    return new ColumnDefinition(column.name(), added, false, null);
+    return ColumnDefinition.unplaced(column.name(), added);
   }
 
   static @Nullable Object constantDefault(Column column) {

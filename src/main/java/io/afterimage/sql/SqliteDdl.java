@@ -93,7 +93,10 @@ final class SqliteDdl extends EmbeddedDdl {
     return wasText
         ? value
         : switch (from.kind()) {
-          case BOOLEAN -> "CASE %s WHEN 1 THEN 'true' WHEN 0 THEN 'false' END".formatted(value);
+          case BOOLEAN ->
+              to.kind() == Kind.BITS || to.kind() == Kind.DECIMAL
+                  ? value
+                  : "CASE %s WHEN 1 THEN 'true' WHEN 0 THEN 'false' END".formatted(value);
           case BYTES -> "iif(%1$s IS NULL, NULL, lower(hex(%1$s)))".formatted(value);
           case DECIMAL -> decimalText(value, Math.max(from.scale(), 0));
           case FLOAT32, FLOAT64 -> floatText(value);

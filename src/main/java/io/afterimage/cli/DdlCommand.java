@@ -1,0 +1,135 @@
+package io.afterimage.cli;
+
+import io.afterimage.change.BadRecordException;
+import io.afterimage.change.Change;
+import io.afterimage.change.Event;
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Shape;
+import io.afterimage.config.Settings;
+import io.afterimage.decode.Decoder;
+import io.afterimage.schema.DdlScript;
+import io.afterimage.schema.ShapeSurvey;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.Sessions;
+import io.afterimage.store.Bookkeeping;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Callable;
+import org.apache.kafka.connect.sink.SinkRecord;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "ddl",
+    header = "Print the statements that these events would need, and run none.",
+    description = {
+      "The statements take the database from what it holds now to where the connector can write"
+          + " these events with no right to run DDL. They cover the state tables, whatever"
+          + " schema.evolution says, the changelogs and the bookkeeping. Files are read as by"
+          + " replay.",
+      ""
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  afterimage ddl --config sink.json events.jsonl > tables.sql",
+      "  kcat -C -J -e -b localhost -t orders | afterimage ddl --config sink.json -"
+    })
+@SuppressWarnings("NullAway.Init")
+final class DdlCommand implements Callable<Integer> {
+  @ParentCommand Main main;
+  @Spec CommandSpec command;
+  @Mixin ConfigOptions config;
+
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "FILE",
+      description = "Files of events, read in order; - is standard input.")
+  List<String> files;
+
+  @Override
+  public Integer call() throws SQLException {
+    Map<String, String> properties = config.load();
+    Settings settings = new Settings(properties);
+    PrintWriter err = command.commandLine().getErr();
+    List<String> stops = new ArrayList<>();
+    List<String> statements;
+    try (Session session = open(settings.connection(false))) {
+      Map<String, List<Shape>> tables = survey(properties, settings, err);
+      DdlScript script =
+          new DdlScript(session, settings.schemaOptions(), Bookkeeping.tables(session.dialect()));
+      for (Map.Entry<String, List<Shape>> table : tables.entrySet()) {
+        script.add(table.getKey(), table.getValue()).ifPresent(stops::add);
+      }
+      statements = script.statements();
+    }
+    statements.forEach(statement -> command.commandLine().getOut().println(statement + ";"));
+    if (statements.isEmpty() && stops.isEmpty()) {
+      err.println("The database needs no change for these events.");
+    }
+    if (!settings.views().isEmpty()) {
+      err.println(
+          "warning: the tables of the setting views are left out; the connector makes them.");
+    }
+    stops.forEach(
+        stop -> err.println("afterimage: " + stop + "\nThen run ddl again for the rest."));
+    return stops.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  /** A file that is not there yet would start empty, as a database in memory does. */
+  private static Session open(ConnectionOptions options) throws SQLException {
+    try {
+      return Sessions.open(options);
+    } catch (OperatorException noFile) {
+      String memory =
+          switch (Sessions.check(options.url()).name()) {
+            case "SQLite" -> "jdbc:sqlite::memory:";
+            case "DuckDB" -> "jdbc:duckdb:";
+            default -> throw noFile;
+          };
+      return Sessions.open(new ConnectionOptions(memory, null, null, options.timeZone(), true));
+    }
+  }
+
+  private Map<String, List<Shape>> survey(
+      Map<String, String> properties, Settings settings, PrintWriter err) {
+    Decoder decoder = new Decoder(settings);
+    ShapeSurvey survey = new ShapeSurvey();
+    try (var events =
+        new EventReader(files, main.stdin(), properties, line -> err.println("warning: " + line))) {
+      boolean more = true;
+      while (more) {
+        try {
+          SinkRecord record = events.next();
+          more = record != null;
+          for (Event event : record == null ? List.<Event>of() : decoder.decodeAll(record)) {
+            if (event instanceof Change change) {
+              survey.add(change);
+            }
+          }
+        } catch (BadRecordException bad) {
+          skip(events.place() + ": " + bad.getMessage(), settings, err);
+        } catch (UnreadableEventException unreadable) {
+          skip(ErrorLine.of(unreadable), settings, err);
+        }
+      }
+    }
+    return survey.tables();
+  }
+
+  private static void skip(String fault, Settings settings, PrintWriter err) {
+    if (!settings.toleratesErrors()) {
+      throw new CommandException(fault);
+    }
+    err.println("skipped " + fault);
+  }
+}

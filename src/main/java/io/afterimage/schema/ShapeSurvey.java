@@ -1,0 +1,49 @@
+package io.afterimage.schema;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Column;
+import io.afterimage.change.Missing;
+import io.afterimage.change.Op;
+import io.afterimage.change.Row;
+import io.afterimage.change.Shape;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Collects the distinct shapes of a stream of changes, for a {@link DdlScript}. */
+public final class ShapeSurvey {
+  private final Map<String, Set<Shape>> tables = new LinkedHashMap<>();
+
+  public void add(Change change) {
+    if (change.op() != Op.TRUNCATE && change.op() != Op.TOMBSTONE) {
+      tables.computeIfAbsent(change.table(), name -> new LinkedHashSet<>()).add(needed(change));
+    }
+  }
+
+  /** Tables and their shapes, each in the order in which it first came. */
+  public Map<String, List<Shape>> tables() {
+    Map<String, List<Shape>> copy = new LinkedHashMap<>();
+    tables.forEach((table, shapes) -> copy.put(table, List.copyOf(shapes)));
+    return copy;
+  }
+
+  /** A value that the source left out as unchanged is NULL if the sink never saw it. */
+  private static Shape needed(Change change) {
+    Shape shape = change.shape();
+    Row after = change.after();
+    if (after == null || change.before() != null) {
+      return shape;
+    }
+    List<Column> columns = new ArrayList<>(shape.columns());
+    for (int i = 0; i < columns.size(); i++) {
+      if (after.get(i) == Missing.UNCHANGED) {
+        Column column = columns.get(i);
+        columns.set(i, new Column(column.name(), column.type(), true, column.defaultValue()));
+      }
+    }
+    return new Shape(columns, shape.key(), shape.inferred());
+  }
+}

@@ -1,0 +1,240 @@
+package io.afterimage.schema;
+
+import static io.afterimage.schema.Shapes.shape;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.afterimage.change.Column;
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Row;
+import io.afterimage.change.Shape;
+import io.afterimage.sql.Session;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CyclicBarrier;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class CatalogTest {
+  private static final Shape FIRST = shape("*id:int32", "qty:int32");
+  private static final Shape LATER = shape("*id:text", "qty:decimal(12,2)?", "stock:int32=5");
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void newerFormatIsRefusedUntouched(Engine engine) throws Exception {
+    try (Sink sink = new Sink(engine)) {
+      sink.db.execute("UPDATE afterimage_format SET version = 2", "DROP TABLE afterimage_tables");
+
+      assertThatThrownBy(() -> sink.restart(SchemaOptions.DEFAULTS))
+          .isInstanceOf(OperatorException.class)
+          .hasMessageContaining("format 2");
+      assertThatThrownBy(() -> Catalogs.read(sink.session)).hasMessageContaining("format 2");
+      assertThat(sink.session.ddl().inspect(CatalogRows.TABLES)).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void readingSaysWhenTheDatabaseHoldsNothingOfOurs(Engine engine) throws SQLException {
+    try (TestDatabase db = engine.create();
+        Session session = Sink.connect(db.url())) {
+      assertThatThrownBy(() -> Catalogs.read(session)).hasMessageContaining("no Afterimage tables");
+      assertThat(session.ddl().inspect(CatalogRows.FORMAT)).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void tasksThatStartTogetherEachGetTheirColumn(Engine engine) throws Exception {
+    int count = 4;
+    CyclicBarrier start = new CyclicBarrier(count);
+    ExecutorService threads = Executors.newFixedThreadPool(count);
+    try (TestDatabase db = engine.create();
+        Session reader = Sink.connect(db.url())) {
+      List<Callable<Boolean>> tasks = new ArrayList<>();
+      for (int i = 0; i < count; i++) {
+        Shape shape = shape("*id:int" + (i % 2 == 0 ? 32 : 64), "c" + i + ":text");
+        tasks.add(
+            () -> {
+              try (Session session = Sink.connect(db.url())) {
+                start.await();
+                Catalogs.open(session, Sink.VIEWS).prepare("t", List.of(shape));
+                return true;
+              }
+            });
+      }
+      for (Future<Boolean> task : threads.invokeAll(tasks)) {
+        task.get();
+      }
+
+      assertThat(Catalogs.read(reader).layouts().get(0).columns())
+          .extracting(Column::name)
+          .containsExactlyInAnyOrder("id", "c0", "c1", "c2", "c3");
+    } finally {
+      threads.shutdown();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void taskSeesWhatAnotherChanged(Engine engine) throws Exception {
+    try (Sink sink = new Sink(engine)) {
+      Layout first = sink.insert(FIRST, 1L, 1L);
+      assertThat(sink.prepare(FIRST)).isSameAs(first);
+
+      try (Session other = Sink.connect(sink.db.url())) {
+        Catalogs.open(other, SchemaOptions.DEFAULTS).prepare("t", List.of(LATER));
+      }
+
+      assertThat(sink.insert(FIRST, 2L, 2L).columns()).hasSize(3);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void crashAtAnyStatementLeavesAWholeTable(Engine engine) throws Exception {
+    try (Sink sink = new Sink(engine, Sink.VIEWS)) {
+      int crashes = 0;
+      for (boolean crashed = true; crashed; crashes++) {
+        String table = "t" + crashes;
+        sink.insert(sink.prepare(table, FIRST), FIRST, 1L, 7L);
+        try (Session session = Sink.connect(sink.db.url())) {
+          Catalogs.open(dyingAt(crashes, session), Sink.VIEWS).prepare(table, List.of(LATER));
+          crashed = false;
+        } catch (CancellationException expected) {
+          crashed = true;
+        }
+
+        // A task that knows only the old shape writes first, and then the change is tried again.
+        sink.insert(sink.prepare(table, FIRST), FIRST, 2L, 8L);
+        sink.prepare(table, LATER);
+
+        assertThat(
+                sink.db.lines(
+                    "SELECT id, stock FROM " + table + "_deltas WHERE qty > 6.5 ORDER BY id"))
+            .containsExactly("1|5", "2|5");
+        assertThat(sink.state(sink.layout(table)))
+            .containsExactly(
+                Row.of("1", new BigDecimal("7.00"), 5L), Row.of("2", new BigDecimal("8.00"), 5L));
+      }
+      assertThat(crashes).isGreaterThan(5);
+    }
+  }
+
+  /** A session that gives up in place of running the statement of that number. */
+  private static Session dyingAt(int statement, Session session) {
+    AtomicInteger left = new AtomicInteger(statement);
+    return (Session)
+        Proxy.newProxyInstance(
+            Session.class.getClassLoader(),
+            new Class<?>[] {Session.class},
+            (proxy, method, arguments) -> {
+              if (List.of("execute", "upsert").contains(method.getName())
+                  && left.getAndDecrement() == 0) {
+                throw new CancellationException();
+              }
+              try {
+                return method.invoke(session, arguments);
+              } catch (InvocationTargetException e) {
+                throw requireNonNull(e.getCause());
+              }
+            });
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void switchingTheChangelogCarriesEachKeysLastChangeAndKeepsHistory(Engine engine)
+      throws Exception {
+    try (Sink sink = new Sink(engine)) {
+      sink.insert(FIRST, 1L, 1L);
+      sink.db.execute(
+          "INSERT INTO t_changelog (id, position, op, origin_id) VALUES (9, 'a1', 'c', 0), (9, 'a2', 'd', 0)");
+
+      sink.restart(Sink.NO_CHANGELOG);
+      assertThat(sink.insert(LATER, "2", null, 6L).keepsHistory()).isFalse();
+      assertThat(sink.db.lines("SELECT id, op FROM afterimage_keys_t ORDER BY id"))
+          .containsExactly("1|c", "2|c", "9|d");
+
+      sink.restart(SchemaOptions.DEFAULTS);
+      assertThat(sink.prepare(LATER).keepsHistory()).isTrue();
+      assertThat(
+              sink.db.lines(
+                  "SELECT id, op, COALESCE(after_stock, 0) FROM t_changelog ORDER BY id, position"))
+          .containsExactly("1|c|5", "2|c|6", "9|c|5", "9|d|0");
+      assertThat(sink.db.lines("SELECT id FROM afterimage_keys_t")).isEmpty();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void tableWithNoKeyKeepsAHiddenLogUntilTheChangelogIsOn(Engine engine) throws Exception {
+    try (Sink sink = new Sink(engine, Sink.NO_CHANGELOG)) {
+      Layout hidden = sink.insert(shape("qty:int32"), 1L);
+      sink.restart(SchemaOptions.DEFAULTS);
+
+      sink.prepare(shape("qty:text", "stock:int32=5"));
+
+      assertThat(hidden.log().name().name()).isEqualTo("afterimage_log_t");
+      assertThat(sink.db.lines("SELECT after_qty, after_stock FROM t_changelog"))
+          .containsExactly("1|5");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void droppedTablesAreMadeAgain(Engine engine) throws Exception {
+    try (Sink sink = new Sink(engine)) {
+      sink.insert(FIRST, 1L, 1L);
+      sink.db.execute("DROP TABLE t");
+      sink.catalog.repair("t");
+      assertThat(sink.insert(FIRST, 2L, 2L).adopted()).isFalse();
+
+      sink.db.execute("DROP TABLE t_changelog");
+      sink.restart(SchemaOptions.DEFAULTS);
+
+      assertThat(sink.insert(FIRST, 3L, 3L).adopted()).isTrue();
+    }
+  }
+
+  @Test
+  void viewOfTheUsersStopsARetypeWithTheReasonAndTheStatements() throws SQLException {
+    try (Sink sink = new Sink(Engine.POSTGRESQL)) {
+      sink.prepare(FIRST);
+      sink.db.execute("CREATE VIEW report AS SELECT qty FROM t");
+
+      assertThatThrownBy(() -> sink.prepare(LATER))
+          .isInstanceOf(OperatorException.class)
+          .hasMessageContaining("view")
+          .hasMessageContaining("ALTER TABLE");
+      assertThat(sink.insert(FIRST, 1L, 1L).columns()).hasSize(2);
+    }
+  }
+
+  @Test
+  void tablesThatAreUpdatedLeaveRoomOnTheirPages() throws SQLException {
+    try (Sink sink = new Sink(Engine.POSTGRESQL)) {
+      sink.prepare(FIRST);
+      sink.restart(Sink.NO_CHANGELOG);
+      sink.prepare(FIRST);
+
+      assertThat(
+              sink.db.lines(
+                  "SELECT relname FROM pg_class WHERE reloptions::text LIKE '%fillfactor%'"))
+          .containsExactlyInAnyOrder("t", "afterimage_keys_t");
+    }
+  }
+}

@@ -1,0 +1,179 @@
+package io.afterimage.schema;
+
+import static io.afterimage.schema.Shapes.inferred;
+import static io.afterimage.schema.Shapes.shape;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.change.Bytes;
+import io.afterimage.change.Row;
+import io.afterimage.change.Shape;
+import io.afterimage.change.Type;
+import io.afterimage.change.Types;
+import io.afterimage.change.Values;
+import io.afterimage.testkit.Engine;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.OffsetTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.assertj.core.api.SoftAssertions;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** A database must convert what it stores exactly as later events of the old type are converted. */
+class RetypeTest {
+  private record Case(String from, String to, Object value) {
+    Type wider() {
+      return Types.widen(Types.parse(from), Types.parse(to)).orElseThrow();
+    }
+
+    Object converted() {
+      return requireNonNull(Values.convert(value, Types.parse(from), wider()));
+    }
+  }
+
+  private static final LocalDateTime MOMENT = LocalDateTime.parse("2026-03-04T05:06:07.250");
+
+  private static final List<Case> KEYS =
+      List.of(
+          new Case("int16", "int64", -7L),
+          new Case("int32", "text", -7L),
+          new Case("int32", "decimal(12,2)", 70L),
+          new Case("int64", "decimal(30,2)", Long.MAX_VALUE),
+          new Case("int64", "decimal", 700L),
+          new Case("decimal(6,2)", "decimal(14,4)", new BigDecimal("1.50")),
+          new Case("decimal(6,2)", "decimal(30,4)", new BigDecimal("1.50")),
+          new Case("decimal(30,2)", "decimal(32,4)", new BigDecimal("1.50")),
+          new Case("decimal(6,2)", "decimal", new BigDecimal("10.50")),
+          new Case("decimal(6,2)", "text", new BigDecimal("0.50")),
+          new Case("text(5)", "text", "Ab "),
+          new Case("uuid", "text", new UUID(0xabcdefL, 2)),
+          new Case("date", "text", LocalDate.of(2026, 3, 4)),
+          new Case("date", "timestamp(6)", LocalDate.of(2026, 3, 4)),
+          new Case("timestamp(3)", "timestamp(6)", MOMENT),
+          new Case("timestamp(6)", "timestamp(9)", MOMENT),
+          new Case("timestamp(6)", "text", MOMENT),
+          new Case("boolean", "int16", true),
+          new Case("bytes(2)", "bytes", new Bytes(new byte[] {0, -1})));
+
+  private static final List<Case> OTHERS =
+      List.of(
+          new Case("boolean", "text", true),
+          new Case("boolean", "bits(4)", true),
+          new Case("boolean", "json", true),
+          new Case("boolean", "decimal(5,2)", true),
+          new Case("int16", "float32", 300L),
+          new Case("int32", "float64", 2_000_000_001L),
+          new Case("int64", "float64", Long.MAX_VALUE),
+          new Case("int64", "json", 7L),
+          new Case("float32", "float64", 0.375f),
+          new Case("float32", "decimal(5,2)", 0.1f),
+          new Case("float64", "int64", 0.1 + 0.2),
+          new Case("float64", "text", 1.5),
+          new Case("float64", "json", 1.5),
+          new Case("decimal(6,2)", "json", new BigDecimal("1.50")),
+          new Case("time(6)", "elapsed(6)", Duration.ofMillis(3_723_500)),
+          new Case("time(6)", "interval", Duration.ofMillis(3_723_500)),
+          new Case("time(6)", "time(9)", Duration.ofMillis(3_723_500)),
+          new Case("time(6)", "text", Duration.ofSeconds(3_720)),
+          new Case("elapsed(6)", "interval", Duration.ofHours(-100)),
+          new Case("time_tz(6)", "text", OffsetTime.parse("05:06:07+02:00")),
+          new Case("timestamp_tz(6)", "text", Instant.parse("2026-03-04T05:06:00Z")),
+          new Case("timestamp_tz(6)", "timestamp_tz(9)", Instant.parse("2026-03-04T05:06:00.5Z")),
+          new Case("bits(4)", "bits(8)", "0101"),
+          new Case("bits(4)", "text", "0101"),
+          new Case("json", "text", "[1]"),
+          new Case("xml", "text", "<a>b</a>"),
+          new Case("int32[]", "int64[]", Arrays.asList(1L, null)),
+          new Case("int32[]", "text[]", Arrays.asList(1L, null)),
+          new Case("int64[]", "float64[]", List.of(1L, 2L)),
+          new Case("unknown[]", "int64[]", List.of()),
+          new Case("text[]", "json", List.of("a\"b", "c")),
+          new Case("int32[]", "text", List.of(1L, 2L)));
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void oldKeysAreFoundUnderTheirNewType(Engine engine) throws Exception {
+    try (Sink sink = new Sink(engine)) {
+      SoftAssertions softly = new SoftAssertions();
+      for (Case key : KEYS) {
+        String table = "t" + KEYS.indexOf(key);
+        Shape old = shape("*id:" + key.from(), "n:int32");
+        sink.insert(sink.prepare(table, old), old, key.value(), 1L);
+
+        Layout layout = sink.prepare(table, shape("*id:" + key.to(), "n:int32"));
+
+        List<Row> keys = List.of(layout.fit(Shapes.create(old, key.value(), 1L)).key());
+        List<Row> found = new ArrayList<>();
+        sink.session.beginSnapshot();
+        sink.session.lookup(layout.state(), keys, (row, place) -> found.add(row));
+        sink.session.lookup(layout.log(), keys, (row, place) -> found.add(row));
+        sink.session.rollback();
+        softly.assertThat(found).as("%s", key).hasSize(2);
+      }
+      softly.assertAll();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void storedValuesAreConvertedLikeThoseOfOldEvents(Engine engine) throws Exception {
+    try (Sink sink = new Sink(engine)) {
+      SoftAssertions softly = new SoftAssertions();
+      for (Case each : Stream.concat(KEYS.stream(), OTHERS.stream()).toList()) {
+        String table = "t" + Integer.toHexString((each.from() + each.to()).hashCode());
+        Shape old = shape("*id:int32", "v:" + each.from() + "?");
+        Layout narrow = sink.insert(sink.prepare(table, old), old, 1L, each.value());
+        sink.insert(narrow, old, 2L, null);
+        softly
+            .assertThatCode(
+                () -> {
+                  Layout layout = sink.prepare(table, shape("*id:int32", "v:" + each.to() + "?"));
+
+                  List<Row> rows = sink.state(layout);
+                  Object stored = rows.get(0).get(1);
+                  softly
+                      .assertThat(StoredValues.same(each.wider(), stored, each.converted()))
+                      .as("%s is stored as %s", each, stored)
+                      .isTrue();
+                  softly.assertThat(rows.get(1).get(1)).as("NULL in %s", each).isNull();
+                })
+            .as("%s", each)
+            .doesNotThrowAnyException();
+        sink.session.rollback();
+      }
+      softly.assertAll();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void unknownColumnTakesAnyFirstType(Engine engine) throws Exception {
+    try (Sink sink = new Sink(engine)) {
+      List<String> types =
+          Stream.concat(KEYS.stream(), OTHERS.stream()).map(Case::from).distinct().toList();
+      List<String> unknown = new ArrayList<>(List.of("*id:int64"));
+      List<String> known = new ArrayList<>(unknown);
+      for (String type : types) {
+        unknown.add("c" + known.size() + ":unknown?");
+        known.add("c" + known.size() + ":" + type + "?");
+      }
+      Object[] nulls = new Object[unknown.size()];
+      nulls[0] = 1L;
+      sink.insert(inferred(unknown.toArray(String[]::new)), nulls);
+
+      Layout layout = sink.prepare(shape(known.toArray(String[]::new)));
+
+      assertThat(layout.state().columns().stream().skip(1).map(c -> Types.name(c.type())))
+          .containsExactlyElementsOf(types);
+      assertThat(sink.state(layout)).containsExactly(Row.of(nulls));
+    }
+  }
+}

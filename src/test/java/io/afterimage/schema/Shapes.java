@@ -1,0 +1,76 @@
+package io.afterimage.schema;
+
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.afterimage.change.Change;
+import io.afterimage.change.Column;
+import io.afterimage.change.Delivery;
+import io.afterimage.change.Op;
+import io.afterimage.change.Origin;
+import io.afterimage.change.Row;
+import io.afterimage.change.Shape;
+import io.afterimage.change.SourcePosition;
+import io.afterimage.change.Stamp;
+import io.afterimage.change.Type;
+import io.afterimage.change.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Shapes in a line: {@code *id:int32} is a key, {@code note:text?} optional, {@code n:int32=5}. */
+final class Shapes {
+  private static final Pattern COLUMN = Pattern.compile("(\\*)?(.+?):([^?=]+)(\\?)?(?:=(.*))?");
+
+  private Shapes() {}
+
+  static Shape shape(String... columns) {
+    List<Column> parsed = new ArrayList<>();
+    List<String> key = new ArrayList<>();
+    for (String column : columns) {
+      Matcher parts = COLUMN.matcher(column);
+      if (!parts.matches()) {
+        throw new IllegalArgumentException(column);
+      }
+      Type type = Types.parse(parts.group(3));
+      String fallback = parts.group(5);
+      Object value = fallback == null ? null : DefaultJson.read(type, new TextNode(fallback));
+      parsed.add(new Column(parts.group(2), type, parts.group(4) != null, value));
+      if (parts.group(1) != null) {
+        key.add(parts.group(2));
+      }
+    }
+    return new Shape(parsed, key, false);
+  }
+
+  static Shape inferred(String... columns) {
+    Shape shape = shape(columns);
+    return new Shape(shape.columns(), shape.key(), true);
+  }
+
+  static Change create(Shape shape, @Nullable Object... values) {
+    return change(shape, Op.CREATE, Row.of(values), Row.of(values));
+  }
+
+  static Change delete(Shape keyOnly, Object... key) {
+    return change(keyOnly, Op.DELETE, Row.of(key), null);
+  }
+
+  private static Change change(Shape shape, Op op, Row row, @Nullable Row after) {
+    List<String> names = shape.columns().stream().map(Column::name).toList();
+    return new Change(
+        "t",
+        shape,
+        op,
+        row.select(shape.key().stream().mapToInt(names::indexOf).toArray()),
+        null,
+        after,
+        new Origin("log", "t", false),
+        SourcePosition.ofLsn(1, null),
+        Stamp.NONE,
+        Set.of(),
+        null,
+        new Delivery("topic", 0, 0, null, 0));
+  }
+}
