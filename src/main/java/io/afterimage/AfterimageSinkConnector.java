@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.sink.SinkConnector;
@@ -27,6 +28,11 @@ public final class AfterimageSinkConnector extends SinkConnector {
   @Override
   public ConfigDef config() {
     return Settings.definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> properties) {
+    return ConfigValidation.of(properties);
   }
 
   @Override

@@ -125,8 +125,9 @@ enum Setting {
       LIST,
       "",
       null,
-      "The key's fields, if not all that the key mode offers. It also names the column of a"
-          + " primitive key. Fields that the record key lacks are taken from the row."),
+      "The key's fields, if not all that the key mode offers, each as `field`, `topic:field` or"
+          + " `table:field`. It also names the column of a primitive key. Fields that the record"
+          + " key lacks are taken from the row."),
   DELETES(
       "delete.enabled",
       Group.WRITING,

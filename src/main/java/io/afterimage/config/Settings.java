@@ -113,7 +113,9 @@ public final class Settings {
         values.list(Setting.KEY_FIELDS),
         values.list(Setting.INCLUDE),
         values.list(Setting.EXCLUDE),
-        values.list(Setting.POSITION_FIELDS),
+        values.list(Setting.POSITION_FIELDS).stream()
+            .map(field -> field.replaceFirst("^source\\.", ""))
+            .toList(),
         values.text(Setting.PLACEHOLDER),
         values.choice(Setting.BINARY, BinaryText.class),
         values.flag(Setting.NULL_AS_DEFAULT),
