@@ -10,9 +10,12 @@ import io.afterimage.decode.Decoder;
 import io.afterimage.schema.DdlScript;
 import io.afterimage.schema.ShapeSurvey;
 import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.Sessions;
+import io.afterimage.sql.SqlTable;
 import io.afterimage.store.Bookkeeping;
+import io.afterimage.views.Views;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -66,7 +69,7 @@ final class DdlCommand implements Callable<Integer> {
     try (Session session = open(settings.connection(false))) {
       Map<String, List<Shape>> tables = survey(properties, settings, err);
       DdlScript script =
-          new DdlScript(session, settings.schemaOptions(), Bookkeeping.tables(session.dialect()));
+          new DdlScript(session, settings.schemaOptions(), bookkeeping(session.dialect()));
       for (Map.Entry<String, List<Shape>> table : tables.entrySet()) {
         script.add(table.getKey(), table.getValue()).ifPresent(stops::add);
       }
@@ -83,6 +86,12 @@ final class DdlCommand implements Callable<Integer> {
     stops.forEach(
         stop -> err.println("afterimage: " + stop + "\nThen run ddl again for the rest."));
     return stops.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private static List<SqlTable> bookkeeping(Dialect dialect) {
+    List<SqlTable> tables = new ArrayList<>(Bookkeeping.tables(dialect));
+    tables.add(Views.bookkeeping(dialect));
+    return tables;
   }
 
   /** A file that is not there yet would start empty, as a database in memory does. */

@@ -1,6 +1,7 @@
 package io.afterimage.schema;
 
 import io.afterimage.change.Column;
+import io.afterimage.change.Shape;
 import io.afterimage.change.Type;
 import io.afterimage.change.Values;
 import java.util.List;
@@ -12,15 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param source its name in events; a column that was set aside shares it with its successor
  * @param column its widest type; optional if the source ever allowed NULL or lacked the column
  * @param relaxed whether the state's column must hold NULL, however it was made
- * @param guessed whether it was last widened for a value, with no schema to say so
+ * @param guessed whether its type comes from values, with no schema to say so
  * @param place null until the column has been given its names
  */
 record ColumnDefinition(
     String source, Column column, boolean relaxed, boolean guessed, @Nullable Place place) {
 
   /** A column as a shape first brings it. */
-  static ColumnDefinition unplaced(String source, Column column) {
-    return new ColumnDefinition(source, column, false, false, null);
+  static ColumnDefinition unplaced(Column column, Shape shape) {
+    return new ColumnDefinition(column.name(), column, false, shape.inferred(), null);
   }
 
   /**

@@ -108,7 +108,7 @@ final class Evolution {
         name,
         new Tables(state, true, null, null, List.of()),
         existing.isPresent(),
-        columns.stream().map(c -> ColumnDefinition.unplaced(c.name(), c)).toList(),
+        columns.stream().map(c -> ColumnDefinition.unplaced(c, shape)).toList(),
         key.stream().map(columnNames::indexOf).toList(),
         List.of());
   }

@@ -32,6 +32,7 @@ final class Fitter {
   private final Type[] types;
   private final Type[] sourceTypes;
   private final boolean[] converted;
+  private final boolean[] untyped;
   private final boolean prepared;
   private final boolean keyAsItIs;
   private final boolean rowsAsTheyAre;
@@ -44,6 +45,7 @@ final class Fitter {
     sourceTypes = types.clone();
     sources = new int[types.length];
     converted = new boolean[types.length];
+    untyped = new boolean[types.length];
     Arrays.fill(sources, NONE);
     Widening widening = new Widening(table, shape);
     for (int source = 0; source < shape.columns().size(); source++) {
@@ -52,6 +54,7 @@ final class Fitter {
       if (place != NONE && widening.holds(place, column)) {
         sources[place] = source;
         sourceTypes[place] = column.type();
+        untyped[place] = widening.isUntypedKey(place);
         converted[place] = needsConversion(column.type(), types[place]);
       }
     }
@@ -140,7 +143,12 @@ final class Fitter {
   }
 
   private @Nullable Object convert(@Nullable Object value, int place) {
-    return converted[place] ? Values.convert(value, sourceTypes[place], types[place]) : value;
+    if (!converted[place]) {
+      return value;
+    }
+    return untyped[place]
+        ? UntypedKeys.read(value, sourceTypes[place], table.columns().get(place).column())
+        : Values.convert(value, sourceTypes[place], types[place]);
   }
 
   private static boolean needsConversion(Type from, Type to) {

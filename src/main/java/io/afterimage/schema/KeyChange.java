@@ -134,7 +134,7 @@ final class KeyChange implements UnsafeChange {
     for (String name : shape.key()) {
       Column column = shape.columns().stream().filter(c -> c.name().equals(name)).findFirst().get();
       int place = columns.stream().map(c -> c.column().name()).toList().indexOf(name);
-      ColumnDefinition fresh = ColumnDefinition.unplaced(name, column);
+      ColumnDefinition fresh = ColumnDefinition.unplaced(column, shape);
       if (place < 0) {
         place = columns.size();
         columns.add(fresh);

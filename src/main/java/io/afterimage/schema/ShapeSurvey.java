@@ -18,7 +18,7 @@ public final class ShapeSurvey {
   private final Map<String, Set<Shape>> tables = new LinkedHashMap<>();
 
   public void add(Change change) {
-    if (change.op() != Op.TRUNCATE && change.op() != Op.TOMBSTONE) {
+    if (change.op() != Op.TRUNCATE) {
       tables.computeIfAbsent(change.table(), name -> new LinkedHashSet<>()).add(needed(change));
     }
   }

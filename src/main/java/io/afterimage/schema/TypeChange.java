@@ -17,11 +17,13 @@ import java.util.List;
 final class TypeChange implements UnsafeChange {
   private final Destination destination;
   private final TableDefinition table;
+  private final Shape shape;
   private final List<Conflict> conflicts;
 
   TypeChange(Destination destination, TableDefinition table, Shape shape) {
     this.destination = destination;
     this.table = table;
+    this.shape = shape;
     this.conflicts = new Widening(table, shape).conflicts();
   }
 
@@ -86,7 +88,7 @@ final class TypeChange implements UnsafeChange {
     for (Conflict conflict : conflicts) {
       String source = columns.get(conflict.place()).source();
       Column successor = new Column(source, conflict.wanted(), true, null);
-      columns.add(ColumnDefinition.unplaced(source, successor));
+      columns.add(ColumnDefinition.unplaced(successor, shape));
     }
     return table.with(columns);
   }

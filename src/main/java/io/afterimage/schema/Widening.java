@@ -87,12 +87,12 @@ final class Widening {
       }
       carried.set(place);
       ColumnDefinition known = columns.get(place);
-      Type wider = common(known.type(), column.type()).orElseThrow();
+      Type wider = common(place, column.type()).orElseThrow();
       known = wider.equals(known.type()) ? known : known.widenedTo(wider, shape.inferred());
       boolean loosened = column.optional() && !known.column().optional();
       columns.set(place, loosened && !table.key().contains(place) ? known.allowingNull() : known);
     }
-    if (shape.columns().size() > shape.key().size()) {
+    if (!isKeyOnly()) {
       for (int place : table.values()) {
         ColumnDefinition known = columns.get(place);
         boolean unfilled = !carried.get(place) && known.column().defaultValue() == null;
@@ -114,7 +114,7 @@ final class Widening {
     int widenable = -1;
     for (int place : places.getOrDefault(column.name(), List.of())) {
       Type known = table.columns().get(place).type();
-      Optional<Type> common = common(known, column.type());
+      Optional<Type> common = common(place, column.type());
       if (common.filter(known::equals).isPresent()) {
         return place;
       }
@@ -123,9 +123,18 @@ final class Widening {
     return widenable;
   }
 
+  /** A key alone, with no schema, says less about its type than the rows did. */
+  boolean isUntypedKey(int place) {
+    return shape.inferred() && isKeyOnly() && !table.columns().get(place).guessed();
+  }
+
+  private boolean isKeyOnly() {
+    return shape.columns().size() == shape.key().size();
+  }
+
   boolean holds(int place, Column column) {
     Type known = table.columns().get(place).type();
-    return common(known, column.type()).filter(known::equals).isPresent();
+    return common(place, column.type()).filter(known::equals).isPresent();
   }
 
   /** A column that comes after others held values: the rows that exist take its default or NULL. */
@@ -136,7 +145,7 @@ final class Widening {
       boolean optional = column.optional() || fallback == null;
       added = new Column(column.name(), column.type(), optional, fallback);
     }
-    return ColumnDefinition.unplaced(column.name(), added);
+    return ColumnDefinition.unplaced(added, shape);
   }
 
   static @Nullable Object constantDefault(Column column) {
@@ -145,7 +154,11 @@ final class Widening {
   }
 
   /** Without a schema a field may hold any JSON from one event to the next; text holds it all. */
-  private Optional<Type> common(Type known, Type seen) {
+  private Optional<Type> common(int place, Type seen) {
+    Type known = table.columns().get(place).type();
+    if (isUntypedKey(place)) {
+      return Optional.of(known);
+    }
     Optional<Type> common = Types.widen(known, seen);
     if (shape.inferred() && JSON_KINDS.contains(known.kind()) && JSON_KINDS.contains(seen.kind())) {
       boolean oneBoolean = (known.kind() == Kind.BOOLEAN) != (seen.kind() == Kind.BOOLEAN);

@@ -63,6 +63,34 @@ class FitTest {
   }
 
   @Test
+  void keyWithNoSchemaIsReadAsTheRowsKeyAndChangesNoColumn() throws SQLException {
+    try (Sink sink = new Sink(Engine.SQLITE)) {
+      Layout layout =
+          sink.prepare(
+              shape(
+                  "*n:int32",
+                  "*u:uuid",
+                  "*d:date",
+                  "*t:timestamp(6)",
+                  "*m:decimal(6,2)",
+                  "v:text"));
+      Shape untyped = Shapes.inferred("*n:int64", "*u:text", "*d:int64", "*t:int64", "*m:text");
+      UUID id = new UUID(1, 2);
+
+      assertThat(sink.prepare(untyped)).isSameAs(layout);
+      assertThat(
+              layout.fit(Shapes.delete(untyped, 7L, id.toString(), 1L, 1_000_000L, "AJY=")).key())
+          .isEqualTo(
+              Row.of(
+                  7L,
+                  id,
+                  LocalDate.of(1970, 1, 2),
+                  LocalDateTime.parse("1970-01-01T00:00:01"),
+                  new BigDecimal("1.50")));
+    }
+  }
+
+  @Test
   void storedRowTakesTodaysTypesAndLaterDefaults() throws SQLException {
     try (Sink sink = new Sink(Engine.SQLITE)) {
       Layout layout = sink.prepare(shape("*id:int32"), shape("*id:text", "stock:int32=5"));
