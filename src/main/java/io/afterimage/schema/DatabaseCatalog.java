@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -33,6 +34,10 @@ final class DatabaseCatalog implements Catalog {
   private final CatalogRows rows;
   private final Migrator migrator;
   private final Map<String, Loaded> loaded = new HashMap<>();
+
+  /** Views ask for all layouts before each batch, and inspecting a table is slow. */
+  private final Map<String, Loaded> listed = new HashMap<>();
+
   private final Set<TableName> bookkeeping = new HashSet<>();
 
   /** The tables that have been held against the database and the options since the start. */
@@ -218,7 +223,12 @@ final class DatabaseCatalog implements Catalog {
     Destination destination = new Destination(session, options);
     for (Entry entry : rows.readAll()) {
       if (entry.definition() != null) {
-        layouts.add(TableLayout.of(destination, entry.definition()));
+        Loaded known = listed.get(entry.definition().name());
+        if (known == null || known.version() != entry.version() || entry.pending() != null) {
+          known = load(entry, destination);
+          listed.put(entry.definition().name(), known);
+        }
+        layouts.add(Objects.requireNonNull(known.layout()));
       }
     }
     return layouts;

@@ -53,14 +53,26 @@ final class VersionsQuery {
                     .mapToObj(VersionsQuery::column)
                     .collect(joining(", ")));
     String changes =
-        "SELECT %s, l.op, %s FROM %s l WHERE l.op <> 't' AND %s"
-            .formatted(image(true), moment(), log, applied("l"));
+        """
+        SELECT %s, l.op, l.origin_id, l.%s AS at_position, %s AS at_rank, %s AS at_ms,
+          (SELECT t.%2$s %5$s) AS cut_position, (SELECT %6$s %5$s) AS cut_ms
+        FROM %7$s l WHERE l.op <> 't' AND %8$s"""
+            .formatted(
+                image(true),
+                position,
+                rank(),
+                millis("l"),
+                nextTruncate(),
+                millis("t"),
+                log,
+                applied("l"));
     String withNext =
         """
-        SELECT changes.*, LEAD(at_position) OVER w AS next_position, LEAD(at_ms) OVER w AS next_ms
+        SELECT changes.*, LEAD(at_position) OVER w AS next_position, LEAD(at_ms) OVER w AS next_ms,
+          LEAD(at_rank) OVER w AS next_rank, LEAD(origin_id) OVER w AS next_origin
         FROM (%s) changes WINDOW w AS (%s)"""
             .formatted(changes, byKey);
-    String cut = "cut_position < COALESCE(next_position, '~')";
+    String cut = "(next_position IS NULL OR next_origin = origin_id AND cut_position < next_rank)";
     // A version starts at the latest time that its key has seen, so time never runs backwards.
     String withEnd =
         """
@@ -80,32 +92,30 @@ final class VersionsQuery {
         .formatted(columns(), start, greatest(start, "end_ms"), withEnd);
   }
 
+  /** What a key held before its first change, unless pruning made that change the first. */
   private String firstBeforeImages() {
     return """
         SELECT %1$s, '', l.%2$s, NULL, %3$s FROM %4$s l
-        WHERE l.op <> 't' AND %5$s AND %6$s
-          AND NOT EXISTS (SELECT 1 FROM %4$s e WHERE %7$s AND e.%2$s < l.%2$s AND %8$s)"""
+        WHERE l.op <> 't' AND %5$s AND %6$s AND %7$s
+          AND NOT EXISTS (SELECT 1 FROM %4$s e WHERE %8$s AND e.%2$s < l.%2$s)"""
         .formatted(
             image(false),
             position,
             millis("l"),
             log,
-            applied("l"),
             KNOWN_BEFORE,
-            sameKey(i -> "l." + logKey(i)),
-            applied("e"));
+            applied("l"),
+            lacks("l", 'x'),
+            appliedTo(i -> "l." + logKey(i)));
   }
 
   private String neverChanged() {
-    return """
-        SELECT %s, '', NULL, NULL, NULL FROM %s s
-        WHERE NOT EXISTS (SELECT 1 FROM %s e WHERE %s AND %s)"""
+    return "SELECT %s, '', NULL, NULL, NULL FROM %s s WHERE NOT EXISTS (SELECT 1 FROM %s e WHERE %s)"
         .formatted(
             each(this::stateValue),
             dialect.quote(layout.state().name()),
             log,
-            sameKey(i -> stateValue(layout.keyColumns()[i])),
-            applied("e"));
+            appliedTo(i -> stateValue(layout.keyColumns()[i])));
   }
 
   /**
@@ -114,11 +124,19 @@ final class VersionsQuery {
    * count as removed at '~', after every position, which shows the old copies that still stand.
    */
   private String copies() {
-    String logged = "SELECT %s, %d AS weight, %s FROM %s l WHERE %s AND %s";
+    String logged =
+        """
+        l.%1$s AS at_position, %2$s AS at_ms, cut_position, cut_ms FROM %3$s l LEFT JOIN (
+          SELECT origin_id, %1$s AS cut_position, %4$s AS cut_ms,
+            LAG(%1$s) OVER (PARTITION BY origin_id ORDER BY %1$s) AS previous
+          FROM %3$s t WHERE op = 't' AND %5$s) cuts
+        ON cuts.origin_id = l.origin_id AND l.%1$s < cut_position AND l.%1$s > COALESCE(previous, '')"""
+            .formatted(position, millis("l"), log, millis("t"), applied("t"));
     String signed =
-        logged.formatted(image(true), 1, moment(), log, "l.op NOT IN ('d', 't')", applied("l"))
-            + "\nUNION ALL\n"
-            + logged.formatted(image(false), -1, moment(), log, KNOWN_BEFORE, applied("l"));
+        """
+        SELECT %1$s, 1 AS weight, %3$s WHERE l.op NOT IN ('d', 't')
+        UNION ALL SELECT %2$s, -1, %3$s WHERE %4$s"""
+            .formatted(image(true), image(false), logged, KNOWN_BEFORE + " AND " + applied("l"));
     if (layout.adopted()) {
       signed +=
           "\nUNION ALL\nSELECT %s, -1, '~', NULL, NULL, NULL FROM %s s"
@@ -147,20 +165,32 @@ final class VersionsQuery {
         .formatted(columns(), greatest("at_ms", "end_ms"), paired);
   }
 
-  /** Where and when change {@code l} happened, and the first truncate of its origin after it. */
-  private String moment() {
-    String truncate =
-        "FROM %1$s t WHERE %2$s AND t.%3$s > l.%3$s AND t.origin_id = l.origin_id AND %4$s ORDER BY t.%3$s LIMIT 1"
-            .formatted(log, eachKey(i -> "t." + logKey(i) + " IS NULL"), position, applied("t"));
-    return """
-        l.%1$s AS at_position, %2$s AS at_ms,
-        (SELECT t.%1$s %3$s) AS cut_position, (SELECT %4$s %3$s) AS cut_ms"""
-        .formatted(position, millis("l"), truncate, millis("t"));
+  /** Finds, as {@code t}, the first truncate that is above change {@code l} and of its origin. */
+  private String nextTruncate() {
+    return "FROM %1$s t WHERE %2$s AND t.%3$s > %4$s AND t.origin_id = l.origin_id AND %5$s ORDER BY t.%3$s LIMIT 1"
+        .formatted(
+            log, eachKey(i -> "t." + logKey(i) + " IS NULL"), position, rank(), applied("t"));
   }
 
-  /** Leaves out a change that was logged but, by a setting, not applied to the state. */
+  /** Change {@code l}'s position as a truncate sees it: with 0 for the key's moves between logs. */
+  private String rank() {
+    String find = dialect.name().equals("PostgreSQL") ? "strpos" : "instr";
+    String whole = "l." + position;
+    String epoch = "substr(%1$s, 1, %2$s(%1$s, '.'))".formatted(whole, find);
+    String afterEpoch = "substr(%1$s, %2$s(%1$s, '.') + 1)".formatted(whole, find);
+    String rest = "substr(%1$s, %2$s(%1$s, '.'))".formatted(afterEpoch, find);
+    return dialect.name().matches("MySQL|MariaDB")
+        ? "CONCAT(" + epoch + ", 'a0', " + rest + ")"
+        : "(" + epoch + " || 'a0' || " + rest + ")";
+  }
+
+  /** Leaves out a delete or truncate that a setting kept from the state. */
   private static String applied(String alias) {
-    return "COALESCE(" + alias + ".derivation, '') <> 'n'";
+    return lacks(alias, 'n');
+  }
+
+  private static String lacks(String alias, char flag) {
+    return "COALESCE(" + alias + ".derivation, '') NOT LIKE '%" + flag + "%'";
   }
 
   private static String millis(String alias) {
@@ -207,8 +237,9 @@ final class VersionsQuery {
     return (dialect.name().equals("SQLite") ? "MAX(" : "GREATEST(") + first + ", " + second + ")";
   }
 
-  private String sameKey(IntFunction<String> other) {
-    return eachKey(i -> "e." + logKey(i) + " = " + other.apply(i));
+  /** Whether {@code e} is an applied change of this key. */
+  private String appliedTo(IntFunction<String> key) {
+    return eachKey(i -> "e." + logKey(i) + " = " + key.apply(i)) + " AND " + applied("e");
   }
 
   private String logKey(int i) {

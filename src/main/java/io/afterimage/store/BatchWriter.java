@@ -16,6 +16,7 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
 import java.sql.SQLException;
+import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -60,12 +61,17 @@ final class BatchWriter {
     for (Map.Entry<String, List<Shape>> table : tables.entrySet()) {
       catalog.prepare(table.getKey(), table.getValue());
     }
-    while (true) {
+    for (int attempt = 1; ; attempt++) {
       observer.prepare(session, catalog);
       try {
         return transactOnce(tables.keySet(), work);
       } catch (TableWork.NullsNeeded needed) {
         catalog.allowNull(needed.table, needed.places);
+      } catch (SQLTransactionRollbackException outrun) {
+        // Another task changed a view, or won a deadlock: neither calls for a pause.
+        if (attempt > 2) {
+          throw outrun;
+        }
       }
     }
   }

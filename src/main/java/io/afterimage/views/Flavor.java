@@ -50,6 +50,11 @@ interface Flavor {
     return " CROSS JOIN ";
   }
 
+  /** The right side of a join, looked up for each left row by a condition that the join repeats. */
+  default String probe(String table, String alias, String condition) {
+    return table + " " + alias;
+  }
+
   /** The column list of an index that serves equality and order; none where none would help. */
   default Optional<String> orderedIndex(List<Slot> slots, Dialect dialect) {
     return Optional.of(slots.stream().map(s -> dialect.quote(s.name())).collect(joining(", ")));

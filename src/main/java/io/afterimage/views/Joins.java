@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.SqlColumn;
-import io.afterimage.views.Query.Link;
 import io.afterimage.views.Query.Source;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,12 +23,12 @@ final class Joins {
 
   private final Query query;
   private final Dialect dialect;
-  private final String then;
+  private final Flavor flavor;
 
   Joins(Query query, Dialect dialect) {
     this.query = query;
     this.dialect = dialect;
-    this.then = Flavor.of(dialect).thenJoin();
+    this.flavor = Flavor.of(dialect);
   }
 
   String all() {
@@ -79,19 +78,19 @@ final class Joins {
       if (source(changed).keyless()) {
         from.append(touched).append(' ').append(alias(changed));
       } else {
-        from.append(touched).append(" k").append(then).append(table(changed));
+        from.append(touched).append(" k").append(then(changed, isTouchedKey()));
         conditions.add(isTouchedKey());
       }
       joined.add(changed);
       conditions.add(on(changed));
-      joinAncestors();
+      joinAncestors(changed);
       return joinRest();
     }
 
     /** The NULL-extended rows that a left join would give, were the touched rows not there. */
     String displaced() {
-      List<Link> link = source(changed).link();
-      List<String> values = link.stream().map(each -> each.parent().sql()).toList();
+      List<String> values =
+          source(changed).link().stream().map(each -> each.parent().sql()).toList();
       from.append(
           "(SELECT DISTINCT %s FROM %s k%s WHERE %s AND %s) reached"
               .formatted(
@@ -99,28 +98,27 @@ final class Joins {
                       .mapToObj(i -> values.get(i) + " AS v" + i)
                       .collect(joining(", ")),
                   touched,
-                  then + table(changed) + then + table(source(changed).parent()),
+                  then(changed, isTouchedKey()) + then(source(changed).parent(), link(changed)),
                   isTouchedKey(),
-                  link.stream()
-                      .map(each -> each.parent().sql() + " = " + each.own().sql())
-                      .collect(joining(" AND "))));
-      for (int i = 0; i < values.size(); i++) {
-        conditions.add(values.get(i) + " = reached.v" + i);
-      }
+                  link(changed)));
+      String reached =
+          IntStream.range(0, values.size())
+              .mapToObj(i -> values.get(i) + " = reached.v" + i)
+              .collect(joining(" AND "));
+      conditions.add(reached);
       // Scalar subqueries, since a planner may answer EXISTS by reading the whole table.
       String partner = "(SELECT 1 FROM " + table(changed) + " WHERE " + on(changed);
       conditions.add(partner + " AND " + untouched(changed) + " LIMIT 1) IS NULL");
       conditions.add(partner + " LIMIT 1) IS NOT NULL");
-      joinAncestors();
+      joinInner(source(changed).parent(), reached);
+      joinAncestors(source(changed).parent());
       return joinRest();
     }
 
     /** A row that has a partner has no NULL in its link, so all these joins are inner. */
-    private void joinAncestors() {
-      int place = changed;
-      while (place > 0) {
-        place = source(place).parent();
-        joinInner(place);
+    private void joinAncestors(int start) {
+      for (int child = start; child > 0; child = source(child).parent()) {
+        joinInner(source(child).parent(), link(child));
       }
     }
 
@@ -134,17 +132,20 @@ final class Joins {
               " LEFT JOIN (SELECT * FROM %s LIMIT 0) %s ON 1 = 1"
                   .formatted(state(place), alias(place)));
         } else if (source(place).left()) {
-          from.append(" LEFT JOIN ").append(table(place)).append(" ON ").append(on(place));
+          from.append(" LEFT JOIN ")
+              .append(probe(place, link(place)))
+              .append(" ON ")
+              .append(on(place));
         } else {
-          joinInner(place);
+          joinInner(place, link(place));
         }
       }
       conditions.add("(" + query.where().sql() + ")");
       return from + " WHERE " + String.join(" AND ", conditions);
     }
 
-    private void joinInner(int place) {
-      from.append(then).append(table(place));
+    private void joinInner(int place, String by) {
+      from.append(then(place, by));
       conditions.add(on(place));
       joined.add(place);
     }
@@ -170,6 +171,20 @@ final class Joins {
     private String key(String alias) {
       return source(changed).identity().stream().map(c -> column(alias, c)).collect(joining(", "));
     }
+  }
+
+  private String then(int place, String by) {
+    return flavor.thenJoin() + probe(place, by);
+  }
+
+  private String probe(int place, String by) {
+    return flavor.probe(state(place), alias(place), by);
+  }
+
+  private String link(int place) {
+    return source(place).link().stream()
+        .map(each -> each.parent().sql() + " = " + each.own().sql())
+        .collect(joining(" AND "));
   }
 
   private Source source(int place) {

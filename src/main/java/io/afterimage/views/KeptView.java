@@ -129,25 +129,15 @@ final class KeptView {
     work.flavor.byIndex(work, this::follow);
   }
 
-  /** Before a write, takes out what these rows, or the rows of these keys, contribute. */
-  void retract(Layout layout, List<Row> rows) throws SQLException {
+  /** Before a write, takes out what the rows of these keys contribute. */
+  void retract(Layout layout, List<Row> keys) throws SQLException {
     open();
-    pending = 0;
-    work.session.insert(touched(layout), rows);
+    work.session.insert(touched(layout), keys);
     work.flavor.byIndex(work, () -> collect(layout, -1));
   }
 
-  /**
-   * After the write, puts in what they contribute now.
-   *
-   * @param rows those that took the place of the retracted ones, where there is no key
-   */
-  void restore(Layout layout, @Nullable List<Row> rows) throws SQLException {
-    SqlTable keys = touched(layout);
-    if (rows != null) {
-      work.run("DELETE FROM " + keys.name());
-      work.session.insert(keys, rows);
-    }
+  /** After the write, puts in what they contribute now. */
+  void restore(Layout layout) throws SQLException {
     work.flavor.byIndex(
         work,
         () -> {
@@ -156,11 +146,20 @@ final class KeptView {
             follow();
           }
         });
-    work.run("DELETE FROM " + keys.name());
+    work.run("DELETE FROM " + touched(layout).name());
+  }
+
+  /** Follows a write to a table with no key, whose rows stand in for it in the join. */
+  void replace(Layout layout, List<Row> removed, List<Row> added) throws SQLException {
+    retract(layout, removed);
+    work.run("DELETE FROM " + touched(layout).name());
+    work.session.insert(touched(layout), added);
+    restore(layout);
   }
 
   /** A rollback takes a temporary table away, so each write asks for them again. */
   private void open() throws SQLException {
+    pending = 0;
     if (work.flavor.temporaryScratch()) {
       for (String statement : scratch.values()) {
         work.run(statement);

@@ -5,12 +5,12 @@ import static java.util.stream.Collectors.joining;
 import io.afterimage.sql.Dialect;
 import io.afterimage.store.StateObserver.Write;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -39,15 +39,9 @@ final class PostgresFlavor implements Flavor {
           "uuid",
           "jsonb");
 
-  /** Scratch tables have no statistics, and the planner would take them for large. */
-  private static final List<Map.Entry<String, String>> BY_INDEX =
-      List.of(
-          Map.entry("enable_seqscan", "off"),
-          Map.entry("enable_bitmapscan", "off"),
-          Map.entry("enable_hashjoin", "off"),
-          Map.entry("enable_mergejoin", "off"),
-          Map.entry("join_collapse_limit", "1"),
-          Map.entry("jit", "off"));
+  /** The planner takes scratch tables for large, and expects a scan to meet a LIMIT early. */
+  private static final List<String> TURNED_OFF =
+      List.of("enable_seqscan", "enable_bitmapscan", "jit");
 
   private static final Pattern CALL = Pattern.compile("(?s)(\\w+)\\(.*\\)");
 
@@ -113,21 +107,26 @@ final class PostgresFlavor implements Flavor {
 
   @Override
   public void byIndex(Workspace work, Write statements) throws SQLException {
-    List<String> read = new ArrayList<>();
-    BY_INDEX.forEach(setting -> read.add("current_setting('" + setting.getKey() + "')"));
-    String before = "concat_ws(' ', " + String.join(", ", read) + ")";
     String usual =
-        work.text(
-            "SELECT " + before + ", " + set(BY_INDEX.stream().map(Map.Entry::getValue).toList()));
+        TURNED_OFF.stream()
+            .map(setting -> "current_setting('" + setting + "')")
+            .collect(joining(", ", "concat_ws(' ', ", ")"));
+    String before = work.text("SELECT " + usual + ", " + set(i -> "off"));
     statements.run();
-    work.text("SELECT " + set(List.of(usual.split(" ", -1))));
+    work.text("SELECT " + set(i -> before.split(" ", -1)[i]));
   }
 
-  private static String set(List<String> values) {
-    return IntStream.range(0, values.size())
-        .mapToObj(
-            i -> "set_config('%s', '%s', true)".formatted(BY_INDEX.get(i).getKey(), values.get(i)))
+  private static String set(IntFunction<String> value) {
+    return IntStream.range(0, TURNED_OFF.size())
+        .mapToObj(i -> "set_config('%s', '%s', true)".formatted(TURNED_OFF.get(i), value.apply(i)))
         .collect(joining(", "));
+  }
+
+  /** OFFSET keeps the planner from turning the join around. */
+  @Override
+  public String probe(String table, String alias, String condition) {
+    return "LATERAL (SELECT * FROM %1$s %2$s WHERE %3$s OFFSET 0) %2$s"
+        .formatted(table, alias, condition);
   }
 
   @Override

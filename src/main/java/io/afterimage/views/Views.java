@@ -128,6 +128,7 @@ public final class Views implements StateObserver {
       }
     }
     for (ViewDefinition view : configured.values()) {
+      index(Binder.bind(view, layouts, session()));
       blaming(view.name, () -> builder.define(view, connector));
     }
   }
@@ -146,7 +147,7 @@ public final class Views implements StateObserver {
     session().beginSnapshot();
     try {
       entries = new Registry(session()).read();
-      layouts = entries.isEmpty() ? List.of() : catalog.layouts();
+      layouts = entries.isEmpty() && configured.isEmpty() ? List.of() : catalog.layouts();
     } finally {
       session().rollback();
     }
@@ -169,6 +170,9 @@ public final class Views implements StateObserver {
       if (Objects.equals(query.map(Query::signature).orElse(null), entry.signature())) {
         return false;
       }
+      if (ours) {
+        index(query);
+      }
       blaming(entry.name(), () -> builder.rebuild(entry.name()));
     } catch (OperatorException e) {
       if (ours) {
@@ -180,6 +184,12 @@ public final class Views implements StateObserver {
     return true;
   }
 
+  private void index(Optional<Query> query) throws SQLException {
+    if (query.isPresent()) {
+      new JoinIndexes(session(), query.get(), mayIndexState).ensure();
+    }
+  }
+
   private void load() throws SQLException {
     Map<String, KeptView> loaded = new TreeMap<>();
     for (Entry entry : entries.values()) {
@@ -189,9 +199,7 @@ public final class Views implements StateObserver {
       } else if (entry.signature() != null) {
         Optional<Query> query = bind(entry, layouts);
         if (query.isPresent()) {
-          if (configured.containsKey(entry.name())) {
-            new JoinIndexes(session(), query.get(), mayIndexState).ensure();
-          }
+
           loaded.put(entry.name(), new KeptView(query.get(), session()));
         }
       }
@@ -208,13 +216,24 @@ public final class Views implements StateObserver {
 
   @Override
   public void aroundKeys(Layout table, List<Row> keys, Write write) throws SQLException {
-    around(table, keys, null, write);
+    List<KeptView> views = confirmedReadersOf(table);
+    for (KeptView view : views) {
+      blaming(view.query.name(), () -> view.retract(table, keys));
+    }
+    write.run();
+    for (KeptView view : views) {
+      blaming(view.query.name(), () -> view.restore(table));
+    }
   }
 
   @Override
   public void aroundRows(Layout table, List<Row> added, List<Row> removed, Write write)
       throws SQLException {
-    around(table, removed, added, write);
+    List<KeptView> views = confirmedReadersOf(table);
+    write.run();
+    for (KeptView view : views) {
+      blaming(view.query.name(), () -> view.replace(table, removed, added));
+    }
   }
 
   @Override
@@ -223,18 +242,6 @@ public final class Views implements StateObserver {
     write.run();
     for (KeptView view : views) {
       blaming(view.query.name(), view::refill);
-    }
-  }
-
-  private void around(Layout table, List<Row> before, @Nullable List<Row> after, Write write)
-      throws SQLException {
-    List<KeptView> views = confirmedReadersOf(table);
-    for (KeptView view : views) {
-      blaming(view.query.name(), () -> view.retract(table, before));
-    }
-    write.run();
-    for (KeptView view : views) {
-      blaming(view.query.name(), () -> view.restore(table, after));
     }
   }
 

@@ -1,0 +1,133 @@
+package io.afterimage.views;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Column;
+import io.afterimage.change.Delivery;
+import io.afterimage.change.Op;
+import io.afterimage.change.Origin;
+import io.afterimage.change.Row;
+import io.afterimage.change.Shape;
+import io.afterimage.change.SourcePosition;
+import io.afterimage.change.Stamp;
+import io.afterimage.change.Type;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+
+/** A source database that gives the change for each statement, one position after another. */
+public final class Source {
+  private long lsn = 100;
+  private long clock = 1_000_000;
+
+  public static Column column(String name, Type type) {
+    return new Column(name, type, true, null);
+  }
+
+  /** A table whose key is its first {@code keyWidth} columns. */
+  public Table table(String name, int keyWidth, Column... columns) {
+    return new Table(name, keyWidth, List.of(columns));
+  }
+
+  /** Sets the clock for the changes that follow. */
+  public void at(long millis) {
+    clock = millis;
+  }
+
+  /** One table and its rows. */
+  public final class Table {
+    private final String name;
+    private final int[] key;
+    private final List<Row> rows = new ArrayList<>();
+    private final Map<Row, Row> byKey = new HashMap<>();
+    private Shape shape;
+    private String log = "main";
+    private boolean beforeImages = true;
+
+    private Table(String name, int keyWidth, List<Column> columns) {
+      this.name = name;
+      this.key = IntStream.range(0, keyWidth).toArray();
+      alter(columns.toArray(Column[]::new));
+    }
+
+    public void alter(Column... columns) {
+      List<String> names = IntStream.of(key).mapToObj(i -> columns[i].name()).toList();
+      shape = new Shape(List.of(columns), names, false);
+    }
+
+    public Table withoutBeforeImages() {
+      beforeImages = false;
+      return this;
+    }
+
+    public Table onShard(String shard) {
+      log = shard;
+      return this;
+    }
+
+    public List<Row> rows() {
+      return rows;
+    }
+
+    /** Inserts the row, or updates the one with its key. */
+    public Change put(Object... values) {
+      Row row = Row.of(values);
+      return replace(key.length == 0 ? null : find(row.select(key)), row);
+    }
+
+    public Change delete(Object... keyValues) {
+      return replace(key.length == 0 ? Row.of(keyValues) : find(Row.of(keyValues)), null);
+    }
+
+    public Change replace(Row before, Row after) {
+      if (before != null) {
+        rows.remove(before);
+        byKey.remove(before.select(key));
+      }
+      if (after != null) {
+        rows.add(after);
+        byKey.put(after.select(key), after);
+      }
+      Op op = before == null ? Op.CREATE : after == null ? Op.DELETE : Op.UPDATE;
+      Row sent = beforeImages && before != null && before.size() == width() ? before : null;
+      return change(op, shape, (after == null ? before : after).select(key), sent, after);
+    }
+
+    public Change read(Row row) {
+      return change(Op.READ, shape, row.select(key), null, row);
+    }
+
+    public Change truncate() {
+      rows.clear();
+      byKey.clear();
+      return change(Op.TRUNCATE, new Shape(List.of(), List.of(), false), Row.of(), null, null);
+    }
+
+    private int width() {
+      return shape.columns().size();
+    }
+
+    private Row find(Row wanted) {
+      return byKey.get(wanted);
+    }
+
+    private Change change(Op op, Shape its, Row keyValues, Row before, Row after) {
+      lsn++;
+      return new Change(
+          name,
+          its,
+          op,
+          keyValues,
+          before,
+          after,
+          new Origin(log, name, false),
+          SourcePosition.ofLsn(lsn, null),
+          new Stamp(lsn, clock, lsn, null),
+          Set.of(),
+          null,
+          new Delivery(name, 0, lsn, null, 100));
+    }
+  }
+}

@@ -1,0 +1,60 @@
+package io.afterimage.views;
+
+import static io.afterimage.views.Source.column;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Column;
+import io.afterimage.change.Kind;
+import io.afterimage.change.Type;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Counts the database's work, which unlike its time is the same on every machine. */
+class ViewCostTest {
+  private static final int ROWS = 5000;
+  private static final Column ID = column("id", Type.of(Kind.INT64));
+  private static final Map<String, String> VIEWS =
+      Map.of(
+          "huge_groups",
+          "SELECT branch, sum(id) AS total, min(id) AS low, max(id) AS high FROM accounts GROUP BY branch",
+          "many_groups",
+          "SELECT holder, count(*) AS n FROM accounts GROUP BY holder",
+          "duplicates",
+          "SELECT branch FROM accounts",
+          "joined",
+          "SELECT a.id, c.id AS card FROM accounts a LEFT JOIN cards c ON c.holder = a.holder");
+
+  @ParameterizedTest
+  @EnumSource(names = "DUCKDB", mode = EnumSource.Mode.EXCLUDE)
+  void aSmallChangeReadsNeitherAWholeTableNorAWholeGroup(Engine engine) throws SQLException {
+    Source source = new Source();
+    Column holder = column("holder", Type.of(Kind.TEXT));
+    Source.Table accounts =
+        source.table("accounts", 1, ID, holder, column("branch", Type.of(Kind.INT32)));
+    Source.Table cards = source.table("cards", 1, ID, holder);
+    List<Change> load = new ArrayList<>();
+    for (long id = 0; id < ROWS; id++) {
+      load.add(accounts.put(id, "h" + id, id % 2 == 0 ? null : 1L));
+      load.add(cards.put(id, "h" + id));
+    }
+    try (TestDatabase database = engine.create()) {
+      try (Sink sink = new Sink(database, Map.of())) {
+        sink.write(load);
+      }
+      try (Sink sink = new Sink(database, VIEWS)) {
+        List<Change> changes =
+            List.of(accounts.delete(0L), accounts.put(ROWS - 1L, "h9", null), cards.put(5L, "h6"));
+
+        assertThat(sink.effort(() -> sink.write(changes))).isLessThan(ROWS / 2);
+        assertThat(sink.check()).hasSize(VIEWS.size()).allMatch(c -> c.kept() && !c.differs());
+      }
+    }
+  }
+}

@@ -1,0 +1,174 @@
+package io.afterimage.views;
+
+import static java.util.Map.entry;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.change.Change;
+import io.afterimage.schema.SchemaOptions;
+import io.afterimage.store.WriteOptions;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Set {@code -Dafterimage.seed} and {@code -Dafterimage.batches} for other or longer histories. */
+class ViewsPropertyTest {
+  private static final long SEED = Long.getLong("afterimage.seed", 7);
+  private static final int BATCHES = Integer.getInteger("afterimage.batches", 16);
+
+  /** The source's clock is random, which the store would take for a restarted log. */
+  private static final WriteOptions ANY_CLOCK =
+      new WriteOptions(WriteOptions.Mode.UPSERT, true, true, false, 0, false, false, t -> true);
+
+  private static final Map<String, String> VIEWS =
+      Map.ofEntries(
+          entry(
+              "duplicates",
+              "SELECT holder, branch + 1 AS b FROM accounts WHERE balance >= 0 OR rate IS NULL"),
+          entry(
+              "by_branch",
+              """
+              SELECT branch, count(*) AS n, count(holder) AS named, sum(balance) AS total,
+                avg(balance) AS mean, min(balance) AS low, max(balance) AS high, sum(rate) AS rates,
+                avg(rate) AS mean_rate, max(holder) AS last_holder
+              FROM accounts GROUP BY branch"""),
+          entry(
+              "overall",
+              "SELECT count(*) AS n, sum(cap) AS total, avg(cap) AS mean, max(cap) - min(cap) AS spread FROM cards WHERE cap > 1"),
+          entry(
+              "hidden_groups",
+              "SELECT count(*) AS n FROM accounts GROUP BY holder, CASE WHEN rate > 2 THEN 1 END"),
+          entry(
+              "by_region",
+              """
+              SELECT b.region, count(*) AS n, sum(a.balance * c.cap) AS risk, min(c.cap + b.id) AS low
+              FROM accounts a, branches b, cards c
+              WHERE a.branch = b.id AND c.account = a.id GROUP BY 1"""),
+          entry(
+              "chain",
+              """
+              SELECT b.region, a.holder, c.code FROM branches b
+              LEFT JOIN accounts a ON a.branch = b.id AND (a.balance > 0 OR b.region = 'north')
+              LEFT JOIN cards c ON c.account = a.id"""),
+          entry(
+              "cardless",
+              """
+              SELECT a.id, b.region FROM accounts a LEFT JOIN cards c ON a.id = c.account
+              JOIN branches b ON b.id = a.branch WHERE c.account IS NULL"""),
+          entry(
+              "family",
+              """
+              SELECT b.id, b.region, count(child.id) AS children, max(up.region) AS above
+              FROM branches b LEFT JOIN branches child ON child.parent = b.id
+              LEFT JOIN branches up ON up.id = b.parent GROUP BY b.id, b.region"""),
+          entry(
+              "namesakes",
+              "SELECT x.id, y.id AS other FROM accounts x JOIN accounts y USING (holder) WHERE x.id <= y.id"),
+          entry(
+              "rivals",
+              """
+              SELECT c.account, c.code, o.cap FROM cards c
+              LEFT JOIN cards o ON o.account = c.account AND o.cap > c.cap"""),
+          entry(
+              "paid",
+              """
+              SELECT a.branch, count(*) AS n, sum(p.amount) AS total
+              FROM payments p LEFT JOIN accounts a ON a.id = p.account GROUP BY a.branch"""));
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void everyViewEqualsItsOwnSqlAfterEveryBatch(Engine engine) throws SQLException {
+    Bank bank = new Bank(SEED + engine.ordinal());
+    Set<String> changing = new HashSet<>();
+    try (TestDatabase database = engine.create();
+        Sink unaware = sink(database, Map.of());
+        Sink first = sink(database, VIEWS)) {
+      first.write(bank.opening());
+      Map<String, List<String>> opening = assertCurrent(engine, first, "the opening");
+      for (int batch = 0; batch < BATCHES; batch++) {
+        (batch % 3 == 2 ? unaware : first).write(bank.batch());
+        assertCurrent(engine, first, "batch " + batch)
+            .forEach((view, rows) -> changing.add(rows.equals(opening.get(view)) ? "" : view));
+      }
+      assertThat(changing).containsAll(VIEWS.keySet());
+      assertThat(first.check()).hasSize(VIEWS.size()).allMatch(c -> c.kept() && !c.differs());
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void viewsAddedAmidRacingTasksEndEqualToTheirSql(Engine engine) throws Exception {
+    Bank bank = new Bank(SEED);
+    Map<String, String> some =
+        Map.of("chain", VIEWS.get("chain"), "by_region", VIEWS.get("by_region"));
+    ExecutorService threads = Executors.newFixedThreadPool(3);
+    try (TestDatabase database = engine.create();
+        Sink reader = sink(database, Map.of())) {
+      reader.write(bank.opening());
+      List<Callable<Void>> tasks = new ArrayList<>();
+      for (Map<String, String> views : List.of(Map.<String, String>of(), some, some)) {
+        List<List<Change>> batches = new ArrayList<>();
+        for (int i = 0; i < BATCHES / 3; i++) {
+          batches.add(bank.batch());
+        }
+        tasks.add(
+            () -> {
+              try (Sink sink = sink(database, views)) {
+                for (List<Change> batch : batches) {
+                  sink.write(batch);
+                }
+              }
+              return null;
+            });
+      }
+      for (Future<Void> task : threads.invokeAll(tasks)) {
+        task.get();
+      }
+      for (String view : some.keySet()) {
+        assertThat(reader.lines("SELECT * FROM " + view))
+            .containsExactlyInAnyOrderElementsOf(reader.lines(some.get(view)));
+      }
+    } finally {
+      threads.shutdown();
+    }
+  }
+
+  private static Sink sink(TestDatabase database, Map<String, String> views) throws SQLException {
+    return new Sink(database, Views.of(views), SchemaOptions.DEFAULTS, ANY_CLOCK);
+  }
+
+  private static Map<String, List<String>> assertCurrent(Engine engine, Sink sink, String when)
+      throws SQLException {
+    Map<String, List<String>> contents = new HashMap<>();
+    for (Map.Entry<String, String> view : VIEWS.entrySet()) {
+      // Of equal values, such as 'ada' and 'Ada' there, these databases may give any as the MAX.
+      boolean blurred =
+          (engine == Engine.MYSQL || engine == Engine.MARIADB) && view.getKey().equals("by_branch");
+      List<String> kept = sorted(sink.lines("SELECT * FROM " + view.getKey()), blurred);
+      assertThat(kept)
+          .as("%s after %s", view.getKey(), when)
+          .isEqualTo(sorted(sink.lines(view.getValue()), blurred));
+      contents.put(view.getKey(), kept);
+    }
+    return contents;
+  }
+
+  private static List<String> sorted(List<String> lines, boolean blurred) {
+    return lines.stream()
+        .map(l -> blurred ? l.toLowerCase(Locale.ROOT).strip() : l)
+        .sorted()
+        .toList();
+  }
+}

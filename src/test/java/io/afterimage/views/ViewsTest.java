@@ -1,0 +1,321 @@
+package io.afterimage.views;
+
+import static io.afterimage.views.Source.column;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.afterimage.change.Bytes;
+import io.afterimage.change.Column;
+import io.afterimage.change.Kind;
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Type;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class ViewsTest {
+  private static final Column ID = column("id", Type.of(Kind.INT32));
+  private static final Column BRANCH = column("branch", Type.of(Kind.TEXT));
+  private static final Column BALANCE = column("balance", Type.of(Kind.INT32));
+  private static final String SUMS =
+      "SELECT branch, sum(balance) AS total FROM accounts GROUP BY branch";
+  private static final String ALL = "SELECT * FROM v";
+
+  private final Source source = new Source();
+  private final Source.Table accounts = source.table("accounts", 1, ID, BRANCH, BALANCE);
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void aChangedViewFillsItselfAndAnOlderTaskFollowsIt(Engine engine) throws SQLException {
+    try (TestDatabase database = engine.create();
+        Sink zombie = new Sink(database, Map.of("v", SUMS))) {
+      zombie.write(
+          accounts.put(1L, "a", 5L), accounts.put(2L, "a", 7L), accounts.put(3L, null, null));
+      assertThat(zombie.lines(ALL)).containsExactlyInAnyOrder("a|12", "null|null");
+
+      new Sink(database, Map.of("v", "SELECT count(*) AS n, max(balance) AS top FROM accounts"))
+          .close();
+      assertThat(zombie.lines(ALL)).containsExactly("3|7");
+
+      zombie.write(accounts.delete(2L));
+      assertThat(zombie.lines("SELECT n, top FROM v")).containsExactly("2|5");
+      zombie.write(accounts.truncate());
+      assertThat(zombie.lines(ALL)).containsExactly("0|null");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void viewsFollowTheirTablesAsTheyWidenAndGrow(Engine engine) throws SQLException {
+    Map<String, String> views = Map.of("v", "SELECT * FROM accounts", "sums", SUMS);
+    try (TestDatabase database = engine.create();
+        Sink sink = new Sink(database, views);
+        Sink unaware = new Sink(database, Map.of())) {
+      sink.write(accounts.put(1L, "a", 5L));
+      Column wide = column("balance", Type.of(Kind.INT64));
+      accounts.alter(ID, BRANCH, wide);
+      unaware.write(accounts.put(2L, "a", 5_000_000_000L));
+      accounts.alter(ID, BRANCH, wide, new Column("tier", Type.of(Kind.TEXT), true, "basic"));
+      sink.write(accounts.put(3L, "b", 1L, "gold"));
+
+      assertThat(sink.lines(ALL))
+          .containsExactlyInAnyOrder("1|a|5|basic", "2|a|5000000000|basic", "3|b|1|gold");
+      assertThat(sink.lines("SELECT * FROM sums")).containsExactlyInAnyOrder("a|5000000005", "b|1");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void floatingSumsDoNotDrift(Engine engine) throws SQLException {
+    accounts.alter(ID, BRANCH, column("balance", Type.of(Kind.FLOAT64)));
+    try (TestDatabase database = engine.create();
+        Sink sink = new Sink(database, Map.of("v", SUMS))) {
+      sink.write(accounts.put(1L, "a", 0.1), accounts.put(2L, "a", 1e300));
+      sink.write(accounts.delete(2L));
+      assertThat(sink.lines("SELECT branch FROM v WHERE total = (SELECT balance FROM accounts)"))
+          .containsExactly("a");
+
+      // Added in order, these give another double than their exact sum does.
+      sink.write(LongStream.range(3, 30).mapToObj(id -> accounts.put(id, "a", 0.1)).toList());
+      assertThat(sink.check()).containsExactly(new ViewCheck("v", true, 0, 0));
+      sink.session.begin();
+      sink.session.execute("UPDATE v SET total = total + 0.001");
+      sink.session.commit();
+      assertThat(sink.check()).containsExactly(new ViewCheck("v", true, 1, 1));
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRESQL", "DUCKDB"})
+  void aSumRecoversFromInfinityAndNan(Engine engine) throws SQLException {
+    accounts.alter(ID, BRANCH, column("balance", Type.of(Kind.FLOAT64)));
+    try (TestDatabase database = engine.create();
+        Sink sink = new Sink(database, Map.of("v", SUMS))) {
+      sink.write(accounts.put(1L, "a", 2.0), accounts.put(2L, "a", Double.NEGATIVE_INFINITY));
+      assertThat(sink.lines(ALL)).containsExactly("a|-Infinity");
+      sink.write(accounts.put(2L, "a", Double.NaN));
+      assertThat(sink.lines(ALL)).containsExactly("a|NaN");
+      sink.write(accounts.delete(2L));
+      assertThat(sink.lines(ALL)).containsExactly("a|2");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void valuesOfAnyTypeAndLengthCanBeKeptAndGrouped(Engine engine) throws SQLException {
+    Source.Table things =
+        source.table(
+            "things",
+            1,
+            ID,
+            column("words", Type.of(Kind.TEXT)),
+            column("doc", Type.of(Kind.JSON)),
+            column("raw", Type.of(Kind.BYTES)),
+            column("flag", Type.of(Kind.BOOLEAN)),
+            column("ratio", Type.of(Kind.FLOAT32)),
+            column("big", Type.decimal(30, 4)),
+            column("born", Type.of(Kind.DATE)),
+            column("seen", Type.of(Kind.TIMESTAMP_TZ)),
+            column("tag", Type.of(Kind.UUID)));
+    Map<String, String> views =
+        Map.of(
+            "v",
+            "SELECT words, doc, raw, flag, ratio, big, born, seen, tag FROM things",
+            "grouped",
+            """
+            SELECT flag, tag, born, count(doc) AS docs, sum(big) AS total, avg(ratio) AS mean,
+              min(seen) AS earliest, max(ratio) AS top FROM things GROUP BY flag, tag, born, raw""",
+            "by_words",
+            "SELECT words, count(*) AS n FROM things GROUP BY words");
+    String start =
+        LongStream.range(0, 400)
+            .mapToObj(
+                i -> UUID.nameUUIDFromBytes(new byte[] {(byte) i, (byte) (i >> 8)}).toString())
+            .collect(Collectors.joining());
+    try (TestDatabase database = engine.create();
+        Sink sink = new Sink(database, views)) {
+      for (long step = 0; step < 6; step++) {
+        sink.write(
+            things.put(
+                step % 4,
+                start + step % 3,
+                "{\"n\": " + step % 2 + "}",
+                new Bytes(new byte[] {(byte) 0xff, (byte) (step % 2)}),
+                step % 2 == 0,
+                1.2345678f + step,
+                new BigDecimal("12345678901234567890.1234").add(BigDecimal.valueOf(step)),
+                LocalDate.of(2024, 2, 29),
+                Instant.parse("2024-02-29T10:00:00.123456Z").plusSeconds(step),
+                new UUID(1, step % 2)));
+      }
+      assertThat(sink.lines(ALL))
+          .hasSize(4)
+          .containsExactlyInAnyOrderElementsOf(sink.lines(views.get("v")));
+      assertThat(sink.lines("SELECT n FROM by_words")).containsExactlyInAnyOrder("2", "1", "1");
+      assertThat(sink.lines("SELECT docs FROM grouped")).containsExactly("2", "2");
+      assertThat(sink.check()).hasSize(3).allMatch(check -> check.kept() && !check.differs());
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"POSTGRESQL", "MYSQL"})
+  void aColumnThatFollowsFromAGroupedKeyShowsItsLatestSpelling(Engine engine) throws SQLException {
+    String sql = "SELECT id, branch, count(*) AS n FROM accounts GROUP BY id";
+    try (TestDatabase database = engine.create();
+        Sink sink = new Sink(database, Map.of("v", sql))) {
+      sink.write(accounts.put(1L, "north", 5L));
+      sink.write(accounts.put(1L, "North", 5L));
+      assertThat(sink.lines(ALL)).containsExactly("1|North|1");
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void aTableThatIsNotOursIsNeverOverwritten(Engine engine) throws SQLException {
+    try (TestDatabase database = engine.create()) {
+      database.execute("CREATE TABLE v (precious INT)", "INSERT INTO v VALUES (1)");
+      assertThatThrownBy(() -> new Sink(database, Map.of("v", SUMS)))
+          .isInstanceOf(OperatorException.class)
+          .hasMessageContaining("exists and is not this view's");
+      assertThat(database.lines(ALL)).containsExactly("1");
+    }
+  }
+
+  @Test
+  void aViewWaitsForAllItsTables() throws SQLException {
+    String sql = "SELECT a.id, b.city FROM accounts a LEFT JOIN Branches b ON a.branch = b.branch";
+    Source.Table branches = source.table("branches", 1, BRANCH, column("city", Type.of(Kind.TEXT)));
+    try (TestDatabase database = Engine.SQLITE.create();
+        Sink sink = new Sink(database, Map.of("v", sql))) {
+      sink.write(accounts.put(1L, "a", 5L), accounts.put(2L, "b", 5L));
+      assertThat(sink.check()).containsExactly(new ViewCheck("v", false, 0, 0));
+
+      sink.write(branches.put("a", "Oslo"));
+      assertThat(sink.lines(ALL)).containsExactlyInAnyOrder("1|Oslo", "2|null");
+    }
+  }
+
+  @Test
+  void joinColumnsAreIndexedOnlyWhereThatIsAllowed() throws SQLException {
+    Map<String, String> views =
+        Map.of("v", "SELECT a.id FROM accounts a JOIN accounts b ON a.branch = b.branch");
+    String indexes = "SELECT tbl_name FROM sqlite_master WHERE name LIKE 'afterimage_join_%'";
+    try (TestDatabase database = Engine.SQLITE.create()) {
+      try (Sink sink = new Sink(database, Views.of(views, "sink", false))) {
+        sink.write(accounts.put(1L, "a", 5L));
+        assertThat(sink.lines(ALL)).containsExactly("1");
+        assertThat(sink.lines(indexes)).isEmpty();
+      }
+      new Sink(database, views).close();
+      new Sink(database, views).close();
+      assertThat(database.lines(indexes)).containsExactly("accounts");
+    }
+  }
+
+  @Test
+  void onlyItsOwnConnectorRetiresAView() throws SQLException {
+    try (TestDatabase database = Engine.SQLITE.create()) {
+      try (Sink sink = new Sink(database, Views.of(Map.of("v", SUMS), "bank", true))) {
+        sink.write(accounts.put(1L, "a", 5L));
+      }
+      try (Sink other = new Sink(database, Views.of(Map.of(), "shop", true))) {
+        other.write(accounts.put(1L, "a", 6L));
+        assertThat(other.lines(ALL)).containsExactly("a|6");
+
+        new Sink(database, Views.of(Map.of(), "bank", true)).close();
+        other.write(accounts.put(1L, "a", 7L));
+        assertThat(other.lines(ALL)).containsExactly("a|6");
+        assertThat(other.lines("SELECT name FROM sqlite_master WHERE name LIKE '%groups'"))
+            .isEmpty();
+      }
+    }
+  }
+
+  @Test
+  void aDroppedTableIsFilledAgainAtTheNextStart() throws SQLException {
+    try (TestDatabase database = Engine.SQLITE.create()) {
+      try (Sink sink = new Sink(database, Map.of("v", SUMS))) {
+        sink.write(accounts.put(1L, "a", 5L));
+      }
+      database.execute("DROP TABLE v");
+      new Sink(database, Map.of("v", SUMS)).close();
+      assertThat(database.lines(ALL)).containsExactly("a|5");
+    }
+  }
+
+  @Test
+  void aChangedViewKeepsItsTableWhileItsColumnsStay() throws SQLException {
+    try (TestDatabase database = Engine.POSTGRESQL.create()) {
+      try (Sink sink = new Sink(database, Map.of("v", SUMS))) {
+        sink.write(accounts.put(1L, "a", 5L));
+      }
+      database.execute("CREATE VIEW report AS SELECT * FROM v");
+      new Sink(database, Map.of("v", SUMS.replace("(balance)", "(balance + 1)"))).close();
+      assertThat(database.lines("SELECT * FROM report")).containsExactly("a|6");
+    }
+  }
+
+  @Test
+  void anErrorInAViewStopsTheBatchAndBlamesNoRecord() throws SQLException {
+    try (TestDatabase database = Engine.POSTGRESQL.create();
+        Sink sink = new Sink(database, Map.of("v", "SELECT 10 / balance AS share FROM accounts"))) {
+      sink.write(accounts.put(1L, "a", 5L));
+      assertThatThrownBy(() -> sink.write(accounts.put(2L, "a", 0L)))
+          .isInstanceOf(OperatorException.class)
+          .hasMessageContaining("views.v.sql");
+      assertThat(database.lines("SELECT id FROM accounts")).containsExactly("1");
+
+      sink.write(accounts.put(3L, "a", 2L));
+      assertThat(sink.lines(ALL)).containsExactlyInAnyOrder("2", "5");
+    }
+  }
+
+  @Test
+  void moreGroupsThanFitInMemoryAtOnceAreAllKept() throws SQLException {
+    String sql = "SELECT id, sum(balance) AS total FROM accounts GROUP BY id";
+    try (TestDatabase database = Engine.SQLITE.create();
+        Sink sink = new Sink(database, Map.of("v", sql))) {
+      sink.write(LongStream.range(0, 20_100).mapToObj(id -> accounts.put(id, "a", 2L)).toList());
+      assertThat(sink.lines("SELECT count(*), sum(total) FROM v")).containsExactly("20100|40200");
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+          SELECT balanse FROM accounts # no column balanse among [id, branch, balance]
+          SELECT x.id FROM accounts # no table goes by the name x
+          SELECT branch, count(*) FROM accounts # neither in GROUP BY nor in an aggregate
+          SELECT id FROM accounts a JOIN notes n ON a.id = n.id # id is ambiguous
+          SELECT a.id, n.id FROM accounts a JOIN notes n ON a.id = n.id # give it another with AS
+          SELECT 1 AS x FROM accounts JOIN notes ON branch = balance # no equi-join
+          SELECT a.id FROM accounts a LEFT JOIN notes n ON a.id = n.id # notes has no key
+          SELECT a.id FROM notes a JOIN notes n ON a.id = n.id # notes has no key
+          SELECT date_trunc('day', id) AS d FROM accounts # SQLite says
+          """)
+  void whatOnlyTheTablesRevealIsRefusedWithItsReason(String sql, String reason)
+      throws SQLException {
+    try (TestDatabase database = Engine.SQLITE.create();
+        Sink sink = new Sink(database, Map.of())) {
+      sink.write(List.of(accounts.put(1L, "a", 5L), source.table("notes", 0, ID).put(1L)));
+      assertThatThrownBy(() -> new Sink(database, Map.of("v", sql)))
+          .isInstanceOf(OperatorException.class)
+          .hasMessageContaining(reason);
+      assertThat(sink.check()).isEmpty();
+    }
+  }
+}
