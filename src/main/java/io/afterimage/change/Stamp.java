@@ -14,6 +14,11 @@ public record Stamp(
     @Nullable Long lsn, @Nullable Long tsMs, @Nullable Long capturedTsMs, @Nullable String txid) {
   public static final Stamp NONE = new Stamp(null, null, null, null);
 
+  /** The time that history shows: the commit's, else the capture's, else the start of 1970. */
+  public long millis() {
+    return tsMs != null ? tsMs : capturedTsMs != null ? capturedTsMs : 0;
+  }
+
   public boolean sameCommitTime(Stamp other) {
     return tsMs != null && tsMs.equals(other.tsMs);
   }

@@ -28,7 +28,7 @@ public final class Timeline {
     }
     for (Entry entry : stored.open()) {
       // Sweeps follow from the rest, and are found again.
-      if (!entry.has(Flag.SWEPT)) {
+      if (!entry.has(Flag.SWEPT) || entry.has(Flag.PRUNED)) {
         entries.add(entry);
       }
     }
@@ -164,7 +164,7 @@ public final class Timeline {
 
   @SuppressWarnings("ReferenceEquality") // Comparing images would cost more and say the same.
   private boolean isSettled(Entry entry) {
-    return entry == stored.settled();
+    return entry == stored.settled() || entry.has(Flag.PRUNED);
   }
 
   private Revision revision(List<Entry> done) {

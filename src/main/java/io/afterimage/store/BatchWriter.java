@@ -115,7 +115,7 @@ final class BatchWriter {
       Ledger ledger = ledger(table, stored.getOrDefault(table, Progress.NONE));
       Tally tally = tallies.computeIfAbsent(table, name -> new Tally());
       write(Objects.requireNonNull(byTable.get(table)), layouts.get(table), ledger, tally);
-      Progress progress = ledger.advanced(options.epoch(), System.currentTimeMillis());
+      Progress progress = ledger.advanced(options, System.currentTimeMillis());
       if (progress != null) {
         moved.add(progress.toRow(table));
         tally.reached(progress.latest());
@@ -211,7 +211,7 @@ final class BatchWriter {
   }
 
   /** New rows then usually find the rows that their foreign keys point to. */
-  private static Collection<String> parentsFirst(Set<String> tables, Map<String, Layout> layouts) {
+  static Collection<String> parentsFirst(Set<String> tables, Map<String, Layout> layouts) {
     Map<TableName, Layout> byState = new HashMap<>();
     layouts.values().forEach(layout -> byState.put(layout.state().name(), layout));
     Set<String> ordered = new LinkedHashSet<>();

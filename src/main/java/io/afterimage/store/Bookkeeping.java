@@ -24,6 +24,7 @@ public final class Bookkeeping {
         own.progress(),
         own.origins(),
         own.cuts(),
+        own.horizons(),
         own.keyChanges(),
         own.debts(),
         own.transactions(),
@@ -43,7 +44,8 @@ public final class Bookkeeping {
         number("lsn"),
         number("ts_ms"),
         number("captured_ts_ms"),
-        number("written_ts_ms"));
+        number("written_ts_ms"),
+        text("insert_mode"));
   }
 
   SqlTable origins() {
@@ -66,6 +68,16 @@ public final class Bookkeeping {
         text("txid"),
         number("last_commit"),
         flag("logged"));
+  }
+
+  /** How far each table's history has been pruned. */
+  SqlTable horizons() {
+    return table(
+        "afterimage_horizons",
+        List.of(name("table_name")),
+        number("ts_ms"),
+        text("position"),
+        number("lsn"));
   }
 
   SqlTable keyChanges() {

@@ -207,11 +207,13 @@ public final class Ledger {
   }
 
   /** The progress after this batch, or null where it has not moved. */
-  @Nullable Progress advanced(int epoch, long now) {
+  @Nullable Progress advanced(WriteOptions options, long now) {
     boolean moved =
         revision != progress.revision()
             || !highest.equals(progress.highest())
             || !latest.equals(progress.latest());
-    return moved ? new Progress(epoch, revision, highest, latest, now) : null;
+    return moved
+        ? new Progress(options.epoch(), revision, highest, latest, now, options.mode())
+        : null;
   }
 }

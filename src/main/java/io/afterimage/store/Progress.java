@@ -16,9 +16,17 @@ import java.util.Map;
  * @param highest no entry or cut has a higher position
  * @param latest of the change that was captured last
  * @param writtenTsMs when a change was last written, by this machine's clock
+ * @param mode of the last write, since the same log gives another state in another mode
  */
-public record Progress(int epoch, long revision, Position highest, Stamp latest, long writtenTsMs) {
-  static final Progress NONE = new Progress(0, 0, Position.START, Stamp.NONE, 0);
+public record Progress(
+    int epoch,
+    long revision,
+    Position highest,
+    Stamp latest,
+    long writtenTsMs,
+    WriteOptions.Mode mode) {
+  static final Progress NONE =
+      new Progress(0, 0, Position.START, Stamp.NONE, 0, WriteOptions.Mode.UPSERT);
 
   /** The progress of those tables that have any. */
   public static Map<String, Progress> read(Session session, Collection<String> tables)
@@ -37,7 +45,8 @@ public record Progress(int epoch, long revision, Position highest, Stamp latest,
         Cells.number(row, 2),
         new Position(Cells.text(row, 3)),
         new Stamp((Long) row.get(4), (Long) row.get(5), (Long) row.get(6), null),
-        Cells.number(row, 7));
+        Cells.number(row, 7),
+        WriteOptions.Mode.valueOf(Cells.text(row, 8)));
   }
 
   Row toRow(String table) {
@@ -49,6 +58,7 @@ public record Progress(int epoch, long revision, Position highest, Stamp latest,
         latest.lsn(),
         latest.tsMs(),
         latest.capturedTsMs(),
-        writtenTsMs);
+        writtenTsMs,
+        mode.name());
   }
 }
