@@ -38,12 +38,19 @@ final class Destination implements AutoCloseable {
   private final Settings settings;
   private final Dialect dialect;
   private final Monitor monitor;
+
+  /** Outlives each connection, so that an outdated task never stores its definitions again. */
+  private final Views views;
+
   private @Nullable Link link;
 
   Destination(Settings settings, Monitor monitor) {
     this.settings = settings;
     this.dialect = Sessions.check(settings.connection().url());
     this.monitor = monitor;
+    this.views =
+        Views.of(
+            settings.views(), settings.connectorName(), settings.schemaOptions().evolveState());
   }
 
   void write(List<Event> events) throws Refusal, InterruptedException {
@@ -99,9 +106,6 @@ final class Destination implements AutoCloseable {
       Session session = Sessions.open(settings.connection());
       try {
         Catalog catalog = Catalogs.open(session, settings.schemaOptions());
-        Views views =
-            Views.of(
-                settings.views(), settings.connectorName(), settings.schemaOptions().evolveState());
         Store store =
             Store.open(session, catalog, settings.writeOptions(), views, settings.connectorName());
         link = new Link(session, catalog, store);

@@ -154,6 +154,9 @@ final class Bag {
     SqlTable matched =
         state.withColumns(IntStream.of(present).mapToObj(state.columns()::get).toList());
     Row before = Objects.requireNonNull(entry.before());
+    // The copy that goes may hold anything in the other columns.
+    @Nullable Object[] known = before.toArray();
+    absent.forEach(place -> known[place] = Missing.ABSENT);
     List<Row> removed = new ArrayList<>();
     work.observer()
         .aroundRows(
@@ -163,7 +166,8 @@ final class Bag {
             () ->
                 removed.addAll(
                     Collections.nCopies(
-                        session.deleteCopies(matched, before.select(present), copies), before)));
+                        session.deleteCopies(matched, before.select(present), copies),
+                        new Row(known))));
     return removed.size();
   }
 

@@ -35,9 +35,9 @@ public interface StateObserver {
   }
 
   /**
-   * Runs a write that adds rows to a table with no key, or takes rows from it.
+   * Runs a write that adds these rows to a table with no key, or takes these from it.
    *
-   * @param removed filled by the write, with the copies that it found
+   * @param removed filled by the write; a value that is not known is {@code Missing.ABSENT}
    */
   default void aroundRows(Layout table, List<Row> added, List<Row> removed, Write write)
       throws SQLException {

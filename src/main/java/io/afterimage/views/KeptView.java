@@ -2,6 +2,7 @@ package io.afterimage.views;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.change.Missing;
 import io.afterimage.change.Row;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
@@ -149,9 +150,27 @@ final class KeptView {
     work.run("DELETE FROM " + touched(layout).name());
   }
 
-  /** Follows a write to a table with no key, whose rows stand in for it in the join. */
+  /**
+   * Follows a write to a table with no key, whose rows stand in for it in the join. If a removed
+   * row lacks a value that counts, only the state can tell.
+   */
   void replace(Layout layout, List<Row> removed, List<Row> added) throws SQLException {
-    retract(layout, removed);
+    List<SqlColumn> columns = layout.state().columns();
+    List<Row> known = new ArrayList<>();
+    for (Row row : removed) {
+      @Nullable Object[] values = row.toArray();
+      for (int place = 0; place < values.length; place++) {
+        if (values[place] instanceof Missing) {
+          if (query.reads(layout, columns.get(place))) {
+            refill();
+            return;
+          }
+          values[place] = null;
+        }
+      }
+      known.add(new Row(values));
+    }
+    retract(layout, known);
     work.run("DELETE FROM " + touched(layout).name());
     work.session.insert(touched(layout), added);
     restore(layout);

@@ -7,6 +7,7 @@ import io.afterimage.views.Term.Field;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
  * A view's query with every name resolved against the present layouts.
@@ -57,6 +58,20 @@ record Query(
 
   boolean aggregates() {
     return !groups.isEmpty() || outputs.stream().anyMatch(output -> output.term().aggregates());
+  }
+
+  boolean reads(Layout layout, SqlColumn column) {
+    return Stream.of(
+            Stream.of(where),
+            groups.stream(),
+            outputs.stream().map(Output::term),
+            sources.stream().map(Source::on))
+        .flatMap(terms -> terms)
+        .flatMap(term -> term.find(Field.class))
+        .anyMatch(
+            field ->
+                field.column().name().equals(column.name())
+                    && sources.get(field.source()).layout().name().equals(layout.name()));
   }
 
   /** The names of the layouts that it reads. */

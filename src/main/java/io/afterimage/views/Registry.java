@@ -31,6 +31,15 @@ final class Registry {
       @Nullable String signature,
       @Nullable List<String> helpers) {
 
+    /** An entry that only remembers that the table is ours, should the view come back. */
+    static Entry retired(String name) {
+      return new Entry(name, "", null, null, List.of());
+    }
+
+    boolean isRetired() {
+      return sql.isEmpty();
+    }
+
     Entry with(@Nullable String newSignature, @Nullable List<String> newHelpers) {
       return new Entry(name, sql, connector, newSignature, newHelpers);
     }

@@ -50,7 +50,7 @@ final class ViewBuilder {
     exclusively(
         name,
         old -> {
-          if (old != null) {
+          if (old != null && !old.isRetired()) {
             build(old, old);
           }
         });
@@ -67,7 +67,9 @@ final class ViewBuilder {
         });
   }
 
-  /** Forgets the view, and leaves its table to the user. */
+  /**
+   * Stops keeping the view, and leaves its table to the user. It is forgotten once that is gone.
+   */
   void retire(String name) throws SQLException {
     exclusively(
         name,
@@ -76,8 +78,12 @@ final class ViewBuilder {
             catalog.lock(tablesOf(old, catalog.layouts()));
             registry.put(old.with(null, old.helpers()));
             drop(old.helpers());
-            registry.remove(name);
-            LOG.info("The view '{}' is no longer kept. Its table can be dropped.", name);
+            if (session.ddl().inspect(Binder.tableOf(name)).isEmpty() || old.helpers() == null) {
+              registry.remove(name);
+            } else {
+              registry.put(Entry.retired(name));
+              LOG.warn("The view '{}' is no longer kept. Its table can be dropped.", name);
+            }
           }
         });
   }
@@ -136,8 +142,10 @@ final class ViewBuilder {
 
   private static Set<String> tablesOf(Entry entry, List<Layout> layouts) {
     Set<String> tables = new TreeSet<>();
-    Binder.layoutsOf(ViewDefinition.parse(entry.name(), entry.sql()), layouts)
-        .forEach(layout -> tables.add(layout.name()));
+    if (!entry.isRetired()) {
+      Binder.layoutsOf(ViewDefinition.parse(entry.name(), entry.sql()), layouts)
+          .forEach(layout -> tables.add(layout.name()));
+    }
     return tables;
   }
 

@@ -42,6 +42,7 @@ public final class Views implements StateObserver {
 
   private @Nullable Session session;
   private boolean defined;
+  private boolean outdated;
   private Map<String, Entry> entries = Map.of();
   private List<Layout> layouts = List.of();
   private Map<String, KeptView> kept = Map.of();
@@ -82,6 +83,9 @@ public final class Views implements StateObserver {
     List<Layout> layouts = catalog.layouts();
     List<ViewCheck> checks = new ArrayList<>();
     for (Entry entry : new Registry(session).read().values()) {
+      if (entry.isRetired()) {
+        continue;
+      }
       Optional<Query> query =
           entry.signature() == null
               ? Optional.empty()
@@ -99,10 +103,11 @@ public final class Views implements StateObserver {
     if (!current.equals(session)) {
       kept = Map.of();
       catalog.ensure(bookkeeping(current.dialect()));
-    } else if (defined && entries.isEmpty()) {
+    } else if (defined && kept.isEmpty() && configured.isEmpty() && !outdated) {
       return;
     }
     session = current;
+    outdated = true;
     ViewBuilder builder = new ViewBuilder(current, catalog);
     if (!defined) {
       define(builder, catalog);
@@ -117,6 +122,7 @@ public final class Views implements StateObserver {
       read(catalog);
     }
     load();
+    outdated = false;
   }
 
   private void define(ViewBuilder builder, Catalog catalog) throws SQLException {
@@ -156,7 +162,7 @@ public final class Views implements StateObserver {
   /** Builds a view whose tables have arrived or changed, and says whether it did. */
   private boolean repair(Entry entry, ViewBuilder builder) throws SQLException {
     boolean ours = configured.containsKey(entry.name());
-    if (entry.signature() == null && !ours) {
+    if (entry.isRetired() || (entry.signature() == null && !ours)) {
       return false;
     }
     try {
@@ -250,19 +256,18 @@ public final class Views implements StateObserver {
    * may hold the wrong locks or need DDL, and has to start again.
    */
   private List<KeptView> confirmedReadersOf(Layout table) throws SQLException {
-    Map<String, Entry> prepared = entries;
-    entries = new Registry(session()).read();
+
     List<Layout> present =
         layouts.stream().map(each -> each.name().equals(table.name()) ? table : each).toList();
-    boolean current = entries.equals(prepared);
+    boolean current = new Registry(session()).read().equals(entries);
     List<KeptView> views = readersOf(table.name());
     for (KeptView view : views) {
-      Entry entry = Objects.requireNonNull(prepared.get(view.query.name()));
+      Entry entry = Objects.requireNonNull(entries.get(view.query.name()));
       current &=
           bind(entry, present).map(Query::signature).equals(Optional.ofNullable(entry.signature()));
     }
     if (!current) {
-      entries = entries.isEmpty() ? prepared : entries;
+      outdated = true;
       throw new SQLTransactionRollbackException(
           "Another task changed a view or its tables during this batch.", "40001");
     }

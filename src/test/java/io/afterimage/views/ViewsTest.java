@@ -194,6 +194,22 @@ class ViewsTest {
   }
 
   @Test
+  void aKeylessRowIsRetractedWithTheColumnsThatItsSourceDropped() throws SQLException {
+    Source.Table notes = source.table("notes", 0, ID, BALANCE);
+    Map<String, String> views =
+        Map.of("v", "SELECT sum(balance) AS total FROM notes", "ids", "SELECT id FROM notes");
+    try (TestDatabase database = Engine.SQLITE.create();
+        Sink sink = new Sink(database, views)) {
+      sink.write(notes.put(1L, 5L), notes.put(2L, 7L));
+      notes.alter(ID);
+      sink.write(notes.delete(1L));
+
+      assertThat(sink.lines(ALL)).containsExactly("7");
+      assertThat(sink.lines("SELECT * FROM ids")).containsExactly("2");
+    }
+  }
+
+  @Test
   void aViewWaitsForAllItsTables() throws SQLException {
     String sql = "SELECT a.id, b.city FROM accounts a LEFT JOIN Branches b ON a.branch = b.branch";
     Source.Table branches = source.table("branches", 1, BRANCH, column("city", Type.of(Kind.TEXT)));
@@ -225,7 +241,7 @@ class ViewsTest {
   }
 
   @Test
-  void onlyItsOwnConnectorRetiresAView() throws SQLException {
+  void onlyItsOwnConnectorRetiresAViewAndMayBringItBack() throws SQLException {
     try (TestDatabase database = Engine.SQLITE.create()) {
       try (Sink sink = new Sink(database, Views.of(Map.of("v", SUMS), "bank", true))) {
         sink.write(accounts.put(1L, "a", 5L));
@@ -239,6 +255,11 @@ class ViewsTest {
         assertThat(other.lines(ALL)).containsExactly("a|6");
         assertThat(other.lines("SELECT name FROM sqlite_master WHERE name LIKE '%groups'"))
             .isEmpty();
+        assertThat(other.check()).isEmpty();
+
+        new Sink(database, Views.of(Map.of("v", SUMS), "bank", true)).close();
+        other.write(accounts.put(2L, "a", 1L));
+        assertThat(other.lines(ALL)).containsExactly("a|8");
       }
     }
   }
