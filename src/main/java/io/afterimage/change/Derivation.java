@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param absent columns that the event's schema did not have
  * @param unknown those of {@code unchanged} whose value was never seen, and that hold NULL
  * @param filled the columns of a blank before-image that were not NULL
- * @param carrier for a row that can have identical twins, the record that last stood for it
+ * @param carriers for a row that can have identical twins, the records that have stood for it
  */
 public record Derivation(
     Set<Flag> flags,
@@ -23,14 +23,24 @@ public record Derivation(
     List<Integer> absent,
     List<Integer> unknown,
     List<Integer> filled,
-    @Nullable Carrier carrier) {
+    List<Carrier> carriers) {
 
   /** The entry is its event and nothing more. */
   public static final Derivation NONE =
-      new Derivation(Set.of(), List.of(), List.of(), List.of(), List.of(), null);
+      new Derivation(Set.of(), List.of(), List.of(), List.of(), List.of(), List.of());
 
-  /** With the entry's offset, names a record and the run of the source connector that sent it. */
-  public record Carrier(int partition, int run) {}
+  /** A record, and a digest of the run of the source connector that sent it. */
+  public record Carrier(int run, int partition, long offset) {
+    private String word() {
+      return "r" + run + "," + partition + "," + offset;
+    }
+
+    private static Carrier of(String word) {
+      String[] parts = word.substring(1).split(",", -1);
+      return new Carrier(
+          Integer.parseInt(parts[0]), Integer.parseInt(parts[1]), Long.parseLong(parts[2]));
+    }
+  }
 
   /** How an entry came about. The letters are stored. */
   public enum Flag {
@@ -65,27 +75,26 @@ public record Derivation(
   public Derivation with(Flag flag) {
     Set<Flag> more = new HashSet<>(flags);
     more.add(flag);
-    return new Derivation(more, unchanged, absent, unknown, filled, carrier);
+    return new Derivation(more, unchanged, absent, unknown, filled, carriers);
   }
 
   Derivation withUnknown(List<Integer> columns) {
     return columns.equals(unknown)
         ? this
-        : new Derivation(flags, unchanged, absent, columns, filled, carrier);
+        : new Derivation(flags, unchanged, absent, columns, filled, carriers);
   }
 
   Derivation withBlankBefore(List<Integer> columns) {
-    return new Derivation(flags, unchanged, absent, unknown, columns, carrier)
+    return new Derivation(flags, unchanged, absent, unknown, columns, carriers)
         .with(Flag.BLANK_BEFORE);
   }
 
-  Derivation withCarrier(Carrier record) {
-    return new Derivation(flags, unchanged, absent, unknown, filled, record);
+  Derivation withCarriers(List<Carrier> records) { return new Derivation(flags, unchanged, absent, unknown, filled, records);
   }
 
   /** Keeps every value that was found, for a log that is about to forget where it came from. */
   public Derivation frozen() {
-    return borrows() ? new Derivation(flags, unknown, List.of(), unknown, filled, carrier) : this;
+    return borrows() ? new Derivation(flags, unknown, List.of(), unknown, filled, carriers) : this;
   }
 
   /** Whether some values come from an earlier row. */
@@ -108,9 +117,7 @@ public record Derivation(
     addColumns(words, 'a', absent);
     addColumns(words, 'u', unknown);
     addColumns(words, 'f', filled);
-    if (carrier != null) {
-      addColumns(words, 'r', List.of(carrier.partition(), carrier.run()));
-    }
+    carriers.forEach(carrier -> words.add(carrier.word()));
     return words.toString();
   }
 
@@ -125,14 +132,14 @@ public record Derivation(
         flags.add(flag);
       }
     }
-    List<Integer> record = columns(words, 'r');
+    
     return new Derivation(
         flags,
         columns(words, 'p'),
         columns(words, 'a'),
         columns(words, 'u'),
         columns(words, 'f'),
-        record.isEmpty() ? null : new Carrier(record.get(0), record.get(1)));
+        words.stream().filter(word -> word.startsWith("r")).map(Carrier::of).toList());
   }
 
   private static void addColumns(StringJoiner words, char letter, List<Integer> columns) {

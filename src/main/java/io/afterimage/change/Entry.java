@@ -37,20 +37,6 @@ public record Entry(
     return with(beforeOrigin, before, after, derivation.with(flag));
   }
 
-  Entry carriedBy(long recordOffset, Derivation.Carrier carrier) {
-    return new Entry(
-        position,
-        op,
-        origin,
-        stamp,
-        lastCommit,
-        recordOffset,
-        beforeOrigin,
-        before,
-        after,
-        derivation.withCarrier(carrier));
-  }
-
   Entry with(
       @Nullable BeforeOrigin newOrigin,
       @Nullable Row newBefore,

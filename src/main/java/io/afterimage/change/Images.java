@@ -48,7 +48,7 @@ public final class Images {
       List<Integer> unchanged = after == null ? List.of() : places(after, Missing.UNCHANGED);
       derivation =
           new Derivation(
-              Set.of(), unchanged, places(image, Missing.ABSENT), List.of(), List.of(), null);
+              Set.of(), unchanged, places(image, Missing.ABSENT), List.of(), List.of(), List.of());
       if (hasUnchanged(before)) {
         before = null;
       }

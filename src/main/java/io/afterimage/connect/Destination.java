@@ -1,5 +1,6 @@
 package io.afterimage.connect;
 
+import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Event;
 import io.afterimage.config.Settings;
@@ -35,7 +36,14 @@ final class Destination implements AutoCloseable {
     void run(Link link) throws SQLException;
   }
 
+  /** Opens connections. */
+  @FunctionalInterface
+  interface Opener {
+    Session open(ConnectionOptions options) throws SQLException;
+  }
+
   private final Settings settings;
+  private final Opener opener;
   private final Dialect dialect;
   private final Monitor monitor;
 
@@ -44,7 +52,8 @@ final class Destination implements AutoCloseable {
 
   private @Nullable Link link;
 
-  Destination(Settings settings, Monitor monitor) {
+  Destination(Settings settings, Opener opener, Monitor monitor) {
+    this.opener = opener;
     this.settings = settings;
     this.dialect = Sessions.check(settings.connection().url());
     this.monitor = monitor;
@@ -103,7 +112,7 @@ final class Destination implements AutoCloseable {
 
   private Link connect() throws SQLException {
     if (link == null) {
-      Session session = Sessions.open(settings.connection());
+      Session session = opener.open(settings.connection());
       try {
         Catalog catalog = Catalogs.open(session, settings.schemaOptions());
         Store store =

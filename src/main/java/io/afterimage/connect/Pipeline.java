@@ -1,5 +1,6 @@
 package io.afterimage.connect;
 
+import io.afterimage.sql.Sessions;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
@@ -42,14 +43,14 @@ public final class Pipeline implements AutoCloseable {
   private final Thread thread;
   private boolean paused;
 
-  private Pipeline(Settings settings, SinkTaskContext context) {
+  private Pipeline(Settings settings, SinkTaskContext context, Destination.Opener opener) {
     this.context = context;
     decoder = new Decoder(settings);
     atomic = settings.writeOptions().atomic();
     backlog = new Backlog(settings.batchSize(), settings.batchBytes());
     deadLetters =
         new DeadLetters(settings.toleratesErrors(), context.errantRecordReporter(), monitor);
-    Writer writer = new Writer(settings, backlog, new Destination(settings, monitor), deadLetters);
+    Writer writer = new Writer(settings, backlog, new Destination(settings, opener, monitor), deadLetters);
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     thread =
         new Thread(
@@ -62,8 +63,12 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public static Pipeline start(Settings settings, SinkTaskContext context) {
+    return start(settings, context, Sessions::open);
+  }
+
+  static Pipeline start(Settings settings, SinkTaskContext context, Destination.Opener opener) {
     try {
-      Pipeline pipeline = new Pipeline(settings, context);
+      Pipeline pipeline = new Pipeline(settings, context, opener);
       pipeline.thread.start();
       context.timeout(BUSY_POLL_MS);
       return pipeline;

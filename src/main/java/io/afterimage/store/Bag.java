@@ -57,8 +57,15 @@ final class Bag {
     session.delete(debts.withKey(debts.key().subList(0, 1)), List.of(Row.of(layout.name())));
   }
 
-  void apply(List<Entry> entries) throws SQLException {
-    Map<String, Moves> byRow = moves(entries);
+  /**
+   * Adds and takes the rows of these entries. A removal never takes a row that was added after it,
+   * or deleting a row that we never saw would cost a later twin its life. But a removal that is
+   * late may find that a later one took its copy, and then it takes that one's instead.
+   *
+   * @param applied no removal that was applied earlier has a higher position
+   */
+  void apply(List<Entry> entries, Position applied) throws SQLException {
+    Map<String, Moves> byRow = moves(entries, applied);
     List<String> hashes = List.copyOf(byRow.keySet());
     List<Moves> moves = List.copyOf(byRow.values());
     List<Row> keys = hashes.stream().map(hash -> Row.of(layout.name(), hash)).toList();
@@ -92,13 +99,13 @@ final class Bag {
     }
   }
 
-  private Map<String, Moves> moves(List<Entry> entries) {
+  private Map<String, Moves> moves(List<Entry> entries, Position applied) {
     Map<String, Moves> byRow = new LinkedHashMap<>();
     for (Entry entry : entries) {
       if (entry.before() != null && takes(entry, work.options())) {
         Moves moves =
             byRow.computeIfAbsent(hash(entry.before(), layout.columns()), hash -> new Moves());
-        moves.takes.add(entry.position());
+        moves.takes.add(applied.isAfter(entry.position()) ? applied : entry.position());
         moves.taker = entry;
       }
       Row after = entry.after();
@@ -122,7 +129,7 @@ final class Bag {
 
   /** Pairs each removal with the latest addition that is not after it, and drops both. */
   private static void cancel(List<Position> adds, List<Position> takes) {
-    if (adds.isEmpty() || takes.isEmpty()) {
+    if (takes.isEmpty()) {
       return;
     }
     Collections.sort(adds);

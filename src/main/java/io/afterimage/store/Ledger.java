@@ -97,6 +97,11 @@ public final class Ledger {
     return progress;
   }
 
+  /** The highest position so far, this batch included. */
+  Position highest() {
+    return highest;
+  }
+
   public List<Origin> origins() {
     return Collections.unmodifiableList(origins);
   }

@@ -72,7 +72,7 @@ final class MultisetWriter implements TableWriter {
     if (refill) {
       refill();
     } else {
-      bag.apply(live);
+      bag.apply(live, work.ledger().progress().highest());
     }
     for (Cut cut : work.ledger().unlogged()) {
       // A first snapshot replaces nothing, and the changelog need not say that it did.
@@ -93,8 +93,7 @@ final class MultisetWriter implements TableWriter {
       List<Entry> entries = page.stream().map(rows::entry).toList();
       bag.apply(
           entries.stream()
-              .filter(entry -> entry.op() != Op.TRUNCATE && work.rules().cutEnding(entry) == null)
-              .toList());
+              .filter(entry -> entry.op() != Op.TRUNCATE && work.rules().cutEnding(entry) == null).toList(), work.ledger().highest());
       Row last = page.get(page.size() - 1);
       page = session.page(log, last.select(new int[] {0, 1}), PAGE);
     }
@@ -149,9 +148,12 @@ final class MultisetWriter implements TableWriter {
         work.tally().count(entry);
         work.ledger().advance(entry.position(), entry.stamp());
       }
-      changed.values().forEach(entry -> claimed.add(rows.row(id, entry)));
+      changed.values().forEach(entry -> claimed.add(Row.of(id.get(0), entry.position().text(), entry.derivation().text())));
     }
-    session.update(rows.byPosition(), claimed);
+    SqlTable byPosition = rows.byPosition();
+    List<SqlColumn> columns = new ArrayList<>(byPosition.key());
+    columns.add(rows.column(LogColumn.DERIVATION));
+    session.update(byPosition.withColumns(columns), claimed);
     session.insert(layout.log(), inserted);
     return added;
   }

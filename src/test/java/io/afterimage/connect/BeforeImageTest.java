@@ -1,0 +1,61 @@
+package io.afterimage.connect;
+
+import io.afterimage.testkit.Engine;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import io.afterimage.testkit.TestDatabase;
+import static io.afterimage.connect.Envelope.create;
+import static io.afterimage.connect.Envelope.delete;
+import static io.afterimage.connect.Envelope.read;
+import static io.afterimage.connect.Envelope.row;
+import static io.afterimage.connect.Envelope.truncate;
+import static io.afterimage.connect.Envelope.update;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class BeforeImageTest {
+  @Test
+  void missingAndMadeUpImagesAreRestored() {
+    assertThat(log(create(1, n(5)), update(2, null, n(6)), delete(3, n(0))))
+        .containsExactly("c|null|null|5", "u|restored|5|6", "d|restored|6|null");
+  }
+
+  @Test
+  void blankImageThatWasTheRealRowCountsAsTheEvents() {
+    assertThat(log(create(1, n(0)), delete(2, n(0)))).containsExactly("c|null|null|0", "d|event|0|null");
+  }
+
+  @Test
+  void withNoHistoryTheImageIsUnknownAndNothingMadeUpIsStored() {
+    assertThat(log(delete(3, n(0)))).containsExactly("d|unknown|null|null");
+  }
+
+  @Test
+  void lateEventRepairsTheImageAfterIt() {
+    assertThat(log(create(1, n(5)), update(3, null, n(7)), update(2, null, n(6))))
+        .containsExactly("c|null|null|5", "u|restored|5|6", "u|restored|6|7");
+  }
+
+  @Test
+  void secondReadShowsTheRowThatItReplaces() {
+    assertThat(log(read(1, n(5)), read(2, n(6)))).containsExactly("r|null|null|5", "r|restored|5|6");
+  }
+
+  @Test
+  void lateTruncateTakesBackAnImageRestoredAcrossIt() {
+    assertThat(log(create(1, n(5)), create(3, n(6)), truncate(2)))
+        .containsExactly("c|null|null|5", "t|null|null|null", "c|null|null|6");
+  }
+
+  private static List<String> log(Envelope... events) {
+    try (TestDatabase database = Engine.SQLITE.create();
+        Sink sink = new Sink(database)) {
+      sink.writeEach(events);
+      return database.lines("SELECT op, before_origin, before_n, after_n FROM t_changelog ORDER BY position");
+    }
+  }
+
+  private static Map<String, Object> n(int value) {
+    return row("id", 1, "n", value);
+  }
+}

@@ -1,0 +1,259 @@
+package io.afterimage.connect;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.time.Duration;
+import io.afterimage.testkit.Engine;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import io.afterimage.testkit.TestDatabase;
+import static io.afterimage.connect.Envelope.UNCHANGED;
+import static io.afterimage.connect.Envelope.create;
+import static io.afterimage.connect.Envelope.delete;
+import static io.afterimage.connect.Envelope.flat;
+import static io.afterimage.connect.Envelope.read;
+import static io.afterimage.connect.Envelope.row;
+import static io.afterimage.connect.Envelope.tombstone;
+import static io.afterimage.connect.Envelope.truncate;
+import static io.afterimage.connect.Envelope.update;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What the state must be, with a changelog and without. */
+@ParameterizedClass(name = "changelog {0}")
+@ValueSource(booleans = {true, false})
+class OrderingTest {
+  private static final long HOUR = Duration.ofHours(1).toMillis();
+  private static final String SERVER = "cc82542b-001a-11f2-954a-02fc00000001:";
+
+  private final TestDatabase database = Engine.SQLITE.create();
+  private final List<Sink> sinks = new ArrayList<>();
+  private final boolean changelog;
+
+  OrderingTest(boolean changelog) {
+    this.changelog = changelog;
+  }
+
+  @AfterEach
+  void close() {
+    sinks.forEach(Sink::close);
+    database.close();
+  }
+
+  @Test
+  void lateInsertDoesNotReviveDeletedRow() {
+    sink().writeEach(create(1, v(2, "other")), delete(20, v(1, "a")), create(10, v(1, "a")));
+
+    assertThat(state()).containsExactly("2|other");
+  }
+
+  @Test
+  void clockOrdersNothing() {
+    sink().writeEach(update(20, null, v(1, "new")).at(1000), update(10, null, v(1, "old")).at(9 * HOUR));
+
+    assertThat(state()).containsExactly("1|new");
+  }
+
+  @Test
+  void repeatWithAnotherLastCommitIsStillARepeat() {
+    Sink sink = sink();
+    sink.writeEach(
+        create(10, v(1, "a")).afterCommit(5),
+        update(12, null, v(1, "b")).afterCommit(5),
+        update(12, null, v(1, "b")).afterCommit(30));
+
+    assertThat(sink.pipeline.summary().repeats()).isEqualTo(1);
+  }
+
+  @Test
+  void changeFromBeforeASecondSnapshotDoesNotOvertakeItWhenSentAgain() {
+    Envelope first = update(110, null, v(1, "seen")).afterCommit(0);
+    sink().writeEach(read(100, v(1, "a")).afterCommit(0), first, read(200, v(1, "unseen")).afterCommit(0), first);
+
+    assertThat(state()).containsExactly("1|unseen");
+  }
+
+  @Test
+  void truncateThatComesBeforeItsTableStillEndsRowsBelowIt() {
+    sink().writeEach(truncate(20), create(10, v(1, "below")), create(30, v(2, "above")));
+
+    assertThat(state()).containsExactly("2|above");
+  }
+
+  @Test
+  void sweepGivesBackARowWhoseReadWasOnASlowerPartition() {
+    sink("snapshot.sweep=true")
+        .write(create(1, v(1, "a")), create(2, v(2, "gone")), create(3, v(3, "c")))
+        .writeEach(read(50, v(1, "a")).endingSnapshot(), read(50, v(3, "c2")), create(4, v(4, "gone too")));
+
+    assertThat(state()).containsExactly("1|a", "3|c2");
+    if (changelog) {
+      assertThat(database.lines("SELECT id, lsn, before_v FROM t_changelog WHERE op = 'd' ORDER BY id"))
+          .containsExactly("2|50|gone", "4|50|gone too");
+    }
+  }
+
+  @Test
+  void sweepSparesAnInsertThatCommittedDuringTheSnapshot() {
+    sink("snapshot.sweep=true")
+        .writeEach(
+            read(50, v(1, "a")).afterCommit(0).endingSnapshot().at(1000),
+            create(40, v(2, "racing")).afterCommit(0).at(2000));
+
+    assertThat(state()).containsExactly("1|a", "2|racing");
+  }
+
+  @Test
+  void unchangedValueFollowsARowThroughTwoKeyChangesInReverseOrder() {
+    sink()
+        .writeEach(
+            create(30, v(3, UNCHANGED)).afterCommit(25).header("__debezium.oldkey", "2"),
+            update(35, null, v(3, UNCHANGED)).afterCommit(32),
+            create(20, v(2, UNCHANGED)).afterCommit(15).header("__debezium.oldkey", "1"),
+            delete(30, v(2, null)).afterCommit(25).header("__debezium.newkey", "3"),
+            create(10, v(1, "large")).afterCommit(5),
+            delete(20, v(1, null)).afterCommit(15).header("__debezium.newkey", "2"));
+
+    assertThat(state()).containsExactly("3|large");
+  }
+
+  @Test
+  void keyChangeWithoutHeadersIsPairedWithinABatch() {
+    sink().write(create(10, v(1, "large"))).write(delete(20, v(1, null)), create(20, v(2, UNCHANGED)));
+
+    assertThat(state()).containsExactly("2|large");
+  }
+
+  @Test
+  void unchangedValueThatWasNeverSeenIsNull() {
+    sink().write(update(10, null, v(1, UNCHANGED)));
+
+    assertThat(state()).containsExactly("1|null");
+  }
+
+  @Test
+  void positionsOfTwoShardsAreNotCompared() {
+    Envelope onFirst = create(9000, v(1, "first")).source("name", "east");
+    sink().writeEach(onFirst, update(5, null, v(1, "moved")).source("name", "west"), onFirst);
+
+    assertThat(state()).containsExactly("1|moved");
+  }
+
+  @Test
+  void truncateOfOneShardSparesTheOther() {
+    sink()
+        .write(create(1, v(1, "east")).source("name", "east"), create(2, v(2, "west")).source("name", "west"))
+        .write(truncate(9).source("name", "east"));
+
+    assertThat(state()).containsExactly("2|west");
+  }
+
+  @Test
+  void tombstoneAmongFlatRowsDeletesAndSurvivesRedelivery() {
+    Envelope[] life = {
+      flat(row("id", 1, "v", "a", "__lsn", 10)), tombstone(1), flat(row("id", 1, "v", "b", "__lsn", 30))
+    };
+    Sink sink = sink().writeEach(life[0], life[1]);
+    assertThat(state()).isEmpty();
+
+    sink.write(life[2]).fromOffset(0).writeEach(life[0], life[1]);
+    assertThat(state()).containsExactly("1|b");
+
+    sink.fromOffset(3).writeEach(life);
+    assertThat(state()).containsExactly("1|b");
+  }
+
+  @Test
+  void restoredSourceStopsTheTaskUntilTheEpochIsRaised() {
+    Envelope old = create(500, v(1, "old")).afterCommit(490).at(HOUR);
+    Envelope restored = update(100, null, v(1, "new")).afterCommit(90).at(2 * HOUR);
+
+    assertThatThrownBy(() -> sink().write(old, restored))
+        .hasMessageContaining("offset 1")
+        .hasMessageContaining("position.epoch=1");
+    assertThat(state()).containsExactly("1|old");
+
+    sink("position.epoch=1").writeEach(old, restored);
+    assertThat(state()).containsExactly("1|new");
+    assertThatThrownBy(() -> sink().write(old)).hasMessageContaining("Set position.epoch=1");
+    if (changelog) {
+      sink("position.epoch=1").write(old);
+      assertThat(database.lines("SELECT after_v FROM t_changelog ORDER BY position")).containsExactly("old", "new");
+    }
+  }
+
+  @Test
+  void newSnapshotAtALowerPositionStopsTheTask() {
+    Sink sink = sink().write(create(500, v(1, "old")).at(HOUR));
+
+    assertThatThrownBy(() -> sink.write(read(100, v(1, "new")).at(HOUR + 5000))).hasMessageContaining("position.epoch");
+  }
+
+  @Test
+  void failoverIsSeenByItsGtidWithinTheSameSecond() {
+    Sink sink = sink().write(create(500, v(1, "old")).at(HOUR).binlog(9, SERVER + 41));
+
+    assertThatThrownBy(() -> sink.write(update(100, null, v(1, "new")).at(HOUR).binlog(1, SERVER + 42)))
+        .hasMessageContaining("position.epoch");
+  }
+
+  @Test
+  void recreatedTopicOfBareRowsStopsTheTask() {
+    Sink sink = sink().write(flat(v(1, "old")));
+
+    assertThatThrownBy(() -> sink.fromOffset(0).write(flat(v(1, "new")))).hasMessageContaining("position.epoch");
+  }
+
+  @Test
+  void operatorCanDeclareASuspectRecordOld() {
+    sink("position.restart=warn").writeEach(create(500, v(1, "kept")).at(HOUR), read(100, v(1, "old")).at(2 * HOUR));
+
+    assertThat(state()).containsExactly("1|kept");
+  }
+
+  @Test
+  void deletesAndTruncatesCanBeKeptFromTheState() {
+    sink("delete.enabled=false", "truncate.enabled=false")
+        .write(create(1, v(1, "a")), create(2, v(2, "b")), delete(3, v(2, "b")))
+        .writeEach(delete(4, v(1, "a")), truncate(5));
+
+    assertThat(state()).containsExactly("1|a", "2|b");
+  }
+
+  @Test
+  void deletingAKeylessRowThatWasNeverSeenSparesItsLaterTwin() {
+    sink().writeEach(delete(10, row("v", "twin")), create(20, row("v", "twin")));
+
+    assertThat(database.lines("SELECT v FROM t")).containsExactly("twin");
+  }
+
+  @Test
+  void secondSnapshotOfAKeylessTableReplacesTheFirst() {
+    sink()
+        .write(read(10, row("v", "a")), read(10, row("v", "a")), read(10, row("v", "gone")).endingSnapshot())
+        .writeEach(read(20, row("v", "a")).endingSnapshot(), read(20, row("v", "a")));
+
+    assertThat(database.lines("SELECT v FROM t")).containsExactly("a", "a");
+  }
+
+  private Sink sink(String... settings) {
+    String[] all = Arrays.copyOf(settings, settings.length + 1);
+    all[settings.length] = "changelog.enabled=" + changelog;
+    Sink sink = new Sink(database, all);
+    sinks.add(sink);
+    return sink;
+  }
+
+  private List<String> state() {
+    return database.lines("SELECT id, v FROM t ORDER BY id");
+  }
+
+  private static Map<String, Object> v(int id, String value) {
+    return row("id", id, "v", value);
+  }
+}

@@ -1,0 +1,90 @@
+package io.afterimage.connect;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import io.afterimage.sql.Sessions;
+import java.util.Set;
+import io.afterimage.config.Settings;
+import java.util.stream.Stream;
+import io.afterimage.testkit.TestDatabase;
+import java.lang.reflect.Proxy;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.apache.kafka.connect.sink.SinkTaskContext;
+
+/** A task's pipeline on a real database, with the test in the worker's place. */
+final class Sink implements AutoCloseable {
+  final Pipeline pipeline;
+  final List<SinkRecord> deadLetters = new CopyOnWriteArrayList<>();
+  volatile boolean paused;
+  private long offset;
+
+  /** Settings are given as {@code name=value}. */
+  Sink(TestDatabase database, String... settings) {
+    this(database, Sessions::open, settings);
+  }
+
+  Sink(TestDatabase database, Destination.Opener opener, String... settings) {
+    Map<String, String> properties = new HashMap<>(Map.of("connection.url", database.url()));
+    for (String setting : settings) {
+      String[] parts = setting.split("=", 2);
+      properties.put(parts[0], parts[1]);
+    }
+    pipeline = Pipeline.start(new Settings(properties), context(), opener);
+  }
+
+  /** Gives the records the next offsets. */
+  List<SinkRecord> records(Envelope... envelopes) {
+    return Stream.of(envelopes).map(envelope -> envelope.toRecord(offset++)).toList();
+  }
+
+  Sink fromOffset(long next) {
+    offset = next;
+    return this;
+  }
+
+  /** Writes the records as one poll. */
+  Sink write(Envelope... envelopes) {
+    return write(records(envelopes));
+  }
+
+  Sink write(List<SinkRecord> records) {
+    pipeline.put(records);
+    pipeline.flush();
+    return this;
+  }
+
+  /** Writes each record in a transaction of its own. */
+  Sink writeEach(Envelope... envelopes) {
+    Stream.of(envelopes).forEach(this::write);
+    return this;
+  }
+
+  private SinkTaskContext context() {
+    ErrantRecordReporter reporter =
+        (record, error) -> {
+          deadLetters.add(record);
+          return CompletableFuture.completedFuture(null);
+        };
+    return (SinkTaskContext)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {SinkTaskContext.class},
+            (proxy, method, arguments) ->
+                switch (method.getName()) {
+                  case "errantRecordReporter" -> reporter;
+                  case "assignment" -> Set.of(new TopicPartition("t", 0));
+                  case "pause", "resume" -> paused = method.getName().equals("pause");
+                  default -> null;
+                });
+  }
+
+  @Override
+  public void close() {
+    pipeline.close();
+  }
+}
