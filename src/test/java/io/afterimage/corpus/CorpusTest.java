@@ -1,0 +1,160 @@
+package io.afterimage.corpus;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import io.afterimage.testkit.Corpus;
+import java.util.Deque;
+import io.afterimage.testkit.Engine;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Random;
+import java.sql.SQLException;
+import java.util.Set;
+import java.util.stream.Stream;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.util.regex.Pattern;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+class CorpusTest {
+  private static final Pattern OFFSET = Pattern.compile("\"offset\":(\\d+)");
+
+  static Stream<Arguments> everyCaptureOnEveryDatabase() {
+    return Stream.of(Engine.values()).flatMap(engine -> Corpus.all().stream().map(capture -> Arguments.of(engine, capture)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("everyCaptureOnEveryDatabase")
+  void replayGivesTheSourcesRowsAndASecondChangesNothing(Engine engine, Corpus capture) throws SQLException {
+    try (Replica replica = new Replica(engine, capture)) {
+      replica.replay(capture.eventLines());
+      assertEqualsSource(replica, capture);
+      Map<String, List<String>> first = replica.everything();
+
+      replica.replay(capture.eventLines());
+      assertThat(replica.everything()).isEqualTo(first);
+    }
+  }
+
+  static Stream<Arguments> hardCaptures() {
+    List<Arguments> cases = new ArrayList<>();
+    for (Engine engine : List.of(Engine.SQLITE, Engine.POSTGRESQL)) {
+      List<String> names = new ArrayList<>(List.of("pg-default-identity", "pg-truncate", "pg-resnapshot", "mysql-basic", "mariadb-basic"));
+      if (engine == Engine.SQLITE) {
+        names.addAll(List.of("pg-commit-order", "pg-snapshot-race", "pg-blocking-snapshot", "pg-incremental-snapshot", "pg-restart-replay", "pg-schema-change", "pg-unwrapped"));
+      }
+      for (String name : names) {
+        for (int batchSize : List.of(1, 7, 5000)) {
+          cases.add(Arguments.of(engine, Corpus.of(name), batchSize, true));
+          cases.add(Arguments.of(engine, Corpus.of(name), batchSize, false));
+        }
+      }
+    }
+    return cases.stream();
+  }
+
+  @ParameterizedTest(name = "{0} {1} in batches of {2}, changelog {3}")
+  @MethodSource("hardCaptures")
+  void anyInterleavingAndRedeliveryGivesTheSourcesRows(Engine engine, Corpus capture, int batchSize, boolean changelog)
+      throws SQLException {
+    Random random = new Random(Objects.hash(engine.name(), capture.name(), batchSize, changelog));
+    List<String> lines = new ArrayList<>(interleave(capture.eventLines(), random));
+    int from = random.nextInt(lines.size());
+    for (String line : List.copyOf(lines.subList(from, from + 1 + random.nextInt(lines.size() - from)))) {
+      if (!Meaning.parse(line).get("topic").asText().endsWith("visits")) {
+        lines.add(OFFSET.matcher(line).replaceFirst(at -> "\"offset\":" + (1000 + Long.parseLong(at.group(1)))));
+      }
+    }
+    try (Replica replica = new Replica(engine, capture, "batch.size=" + batchSize, "changelog.enabled=" + changelog)) {
+      replica.replay(lines);
+
+      assertEqualsSource(replica, capture);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void highestPositionOfEachKeyIsTheState(Engine engine) {
+    Corpus capture = Corpus.of("pg-basic");
+    try (Replica replica = new Replica(engine, capture, "collection.name.format=${source.table}")) {
+      replica.replay(capture.eventLines());
+
+      String query =
+          """
+          SELECT customer_id, after_email FROM (
+            SELECT *, ROW_NUMBER() OVER (PARTITION BY customer_id ORDER BY lsn DESC) AS rn FROM customers_changelog
+          ) t WHERE rn = 1 AND op <> 'd'""";
+      List<String> state = replica.database.lines("SELECT customer_id, email FROM customers");
+      assertThat(state).hasSize(4);
+      assertThat(replica.database.lines(query)).hasSameElementsAs(state);
+      assertThat(replica.database.lines(query.replace("lsn", "position"))).hasSameElementsAs(state);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void balancesSumTo4000AtEveryMomentOfAnyInterleaving(Engine engine) throws SQLException {
+    Corpus capture = Corpus.of("pg-transactions");
+    List<String> all = capture.eventLines();
+    List<String> stream = interleave(all.subList(4, all.size()), new Random(engine.ordinal()));
+    try (Replica replica = new Replica(engine, capture, "transactions.atomic=true")) {
+      replica.replay(all.subList(0, 4));
+      Set<List<String>> seen = new HashSet<>();
+      int step = engine == Engine.SQLITE ? 3 : 30;
+      for (int start = 0; start < stream.size(); start += step) {
+        replica.replay(stream.subList(start, Math.min(stream.size(), start + step)));
+        List<String> balances = replica.database.lines("SELECT balance FROM shop_public_accounts ORDER BY id");
+        assertThat(balances.stream().mapToLong(Long::parseLong).sum()).isEqualTo(4000);
+        seen.add(balances);
+      }
+
+      assertThat(seen).hasSizeGreaterThan(2);
+      assertEqualsSource(replica, capture);
+    }
+  }
+
+  private static void assertEqualsSource(Replica replica, Corpus capture) throws SQLException {
+    for (String table : capture.tables()) {
+      replica.assertHolds(table, capture.expectedRows(table).stream().map(row -> asSent(capture, table, (ObjectNode) row)).toList());
+    }
+  }
+
+  /** Puts right what the source misprints, and what Debezium itself changes before we see it. */
+  private static JsonNode asSent(Corpus capture, String table, ObjectNode row) {
+    if (table.equals("odd")) {
+      row.put("clock_tz", "08:00Z").put("bits", 0b1010000011).put("cash", "12.34").remove(List.of("span", "spot"));
+    }
+    // MySQL's JSON functions print a TIME modulo 64 hours.
+    if (row.path("clock").asText().equals("-06:59:59.000000")) {
+      row.put("clock", "-838:59:59");
+    }
+    if (capture.name().equals("pg-types-other-modes") && row.path("clock").asText().equals("24:00:00")) {
+      row.put("clock", "00:00:00");
+    }
+    return row;
+  }
+
+  /** A random order that keeps the order within each partition. */
+  private static List<String> interleave(List<String> lines, Random random) {
+    Map<String, Deque<String>> partitions = new LinkedHashMap<>();
+    for (String line : lines) {
+      JsonNode record = Meaning.parse(line);
+      partitions.computeIfAbsent(record.get("topic") + "/" + record.get("partition"), name -> new ArrayDeque<>()).add(line);
+    }
+    List<Deque<String>> open = new ArrayList<>(partitions.values());
+    List<String> mixed = new ArrayList<>();
+    while (!open.isEmpty()) {
+      mixed.add(open.get(random.nextInt(open.size())).remove());
+      open.removeIf(Deque::isEmpty);
+    }
+    return mixed;
+  }
+}

@@ -1,0 +1,73 @@
+package io.afterimage.corpus;
+
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import io.afterimage.change.Type;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.util.stream.StreamSupport;
+
+/** One spelling for a value, whether a source printed it or a replica stored it. */
+final class Meaning {
+  static final ObjectMapper JSON = new ObjectMapper();
+
+  private Meaning() {}
+
+  static String ofStored(Type type, Object value) {
+    if (value == null) {
+      return "null";
+    }
+    return switch (type.kind()) {
+      case DECIMAL -> ((BigDecimal) value).stripTrailingZeros().toPlainString();
+      case JSON -> parse((String) value).toString();
+      case BITS -> String.valueOf(Long.parseLong((String) value, 2));
+      case ARRAY -> ((List<?>) value).stream().map(each -> ofStored(type.element(), each)).toList().toString();
+      default -> value.toString();
+    };
+  }
+
+  static String ofPrinted(Type type, JsonNode node) {
+    if (node.isNull()) {
+      return "null";
+    }
+    String text = node.asText();
+    return switch (type.kind()) {
+      case DECIMAL -> new BigDecimal(text).stripTrailingZeros().toPlainString();
+      case FLOAT32 -> Float.valueOf(text).toString();
+      case FLOAT64 -> Double.valueOf(text).toString();
+      case JSON -> parse(node.toString()).toString();
+      case BYTES -> text.replace("\\x", "").toLowerCase(Locale.ROOT);
+      case TIME, ELAPSED -> duration(text).toString();
+      case TIMESTAMP -> text.equals("infinity") ? LocalDateTime.MAX.toString() : LocalDateTime.parse(text.replace(' ', 'T')).toString();
+      case TIMESTAMP_TZ -> instant(text).toString();
+      case ARRAY -> StreamSupport.stream(node.spliterator(), false).map(each -> ofPrinted(type.element(), each)).toList().toString();
+      default -> text;
+    };
+  }
+
+  private static Duration duration(String text) {
+    return Duration.parse(text.replaceAll("(-?)(\\d+):(\\d+):(.*)", "$1PT$2H$3M$4S"));
+  }
+
+  /** MySQL prints its instants in the session's zone, which was UTC. */
+  private static Instant instant(String text) {
+    if (text.equals("-infinity")) {
+      return Instant.MIN;
+    }
+    return OffsetDateTime.parse(text.contains(" ") ? text.replace(' ', 'T') + "Z" : text).toInstant();
+  }
+
+  static JsonNode parse(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (JsonProcessingException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+}

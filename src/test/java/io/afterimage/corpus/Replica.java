@@ -1,0 +1,96 @@
+package io.afterimage.corpus;
+
+import java.util.ArrayList;
+import io.afterimage.schema.Catalogs;
+import io.afterimage.change.Column;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.testkit.Corpus;
+import io.afterimage.testkit.Engine;
+import java.util.stream.IntStream;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import java.util.Map;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.Sessions;
+import io.afterimage.sql.SqlTable;
+import java.util.stream.Stream;
+import io.afterimage.testkit.TestDatabase;
+import java.util.TreeMap;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.afterimage.cli.Cli;
+import java.time.ZoneOffset;
+
+/** A database that captures are replayed into, through the command line. */
+final class Replica implements AutoCloseable {
+  final TestDatabase database;
+  private final List<String> arguments = new ArrayList<>();
+
+  Replica(Engine engine, Corpus capture, String... settings) {
+    database = engine.create();
+    arguments.addAll(List.of("replay", "-", "--jdbc-url", database.url()));
+    // The only capture that is right with a sweep and wrong without.
+    boolean sweep = capture.name().equals("pg-resnapshot");
+    Stream.concat(Stream.of("snapshot.sweep=" + sweep), Stream.of(settings))
+        .forEach(setting -> arguments.addAll(List.of("--set", setting)));
+  }
+
+  String replay(List<String> lines) {
+    Cli run = Cli.withInput(String.join("\n", lines), arguments.toArray(String[]::new));
+    assertThat(run.status()).as(run.err()).isZero();
+    return run.out();
+  }
+
+  /** Each row of each state table and each log, as text. */
+  Map<String, List<String>> everything() throws SQLException {
+    Map<String, List<String>> tables = new TreeMap<>();
+    try (Session session = open()) {
+      for (Layout layout : Catalogs.read(session).layouts()) {
+        for (SqlTable table : List.of(layout.state(), layout.log())) {
+          tables.put(table.name().name(), rows(session, table).stream().map(Row::toString).sorted().toList());
+        }
+      }
+    }
+    return tables;
+  }
+
+  /** Checks a state table against the source's rows, in the columns that the source still has. */
+  void assertHolds(String table, List<JsonNode> expected) throws SQLException {
+    try (Session session = open()) {
+      Layout layout =
+          Catalogs.read(session).layouts().stream()
+              .filter(each -> each.name().endsWith("_" + table))
+              .findFirst()
+              .orElseThrow();
+      List<Column> columns = layout.columns();
+      int[] kept = IntStream.range(0, columns.size()).filter(i -> expected.get(0).has(columns.get(i).name())).toArray();
+      assertThat(kept).hasSize(expected.get(0).size());
+      List<List<String>> actual = new ArrayList<>();
+      for (Row row : rows(session, layout.state())) {
+        actual.add(IntStream.of(kept).mapToObj(i -> Meaning.ofStored(columns.get(i).type(), row.get(i))).toList());
+      }
+      List<List<String>> wanted = new ArrayList<>();
+      for (JsonNode row : expected) {
+        wanted.add(IntStream.of(kept).mapToObj(i -> Meaning.ofPrinted(columns.get(i).type(), row.get(columns.get(i).name()))).toList());
+      }
+      assertThat(actual).as(table).containsExactlyInAnyOrderElementsOf(wanted);
+    }
+  }
+
+  private Session open() throws SQLException {
+    return Sessions.open(new ConnectionOptions(database.url(), null, null, ZoneOffset.UTC, false));
+  }
+
+  private static List<Row> rows(Session session, SqlTable table) throws SQLException {
+    String sql = "SELECT " + session.selectList(null, table.columns()) + " FROM " + session.dialect().quote(table.name());
+    return session.query(sql, table.columns(), List.of(), Row.of());
+  }
+
+  @Override
+  public void close() {
+    database.close();
+  }
+}
