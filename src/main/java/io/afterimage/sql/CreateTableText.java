@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,6 +16,7 @@ final class CreateTableText {
       Pattern.compile(
           "--[^\\n]*+|/\\*[\\s\\S]*?\\*/|[xX]?(?:'[^']*+')++|(?:\"[^\"]*+\")++|(?:`[^`]*+`)++"
               + "|\\[[^\\]]*+]|[\\w$.\\P{ASCII}]++|\\S");
+  private static final Pattern MYSQL_TOKEN = Pattern.compile("(?:'(?:[^'\\\\]++|\\\\.)*+')++|" + TOKEN.pattern());
   private static final Set<String> CONSTRAINTS =
       Set.of(
           "CONSTRAINT",
@@ -27,7 +29,7 @@ final class CreateTableText {
           "COLLATE",
           "REFERENCES",
           "GENERATED",
-          "AS");
+          "AS", "AUTO_INCREMENT", "COMMENT", "INVISIBLE");
 
   /** A word, a quoted name or text, or a whole group in parentheses. */
   private record Token(String text, int start, int end) {
@@ -42,13 +44,47 @@ final class CreateTableText {
 
   private final StringBuilder sql;
 
+  private final boolean mySql;
+
   CreateTableText(String sql) {
+    this(sql, false);
+  }
+
+  private CreateTableText(String sql, boolean mySql) {
     this.sql = new StringBuilder(sql);
+    this.mySql = mySql;
+  }
+
+  /** In MySQL a backslash escapes, and a collation is part of the type. */
+  static CreateTableText ofMySql(String sql) {
+    return new CreateTableText(sql, true);
+  }
+
+  String definitionOf(String column) {
+    List<Token> tokens = definition(column);
+    return sql.substring(tokens.get(0).start(), tokens.get(tokens.size() - 1).end());
+  }
+
+  boolean isGenerated(String column) {
+    return definition(column).stream().skip(1).anyMatch(token -> token.is("GENERATED"));
+  }
+
+  /** For CREATE INDEX, which has the same form: each part's column, or null if it is computed. */
+  List<@Nullable String> names() {
+    List<@Nullable String> names = new ArrayList<>();
+    for (List<Token> part : parts()) {
+      names.add(part.size() == 1 && !part.get(0).is("()") ? unquoted(part.get(0).text()) : null);
+    }
+    return names;
   }
 
   void retype(String column, String sqlType) {
     List<Token> tokens = definition(column);
-    sql.replace(tokens.get(0).end(), tokens.get(endOfClause(tokens, 1) - 1).end(), " " + sqlType);
+    int end = endOfClause(tokens, 1);
+    if (mySql && end < tokens.size() && tokens.get(end).is("COLLATE")) {
+      end += 2;
+    }
+    sql.replace(tokens.get(0).end(), tokens.get(end - 1).end(), " " + sqlType);
   }
 
   void dropNotNull(String column) {
@@ -83,24 +119,34 @@ final class CreateTableText {
 
   private static int endOfClause(List<Token> tokens, int from) {
     int end = from;
-    while (end < tokens.size() && !tokens.get(end).startsConstraint()) {
-      end++;
-    }
-    return end;
+    while (end < tokens.size() && !tokens.get(end).startsConstraint() && !startsOnUpdate(tokens, end)) { end++; } return end; }
+
+  private static boolean startsOnUpdate(List<Token> tokens, int at) {
+    return at + 1 < tokens.size() && tokens.get(at).is("ON") && tokens.get(at + 1).is("UPDATE");
   }
 
   /** The tokens of one column's definition, its name first. */
   private List<Token> definition(String column) {
+    return parts().stream()
+        .filter(tokens -> unquoted(tokens.get(0).text()).equalsIgnoreCase(column))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("The table has no column " + column));
+  }
+
+  /** What stands between the commas of the statement's first parentheses. */
+  private List<List<Token>> parts() {
+    List<List<Token>> parts = new ArrayList<>();
     List<Token> tokens = new ArrayList<>();
     int depth = 0;
     int groupStart = 0;
-    for (Matcher match = TOKEN.matcher(sql); match.find(); ) {
+    for (Matcher match = (mySql ? MYSQL_TOKEN : TOKEN).matcher(sql); match.find(); ) {
       String text = match.group();
       if (depth == 1 && (text.equals(",") || text.equals(")"))) {
-        if (unquoted(tokens.get(0).text()).equalsIgnoreCase(column)) {
-          return tokens;
-        }
+        parts.add(List.copyOf(tokens));
         tokens.clear();
+        if (text.equals(")")) {
+          break;
+        }
       } else if (text.equals("(")) {
         groupStart = ++depth == 2 ? match.start() : groupStart;
       } else if (text.equals(")")) {
@@ -111,7 +157,7 @@ final class CreateTableText {
         tokens.add(new Token(text, match.start(), match.end()));
       }
     }
-    throw new IllegalArgumentException("The table has no column " + column);
+    return parts;
   }
 
   private static String unquoted(String name) {

@@ -21,6 +21,9 @@ interface Database extends Dialect {
 
   TypeTable types();
 
+  /** Refuses a URL of this database that must not reach its driver. */
+  default void check(String url) {}
+
   /** Connects and sets the session up. The properties hold the user and the password. */
   Session open(Driver driver, Properties properties, ConnectionOptions options) throws SQLException;
 

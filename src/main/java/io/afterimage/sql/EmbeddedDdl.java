@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import java.util.Comparator;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -42,9 +43,19 @@ abstract class EmbeddedDdl extends StandardDdl {
     }
     List<String> statements =
         new ArrayList<>(others.isEmpty() ? List.of() : rebuild(table, others));
-    added.forEach(
-        (name, column) -> statements.addAll(add(table.name(), column, !filledOnly.contains(name))));
+    added.entrySet().stream()
+        .flatMap(each -> add(table.name(), each.getValue(), !filledOnly.contains(each.getKey())).stream())
+        // DuckDB cannot alter a table whose rows the transaction has updated.
+        .sorted(Comparator.comparing(sql -> sql.startsWith("UPDATE")))
+        .forEachOrdered(statements::add);
     return statements;
+  }
+
+  /** Adds a column with no default, and gives the rows that exist its value. */
+  final List<String> addAndFill(TableName table, NewColumn column, String value) {
+    return List.of(
+        "ALTER TABLE " + quote(table) + " ADD COLUMN " + definition(new NewColumn(column.column(), true, null)),
+        "UPDATE " + quote(table) + " SET " + quote(column.column().name()) + " = " + value);
   }
 
   private boolean hasEffect(Alteration.Retype retype) {
@@ -56,7 +67,6 @@ abstract class EmbeddedDdl extends StandardDdl {
   private List<String> rebuild(ExistingTable table, List<Alteration> changes) throws SQLException {
     List<String> source = source(table.name());
     if (source.isEmpty()) {
-      // Statements that are only shown can concern a table that nobody has made yet.
       source = plannedSource(table);
     }
     CreateTableText create = new CreateTableText(source.get(0));
@@ -95,27 +105,4 @@ abstract class EmbeddedDdl extends StandardDdl {
     return statements;
   }
 
-  private List<String> plannedSource(ExistingTable table) {
-    Function<List<String>, List<SqlColumn>> named =
-        names ->
-            names.stream()
-                .map(name -> table.column(name).orElseThrow())
-                .map(column -> column.as(column.type()))
-                .toList();
-    List<NewColumn> columns =
-        table.columns().stream()
-            .map(column -> new NewColumn(column.as(column.type()), column.nullable(), null))
-            .toList();
-    List<String> source =
-        new ArrayList<>(createTable(table.name(), columns, named.apply(table.primaryKey())));
-    for (List<String> index : table.uniqueIndexes()) {
-      source.add(
-          createIndex(
-              table.name().name() + "_key" + source.size(),
-              table.name(),
-              named.apply(index),
-              true));
-    }
-    return source;
-  }
 }

@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import io.afterimage.change.OperatorException;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -14,6 +15,12 @@ import org.postgresql.util.ServerErrorMessage;
 final class Postgres implements Database {
   private static final Pattern COPY_COLUMN =
       Pattern.compile("^COPY (.+?), line \\d+, (column [^:]+)");
+  private static final String HOST = "(?:\\[[^\\]/@?]+]|[^\\[\\]/@?:,]*+)(?::\\d{1,5})?";
+  private static final Pattern URL =
+      Pattern.compile(
+          "jdbc:postgresql:(?://(?:" + HOST + "(?:," + HOST + ")*+/[^/?]*+)?|[^/?]*+|/)"
+              + "(?:\\?(?:[^%]++|%\\p{XDigit}{2})*+)?");
+
   private final TypeTable types = new PostgresTypes();
 
   @Override
@@ -24,6 +31,17 @@ final class Postgres implements Database {
   @Override
   public TypeTable types() {
     return types;
+  }
+
+  /** The driver logs a URL that it cannot parse, password and all. */
+  @Override
+  public void check(String url) {
+    if (!URL.matcher(url).matches()) {
+      throw new OperatorException(
+          "The URL is not of the form jdbc:postgresql://host:port/database?name=value. The user"
+              + " and the password go in their own settings or after the question mark, where a"
+              + " percent sign is written %25.");
+    }
   }
 
   @Override

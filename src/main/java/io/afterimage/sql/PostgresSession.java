@@ -42,7 +42,7 @@ final class PostgresSession extends ServerSession {
   private final Ddl ddl = new PostgresDdl(this);
   private final Cache<BoundTable, Boolean> copyable = new Cache<>(2048);
   private boolean planningByKey;
-  private boolean lockingDdl;
+  
 
   PostgresSession(Postgres database, Connection connection, ZoneId zone) throws SQLException {
     super(database, connection, zone);
@@ -81,24 +81,14 @@ final class PostgresSession extends ServerSession {
   @Override
   void end(boolean commit) throws SQLException {
     planningByKey = false;
-    if (!lockingDdl) {
-      waitAsUsual();
-    }
+    
     super.end(commit);
   }
 
   @Override
-  void lockDdl() throws SQLException {
-    lockingDdl = true;
+  void takeDdlLock() throws SQLException {
     Database.run(connection(), "SELECT pg_advisory_xact_lock(" + DDL_LOCK + ")");
-    waitWithoutLimit();
-  }
-
-  @Override
-  void unlockDdl() throws SQLException {
-    lockingDdl = false;
-    waitAsUsual();
-  }
+    }
 
   @Override
   PreparedStatement prepare(String sql) throws SQLException {
@@ -250,7 +240,7 @@ final class PostgresSession extends ServerSession {
       throws SQLException {
     for (Field field : fields) {
       statement.setString(
-          field.place() + 1, PostgresArrays.write(rows, row -> field.encode((Row) row)));
+          field.place() + 1, ArrayText.write('{', rows, row -> field.encode((Row) row), '}'));
     }
   }
 

@@ -127,7 +127,7 @@ final class PostgresTypes implements TypeTable {
 
       case ARRAY -> {
         Function<Object, String> elements = writer(Objects.requireNonNull(held.element()));
-        yield value -> PostgresArrays.write((List<?>) value, elements);
+        yield value -> ArrayText.write('{', (List<?>) value, elements, '}');
       }
       default -> standard;
     };
@@ -138,7 +138,7 @@ final class PostgresTypes implements TypeTable {
       case BYTES -> text -> new Bytes(HexFormat.of().parseHex(text, 2, text.length()));
       case ARRAY -> {
         Function<String, Object> elements = reader(Objects.requireNonNull(held.element()));
-        yield text -> PostgresArrays.read(text, elements);
+        yield text -> ArrayText.read(text, elements);
       }
       default -> WireText.reader(held);
     };

@@ -19,7 +19,9 @@ public final class Sessions {
               new Postgres(),
               "org.postgresql.Driver",
               "org.postgresql:postgresql"),
-          // MORE
+          new Known("jdbc:mariadb:", MySql.MARIADB, "org.mariadb.jdbc.Driver", "org.mariadb.jdbc:mariadb-java-client"),
+new Known("jdbc:mysql:", MySql.MYSQL, "com.mysql.cj.jdbc.Driver", "com.mysql:mysql-connector-j"),
+new Known("jdbc:duckdb:", new DuckDb(), "org.duckdb.DuckDBDriver", "org.duckdb:duckdb_jdbc"),
           new Known("jdbc:sqlite:", new Sqlite(), "org.sqlite.JDBC", "org.xerial:sqlite-jdbc"));
 
   private Sessions() {}
@@ -67,7 +69,7 @@ public final class Sessions {
   }
 
   private static Known find(String url) {
-    return KNOWN.stream()
+    Known found = KNOWN.stream()
         .filter(known -> url.startsWith(known.prefix()))
         .findFirst()
         .orElseThrow(
@@ -75,6 +77,8 @@ public final class Sessions {
                 new OperatorException(
                     "The URL is not that of a supported database. It must begin with one of "
                         + KNOWN.stream().map(Known::prefix).collect(Collectors.joining(" "))));
+    found.database().check(url);
+    return found;
   }
 
   /** DriverManager finds only the drivers that the worker's own class loader can see. */

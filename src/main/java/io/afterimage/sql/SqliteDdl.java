@@ -141,14 +141,12 @@ final class SqliteDdl extends EmbeddedDdl {
   /** SQLite cannot drop a default, so a column that is not to keep one is filled by an UPDATE. */
   @Override
   List<String> add(TableName table, NewColumn column, boolean keepDefault) {
-    String add = "ALTER TABLE " + quote(table) + " ADD COLUMN ";
+    
     String value = defaultOf(column);
     if (keepDefault || value == null || !column.nullable()) {
-      return List.of(add + definition(column));
+      return List.of("ALTER TABLE " + quote(table) + " ADD COLUMN " + definition(column));
     }
-    return List.of(
-        add + definition(new NewColumn(column.column(), true, null)),
-        "UPDATE " + quote(table) + " SET " + quote(column.column().name()) + " = " + value);
+    return addAndFill(table, column, value);
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import java.util.function.Function;
 import io.afterimage.change.Type;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
@@ -155,7 +156,32 @@ abstract class StandardDdl implements Ddl {
     return session.exclusively(work);
   }
 
-  final String definition(NewColumn column) {
+  /** What would make a table that nobody has made yet, for statements that are only shown. */
+ final List<String> plannedSource(ExistingTable table) {
+    Function<List<String>, List<SqlColumn>> named =
+        names ->
+            names.stream()
+                .map(name -> table.column(name).orElseThrow())
+                .map(column -> column.as(column.type()))
+                .toList();
+    List<NewColumn> columns =
+        table.columns().stream()
+            .map(column -> new NewColumn(column.as(column.type()), column.nullable(), null))
+            .toList();
+    List<String> source =
+        new ArrayList<>(createTable(table.name(), columns, named.apply(table.primaryKey())));
+    for (List<String> index : table.uniqueIndexes()) {
+      source.add(
+          createIndex(
+              table.name().name() + "_key" + source.size(),
+              table.name(),
+              named.apply(index),
+              true));
+    }
+    return source;
+  }
+
+ final String definition(NewColumn column) {
     String value = defaultOf(column);
     return quote(column.column().name())
         + " "

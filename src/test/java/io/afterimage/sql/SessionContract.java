@@ -214,7 +214,7 @@ abstract class SessionContract {
             "Or\"d`er? 'é'; --",
             1,
             db.key("select", Kind.INT64),
-            db.column("a\"b`c?%s\\", Kind.TEXT),
+            db.column("a\"b`c?\\%s", Kind.TEXT),
             db.column("n", Kind.DATE));
     List<Row> rows =
         LongStream.range(0, 100).mapToObj(id -> Row.of(id, "x", LocalDate.EPOCH)).toList();

@@ -5,12 +5,12 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** PostgreSQL's text for arrays of one dimension. */
-final class PostgresArrays {
-  private PostgresArrays() {}
+/** The text of an array of one dimension: PostgreSQL's in braces, and DuckDB's in brackets. */
+final class ArrayText {
+  private ArrayText() {}
 
-  static String write(List<?> values, Function<Object, ?> writer) {
-    StringBuilder text = new StringBuilder(2 + 16 * values.size()).append('{');
+  static String write(char open, List<?> values, Function<Object, ?> writer, char close) {
+    StringBuilder text = new StringBuilder(2 + 16 * values.size()).append(open);
     for (Object value : values) {
       if (text.length() > 1) {
         text.append(',');
@@ -27,10 +27,11 @@ final class PostgresArrays {
         text.append("NULL");
       }
     }
-    return text.append('}').toString();
+    return text.append(close).toString();
   }
 
-  static List<@Nullable Object> read(String text, Function<String, Object> reader) {
+  /** Reads what PostgreSQL prints. */
+ static List<@Nullable Object> read(String text, Function<String, Object> reader) {
     List<@Nullable Object> values = new ArrayList<>();
     StringBuilder element = new StringBuilder();
     for (int at = text.indexOf('{') + 1; at < text.length() - 1; at++) {

@@ -1,0 +1,265 @@
+package io.afterimage.sql;
+
+import java.util.ArrayList;
+import io.afterimage.change.BadRecordException;
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.sql.Connection;
+import io.afterimage.change.Kind;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.function.ObjIntConsumer;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import java.sql.SQLIntegrityConstraintViolationException;
+import java.sql.SQLTransientException;
+import java.nio.charset.StandardCharsets;
+import java.sql.Statement;
+import java.time.ZoneId;
+import static io.afterimage.sql.BoundTable.all;
+import static io.afterimage.sql.BoundTable.list;
+
+import io.afterimage.sql.BoundTable.Field;
+
+/** Moves rows in statements of many rows each, kept well within the server's packet size. */
+final class MySqlSession extends ServerSession {
+  /** Lock names are shared by all databases of a server, and have at most 64 characters. */
+  private static final String DDL_LOCK = "LEFT(CONCAT('afterimage.', COALESCE(DATABASE(), '')), 64)";
+
+  private static final int SUBQUERY_OF_MANY_ROWS = 1242;
+  private static final int MOST_PARAMETERS = 30_000;
+
+  private final Ddl ddl = new MySqlDdl(this);
+  private final long packetBytes;
+
+  MySqlSession(MySql database, Connection connection, ZoneId zone) throws SQLException {
+    super(database, connection, zone);
+    // The driver has already chosen how to escape text, so that mode must stay as it is.
+    Database.run(
+        connection,
+        """
+        SET time_zone = '+00:00', innodb_lock_wait_timeout = %1$s, lock_wait_timeout = %1$s,
+          sql_mode = CONCAT('STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
+            IF(FIND_IN_SET('NO_BACKSLASH_ESCAPES', @@sql_mode), ',NO_BACKSLASH_ESCAPES', ''))"""
+            .formatted(Database.LOCK_TIMEOUT.toSeconds()));
+    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    packetBytes = number("SELECT @@max_allowed_packet");
+    connection.setAutoCommit(false);
+  }
+
+  @Override
+  public Ddl ddl() {
+    return ddl;
+  }
+
+  @Override
+  void startSnapshot() throws SQLException {
+    waitWithoutLimit();
+    Database.run(
+        connection(),
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+        "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+  }
+
+  @Override
+  void takeDdlLock() throws SQLException {
+    if (number("SELECT GET_LOCK(" + DDL_LOCK + ", " + Database.LOCK_TIMEOUT.toSeconds() + ")") != 1) {
+      throw new SQLTransientException("Another task is still changing tables", "40001");
+    }
+  }
+
+  @Override
+  void unlockDdl() throws SQLException {
+    super.unlockDdl();
+    Database.run(connection(), "DO RELEASE_LOCK(" + DDL_LOCK + ")");
+  }
+
+  private long number(String sql) throws SQLException {
+    try (Statement statement = connection().createStatement(); ResultSet result = statement.executeQuery(sql)) {
+      result.next();
+      return result.getLong(1);
+    }
+  }
+
+  /** MySQL's own driver streams only when it is given this number. */
+  @Override
+  int fetchSize() {
+    return connection().getClass().getName().startsWith("com.mysql.") ? Integer.MIN_VALUE : super.fetchSize();
+  }
+
+  @Override
+  public void insert(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    write(bound, bound.sql("insert", () -> bound.insertInto() + "VALUES "), "", rows);
+  }
+
+  @Override
+  public void upsert(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    try {
+      write(bound, bound.sql("insert", () -> bound.insertInto() + "VALUES "), bound.sql("upsert", () -> onDuplicateKey(bound)), rows);
+    } catch (SQLException e) {
+      if (e.getErrorCode() != SUBQUERY_OF_MANY_ROWS) {
+        throw e;
+      }
+      throw new SQLIntegrityConstraintViolationException(
+          "Duplicate entry for key other than the primary one of " + bound.name(), "23000", 1062);
+    }
+  }
+
+  /**
+   * The server replaces the row that collides in any unique index. If that row has another key, a
+   * subquery of two rows makes the statement fail, as it would on other databases.
+   */
+  private static String onDuplicateKey(BoundTable table) {
+    String first = table.key().get(0).name();
+    String sameKey = all(table.key(), field -> field.name() + " <=> VALUES(" + field.name() + ")");
+    return " ON DUPLICATE KEY UPDATE " + first + " = IF(" + sameKey + " OR (SELECT 1 UNION ALL SELECT 2), VALUES(" + first + "), " + first + ")"
+        + table.values().stream().map(field -> ", " + field.name() + " = VALUES(" + field.name() + ")").collect(Collectors.joining());
+  }
+
+  private void write(BoundTable table, String start, String end, List<Row> rows) throws SQLException {
+    String tuple = table.sql("tuple", () -> "(" + list(table.columns(), field -> field.codec().marker()) + ")");
+    for (int from = 0; from < rows.size(); ) {
+      List<@Nullable Object> values = new ArrayList<>();
+      int count = encodeSome(table, rows.subList(from, rows.size()), values);
+      writing();
+      try (PreparedStatement statement = prepare(start + String.join(",", Collections.nCopies(count, tuple)) + end)) {
+        for (int i = 0; i < values.size(); i++) {
+          Codec.bindEncoded(statement, i + 1, values.get(i));
+        }
+        statement.executeUpdate();
+      }
+      from += count;
+    }
+  }
+
+  /** Encodes as many of the rows as one statement should carry, and says how many. */
+  private int encodeSome(BoundTable table, List<Row> rows, List<@Nullable Object> values) {
+    int width = table.columns().size();
+    long budget = Math.min(packetBytes / 2, 4 << 20);
+    int count = 0;
+    for (; count < rows.size() && values.size() < MOST_PARAMETERS; count++) {
+      for (Field field : table.columns()) {
+        Object value = field.encode(rows.get(count));
+        values.add(value);
+        budget -= value instanceof String text ? 8 + 3L * text.length() : value instanceof byte[] bytes ? 16 + 2L * bytes.length : 24;
+      }
+      if (budget < 0 && count > 0) {
+        values.subList(count * width, values.size()).clear();
+        break;
+      }
+    }
+    if (budget < 0 && count == 1) {
+      refuseIfLargerThanPacket(table, values);
+    }
+    return count;
+  }
+
+  /** The server would hang up, which looks like a fault that a retry could cure. */
+  private void refuseIfLargerThanPacket(BoundTable table, List<@Nullable Object> row) {
+    long size = 0;
+    for (Object value : row) {
+      size += value instanceof String text ? text.getBytes(StandardCharsets.UTF_8).length : value instanceof byte[] bytes ? bytes.length : 0;
+    }
+    if (size >= packetBytes) {
+      throw new BadRecordException(
+          "A row for table " + table.name() + " takes " + size + " bytes. Raise the server's max_allowed_packet, which is " + packetBytes + ".");
+    }
+  }
+
+  @Override
+  public void update(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    List<Field> fields = new ArrayList<>(bound.values());
+    if (rows.isEmpty() || fields.isEmpty()) {
+      return;
+    }
+    String sql = "UPDATE " + bound.name() + " SET " + list(fields, BoundTable::equalsMarker) + " WHERE " + all(bound.key(), BoundTable::equalsMarker);
+    fields.addAll(bound.keyInRow());
+    writing();
+    try (PreparedStatement statement = prepare(sql)) {
+      for (Row row : rows) {
+        for (int i = 0; i < fields.size(); i++) {
+          Codec.bindEncoded(statement, i + 1, fields.get(i).encode(row));
+        }
+        statement.addBatch();
+      }
+      statement.executeBatch();
+    }
+  }
+
+  @Override
+  public void delete(SqlTable table, List<Row> keys) throws SQLException {
+    BoundTable bound = bound(table);
+    String sql = bound.sql("delete", () ->
+        "DELETE afterimage FROM " + MySqlKeys.asTable(bound.key()) + " STRAIGHT_JOIN " + bound.name() + " afterimage ON " + MySqlKeys.match("afterimage", bound.key()));
+    byKeys(sql, bound, keys, (statement, first) -> {
+      writing();
+      statement.executeUpdate();
+    });
+  }
+
+  @Override
+  public void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found) throws SQLException {
+    BoundTable bound = bound(table);
+    byKeys(bound.sql("lookup", () -> lookupSql(bound)), bound, keys,
+        (statement, first) -> bound.readFound(statement.executeQuery(), first - 1, found));
+  }
+
+  private static String lookupSql(BoundTable table) {
+    return "SELECT " + table.selectList() + ", u.n FROM " + MySqlKeys.asTable(table.key())
+        + " STRAIGHT_JOIN " + table.name() + " t ON " + MySqlKeys.match("t", table.key());
+  }
+
+  @Override
+  public void lookupLast(SqlTable table, List<Row> keys, SqlColumn by, ObjIntConsumer<Row> found) throws SQLException {
+    BoundTable bound = bound(table);
+    String column = dialect().quote(by.name());
+    String sql = bound.sql("last " + column, () ->
+        lookupSql(bound) + " AND t." + column + " = (SELECT l." + column + " FROM " + bound.name() + " l WHERE "
+            + MySqlKeys.match("l", bound.key()) + " ORDER BY " + list(bound.key(), field -> "l." + field.name() + " DESC")
+            + ", l." + column + " DESC LIMIT 1)");
+    byKeys(sql, bound, keys, (statement, first) -> bound.readFound(statement.executeQuery(), first - 1, found));
+  }
+
+  private interface Step {
+    void run(PreparedStatement bound, int firstKey) throws SQLException;
+  }
+
+  private void byKeys(String sql, BoundTable table, List<Row> keys, Step step) throws SQLException {
+    for (int from = 0; from < keys.size(); from += MySqlKeys.AT_A_TIME) {
+      try (PreparedStatement statement = prepare(sql)) {
+        statement.setString(1, MySqlKeys.asJson(table.key(), keys.subList(from, Math.min(keys.size(), from + MySqlKeys.AT_A_TIME))));
+        step.run(statement, from);
+      }
+    }
+  }
+
+  /** The column's own collation may hold different texts equal. */
+  @Override
+  String isIdentical(Field field) {
+    return field.codec().held().kind() == Kind.TEXT && !field.codec().column().sqlType().startsWith("char")
+        ? "CAST(CONVERT(" + field.name() + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)"
+        : super.isIdentical(field);
+  }
+
+  @Override
+  String deleteAtMost(String table, String where, int rows) {
+    return "DELETE FROM " + table + " WHERE " + where + " LIMIT " + rows;
+  }
+
+  /** An ENUM sorts by its place in the list, but compares as text. */
+  @Override
+  String sortable(Field field) {
+    String column = super.sortable(field);
+    return field.codec().column().sqlType().startsWith("enum") ? "CONCAT(" + column + ")" : column;
+  }
+
+  @Override
+  String isAfter(List<Field> key, List<Field> parameters) {
+    return isAfterByColumn(key, parameters);
+  }
+}

@@ -1,0 +1,28 @@
+package io.afterimage.sql;
+
+import io.afterimage.testkit.Engine;
+import net.jqwik.api.Group;
+import org.junit.jupiter.api.Nested;
+
+class DuckDbTest {
+  @Nested
+  class Rows extends SessionContract {
+    Rows() {
+      super(Engine.DUCKDB);
+    }
+  }
+
+  @Nested
+  class Tables extends DdlContract {
+    Tables() {
+      super(Engine.DUCKDB);
+    }
+  }
+
+  @Group
+  class RoundTrips extends RoundTripContract {
+    RoundTrips() {
+      super(Engine.DUCKDB);
+    }
+  }
+}

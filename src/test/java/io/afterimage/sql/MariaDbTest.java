@@ -1,0 +1,28 @@
+package io.afterimage.sql;
+
+import io.afterimage.testkit.Engine;
+import net.jqwik.api.Group;
+import org.junit.jupiter.api.Nested;
+
+class MariaDbTest {
+  @Nested
+  class Rows extends SessionContract {
+    Rows() {
+      super(Engine.MARIADB);
+    }
+  }
+
+  @Nested
+  class Tables extends DdlContract {
+    Tables() {
+      super(Engine.MARIADB);
+    }
+  }
+
+  @Group
+  class RoundTrips extends RoundTripContract {
+    RoundTrips() {
+      super(Engine.MARIADB);
+    }
+  }
+}

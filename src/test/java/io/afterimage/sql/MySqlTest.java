@@ -1,0 +1,28 @@
+package io.afterimage.sql;
+
+import io.afterimage.testkit.Engine;
+import net.jqwik.api.Group;
+import org.junit.jupiter.api.Nested;
+
+class MySqlTest {
+  @Nested
+  class Rows extends SessionContract {
+    Rows() {
+      super(Engine.MYSQL);
+    }
+  }
+
+  @Nested
+  class Tables extends DdlContract {
+    Tables() {
+      super(Engine.MYSQL);
+    }
+  }
+
+  @Group
+  class RoundTrips extends RoundTripContract {
+    RoundTrips() {
+      super(Engine.MYSQL);
+    }
+  }
+}
