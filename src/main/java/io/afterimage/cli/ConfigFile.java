@@ -25,6 +25,7 @@ import java.util.regex.Pattern;
 /** Reads a connector's settings: JSON as Connect's REST API takes or gives it, or properties. */
 final class ConfigFile {
   private static final int MAX_BYTES = 1 << 20;
+  private static final Pattern MARKDOWN_FENCE = Pattern.compile("(?m)^```\\w*$");
   private static final Pattern JSON_START =
       Pattern.compile("\\A(?:\\s++|//.*+|#.*+|/\\*(?s:.*?)\\*/)*+[{\\[]");
   private static final ObjectMapper JSON =
@@ -47,7 +48,7 @@ final class ConfigFile {
       if (bytes.length > MAX_BYTES) {
         throw new CommandException(file + ": over 1 MiB, so not a connector's configuration");
       }
-      String text = decode(bytes);
+      String text = MARKDOWN_FENCE.matcher(decode(bytes)).replaceAll("");
       return JSON_START.matcher(text).lookingAt() ? json(file, text) : properties(file, text);
     } catch (JsonProcessingException e) {
       // Jackson's own message quotes the text, which may be a password.
@@ -101,7 +102,7 @@ final class ConfigFile {
       value.forEach(element -> list.add(text(file, name, element)));
       return list.toString();
     }
-    return value.asText();
+    return value.isNumber() ? value.asText().replaceFirst("\\.0+$", "") : value.asText();
   }
 
   private static Map<String, String> properties(Path file, String text) throws IOException {

@@ -1,5 +1,7 @@
 package io.afterimage.cli;
 
+import static io.afterimage.config.Settings.URL;
+
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -13,8 +15,6 @@ import picocli.CommandLine.Spec;
 
 /** The options that give a command the connector's settings. Use it as a picocli mixin. */
 final class ConfigOptions {
-  private static final String URL = "connection.url";
-
   @Spec(Spec.Target.MIXEE)
   @SuppressWarnings("NullAway.Init")
   CommandSpec command;

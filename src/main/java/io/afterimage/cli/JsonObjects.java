@@ -58,8 +58,8 @@ final class JsonObjects {
         case 0xef -> expect(0xbb, 0xbf);
         // A console consumer prints a tombstone so, and without its key it says nothing.
         case 'n' -> expect('u', 'l', 'l');
-        // kcat's remarks, such as "% Reached end of topic", and comments.
-        case '%', '#' -> skipLine();
+        // kcat's remarks, such as "% Reached end of topic", comments and Markdown fences.
+        case '%', '#', '`' -> skipLine();
         case '/' -> {
           expect('/');
           skipLine();

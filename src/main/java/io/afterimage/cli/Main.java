@@ -105,6 +105,9 @@ public final class Main {
         return ExitCode.USAGE;
       }
       return commandLine.execute(args);
+    } catch (OutOfMemoryError e) {
+      err.println("afterimage: out of memory; give it more, as with JAVA_OPTS=-Xmx4g");
+      return ExitCode.SOFTWARE;
     } finally {
       out.flush();
       err.flush();

@@ -9,6 +9,7 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import java.io.IOException;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -157,12 +158,12 @@ final class RecordedEvent {
     }
     String problem = "\"" + name + "\" must be a whole number, not negative";
     try {
-      long number = Long.parseLong(part.text().strip());
+      long number = new BigDecimal(part.text().strip()).longValueExact();
       if (number < min || number > max) {
         throw new UnreadableEventException(problem);
       }
       return number;
-    } catch (NumberFormatException e) {
+    } catch (NumberFormatException | ArithmeticException e) {
       throw new UnreadableEventException(problem, e);
     }
   }
@@ -207,6 +208,9 @@ final class RecordedEvent {
     }
     if (String.valueOf(e.getMessage()).contains("Invalid UTF-8")) {
       return "the text is not UTF-8; save the file as UTF-8";
+    }
+    if (String.valueOf(e.getMessage()).contains("Non-standard token")) {
+      return "JSON has no NaN or Infinity; write them in quotes, as JsonConverter does";
     }
     return e instanceof JsonProcessingException syntax && syntax.getLocation() != null
         ? "not valid JSON, near byte " + syntax.getLocation().getByteOffset() + " of the event"

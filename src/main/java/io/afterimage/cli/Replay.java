@@ -1,6 +1,7 @@
 package io.afterimage.cli;
 
 import io.afterimage.AfterimageSinkTask;
+import io.afterimage.config.Settings;
 import io.afterimage.connect.Summary;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Plays the worker's part for one task: feeds it batches, heeds its pauses, and awaits the end. */
 final class Replay {
-  private static final int DEFAULT_BATCH_SIZE = 500;
   private static final long MAX_BATCH_BYTES = 16 << 20;
   private static final Duration PAUSE = Duration.ofMillis(2);
 
@@ -29,6 +29,7 @@ final class Replay {
   private final Map<String, String> settings;
   private final EventReader events;
   private final Progress progress;
+  private final int batchSize;
   private final boolean tolerant;
   private final ReplayContext context;
   private final AfterimageSinkTask task = new AfterimageSinkTask();
@@ -44,7 +45,9 @@ final class Replay {
     this.settings = settings;
     this.events = events;
     this.progress = progress;
-    this.tolerant = settings.getOrDefault("errors.tolerance", "").strip().equalsIgnoreCase("all");
+    var checked = new Settings(settings);
+    this.batchSize = checked.batchSize();
+    this.tolerant = checked.toleratesErrors();
     this.context = new ReplayContext(settings, tolerant ? this::reject : null);
   }
 
@@ -64,9 +67,6 @@ final class Replay {
   }
 
   private void feed() {
-    // The task has started, so it has checked the setting.
-    String setting = settings.get("batch.size");
-    int batchSize = setting == null ? DEFAULT_BATCH_SIZE : Integer.parseInt(setting.strip());
     try {
       for (SinkRecord record = next(); record != null; record = next()) {
         read++;

@@ -20,12 +20,13 @@ import picocli.CommandLine.Spec;
     name = "replay",
     header = "Run recorded events through the connector, with no Kafka.",
     description = {
+      "",
       "An event is a record ({\"topic\", \"key\", \"value\"}), a line of kcat -J, or a bare"
           + " envelope, with schemas or without, of at most "
           + JsonObjects.MAX_MEBIBYTES
-          + " MiB. Events may stand one to a line, pretty-printed or in an array, and may be"
-          + " gzipped. With no key, primary.key.fields names it; with no topic, source.table names"
-          + " the table.",
+          + " MiB. Events may stand one to a line, pretty-printed or in an array, and may be gzipped.",
+      "With no key, primary.key.fields names it.",
+      "With no topic, source.table names the table.",
       "",
       "A bad event stops the replay, after those before it have been written. With"
           + " errors.tolerance=all it is named and skipped. Replaying again changes nothing.",

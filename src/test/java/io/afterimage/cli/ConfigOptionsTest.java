@@ -31,6 +31,7 @@ class ConfigOptionsTest {
         "{\"name\": \"café\", \"topics\": \"a,b\", \"batch.size\": \"7\"}",
         "{\"name\": \"café\", \"config\": {\"topics\": \"a,b\", \"batch.size\": 7}, \"tasks\": []}",
         "// ours\n{\"name\": \"café\", \"topics\": [\"a\", \"b\"], \"batch.size\": 7, \"x\": null,}",
+        "```json\n{\"name\": \"café\", \"topics\": \"a,b\", \"batch.size\": 7.0}\n```",
         "# ours\r\n\r\nname = café \r\ntopics: a,\\\r\n  b\r\nbatch.size=7"
       })
   void everyFormGivesTheSameSettings(String text) throws IOException {

@@ -46,6 +46,7 @@ class EventReaderTest {
         named("blank lines", ("\n \n" + String.join("\n\n", lines) + "\n\n").getBytes(UTF_8)),
         named("joined files", String.join("\n\uFEFF", lines).getBytes(UTF_8)),
         named("kcat's remarks", (plain + "\n% Reached end of topic t [0]").getBytes(UTF_8)),
+        named("Markdown fence", ("```json\n" + plain + "\n```").getBytes(UTF_8)),
         named("array", array.getBytes(UTF_8)),
         named("pretty", json.readTree(array).toPrettyString().getBytes(UTF_8)),
         named("UTF-16 with BOM", plain.getBytes(UTF_16)),
@@ -66,7 +67,7 @@ class EventReaderTest {
   void kcatLineGivesKeyTimestampAndHeaders() {
     SinkRecord record =
         only(
-            "{'topic':'t','partition':2,'offset':9,'tstype':'create','ts':1700,'broker':1,"
+            "{'topic':'t','partition':2.0,'offset':'9','tstype':'create','ts':1700,'broker':1,"
                 + "'headers':['__lsn','4101','gone',null],"
                 + "'key':'{\\'id\\':1}','payload':'{\\'id\\':1,\\'name\\':\\'é\\'}'}");
 
@@ -199,6 +200,11 @@ class EventReaderTest {
     assertThatThrownBy(() -> read("[" + GOOD + ",", Map.of())).hasMessageContaining("cut off");
     assertThatThrownBy(() -> drain(reader(Arrays.copyOf(zipped, zipped.length - 12), Map.of())))
         .hasMessageContaining("cannot read on");
+  }
+
+  @Test
+  void unquotedNanIsRefusedWithTheFix() {
+    assertThatThrownBy(() -> only("{'topic':'t','value':NaN}")).hasMessageContaining("in quotes");
   }
 
   @Test
