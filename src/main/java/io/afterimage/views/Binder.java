@@ -218,7 +218,7 @@ final class Binder {
                         .replace(
                             t ->
                                 groups.contains(t) || t instanceof Term.Aggregate
-                                    ? Term.ONE
+                                    ? Term.Text.ONE
                                     : null))
             .flatMap(term -> term.find(Field.class))
             .distinct()

@@ -176,7 +176,7 @@ final class Expressions {
       if (cast.isImplicitCast()) {
         return Term.of(cast.getColDataType() + " ", value);
       }
-      return cast.isUseCastKeyword()
+      return cast.keyword != null && !cast.keyword.isEmpty()
           ? Term.of(upper(cast.keyword) + "(", value, " AS " + cast.getColDataType() + ")")
           : Term.of(value, "::" + cast.getColDataType());
     } else if (e instanceof DateTimeLiteralExpression literal) {
@@ -242,7 +242,7 @@ final class Expressions {
     }
     refuse.when(arguments.size() != 1, function + " without exactly one argument");
     boolean rows = name.equals("count") && arguments.get(0).getClass() == AllColumns.class;
-    Term argument = rows ? Term.ONE : whole(arguments.get(0));
+    Term argument = rows ? Term.Text.ONE : whole(arguments.get(0));
     refuse.when(argument.aggregates(), "an aggregate within an aggregate");
     return new Term.Aggregate(Term.Fold.valueOf(upper(name)), argument);
   }

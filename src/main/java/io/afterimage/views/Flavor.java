@@ -24,7 +24,10 @@ interface Flavor {
   /** One side of a comparison: a column's type, and how two tables name their values of it. */
   record Pair(Slot slot, String stored, String wanted) {}
 
-  /** Whether tables that are empty between transactions belong to the connection. */
+  /** Refuses a query that this database runs, but whose meaning the view's tables would lose. */
+default void validate(Workspace work, Query query) throws SQLException {}
+
+/** Whether tables that are empty between transactions belong to the connection. */
   boolean temporaryScratch();
 
   /** An empty table of the declared columns, then the query's, in its types but all nullable. */

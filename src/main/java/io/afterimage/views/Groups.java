@@ -37,9 +37,9 @@ final class Groups {
     this.changes = work.helper("joined");
     List<Aggregate> all =
         query.outputs().stream().flatMap(o -> o.term().find(Aggregate.class)).distinct().toList();
-    this.extremes = all.stream().filter(a -> a.fold() == Fold.MIN || a.fold() == Fold.MAX).toList();
+    this.extremes = all.stream().filter(Aggregate::extreme).toList();
     this.ordered = extremes.stream().map(Aggregate::argument).distinct().toList();
-    this.totals = new Totals(work, query, all.stream().filter(a -> !extremes.contains(a)).toList());
+    this.totals = new Totals(work, query, all.stream().filter(a -> !a.extreme()).toList());
   }
 
   /** The scratch table that takes the signed rows of the join. */

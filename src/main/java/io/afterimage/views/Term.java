@@ -14,7 +14,9 @@ sealed interface Term {
   String sql();
 
   /** SQL that reads no column. */
-  record Text(String sql) implements Term {}
+  record Text(String sql) implements Term {
+static final Text ONE = new Text("1");
+}
 
   /** A column as the user wrote it, without its quotes. */
   record Name(@Nullable String table, String column) implements Term {
@@ -27,8 +29,12 @@ sealed interface Term {
   /** A column of the query's source at that place. */
   record Field(int source, SqlColumn column, String sql) implements Term {}
 
-  /** An aggregate; {@code COUNT(*)} is the count of {@link #ONE}. */
+  /** An aggregate; {@code COUNT(*)} is the count of {@link Text#ONE}. */
   record Aggregate(Fold fold, Term argument) implements Term {
+boolean extreme() {
+return fold == Fold.MIN || fold == Fold.MAX;
+}
+
     @Override
     public String sql() {
       return fold + "(" + argument.sql() + ")";
@@ -52,7 +58,7 @@ sealed interface Term {
     MAX
   }
 
-  Term ONE = new Text("1");
+  
 
   /** A sequence of terms and strings. */
   static Term of(Object... parts) {

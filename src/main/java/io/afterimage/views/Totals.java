@@ -34,14 +34,14 @@ final class Totals {
     this.work = work;
     this.query = query;
     this.addends =
-        Stream.concat(Stream.of(Term.ONE), aggregates.stream().map(Totals::addend))
+        Stream.concat(Stream.<Term>of(Term.Text.ONE), aggregates.stream().map(Totals::addend))
             .distinct()
             .toList();
     this.id = integer("id");
   }
 
   private static Term addend(Aggregate aggregate) {
-    return aggregate.fold() == Fold.COUNT && !aggregate.argument().equals(Term.ONE)
+    return aggregate.fold() == Fold.COUNT && !aggregate.argument().equals(Term.Text.ONE)
         ? Term.of("CASE WHEN (", aggregate.argument(), ") IS NOT NULL THEN 1 END")
         : aggregate.argument();
   }

@@ -36,7 +36,7 @@ class ChangelogViewsTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void deltasSumToTheStateAndVersionsNeverOverlap(Engine engine) throws SQLException {
-    Bank bank = new Bank(SEED + engine.ordinal());
+    Bank bank = new Bank(SEED + engine.name().hashCode());
     Map<String, String> columns =
         Map.of(
             "accounts", "id, branch, holder, balance, rate",

@@ -90,7 +90,7 @@ class ViewsPropertyTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void everyViewEqualsItsOwnSqlAfterEveryBatch(Engine engine) throws SQLException {
-    Bank bank = new Bank(SEED + engine.ordinal());
+    Bank bank = new Bank(SEED + engine.name().hashCode());
     Set<String> changing = new HashSet<>();
     try (TestDatabase database = engine.create();
         Sink unaware = sink(database, Map.of());
