@@ -142,7 +142,9 @@ final class Demo {
           "SELECT customer_id, lsn, op, ts_ms, before_tier, before_points, after_tier, after_points"
               + " FROM customers_changelog ORDER BY position");
       narrator.table(
-          database, "customers: the current state", "SELECT * FROM customers ORDER BY customer_id");
+          database,
+          "customers: the current state",
+          "SELECT customer_id, email, tier, points FROM customers ORDER BY customer_id");
       narrator.table(
           database,
           "points_by_tier: a table kept current from the changes",
