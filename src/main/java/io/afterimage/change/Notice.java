@@ -8,6 +8,10 @@ import org.jspecify.annotations.Nullable;
  * @param tsMs when the source connector made it
  */
 public record Notice(Topic about, @Nullable Long tsMs, Delivery delivery) implements Event {
+  public boolean isHeartbeat() {
+    return about == Topic.HEARTBEAT;
+  }
+
   /** What such a record tells of. */
   public enum Topic {
     HEARTBEAT,

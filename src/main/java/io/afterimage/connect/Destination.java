@@ -1,6 +1,7 @@
 package io.afterimage.connect;
 
 import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.store.Heartbeats;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Event;
 import io.afterimage.config.Settings;
@@ -28,7 +29,7 @@ final class Destination implements AutoCloseable {
   private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
 
   /** What one connection gives. */
-  record Link(Session session, Catalog catalog, Store store) {}
+  record Link(Session session, Catalog catalog, Store store, Heartbeats heartbeats) {}
 
   /** Work that may be run again from its start. */
   @FunctionalInterface
@@ -63,8 +64,11 @@ final class Destination implements AutoCloseable {
   }
 
   void write(List<Event> events) throws Refusal, InterruptedException {
+    monitor.writing(events);
     call(
         open -> {
+          // First, since a failure after the store's commit would have its changes counted twice.
+          monitor.heard(open.heartbeats().record(events));
           long start = System.nanoTime();
           Report report = open.store().write(events);
           monitor.committed(report, Duration.ofNanos(System.nanoTime() - start));
@@ -117,7 +121,7 @@ final class Destination implements AutoCloseable {
         Catalog catalog = Catalogs.open(session, settings.schemaOptions());
         Store store =
             Store.open(session, catalog, settings.writeOptions(), views, settings.connectorName());
-        link = new Link(session, catalog, store);
+        link = new Link(session, catalog, store, Heartbeats.open(session, settings.connectorName(), settings.writeOptions().subscribed()));
       } catch (SQLException | RuntimeException e) {
         session.close();
         throw e;

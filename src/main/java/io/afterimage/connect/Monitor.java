@@ -1,5 +1,9 @@
 package io.afterimage.connect;
 
+import java.time.InstantSource;
+import io.afterimage.store.Heartbeat;
+import io.afterimage.metrics.TaskMetrics;
+import io.afterimage.change.Change;
 import io.afterimage.change.Event;
 import io.afterimage.store.Report;
 import io.afterimage.store.Tally;
@@ -13,14 +17,15 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Hears what a task does, keeps its counts, and says in the log what a person should know. */
-final class Monitor {
+/** Hears what a task does, and tells JMX, the closing summary and, where it matters, the log. */
+final class Monitor implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
   private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   /** Most transactions wait a moment for their last records, which is no news. */
-  private static final long USUAL_WAIT_NANOS = TimeUnit.SECONDS.toNanos(5);
+  private static final Duration USUAL_WAIT = Duration.ofSeconds(5);
 
+  private final TaskMetrics metrics;
   private final Map<String, Long> saidAt = new HashMap<>();
   private long applied;
   private long repeats;
@@ -28,9 +33,24 @@ final class Monitor {
   private long passedOver;
   private long deadLetters;
   private List<String> waiting = List.of();
-  private long waitingSince;
+  private List<Event> writing = List.of();
+
+  Monitor(String connector, int task) {
+    metrics = new TaskMetrics(connector, task, InstantSource.system());
+  }
+
+  synchronized void writing(List<Event> events) {
+    writing = events;
+    metrics.writing();
+  }
+
+  synchronized void heard(List<Heartbeat> heartbeats) {
+    metrics.heard(heartbeats);
+  }
 
   synchronized void committed(Report report, Duration took) {
+    writing = List.of();
+    metrics.committed(report, took);
     passedOver += report.passedOver();
     report.tables().forEach(this::count);
     if (report.waiting() != null) {
@@ -60,14 +80,9 @@ final class Monitor {
   }
 
   private void waiting(Report.Waiting now) {
-    boolean sameHead =
-        !waiting.isEmpty()
-            && !now.reasons().isEmpty()
-            && waiting.get(0).equals(now.reasons().get(0));
-    if (!sameHead) {
-      waitingSince = System.nanoTime();
-    } else if (System.nanoTime() - waitingSince > USUAL_WAIT_NANOS && isTimeFor("waiting")) {
-      LOG.warn("{} transactions are staged, and the first, {}.", now.count(), waiting.get(0));
+    if (metrics.waited().compareTo(USUAL_WAIT) > 0 && isTimeFor("waiting")) {
+      LOG.warn(
+          "{} transactions are staged, and the first, {}.", now.count(), now.reasons().get(0));
     }
     waiting = new ArrayList<>(now.reasons());
     if (now.count() > waiting.size()) {
@@ -75,18 +90,32 @@ final class Monitor {
     }
   }
 
-  synchronized void passedOver(Event event) {
+  synchronized void passedOver() {
     passedOver++;
+    metrics.passedOver();
   }
 
-  synchronized void retried() {}
+  synchronized void retried() {
+    metrics.retried(
+        writing.stream()
+            .filter(Change.class::isInstance)
+            .map(event -> ((Change) event).table())
+            .distinct()
+            .toList());
+  }
 
   synchronized void deadLetter(@Nullable String table) {
     deadLetters++;
+    metrics.deadLetter(table);
   }
 
   synchronized Summary summary() {
     return new Summary(applied, repeats, late, passedOver, deadLetters, List.copyOf(waiting));
+  }
+
+  @Override
+  public void close() {
+    metrics.close();
   }
 
   private boolean isTimeFor(String subject) {

@@ -1,6 +1,7 @@
 package io.afterimage.connect;
 
 import io.afterimage.sql.Sessions;
+import io.afterimage.change.Notice;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
@@ -37,14 +38,15 @@ public final class Pipeline implements AutoCloseable {
   private final SinkTaskContext context;
   private final Decoder decoder;
   private final boolean atomic;
-  private final Monitor monitor = new Monitor();
+  private final Monitor monitor;
   private final Backlog backlog;
   private final DeadLetters deadLetters;
   private final Thread thread;
   private boolean paused;
 
-  private Pipeline(Settings settings, SinkTaskContext context, Destination.Opener opener) {
+  private Pipeline(Settings settings, SinkTaskContext context, Destination.Opener opener, Monitor monitor) {
     this.context = context;
+    this.monitor = monitor;
     decoder = new Decoder(settings);
     atomic = settings.writeOptions().atomic();
     backlog = new Backlog(settings.batchSize(), settings.batchBytes());
@@ -67,13 +69,15 @@ public final class Pipeline implements AutoCloseable {
   }
 
   static Pipeline start(Settings settings, SinkTaskContext context, Destination.Opener opener) {
+    Monitor monitor = new Monitor(settings.connectorName(), settings.taskId());
     try {
-      Pipeline pipeline = new Pipeline(settings, context, opener);
+      Pipeline pipeline = new Pipeline(settings, context, opener, monitor);
       pipeline.thread.start();
       context.timeout(BUSY_POLL_MS);
       return pipeline;
-    } catch (OperatorException e) {
-      throw new ConnectException(e.getMessage());
+    } catch (RuntimeException e) {
+      monitor.close();
+      throw e instanceof OperatorException ? new ConnectException(e.getMessage()) : e;
     }
   }
 
@@ -108,10 +112,10 @@ public final class Pipeline implements AutoCloseable {
       throw new ConnectException(e.getMessage());
     }
     Event first = events.get(0);
-    if (first instanceof Change || (atomic && first instanceof TransactionEnd)) {
+    if (first instanceof Change || (atomic && first instanceof TransactionEnd) || (first instanceof Notice notice && notice.isHeartbeat())) {
       parcels.add(new Parcel(events, deadLetters.isTolerant() ? record : null));
     } else {
-      monitor.passedOver(first);
+      monitor.passedOver();
     }
   }
 
@@ -159,6 +163,7 @@ public final class Pipeline implements AutoCloseable {
   /** A write under way may still commit after this, which the guard makes harmless. */
   @Override
   public void close() {
+    monitor.close();
     await(() -> backlog.awaitEmpty(WAIT_FOR_WRITES));
     thread.interrupt();
     await(

@@ -30,7 +30,8 @@ public final class Bookkeeping {
         own.transactions(),
         own.staged(),
         own.published(),
-        own.collections());
+        own.collections(),
+        own.heartbeats());
   }
 
   /** How far each table has come. {@code revision} counts changes to its origins and cuts. */
@@ -129,6 +130,16 @@ public final class Bookkeeping {
   SqlTable collections() {
     return table(
         "afterimage_collections", List.of(name("connector"), name("collection")), text("topic"));
+  }
+
+  SqlTable heartbeats() {
+    return table(
+        "afterimage_heartbeats",
+        List.of(name("connector"), name("topic")),
+        number("kafka_offset"),
+        number("ts_ms"),
+        number("interval_ms"),
+        number("written_ts_ms"));
   }
 
   private static SqlTable table(String name, List<SqlColumn> key, SqlColumn... others) {

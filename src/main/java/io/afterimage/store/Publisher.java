@@ -53,7 +53,7 @@ final class Publisher {
   }
 
   /** The transactions whose turn it is, and what those behind them wait for. */
-  private record Queue(List<StagedTransaction> ready, List<String> reasons) {}
+  private record Queue(List<StagedTransaction> ready, List<String> reasons, Map<String, Long> byTable) {}
 
   Report.Waiting publishComplete(Map<String, Tally> tallies) throws SQLException {
     return publishWhile(false, tallies);
@@ -69,7 +69,7 @@ final class Publisher {
       long count = queue.ready().isEmpty() && !queue.reasons().isEmpty() ? count() : 0;
       session.rollback();
       if (queue.ready().isEmpty()) {
-        return new Report.Waiting(count, queue.reasons());
+        return new Report.Waiting(count, queue.reasons(), queue.byTable());
       }
       Map<String, List<Shape>> tables = new TreeMap<>(Map.of(staging.lockName(), List.of()));
       queue.ready().forEach(each -> each.tables.forEach(table -> tables.put(table, List.of())));
@@ -206,6 +206,7 @@ final class Publisher {
       }
     }
     boolean blocked = false;
+    Map<String, Long> byTable = new HashMap<>();
     for (StagedTransaction transaction : first("commit_order IS NOT NULL", "commit_order")) {
       String missing = all ? null : transaction.missing(subscribed);
       Delivery end = transaction.end;
@@ -215,11 +216,14 @@ final class Publisher {
                   && end.offset() > firstUnplaced.getOrDefault(end.partition(), Long.MAX_VALUE));
       if (!blocked) {
         ready.add(transaction);
-      } else if (reasons.size() < REASONS) {
+        continue;
+      }
+      transaction.tables.forEach(table -> byTable.merge(table, 1L, Long::sum));
+      if (reasons.size() < REASONS) {
         reasons.add(reason(transaction, missing == null ? "an earlier transaction" : missing));
       }
     }
-    return new Queue(ready, reasons.subList(0, Math.min(REASONS, reasons.size())));
+    return new Queue(ready, reasons.subList(0, Math.min(REASONS, reasons.size())), byTable);
   }
 
   private static String reason(StagedTransaction transaction, String missing) {

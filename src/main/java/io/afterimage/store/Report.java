@@ -16,6 +16,7 @@ public record Report(Map<String, Tally> tables, long passedOver, @Nullable Waiti
    * The transactions that are still staged.
    *
    * @param reasons what the first few wait for, in commit order
+   * @param byTable how many hold changes of each table, among the first few thousand
    */
-  public record Waiting(long count, List<String> reasons) {}
+  public record Waiting(long count, List<String> reasons, Map<String, Long> byTable) {}
 }

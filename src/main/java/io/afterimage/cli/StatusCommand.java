@@ -1,0 +1,67 @@
+package io.afterimage.cli;
+
+import io.afterimage.inspect.Status;
+import io.afterimage.inspect.StatusReader;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "status",
+    header = "Show each table's rows, last position and freshness.",
+    description = {
+      "It reads only the database, and writes nothing. A table is active if a change was written"
+          + " within a minute. Otherwise it is idle while its source's heartbeats come, stalled"
+          + " once they have stopped, and quiet where there are no heartbeats to tell. Both lags"
+          + " are those of the latest change, from its commit at the source.",
+      ""
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  afterimage status --jdbc-url jdbc:sqlite:shop.db",
+      "  afterimage status --config sink.json --json"
+    })
+@SuppressWarnings("NullAway.Init")
+final class StatusCommand implements Runnable {
+  @ParentCommand Main main;
+  @Spec CommandSpec command;
+  @Mixin ConfigOptions config;
+
+  @Option(names = "--json", description = "Print one JSON object.")
+  boolean json;
+
+  @Option(
+      names = "--exact",
+      description = "Count every row, also where there are over " + StatusReader.EXACT_UP_TO + ".")
+  boolean exact;
+
+  @Override
+  public void run() {
+    Status status = ExistingDatabase.use(config, this::read);
+    PrintWriter out = command.commandLine().getOut();
+    if (json) {
+      out.println(StatusJson.of(status));
+    } else {
+      StatusText.print(status, out);
+    }
+  }
+
+  private Status read(ExistingDatabase database) throws SQLException {
+    if (exact) {
+      database.session().allowLongStatements();
+    }
+    try (var progress = new Progress(command.commandLine().getErr(), main.terminal(), "tables")) {
+      return StatusReader.read(
+          database.session(),
+          database.catalog(),
+          exact ? Long.MAX_VALUE : StatusReader.EXACT_UP_TO,
+          done -> progress.update(done, Double.NaN));
+    }
+  }
+}

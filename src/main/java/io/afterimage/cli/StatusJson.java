@@ -1,0 +1,82 @@
+package io.afterimage.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.afterimage.change.Stamp;
+import io.afterimage.inspect.RowCount;
+import io.afterimage.inspect.Status;
+import io.afterimage.inspect.TableStatus;
+import io.afterimage.metrics.Activity;
+import io.afterimage.metrics.Lag;
+import io.afterimage.store.Heartbeat;
+import io.afterimage.store.WaitingTransaction;
+import org.jspecify.annotations.Nullable;
+
+/** The status for scripts. Every field is always there, and null where it is not known. */
+final class StatusJson {
+  private StatusJson() {}
+
+  static ObjectNode of(Status status) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("now_ms", status.now());
+    ArrayNode tables = json.putArray("tables");
+    status.tables().forEach(table -> table(tables.addObject(), table, status.now()));
+    ArrayNode heartbeats = json.putArray("heartbeats");
+    status.heartbeats().forEach(beat -> heartbeat(heartbeats.addObject(), beat, status.now()));
+    json.put("waiting_transactions", status.waitingCount());
+    ArrayNode staged = json.putArray("staged_transactions");
+    status.waiting().forEach(transaction -> transaction(staged.addObject(), transaction));
+    return json;
+  }
+
+  private static void table(ObjectNode json, TableStatus table, long now) {
+    json.put("table", table.table()).put("state", table.activity().label());
+    count(json, "rows", table.rows());
+    count(json, "changelog_rows", table.changelogRows());
+    var progress = table.progress();
+    Stamp latest = progress == null ? Stamp.NONE : progress.latest();
+    Lag lag = table.lag();
+    json.put("position", progress == null ? null : progress.highest().text())
+        .put("lsn", latest.lsn())
+        .put("ts_ms", latest.tsMs())
+        .put("captured_ts_ms", latest.capturedTsMs())
+        .put("written_ts_ms", progress == null ? null : progress.writtenTsMs())
+        .put("last_write_age_ms", progress == null ? null : now - progress.writtenTsMs())
+        .put("capture_lag_ms", lag.captureMs())
+        .put("end_to_end_lag_ms", lag.endToEndMs())
+        .put("clock_behind_ms", lag.clockBehindMs())
+        .put("waiting_transactions", table.waitingTransactions());
+    TableStatus.Changes changes = table.changes();
+    if (changes == null) {
+      json.putNull("events").putNull("restored_befores").putNull("unknown_befores");
+    } else {
+      ObjectNode events = json.putObject("events");
+      changes.byOp().forEach(events::put);
+      json.put("restored_befores", changes.restoredBefores())
+          .put("unknown_befores", changes.unknownBefores());
+    }
+  }
+
+  private static void count(ObjectNode json, String name, @Nullable RowCount count) {
+    json.put(name, count == null ? null : count.rows())
+        .put(name + "_estimated", count != null && count.estimated());
+  }
+
+  private static void heartbeat(ObjectNode json, Heartbeat beat, long now) {
+    json.put("connector", beat.connector())
+        .put("topic", beat.topic())
+        .put("ts_ms", beat.tsMs())
+        .put("interval_ms", beat.intervalMs())
+        .put("heartbeat_age_ms", now - beat.writtenTsMs())
+        .put("heartbeat_lag_ms", beat.lagMs())
+        .put("stalled", Activity.isStalled(beat, now));
+  }
+
+  private static void transaction(ObjectNode json, WaitingTransaction transaction) {
+    json.put("connector", transaction.connector())
+        .put("transaction_id", transaction.id())
+        .put("changes", transaction.changes())
+        .put("waits_for", transaction.waitsFor());
+    transaction.tables().forEach(json.putArray("tables")::add);
+  }
+}

@@ -1,0 +1,141 @@
+package io.afterimage.cli;
+
+import static io.afterimage.cli.TextTable.NONE;
+
+import io.afterimage.inspect.RowCount;
+import io.afterimage.inspect.Status;
+import io.afterimage.inspect.TableStatus;
+import io.afterimage.metrics.Activity;
+import io.afterimage.metrics.Lag;
+import io.afterimage.store.Heartbeat;
+import io.afterimage.store.WaitingTransaction;
+import java.io.PrintWriter;
+import java.util.LinkedHashSet;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The status for people: the tables, then heartbeats, staged transactions and remarks. */
+final class StatusText {
+  private final Status status;
+  private final PrintWriter out;
+  private final Set<String> remarks = new LinkedHashSet<>();
+
+  private StatusText(Status status, PrintWriter out) {
+    this.status = status;
+    this.out = out;
+  }
+
+  static void print(Status status, PrintWriter out) {
+    StatusText text = new StatusText(status, out);
+    text.tables();
+    text.heartbeats();
+    text.transactions();
+    if (!text.remarks.isEmpty()) {
+      out.println();
+      text.remarks.forEach(remark -> out.println(TextTable.visible(remark)));
+    }
+  }
+
+  private void tables() {
+    if (status.tables().isEmpty()) {
+      out.println("No table has been written yet.");
+      return;
+    }
+    var text =
+        new TextTable(
+            out, "table", "state", "rows", "changes", "written ago", "capture lag", "end to end", "lsn", "position");
+    for (TableStatus table : status.tables()) {
+      var progress = table.progress();
+      text.row(
+          table.table(),
+          table.activity().label(),
+          count(table.rows()),
+          count(table.changelogRows()),
+          span(progress == null ? null : status.now() - progress.writtenTsMs()),
+          span(table.lag().captureMs()),
+          span(table.lag().endToEndMs()),
+          progress == null ? NONE : Objects.toString(progress.latest().lsn(), NONE),
+          progress == null ? NONE : progress.highest().text());
+      remarkOn(table);
+    }
+    text.print();
+  }
+
+  private void remarkOn(TableStatus table) {
+    Lag lag = table.lag();
+    if (lag.clockBehind() != null) {
+      remarks.add(
+          "%s: %s, by at least %s."
+              .formatted(table.table(), lag.clockBehind(), span(lag.clockBehindMs())));
+    }
+    if (table.rows() == null) {
+      remarks.add(table.table() + ": the state table is missing. `rebuild` makes it again.");
+    }
+    if (table.activity() == Activity.QUIET) {
+      remarks.add("quiet: idle or stalled. To tell, subscribe to the source's heartbeat topic.");
+    }
+  }
+
+  private void heartbeats() {
+    if (status.heartbeats().isEmpty()) {
+      return;
+    }
+    out.println();
+    var text = new TextTable(out, "heartbeats", "connector", "state", "written ago", "lag");
+    for (Heartbeat beat : status.heartbeats()) {
+      text.row(
+          beat.topic(),
+          beat.connector(),
+          Activity.isStalled(beat, status.now()) ? "stalled" : "coming",
+          span(status.now() - beat.writtenTsMs()),
+          span(beat.lagMs()));
+    }
+    text.print();
+  }
+
+  private void transactions() {
+    if (status.waiting().isEmpty()) {
+      return;
+    }
+    out.println();
+    var text = new TextTable(out, "staged transaction", "connector", "changes", "waits for");
+    for (WaitingTransaction each : status.waiting()) {
+      text.row(each.id(), each.connector(), TextTable.count(each.changes()), each.waitsFor());
+    }
+    text.print();
+    long more = status.waitingCount() - status.waiting().size();
+    if (more > 0) {
+      out.println(TextTable.count(more) + " more wait behind these.");
+    }
+  }
+
+  private String count(@Nullable RowCount count) {
+    if (count == null) {
+      return NONE;
+    }
+    if (count.estimated()) {
+      remarks.add("~: an estimate. --exact counts every row.");
+    }
+    return (count.estimated() ? "~" : "") + TextTable.count(count.rows());
+  }
+
+  private static String span(@Nullable Long millis) {
+    if (millis == null) {
+      return NONE;
+    }
+    double seconds = millis / 1000.0;
+    double size = Math.abs(seconds);
+    if (size < 1) {
+      return millis + " ms";
+    }
+    if (size < 120) {
+      return String.format(Locale.ROOT, "%.1f s", seconds);
+    }
+    if (size < 2 * 3600) {
+      return Math.round(seconds / 60) + " min";
+    }
+    return size < 48 * 3600 ? Math.round(seconds / 3600) + " h" : Math.round(seconds / 86_400) + " d";
+  }
+}

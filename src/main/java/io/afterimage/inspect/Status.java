@@ -1,0 +1,18 @@
+package io.afterimage.inspect;
+
+import io.afterimage.store.Heartbeat;
+import io.afterimage.store.WaitingTransaction;
+import java.util.List;
+
+/**
+ * How fresh a database is, at one moment.
+ *
+ * @param now that moment, by this machine's clock
+ * @param waiting the first few of the {@code waitingCount} staged transactions of each connector
+ */
+public record Status(
+    long now,
+    List<TableStatus> tables,
+    List<Heartbeat> heartbeats,
+    long waitingCount,
+    List<WaitingTransaction> waiting) {}

@@ -1,0 +1,134 @@
+package io.afterimage.inspect;
+
+import io.afterimage.change.Op;
+import io.afterimage.change.Origin;
+import io.afterimage.metrics.Activity;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.TableName;
+import io.afterimage.store.Heartbeat;
+import io.afterimage.store.Heartbeats;
+import io.afterimage.store.Ledger;
+import io.afterimage.store.Progress;
+import io.afterimage.store.WaitingTransaction;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the {@link Status} from the bookkeeping. It writes nothing and blocks no writer. */
+public final class StatusReader {
+  /** Every database reads this many rows in a fraction of a second. */
+  public static final long EXACT_UP_TO = 100_000;
+
+  private static final int LISTED_TRANSACTIONS = 20;
+
+  private final Session session;
+  private final long exactUpTo;
+  private final List<WaitingTransaction> listed = new ArrayList<>();
+  private final Map<String, Long> waitingByConnector = new HashMap<>();
+  private final Map<String, Long> waitingByTable = new HashMap<>();
+
+  private StatusReader(Session session, long exactUpTo) {
+    this.session = session;
+    this.exactUpTo = exactUpTo;
+  }
+
+  /**
+   * Reads one snapshot of the database.
+   *
+   * @param exactUpTo larger tables than this are estimated
+   * @param tablesDone hears how many tables have been read
+   */
+  public static Status read(
+      Session session, Catalog catalog, long exactUpTo, LongConsumer tablesDone)
+      throws SQLException {
+    session.beginSnapshot();
+    try {
+      return new StatusReader(session, exactUpTo).read(catalog.layouts(), tablesDone);
+    } finally {
+      session.rollback();
+    }
+  }
+
+  private Status read(List<Layout> layouts, LongConsumer tablesDone) throws SQLException {
+    long now = System.currentTimeMillis();
+    List<Heartbeat> heartbeats = Heartbeats.read(session);
+    WaitingTransaction.stream(session, this::note);
+    Map<String, Progress> progress =
+        Progress.read(session, layouts.stream().map(Layout::name).toList());
+    List<TableStatus> tables = new ArrayList<>();
+    for (Layout layout : layouts) {
+      Progress reached = progress.get(layout.name());
+      long written = reached == null ? 0 : reached.writtenTsMs();
+      tables.add(table(layout, reached, Activity.of(written, feeding(layout, heartbeats), now)));
+      tablesDone.accept(tables.size());
+    }
+    long waiting = waitingByConnector.values().stream().mapToLong(Long::longValue).sum();
+    return new Status(now, tables, heartbeats, waiting, listed);
+  }
+
+  private void note(WaitingTransaction transaction) {
+    if (waitingByConnector.merge(transaction.connector(), 1L, Long::sum) <= LISTED_TRANSACTIONS) {
+      listed.add(transaction);
+    }
+    transaction.tables().forEach(table -> waitingByTable.merge(table, 1L, Long::sum));
+  }
+
+  /** A renamed connector leaves its last heartbeat behind, so each topic's newest counts. */
+  private List<Heartbeat> feeding(Layout layout, List<Heartbeat> heartbeats) throws SQLException {
+    List<Origin> origins =
+        heartbeats.isEmpty() ? List.of() : Ledger.read(session, layout.name()).origins();
+    Map<String, Heartbeat> newest = new HashMap<>();
+    for (Heartbeat beat : heartbeats) {
+      if (origins.stream().anyMatch(beat::speaksFor)) {
+        newest.merge(beat.topic(), beat, (a, b) -> a.writtenTsMs() > b.writtenTsMs() ? a : b);
+      }
+    }
+    return List.copyOf(newest.values());
+  }
+
+  private TableStatus table(Layout layout, @Nullable Progress progress, Activity activity)
+      throws SQLException {
+    RowCount logged = layout.keepsHistory() ? count(layout.log().name()) : null;
+    return new TableStatus(
+        layout.name(),
+        count(layout.state().name()),
+        logged,
+        logged == null || logged.rows() > exactUpTo ? null : changes(layout.log().name()),
+        progress,
+        activity,
+        waitingByTable.getOrDefault(layout.name(), 0L));
+  }
+
+  private @Nullable RowCount count(TableName table) throws SQLException {
+    return session.ddl().inspect(table).isEmpty() ? null : RowCount.of(session, table, exactUpTo);
+  }
+
+  private TableStatus.Changes changes(TableName log) throws SQLException {
+    Map<String, Long> byOp = new LinkedHashMap<>();
+    Stream.of(Op.CREATE, Op.UPDATE, Op.DELETE, Op.READ, Op.TRUNCATE)
+        .forEach(op -> byOp.put(op.code(), 0L));
+    Map<@Nullable String, Long> byOrigin = new HashMap<>();
+    String sql =
+        "SELECT op, before_origin, COUNT(*) FROM %s GROUP BY op, before_origin"
+            .formatted(session.dialect().quote(log));
+    try (Statement statement = session.connection().createStatement();
+        ResultSet groups = statement.executeQuery(sql)) {
+      while (groups.next()) {
+        byOp.merge(groups.getString(1), groups.getLong(3), Long::sum);
+        byOrigin.merge(groups.getString(2), groups.getLong(3), Long::sum);
+      }
+    }
+    return new TableStatus.Changes(
+        byOp, byOrigin.getOrDefault("restored", 0L), byOrigin.getOrDefault("unknown", 0L));
+  }
+}

@@ -1,0 +1,33 @@
+package io.afterimage.inspect;
+
+import io.afterimage.metrics.Activity;
+import io.afterimage.metrics.Lag;
+import io.afterimage.store.Progress;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How large and how fresh one table is.
+ *
+ * @param rows null if the state table has been dropped
+ * @param changelogRows null where no history is kept
+ * @param changes null for a changelog too large to read through
+ * @param progress null until a change is written
+ */
+public record TableStatus(
+    String table,
+    @Nullable RowCount rows,
+    @Nullable RowCount changelogRows,
+    @Nullable Changes changes,
+    @Nullable Progress progress,
+    Activity activity,
+    long waitingTransactions) {
+
+  /** What the changelog holds. */
+  public record Changes(Map<String, Long> byOp, long restoredBefores, long unknownBefores) {}
+
+  /** Of the change that was captured last. */
+  public Lag lag() {
+    return progress == null ? Lag.UNKNOWN : Lag.of(progress.latest(), progress.writtenTsMs());
+  }
+}

@@ -1,0 +1,44 @@
+package io.afterimage.metrics;
+
+import io.afterimage.store.Heartbeat;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+
+/** Whether changes come, and if they do not, whether that is a fault. */
+public enum Activity {
+  /** A change was written within the last minute. */
+  ACTIVE,
+  /** None was, but heartbeats come: the source has nothing to say. */
+  IDLE,
+  /** Heartbeats have stopped too: something on the way from the source is down. */
+  STALLED,
+  /** No change, and no heartbeats to tell why. */
+  QUIET;
+
+  private static final long MINUTE = Duration.ofMinutes(1).toMillis();
+  private static final long HOUR = Duration.ofHours(1).toMillis();
+  private static final int MISSED_BEATS = 3;
+
+  /** Of a table, given the last heartbeat of each source that feeds it. */
+  public static Activity of(long writtenTsMs, List<Heartbeat> heartbeats, long now) {
+    if (now - writtenTsMs <= MINUTE) {
+      return ACTIVE;
+    }
+    if (heartbeats.isEmpty()) {
+      return QUIET;
+    }
+    return heartbeats.stream().anyMatch(beat -> isStalled(beat, now)) ? STALLED : IDLE;
+  }
+
+  /** The upper bound is there because the gap before the last heartbeat may have been an outage. */
+  public static boolean isStalled(Heartbeat last, long now) {
+    Long interval = last.intervalMs();
+    long patience = interval == null || interval > HOUR ? HOUR : MISSED_BEATS * interval;
+    return now - last.writtenTsMs() > Math.max(MINUTE, Math.min(HOUR, patience));
+  }
+
+  public String label() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+}

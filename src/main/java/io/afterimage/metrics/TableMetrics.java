@@ -1,0 +1,79 @@
+package io.afterimage.metrics;
+
+import io.afterimage.change.Op;
+import io.afterimage.change.Stamp;
+import io.afterimage.store.Tally;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** What one task has done to one table. */
+final class TableMetrics {
+  private record Counter(AtomicLong total, ToLongFunction<Tally> ofBatch) {}
+
+  final Bean bean = new Bean("What one task has done to one table.");
+  final Writes writes = new Writes(bean);
+
+  private final InstantSource clock;
+  private final List<Counter> counters = new ArrayList<>();
+  private volatile Lag lag = Lag.UNKNOWN;
+  private volatile @Nullable Long writtenTsMs;
+
+  TableMetrics(InstantSource clock) {
+    this.clock = clock;
+    bean.gauge(
+        "capture_lag_ms",
+        "From the source's commit to the source connector, for the latest change.",
+        () -> lag.captureMs());
+    bean.gauge(
+        "end_to_end_lag_ms",
+        "From the source's commit to ours, for the latest change.",
+        () -> lag.endToEndMs());
+    bean.gauge(
+        "clock_behind_ms",
+        "How far, at the least, a clock on the way is behind an earlier one.",
+        () -> lag.clockBehindMs());
+    bean.gauge("last_write_age_ms", "Since the latest change was committed.", this::age);
+    for (Op op : List.of(Op.CREATE, Op.UPDATE, Op.DELETE, Op.READ, Op.TRUNCATE)) {
+      String name = op.name().toLowerCase(Locale.ROOT);
+      count(name + "_events_total", "New events with op " + op.code() + ".", t -> t.applied(op));
+    }
+    count("repeats_total", "Events that had been written before.", Tally::repeats);
+    count("late_events_total", "New events that came after a later one of their key.", Tally::late);
+    count("restored_befores_total", "Before-images taken from history.", Tally::restoredBefores);
+    count("unknown_befores_total", "Before-images that nobody knew.", Tally::unknownBefores);
+    count(
+        "unknown_values_total",
+        "Unchanged large values that were never seen, and are stored as NULL.",
+        Tally::unknownValues);
+    count(
+        "position_warnings_total",
+        "Batches with an event that ranks as old although its time is later.",
+        tally -> tally.suspect() == null ? 0 : 1);
+  }
+
+  void committed(Tally tally, Duration took) {
+    counters.forEach(counter -> counter.total().addAndGet(counter.ofBatch().applyAsLong(tally)));
+    writes.flushed(took);
+    Stamp latest = tally.latest();
+    if (latest != null) {
+      long now = clock.millis();
+      lag = Lag.of(latest, now);
+      writtenTsMs = now;
+    }
+  }
+
+  private @Nullable Long age() {
+    Long written = writtenTsMs;
+    return written == null ? null : clock.millis() - written;
+  }
+
+  private void count(String name, String meaning, ToLongFunction<Tally> ofBatch) {
+    counters.add(new Counter(bean.number(name, meaning), ofBatch));
+  }
+}

@@ -1,0 +1,136 @@
+package io.afterimage.metrics;
+
+import io.afterimage.store.Heartbeat;
+import io.afterimage.store.Report;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One task's JMX beans: its own, one for each table and one for each source that sends heartbeats.
+ * The caller lets one thread at a time report. Reading a bean takes no lock and runs no statement.
+ */
+public final class TaskMetrics implements AutoCloseable {
+  private final InstantSource clock;
+  private final Writes writes;
+  private final AtomicLong passedOver;
+  private final Registrar registrar;
+  private final Map<String, TableMetrics> tables = new HashMap<>();
+  private final Map<String, SourceMetrics> sources = new HashMap<>();
+  private volatile @Nullable Long writingSince;
+  private volatile @Nullable Long waitingSince;
+  private @Nullable String firstWaiting;
+
+  public TaskMetrics(String connector, int task, InstantSource clock) {
+    this.clock = clock;
+    Bean bean = new Bean("What one task has done.");
+    writes = new Writes(bean);
+    passedOver = bean.number("passed_over_total", "Records that change no row.");
+    bean.gauge(
+        "blocked_ms",
+        "How long the task has been trying to commit; 0 between batches.",
+        () -> since(writingSince));
+    bean.gauge(
+        "waiting_ms",
+        "How long the first staged transaction has been waiting for the same thing.",
+        () -> since(waitingSince));
+    registrar = new Registrar(connector, task, bean);
+  }
+
+  /** A write begins. The time counts from the first attempt since the last commit. */
+  public void writing() {
+    if (writingSince == null) {
+      writingSince = clock.millis();
+    }
+  }
+
+  public void committed(Report report, Duration took) {
+    writingSince = null;
+    passedOver.addAndGet(report.passedOver());
+    if (!report.tables().isEmpty()) {
+      writes.flushed(took);
+    }
+    report.tables().forEach((name, tally) -> table(name).committed(tally, took));
+    if (report.waiting() != null) {
+      waiting(report.waiting());
+    }
+  }
+
+  private void waiting(Report.Waiting now) {
+    writes.waitingTransactions.set(now.count());
+    now.byTable().keySet().forEach(this::table);
+    tables.forEach(
+        (name, table) ->
+            table.writes.waitingTransactions.set(now.byTable().getOrDefault(name, 0L)));
+    String first = now.reasons().isEmpty() ? null : now.reasons().get(0);
+    if (first == null) {
+      waitingSince = null;
+    } else if (!first.equals(firstWaiting)) {
+      waitingSince = clock.millis();
+    }
+    firstWaiting = first;
+  }
+
+  /** How long the first staged transaction has been waiting for the same thing. */
+  public Duration waited() {
+    return Duration.ofMillis(since(waitingSince));
+  }
+
+  /** Takes the last heartbeat of every source that the connector has. */
+  public void heard(List<Heartbeat> heartbeats) {
+    Map<String, SourceMetrics> gone = new HashMap<>(sources);
+    for (Heartbeat beat : heartbeats) {
+      gone.remove(beat.topic());
+      sources.computeIfAbsent(beat.topic(), topic -> newSource(beat)).heard(beat);
+    }
+    sources.keySet().removeAll(gone.keySet());
+    gone.values().forEach(source -> registrar.remove(source.bean));
+  }
+
+  public void passedOver() {
+    passedOver.incrementAndGet();
+  }
+
+  public void retried(Collection<String> tablesOfBatch) {
+    writes.retries.incrementAndGet();
+    tablesOfBatch.forEach(name -> table(name).writes.retries.incrementAndGet());
+  }
+
+  /** A record that could not be read has no table. */
+  public void deadLetter(@Nullable String table) {
+    writes.deadLetters.incrementAndGet();
+    if (table != null) {
+      table(table).writes.deadLetters.incrementAndGet();
+    }
+  }
+
+  @Override
+  public void close() {
+    registrar.close();
+  }
+
+  private TableMetrics table(String name) {
+    return tables.computeIfAbsent(name, this::newTable);
+  }
+
+  private TableMetrics newTable(String name) {
+    TableMetrics table = new TableMetrics(clock);
+    registrar.add("table", "table", name, table.bean);
+    return table;
+  }
+
+  private SourceMetrics newSource(Heartbeat first) {
+    SourceMetrics source = new SourceMetrics(first, clock);
+    registrar.add("source", "topic", first.topic(), source.bean);
+    return source;
+  }
+
+  private long since(@Nullable Long start) {
+    return start == null ? 0 : Math.max(0, clock.millis() - start);
+  }
+}
