@@ -1,11 +1,11 @@
 package io.afterimage.change;
 
+import io.afterimage.change.Derivation.Carrier;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Set;
-import io.afterimage.change.Derivation.Carrier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The entries of a table with no key that share one position and one row. PostgreSQL's COPY gives
@@ -55,7 +55,13 @@ public final class Copies {
       Entry old = entries.get(unclaimed);
       List<Carrier> carriers = new ArrayList<>(old.derivation().carriers());
       carriers.add(carrier);
-      entries.set(unclaimed, old.with(old.beforeOrigin(), old.before(), old.after(), old.derivation().withCarriers(carriers)));
+      entries.set(
+          unclaimed,
+          old.with(
+              old.beforeOrigin(),
+              old.before(),
+              old.after(),
+              old.derivation().withCarriers(carriers)));
       return new Match(Arrival.REPEAT, entries.get(unclaimed));
     }
     Entry entry = entryOf(change, origin, shared ? List.of(carrier) : List.of(), rules);
@@ -72,6 +78,9 @@ public final class Copies {
     Entry sent = Images.entryOf(change.withHints(Set.of()), origin, position, rules);
     Entry entry = Images.complete(sent, null, true, sent.before(), rules);
     return entry.with(
-        entry.beforeOrigin(), entry.before(), entry.after(), entry.derivation().withCarriers(carriers));
+        entry.beforeOrigin(),
+        entry.before(),
+        entry.after(),
+        entry.derivation().withCarriers(carriers));
   }
 }

@@ -89,7 +89,8 @@ public record Derivation(
         .with(Flag.BLANK_BEFORE);
   }
 
-  Derivation withCarriers(List<Carrier> records) { return new Derivation(flags, unchanged, absent, unknown, filled, records);
+  Derivation withCarriers(List<Carrier> records) {
+    return new Derivation(flags, unchanged, absent, unknown, filled, records);
   }
 
   /** Keeps every value that was found, for a log that is about to forget where it came from. */
@@ -132,7 +133,7 @@ public record Derivation(
         flags.add(flag);
       }
     }
-    
+
     return new Derivation(
         flags,
         columns(words, 'p'),

@@ -45,7 +45,16 @@ final class StatusText {
     }
     var text =
         new TextTable(
-            out, "table", "state", "rows", "changes", "written ago", "capture lag", "end to end", "lsn", "position");
+            out,
+            "table",
+            "state",
+            "rows",
+            "changes",
+            "written ago",
+            "capture lag",
+            "end to end",
+            "lsn",
+            "position");
     for (TableStatus table : status.tables()) {
       var progress = table.progress();
       text.row(
@@ -136,6 +145,8 @@ final class StatusText {
     if (size < 2 * 3600) {
       return Math.round(seconds / 60) + " min";
     }
-    return size < 48 * 3600 ? Math.round(seconds / 3600) + " h" : Math.round(seconds / 86_400) + " d";
+    return size < 48 * 3600
+        ? Math.round(seconds / 3600) + " h"
+        : Math.round(seconds / 86_400) + " d";
   }
 }

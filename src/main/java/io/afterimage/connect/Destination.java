@@ -1,16 +1,16 @@
 package io.afterimage.connect;
 
-import io.afterimage.sql.ConnectionOptions;
-import io.afterimage.store.Heartbeats;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Event;
 import io.afterimage.config.Settings;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
+import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.Sessions;
+import io.afterimage.store.Heartbeats;
 import io.afterimage.store.Report;
 import io.afterimage.store.Store;
 import io.afterimage.views.Views;
@@ -121,7 +121,13 @@ final class Destination implements AutoCloseable {
         Catalog catalog = Catalogs.open(session, settings.schemaOptions());
         Store store =
             Store.open(session, catalog, settings.writeOptions(), views, settings.connectorName());
-        link = new Link(session, catalog, store, Heartbeats.open(session, settings.connectorName(), settings.writeOptions().subscribed()));
+        link =
+            new Link(
+                session,
+                catalog,
+                store,
+                Heartbeats.open(
+                    session, settings.connectorName(), settings.writeOptions().subscribed()));
       } catch (SQLException | RuntimeException e) {
         session.close();
         throw e;

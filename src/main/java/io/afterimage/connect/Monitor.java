@@ -1,13 +1,13 @@
 package io.afterimage.connect;
 
-import java.time.InstantSource;
-import io.afterimage.store.Heartbeat;
-import io.afterimage.metrics.TaskMetrics;
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
+import io.afterimage.metrics.TaskMetrics;
+import io.afterimage.store.Heartbeat;
 import io.afterimage.store.Report;
 import io.afterimage.store.Tally;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -81,8 +81,7 @@ final class Monitor implements AutoCloseable {
 
   private void waiting(Report.Waiting now) {
     if (metrics.waited().compareTo(USUAL_WAIT) > 0 && isTimeFor("waiting")) {
-      LOG.warn(
-          "{} transactions are staged, and the first, {}.", now.count(), now.reasons().get(0));
+      LOG.warn("{} transactions are staged, and the first, {}.", now.count(), now.reasons().get(0));
     }
     waiting = new ArrayList<>(now.reasons());
     if (now.count() > waiting.size()) {

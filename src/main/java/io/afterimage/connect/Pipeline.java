@@ -1,14 +1,14 @@
 package io.afterimage.connect;
 
-import io.afterimage.sql.Sessions;
-import io.afterimage.change.Notice;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
+import io.afterimage.change.Notice;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.TransactionEnd;
 import io.afterimage.config.Settings;
 import io.afterimage.decode.Decoder;
+import io.afterimage.sql.Sessions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,7 +44,8 @@ public final class Pipeline implements AutoCloseable {
   private final Thread thread;
   private boolean paused;
 
-  private Pipeline(Settings settings, SinkTaskContext context, Destination.Opener opener, Monitor monitor) {
+  private Pipeline(
+      Settings settings, SinkTaskContext context, Destination.Opener opener, Monitor monitor) {
     this.context = context;
     this.monitor = monitor;
     decoder = new Decoder(settings);
@@ -52,7 +53,8 @@ public final class Pipeline implements AutoCloseable {
     backlog = new Backlog(settings.batchSize(), settings.batchBytes());
     deadLetters =
         new DeadLetters(settings.toleratesErrors(), context.errantRecordReporter(), monitor);
-    Writer writer = new Writer(settings, backlog, new Destination(settings, opener, monitor), deadLetters);
+    Writer writer =
+        new Writer(settings, backlog, new Destination(settings, opener, monitor), deadLetters);
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     thread =
         new Thread(
@@ -112,7 +114,9 @@ public final class Pipeline implements AutoCloseable {
       throw new ConnectException(e.getMessage());
     }
     Event first = events.get(0);
-    if (first instanceof Change || (atomic && first instanceof TransactionEnd) || (first instanceof Notice notice && notice.isHeartbeat())) {
+    if (first instanceof Change
+        || (atomic && first instanceof TransactionEnd)
+        || (first instanceof Notice notice && notice.isHeartbeat())) {
       parcels.add(new Parcel(events, deadLetters.isTolerant() ? record : null));
     } else {
       monitor.passedOver();

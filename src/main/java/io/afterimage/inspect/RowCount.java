@@ -25,7 +25,11 @@ public record RowCount(long rows, boolean estimated) {
     try (Statement sql = session.connection().createStatement()) {
       if (exactUpTo < Long.MAX_VALUE) {
         long seen =
-            number(sql, "SELECT COUNT(*) FROM (SELECT 1 AS one FROM %s LIMIT %s) t", table, exactUpTo + 1);
+            number(
+                sql,
+                "SELECT COUNT(*) FROM (SELECT 1 AS one FROM %s LIMIT %s) t",
+                table,
+                exactUpTo + 1);
         if (seen <= exactUpTo) {
           return new RowCount(seen, false);
         }
@@ -49,7 +53,8 @@ public record RowCount(long rows, boolean estimated) {
         }
       }
       case "MySQL", "MariaDB" -> {
-        try (ResultSet plan = sql.executeQuery("EXPLAIN FORMAT=TRADITIONAL SELECT 1 FROM " + table)) {
+        try (ResultSet plan =
+            sql.executeQuery("EXPLAIN FORMAT=TRADITIONAL SELECT 1 FROM " + table)) {
           yield plan.next() ? OptionalLong.of(plan.getLong("rows")) : OptionalLong.empty();
         }
       }

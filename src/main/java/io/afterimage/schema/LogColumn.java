@@ -1,8 +1,8 @@
 package io.afterimage.schema;
 
 import io.afterimage.change.Kind;
-import java.util.Locale;
 import io.afterimage.change.Type;
+import java.util.Locale;
 
 /** The changelog's own columns, in their order. They stand after the key and before the images. */
 public enum LogColumn {

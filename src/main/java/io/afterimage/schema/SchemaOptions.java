@@ -1,6 +1,5 @@
 package io.afterimage.schema;
 
-
 /**
  * How tables are named and what DDL the state tables may get.
  *

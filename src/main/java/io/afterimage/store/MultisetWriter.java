@@ -93,7 +93,9 @@ final class MultisetWriter implements TableWriter {
       List<Entry> entries = page.stream().map(rows::entry).toList();
       bag.apply(
           entries.stream()
-              .filter(entry -> entry.op() != Op.TRUNCATE && work.rules().cutEnding(entry) == null).toList(), work.ledger().highest());
+              .filter(entry -> entry.op() != Op.TRUNCATE && work.rules().cutEnding(entry) == null)
+              .toList(),
+          work.ledger().highest());
       Row last = page.get(page.size() - 1);
       page = session.page(log, last.select(new int[] {0, 1}), PAGE);
     }
@@ -148,7 +150,12 @@ final class MultisetWriter implements TableWriter {
         work.tally().count(entry);
         work.ledger().advance(entry.position(), entry.stamp());
       }
-      changed.values().forEach(entry -> claimed.add(Row.of(id.get(0), entry.position().text(), entry.derivation().text())));
+      changed
+          .values()
+          .forEach(
+              entry ->
+                  claimed.add(
+                      Row.of(id.get(0), entry.position().text(), entry.derivation().text())));
     }
     SqlTable byPosition = rows.byPosition();
     List<SqlColumn> columns = new ArrayList<>(byPosition.key());

@@ -53,7 +53,8 @@ final class Publisher {
   }
 
   /** The transactions whose turn it is, and what those behind them wait for. */
-  private record Queue(List<StagedTransaction> ready, List<String> reasons, Map<String, Long> byTable) {}
+  private record Queue(
+      List<StagedTransaction> ready, List<String> reasons, Map<String, Long> byTable) {}
 
   Report.Waiting publishComplete(Map<String, Tally> tallies) throws SQLException {
     return publishWhile(false, tallies);

@@ -1,13 +1,13 @@
 package io.afterimage.connect;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import io.afterimage.testkit.Engine;
-import java.util.List;
-import java.util.Random;
-import io.afterimage.testkit.TestDatabase;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.ShrinkingMode;

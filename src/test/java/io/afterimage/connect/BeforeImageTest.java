@@ -1,10 +1,5 @@
 package io.afterimage.connect;
 
-import io.afterimage.testkit.Engine;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import io.afterimage.testkit.TestDatabase;
 import static io.afterimage.connect.Envelope.create;
 import static io.afterimage.connect.Envelope.delete;
 import static io.afterimage.connect.Envelope.read;
@@ -12,6 +7,12 @@ import static io.afterimage.connect.Envelope.row;
 import static io.afterimage.connect.Envelope.truncate;
 import static io.afterimage.connect.Envelope.update;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class BeforeImageTest {
   @Test
@@ -22,7 +23,8 @@ class BeforeImageTest {
 
   @Test
   void blankImageThatWasTheRealRowCountsAsTheEvents() {
-    assertThat(log(create(1, n(0)), delete(2, n(0)))).containsExactly("c|null|null|0", "d|event|0|null");
+    assertThat(log(create(1, n(0)), delete(2, n(0))))
+        .containsExactly("c|null|null|0", "d|event|0|null");
   }
 
   @Test
@@ -38,7 +40,8 @@ class BeforeImageTest {
 
   @Test
   void secondReadShowsTheRowThatItReplaces() {
-    assertThat(log(read(1, n(5)), read(2, n(6)))).containsExactly("r|null|null|5", "r|restored|5|6");
+    assertThat(log(read(1, n(5)), read(2, n(6))))
+        .containsExactly("r|null|null|5", "r|restored|5|6");
   }
 
   @Test
@@ -51,7 +54,8 @@ class BeforeImageTest {
     try (TestDatabase database = Engine.SQLITE.create();
         Sink sink = new Sink(database)) {
       sink.writeEach(events);
-      return database.lines("SELECT op, before_origin, before_n, after_n FROM t_changelog ORDER BY position");
+      return database.lines(
+          "SELECT op, before_origin, before_n, after_n FROM t_changelog ORDER BY position");
     }
   }
 

@@ -83,9 +83,20 @@ final class Envelope {
   static Envelope end(long xid, long commit, Object... counts) {
     Envelope envelope = new Envelope();
     List<Object> collections = new ArrayList<>();
-    row(counts).forEach((table, n) -> collections.add(row("data_collection", table, "event_count", n)));
+    row(counts)
+        .forEach((table, n) -> collections.add(row("data_collection", table, "event_count", n)));
     envelope.value.putAll(
-        row("status", "END", "id", xid + ":" + commit, "event_count", 0, "data_collections", collections, "ts_ms", 1));
+        row(
+            "status",
+            "END",
+            "id",
+            xid + ":" + commit,
+            "event_count",
+            0,
+            "data_collections",
+            collections,
+            "ts_ms",
+            1));
     envelope.topic = "transaction";
     return envelope;
   }
@@ -121,7 +132,15 @@ final class Envelope {
   }
 
   Envelope inTransaction(long xid, long order) {
-    value.put("transaction", row("id", xid + ":" + source.get("lsn"), "total_order", order, "data_collection_order", order));
+    value.put(
+        "transaction",
+        row(
+            "id",
+            xid + ":" + source.get("lsn"),
+            "total_order",
+            order,
+            "data_collection_order",
+            order));
     return source("txId", xid);
   }
 

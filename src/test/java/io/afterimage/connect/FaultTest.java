@@ -1,17 +1,5 @@
 package io.afterimage.connect;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import io.afterimage.testkit.DatabaseServer;
-import io.afterimage.testkit.Engine;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.sql.SQLException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.afterimage.testkit.TestDatabase;
 import static io.afterimage.connect.Envelope.create;
 import static io.afterimage.connect.Envelope.delete;
 import static io.afterimage.connect.Envelope.row;
@@ -20,11 +8,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.afterimage.testkit.DatabaseServer;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -37,7 +37,11 @@ class FaultTest {
   void rowThatTheDatabaseRejectsGoesToTheQueueAlone(Engine engine) {
     try (TestDatabase database = withTable(engine, "CHECK (v <> 'bad')");
         Sink sink = new Sink(database, "errors.tolerance=all")) {
-      sink.write(create(1, v(1, "a")), create(2, v(2, "b")), update(3, null, v(2, "bad")), create(4, v(3, "c")));
+      sink.write(
+          create(1, v(1, "a")),
+          create(2, v(2, "b")),
+          update(3, null, v(2, "bad")),
+          create(4, v(3, "c")));
 
       assertThat(sink.deadLetters).extracting(SinkRecord::kafkaOffset).containsExactly(2L);
       assertThat(database.lines(STATE)).containsExactly("1|a", "2|b", "3|c");
@@ -60,7 +64,8 @@ class FaultTest {
   void unreadableRecordFailsTheTaskOnceThoseBeforeItHaveLanded() {
     try (TestDatabase database = Engine.SQLITE.create();
         Sink sink = new Sink(database)) {
-      assertThatThrownBy(() -> sink.write(create(1, v(1, "a")), create(2, v(2, "b")).source("lsn", "soon")))
+      assertThatThrownBy(
+              () -> sink.write(create(1, v(1, "a")), create(2, v(2, "b")).source("lsn", "soon")))
           .hasMessageContaining("topic t, partition 0, offset 1");
       assertThat(database.lines(STATE)).containsExactly("1|a");
     }
@@ -72,18 +77,24 @@ class FaultTest {
     try (TestDatabase database = withTable(engine, "UNIQUE");
         Sink sink = new Sink(database)) {
       sink.write(create(1, v(1, "a")), create(2, v(2, "b")))
-          .write(update(3, null, v(1, "spare")), update(4, null, v(2, "a")), update(5, null, v(1, "b")));
+          .write(
+              update(3, null, v(1, "spare")),
+              update(4, null, v(2, "a")),
+              update(5, null, v(1, "b")));
 
       assertThat(database.lines(STATE)).containsExactly("1|b", "2|a");
     }
   }
 
   @ParameterizedTest
-  @EnumSource(value = Engine.class, names = {"POSTGRESQL", "MARIADB", "MYSQL"})
+  @EnumSource(
+      value = Engine.class,
+      names = {"POSTGRESQL", "MARIADB", "MYSQL"})
   void childWaitsForAParentThatComesInALaterPoll(Engine engine) {
     try (TestDatabase database = withTable(engine, "");
         Sink sink = new Sink(database, "flush.retry.delay.ms=60000")) {
-      database.execute("CREATE TABLE child (id BIGINT PRIMARY KEY, parent BIGINT, FOREIGN KEY (parent) REFERENCES t (id))");
+      database.execute(
+          "CREATE TABLE child (id BIGINT PRIMARY KEY, parent BIGINT, FOREIGN KEY (parent) REFERENCES t (id))");
       Map<String, Object> child = row("id", 7, "parent", 1);
       sink.pipeline.put(sink.records(create(2, child).table("child"), create(3, v(2, "other"))));
       await().until(() -> database.lines(STATE).size() == 1);
@@ -135,9 +146,18 @@ class FaultTest {
           throw new SQLException("refused", "08001");
         };
     try (TestDatabase database = Engine.POSTGRESQL.create();
-        Sink sink = new Sink(database, down, "flush.max.retries=2", "flush.retry.delay.ms=1", "errors.tolerance=all")) {
-      await().untilAsserted(
-              () -> assertThatThrownBy(() -> sink.pipeline.put(List.of())).hasMessageContaining("after 2 retries"));
+        Sink sink =
+            new Sink(
+                database,
+                down,
+                "flush.max.retries=2",
+                "flush.retry.delay.ms=1",
+                "errors.tolerance=all")) {
+      await()
+          .untilAsserted(
+              () ->
+                  assertThatThrownBy(() -> sink.pipeline.put(List.of()))
+                      .hasMessageContaining("after 2 retries"));
       assertThat(attempts).hasValue(3);
     }
   }
@@ -165,7 +185,10 @@ class FaultTest {
   @EnumSource(Engine.class)
   void tasksCreateAndWriteTheSameTablesAtOnce(Engine engine) {
     try (TestDatabase database = engine.create()) {
-      List<Sink> tasks = Stream.generate(() -> new Sink(database, "flush.max.retries=0", "batch.size=4")).limit(4).toList();
+      List<Sink> tasks =
+          Stream.generate(() -> new Sink(database, "flush.max.retries=0", "batch.size=4"))
+              .limit(4)
+              .toList();
       try {
         for (int task = 0; task < tasks.size(); task++) {
           List<Envelope> events = new ArrayList<>();
@@ -206,11 +229,16 @@ class FaultTest {
   }
 
   private static Envelope[] updates(int lsn, int count) {
-    return IntStream.range(0, count).mapToObj(i -> update(lsn + i, null, v(i, "v"))).toArray(Envelope[]::new);
+    return IntStream.range(0, count)
+        .mapToObj(i -> update(lsn + i, null, v(i, "v")))
+        .toArray(Envelope[]::new);
   }
 
   private static long committable(Sink sink, long consumed) {
-    return sink.pipeline.written(Map.of(PARTITION, new OffsetAndMetadata(consumed))).get(PARTITION).offset();
+    return sink.pipeline
+        .written(Map.of(PARTITION, new OffsetAndMetadata(consumed)))
+        .get(PARTITION)
+        .offset();
   }
 
   private static TestDatabase withTable(Engine engine, String constraint) {

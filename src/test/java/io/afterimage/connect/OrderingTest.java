@@ -1,13 +1,5 @@
 package io.afterimage.connect;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.time.Duration;
-import io.afterimage.testkit.Engine;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import io.afterimage.testkit.TestDatabase;
 import static io.afterimage.connect.Envelope.UNCHANGED;
 import static io.afterimage.connect.Envelope.create;
 import static io.afterimage.connect.Envelope.delete;
@@ -20,7 +12,15 @@ import static io.afterimage.connect.Envelope.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -54,7 +54,9 @@ class OrderingTest {
 
   @Test
   void clockOrdersNothing() {
-    sink().writeEach(update(20, null, v(1, "new")).at(1000), update(10, null, v(1, "old")).at(9 * HOUR));
+    sink()
+        .writeEach(
+            update(20, null, v(1, "new")).at(1000), update(10, null, v(1, "old")).at(9 * HOUR));
 
     assertThat(state()).containsExactly("1|new");
   }
@@ -73,7 +75,12 @@ class OrderingTest {
   @Test
   void changeFromBeforeASecondSnapshotDoesNotOvertakeItWhenSentAgain() {
     Envelope first = update(110, null, v(1, "seen")).afterCommit(0);
-    sink().writeEach(read(100, v(1, "a")).afterCommit(0), first, read(200, v(1, "unseen")).afterCommit(0), first);
+    sink()
+        .writeEach(
+            read(100, v(1, "a")).afterCommit(0),
+            first,
+            read(200, v(1, "unseen")).afterCommit(0),
+            first);
 
     assertThat(state()).containsExactly("1|unseen");
   }
@@ -89,11 +96,16 @@ class OrderingTest {
   void sweepGivesBackARowWhoseReadWasOnASlowerPartition() {
     sink("snapshot.sweep=true")
         .write(create(1, v(1, "a")), create(2, v(2, "gone")), create(3, v(3, "c")))
-        .writeEach(read(50, v(1, "a")).endingSnapshot(), read(50, v(3, "c2")), create(4, v(4, "gone too")));
+        .writeEach(
+            read(50, v(1, "a")).endingSnapshot(),
+            read(50, v(3, "c2")),
+            create(4, v(4, "gone too")));
 
     assertThat(state()).containsExactly("1|a", "3|c2");
     if (changelog) {
-      assertThat(database.lines("SELECT id, lsn, before_v FROM t_changelog WHERE op = 'd' ORDER BY id"))
+      assertThat(
+              database.lines(
+                  "SELECT id, lsn, before_v FROM t_changelog WHERE op = 'd' ORDER BY id"))
           .containsExactly("2|50|gone", "4|50|gone too");
     }
   }
@@ -124,7 +136,9 @@ class OrderingTest {
 
   @Test
   void keyChangeWithoutHeadersIsPairedWithinABatch() {
-    sink().write(create(10, v(1, "large"))).write(delete(20, v(1, null)), create(20, v(2, UNCHANGED)));
+    sink()
+        .write(create(10, v(1, "large")))
+        .write(delete(20, v(1, null)), create(20, v(2, UNCHANGED)));
 
     assertThat(state()).containsExactly("2|large");
   }
@@ -147,7 +161,9 @@ class OrderingTest {
   @Test
   void truncateOfOneShardSparesTheOther() {
     sink()
-        .write(create(1, v(1, "east")).source("name", "east"), create(2, v(2, "west")).source("name", "west"))
+        .write(
+            create(1, v(1, "east")).source("name", "east"),
+            create(2, v(2, "west")).source("name", "west"))
         .write(truncate(9).source("name", "east"));
 
     assertThat(state()).containsExactly("2|west");
@@ -156,7 +172,9 @@ class OrderingTest {
   @Test
   void tombstoneAmongFlatRowsDeletesAndSurvivesRedelivery() {
     Envelope[] life = {
-      flat(row("id", 1, "v", "a", "__lsn", 10)), tombstone(1), flat(row("id", 1, "v", "b", "__lsn", 30))
+      flat(row("id", 1, "v", "a", "__lsn", 10)),
+      tombstone(1),
+      flat(row("id", 1, "v", "b", "__lsn", 30))
     };
     Sink sink = sink().writeEach(life[0], life[1]);
     assertThat(state()).isEmpty();
@@ -183,7 +201,8 @@ class OrderingTest {
     assertThatThrownBy(() -> sink().write(old)).hasMessageContaining("Set position.epoch=1");
     if (changelog) {
       sink("position.epoch=1").write(old);
-      assertThat(database.lines("SELECT after_v FROM t_changelog ORDER BY position")).containsExactly("old", "new");
+      assertThat(database.lines("SELECT after_v FROM t_changelog ORDER BY position"))
+          .containsExactly("old", "new");
     }
   }
 
@@ -191,14 +210,16 @@ class OrderingTest {
   void newSnapshotAtALowerPositionStopsTheTask() {
     Sink sink = sink().write(create(500, v(1, "old")).at(HOUR));
 
-    assertThatThrownBy(() -> sink.write(read(100, v(1, "new")).at(HOUR + 5000))).hasMessageContaining("position.epoch");
+    assertThatThrownBy(() -> sink.write(read(100, v(1, "new")).at(HOUR + 5000)))
+        .hasMessageContaining("position.epoch");
   }
 
   @Test
   void failoverIsSeenByItsGtidWithinTheSameSecond() {
     Sink sink = sink().write(create(500, v(1, "old")).at(HOUR).binlog(9, SERVER + 41));
 
-    assertThatThrownBy(() -> sink.write(update(100, null, v(1, "new")).at(HOUR).binlog(1, SERVER + 42)))
+    assertThatThrownBy(
+            () -> sink.write(update(100, null, v(1, "new")).at(HOUR).binlog(1, SERVER + 42)))
         .hasMessageContaining("position.epoch");
   }
 
@@ -206,12 +227,14 @@ class OrderingTest {
   void recreatedTopicOfBareRowsStopsTheTask() {
     Sink sink = sink().write(flat(v(1, "old")));
 
-    assertThatThrownBy(() -> sink.fromOffset(0).write(flat(v(1, "new")))).hasMessageContaining("position.epoch");
+    assertThatThrownBy(() -> sink.fromOffset(0).write(flat(v(1, "new"))))
+        .hasMessageContaining("position.epoch");
   }
 
   @Test
   void operatorCanDeclareASuspectRecordOld() {
-    sink("position.restart=warn").writeEach(create(500, v(1, "kept")).at(HOUR), read(100, v(1, "old")).at(2 * HOUR));
+    sink("position.restart=warn")
+        .writeEach(create(500, v(1, "kept")).at(HOUR), read(100, v(1, "old")).at(2 * HOUR));
 
     assertThat(state()).containsExactly("1|kept");
   }
@@ -235,7 +258,10 @@ class OrderingTest {
   @Test
   void secondSnapshotOfAKeylessTableReplacesTheFirst() {
     sink()
-        .write(read(10, row("v", "a")), read(10, row("v", "a")), read(10, row("v", "gone")).endingSnapshot())
+        .write(
+            read(10, row("v", "a")),
+            read(10, row("v", "a")),
+            read(10, row("v", "gone")).endingSnapshot())
         .writeEach(read(20, row("v", "a")).endingSnapshot(), read(20, row("v", "a")));
 
     assertThat(database.lines("SELECT v FROM t")).containsExactly("a", "a");

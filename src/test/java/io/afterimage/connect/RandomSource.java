@@ -1,12 +1,13 @@
 package io.afterimage.connect;
 
+import static io.afterimage.connect.Envelope.UNCHANGED;
+import static io.afterimage.connect.Envelope.row;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import static io.afterimage.connect.Envelope.UNCHANGED;
-import static io.afterimage.connect.Envelope.row;
 
 /**
  * A plain model of PostgreSQL behind Debezium. It changes the keyed table {@code t} and the keyless

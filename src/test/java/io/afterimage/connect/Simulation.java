@@ -1,21 +1,21 @@
 package io.afterimage.connect;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.change.Row;
+import io.afterimage.schema.LogColumn;
+import io.afterimage.testkit.TestDatabase;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.afterimage.schema.LogColumn;
 import java.util.Map;
-import java.util.function.ObjIntConsumer;
 import java.util.Objects;
 import java.util.Random;
-import io.afterimage.change.Row;
 import java.util.Set;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Stream;
-import io.afterimage.testkit.TestDatabase;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
@@ -54,7 +54,12 @@ final class Simulation {
   private volatile int stepsToCrash = -1;
 
   /** Notes in {@code crashedAt} each kind of step that a task died at. */
-  Simulation(long seed, TestDatabase database, boolean changelog, Sabotage sabotage, Set<String> crashedAt) {
+  Simulation(
+      long seed,
+      TestDatabase database,
+      boolean changelog,
+      Sabotage sabotage,
+      Set<String> crashedAt) {
     this.random = new Random(seed);
     this.source = new RandomSource(seed, 30, true);
     this.database = database;
@@ -107,7 +112,9 @@ final class Simulation {
       if (partition.equals(first) || (owners.get(partition) == task && random.nextBoolean())) {
         List<SinkRecord> records = next(partition);
         batch.addAll(records);
-        consumed.put(partition, new OffsetAndMetadata(polled.merge(partition, records.size(), Integer::sum)));
+        consumed.put(
+            partition,
+            new OffsetAndMetadata(polled.merge(partition, records.size(), Integer::sum)));
       }
     }
     stepsToCrash = mayCrash && random.nextInt(3) == 0 ? random.nextInt(45) : -1;
@@ -133,7 +140,8 @@ final class Simulation {
   private void check() {
     assertThat(database.lines("SELECT id, n, body FROM t ORDER BY id")).isEqualTo(source.rows());
     if (source.bagChanges() > 0) {
-      assertThat(database.lines("SELECT page, ms FROM bag ORDER BY page, ms")).isEqualTo(source.bag());
+      assertThat(database.lines("SELECT page, ms FROM bag ORDER BY page, ms"))
+          .isEqualTo(source.bag());
     }
     if (changelog) {
       assertThat(history(database)).isEqualTo(source.history());
@@ -158,12 +166,14 @@ final class Simulation {
   private Object step(String method, Object[] arguments, Tap.Call call) throws Exception {
     if (method.equals("lookup") && arguments[0].toString().contains("afterimage_keys_")) {
       ObjIntConsumer<Row> found = (ObjIntConsumer<Row>) arguments[2];
-      arguments[2] = (ObjIntConsumer<Row>) (mark, i) -> {
-            boolean delete = "d".equals(mark.get(LogColumn.OP.ordinal()));
-            if (sabotage != (delete ? Sabotage.REMEMBERED_DELETE : Sabotage.GUARD)) {
-              found.accept(mark, i);
-            }
-          };
+      arguments[2] =
+          (ObjIntConsumer<Row>)
+              (mark, i) -> {
+                boolean delete = "d".equals(mark.get(LogColumn.OP.ordinal()));
+                if (sabotage != (delete ? Sabotage.REMEMBERED_DELETE : Sabotage.GUARD)) {
+                  found.accept(mark, i);
+                }
+              };
     }
     if (!Tap.isStep(method)) {
       return call.proceed();

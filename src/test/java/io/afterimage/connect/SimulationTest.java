@@ -1,17 +1,17 @@
 package io.afterimage.connect;
 
-import io.afterimage.testkit.Engine;
-import java.util.stream.IntStream;
-import java.util.Set;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.afterimage.testkit.TestDatabase;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.connect.Simulation.Sabotage;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 

@@ -1,16 +1,16 @@
 package io.afterimage.connect;
 
+import io.afterimage.config.Settings;
+import io.afterimage.sql.Sessions;
+import io.afterimage.testkit.TestDatabase;
+import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.afterimage.sql.Sessions;
 import java.util.Set;
-import io.afterimage.config.Settings;
-import java.util.stream.Stream;
-import io.afterimage.testkit.TestDatabase;
-import java.lang.reflect.Proxy;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;

@@ -2,9 +2,9 @@ package io.afterimage.connect;
 
 import io.afterimage.sql.Session;
 import io.afterimage.sql.Sessions;
-import java.util.Set;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
+import java.util.Set;
 
 /** Stands between a pipeline and its real session, to fail or falsify chosen calls. */
 @FunctionalInterface

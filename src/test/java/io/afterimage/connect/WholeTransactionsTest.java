@@ -1,11 +1,5 @@
 package io.afterimage.connect;
 
-import io.afterimage.testkit.Engine;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import io.afterimage.testkit.TestDatabase;
 import static io.afterimage.connect.Envelope.create;
 import static io.afterimage.connect.Envelope.end;
 import static io.afterimage.connect.Envelope.read;
@@ -16,6 +10,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -31,8 +31,10 @@ class WholeTransactionsTest {
         Sink other = new Sink(database, ATOMIC)) {
       one.write(read(1, n(1, 0)), change(7, 1, 10, n(1, 5)), end(7, 20, "t", 2));
       assertThat(database.lines(STATE)).containsExactly("1|0");
-      assertThat(one.pipeline.summary().waiting()).containsExactly("transaction 7 waits for 1 of 2 changes of t");
-      assertThat(database.lines("SELECT waiting_for FROM afterimage_transactions")).containsExactly("1 of 2 changes of t");
+      assertThat(one.pipeline.summary().waiting())
+          .containsExactly("transaction 7 waits for 1 of 2 changes of t");
+      assertThat(database.lines("SELECT waiting_for FROM afterimage_transactions"))
+          .containsExactly("1 of 2 changes of t");
 
       other.write(change(7, 1, 10, n(1, 5)));
       assertThat(database.lines(STATE)).containsExactly("1|0");
@@ -50,7 +52,9 @@ class WholeTransactionsTest {
     try (TestDatabase database = engine.create();
         Sink sink = new Sink(database, ATOMIC, "changelog.enabled=false")) {
       sink.write(
-          IntStream.rangeClosed(1, 40).mapToObj(i -> change(7, i, i, row("id", i % 2, "n", i, "body", large))).toArray(Envelope[]::new));
+          IntStream.rangeClosed(1, 40)
+              .mapToObj(i -> change(7, i, i, row("id", i % 2, "n", i, "body", large)))
+              .toArray(Envelope[]::new));
       assertThat(database.lines(STATE)).isEmpty();
 
       sink.write(end(7, 99, "t", 40));
@@ -65,7 +69,8 @@ class WholeTransactionsTest {
       sink.write(change(7, 1, 10, n(1, 1)), change(8, 1, 30, n(2, 2)), end(8, 40, "t", 1));
       assertThat(database.lines(STATE)).isEmpty();
 
-      database.execute("UPDATE afterimage_transactions SET released = true WHERE transaction_id = '7'");
+      database.execute(
+          "UPDATE afterimage_transactions SET released = true WHERE transaction_id = '7'");
       await().until(() -> database.lines(STATE).equals(List.of("1|1", "2|2")));
     }
   }
@@ -104,7 +109,8 @@ class WholeTransactionsTest {
       assertThat(database.lines(STATE)).isEmpty();
 
       sink.write(end(7, 20, "t", 1));
-      assertThat(database.lines("SELECT op FROM t_changelog ORDER BY position")).containsExactly("u", "r");
+      assertThat(database.lines("SELECT op FROM t_changelog ORDER BY position"))
+          .containsExactly("u", "r");
     }
   }
 
@@ -114,7 +120,10 @@ class WholeTransactionsTest {
         Sink sink = new Sink(database, ATOMIC, "errors.tolerance=all")) {
       database.execute("CREATE TABLE t (id BIGINT PRIMARY KEY, n BIGINT CHECK (n > 0))");
 
-      assertThatThrownBy(() -> sink.write(change(7, 1, 10, n(1, 1)), change(7, 2, 11, n(2, -1)), end(7, 20, "t", 2)))
+      assertThatThrownBy(
+              () ->
+                  sink.write(
+                      change(7, 1, 10, n(1, 1)), change(7, 2, 11, n(2, -1)), end(7, 20, "t", 2)))
           .hasMessageContaining("stays staged");
       assertThat(database.lines(STATE)).isEmpty();
       assertThat(sink.deadLetters).isEmpty();

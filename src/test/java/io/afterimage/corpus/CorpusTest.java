@@ -1,24 +1,24 @@
 package io.afterimage.corpus;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.afterimage.testkit.Corpus;
+import io.afterimage.testkit.Engine;
+import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import io.afterimage.testkit.Corpus;
 import java.util.Deque;
-import io.afterimage.testkit.Engine;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
-import java.sql.SQLException;
 import java.util.Set;
-import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,12 +28,14 @@ class CorpusTest {
   private static final Pattern OFFSET = Pattern.compile("\"offset\":(\\d+)");
 
   static Stream<Arguments> everyCaptureOnEveryDatabase() {
-    return Stream.of(Engine.values()).flatMap(engine -> Corpus.all().stream().map(capture -> Arguments.of(engine, capture)));
+    return Stream.of(Engine.values())
+        .flatMap(engine -> Corpus.all().stream().map(capture -> Arguments.of(engine, capture)));
   }
 
   @ParameterizedTest
   @MethodSource("everyCaptureOnEveryDatabase")
-  void replayGivesTheSourcesRowsAndASecondChangesNothing(Engine engine, Corpus capture) throws SQLException {
+  void replayGivesTheSourcesRowsAndASecondChangesNothing(Engine engine, Corpus capture)
+      throws SQLException {
     try (Replica replica = new Replica(engine, capture)) {
       replica.replay(capture.eventLines());
       assertEqualsSource(replica, capture);
@@ -47,9 +49,24 @@ class CorpusTest {
   static Stream<Arguments> hardCaptures() {
     List<Arguments> cases = new ArrayList<>();
     for (Engine engine : List.of(Engine.SQLITE, Engine.POSTGRESQL)) {
-      List<String> names = new ArrayList<>(List.of("pg-default-identity", "pg-truncate", "pg-resnapshot", "mysql-basic", "mariadb-basic"));
+      List<String> names =
+          new ArrayList<>(
+              List.of(
+                  "pg-default-identity",
+                  "pg-truncate",
+                  "pg-resnapshot",
+                  "mysql-basic",
+                  "mariadb-basic"));
       if (engine == Engine.SQLITE) {
-        names.addAll(List.of("pg-commit-order", "pg-snapshot-race", "pg-blocking-snapshot", "pg-incremental-snapshot", "pg-restart-replay", "pg-schema-change", "pg-unwrapped"));
+        names.addAll(
+            List.of(
+                "pg-commit-order",
+                "pg-snapshot-race",
+                "pg-blocking-snapshot",
+                "pg-incremental-snapshot",
+                "pg-restart-replay",
+                "pg-schema-change",
+                "pg-unwrapped"));
       }
       for (String name : names) {
         for (int batchSize : List.of(1, 7, 5000)) {
@@ -63,17 +80,22 @@ class CorpusTest {
 
   @ParameterizedTest(name = "{0} {1} in batches of {2}, changelog {3}")
   @MethodSource("hardCaptures")
-  void anyInterleavingAndRedeliveryGivesTheSourcesRows(Engine engine, Corpus capture, int batchSize, boolean changelog)
-      throws SQLException {
+  void anyInterleavingAndRedeliveryGivesTheSourcesRows(
+      Engine engine, Corpus capture, int batchSize, boolean changelog) throws SQLException {
     Random random = new Random(Objects.hash(engine.name(), capture.name(), batchSize, changelog));
     List<String> lines = new ArrayList<>(interleave(capture.eventLines(), random));
     int from = random.nextInt(lines.size());
-    for (String line : List.copyOf(lines.subList(from, from + 1 + random.nextInt(lines.size() - from)))) {
+    for (String line :
+        List.copyOf(lines.subList(from, from + 1 + random.nextInt(lines.size() - from)))) {
       if (!Meaning.parse(line).get("topic").asText().endsWith("visits")) {
-        lines.add(OFFSET.matcher(line).replaceFirst(at -> "\"offset\":" + (1000 + Long.parseLong(at.group(1)))));
+        lines.add(
+            OFFSET
+                .matcher(line)
+                .replaceFirst(at -> "\"offset\":" + (1000 + Long.parseLong(at.group(1)))));
       }
     }
-    try (Replica replica = new Replica(engine, capture, "batch.size=" + batchSize, "changelog.enabled=" + changelog)) {
+    try (Replica replica =
+        new Replica(engine, capture, "batch.size=" + batchSize, "changelog.enabled=" + changelog)) {
       replica.replay(lines);
 
       assertEqualsSource(replica, capture);
@@ -111,7 +133,8 @@ class CorpusTest {
       int step = engine == Engine.SQLITE ? 3 : 30;
       for (int start = 0; start < stream.size(); start += step) {
         replica.replay(stream.subList(start, Math.min(stream.size(), start + step)));
-        List<String> balances = replica.database.lines("SELECT balance FROM shop_public_accounts ORDER BY id");
+        List<String> balances =
+            replica.database.lines("SELECT balance FROM shop_public_accounts ORDER BY id");
         assertThat(balances.stream().mapToLong(Long::parseLong).sum()).isEqualTo(4000);
         seen.add(balances);
       }
@@ -123,20 +146,28 @@ class CorpusTest {
 
   private static void assertEqualsSource(Replica replica, Corpus capture) throws SQLException {
     for (String table : capture.tables()) {
-      replica.assertHolds(table, capture.expectedRows(table).stream().map(row -> asSent(capture, table, (ObjectNode) row)).toList());
+      replica.assertHolds(
+          table,
+          capture.expectedRows(table).stream()
+              .map(row -> asSent(capture, table, (ObjectNode) row))
+              .toList());
     }
   }
 
   /** Puts right what the source misprints, and what Debezium itself changes before we see it. */
   private static JsonNode asSent(Corpus capture, String table, ObjectNode row) {
     if (table.equals("odd")) {
-      row.put("clock_tz", "08:00Z").put("bits", 0b1010000011).put("cash", "12.34").remove(List.of("span", "spot"));
+      row.put("clock_tz", "08:00Z")
+          .put("bits", 0b1010000011)
+          .put("cash", "12.34")
+          .remove(List.of("span", "spot"));
     }
     // MySQL's JSON functions print a TIME modulo 64 hours.
     if (row.path("clock").asText().equals("-06:59:59.000000")) {
       row.put("clock", "-838:59:59");
     }
-    if (capture.name().equals("pg-types-other-modes") && row.path("clock").asText().equals("24:00:00")) {
+    if (capture.name().equals("pg-types-other-modes")
+        && row.path("clock").asText().equals("24:00:00")) {
       row.put("clock", "00:00:00");
     }
     return row;
@@ -147,7 +178,10 @@ class CorpusTest {
     Map<String, Deque<String>> partitions = new LinkedHashMap<>();
     for (String line : lines) {
       JsonNode record = Meaning.parse(line);
-      partitions.computeIfAbsent(record.get("topic") + "/" + record.get("partition"), name -> new ArrayDeque<>()).add(line);
+      partitions
+          .computeIfAbsent(
+              record.get("topic") + "/" + record.get("partition"), name -> new ArrayDeque<>())
+          .add(line);
     }
     List<Deque<String>> open = new ArrayList<>(partitions.values());
     List<String> mixed = new ArrayList<>();

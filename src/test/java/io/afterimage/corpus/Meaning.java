@@ -1,16 +1,16 @@
 package io.afterimage.corpus;
 
-import java.math.BigDecimal;
-import java.time.Duration;
-import java.util.List;
-import java.util.Locale;
-import io.afterimage.change.Type;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.afterimage.change.Type;
+import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Locale;
 import java.util.stream.StreamSupport;
 
 /** One spelling for a value, whether a source printed it or a replica stored it. */
@@ -27,7 +27,9 @@ final class Meaning {
       case DECIMAL -> ((BigDecimal) value).stripTrailingZeros().toPlainString();
       case JSON -> parse((String) value).toString();
       case BITS -> String.valueOf(Long.parseLong((String) value, 2));
-      case ARRAY -> ((List<?>) value).stream().map(each -> ofStored(type.element(), each)).toList().toString();
+      case ARRAY ->
+          ((List<?>) value)
+              .stream().map(each -> ofStored(type.element(), each)).toList().toString();
       default -> value.toString();
     };
   }
@@ -44,9 +46,16 @@ final class Meaning {
       case JSON -> parse(node.toString()).toString();
       case BYTES -> text.replace("\\x", "").toLowerCase(Locale.ROOT);
       case TIME, ELAPSED -> duration(text).toString();
-      case TIMESTAMP -> text.equals("infinity") ? LocalDateTime.MAX.toString() : LocalDateTime.parse(text.replace(' ', 'T')).toString();
+      case TIMESTAMP ->
+          text.equals("infinity")
+              ? LocalDateTime.MAX.toString()
+              : LocalDateTime.parse(text.replace(' ', 'T')).toString();
       case TIMESTAMP_TZ -> instant(text).toString();
-      case ARRAY -> StreamSupport.stream(node.spliterator(), false).map(each -> ofPrinted(type.element(), each)).toList().toString();
+      case ARRAY ->
+          StreamSupport.stream(node.spliterator(), false)
+              .map(each -> ofPrinted(type.element(), each))
+              .toList()
+              .toString();
       default -> text;
     };
   }
@@ -60,7 +69,8 @@ final class Meaning {
     if (text.equals("-infinity")) {
       return Instant.MIN;
     }
-    return OffsetDateTime.parse(text.contains(" ") ? text.replace(' ', 'T') + "Z" : text).toInstant();
+    return OffsetDateTime.parse(text.contains(" ") ? text.replace(' ', 'T') + "Z" : text)
+        .toInstant();
   }
 
   static JsonNode parse(String json) {

@@ -1,28 +1,28 @@
 package io.afterimage.corpus;
 
-import java.util.ArrayList;
-import io.afterimage.schema.Catalogs;
-import io.afterimage.change.Column;
-import io.afterimage.sql.ConnectionOptions;
-import io.afterimage.testkit.Corpus;
-import io.afterimage.testkit.Engine;
-import java.util.stream.IntStream;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import java.util.Map;
-import io.afterimage.change.Row;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
-import io.afterimage.sql.Sessions;
-import io.afterimage.sql.SqlTable;
-import java.util.stream.Stream;
-import io.afterimage.testkit.TestDatabase;
-import java.util.TreeMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.afterimage.change.Column;
+import io.afterimage.change.Row;
 import io.afterimage.cli.Cli;
+import io.afterimage.schema.Catalogs;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.Sessions;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.testkit.Corpus;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.sql.SQLException;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** A database that captures are replayed into, through the command line. */
 final class Replica implements AutoCloseable {
@@ -50,7 +50,9 @@ final class Replica implements AutoCloseable {
     try (Session session = open()) {
       for (Layout layout : Catalogs.read(session).layouts()) {
         for (SqlTable table : List.of(layout.state(), layout.log())) {
-          tables.put(table.name().name(), rows(session, table).stream().map(Row::toString).sorted().toList());
+          tables.put(
+              table.name().name(),
+              rows(session, table).stream().map(Row::toString).sorted().toList());
         }
       }
     }
@@ -66,15 +68,25 @@ final class Replica implements AutoCloseable {
               .findFirst()
               .orElseThrow();
       List<Column> columns = layout.columns();
-      int[] kept = IntStream.range(0, columns.size()).filter(i -> expected.get(0).has(columns.get(i).name())).toArray();
+      int[] kept =
+          IntStream.range(0, columns.size())
+              .filter(i -> expected.get(0).has(columns.get(i).name()))
+              .toArray();
       assertThat(kept).hasSize(expected.get(0).size());
       List<List<String>> actual = new ArrayList<>();
       for (Row row : rows(session, layout.state())) {
-        actual.add(IntStream.of(kept).mapToObj(i -> Meaning.ofStored(columns.get(i).type(), row.get(i))).toList());
+        actual.add(
+            IntStream.of(kept)
+                .mapToObj(i -> Meaning.ofStored(columns.get(i).type(), row.get(i)))
+                .toList());
       }
       List<List<String>> wanted = new ArrayList<>();
       for (JsonNode row : expected) {
-        wanted.add(IntStream.of(kept).mapToObj(i -> Meaning.ofPrinted(columns.get(i).type(), row.get(columns.get(i).name()))).toList());
+        wanted.add(
+            IntStream.of(kept)
+                .mapToObj(
+                    i -> Meaning.ofPrinted(columns.get(i).type(), row.get(columns.get(i).name())))
+                .toList());
       }
       assertThat(actual).as(table).containsExactlyInAnyOrderElementsOf(wanted);
     }
@@ -85,7 +97,11 @@ final class Replica implements AutoCloseable {
   }
 
   private static List<Row> rows(Session session, SqlTable table) throws SQLException {
-    String sql = "SELECT " + session.selectList(null, table.columns()) + " FROM " + session.dialect().quote(table.name());
+    String sql =
+        "SELECT "
+            + session.selectList(null, table.columns())
+            + " FROM "
+            + session.dialect().quote(table.name());
     return session.query(sql, table.columns(), List.of(), Row.of());
   }
 
