@@ -118,7 +118,7 @@ final class Evolution {
   }
 
   private TableDefinition finished(TableDefinition table, boolean inferred) throws SQLException {
-    TableDefinition placed = new Placement(destination, table).placed(inferred);
+    TableDefinition placed = new ColumnPlaces(destination, table).placed(inferred);
     if (TableNames.isComplete(placed, destination.options())) {
       return placed;
     }

@@ -151,7 +151,7 @@ final class KeyChange implements UnsafeChange {
     Tables tables = new Tables(old.state(), old.history(), changelog, lastChanges, old.views());
     TableDefinition rekeyed =
         new TableDefinition(table.name(), tables, true, columns, key, List.copyOf(formerKeys));
-    return new Placement(destination, rekeyed).placed(shape.inferred());
+    return new ColumnPlaces(destination, rekeyed).placed(shape.inferred());
   }
 
   @Override

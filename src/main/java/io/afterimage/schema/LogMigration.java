@@ -55,7 +55,10 @@ final class LogMigration {
   /** Gives the images that were logged before a column existed its default, as the state's rows. */
   List<String> backfills() throws SQLException {
     TableName changelog = to.tables().changelog();
-    if (from == null || changelog == null || destination.table(formerName(changelog)).isEmpty()) {
+    if (from == null || changelog == null) {
+      return List.of();
+    }
+    if (destination.table(changelog).isEmpty() && destination.table(formerName(changelog)).isEmpty()) {
       return List.of();
     }
     List<String> statements = new ArrayList<>();

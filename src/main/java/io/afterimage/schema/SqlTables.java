@@ -39,7 +39,7 @@ final class SqlTables {
           inKey >= 0
               ? ownKey.get(inKey)
               : dialect.column(column.placed().state(), column.type(), false);
-      columns.add(own);
+      columns.add(PeerTypes.column(destination, own));
     }
     List<SqlColumn> key = table.key().stream().map(columns::get).toList();
     return new SqlTable(table.tables().state(), List.copyOf(columns), key);

@@ -70,6 +70,10 @@ final class StateMigration {
         evolves("must hold NULL in column " + column.name());
       }
     }
+    if (!needs.isEmpty()) {
+      // A conversion within one column type leaves no sign of having been run, so it stays ours.
+      changes.removeIf(c -> c instanceof Alteration.Retype r && r.from().sqlType().equals(r.to().sqlType()));
+    }
     List<String> statements = new ArrayList<>();
     if (!changes.isEmpty()) {
       statements.addAll(ddl.alter(existing, changes));

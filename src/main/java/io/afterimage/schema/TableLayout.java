@@ -32,7 +32,7 @@ final class TableLayout implements Layout {
   private final SqlTable log;
   private final Set<TableName> parents;
   private final BitSet nullable = new BitSet();
-  private final Map<Shape, Fitter> fitters = new IdentityHashMap<>();
+  private final IdentityHashMap<Shape, Fitter> fitters = new IdentityHashMap<>();
 
   static TableLayout of(Destination destination, TableDefinition definition) throws SQLException {
     return new TableLayout(destination, definition);

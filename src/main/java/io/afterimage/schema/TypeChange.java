@@ -72,11 +72,11 @@ final class TypeChange implements UnsafeChange {
 
   @Override
   public TableDefinition asLeft() {
-    Placement placement = new Placement(destination, table);
+    ColumnPlaces places = new ColumnPlaces(destination, table);
     TableDefinition result = table;
     for (Conflict conflict : conflicts) {
       int place = conflict.place();
-      result = result.with(place, placement.setAside(table.columns().get(place)));
+      result = result.with(place, places.setAside(table.columns().get(place)));
     }
     return result;
   }

@@ -11,6 +11,8 @@ import io.afterimage.change.Row;
 import io.afterimage.change.Shape;
 import io.afterimage.change.Types;
 import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.ExistingColumn;
+import org.junit.jupiter.api.Test;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.testkit.Engine;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -132,6 +134,18 @@ class AdoptionTest {
           .extracting(SqlColumn::type)
           .isEqualTo(Types.parse("int32"));
       assertThat(sink.catalog.layouts()).isEmpty();
+    }
+  }
+
+  @Test
+  void tableForDebeziumsUsersHasThatSinksTypesAndStillEvolves() throws Exception {
+    SchemaOptions peer = new SchemaOptions(true, true, true, "${collection}_changelog", false, true, SchemaOptions.Peer.DEBEZIUM);
+    try (Sink sink = new Sink(Engine.POSTGRESQL, peer)) {
+      sink.prepare(shape("*id:text", "at:timestamp(3)", "day:date"));
+      sink.prepare(shape("*id:text", "at:timestamp(6)", "day:timestamp(6)"));
+
+      assertThat(sink.inspect("t").columns()).extracting(ExistingColumn::sqlType)
+          .containsExactly("text", "timestamp(6) without time zone", "timestamp(6) without time zone");
     }
   }
 }

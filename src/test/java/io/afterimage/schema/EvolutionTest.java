@@ -14,6 +14,7 @@ import io.afterimage.sql.TableName;
 import io.afterimage.testkit.Engine;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.List;
 import java.util.UUID;
@@ -281,6 +282,21 @@ class EvolutionTest {
           .isInstanceOf(OperatorException.class)
           .hasMessageContaining("is " + limit);
       assertThat(sink.prepare(wide(limit)).columns()).hasSize(limit);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void valuesThatAnOperatorConvertedAreNotConvertedAgain(Engine engine) throws Exception {
+    try (Sink sink = new Sink(engine)) {
+      Shape later = shape("*id:int32", "day:timestamp(6)", "price:decimal(32,4)", "note:text?");
+      LocalDate day = LocalDate.of(2026, 1, 2);
+      sink.insert(shape("*id:int32", "day:date", "price:decimal(30,2)"), 1L, day, new BigDecimal("1.50"));
+      sink.restart(Sink.NO_DDL);
+
+      sink.obey(() -> sink.prepare(later));
+
+      assertThat(sink.state(sink.prepare(later))).containsExactly(Row.of(1L, day.atStartOfDay(), new BigDecimal("1.5000"), null));
     }
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Corpus;
 import io.afterimage.testkit.Engine;
@@ -73,7 +74,7 @@ class ReplayedEvolutionTest {
   @EnumSource(Engine.class)
   void newSchemaMayComeBeforeTheOld(Engine engine) {
     List<String> shuffled = new ArrayList<>(EVENTS.subList(2, EVENTS.size()));
-    Collections.shuffle(shuffled, new Random(engine.ordinal()));
+    Collections.shuffle(shuffled, new Random(engine.name().hashCode()));
     shuffled.addAll(0, EVENTS.subList(0, 2));
     try (TestDatabase db = engine.create()) {
       replay(db, shuffled, "batch.size=2");
@@ -95,6 +96,23 @@ class ReplayedEvolutionTest {
 
       assertThat(db.lines(state())).isEqualTo(ROWS);
       assertThat(db.lines(reduction())).isEqualTo(ROWS);
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void tableWithNoKeyFindsItsOldRowsAfterItsColumnsChanged(Engine engine) throws IOException {
+    List<String> keyless = new ArrayList<>();
+    for (String event : EVENTS) {
+      keyless.add(((ObjectNode) new ObjectMapper().readTree(event)).putNull("key").toString());
+    }
+    for (int batchSize : List.of(1, 5000)) {
+      try (TestDatabase db = engine.create()) {
+        replay(db, keyless, "batch.size=" + batchSize);
+
+        assertThat(db.lines("SELECT id, stock FROM items ORDER BY id"))
+            .containsExactly("1|6", "2|6", "3|6", "4|6", "6000000000|6");
+      }
     }
   }
 

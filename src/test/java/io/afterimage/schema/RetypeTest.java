@@ -82,7 +82,7 @@ class RetypeTest {
           new Case("time(6)", "elapsed(6)", Duration.ofMillis(3_723_500)),
           new Case("time(6)", "interval", Duration.ofMillis(3_723_500)),
           new Case("time(6)", "time(9)", Duration.ofMillis(3_723_500)),
-          new Case("time(6)", "text", Duration.ofSeconds(3_720)),
+          new Case("time(6)", "text", Duration.ofMinutes(62)),
           new Case("elapsed(6)", "interval", Duration.ofHours(-100)),
           new Case("time_tz(6)", "text", OffsetTime.parse("05:06:07+02:00")),
           new Case("timestamp_tz(6)", "text", Instant.parse("2026-03-04T05:06:00Z")),

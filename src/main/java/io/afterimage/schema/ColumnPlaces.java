@@ -18,14 +18,14 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Gives new columns their names, and takes up the columns that the state table has already. */
-final class Placement {
+final class ColumnPlaces {
   private final Destination destination;
   private final TableDefinition table;
   private final Namespace stateNames;
   private final Namespace logNames;
   private final Set<String> used = new HashSet<>();
 
-  Placement(Destination destination, TableDefinition table) {
+  ColumnPlaces(Destination destination, TableDefinition table) {
     this.destination = destination;
     this.table = table;
     stateNames = new Namespace(destination.ddl(), destination.systemColumns());
