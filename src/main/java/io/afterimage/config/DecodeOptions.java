@@ -53,7 +53,7 @@ public record DecodeOptions(
 
   /**
    * The other sinks make columns of a flat row's {@code __} fields, and leave numbers and bytes
-   * that arrive as text as they are. Debezium's also puts the key's columns first.
+   * that arrive as text as they are.
    */
   public enum Habits {
     OWN,

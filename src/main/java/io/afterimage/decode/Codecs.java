@@ -138,9 +138,14 @@ final class Codecs {
   }
 
   private Codec array(Schema schema) {
-    Codec element = of(schema.valueSchema());
+    Schema items = schema.valueSchema();
+    // PostgreSQL names an array's type as that of its elements, with an underscore in front.
+    Codec element =
+        items.type() == Schema.Type.STRING && items.name() == null && sourceType(schema).startsWith("_")
+            ? text(schema, sourceType(schema).substring(1))
+            : of(items);
     boolean nested =
-        !schema.valueSchema().type().isPrimitive()
+        !items.type().isPrimitive()
             && (element.type().kind() == Kind.JSON || element.type().kind() == Kind.ARRAY);
     return nested ? Nested.list(element) : Nested.array(element);
   }

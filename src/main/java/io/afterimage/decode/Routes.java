@@ -42,7 +42,7 @@ final class Routes {
   /** Null where the record lacks a field that the table's name needs. */
   @Nullable Route of(Draft draft, Scheme scheme, SinkRecord record) {
     Object source = draft.source();
-    List<String> nameValues = nameValues(source);
+    List<String> nameValues = nameValues(draft, record.originalTopic());
     if (nameValues == null) {
       return null;
     }
@@ -62,20 +62,34 @@ final class Routes {
     return routes.get(sender, this::route);
   }
 
-  private @Nullable List<String> nameValues(Object source) {
+  private @Nullable List<String> nameValues(Draft draft, String topic) {
     List<String> fields = options.naming().sourceFields();
     if (fields.isEmpty()) {
       return List.of();
     }
     List<String> values = new ArrayList<>(fields.size());
     for (String field : fields) {
-      String value = Fields.text(source, field);
+      String value = Fields.text(draft.source(), field);
+      if (value == null && draft.form().isFlat()) {
+        value = partOfTopic(topic, field);
+      }
       if (value == null) {
         return null;
       }
       values.add(value);
     }
     return values;
+  }
+
+  /** Debezium's topics end in the schema and the table, which is all that a tombstone tells. */
+  private static @Nullable String partOfTopic(String topic, String field) {
+    int last = topic.lastIndexOf('.');
+    int previous = topic.lastIndexOf('.', last - 1);
+    return switch (field) {
+      case "table" -> topic.substring(last + 1);
+      case "schema" -> previous < 0 ? null : topic.substring(previous + 1, last);
+      default -> null;
+    };
   }
 
   private Route route(Sender sender) {

@@ -150,12 +150,12 @@ final class RowPlans {
 
   private List<Slot> columns(Inputs inputs, List<Slot> key) {
     Slots row = inputs.row();
-    boolean keyFirst = options.habits() == Habits.DEBEZIUM || row.inferred();
+    
     Map<String, Slot> keyByName = new HashMap<>();
     Map<String, Slot> columns = new LinkedHashMap<>();
     for (Slot slot : key) {
       keyByName.put(slot.name(), slot);
-      if (keyFirst || row.find(slot.name()) == null) {
+      if (row.inferred() || row.find(slot.name()) == null) {
         columns.put(slot.name(), slot);
       }
     }

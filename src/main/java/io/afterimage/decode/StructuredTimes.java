@@ -23,8 +23,10 @@ final class StructuredTimes {
     return clock(part(struct, "hour"), part(struct, "minute"), part(struct, "second"), struct);
   }
 
+  /** 24:00 has no {@code OffsetTime}, so it moves to UTC, as in Debezium's other modes. */
   static OffsetTime zonedTime(Object struct) {
-    return OffsetTime.of(LocalTime.ofNanoOfDay(time(struct).toNanos()), offset(struct));
+    OffsetTime time = OffsetTime.of(LocalTime.MIDNIGHT.plus(time(struct)), offset(struct));
+    return part(struct, "hour") == 24 ? time.withOffsetSameInstant(ZoneOffset.UTC) : time;
   }
 
   /** The moment that the struct names, in UTC unless it has an offset. */

@@ -20,15 +20,13 @@ final class Times {
   private static final Duration DAY = Duration.ofDays(1);
 
   // PostgreSQL's driver marks the infinities with counts near the ends of the long range. They
-  // reach us as counts of any unit, and as dates that are cut to 32 bits or have lost their era.
+  // reach us in any unit, and as days that no PostgreSQL date has.
   private static final long INFINITE_COUNT = 9_223_372_036_825_200_000L;
   private static final long INFINITE_SECONDS = INFINITE_COUNT / 1_000_000;
-  private static final int YEAR_OF_LOST_ERA = 292_269_055;
-  private static final Set<Long> LATEST_DAYS =
-      Set.of(-2_147_472_692L, (long) (int) LocalDate.MAX.toEpochDay(), (long) Integer.MAX_VALUE);
-  private static final Set<Long> EARLIEST_DAYS =
-      Set.of(-2_147_472_691L, (long) (int) LocalDate.MIN.toEpochDay(), (long) Integer.MIN_VALUE);
-  private static final long ORDINARY_DAYS = 10_000_000;
+  private static final long LAST_DAY = LocalDate.of(5_874_897, 12, 31).toEpochDay();
+
+  /** Debezium's own constant for the infinitely late date, which has overflowed. */
+  private static final long OVERFLOWED_DAY = LocalDate.of(-5_877_611, 6, 21).toEpochDay();
 
   private Times() {}
 
@@ -53,16 +51,10 @@ final class Times {
         value instanceof java.util.Date
             ? Math.floorDiv(units(value), MILLIS_PER_DAY)
             : units(value);
-    if (Math.abs(days) > ORDINARY_DAYS) {
-      long seconds = Math.multiplyExact(days, MILLIS_PER_DAY / 1000);
-      if (LATEST_DAYS.contains(days) || EARLIEST_DAYS.contains(days)) {
-        return LATEST_DAYS.contains(days) ? LocalDate.MAX : LocalDate.MIN;
-      }
-      if (Math.abs(days) > Integer.MAX_VALUE) {
-        return local(orInfinity(seconds, 0)).toLocalDate();
-      }
+    if (days > LAST_DAY || days == OVERFLOWED_DAY) {
+      return LocalDate.MAX;
     }
-    return LocalDate.ofEpochDay(days);
+    return days < -LAST_DAY ? LocalDate.MIN : LocalDate.ofEpochDay(days);
   }
 
   static LocalDate date(String text) {
@@ -150,13 +142,7 @@ final class Times {
     if (seconds <= -INFINITE_SECONDS) {
       return Instant.MIN;
     }
-    Instant instant = Instant.ofEpochSecond(seconds, nanos);
-    if (seconds < INFINITE_SECONDS) {
-      return instant;
-    }
-    return instant.atOffset(ZoneOffset.UTC).getYear() == YEAR_OF_LOST_ERA
-        ? Instant.MIN
-        : Instant.MAX;
+    return seconds < INFINITE_SECONDS ? Instant.ofEpochSecond(seconds, nanos) : Instant.MAX;
   }
 
   private static long units(Object value) {

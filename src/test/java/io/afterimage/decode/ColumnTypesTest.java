@@ -55,15 +55,17 @@ class ColumnTypesTest {
       string  |                       | BLOB,,              | 'AP8='                  | bytes           | 00ff
       string  |                       | BLOB,,              | '-_8='                  | bytes           | fbff
       int32   | time.Date             |                     | -719162                 | date            | 0001-01-01
-      int32   | time.Date             |                     | -2147472692             | date            | infinity
+      int32   | time.Date             |                     | 2146033979              | date            | infinity
       int32   | time.Date             |                     | -2147472691             | date            | -infinity
       string  | time.IsoDate          |                     | '-0043-03-15Z'          | date            | -0043-03-15
+      string  | time.IsoDate          |                     | '+5877611-06-21Z'       | date            | infinity
+      string  | time.IsoTimestamp     |                     | '-292275055-05-16T23:00:00Z' | timestamp  | -infinity
       int32   | time.Time             |                     | 86400000                | time(3)         | 24:00:00
       int64   | time.MicroTime        |                     | -1                      | elapsed(6)      | -00:00:00.000001
       int64   | time.NanoTime         |                     | 1                       | time(9)         | 00:00:00.000000001
       string  | time.ZonedTime        |                     | '10:00:00+02:00'        | time_tz         | 10:00:00+02:00
       int64   | time.Timestamp        |                     | 9223372036825200000     | timestamp(3)    | infinity
-      int64   | time.Timestamp        |                     | -9223372036832400       | timestamp(3)    | -infinity
+      int64   | time.Timestamp        |                     | -9223372036832400000    | timestamp(3)    | -infinity
       int64   | time.MicroTimestamp   | TIMESTAMP,27,4      | -100                    | timestamp(4)    | 1969-12-31T23:59:59.9999
       int64   | time.MicroTimestamp   |                     | -9223372036832400000    | timestamp(6)    | -infinity
       int64   | time.NanoTimestamp    |                     | 1                       | timestamp(9)    | 1970-01-01T00:00:00.000000001
@@ -118,6 +120,7 @@ class ColumnTypesTest {
 
   @Test
   void structuredTimesAreRead() {
+    assertReads(struct("StructuredZonedTime", "hour", "offsetSeconds"), "{'hour':24,'offsetSeconds':7200}", "time_tz", "22:00:00Z");
     assertReads(
         struct("StructuredDate", "year", "month", "day"),
         "{'year':2026,'month':2,'day':28}",
@@ -138,6 +141,7 @@ class ColumnTypesTest {
 
   @Test
   void nestedValuesBecomeArraysOrJson() {
+    assertReads("'type':'array','items':{'type':'string'},'parameters':{'__debezium.source.column.type':'_NUMERIC'}", "['1.50']", "decimal[]", "[1.50]");
     assertReads(
         "'type':'array','name':'io.debezium.data.FloatVector','items':{'type':'float'}",
         "[0.1,2]",

@@ -86,8 +86,15 @@ class FormsTest {
   @Test
   void aTombstoneThatNamesNoRowIsOnlyCounted() {
     assertThat(only(decoder(), json(null, null))).isInstanceOf(Notice.class);
-    assertThat(only(decoder("collection.name.format=${source.table}"), json(KEY, null)))
+    assertThat(only(decoder("collection.name.format=${source.db}"), json(KEY, null)))
         .isInstanceOf(Notice.class);
+  }
+
+  @Test
+  void aTombstoneFindsTheTableOfItsRowsInTheTopicsName() {
+    String format = "collection.name.format=${source.schema}_${source.table}";
+    assertThat(change(json(KEY, "{'id':1,'__table':'t'}"), format).table()).isEqualTo("public_t");
+    assertThat(change(json(KEY, null), format).table()).isEqualTo("public_t");
   }
 
   @Test
