@@ -73,6 +73,11 @@ public final class EntryRows {
         row, keySize, image(key, row, images), image(key, row, images + valueColumns.length));
   }
 
+  /** The entry in a row of the log that ends before the images. */
+  Entry withoutImages(Row row) {
+    return entry(row, keySize, null, null);
+  }
+
   Entry withAfter(Row key, Row row) {
     return entry(row, 0, null, image(key, row, OWN_COLUMNS));
   }

@@ -1,0 +1,88 @@
+package io.afterimage.connect;
+
+import java.util.ArrayDeque;
+import io.afterimage.change.Change;
+import java.util.Collections;
+import java.util.Deque;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
+import io.afterimage.store.Pruner;
+import java.util.Set;
+import io.afterimage.config.Settings;
+
+/**
+ * Applies {@code changelog.retention} between a task's batches, in at most a tenth of its time. It
+ * prunes only the tables that this task's records go to, since another connector that shares the
+ * database may keep its history for longer.
+ */
+final class Retention {
+  private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
+  private static final Duration SLICE = Duration.ofMillis(100);
+  private static final int REST_PER_WORK = 9;
+  private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
+  private static final Duration LONGEST_PAUSE = Duration.ofHours(6);
+
+  private final @Nullable Duration kept;
+  private final Destination destination;
+  private final Set<String> tables = new HashSet<>();
+  private final Deque<String> due = new ArrayDeque<>();
+  private @Nullable Pruner pruner;
+  private long nextSlice = System.nanoTime();
+  private long nextRound = nextSlice;
+
+  Retention(Settings settings, Destination destination) {
+    kept = settings.retention().orElse(null);
+    this.destination = destination;
+    settings.topics().forEach(topic -> settings.tableFor(topic).ifPresent(tables::add));
+  }
+
+  /** Notes the tables of a batch that was written, and prunes a little if it is time to. */
+  void after(List<Parcel> batch) throws InterruptedException {
+    if (kept == null) {
+      return;
+    }
+    for (Parcel parcel : batch) {
+      if (parcel.events.get(0) instanceof Change change && tables.add(change.table())) {
+        due.add(change.table());
+      }
+    }
+    long start = System.nanoTime();
+    if (due.isEmpty() && start - nextRound >= 0) {
+      due.addAll(tables);
+    }
+    if (due.isEmpty() || start - nextSlice < 0) {
+      return;
+    }
+    do {
+      step(kept);
+    } while (!due.isEmpty() && System.nanoTime() - start < SLICE.toNanos());
+    long end = System.nanoTime();
+    nextSlice = end + REST_PER_WORK * (end - start);
+    nextRound = end + pauseBetweenRounds(kept).toNanos();
+  }
+
+  private void step(Duration age) throws InterruptedException {
+    String table = due.element();
+    Pruner walk = pruner == null ? new Pruner(table, Pruner.ago(age)) : pruner;
+    pruner = null;
+    try {
+      destination.call(link -> pruner = walk.step(link.session(), link.catalog()) ? walk : null);
+    } catch (Refusal e) {
+      LOG.warn("The changelog of {} was not pruned: {}", table, e.getMessage());
+    }
+    if (pruner == null) {
+      due.remove();
+      if (walk.removed() > 0) {
+        LOG.info("Pruned {} changes older than {} from the changelog of {}.", walk.removed(), age, table);
+      }
+    }
+  }
+
+  private static Duration pauseBetweenRounds(Duration kept) {
+    return Collections.min(List.of(Collections.max(List.of(kept.dividedBy(10), SHORTEST_PAUSE)), LONGEST_PAUSE));
+  }
+}

@@ -1,0 +1,76 @@
+package io.afterimage.inspect;
+
+import io.afterimage.store.BagLog;
+import java.util.function.Consumer;
+import io.afterimage.store.Difference;
+import java.util.HashSet;
+import io.afterimage.store.Heaps;
+import io.afterimage.store.Likeness;
+import java.util.function.LongConsumer;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import java.util.Set;
+
+/**
+ * Counts the copies of each row on both sides. With no key a row cannot be looked up, so looking
+ * again means counting everything again, and a row is reported if it differed both times.
+ */
+final class BagComparison {
+  private static final int MOST_SUSPECTS = 100_000;
+  private static final Row IN_SOURCE = Row.of(true);
+  private static final Row IN_STATE = Row.of(false);
+
+  private final Sides sides;
+  private final Likeness likeness;
+
+  BagComparison(Sides sides) {
+    this.sides = sides;
+    likeness = sides.likeness();
+  }
+
+  void run() throws SQLException {
+    Set<Integer> suspects = new HashSet<>();
+    count(
+        sides.findings()::checked,
+        difference -> {
+          if (suspects.size() < MOST_SUSPECTS) {
+            suspects.add(likeness.identity(difference.id()).hashCode());
+          }
+        });
+    if (suspects.isEmpty()) {
+      return;
+    }
+    Sides.pause(sides.patience());
+    count(
+        rows -> {},
+        difference -> {
+          if (suspects.size() == MOST_SUSPECTS || suspects.contains(likeness.identity(difference.id()).hashCode())) {
+            sides.findings().add(difference);
+          }
+        });
+  }
+
+  private void count(LongConsumer sourceRows, Consumer<Difference> to) throws SQLException {
+    try (Heaps heaps = new Heaps(likeness)) {
+      for (SourceTable source : sides.sources()) {
+        source.forEachRow(
+            row -> {
+              heaps.add(row, IN_SOURCE);
+              sourceRows.andThen(sides.progress()).accept(1);
+            });
+      }
+      sides.read(
+          () -> {
+            BagLog.forEachRow(sides.destination(), sides.layout().state(), row -> heaps.add(row, IN_STATE));
+            return true;
+          });
+      heaps.forEach(
+          heap -> {
+            long lacking = heap.stream().mapToLong(item -> item.note().equals(IN_SOURCE) ? 1 : -1).sum();
+            if (lacking > 0 || (lacking < 0 && sides.whole())) {
+              to.accept(Difference.ofCopies(heap.get(0).row(), lacking));
+            }
+          });
+    }
+  }
+}

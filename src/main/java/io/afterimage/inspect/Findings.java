@@ -1,0 +1,114 @@
+package io.afterimage.inspect;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.afterimage.store.Difference;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.afterimage.change.Position;
+import io.afterimage.change.Row;
+
+/** What one check of one table found: all of it counted, and the first few kept to be shown. */
+public final class Findings {
+  /** What is held against what. */
+  public enum Check {
+    /** The state against the reduction of the log. */
+    STATE,
+    /** Each before-image against the previous after-image. */
+    CHAIN,
+    /** The state against the source's own rows. */
+    SOURCE
+  }
+
+  /** Two changes of a key between which one is missing, and the columns that show it. */
+  public record Gap(Row key, Position previous, Position next, List<Integer> columns) {}
+
+  private final Layout layout;
+  private final Check check;
+  private final int limit;
+  private final long[] counts = new long[Difference.Way.values().length];
+  private final List<Difference> differences = new ArrayList<>();
+  private final List<Gap> gaps = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
+  private long gapCount;
+  private long checked;
+  private @Nullable String obstacle;
+
+  Findings(Layout layout, Check check, int limit) {
+    this.layout = layout;
+    this.check = check;
+    this.limit = limit;
+  }
+
+  void add(Difference difference) {
+    counts[difference.way().ordinal()] += difference.copies();
+    if (differences.size() < limit) {
+      differences.add(difference);
+    }
+  }
+
+  void add(Gap gap) {
+    gapCount++;
+    if (gaps.size() < limit) {
+      gaps.add(gap);
+    }
+  }
+
+  void checked(long more) {
+    checked += more;
+  }
+
+  void note(String note) {
+    notes.add(note);
+  }
+
+  Findings stoppedBy(String cause) {
+    obstacle = cause;
+    return this;
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  public Check check() {
+    return check;
+  }
+
+  public boolean isSound() {
+    return obstacle == null && gapCount == 0 && Arrays.stream(counts).sum() == 0;
+  }
+
+  /** How many rows or changes were compared. */
+  public long checked() {
+    return checked;
+  }
+
+  public long count(Difference.Way way) {
+    return counts[way.ordinal()];
+  }
+
+  public long gapCount() {
+    return gapCount;
+  }
+
+  public List<Difference> differences() {
+    return List.copyOf(differences);
+  }
+
+  public List<Gap> gaps() {
+    return List.copyOf(gaps);
+  }
+
+  /** What the check left out, and why. */
+  public List<String> notes() {
+    return List.copyOf(notes);
+  }
+
+  /** Why the check could not be made. */
+  public Optional<String> obstacle() {
+    return Optional.ofNullable(obstacle);
+  }
+}

@@ -1,0 +1,172 @@
+package io.afterimage.inspect;
+
+import java.util.ArrayList;
+import io.afterimage.store.BagLog;
+import java.util.function.Consumer;
+import io.afterimage.change.Cut;
+import io.afterimage.change.Derivation;
+import io.afterimage.change.Entry;
+import io.afterimage.store.Horizon;
+import java.time.Instant;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.afterimage.change.OperatorException;
+import java.util.Optional;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.store.StoredTable;
+
+/** What a table held before. Use it within one snapshot. */
+public final class Past {
+  private final StoredTable table;
+  private final Layout layout;
+
+  /**
+   * The past of a table.
+   *
+   * @throws OperatorException if it keeps none
+   */
+  public Past(StoredTable table) {
+    this.table = table;
+    layout = table.layout();
+    if (!layout.keepsHistory()) {
+      throw new OperatorException("Table " + layout.name() + " has no history: it is written with changelog.enabled=false.");
+    }
+  }
+
+  /** Gives a key's changes in their true order, with each truncate that ended its row. */
+  public void changes(Row key, Consumer<Entry> to) throws SQLException {
+    var row = new Object() {
+      @Nullable Cut ending;
+    };
+    table.forEachEntry(
+        key,
+        entry -> {
+          if (row.ending != null && isBetween(row.ending, entry)) {
+            to.accept(row.ending.entry());
+            row.ending = null;
+          }
+          to.accept(entry);
+          if (!entry.has(Derivation.Flag.NOT_APPLIED)) {
+            row.ending = entry.isDelete() ? null : table.truncateEnding(entry);
+          }
+        });
+    if (row.ending != null) {
+      to.accept(row.ending.entry());
+    }
+  }
+
+  /**
+   * Gives the rows that the table had: in order of key, and then those that no event has touched.
+   *
+   * @throws OperatorException if the moment needs history that was pruned
+   */
+  public void rows(Moment moment, Consumer<Row> to) throws SQLException {
+    requireHistory(moment);
+    if (!table.hasKey()) {
+      new BagLog(table).rows(moment::includes, to);
+      return;
+    }
+    Life life = new Life(moment);
+    table.forEachEntry(
+        logged -> {
+          if (!logged.key().equals(life.key)) {
+            life.row().ifPresent(to);
+            life.start(logged.key());
+          }
+          life.add(logged.entry());
+        });
+    life.row().ifPresent(to);
+    if (layout.adopted()) {
+      table.forEachPageOfKeys(layout.state(), keys -> untouchedRows(keys, to));
+    }
+  }
+
+  /** As {@link #rows}, for the one row of a key. */
+  public void row(Row key, Moment moment, Consumer<Row> to) throws SQLException {
+    requireHistory(moment);
+    Life life = new Life(moment);
+    table.forEachEntry(key, life::add);
+    life.row().ifPresent(to);
+    if (layout.adopted()) {
+      untouchedRows(List.of(key), to);
+    }
+  }
+
+  private void untouchedRows(List<Row> keys, Consumer<Row> to) throws SQLException {
+    List<@Nullable Entry> ends = table.lastEntries(keys, false);
+    List<Row> untouched = new ArrayList<>();
+    for (int i = 0; i < keys.size(); i++) {
+      Entry last = ends.get(i);
+      if (last == null || (last.has(Derivation.Flag.NOT_APPLIED) && table.lastApplied(keys.get(i)).isEmpty())) {
+        untouched.add(keys.get(i));
+      }
+    }
+    table.session().lookup(layout.state(), untouched, (row, i) -> to.accept(row));
+  }
+
+  private void requireHistory(Moment moment) throws SQLException {
+    Horizon horizon = Horizon.read(table.session(), layout.name()).orElse(null);
+    if (horizon != null && moment.isBefore(horizon)) {
+      throw new OperatorException(
+          "That is before the horizon of table %s, whose older history was pruned. It is whole from --time %s, %s--position %s on."
+              .formatted(
+                  layout.name(),
+                  Instant.ofEpochMilli(horizon.tsMs()),
+                  horizon.lsn() == null ? "or " : "--lsn " + horizon.lsn() + " or ",
+                  horizon.position()));
+    }
+  }
+
+  /** Whether a cut that ends a key's row does so before the key's next change. */
+  static boolean isBetween(Cut cut, Entry next) {
+    return !cut.position().isAfter(next.position());
+  }
+
+  /** Follows one key's changes up to the moment. */
+  private final class Life {
+    private final Moment moment;
+    private @Nullable Row key;
+    private @Nullable Row row;
+    private @Nullable Cut ending;
+    private boolean started;
+    private boolean arrived;
+
+    Life(Moment moment) {
+      this.moment = moment;
+    }
+
+    void start(Row next) {
+      key = next;
+      row = null;
+      ending = null;
+      started = false;
+      arrived = false;
+    }
+
+    void add(Entry entry) {
+      if (arrived || entry.has(Derivation.Flag.NOT_APPLIED)) {
+        return;
+      }
+      if (ending != null && !isBetween(ending, entry)) {
+        ending = null;
+      }
+      if (moment.includes(entry) && (ending == null || moment.includes(ending.entry()))) {
+        row = entry.after();
+        ending = entry.isDelete() ? null : table.truncateEnding(entry);
+      } else {
+        arrived = true;
+        if (!started) {
+          // The row is older than the log, and its first change tells what it held.
+          row = entry.before();
+        }
+      }
+      started = true;
+    }
+
+    Optional<Row> row() {
+      return ending != null && moment.includes(ending.entry()) ? Optional.empty() : Optional.ofNullable(row);
+    }
+  }
+}

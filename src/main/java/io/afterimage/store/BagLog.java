@@ -1,0 +1,200 @@
+package io.afterimage.store;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.function.Consumer;
+import io.afterimage.change.Cut;
+import io.afterimage.change.Derivation;
+import io.afterimage.change.Entry;
+import java.util.stream.IntStream;
+import io.afterimage.schema.Layout;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.afterimage.schema.LogColumn;
+import java.util.function.LongConsumer;
+import java.util.Map;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import java.util.function.Predicate;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+
+/**
+ * Reduces the log of a table with no key, one set of equal rows at a time. Copies are stacked: a
+ * removal ends the latest copy before it, or else one that is older than the log.
+ */
+public final class BagLog {
+  private static final long ADDED = 1;
+  private static final long HELD = 0;
+  private static final long REMOVED = -1;
+
+  private final StoredTable table;
+  private final Layout layout;
+
+  public BagLog(StoredTable table) {
+    this.table = table;
+    layout = table.layout();
+  }
+
+  /**
+   * The copies of one row.
+   *
+   * @param logged those that the log added and did not remove
+   * @param older those from before the log that it had not yet removed
+   * @param held those in the state
+   */
+  private record Stack(List<Row> logged, List<Row> older, List<Row> held) {}
+
+  /** Gives the rows of which the state has too few or too many. */
+  public void differences(LongConsumer progress, Step<Difference> to) throws SQLException {
+    forEachHeap(
+        entry -> table.rules().cutEnding(entry) == null,
+        entry -> true,
+        true,
+        progress,
+        heap -> {
+          Stack stack = stack(heap, false);
+          List<Row> lacking = without(stack.logged(), stack.held());
+          List<Row> surplus = layout.adopted() ? List.of() : without(stack.held(), stack.logged());
+          report(lacking, 1, to);
+          report(surplus, -1, to);
+        });
+  }
+
+  /** Gives the rows as they were when only some of the changes and cuts had happened. */
+  public void rows(Predicate<Entry> happened, Consumer<Row> to) throws SQLException {
+    boolean foreignRows =
+        layout.adopted() && table.rules().cuts().stream().allMatch(cut -> cut.reason() == Cut.Reason.IGNORED);
+    forEachHeap(
+        entry -> {
+          Cut cut = table.rules().cutEnding(entry);
+          return cut == null || !happened.test(cut.entry());
+        },
+        happened,
+        foreignRows,
+        count -> {},
+        heap -> {
+          Stack then = stack(heap, true);
+          then.logged().forEach(to);
+          then.older().forEach(to);
+          without(then.held(), stack(heap, false).logged()).forEach(to);
+        });
+  }
+
+  private void forEachHeap(
+      Predicate<Entry> counts, Predicate<Entry> happened, boolean withState, LongConsumer progress, Step<List<Heaps.Item>> to)
+      throws SQLException {
+    boolean removes = table.progress().mode() != WriteOptions.Mode.INSERT;
+    try (Heaps heaps = new Heaps(likeness())) {
+      table.forEachEntry(
+          logged -> {
+            Entry entry = logged.entry();
+            progress.accept(1);
+            if (entry.has(Derivation.Flag.NOT_APPLIED) || !counts.test(entry)) {
+              return;
+            }
+            // A transaction that overlaps a snapshot can take a read's row from a lower position.
+            Position position = entry.op() == Op.READ ? Position.START : entry.position();
+            if (entry.after() != null) {
+              heaps.add(entry.after(), Row.of(ADDED, position.text(), happened.test(entry)));
+            }
+            if (entry.before() != null && removes) {
+              heaps.add(entry.before(), Row.of(REMOVED, position.text(), happened.test(entry)));
+            }
+          });
+      if (withState) {
+        forEachRow(table.session(), layout.state(), row -> heaps.add(row, Row.of(HELD, "", true)));
+      }
+      heaps.forEach(to);
+    }
+  }
+
+  /** Streams a whole table. */
+  public static void forEachRow(Session session, SqlTable table, Consumer<Row> to) throws SQLException {
+    String sql = "SELECT %s FROM %s".formatted(session.selectList(null, table.columns()), session.dialect().quote(table.name()));
+    session.stream(sql, table.columns(), List.of(), Row.of(), to);
+  }
+
+  /** A removal finds its row without the columns that the source had dropped by then. */
+  private Likeness likeness() throws SQLException {
+    List<Integer> places = new ArrayList<>(IntStream.of(layout.valueColumns()).boxed().toList());
+    String lacksColumns = "before_origin IS NOT NULL AND derivation LIKE '%a%'";
+    for (Row derivation : table.distinct(LogColumn.DERIVATION, lacksColumns, StoredTable.PAGE)) {
+      places.removeAll(Derivation.parse(Cells.text(derivation, 0)).absent());
+    }
+    return new Likeness(places, List.of(layout.state().columns()));
+  }
+
+  /**
+   * Pairs removals with additions first and asks what has happened afterwards, so that a clock
+   * which steps back cannot make a removal end another copy.
+   */
+  private static Stack stack(List<Heaps.Item> heap, boolean onlyHappened) {
+    List<Heaps.Item> items = new ArrayList<>(heap);
+    items.sort(Comparator.<Heaps.Item, String>comparing(item -> Cells.text(item.note(), 1)).thenComparing(BagLog::weight));
+    Predicate<Heaps.Item> happened = item -> !onlyHappened || Cells.flag(item.note(), 2);
+    Stack stack = new Stack(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    List<Heaps.Item> open = new ArrayList<>();
+    for (Heaps.Item item : items) {
+      if (weight(item) == HELD) {
+        stack.held().add(item.row());
+      } else if (weight(item) == ADDED) {
+        open.add(item);
+      } else if (open.isEmpty()) {
+        if (!happened.test(item)) {
+          stack.older().add(item.row());
+        }
+      } else {
+        Heaps.Item added = open.remove(bestMatch(open, item.row()));
+        if (happened.test(added) && !happened.test(item)) {
+          stack.logged().add(added.row());
+        }
+      }
+    }
+    open.stream().filter(happened).forEach(item -> stack.logged().add(item.row()));
+    return stack;
+  }
+
+  private static long weight(Heaps.Item item) {
+    return Cells.number(item.note(), 0);
+  }
+
+  /** The rows of a heap may still differ in dropped columns. */
+  private static int bestMatch(List<Heaps.Item> open, Row row) {
+    for (int i = open.size() - 1; i >= 0; i--) {
+      if (open.get(i).row().equals(row)) {
+        return i;
+      }
+    }
+    return open.size() - 1;
+  }
+
+  /** The copies that are left when each of the others has taken one, its twin if there is one. */
+  private static List<Row> without(List<Row> copies, List<Row> others) {
+    if (copies.size() <= others.size()) {
+      return List.of();
+    }
+    Map<Row, Long> twins = count(others);
+    List<Row> left = new ArrayList<>();
+    for (Row copy : copies) {
+      if (twins.merge(copy, -1L, Long::sum) < 0) {
+        left.add(copy);
+      }
+    }
+    return left.subList(0, copies.size() - others.size());
+  }
+
+  private static void report(List<Row> copies, int sign, Step<Difference> to) throws SQLException {
+    for (Map.Entry<Row, Long> row : count(copies).entrySet()) {
+      to.accept(Difference.ofCopies(row.getKey(), sign * row.getValue()));
+    }
+  }
+
+  private static Map<Row, Long> count(List<Row> rows) {
+    Map<Row, Long> counts = new LinkedHashMap<>();
+    rows.forEach(row -> counts.merge(row, 1L, Long::sum));
+    return counts;
+  }
+}

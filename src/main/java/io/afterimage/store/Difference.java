@@ -1,0 +1,42 @@
+package io.afterimage.store;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.afterimage.change.Row;
+
+/**
+ * A row in which the state departs from what it should hold.
+ *
+ * @param id the row's key, or the whole row in a table with no key
+ * @param wanted the right row; null for an extra one, and where only its key is known
+ * @param columns the places of the wrong values
+ * @param copies more than one only in a table with no key
+ */
+public record Difference(Way way, Row id, @Nullable Row wanted, List<Integer> columns, long copies) {
+
+  /** How the state departs. */
+  public enum Way {
+    MISSING,
+    EXTRA,
+    DIFFERENT
+  }
+
+  public static Difference missing(Row key, @Nullable Row wanted) {
+    return new Difference(Way.MISSING, key, wanted, List.of(), 1);
+  }
+
+  public static Difference extra(Row key) {
+    return new Difference(Way.EXTRA, key, null, List.of(), 1);
+  }
+
+  public static Difference different(Row key, Row wanted, List<Integer> columns) {
+    return new Difference(Way.DIFFERENT, key, wanted, columns, 1);
+  }
+
+  /** The state has that many copies too few, or too many where the number is negative. */
+  public static Difference ofCopies(Row row, long lacking) {
+    return lacking > 0
+        ? new Difference(Way.MISSING, row, row, List.of(), lacking)
+        : new Difference(Way.EXTRA, row, null, List.of(), -lacking);
+  }
+}

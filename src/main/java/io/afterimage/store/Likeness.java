@@ -1,0 +1,105 @@
+package io.afterimage.store;
+
+import java.util.BitSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import com.fasterxml.jackson.databind.JsonNode;
+import io.afterimage.change.Kind;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.util.Objects;
+import java.util.regex.Pattern;
+import io.afterimage.change.Row;
+import io.afterimage.sql.SqlColumn;
+import java.util.StringJoiner;
+import io.afterimage.change.Type;
+import io.afterimage.change.Values;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+
+/**
+ * Compares rows by what they mean. Databases respell values: they pad CHAR columns, rewrite JSON
+ * and give decimals a scale of their own.
+ */
+public final class Likeness {
+  private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+  private static final Pattern PADDED = Pattern.compile("(?i)(n?char(acter)?|bpchar) ?(\\(.*)?");
+
+  private final List<SqlColumn> columns;
+  private final List<Integer> places;
+  private final BitSet padded = new BitSet();
+
+  /**
+   * Compares the values at these places.
+   *
+   * @param tables the columns of each table that the rows come from, all of the same value types
+   */
+  public Likeness(List<Integer> places, List<List<SqlColumn>> tables) {
+    this.places = places;
+    columns = tables.get(0);
+    for (List<SqlColumn> table : tables) {
+      places.stream().filter(place -> PADDED.matcher(table.get(place).sqlType()).matches()).forEach(padded::set);
+    }
+  }
+
+  /** Compares a table's rows outside their key. */
+  public static Likeness of(Layout layout) {
+    return new Likeness(IntStream.of(layout.valueColumns()).boxed().toList(), List.of(layout.state().columns()));
+  }
+
+  /** The places at which two rows differ. */
+  public List<Integer> differences(Row one, Row other) {
+    if (one.equals(other)) {
+      return List.of();
+    }
+    return places.stream().filter(place -> !Objects.equals(spelling(one, place), spelling(other, place))).toList();
+  }
+
+  /** What equal rows share, and no others. */
+  public Row identity(Row row) {
+    return new Row(places.stream().map(place -> spelling(row, place)).toArray());
+  }
+
+  private @Nullable String spelling(Row row, int place) {
+    Object value = row.get(place);
+    if (value == null) {
+      return null;
+    }
+    String text = spelling(columns.get(place).type(), value);
+    return padded.get(place) ? text.stripTrailing() : text;
+  }
+
+  private static String spelling(Type type, @Nullable Object value) {
+    if (value instanceof List<?> list) {
+      Type element = Objects.requireNonNull(type.element());
+      return list.stream()
+          .map(each -> each == null ? "" : spelling(element, each).length() + ":" + spelling(element, each))
+          .collect(Collectors.joining(","));
+    }
+    if (type.kind() == Kind.JSON && value instanceof String text) {
+      try {
+        return spelling(JSON.readTree(text));
+      } catch (JsonProcessingException notJson) {
+        return text;
+      }
+    }
+    return Values.text(type, Objects.requireNonNull(Values.canonical(type, value)));
+  }
+
+  private static String spelling(JsonNode node) {
+    if (node.isObject()) {
+      return node.properties().stream()
+          .map(member -> Values.json(Type.of(Kind.TEXT), member.getKey()) + ":" + spelling(member.getValue()))
+          .sorted()
+          .collect(Collectors.joining(",", "{", "}"));
+    }
+    if (node.isArray()) {
+      StringJoiner elements = new StringJoiner(",", "[", "]");
+      node.forEach(element -> elements.add(spelling(element)));
+      return elements.toString();
+    }
+    return node.isNumber() ? node.decimalValue().stripTrailingZeros().toString() : node.toString();
+  }
+}

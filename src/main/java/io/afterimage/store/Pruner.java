@@ -1,0 +1,227 @@
+package io.afterimage.store;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.afterimage.schema.Catalog;
+import io.afterimage.change.Compaction;
+import io.afterimage.change.Cut;
+import io.afterimage.change.Derivation;
+import io.afterimage.change.Entry;
+import java.util.HashSet;
+import java.time.Instant;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.afterimage.schema.LogColumn;
+import java.util.function.LongConsumer;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import java.util.Set;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.change.Stamp;
+import io.afterimage.change.Derivation.Flag;
+import io.afterimage.store.StoredTable.Logged;
+
+/**
+ * One walk through a table's log that drops what is older than a time, a page at a step. Each step
+ * is a transaction under the table's lock and leaves the log sound, so a walk may stop anywhere.
+ */
+public final class Pruner {
+  private final String name;
+  private final long beforeMs;
+  private final Cursor cursor = new Cursor();
+  private boolean logDone;
+  private String keyChangeDone = "";
+  private long examined;
+  private long removed;
+
+  public Pruner(String table, Instant before) {
+    name = table;
+    beforeMs = before.toEpochMilli();
+  }
+
+  /** The time that long ago, but not before 1970. */
+  public static Instant ago(Duration age) {
+    Instant now = Instant.now();
+    return age.getSeconds() < now.getEpochSecond() ? now.minus(age) : Instant.EPOCH;
+  }
+
+  /** Takes one step, and says whether more are needed. Call it outside a transaction. */
+  public boolean step(Session session, Catalog catalog) throws SQLException {
+    return new TableLock(session, catalog, name).take(this::step).orElse(false);
+  }
+
+  /** Takes all the steps, and tells after each how many entries it looked at. */
+  public void finish(Session session, Catalog catalog, LongConsumer progress) throws SQLException {
+    new TableLock(session, catalog, name)
+        .repeat(
+            table -> {
+              long earlier = examined;
+              boolean more = step(table);
+              progress.accept(examined - earlier);
+              return more;
+            });
+  }
+
+  /** How many entries have gone so far. */
+  public long removed() {
+    return removed;
+  }
+
+  private boolean step(StoredTable table) throws SQLException {
+    if (logDone || !table.layout().keepsHistory()) {
+      return dropKeyChanges(table.session());
+    }
+    logDone = table.hasKey() ? !pruneKeys(table) : !pruneCopies(table);
+    return true;
+  }
+
+  private List<Logged> page(StoredTable table) throws SQLException {
+    Row done = cursor.in(table.layout().log());
+    List<Logged> page = table.entriesAfter(done == null ? null : StoredTable.endOf(done), false);
+    examined += page.size();
+    return page;
+  }
+
+  /** Prunes the keys of one page, and says whether another follows. */
+  private boolean pruneKeys(StoredTable table) throws SQLException {
+    List<Logged> page = page(table);
+    Map<Row, List<Entry>> logs = new LinkedHashMap<>();
+    page.forEach(logged -> logs.computeIfAbsent(logged.key(), key -> new ArrayList<>()).add(logged.entry()));
+    boolean full = page.size() == StoredTable.PAGE;
+    Row cutShort = full ? page.get(page.size() - 1).key() : null;
+    if (logs.size() > 1) {
+      logs.remove(cutShort);
+    }
+    Edits edits = new Edits();
+    logs.forEach((key, entries) -> prune(key, oldPart(entries), edits));
+    edits.write(table);
+    // A key that fills the page is taken again until it gives no more.
+    if (!logs.containsKey(cutShort) || edits.dropped.isEmpty()) {
+      logs.keySet().forEach(cursor::moveTo);
+    }
+    return full;
+  }
+
+  /** Clocks step back, so a change is old only if all before it are. */
+  private List<Entry> oldPart(List<Entry> entries) {
+    return entries.stream().takeWhile(entry -> isOld(entry.stamp())).toList();
+  }
+
+  private boolean isOld(Stamp stamp) {
+    return (stamp.tsMs() != null || stamp.capturedTsMs() != null) && stamp.millis() < beforeMs;
+  }
+
+  /** Keeps what a log without history would, and the row that an unapplied delete left. */
+  private static void prune(Row key, List<Entry> old, Edits edits) {
+    if (old.isEmpty()) {
+      return;
+    }
+    Set<Position> kept = new HashSet<>();
+    Compaction.of(old).forEach(entry -> kept.add(entry.position()));
+    old.stream()
+        .filter(entry -> !entry.has(Flag.NOT_APPLIED))
+        .reduce((earlier, later) -> later)
+        .ifPresent(entry -> kept.add(entry.position()));
+    boolean gap = false;
+    for (Entry entry : old) {
+      if (!kept.contains(entry.position())) {
+        edits.drop(key, entry);
+        gap = true;
+        continue;
+      }
+      // The old key's row is about to be forgotten, so the new key must keep what it took.
+      Derivation derivation = entry.has(Flag.KEY_CHANGE) ? entry.derivation().frozen() : entry.derivation();
+      edits.mark(key, entry, gap ? derivation.with(Flag.PRUNED) : derivation);
+      gap = false;
+    }
+    if (kept.size() < old.size()) {
+      old.forEach(edits::reach);
+    }
+  }
+
+  /** This log alone tells repeats from twins, so only what a cut has ended can go. */
+  private boolean pruneCopies(StoredTable table) throws SQLException {
+    if (table.rules().cuts().stream().noneMatch(cut -> isOld(cut.stamp()))) {
+      return false;
+    }
+    List<Logged> page = page(table);
+    Edits edits = new Edits();
+    for (Logged logged : page) {
+      Entry entry = logged.entry();
+      Cut cut = entry.op() == Op.TRUNCATE ? null : table.rules().cutEnding(entry);
+      if (cut != null && isOld(cut.stamp()) && isOld(entry.stamp())) {
+        edits.drop(logged.key(), entry);
+        edits.reach(entry);
+        edits.reach(cut.entry());
+      }
+    }
+    edits.write(table);
+    if (page.size() < StoredTable.PAGE) {
+      return false;
+    }
+    Row cutShort = page.get(page.size() - 1).key();
+    Row lastWhole = page.stream().map(Logged::key).filter(id -> !id.equals(cutShort)).reduce((earlier, later) -> later).orElse(null);
+    if (lastWhole != null || edits.dropped.isEmpty()) {
+      cursor.moveTo(lastWhole == null ? cutShort : lastWhole);
+    }
+    return true;
+  }
+
+  /** Drops one page of the rows that halves of a key change left for each other. */
+  private boolean dropKeyChanges(Session session) throws SQLException {
+    SqlTable all = new Bookkeeping(session.dialect()).keyChanges();
+    List<SqlColumn> columns = new ArrayList<>(all.key());
+    columns.add(all.columns().get(all.columns().size() - 1));
+    List<Row> page =
+        session.page(all.withColumns(columns), Row.of(name, keyChangeDone), StoredTable.PAGE).stream()
+            .takeWhile(row -> name.equals(row.get(0)))
+            .toList();
+    session.delete(all, page.stream().filter(row -> Cells.number(row, 2) < beforeMs).map(row -> Row.of(name, row.get(1))).toList());
+    page.forEach(row -> keyChangeDone = Cells.text(row, 1));
+    return page.size() == StoredTable.PAGE;
+  }
+
+  /** What one step does to the log. */
+  private final class Edits {
+    final List<Row> dropped = new ArrayList<>();
+    final List<Row> marked = new ArrayList<>();
+    @Nullable Horizon horizon;
+
+    void drop(Row key, Entry entry) {
+      dropped.add(StoredTable.placeOf(new Logged(key, entry)));
+    }
+
+    void mark(Row key, Entry entry, Derivation derivation) {
+      if (!derivation.equals(entry.derivation())) {
+        Row place = StoredTable.placeOf(new Logged(key, entry));
+        @Nullable Object[] values = Arrays.copyOf(place.toArray(), place.size() + 1);
+        values[place.size()] = derivation.text();
+        marked.add(new Row(values));
+      }
+    }
+
+    void reach(Entry entry) {
+      horizon = horizon == null ? Horizon.at(entry) : horizon.and(Horizon.at(entry));
+    }
+
+    void write(StoredTable table) throws SQLException {
+      EntryRows rows = new EntryRows(table.layout());
+      SqlTable log = rows.byPosition();
+      List<SqlColumn> columns = new ArrayList<>(log.key());
+      columns.add(rows.column(LogColumn.DERIVATION));
+      table.session().delete(log, dropped);
+      table.session().update(log.withColumns(columns), marked);
+      if (horizon != null) {
+        horizon.save(table.session(), name);
+      }
+      removed += dropped.size();
+    }
+  }
+}

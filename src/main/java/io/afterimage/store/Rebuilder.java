@@ -1,0 +1,244 @@
+package io.afterimage.store;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.afterimage.schema.Catalog;
+import java.util.Collections;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import java.util.function.LongConsumer;
+import java.util.Map;
+import java.util.Objects;
+import io.afterimage.change.OperatorException;
+import java.util.Optional;
+import io.afterimage.change.Position;
+import io.afterimage.change.Row;
+import java.sql.SQLException;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import java.util.TreeMap;
+import java.sql.SQLTransactionRollbackException;
+
+/**
+ * Makes state tables the reduction of their changelogs again, while tasks go on writing. It writes
+ * only the rows that differ, and only the source's columns.
+ */
+public final class Rebuilder {
+  private static final int VIEW_ATTEMPTS = 3;
+
+  private final Session session;
+  private final Catalog catalog;
+  private final LongConsumer progress;
+
+  /**
+   * A rebuilder on a session with no open transaction.
+   *
+   * @param progress told of each further number of rows that were looked at
+   */
+  public Rebuilder(Session session, Catalog catalog, LongConsumer progress) {
+    this.session = session;
+    this.catalog = catalog;
+    this.progress = progress;
+  }
+
+  /** What was done to one table. */
+  public static final class Repairs {
+    private final long[] rows = new long[Difference.Way.values().length];
+    private boolean recreated;
+
+    /** How many rows that departed in this way were mended. */
+    public long rows(Difference.Way way) {
+      return rows[way.ordinal()];
+    }
+
+    /** Whether the table, or a column of it, had been dropped. */
+    public boolean recreated() {
+      return recreated;
+    }
+
+    private void count(Difference difference) {
+      rows[difference.way().ordinal()] += difference.copies();
+    }
+  }
+
+  /**
+   * Mends the tables, and then fills the views that read them. The mending goes past the views:
+   * they never saw the damage, so they must not see it undone.
+   *
+   * @throws OperatorException before anything is written, if a table has no changelog
+   */
+  public Map<String, Repairs> rebuild(List<Layout> tables, StateObserver views) throws SQLException {
+    Map<String, Layout> layouts = new TreeMap<>();
+    Map<String, Repairs> repairs = new TreeMap<>();
+    for (Layout layout : tables) {
+      layouts.put(layout.name(), layout);
+      repairs.put(layout.name(), survey(layout));
+    }
+    // Extra rows go first and from the children up, which frees unique values and foreign keys.
+    List<String> order = new ArrayList<>(BatchWriter.parentsFirst(layouts.keySet(), layouts));
+    for (int i = order.size() - 1; i >= 0; i--) {
+      removeExtraRows(order.get(i), Objects.requireNonNull(repairs.get(order.get(i))));
+    }
+    for (String table : order) {
+      restoreRows(Objects.requireNonNull(layouts.get(table)), Objects.requireNonNull(repairs.get(table)));
+    }
+    for (String table : order) {
+      refillViews(table, views);
+    }
+    return repairs;
+  }
+
+  private Repairs survey(Layout layout) throws SQLException {
+    if (!layout.keepsHistory()) {
+      throw refusal(layout, "it is written with changelog.enabled=false");
+    }
+    session.beginSnapshot();
+    try {
+      StoredTable table = new StoredTable(session, layout);
+      Optional<String> lack = table.lack(layout.log());
+      if (lack.isPresent()) {
+        throw refusal(layout, lack.get());
+      }
+      // Pruning always leaves a row, so this is somebody's doing.
+      if (table.isEmpty(layout.log()) && table.progress().highest().isAfter(Position.START)) {
+        throw refusal(layout, "table " + layout.log().name() + " has been emptied");
+      }
+      Repairs repairs = new Repairs();
+      repairs.recreated = table.lack(layout.state()).isPresent();
+      return repairs;
+    } finally {
+      session.rollback();
+    }
+  }
+
+  private static OperatorException refusal(Layout layout, String cause) {
+    return new OperatorException(
+        "Table %s has no changelog to rebuild from: %s. Nothing was changed. Take a new snapshot at the source instead, or name other tables with --table."
+            .formatted(layout.name(), cause));
+  }
+
+  private void removeExtraRows(String name, Repairs repairs) throws SQLException {
+    if (repairs.recreated) {
+      catalog.repair(name);
+    }
+    Cursor cursor = new Cursor();
+    lock(name)
+        .repeat(
+            table -> {
+              SqlTable state = table.layout().state();
+              List<Row> keys = table.hasKey() ? next(table, state, cursor) : List.of();
+              List<Difference> extra = new KeyedDrift(table).extra(keys);
+              session.delete(state, extra.stream().map(Difference::id).toList());
+              extra.forEach(repairs::count);
+              return !keys.isEmpty();
+            });
+  }
+
+  private void restoreRows(Layout layout, Repairs repairs) throws SQLException {
+    if (layout.keyColumns().length == 0) {
+      restoreCopies(layout.name(), repairs);
+      return;
+    }
+    Cursor cursor = new Cursor();
+    lock(layout.name())
+        .repeat(
+            table -> {
+              List<Row> keys = next(table, table.layout().log(), cursor);
+              List<Difference> found = new KeyedDrift(table).missingOrWrong(keys);
+              if (!table.layout().keepsHistory()) {
+                throw new OperatorException(
+                    "The changelog of table " + layout.name() + " was switched off during the rebuild, which stopped there.");
+              }
+              session.update(table.layout().state(), wanted(found, Difference.Way.DIFFERENT));
+              session.insert(table.layout().state(), wanted(found, Difference.Way.MISSING));
+              found.forEach(repairs::count);
+              return !keys.isEmpty();
+            });
+  }
+
+  private static List<Row> wanted(List<Difference> differences, Difference.Way way) {
+    return differences.stream()
+        .filter(difference -> difference.way() == way)
+        .map(difference -> Objects.requireNonNull(difference.wanted()))
+        .toList();
+  }
+
+  private List<Row> next(StoredTable table, SqlTable walked, Cursor cursor) throws SQLException {
+    List<Row> keys = table.keysAfter(walked, cursor.in(walked));
+    if (!keys.isEmpty()) {
+      cursor.moveTo(keys.get(keys.size() - 1));
+    }
+    progress.accept(keys.size());
+    return keys;
+  }
+
+  /** With no key there are no pages, so the lock is taken only once damage has been seen. */
+  private void restoreCopies(String name, Repairs repairs) throws SQLException {
+    if (!isDamaged(name)) {
+      return;
+    }
+    lock(name)
+        .take(
+            table -> {
+              SqlTable state = table.layout().state();
+              List<Row> missing = new ArrayList<>();
+              new BagLog(table)
+                  .differences(
+                      progress,
+                      difference -> {
+                        repairs.count(difference);
+                        int copies = Math.toIntExact(difference.copies());
+                        if (difference.way() == Difference.Way.EXTRA) {
+                          session.deleteCopies(state, difference.id(), copies);
+                        } else {
+                          missing.addAll(Collections.nCopies(copies, difference.id()));
+                        }
+                        if (missing.size() >= StoredTable.PAGE) {
+                          session.insert(state, missing);
+                          missing.clear();
+                        }
+                      });
+              session.insert(state, missing);
+              return true;
+            });
+  }
+
+  private boolean isDamaged(String name) throws SQLException {
+    Repairs needed = new Repairs();
+    session.beginSnapshot();
+    try {
+      for (Layout layout : catalog.layouts()) {
+        if (layout.name().equals(name)) {
+          new BagLog(new StoredTable(session, layout)).differences(progress, needed::count);
+        }
+      }
+    } finally {
+      session.rollback();
+    }
+    return Arrays.stream(needed.rows).sum() > 0;
+  }
+
+  private void refillViews(String name, StateObserver views) throws SQLException {
+    for (int attempt = 1; ; attempt++) {
+      views.prepare(session, catalog);
+      try {
+        lock(name)
+            .take(
+                views.lockedWith(name),
+                table -> {
+                  views.aroundAll(table.layout(), () -> {});
+                  return true;
+                });
+        return;
+      } catch (SQLTransactionRollbackException viewChanged) {
+        if (attempt == VIEW_ATTEMPTS) {
+          throw viewChanged;
+        }
+      }
+    }
+  }
+
+  private TableLock lock(String table) {
+    return new TableLock(session, catalog, table);
+  }
+}
