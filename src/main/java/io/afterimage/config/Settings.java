@@ -167,6 +167,11 @@ public final class Settings {
         : Optional.empty();
   }
 
+  /** The topics that are named; none under a pattern. */
+  public List<String> topics() {
+    return Values.split(values.given("topics", ""));
+  }
+
   public String connectorName() {
     return values.given("name", "afterimage");
   }
@@ -180,7 +185,7 @@ public final class Settings {
     if (!regex.isEmpty()) {
       return Pattern.compile(regex).asMatchPredicate();
     }
-    Set<String> topics = Set.copyOf(Values.split(values.given("topics", "")));
+    Set<String> topics = Set.copyOf(topics());
     return topic -> topics.isEmpty() || topics.contains(topic);
   }
 }

@@ -1,18 +1,18 @@
 package io.afterimage.connect;
 
-import java.util.ArrayDeque;
 import io.afterimage.change.Change;
+import io.afterimage.config.Settings;
+import io.afterimage.store.Pruner;
+import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Deque;
-import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.jspecify.annotations.Nullable;
-import io.afterimage.store.Pruner;
-import java.util.Set;
-import io.afterimage.config.Settings;
 
 /**
  * Applies {@code changelog.retention} between a task's batches, in at most a tenth of its time. It
@@ -77,12 +77,17 @@ final class Retention {
     if (pruner == null) {
       due.remove();
       if (walk.removed() > 0) {
-        LOG.info("Pruned {} changes older than {} from the changelog of {}.", walk.removed(), age, table);
+        LOG.info(
+            "Pruned {} changes older than {} from the changelog of {}.",
+            walk.removed(),
+            age,
+            table);
       }
     }
   }
 
   private static Duration pauseBetweenRounds(Duration kept) {
-    return Collections.min(List.of(Collections.max(List.of(kept.dividedBy(10), SHORTEST_PAUSE)), LONGEST_PAUSE));
+    return Collections.min(
+        List.of(Collections.max(List.of(kept.dividedBy(10), SHORTEST_PAUSE)), LONGEST_PAUSE));
   }
 }

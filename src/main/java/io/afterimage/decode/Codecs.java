@@ -141,7 +141,9 @@ final class Codecs {
     Schema items = schema.valueSchema();
     // PostgreSQL names an array's type as that of its elements, with an underscore in front.
     Codec element =
-        items.type() == Schema.Type.STRING && items.name() == null && sourceType(schema).startsWith("_")
+        items.type() == Schema.Type.STRING
+                && items.name() == null
+                && sourceType(schema).startsWith("_")
             ? text(schema, sourceType(schema).substring(1))
             : of(items);
     boolean nested =

@@ -150,7 +150,7 @@ final class RowPlans {
 
   private List<Slot> columns(Inputs inputs, List<Slot> key) {
     Slots row = inputs.row();
-    
+
     Map<String, Slot> keyByName = new HashMap<>();
     Map<String, Slot> columns = new LinkedHashMap<>();
     for (Slot slot : key) {

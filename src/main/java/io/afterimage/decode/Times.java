@@ -10,7 +10,6 @@ import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads dates and times in the proleptic calendar, with no regard to the JVM's zone. */

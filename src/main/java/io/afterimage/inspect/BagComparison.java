@@ -1,15 +1,15 @@
 package io.afterimage.inspect;
 
+import io.afterimage.change.Row;
 import io.afterimage.store.BagLog;
-import java.util.function.Consumer;
 import io.afterimage.store.Difference;
-import java.util.HashSet;
 import io.afterimage.store.Heaps;
 import io.afterimage.store.Likeness;
-import java.util.function.LongConsumer;
-import io.afterimage.change.Row;
 import java.sql.SQLException;
+import java.util.HashSet;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 
 /**
  * Counts the copies of each row on both sides. With no key a row cannot be looked up, so looking
@@ -44,7 +44,8 @@ final class BagComparison {
     count(
         rows -> {},
         difference -> {
-          if (suspects.size() == MOST_SUSPECTS || suspects.contains(likeness.identity(difference.id()).hashCode())) {
+          if (suspects.size() == MOST_SUSPECTS
+              || suspects.contains(likeness.identity(difference.id()).hashCode())) {
             sides.findings().add(difference);
           }
         });
@@ -61,12 +62,14 @@ final class BagComparison {
       }
       sides.read(
           () -> {
-            BagLog.forEachRow(sides.destination(), sides.layout().state(), row -> heaps.add(row, IN_STATE));
+            BagLog.forEachRow(
+                sides.destination(), sides.layout().state(), row -> heaps.add(row, IN_STATE));
             return true;
           });
       heaps.forEach(
           heap -> {
-            long lacking = heap.stream().mapToLong(item -> item.note().equals(IN_SOURCE) ? 1 : -1).sum();
+            long lacking =
+                heap.stream().mapToLong(item -> item.note().equals(IN_SOURCE) ? 1 : -1).sum();
             if (lacking > 0 || (lacking < 0 && sides.whole())) {
               to.accept(Difference.ofCopies(heap.get(0).row(), lacking));
             }

@@ -1,14 +1,14 @@
 package io.afterimage.inspect;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.afterimage.store.Difference;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
+import io.afterimage.schema.Layout;
+import io.afterimage.store.Difference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** What one check of one table found: all of it counted, and the first few kept to be shown. */
 public final class Findings {

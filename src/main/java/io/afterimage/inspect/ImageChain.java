@@ -1,26 +1,26 @@
 package io.afterimage.inspect;
 
 import io.afterimage.change.BeforeOrigin;
-import java.util.stream.Collectors;
 import io.afterimage.change.Column;
 import io.afterimage.change.Cut;
+import io.afterimage.change.Derivation.Flag;
 import io.afterimage.change.Entry;
-import io.afterimage.sql.ExistingTable;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import io.afterimage.store.Likeness;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.afterimage.change.Op;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
-import java.util.Set;
-import io.afterimage.sql.SqlTable;
-import io.afterimage.store.StoredTable;
 import io.afterimage.schema.StoredValues;
-import io.afterimage.change.Derivation.Flag;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.Likeness;
+import io.afterimage.store.StoredTable;
 import io.afterimage.store.StoredTable.Logged;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows a log in order of key and position. Where the source itself sent a before-image that is
@@ -44,14 +44,17 @@ final class ImageChain {
     Logged previous = last;
     last = logged;
     Entry next = logged.entry();
-    if (previous == null || !previous.key().equals(logged.key()) || !isLinked(previous.entry(), next)) {
+    if (previous == null
+        || !previous.key().equals(logged.key())
+        || !isLinked(previous.entry(), next)) {
       return;
     }
     findings.checked(1);
     Row left = rowLeftBy(previous.entry(), next);
     List<Integer> columns = left == null ? List.of() : contradictions(previous.entry(), left, next);
     if (left == null || !columns.isEmpty()) {
-      findings.add(new Findings.Gap(logged.key(), previous.entry().position(), next.position(), columns));
+      findings.add(
+          new Findings.Gap(logged.key(), previous.entry().position(), next.position(), columns));
     }
   }
 
@@ -70,7 +73,8 @@ final class ImageChain {
   private boolean mayHaveSeen(Entry read, Entry next) {
     Row after = next.after();
     return next.position().text().startsWith(read.position().text() + ".")
-        || (after != null && likeness.differences(Objects.requireNonNull(read.after()), after).isEmpty());
+        || (after != null
+            && likeness.differences(Objects.requireNonNull(read.after()), after).isEmpty());
   }
 
   private @Nullable Row rowLeftBy(Entry previous, Entry next) {
@@ -90,7 +94,8 @@ final class ImageChain {
   /** The source fills a new column of old rows without events, as with {@code DEFAULT now()}. */
   private boolean isFiller(Row row, int place) {
     Column column = table.layout().columns().get(place);
-    return row.get(place) == null || StoredValues.same(column.type(), row.get(place), column.defaultValue());
+    return row.get(place) == null
+        || StoredValues.same(column.type(), row.get(place), column.defaultValue());
   }
 
   /** A new log has all before-images in front; a column that came later stands behind them. */
@@ -98,7 +103,8 @@ final class ImageChain {
     SqlTable log = table.layout().log();
     int[] values = table.layout().valueColumns();
     ExistingTable existing = table.session().ddl().inspect(log.name()).orElseThrow();
-    IntFunction<Integer> stored = i -> existing.columns().indexOf(existing.column(log.columns().get(i).name()).orElseThrow());
+    IntFunction<Integer> stored =
+        i -> existing.columns().indexOf(existing.column(log.columns().get(i).name()).orElseThrow());
     int afterImage = log.columns().size() - values.length;
     return IntStream.range(0, values.length)
         .filter(i -> stored.apply(afterImage - values.length + i) > stored.apply(afterImage))

@@ -1,16 +1,16 @@
 package io.afterimage.inspect;
 
-import java.util.ArrayList;
+import io.afterimage.change.Row;
+import io.afterimage.sql.SqlTable;
 import io.afterimage.store.Difference;
 import io.afterimage.store.Likeness;
+import io.afterimage.store.StoredTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
-import io.afterimage.change.Row;
-import java.sql.SQLException;
-import io.afterimage.sql.SqlTable;
-import io.afterimage.store.StoredTable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Walks each side in its own order of keys and looks the rows up in the other, so the two need not
@@ -58,7 +58,9 @@ final class KeyedComparison {
     }
     lookAgain();
     if (changing > 0) {
-      sides.findings().note("rows that kept changing on both sides, and were not judged: " + changing);
+      sides
+          .findings()
+          .note("rows that kept changing on both sides, and were not judged: " + changing);
     }
   }
 
@@ -103,11 +105,14 @@ final class KeyedComparison {
   }
 
   private void suspect(Row key, @Nullable Row source, @Nullable Row held) {
-    compare(key, source, held).ifPresent(difference -> suspects.add(new Suspect(difference, source, held)));
+    compare(key, source, held)
+        .ifPresent(difference -> suspects.add(new Suspect(difference, source, held)));
   }
 
   private void lookAgain() throws SQLException {
-    for (int look = 0; look < (sides.patience().isZero() ? 1 : LOOKS) && !suspects.isEmpty(); look++) {
+    for (int look = 0;
+        look < (sides.patience().isZero() ? 1 : LOOKS) && !suspects.isEmpty();
+        look++) {
       Sides.pause(sides.patience().dividedBy(LOOKS));
       suspects = stillSuspect();
     }
@@ -148,7 +153,9 @@ final class KeyedComparison {
       return Optional.of(Difference.missing(key, source));
     }
     List<Integer> columns = likeness.differences(source, held);
-    return columns.isEmpty() ? Optional.empty() : Optional.of(Difference.different(key, source, columns));
+    return columns.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Difference.different(key, source, columns));
   }
 
   private @Nullable Row[] inSource(List<Row> keys) throws SQLException {

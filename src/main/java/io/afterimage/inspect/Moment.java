@@ -1,13 +1,13 @@
 package io.afterimage.inspect;
 
 import io.afterimage.change.Entry;
-import io.afterimage.store.Horizon;
-import io.afterimage.schema.LogColumn;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Position;
-import java.sql.SQLException;
+import io.afterimage.schema.LogColumn;
+import io.afterimage.store.Horizon;
 import io.afterimage.store.StoredTable;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A point in a table's past. By then a key has had a prefix of its changes: those before the first
@@ -71,11 +71,16 @@ public sealed interface Moment {
    */
   static Moment atLsn(long lsn, StoredTable table) throws SQLException {
     String name = table.layout().name();
-    if (table.progress().latest().lsn() == null && table.distinct(LogColumn.LSN, "lsn IS NOT NULL", 1).isEmpty()) {
-      throw new OperatorException("The changes of table " + name + " have no lsn. Use --position or --time.");
+    if (table.progress().latest().lsn() == null
+        && table.distinct(LogColumn.LSN, "lsn IS NOT NULL", 1).isEmpty()) {
+      throw new OperatorException(
+          "The changes of table " + name + " have no lsn. Use --position or --time.");
     }
     if (!table.hasOneLog()) {
-      throw new OperatorException("Table " + name + " is fed from several logs, whose numbers cannot be compared. Use --time.");
+      throw new OperatorException(
+          "Table "
+              + name
+              + " is fed from several logs, whose numbers cannot be compared. Use --time.");
     }
     return new AtLsn(lsn, table.progress().epoch());
   }

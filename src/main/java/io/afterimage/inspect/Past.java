@@ -1,21 +1,21 @@
 package io.afterimage.inspect;
 
-import java.util.ArrayList;
-import io.afterimage.store.BagLog;
-import java.util.function.Consumer;
 import io.afterimage.change.Cut;
 import io.afterimage.change.Derivation;
 import io.afterimage.change.Entry;
-import io.afterimage.store.Horizon;
-import java.time.Instant;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.OperatorException;
-import java.util.Optional;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.schema.Layout;
+import io.afterimage.store.BagLog;
+import io.afterimage.store.Horizon;
 import io.afterimage.store.StoredTable;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What a table held before. Use it within one snapshot. */
 public final class Past {
@@ -31,15 +31,19 @@ public final class Past {
     this.table = table;
     layout = table.layout();
     if (!layout.keepsHistory()) {
-      throw new OperatorException("Table " + layout.name() + " has no history: it is written with changelog.enabled=false.");
+      throw new OperatorException(
+          "Table "
+              + layout.name()
+              + " has no history: it is written with changelog.enabled=false.");
     }
   }
 
   /** Gives a key's changes in their true order, with each truncate that ended its row. */
   public void changes(Row key, Consumer<Entry> to) throws SQLException {
-    var row = new Object() {
-      @Nullable Cut ending;
-    };
+    var row =
+        new Object() {
+          @Nullable Cut ending;
+        };
     table.forEachEntry(
         key,
         entry -> {
@@ -99,7 +103,8 @@ public final class Past {
     List<Row> untouched = new ArrayList<>();
     for (int i = 0; i < keys.size(); i++) {
       Entry last = ends.get(i);
-      if (last == null || (last.has(Derivation.Flag.NOT_APPLIED) && table.lastApplied(keys.get(i)).isEmpty())) {
+      if (last == null
+          || (last.has(Derivation.Flag.NOT_APPLIED) && table.lastApplied(keys.get(i)).isEmpty())) {
         untouched.add(keys.get(i));
       }
     }
@@ -166,7 +171,9 @@ public final class Past {
     }
 
     Optional<Row> row() {
-      return ending != null && moment.includes(ending.entry()) ? Optional.empty() : Optional.ofNullable(row);
+      return ending != null && moment.includes(ending.entry())
+          ? Optional.empty()
+          : Optional.ofNullable(row);
     }
   }
 }

@@ -1,14 +1,14 @@
 package io.afterimage.inspect;
 
-import io.afterimage.sql.Ddl;
-import java.time.Duration;
+import io.afterimage.change.OperatorException;
 import io.afterimage.schema.Layout;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.Session;
 import io.afterimage.store.Likeness;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.LongConsumer;
-import io.afterimage.change.OperatorException;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
 
 /**
  * A state table and the source's tables that feed it, while both may be changing.
@@ -17,7 +17,13 @@ import io.afterimage.sql.Session;
  * @param patience how long a difference may be lag
  */
 record Sides(
-    Session destination, Layout layout, List<SourceTable> sources, boolean whole, Duration patience, Findings findings, LongConsumer progress) {
+    Session destination,
+    Layout layout,
+    List<SourceTable> sources,
+    boolean whole,
+    Duration patience,
+    Findings findings,
+    LongConsumer progress) {
 
   Likeness likeness() {
     return sources.get(0).likeness(layout);

@@ -1,21 +1,21 @@
 package io.afterimage.inspect;
 
 import io.afterimage.change.BadRecordException;
-import java.time.Duration;
-import java.util.stream.IntStream;
+import io.afterimage.change.Origin;
 import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.TableName;
+import io.afterimage.store.StoredTable;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.function.LongConsumer;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.afterimage.change.Origin;
-import java.sql.SQLException;
-import io.afterimage.sql.Session;
 import java.util.Set;
-import io.afterimage.store.StoredTable;
-import io.afterimage.sql.TableName;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Compares state tables with the source's own, in a database of any kind. */
 public final class SourceCheck {
@@ -27,7 +27,8 @@ public final class SourceCheck {
    * @param patience how long a row may differ before that counts
    * @param limit how many findings are kept to be shown
    */
-  public record Options(@Nullable String table, Set<String> skipped, Duration patience, int limit) {}
+  public record Options(
+      @Nullable String table, Set<String> skipped, Duration patience, int limit) {}
 
   /** An error of the source, as opposed to one of the destination. */
   public static final class SourceFailure extends SQLException {
@@ -61,14 +62,22 @@ public final class SourceCheck {
       return findings.stoppedBy(lack.get());
     }
     List<String> names =
-        options.table() != null ? List.of(options.table()) : table.rules().origins().stream().map(Origin::table).distinct().toList();
+        options.table() != null
+            ? List.of(options.table())
+            : table.rules().origins().stream().map(Origin::table).distinct().toList();
     List<SourceTable> sources = find(names, layout);
     if (sources.isEmpty()) {
-      return findings.stoppedBy("the source has no table " + String.join(" or ", names) + "; name it with --source-table");
+      return findings.stoppedBy(
+          "the source has no table "
+              + String.join(" or ", names)
+              + "; name it with --source-table");
     }
     for (SourceTable found : sources) {
       if (found.table().key().size() < layout.keyColumns().length || found.places().isEmpty()) {
-        return findings.stoppedBy("the source's table " + found.table().name() + " lacks the key's columns, or has other types");
+        return findings.stoppedBy(
+            "the source's table "
+                + found.table().name()
+                + " lacks the key's columns, or has other types");
       }
     }
     noteColumnsLeftOut(sources.get(0), layout, findings);
@@ -76,7 +85,8 @@ public final class SourceCheck {
     if (!whole) {
       findings.note("other shards feed it too, so rows that this source lacks are not counted");
     }
-    Sides sides = new Sides(destination, layout, sources, whole, options.patience(), findings, progress);
+    Sides sides =
+        new Sides(destination, layout, sources, whole, options.patience(), findings, progress);
     try {
       if (table.hasKey()) {
         new KeyedComparison(sides).run();
@@ -97,7 +107,10 @@ public final class SourceCheck {
       source.beginSnapshot();
       for (String name : names) {
         SourceTable.find(source, name)
-            .ifPresent(found -> tables.put(found.name(), SourceTable.of(source, found, layout, options.skipped())));
+            .ifPresent(
+                found ->
+                    tables.put(
+                        found.name(), SourceTable.of(source, found, layout, options.skipped())));
       }
       source.rollback();
     } catch (SQLException e) {
@@ -113,7 +126,9 @@ public final class SourceCheck {
             .mapToObj(place -> layout.columns().get(place).name())
             .toList();
     if (!names.isEmpty()) {
-      findings.note("not compared (skipped, not in the source, or of another type there): " + String.join(", ", names));
+      findings.note(
+          "not compared (skipped, not in the source, or of another type there): "
+              + String.join(", ", names));
     }
   }
 }

@@ -1,29 +1,29 @@
 package io.afterimage.inspect;
 
-import java.util.ArrayList;
-import io.afterimage.store.BagLog;
 import io.afterimage.change.Column;
-import java.util.function.Consumer;
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Row;
+import io.afterimage.schema.Layout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingTable;
-import java.util.stream.IntStream;
-import io.afterimage.schema.Layout;
-import io.afterimage.store.Likeness;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.afterimage.change.OperatorException;
-import java.util.Optional;
-import io.afterimage.change.Row;
-import java.sql.SQLException;
 import io.afterimage.sql.Session;
-import java.util.Set;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.store.StoredTable;
 import io.afterimage.sql.TableName;
+import io.afterimage.store.BagLog;
+import io.afterimage.store.Likeness;
+import io.afterimage.store.StoredTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table of the source, read in the types and the column order of its copy.
@@ -53,18 +53,24 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
   }
 
   /** Takes those of the copy's columns that the source has in a type that can be compared. */
-  static SourceTable of(Session source, ExistingTable existing, Layout layout, Set<String> skipped) {
+  static SourceTable of(
+      Session source, ExistingTable existing, Layout layout, Set<String> skipped) {
     Map<Integer, SqlColumn> columns = new TreeMap<>();
     for (int place = 0; place < layout.columns().size(); place++) {
       Column column = layout.columns().get(place);
-      SqlColumn found = existing.column(column.name()).map(own -> own.as(column.type())).orElse(null);
+      SqlColumn found =
+          existing.column(column.name()).map(own -> own.as(column.type())).orElse(null);
       if (found != null && !skipped.contains(column.name()) && isReadable(source, found)) {
         columns.put(place, found);
       }
     }
-    List<SqlColumn> key = IntStream.of(layout.keyColumns()).mapToObj(columns::get).filter(Objects::nonNull).toList();
+    List<SqlColumn> key =
+        IntStream.of(layout.keyColumns()).mapToObj(columns::get).filter(Objects::nonNull).toList();
     return new SourceTable(
-        source, new SqlTable(existing.name(), List.copyOf(columns.values()), key), List.copyOf(columns.keySet()), layout.columns().size());
+        source,
+        new SqlTable(existing.name(), List.copyOf(columns.values()), key),
+        List.copyOf(columns.keySet()),
+        layout.columns().size());
   }
 
   private static boolean isReadable(Session source, SqlColumn column) {
@@ -80,12 +86,15 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
     List<SqlColumn> own = new ArrayList<>(layout.state().columns());
     IntStream.range(0, places.size()).forEach(i -> own.set(places.get(i), table.columns().get(i)));
     return new Likeness(
-        IntStream.of(layout.valueColumns()).boxed().filter(places::contains).toList(), List.of(layout.state().columns(), own));
+        IntStream.of(layout.valueColumns()).boxed().filter(places::contains).toList(),
+        List.of(layout.state().columns(), own));
   }
 
   /** The next rows in the source's own order of keys. No transaction is left open. */
   List<Row> page(@Nullable Row afterKey) throws SQLException {
-    return read(() -> session.page(table, afterKey, StoredTable.PAGE)).stream().map(this::widen).toList();
+    return read(() -> session.page(table, afterKey, StoredTable.PAGE)).stream()
+        .map(this::widen)
+        .toList();
   }
 
   /** Puts each key's row, if it has one, at the key's place. */

@@ -1,15 +1,15 @@
 package io.afterimage.inspect;
 
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.SqlTable;
 import io.afterimage.store.BagLog;
 import io.afterimage.store.KeyedDrift;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import java.util.function.LongConsumer;
-import java.util.Optional;
-import java.sql.SQLException;
-import io.afterimage.sql.SqlTable;
 import io.afterimage.store.StoredTable;
 import io.afterimage.store.WriteOptions;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
 
 /** Checks tables against their own logs. Use it within one snapshot. */
 public final class Verifier {

@@ -1,6 +1,6 @@
 /**
- * What the commands ask of a database that the connector has written: how fresh it is, whether it
- * is right and how it was. It works from the tables alone and knows nothing of Kafka.
+ * Answers questions about a database that the connector has written: how fresh it is, whether it is
+ * right, and what it held before. Nothing here writes to it, or knows of Kafka.
  */
 @NullMarked
 package io.afterimage.inspect;

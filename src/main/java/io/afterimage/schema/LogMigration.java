@@ -58,7 +58,8 @@ final class LogMigration {
     if (from == null || changelog == null) {
       return List.of();
     }
-    if (destination.table(changelog).isEmpty() && destination.table(formerName(changelog)).isEmpty()) {
+    if (destination.table(changelog).isEmpty()
+        && destination.table(formerName(changelog)).isEmpty()) {
       return List.of();
     }
     List<String> statements = new ArrayList<>();

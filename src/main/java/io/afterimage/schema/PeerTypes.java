@@ -19,6 +19,7 @@ final class PeerTypes {
     if (destination.options().peer() != SchemaOptions.Peer.DEBEZIUM || !destination.isPostgres()) {
       return own;
     }
-    return new SqlColumn(own.name(), own.type(), ON_POSTGRES.getOrDefault(own.sqlType(), own.sqlType()));
+    return new SqlColumn(
+        own.name(), own.type(), ON_POSTGRES.getOrDefault(own.sqlType(), own.sqlType()));
   }
 }

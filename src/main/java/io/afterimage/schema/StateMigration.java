@@ -72,7 +72,8 @@ final class StateMigration {
     }
     if (!needs.isEmpty()) {
       // A conversion within one column type leaves no sign of having been run, so it stays ours.
-      changes.removeIf(c -> c instanceof Alteration.Retype r && r.from().sqlType().equals(r.to().sqlType()));
+      changes.removeIf(
+          c -> c instanceof Alteration.Retype r && r.from().sqlType().equals(r.to().sqlType()));
     }
     List<String> statements = new ArrayList<>();
     if (!changes.isEmpty()) {

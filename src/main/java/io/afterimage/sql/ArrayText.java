@@ -31,7 +31,7 @@ final class ArrayText {
   }
 
   /** Reads what PostgreSQL prints. */
- static List<@Nullable Object> read(String text, Function<String, Object> reader) {
+  static List<@Nullable Object> read(String text, Function<String, Object> reader) {
     List<@Nullable Object> values = new ArrayList<>();
     StringBuilder element = new StringBuilder();
     for (int at = text.indexOf('{') + 1; at < text.length() - 1; at++) {

@@ -1,12 +1,12 @@
 package io.afterimage.sql;
 
-import org.jspecify.annotations.Nullable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A CREATE TABLE statement, edited in place so that all it says besides stays as it was written.
@@ -16,7 +16,8 @@ final class CreateTableText {
       Pattern.compile(
           "--[^\\n]*+|/\\*[\\s\\S]*?\\*/|[xX]?(?:'[^']*+')++|(?:\"[^\"]*+\")++|(?:`[^`]*+`)++"
               + "|\\[[^\\]]*+]|[\\w$.\\P{ASCII}]++|\\S");
-  private static final Pattern MYSQL_TOKEN = Pattern.compile("(?:'(?:[^'\\\\]++|\\\\.)*+')++|" + TOKEN.pattern());
+  private static final Pattern MYSQL_TOKEN =
+      Pattern.compile("(?:'(?:[^'\\\\]++|\\\\.)*+')++|" + TOKEN.pattern());
   private static final Set<String> CONSTRAINTS =
       Set.of(
           "CONSTRAINT",
@@ -29,7 +30,10 @@ final class CreateTableText {
           "COLLATE",
           "REFERENCES",
           "GENERATED",
-          "AS", "AUTO_INCREMENT", "COMMENT", "INVISIBLE");
+          "AS",
+          "AUTO_INCREMENT",
+          "COMMENT",
+          "INVISIBLE");
 
   /** A word, a quoted name or text, or a whole group in parentheses. */
   private record Token(String text, int start, int end) {
@@ -119,7 +123,13 @@ final class CreateTableText {
 
   private static int endOfClause(List<Token> tokens, int from) {
     int end = from;
-    while (end < tokens.size() && !tokens.get(end).startsConstraint() && !startsOnUpdate(tokens, end)) { end++; } return end; }
+    while (end < tokens.size()
+        && !tokens.get(end).startsConstraint()
+        && !startsOnUpdate(tokens, end)) {
+      end++;
+    }
+    return end;
+  }
 
   private static boolean startsOnUpdate(List<Token> tokens, int at) {
     return at + 1 < tokens.size() && tokens.get(at).is("ON") && tokens.get(at + 1).is("UPDATE");

@@ -1,17 +1,16 @@
 package io.afterimage.sql;
 
 import java.sql.Driver;
-import java.util.Locale;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
-import java.util.regex.Pattern;
-import java.util.Properties;
 import java.sql.SQLException;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** DuckDB. Its driver is not bundled, so only {@link DuckDbStage} names the driver's classes. */
 final class DuckDb implements Database {
-  private static final Pattern ERROR =
-      Pattern.compile("\\b([A-Z][\\w ]*?) Error: (.*)");
+  private static final Pattern ERROR = Pattern.compile("\\b([A-Z][\\w ]*?) Error: (.*)");
 
   private final TypeTable types = new DuckDbTypes();
 
@@ -26,11 +25,16 @@ final class DuckDb implements Database {
   }
 
   @Override
-  public Session open(Driver driver, Properties credentials, ConnectionOptions options) throws SQLException {
+  public Session open(Driver driver, Properties credentials, ConnectionOptions options)
+      throws SQLException {
     String location = options.url().replaceFirst("^jdbc:duckdb:", "").replaceFirst(";.*", "");
     DatabaseFile file = DatabaseFile.at(location, options.mayCreate());
     // Any property would bar connections to the file that do not repeat it.
-    return Database.connect(driver, options.url(), new Properties(), connection -> new DuckDbSession(this, connection, options.timeZone(), file));
+    return Database.connect(
+        driver,
+        options.url(),
+        new Properties(),
+        connection -> new DuckDbSession(this, connection, options.timeZone(), file));
   }
 
   @Override
@@ -43,13 +47,18 @@ final class DuckDb implements Database {
       return Fault.FATAL;
     }
     String text = found.group(2).toLowerCase(Locale.ROOT);
-    boolean keyed = text.matches("(failed to commit: )?(duplicate key|violates foreign key|primary key or unique).*");
+    boolean keyed =
+        text.matches(
+            "(failed to commit: )?(duplicate key|violates foreign key|primary key or unique).*");
     return switch (found.group(1)) {
       case "Constraint" -> keyed ? Fault.ORDER : Fault.DATA;
       case "TransactionContext" -> keyed ? Fault.ORDER : Fault.TRANSIENT;
       case "Conversion", "Out of Range" -> Fault.DATA;
       // Among them is the lock that another process holds on the file.
-      case "IO" -> text.matches(".*(not a valid|permission denied|version number).*") ? Fault.FATAL : Fault.TRANSIENT;
+      case "IO" ->
+          text.matches(".*(not a valid|permission denied|version number).*")
+              ? Fault.FATAL
+              : Fault.TRANSIENT;
       case "Out of Memory", "INTERRUPT" -> Fault.TRANSIENT;
       default -> Fault.FATAL;
     };
@@ -63,12 +72,17 @@ final class DuckDb implements Database {
     }
     String text = Secrets.redact(found.group(2));
     Fault fault = classify(error);
-    boolean quotesValues = (fault == Fault.DATA || fault == Fault.ORDER) && !text.matches("(NOT NULL|CHECK) .*");
-    return found.group(1) + " Error: " + (quotesValues ? text.replaceFirst(":? ?(['\"\\d]|-\\d).*", "") : text);
+    boolean quotesValues =
+        (fault == Fault.DATA || fault == Fault.ORDER) && !text.matches("(NOT NULL|CHECK) .*");
+    return found.group(1)
+        + " Error: "
+        + (quotesValues ? text.replaceFirst(":? ?(['\"\\d]|-\\d).*", "") : text);
   }
 
   private static @Nullable Matcher find(SQLException error) {
-    String message = String.valueOf(error.getMessage()).replaceFirst("^[^\\n]*pending query result\\s*Error: ", "");
+    String message =
+        String.valueOf(error.getMessage())
+            .replaceFirst("^[^\\n]*pending query result\\s*Error: ", "");
     Matcher found = ERROR.matcher(message);
     return found.find() ? found : null;
   }

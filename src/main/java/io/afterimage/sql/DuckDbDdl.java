@@ -1,14 +1,14 @@
 package io.afterimage.sql;
 
+import io.afterimage.change.Kind;
+import io.afterimage.change.Type;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;
-import io.afterimage.change.Kind;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import java.sql.SQLException;
-import io.afterimage.change.Type;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Inspects and changes DuckDB's tables. */
 final class DuckDbDdl extends EmbeddedDdl {
@@ -35,39 +35,71 @@ final class DuckDbDdl extends EmbeddedDdl {
 
   @Override
   List<TableName> candidates(TableName name, boolean views) throws SQLException {
-    return ask(CANDIDATES, StandardDdl::tableName, views ? "VIEW" : "BASE TABLE", name.schema(), name.name());
+    return ask(
+        CANDIDATES,
+        StandardDdl::tableName,
+        views ? "VIEW" : "BASE TABLE",
+        name.schema(),
+        name.name());
   }
 
   @Override
   ExistingTable describe(TableName table, TableName shown) throws SQLException {
     CreateTableText create = new CreateTableText(source(table).get(0));
     List<ExistingColumn> columns =
-        about(table, "SELECT column_name, data_type, is_nullable, column_default FROM duckdb_columns()", " ORDER BY column_index",
-            row -> column(row.getString(1), row.getString(2), row.getBoolean(3), row.getString(4), create.isGenerated(row.getString(1))));
+        about(
+            table,
+            "SELECT column_name, data_type, is_nullable, column_default FROM duckdb_columns()",
+            " ORDER BY column_index",
+            row ->
+                column(
+                    row.getString(1),
+                    row.getString(2),
+                    row.getBoolean(3),
+                    row.getString(4),
+                    create.isGenerated(row.getString(1))));
     List<IndexPart> parts =
-        about(table, "SELECT constraint_index, constraint_type = 'PRIMARY KEY', unnest(constraint_column_names) FROM duckdb_constraints()",
-            " AND constraint_type IN ('PRIMARY KEY', 'UNIQUE')", IndexPart::read);
+        about(
+            table,
+            "SELECT constraint_index, constraint_type = 'PRIMARY KEY', unnest(constraint_column_names) FROM duckdb_constraints()",
+            " AND constraint_type IN ('PRIMARY KEY', 'UNIQUE')",
+            IndexPart::read);
     for (Index index : indexes(table)) {
       if (index.unique()) {
-        index.columns().forEach(column -> parts.add(new IndexPart("named " + index.name(), false, column)));
+        index
+            .columns()
+            .forEach(column -> parts.add(new IndexPart("named " + index.name(), false, column)));
       }
     }
-    return table(table, shown, columns, parts,
-        about(table, "SELECT schema_name, referenced_table FROM duckdb_constraints()", " AND constraint_type = 'FOREIGN KEY'", StandardDdl::tableName));
+    return table(
+        table,
+        shown,
+        columns,
+        parts,
+        about(
+            table,
+            "SELECT schema_name, referenced_table FROM duckdb_constraints()",
+            " AND constraint_type = 'FOREIGN KEY'",
+            StandardDdl::tableName));
   }
 
   private List<Index> indexes(TableName table) throws SQLException {
-    return about(table, "SELECT index_name, is_unique, sql FROM duckdb_indexes()", "",
+    return about(
+        table,
+        "SELECT index_name, is_unique, sql FROM duckdb_indexes()",
+        "",
         row -> new Index(row.getString(1), row.getBoolean(2), row.getString(3)));
   }
 
-  private <T> List<T> about(TableName table, String select, String ending, RowReader<T> reader) throws SQLException {
+  private <T> List<T> about(TableName table, String select, String ending, RowReader<T> reader)
+      throws SQLException {
     return ask(select + OF_TABLE + ending, reader, table.schema(), table.name());
   }
 
   @Override
   List<String> source(TableName table) throws SQLException {
-    List<String> source = about(table, "SELECT sql FROM duckdb_tables()", "", row -> row.getString(1));
+    List<String> source =
+        about(table, "SELECT sql FROM duckdb_tables()", "", row -> row.getString(1));
     indexes(table).forEach(index -> source.add(index.sql()));
     return source.stream().map(sql -> sql.replaceFirst(";\\s*$", "")).toList();
   }
@@ -80,7 +112,10 @@ final class DuckDbDdl extends EmbeddedDdl {
     Kind held = types().held(retype.from().sqlType()).kind();
     Kind wanted = types().held(retype.to().sqlType()).kind();
     String text = "CAST(" + value + " AS VARCHAR)";
-    if (to.kind() == Kind.DECIMAL && to.scale() == Type.ANY && from.kind() != Kind.BOOLEAN && !Conversion.isText(held)) {
+    if (to.kind() == Kind.DECIMAL
+        && to.scale() == Type.ANY
+        && from.kind() != Kind.BOOLEAN
+        && !Conversion.isText(held)) {
       return "regexp_replace(" + spelt(text) + ", '[.]0+$|([.][0-9]*[1-9])0+$', '\\1')";
     }
     if (held == Kind.BOOLEAN && !Conversion.isText(to.kind())) {
@@ -114,31 +149,51 @@ final class DuckDbDdl extends EmbeddedDdl {
       // After a default that is no constant, no other ALTER in the transaction could commit.
       return addAndFill(table, column, value);
     }
-    String add = alter + " ADD COLUMN " + definition(new NewColumn(column.column(), true, column.defaultValue()));
-    return keepDefault ? List.of(add) : List.of(add, alter + " ALTER COLUMN " + quote(column.column().name()) + " DROP DEFAULT");
+    String add =
+        alter
+            + " ADD COLUMN "
+            + definition(new NewColumn(column.column(), true, column.defaultValue()));
+    return keepDefault
+        ? List.of(add)
+        : List.of(add, alter + " ALTER COLUMN " + quote(column.column().name()) + " DROP DEFAULT");
   }
 
   @Override
-  public List<String> renameColumn(ExistingTable table, String from, String to) throws SQLException {
-    return withoutIndexes(table.name(), super.renameColumn(table, from, to), table.name(), name -> name.equals(from) ? to : name);
+  public List<String> renameColumn(ExistingTable table, String from, String to)
+      throws SQLException {
+    return withoutIndexes(
+        table.name(),
+        super.renameColumn(table, from, to),
+        table.name(),
+        name -> name.equals(from) ? to : name);
   }
 
   @Override
   public List<String> renameTable(ExistingTable table, String newName) throws SQLException {
-    return withoutIndexes(table.name(), super.renameTable(table, newName), new TableName(table.name().schema(), newName), name -> name);
+    return withoutIndexes(
+        table.name(),
+        super.renameTable(table, newName),
+        new TableName(table.name().schema(), newName),
+        name -> name);
   }
 
   /** DuckDB renames nothing that an index stands on. One that is computed stays, and says so. */
-  private List<String> withoutIndexes(TableName table, List<String> rename, TableName after, UnaryOperator<String> renamed)
+  private List<String> withoutIndexes(
+      TableName table, List<String> rename, TableName after, UnaryOperator<String> renamed)
       throws SQLException {
     List<String> statements = new ArrayList<>(rename);
     for (Index index : indexes(table)) {
       if (!index.columns().contains(null)) {
         List<SqlColumn> columns =
-            index.columns().stream().map(name -> new SqlColumn(renamed.apply(Objects.requireNonNull(name)), Type.of(Kind.UNKNOWN), "")).toList();
+            index.columns().stream()
+                .map(
+                    name ->
+                        new SqlColumn(
+                            renamed.apply(Objects.requireNonNull(name)), Type.of(Kind.UNKNOWN), ""))
+                .toList();
         statements.add(0, "DROP INDEX " + quote(new TableName(table.schema(), index.name())));
         // A dropped name stays taken until the transaction ends.
-statements.add(createIndex(index.name() + "_renamed", after, columns, index.unique()));
+        statements.add(createIndex(index.name() + "_renamed", after, columns, index.unique()));
       }
     }
     return statements;

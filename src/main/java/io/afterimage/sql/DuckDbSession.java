@@ -1,16 +1,16 @@
 package io.afterimage.sql;
 
-import java.sql.Connection;
-import java.util.List;
-import java.util.function.ObjIntConsumer;
-import java.sql.PreparedStatement;
-import io.afterimage.change.Row;
-import java.sql.SQLException;
-import java.time.ZoneId;
 import static io.afterimage.sql.BoundTable.all;
 import static io.afterimage.sql.BoundTable.list;
 
+import io.afterimage.change.Row;
 import io.afterimage.sql.BoundTable.Field;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.ObjIntConsumer;
 
 /**
  * Stages rows with the appender and applies them in one statement. Writers take turns, since DuckDB
@@ -20,7 +20,8 @@ final class DuckDbSession extends JdbcSession {
   private final Ddl ddl = new DuckDbDdl(this);
   private final DatabaseFile file;
 
-  DuckDbSession(DuckDb database, Connection connection, ZoneId zone, DatabaseFile file) throws SQLException {
+  DuckDbSession(DuckDb database, Connection connection, ZoneId zone, DatabaseFile file)
+      throws SQLException {
     super(database, connection, zone);
     this.file = file;
     Database.run(connection, "SET TimeZone = 'UTC'", "SET Calendar = 'gregorian'");
@@ -66,16 +67,29 @@ final class DuckDbSession extends JdbcSession {
   }
 
   private static String insertSql(BoundTable table) {
-    return table.insertInto() + "SELECT " + list(table.columns(), DuckDbSession::given) + " FROM " + DuckDbStage.TABLE;
+    return table.insertInto()
+        + "SELECT "
+        + list(table.columns(), DuckDbSession::given)
+        + " FROM "
+        + DuckDbStage.TABLE;
   }
 
   @Override
   public void update(SqlTable table, List<Row> rows) throws SQLException {
     BoundTable bound = bound(table);
     if (table.columns().size() > table.key().size()) {
-      String sql = bound.sql("update", () ->
-          "UPDATE " + bound.name() + " t SET " + list(bound.values(), field -> field.name() + " = " + given(field))
-              + " FROM " + DuckDbStage.TABLE + " WHERE " + matches(bound.keyInRow()));
+      String sql =
+          bound.sql(
+              "update",
+              () ->
+                  "UPDATE "
+                      + bound.name()
+                      + " t SET "
+                      + list(bound.values(), field -> field.name() + " = " + given(field))
+                      + " FROM "
+                      + DuckDbStage.TABLE
+                      + " WHERE "
+                      + matches(bound.keyInRow()));
       write(sql, bound.columns(), rows);
     }
   }
@@ -83,27 +97,52 @@ final class DuckDbSession extends JdbcSession {
   @Override
   public void delete(SqlTable table, List<Row> keys) throws SQLException {
     BoundTable bound = bound(table);
-    write("DELETE FROM " + bound.name() + " t USING " + DuckDbStage.TABLE + " WHERE " + matches(bound.key()), bound.key(), keys);
+    write(
+        "DELETE FROM "
+            + bound.name()
+            + " t USING "
+            + DuckDbStage.TABLE
+            + " WHERE "
+            + matches(bound.key()),
+        bound.key(),
+        keys);
   }
 
   @Override
-  public void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found) throws SQLException {
+  public void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
     find(bound(table), "", keys, found);
   }
 
   @Override
-  public void lookupLast(SqlTable table, List<Row> keys, SqlColumn by, ObjIntConsumer<Row> found) throws SQLException {
-    String last = " QUALIFY row_number() OVER (PARTITION BY u.n ORDER BY t." + dialect().quote(by.name()) + " DESC) = 1";
+  public void lookupLast(SqlTable table, List<Row> keys, SqlColumn by, ObjIntConsumer<Row> found)
+      throws SQLException {
+    String last =
+        " QUALIFY row_number() OVER (PARTITION BY u.n ORDER BY t."
+            + dialect().quote(by.name())
+            + " DESC) = 1";
     find(bound(table), last, keys, found);
   }
 
-  private void find(BoundTable table, String ending, List<Row> keys, ObjIntConsumer<Row> found) throws SQLException {
+  private void find(BoundTable table, String ending, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
     if (keys.isEmpty()) {
       return;
     }
     DuckDbStage.fill(connection(), table.key(), keys);
-    String sql = table.sql(ending, () ->
-        "SELECT " + table.selectList() + ", u.n FROM " + table.name() + " t JOIN " + DuckDbStage.TABLE + " ON " + matches(table.key()) + ending);
+    String sql =
+        table.sql(
+            ending,
+            () ->
+                "SELECT "
+                    + table.selectList()
+                    + ", u.n FROM "
+                    + table.name()
+                    + " t JOIN "
+                    + DuckDbStage.TABLE
+                    + " ON "
+                    + matches(table.key())
+                    + ending);
     try (PreparedStatement statement = prepare(sql)) {
       table.readFound(statement.executeQuery(), 0, found);
     }

@@ -1,15 +1,15 @@
 package io.afterimage.sql;
 
-import java.util.ArrayList;
-import java.sql.Connection;
 import io.afterimage.change.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
 import io.afterimage.sql.BoundTable.Field;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 import org.duckdb.DuckDBAppender;
 import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
 
 /** A temporary table that the appender fills, for one statement to join. */
 final class DuckDbStage {
@@ -21,9 +21,13 @@ final class DuckDbStage {
   private DuckDbStage() {}
 
   static void fill(Connection connection, List<Field> fields, List<Row> rows) throws SQLException {
-    Database.run(connection,
-        "CREATE OR REPLACE TEMP TABLE " + NAME + " ("
-            + BoundTable.list(fields, field -> "c" + field.place() + " " + carrier(field)) + ", n INTEGER)");
+    Database.run(
+        connection,
+        "CREATE OR REPLACE TEMP TABLE "
+            + NAME
+            + " ("
+            + BoundTable.list(fields, field -> "c" + field.place() + " " + carrier(field))
+            + ", n INTEGER)");
     // All is encoded first, since the appender cannot be left in the middle of a row.
     List<@Nullable Object> values = new ArrayList<>(rows.size() * fields.size());
     for (Row row : rows) {
@@ -31,7 +35,8 @@ final class DuckDbStage {
         values.add(field.encode(row));
       }
     }
-    try (DuckDBAppender appender = connection.unwrap(DuckDBConnection.class).createAppender("temp", "main", NAME)) {
+    try (DuckDBAppender appender =
+        connection.unwrap(DuckDBConnection.class).createAppender("temp", "main", NAME)) {
       for (int row = 0; row < rows.size(); row++) {
         appender.beginRow();
         for (int i = 0; i < fields.size(); i++) {

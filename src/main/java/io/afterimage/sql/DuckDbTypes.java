@@ -1,14 +1,14 @@
 package io.afterimage.sql;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
 import io.afterimage.change.Bytes;
-import java.util.function.Function;
-import java.util.HexFormat;
 import io.afterimage.change.Kind;
+import io.afterimage.change.Type;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
-import io.afterimage.change.Type;
+import java.util.function.Function;
 
 /** DuckDB's types. Values other than plain numbers and bytes travel as text and are cast. */
 final class DuckDbTypes implements TypeTable {
@@ -27,7 +27,9 @@ final class DuckDbTypes implements TypeTable {
       case FLOAT64 -> "DOUBLE";
       case DECIMAL -> {
         Type fixed = TypeTable.fixedPoint(type, 38, 38);
-        yield fixed == null ? "VARCHAR" : "DECIMAL(" + fixed.precision() + "," + fixed.scale() + ")";
+        yield fixed == null
+            ? "VARCHAR"
+            : "DECIMAL(" + fixed.precision() + "," + fixed.scale() + ")";
       }
       case BYTES -> "BLOB";
       case DATE -> "DATE";
@@ -43,9 +45,11 @@ final class DuckDbTypes implements TypeTable {
       case BITS -> indexed || type.precision() <= 0 ? "VARCHAR" : "BIT";
       case ARRAY -> {
         Type element = Objects.requireNonNull(type.element());
-        yield indexed ? "VARCHAR"
-            : element.kind() == Kind.ARRAY ? "JSON"
-            : element.kind() == Kind.JSON ? "VARCHAR[]" : sqlType(element, false) + "[]";
+        yield indexed
+            ? "VARCHAR"
+            : element.kind() == Kind.ARRAY
+                ? "JSON"
+                : element.kind() == Kind.JSON ? "VARCHAR[]" : sqlType(element, false) + "[]";
       }
     };
   }
@@ -95,7 +99,8 @@ final class DuckDbTypes implements TypeTable {
           case ARRAY -> text.withSelector("CAST(to_json(CAST(? AS VARCHAR[])) AS VARCHAR)");
           // With no calendar in between, which would be slow and would bend early dates.
           case TIMESTAMP_TZ ->
-              text.withSelector("CASE WHEN isfinite(?) THEN CAST(make_timestamp(epoch_us(?)) AS VARCHAR) ELSE CAST(? AS VARCHAR) END");
+              text.withSelector(
+                  "CASE WHEN isfinite(?) THEN CAST(make_timestamp(epoch_us(?)) AS VARCHAR) ELSE CAST(? AS VARCHAR) END");
           default -> text;
         };
     return mapping.withMarker("CAST(? AS " + sqlType + ")");
@@ -135,7 +140,11 @@ final class DuckDbTypes implements TypeTable {
   private static Bytes unescape(String text) {
     ByteBuffer bytes = ByteBuffer.allocate(text.length());
     for (int i = 0; i < text.length(); i += text.charAt(i) == '\\' ? 4 : 1) {
-      bytes.put((byte) (text.charAt(i) == '\\' ? HexFormat.fromHexDigits(text, i + 2, i + 4) : text.charAt(i)));
+      bytes.put(
+          (byte)
+              (text.charAt(i) == '\\'
+                  ? HexFormat.fromHexDigits(text, i + 2, i + 4)
+                  : text.charAt(i)));
     }
     return new Bytes(Arrays.copyOf(bytes.array(), bytes.position()));
   }

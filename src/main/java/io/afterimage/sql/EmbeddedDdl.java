@@ -1,14 +1,13 @@
 package io.afterimage.sql;
 
-import java.util.Comparator;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
 
 /** Changes tables where ALTER can do little more than add a column: by making them again. */
 abstract class EmbeddedDdl extends StandardDdl {
@@ -44,7 +43,9 @@ abstract class EmbeddedDdl extends StandardDdl {
     List<String> statements =
         new ArrayList<>(others.isEmpty() ? List.of() : rebuild(table, others));
     added.entrySet().stream()
-        .flatMap(each -> add(table.name(), each.getValue(), !filledOnly.contains(each.getKey())).stream())
+        .flatMap(
+            each ->
+                add(table.name(), each.getValue(), !filledOnly.contains(each.getKey())).stream())
         // DuckDB cannot alter a table whose rows the transaction has updated.
         .sorted(Comparator.comparing(sql -> sql.startsWith("UPDATE")))
         .forEachOrdered(statements::add);
@@ -54,7 +55,10 @@ abstract class EmbeddedDdl extends StandardDdl {
   /** Adds a column with no default, and gives the rows that exist its value. */
   final List<String> addAndFill(TableName table, NewColumn column, String value) {
     return List.of(
-        "ALTER TABLE " + quote(table) + " ADD COLUMN " + definition(new NewColumn(column.column(), true, null)),
+        "ALTER TABLE "
+            + quote(table)
+            + " ADD COLUMN "
+            + definition(new NewColumn(column.column(), true, null)),
         "UPDATE " + quote(table) + " SET " + quote(column.column().name()) + " = " + value);
   }
 
@@ -104,5 +108,4 @@ abstract class EmbeddedDdl extends StandardDdl {
     statements.addAll(source.subList(1, source.size()));
     return statements;
   }
-
 }

@@ -1,19 +1,19 @@
 package io.afterimage.sql;
 
-import java.util.ArrayList;
-import java.util.Arrays;
 import io.afterimage.change.Column;
-import java.sql.Driver;
 import io.afterimage.change.Kind;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import java.util.Properties;
+import io.afterimage.change.Type;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
-import io.afterimage.change.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** MySQL and MariaDB, which differ here in little but the name of a collation. */
 final class MySql implements Database {
@@ -27,7 +27,8 @@ final class MySql implements Database {
   private static final int FIXED_BYTES = 36;
 
   private static final int LONGEST_KEY_TEXT = 512;
-  private static final Pattern PLACE = Pattern.compile("(?s).*( for (?:key|column) \\S.*?)(?: at row \\d+)?$");
+  private static final Pattern PLACE =
+      Pattern.compile("(?s).*( for (?:key|column) \\S.*?)(?: at row \\d+)?$");
 
   private final String name;
   private final MySqlTypes types;
@@ -80,29 +81,44 @@ final class MySql implements Database {
 
   /** The length that a key column would like, or 0 for a type that has none. */
   private int wantedLength(Type type) {
-    return types.sqlType(type, false).startsWith("long") ? MySqlTypes.keyLength(type, LONGEST_KEY_TEXT) : 0;
+    return types.sqlType(type, false).startsWith("long")
+        ? MySqlTypes.keyLength(type, LONGEST_KEY_TEXT)
+        : 0;
   }
 
   private static int indexBytes(int[] wanted, int longest) {
-    return Arrays.stream(wanted).map(length -> length == 0 ? FIXED_BYTES : 4 * Math.min(length, longest)).sum();
+    return Arrays.stream(wanted)
+        .map(length -> length == 0 ? FIXED_BYTES : 4 * Math.min(length, longest))
+        .sum();
   }
 
   @Override
-  public Session open(Driver driver, Properties properties, ConnectionOptions options) throws SQLException {
-    Map.of("connectTimeout", "" + CONNECT_TIMEOUT.toMillis(),
-            "socketTimeout", "" + SOCKET_TIMEOUT.toMillis(),
-            "tcpKeepAlive", "true",
-            "allowLocalInfile", "false")
-        .forEach((setting, value) -> {
-          if (!options.url().contains(setting + "=")) {
-            properties.setProperty(setting, value);
-          }
+  public Session open(Driver driver, Properties properties, ConnectionOptions options)
+      throws SQLException {
+    Map.of(
+            "connectTimeout",
+            "" + CONNECT_TIMEOUT.toMillis(),
+            "socketTimeout",
+            "" + SOCKET_TIMEOUT.toMillis(),
+            "tcpKeepAlive",
+            "true",
+            "allowLocalInfile",
+            "false")
+        .forEach(
+            (setting, value) -> {
+              if (!options.url().contains(setting + "=")) {
+                properties.setProperty(setting, value);
+              }
+            });
+    return Database.connect(
+        driver,
+        options.url(),
+        properties,
+        connection -> {
+          // Either driver can reach either server.
+          boolean maria = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
+          return new MySqlSession(maria ? MARIADB : MYSQL, connection, options.timeZone());
         });
-    return Database.connect(driver, options.url(), properties, connection -> {
-      // Either driver can reach either server.
-      boolean maria = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
-      return new MySqlSession(maria ? MARIADB : MYSQL, connection, options.timeZone());
-    });
   }
 
   @Override
@@ -116,7 +132,8 @@ final class MySql implements Database {
       // An ambiguous name, which shares its state with broken constraints.
       case 1052 -> Fault.FATAL;
       // A full disk or memory, too many connections, a shutdown, a lock time-out, a deadlock.
-      case 3, 1021, 1030, 1037, 1038, 1040, 1041, 1053, 1114, 1180, 1203, 1205, 1206, 1213, 1226 -> Fault.TRANSIENT;
+      case 3, 1021, 1030, 1037, 1038, 1040, 1041, 1053, 1114, 1180, 1203, 1205, 1206, 1213, 1226 ->
+          Fault.TRANSIENT;
       // A replica during a failover, a killed statement or session, a table changed meanwhile.
       case 1290, 1317, 1412, 1615, 1836, 1927, 3572, 4031 -> Fault.TRANSIENT;
       default ->
@@ -139,7 +156,8 @@ final class MySql implements Database {
           default -> {
             Fault fault = classify(error);
             Matcher place = PLACE.matcher(whole);
-            yield fault != Fault.DATA && fault != Fault.ORDER ? line
+            yield fault != Fault.DATA && fault != Fault.ORDER
+                ? line
                 : line.replaceFirst(":? ?['\"\\d].*", "") + (place.matches() ? place.group(1) : "");
           }
         };

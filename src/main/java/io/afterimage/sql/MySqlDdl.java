@@ -1,20 +1,20 @@
 package io.afterimage.sql;
 
+import io.afterimage.change.Kind;
+import io.afterimage.change.Type;
+import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;
-import io.afterimage.change.Kind;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.Set;
-import java.nio.charset.StandardCharsets;
 import java.util.stream.Stream;
-import io.afterimage.change.Type;
+import org.jspecify.annotations.Nullable;
 
 /** Inspects and changes the tables of MySQL and MariaDB. */
 final class MySqlDdl extends StandardDdl {
@@ -41,7 +41,8 @@ final class MySqlDdl extends StandardDdl {
       WHERE table_schema = ? AND table_name = ? AND referenced_table_name IS NOT NULL""";
 
   /** Takes the zeros off the end of a number's or a time's fraction. */
-  private static final String TRIMMED = "IF(? LIKE '%.%0', TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ?)), ?)";
+  private static final String TRIMMED =
+      "IF(? LIKE '%.%0', TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ?)), ?)";
 
   MySqlDdl(JdbcSession session) {
     super(session);
@@ -55,7 +56,8 @@ final class MySqlDdl extends StandardDdl {
   @Override
   ExistingTable describe(TableName table, TableName shown) throws SQLException {
     return table(
-        table, shown,
+        table,
+        shown,
         ask(COLUMNS, this::column, table.schema(), table.name()),
         ask(UNIQUE_INDEXES, IndexPart::read, table.schema(), table.name()),
         ask(PARENTS, StandardDdl::tableName, table.schema(), table.name()));
@@ -87,7 +89,8 @@ final class MySqlDdl extends StandardDdl {
     }
     // What a backslash means depends on the session, and the catalogue garbles some characters.
     String text = (String) encoded;
-    return text.matches("[ -~&&[^\\\\']]*") ? quoted(text)
+    return text.matches("[ -~&&[^\\\\']]*")
+        ? quoted(text)
         : "CONVERT(" + literal(text.getBytes(StandardCharsets.UTF_8)) + " USING utf8mb4)";
   }
 
@@ -96,7 +99,9 @@ final class MySqlDdl extends StandardDdl {
   @Nullable String defaultOf(NewColumn column) {
     String value = super.defaultOf(column);
     String type = TypeName.of(column.column().sqlType()).base();
-    return value != null && (type.matches(".*(text|blob|json)") || value.startsWith("CONVERT")) ? "(" + value + ")" : value;
+    return value != null && (type.matches(".*(text|blob|json)") || value.startsWith("CONVERT"))
+        ? "(" + value + ")"
+        : value;
   }
 
   @Override
@@ -135,7 +140,8 @@ final class MySqlDdl extends StandardDdl {
           create.dropDefault(drop.column());
           modified.add(drop.column());
         } else {
-          undefaulted.add("MODIFY " + definition(new NewColumn(column.column(), column.nullable(), null)));
+          undefaulted.add(
+              "MODIFY " + definition(new NewColumn(column.column(), column.nullable(), null)));
         }
       }
     }
@@ -176,7 +182,8 @@ final class MySqlDdl extends StandardDdl {
     Type from = retype.from().type();
     Type held = types().held(retype.from().sqlType());
     Kind to = retype.to().type().kind();
-    if (types().held(retype.to().sqlType()).kind() != Kind.TEXT || from.equals(retype.to().type())) {
+    if (types().held(retype.to().sqlType()).kind() != Kind.TEXT
+        || from.equals(retype.to().type())) {
       return "?";
     }
     if (to == Kind.INTERVAL && from.kind() != to) {
@@ -186,13 +193,17 @@ final class MySqlDdl extends StandardDdl {
       return "?";
     }
     return switch (from.kind()) {
-      case BOOLEAN -> Conversion.isText(to) ? "CASE ? WHEN '1' THEN 'true' WHEN '0' THEN 'false' ELSE ? END" : "?";
+      case BOOLEAN ->
+          Conversion.isText(to)
+              ? "CASE ? WHEN '1' THEN 'true' WHEN '0' THEN 'false' ELSE ? END"
+              : "?";
       case FLOAT32, FLOAT64 -> to == Kind.DECIMAL ? "?" : "IF(? REGEXP '[.e]', ?, CONCAT(?, '.0'))";
       case DECIMAL -> to == Kind.DECIMAL && retype.to().type().scale() == Type.ANY ? TRIMMED : "?";
       case DATE -> to == Kind.TIMESTAMP ? "IF(? LIKE '%:%', ?, CONCAT(?, ' 00:00:00'))" : "?";
       case TIME, ELAPSED, TIMESTAMP -> TRIMMED;
       case TIMESTAMP_TZ -> "IF(? LIKE '%+00:00', ?, CONCAT(" + TRIMMED + ", '+00:00'))";
-      case BITS -> held.kind() == Kind.BITS ? "LPAD(CONV(?, 10, 2), " + held.precision() + ", '0')" : "?";
+      case BITS ->
+          held.kind() == Kind.BITS ? "LPAD(CONV(?, 10, 2), " + held.precision() + ", '0')" : "?";
       default -> "?";
     };
   }
@@ -202,10 +213,15 @@ final class MySqlDdl extends StandardDdl {
     return quote(table);
   }
 
-  /** MySQL's driver takes a backslash before a backtick for an escape, which the server does not. */
+  /**
+   * MySQL's driver takes a backslash before a backtick for an escape, which the server does not.
+   */
   @Override
   public boolean fits(String identifier) {
-    return super.fits(identifier) && !quote(identifier).contains("\\`") && identifier.length() <= 64 && !identifier.endsWith(" ")
+    return super.fits(identifier)
+        && !quote(identifier).contains("\\`")
+        && identifier.length() <= 64
+        && !identifier.endsWith(" ")
         && identifier.codePoints().allMatch(Character::isBmpCodePoint);
   }
 

@@ -1,14 +1,14 @@
 package io.afterimage.sql;
 
-import java.math.BigDecimal;
-import java.util.HexFormat;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.afterimage.change.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Row;
 import io.afterimage.change.Type;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.afterimage.sql.BoundTable.Field;
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Hands the server a list of keys as one JSON parameter, which it can join as a table. */
 final class MySqlKeys {
@@ -20,15 +20,24 @@ final class MySqlKeys {
   /** The keys as a table {@code u}, numbered from 1 in its column {@code n}. */
   static String asTable(List<Field> key) {
     return "JSON_TABLE(?, '$[*]' COLUMNS (n FOR ORDINALITY, "
-        + BoundTable.list(key, field -> "c" + field.place() + " " + carrier(field) + " PATH '$[" + field.place() + "]'")
+        + BoundTable.list(
+            key,
+            field ->
+                "c" + field.place() + " " + carrier(field) + " PATH '$[" + field.place() + "]'")
         + ")) u";
   }
 
   static String match(String alias, List<Field> key) {
-    return BoundTable.all(key, field -> {
-      String given = "u.c" + field.place();
-      return alias + "." + field.name() + " = " + (field.codec().held().kind() == Kind.BYTES ? "UNHEX(" + given + ")" : given);
-    });
+    return BoundTable.all(
+        key,
+        field -> {
+          String given = "u.c" + field.place();
+          return alias
+              + "."
+              + field.name()
+              + " = "
+              + (field.codec().held().kind() == Kind.BYTES ? "UNHEX(" + given + ")" : given);
+        });
   }
 
   static String asJson(List<Field> key, List<Row> keys) {
@@ -51,7 +60,8 @@ final class MySqlKeys {
     }
     // As a JSON number, a decimal would pass through a double.
     String text =
-        value instanceof byte[] bytes ? HexFormat.of().formatHex(bytes)
+        value instanceof byte[] bytes
+            ? HexFormat.of().formatHex(bytes)
             : value instanceof BigDecimal number ? number.toPlainString() : value.toString();
     JsonStringEncoder.getInstance().quoteAsString(text, json.append('"'));
     json.append('"');
@@ -65,13 +75,20 @@ final class MySqlKeys {
       case BOOLEAN, INT8, INT16, INT32, INT64 -> "bigint";
       case FLOAT32, FLOAT64 -> "double";
       case BITS -> "decimal(20,0)";
-      case BYTES -> "varchar(" + (held.precision() == Type.ANY ? 6144 : 2 * held.precision()) + ") CHARACTER SET ascii";
+      case BYTES ->
+          "varchar("
+              + (held.precision() == Type.ANY ? 6144 : 2 * held.precision())
+              + ") CHARACTER SET ascii";
       case TIMESTAMP_TZ -> "datetime(6)";
       case UUID -> "char(36)";
       case TEXT -> {
         String collation = sqlType.substring(TypeName.uncollated(sqlType).length());
         String characterSet = collation.replaceFirst(" COLLATE ([^_]+).*", " CHARACTER SET $1");
-        yield "varchar(" + (held.precision() == Type.ANY ? 768 : held.precision()) + ")" + characterSet + collation;
+        yield "varchar("
+            + (held.precision() == Type.ANY ? 768 : held.precision())
+            + ")"
+            + characterSet
+            + collation;
       }
       default -> sqlType;
     };

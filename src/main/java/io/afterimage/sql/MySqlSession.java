@@ -1,32 +1,33 @@
 package io.afterimage.sql;
 
-import java.util.ArrayList;
-import io.afterimage.change.BadRecordException;
-import java.util.Collections;
-import java.util.stream.Collectors;
-import java.sql.Connection;
-import io.afterimage.change.Kind;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.ObjIntConsumer;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import io.afterimage.change.Row;
-import java.sql.SQLException;
-import java.sql.SQLIntegrityConstraintViolationException;
-import java.sql.SQLTransientException;
-import java.nio.charset.StandardCharsets;
-import java.sql.Statement;
-import java.time.ZoneId;
 import static io.afterimage.sql.BoundTable.all;
 import static io.afterimage.sql.BoundTable.list;
 
+import io.afterimage.change.BadRecordException;
+import io.afterimage.change.Kind;
+import io.afterimage.change.Row;
 import io.afterimage.sql.BoundTable.Field;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLIntegrityConstraintViolationException;
+import java.sql.SQLTransientException;
+import java.sql.Statement;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Moves rows in statements of many rows each, kept well within the server's packet size. */
 final class MySqlSession extends ServerSession {
   /** Lock names are shared by all databases of a server, and have at most 64 characters. */
-  private static final String DDL_LOCK = "LEFT(CONCAT('afterimage.', COALESCE(DATABASE(), '')), 64)";
+  private static final String DDL_LOCK =
+      "LEFT(CONCAT('afterimage.', COALESCE(DATABASE(), '')), 64)";
 
   private static final int SUBQUERY_OF_MANY_ROWS = 1242;
   private static final int MOST_PARAMETERS = 30_000;
@@ -65,7 +66,8 @@ final class MySqlSession extends ServerSession {
 
   @Override
   void takeDdlLock() throws SQLException {
-    if (number("SELECT GET_LOCK(" + DDL_LOCK + ", " + Database.LOCK_TIMEOUT.toSeconds() + ")") != 1) {
+    if (number("SELECT GET_LOCK(" + DDL_LOCK + ", " + Database.LOCK_TIMEOUT.toSeconds() + ")")
+        != 1) {
       throw new SQLTransientException("Another task is still changing tables", "40001");
     }
   }
@@ -77,7 +79,8 @@ final class MySqlSession extends ServerSession {
   }
 
   private long number(String sql) throws SQLException {
-    try (Statement statement = connection().createStatement(); ResultSet result = statement.executeQuery(sql)) {
+    try (Statement statement = connection().createStatement();
+        ResultSet result = statement.executeQuery(sql)) {
       result.next();
       return result.getLong(1);
     }
@@ -86,7 +89,9 @@ final class MySqlSession extends ServerSession {
   /** MySQL's own driver streams only when it is given this number. */
   @Override
   int fetchSize() {
-    return connection().getClass().getName().startsWith("com.mysql.") ? Integer.MIN_VALUE : super.fetchSize();
+    return connection().getClass().getName().startsWith("com.mysql.")
+        ? Integer.MIN_VALUE
+        : super.fetchSize();
   }
 
   @Override
@@ -99,7 +104,11 @@ final class MySqlSession extends ServerSession {
   public void upsert(SqlTable table, List<Row> rows) throws SQLException {
     BoundTable bound = bound(table);
     try {
-      write(bound, bound.sql("insert", () -> bound.insertInto() + "VALUES "), bound.sql("upsert", () -> onDuplicateKey(bound)), rows);
+      write(
+          bound,
+          bound.sql("insert", () -> bound.insertInto() + "VALUES "),
+          bound.sql("upsert", () -> onDuplicateKey(bound)),
+          rows);
     } catch (SQLException e) {
       if (e.getErrorCode() != SUBQUERY_OF_MANY_ROWS) {
         throw e;
@@ -116,17 +125,31 @@ final class MySqlSession extends ServerSession {
   private static String onDuplicateKey(BoundTable table) {
     String first = table.key().get(0).name();
     String sameKey = all(table.key(), field -> field.name() + " <=> VALUES(" + field.name() + ")");
-    return " ON DUPLICATE KEY UPDATE " + first + " = IF(" + sameKey + " OR (SELECT 1 UNION ALL SELECT 2), VALUES(" + first + "), " + first + ")"
-        + table.values().stream().map(field -> ", " + field.name() + " = VALUES(" + field.name() + ")").collect(Collectors.joining());
+    return " ON DUPLICATE KEY UPDATE "
+        + first
+        + " = IF("
+        + sameKey
+        + " OR (SELECT 1 UNION ALL SELECT 2), VALUES("
+        + first
+        + "), "
+        + first
+        + ")"
+        + table.values().stream()
+            .map(field -> ", " + field.name() + " = VALUES(" + field.name() + ")")
+            .collect(Collectors.joining());
   }
 
-  private void write(BoundTable table, String start, String end, List<Row> rows) throws SQLException {
-    String tuple = table.sql("tuple", () -> "(" + list(table.columns(), field -> field.codec().marker()) + ")");
+  private void write(BoundTable table, String start, String end, List<Row> rows)
+      throws SQLException {
+    String tuple =
+        table.sql(
+            "tuple", () -> "(" + list(table.columns(), field -> field.codec().marker()) + ")");
     for (int from = 0; from < rows.size(); ) {
       List<@Nullable Object> values = new ArrayList<>();
       int count = encodeSome(table, rows.subList(from, rows.size()), values);
       writing();
-      try (PreparedStatement statement = prepare(start + String.join(",", Collections.nCopies(count, tuple)) + end)) {
+      try (PreparedStatement statement =
+          prepare(start + String.join(",", Collections.nCopies(count, tuple)) + end)) {
         for (int i = 0; i < values.size(); i++) {
           Codec.bindEncoded(statement, i + 1, values.get(i));
         }
@@ -145,7 +168,10 @@ final class MySqlSession extends ServerSession {
       for (Field field : table.columns()) {
         Object value = field.encode(rows.get(count));
         values.add(value);
-        budget -= value instanceof String text ? 8 + 3L * text.length() : value instanceof byte[] bytes ? 16 + 2L * bytes.length : 24;
+        budget -=
+            value instanceof String text
+                ? 8 + 3L * text.length()
+                : value instanceof byte[] bytes ? 16 + 2L * bytes.length : 24;
       }
       if (budget < 0 && count > 0) {
         values.subList(count * width, values.size()).clear();
@@ -162,11 +188,20 @@ final class MySqlSession extends ServerSession {
   private void refuseIfLargerThanPacket(BoundTable table, List<@Nullable Object> row) {
     long size = 0;
     for (Object value : row) {
-      size += value instanceof String text ? text.getBytes(StandardCharsets.UTF_8).length : value instanceof byte[] bytes ? bytes.length : 0;
+      size +=
+          value instanceof String text
+              ? text.getBytes(StandardCharsets.UTF_8).length
+              : value instanceof byte[] bytes ? bytes.length : 0;
     }
     if (size >= packetBytes) {
       throw new BadRecordException(
-          "A row for table " + table.name() + " takes " + size + " bytes. Raise the server's max_allowed_packet, which is " + packetBytes + ".");
+          "A row for table "
+              + table.name()
+              + " takes "
+              + size
+              + " bytes. Raise the server's max_allowed_packet, which is "
+              + packetBytes
+              + ".");
     }
   }
 
@@ -177,7 +212,13 @@ final class MySqlSession extends ServerSession {
     if (rows.isEmpty() || fields.isEmpty()) {
       return;
     }
-    String sql = "UPDATE " + bound.name() + " SET " + list(fields, BoundTable::equalsMarker) + " WHERE " + all(bound.key(), BoundTable::equalsMarker);
+    String sql =
+        "UPDATE "
+            + bound.name()
+            + " SET "
+            + list(fields, BoundTable::equalsMarker)
+            + " WHERE "
+            + all(bound.key(), BoundTable::equalsMarker);
     fields.addAll(bound.keyInRow());
     writing();
     try (PreparedStatement statement = prepare(sql)) {
@@ -194,35 +235,76 @@ final class MySqlSession extends ServerSession {
   @Override
   public void delete(SqlTable table, List<Row> keys) throws SQLException {
     BoundTable bound = bound(table);
-    String sql = bound.sql("delete", () ->
-        "DELETE afterimage FROM " + MySqlKeys.asTable(bound.key()) + " STRAIGHT_JOIN " + bound.name() + " afterimage ON " + MySqlKeys.match("afterimage", bound.key()));
-    byKeys(sql, bound, keys, (statement, first) -> {
-      writing();
-      statement.executeUpdate();
-    });
+    String sql =
+        bound.sql(
+            "delete",
+            () ->
+                "DELETE afterimage FROM "
+                    + MySqlKeys.asTable(bound.key())
+                    + " STRAIGHT_JOIN "
+                    + bound.name()
+                    + " afterimage ON "
+                    + MySqlKeys.match("afterimage", bound.key()));
+    byKeys(
+        sql,
+        bound,
+        keys,
+        (statement, first) -> {
+          writing();
+          statement.executeUpdate();
+        });
   }
 
   @Override
-  public void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found) throws SQLException {
+  public void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
     BoundTable bound = bound(table);
-    byKeys(bound.sql("lookup", () -> lookupSql(bound)), bound, keys,
+    byKeys(
+        bound.sql("lookup", () -> lookupSql(bound)),
+        bound,
+        keys,
         (statement, first) -> bound.readFound(statement.executeQuery(), first - 1, found));
   }
 
   private static String lookupSql(BoundTable table) {
-    return "SELECT " + table.selectList() + ", u.n FROM " + MySqlKeys.asTable(table.key())
-        + " STRAIGHT_JOIN " + table.name() + " t ON " + MySqlKeys.match("t", table.key());
+    return "SELECT "
+        + table.selectList()
+        + ", u.n FROM "
+        + MySqlKeys.asTable(table.key())
+        + " STRAIGHT_JOIN "
+        + table.name()
+        + " t ON "
+        + MySqlKeys.match("t", table.key());
   }
 
   @Override
-  public void lookupLast(SqlTable table, List<Row> keys, SqlColumn by, ObjIntConsumer<Row> found) throws SQLException {
+  public void lookupLast(SqlTable table, List<Row> keys, SqlColumn by, ObjIntConsumer<Row> found)
+      throws SQLException {
     BoundTable bound = bound(table);
     String column = dialect().quote(by.name());
-    String sql = bound.sql("last " + column, () ->
-        lookupSql(bound) + " AND t." + column + " = (SELECT l." + column + " FROM " + bound.name() + " l WHERE "
-            + MySqlKeys.match("l", bound.key()) + " ORDER BY " + list(bound.key(), field -> "l." + field.name() + " DESC")
-            + ", l." + column + " DESC LIMIT 1)");
-    byKeys(sql, bound, keys, (statement, first) -> bound.readFound(statement.executeQuery(), first - 1, found));
+    String sql =
+        bound.sql(
+            "last " + column,
+            () ->
+                lookupSql(bound)
+                    + " AND t."
+                    + column
+                    + " = (SELECT l."
+                    + column
+                    + " FROM "
+                    + bound.name()
+                    + " l WHERE "
+                    + MySqlKeys.match("l", bound.key())
+                    + " ORDER BY "
+                    + list(bound.key(), field -> "l." + field.name() + " DESC")
+                    + ", l."
+                    + column
+                    + " DESC LIMIT 1)");
+    byKeys(
+        sql,
+        bound,
+        keys,
+        (statement, first) -> bound.readFound(statement.executeQuery(), first - 1, found));
   }
 
   private interface Step {
@@ -232,7 +314,11 @@ final class MySqlSession extends ServerSession {
   private void byKeys(String sql, BoundTable table, List<Row> keys, Step step) throws SQLException {
     for (int from = 0; from < keys.size(); from += MySqlKeys.AT_A_TIME) {
       try (PreparedStatement statement = prepare(sql)) {
-        statement.setString(1, MySqlKeys.asJson(table.key(), keys.subList(from, Math.min(keys.size(), from + MySqlKeys.AT_A_TIME))));
+        statement.setString(
+            1,
+            MySqlKeys.asJson(
+                table.key(),
+                keys.subList(from, Math.min(keys.size(), from + MySqlKeys.AT_A_TIME))));
         step.run(statement, from);
       }
     }
@@ -241,7 +327,8 @@ final class MySqlSession extends ServerSession {
   /** The column's own collation may hold different texts equal. */
   @Override
   String isIdentical(Field field) {
-    return field.codec().held().kind() == Kind.TEXT && !field.codec().column().sqlType().startsWith("char")
+    return field.codec().held().kind() == Kind.TEXT
+            && !field.codec().column().sqlType().startsWith("char")
         ? "CAST(CONVERT(" + field.name() + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)"
         : super.isIdentical(field);
   }

@@ -1,14 +1,14 @@
 package io.afterimage.sql;
 
+import io.afterimage.change.Kind;
+import io.afterimage.change.Type;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.Instant;
-import io.afterimage.change.Kind;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import org.jspecify.annotations.Nullable;
-import io.afterimage.change.Type;
 
 /** The types of MySQL and MariaDB. What they have no exact type for is kept as text. */
 final class MySqlTypes implements TypeTable {
@@ -35,7 +35,8 @@ final class MySqlTypes implements TypeTable {
   /** The length of the text or bytes that hold a key of this type. */
   static int keyLength(Type type, int longest) {
     return switch (type.kind()) {
-      case TEXT, BYTES, BITS -> type.precision() > 0 ? Math.min(type.precision(), longest) : longest;
+      case TEXT, BYTES, BITS ->
+          type.precision() > 0 ? Math.min(type.precision(), longest) : longest;
       case TIME, TIME_TZ, TIMESTAMP, TIMESTAMP_TZ, ELAPSED, INTERVAL -> 64;
       default -> longest;
     };
@@ -53,7 +54,8 @@ final class MySqlTypes implements TypeTable {
    * @param keyLength the length of text and bytes in a key, or 0 outside one
    */
   String sqlType(Type type, int keyLength) {
-    String text = (keyLength > 0 ? "varchar(" + keyLength + ")" : "longtext") + " COLLATE " + collation;
+    String text =
+        (keyLength > 0 ? "varchar(" + keyLength + ")" : "longtext") + " COLLATE " + collation;
     if (TypeTable.isTooFine(type)) {
       return text;
     }
@@ -74,7 +76,8 @@ final class MySqlTypes implements TypeTable {
       case TIME, ELAPSED -> "time(6)";
       case TIMESTAMP, TIMESTAMP_TZ -> "datetime(6)";
       case UUID -> ascii(36);
-      case BITS -> type.precision() > 0 && type.precision() <= 64 ? "bit(" + type.precision() + ")" : text;
+      case BITS ->
+          type.precision() > 0 && type.precision() <= 64 ? "bit(" + type.precision() + ")" : text;
       case UNKNOWN, TEXT, JSON, XML, TIME_TZ, INTERVAL, ARRAY -> text;
     };
   }
@@ -85,15 +88,18 @@ final class MySqlTypes implements TypeTable {
     return switch (name.base().replace(" zerofill", "")) {
       case "tinyint" -> Type.of(name.first() == 1 ? Kind.BOOLEAN : Kind.INT8);
       case "smallint", "tinyint unsigned", "year" -> Type.of(Kind.INT16);
-      case "int", "integer", "mediumint", "smallint unsigned", "mediumint unsigned" -> Type.of(Kind.INT32);
+      case "int", "integer", "mediumint", "smallint unsigned", "mediumint unsigned" ->
+          Type.of(Kind.INT32);
       case "bigint", "int unsigned" -> Type.of(Kind.INT64);
       case "bigint unsigned" -> Type.decimal(20, 0);
       case "float", "float unsigned" -> Type.of(Kind.FLOAT32);
       // DOUBLE(m,d) rounds as a decimal does.
-      case "double", "double unsigned" -> name.second() == Type.ANY ? Type.of(Kind.FLOAT64) : name.decimal();
+      case "double", "double unsigned" ->
+          name.second() == Type.ANY ? Type.of(Kind.FLOAT64) : name.decimal();
       case "decimal", "decimal unsigned" -> name.decimal();
       case "char", "varchar" -> name.sized(Kind.TEXT, Type.ANY);
-      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" -> name.sized(Kind.BYTES, Type.ANY);
+      case "binary", "varbinary", "tinyblob", "blob", "mediumblob", "longblob" ->
+          name.sized(Kind.BYTES, Type.ANY);
       case "date" -> Type.of(Kind.DATE);
       case "time" -> name.sized(Kind.ELAPSED, 0);
       case "datetime" -> name.sized(Kind.TIMESTAMP, 0);
@@ -109,22 +115,29 @@ final class MySqlTypes implements TypeTable {
   @Override
   public Type held(String sqlType, Type values) {
     Type held = held(sqlType);
-    return held.kind() == Kind.BOOLEAN && Numbers.isInteger(values.kind()) ? Type.of(Kind.INT8) : held;
+    return held.kind() == Kind.BOOLEAN && Numbers.isInteger(values.kind())
+        ? Type.of(Kind.INT8)
+        : held;
   }
 
   @Override
   public Mapping mapping(Type held, String sqlType) {
-    
+
     return switch (held.kind()) {
       case BOOLEAN ->
-          Mapping.of(value -> (Boolean) value ? 1L : 0L, (result, column) -> {
-            long value = result.getLong(column);
-            return result.wasNull() ? null : value != 0;
-          });
-      case INT8, INT16, INT32, INT64 -> Mapping.integers().withSelector(sqlType.startsWith("year") ? "(? + 0)" : "?");
+          Mapping.of(
+              value -> (Boolean) value ? 1L : 0L,
+              (result, column) -> {
+                long value = result.getLong(column);
+                return result.wasNull() ? null : value != 0;
+              });
+      case INT8, INT16, INT32, INT64 ->
+          Mapping.integers().withSelector(sqlType.startsWith("year") ? "(? + 0)" : "?");
       // A FLOAT is printed with six digits, so it is read as a double.
       case FLOAT32, FLOAT64 ->
-          Mapping.text(value -> ((Number) value).doubleValue(), text -> Numbers.nearest(Double.valueOf(text), held.kind()))
+          Mapping.text(
+                  value -> ((Number) value).doubleValue(),
+                  text -> Numbers.nearest(Double.valueOf(text), held.kind()))
               .withSelector(held.kind() == Kind.FLOAT32 ? "(? + 0e0)" : "?")
               .withStandIn(MySqlTypes::finite);
       case DECIMAL -> Mapping.text(value -> value, BigDecimal::new).withStandIn(MySqlTypes::finite);
@@ -152,8 +165,10 @@ final class MySqlTypes implements TypeTable {
     boolean last = WireText.writer(held).apply(infinity).equals(TimeText.INFINITY);
     return switch (held.kind()) {
       case DATE -> (last ? LAST : FIRST).toLocalDate();
-      case TIMESTAMP -> !last ? FIRST
-          : LAST.withNano(1_000_000_000 - BigInteger.TEN.pow(9 - held.precision()).intValue());
+      case TIMESTAMP ->
+          !last
+              ? FIRST
+              : LAST.withNano(1_000_000_000 - BigInteger.TEN.pow(9 - held.precision()).intValue());
       default -> Instant.ofEpochSecond(last ? Integer.MAX_VALUE : 1);
     };
   }
@@ -161,8 +176,10 @@ final class MySqlTypes implements TypeTable {
   /** The session is in UTC, so an instant needs no offset. */
   private static String dateText(Object value) {
     Limits.year(value, 0, 9999);
-    return value instanceof LocalDate date ? TimeText.date(date)
-        : TimeText.timestamp(value instanceof Instant instant ? TimeText.utc(instant) : (LocalDateTime) value);
+    return value instanceof LocalDate date
+        ? TimeText.date(date)
+        : TimeText.timestamp(
+            value instanceof Instant instant ? TimeText.utc(instant) : (LocalDateTime) value);
   }
 
   private static String timeText(Object value) {

@@ -18,7 +18,11 @@ final class Postgres implements Database {
   private static final String HOST = "(?:\\[[^\\]/@?]+]|[^\\[\\]/@?:,]*+)(?::\\d{1,5})?";
   private static final Pattern URL =
       Pattern.compile(
-          "jdbc:postgresql:(?://(?:" + HOST + "(?:," + HOST + ")*+/[^/?]*+)?|[^/?]*+|/)"
+          "jdbc:postgresql:(?://(?:"
+              + HOST
+              + "(?:,"
+              + HOST
+              + ")*+/[^/?]*+)?|[^/?]*+|/)"
               + "(?:\\?(?:[^%]++|%\\p{XDigit}{2})*+)?");
 
   private final TypeTable types = new PostgresTypes();

@@ -42,7 +42,6 @@ final class PostgresSession extends ServerSession {
   private final Ddl ddl = new PostgresDdl(this);
   private final Cache<BoundTable, Boolean> copyable = new Cache<>(2048);
   private boolean planningByKey;
-  
 
   PostgresSession(Postgres database, Connection connection, ZoneId zone) throws SQLException {
     super(database, connection, zone);
@@ -81,14 +80,14 @@ final class PostgresSession extends ServerSession {
   @Override
   void end(boolean commit) throws SQLException {
     planningByKey = false;
-    
+
     super.end(commit);
   }
 
   @Override
   void takeDdlLock() throws SQLException {
     Database.run(connection(), "SELECT pg_advisory_xact_lock(" + DDL_LOCK + ")");
-    }
+  }
 
   @Override
   PreparedStatement prepare(String sql) throws SQLException {

@@ -19,9 +19,18 @@ public final class Sessions {
               new Postgres(),
               "org.postgresql.Driver",
               "org.postgresql:postgresql"),
-          new Known("jdbc:mariadb:", MySql.MARIADB, "org.mariadb.jdbc.Driver", "org.mariadb.jdbc:mariadb-java-client"),
-new Known("jdbc:mysql:", MySql.MYSQL, "com.mysql.cj.jdbc.Driver", "com.mysql:mysql-connector-j"),
-new Known("jdbc:duckdb:", new DuckDb(), "org.duckdb.DuckDBDriver", "org.duckdb:duckdb_jdbc"),
+          new Known(
+              "jdbc:mariadb:",
+              MySql.MARIADB,
+              "org.mariadb.jdbc.Driver",
+              "org.mariadb.jdbc:mariadb-java-client"),
+          new Known(
+              "jdbc:mysql:",
+              MySql.MYSQL,
+              "com.mysql.cj.jdbc.Driver",
+              "com.mysql:mysql-connector-j"),
+          new Known(
+              "jdbc:duckdb:", new DuckDb(), "org.duckdb.DuckDBDriver", "org.duckdb:duckdb_jdbc"),
           new Known("jdbc:sqlite:", new Sqlite(), "org.sqlite.JDBC", "org.xerial:sqlite-jdbc"));
 
   private Sessions() {}
@@ -69,14 +78,15 @@ new Known("jdbc:duckdb:", new DuckDb(), "org.duckdb.DuckDBDriver", "org.duckdb:d
   }
 
   private static Known find(String url) {
-    Known found = KNOWN.stream()
-        .filter(known -> url.startsWith(known.prefix()))
-        .findFirst()
-        .orElseThrow(
-            () ->
-                new OperatorException(
-                    "The URL is not that of a supported database. It must begin with one of "
-                        + KNOWN.stream().map(Known::prefix).collect(Collectors.joining(" "))));
+    Known found =
+        KNOWN.stream()
+            .filter(known -> url.startsWith(known.prefix()))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new OperatorException(
+                        "The URL is not that of a supported database. It must begin with one of "
+                            + KNOWN.stream().map(Known::prefix).collect(Collectors.joining(" "))));
     found.database().check(url);
     return found;
   }

@@ -141,7 +141,7 @@ final class SqliteDdl extends EmbeddedDdl {
   /** SQLite cannot drop a default, so a column that is not to keep one is filled by an UPDATE. */
   @Override
   List<String> add(TableName table, NewColumn column, boolean keepDefault) {
-    
+
     String value = defaultOf(column);
     if (keepDefault || value == null || !column.nullable()) {
       return List.of("ALTER TABLE " + quote(table) + " ADD COLUMN " + definition(column));

@@ -1,6 +1,5 @@
 package io.afterimage.sql;
 
-import java.util.function.Function;
 import io.afterimage.change.Type;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
@@ -15,6 +14,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -157,7 +157,7 @@ abstract class StandardDdl implements Ddl {
   }
 
   /** What would make a table that nobody has made yet, for statements that are only shown. */
- final List<String> plannedSource(ExistingTable table) {
+  final List<String> plannedSource(ExistingTable table) {
     Function<List<String>, List<SqlColumn>> named =
         names ->
             names.stream()
@@ -181,7 +181,7 @@ abstract class StandardDdl implements Ddl {
     return source;
   }
 
- final String definition(NewColumn column) {
+  final String definition(NewColumn column) {
     String value = defaultOf(column);
     return quote(column.column().name())
         + " "

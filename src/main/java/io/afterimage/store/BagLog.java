@@ -1,25 +1,25 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.function.Consumer;
 import io.afterimage.change.Cut;
 import io.afterimage.change.Derivation;
 import io.afterimage.change.Entry;
-import java.util.stream.IntStream;
-import io.afterimage.schema.Layout;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.afterimage.schema.LogColumn;
-import java.util.function.LongConsumer;
-import java.util.Map;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
-import java.util.function.Predicate;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.schema.Layout;
+import io.afterimage.schema.LogColumn;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * Reduces the log of a table with no key, one set of equal rows at a time. Copies are stacked: a
@@ -66,7 +66,8 @@ public final class BagLog {
   /** Gives the rows as they were when only some of the changes and cuts had happened. */
   public void rows(Predicate<Entry> happened, Consumer<Row> to) throws SQLException {
     boolean foreignRows =
-        layout.adopted() && table.rules().cuts().stream().allMatch(cut -> cut.reason() == Cut.Reason.IGNORED);
+        layout.adopted()
+            && table.rules().cuts().stream().allMatch(cut -> cut.reason() == Cut.Reason.IGNORED);
     forEachHeap(
         entry -> {
           Cut cut = table.rules().cutEnding(entry);
@@ -84,7 +85,11 @@ public final class BagLog {
   }
 
   private void forEachHeap(
-      Predicate<Entry> counts, Predicate<Entry> happened, boolean withState, LongConsumer progress, Step<List<Heaps.Item>> to)
+      Predicate<Entry> counts,
+      Predicate<Entry> happened,
+      boolean withState,
+      LongConsumer progress,
+      Step<List<Heaps.Item>> to)
       throws SQLException {
     boolean removes = table.progress().mode() != WriteOptions.Mode.INSERT;
     try (Heaps heaps = new Heaps(likeness())) {
@@ -112,8 +117,12 @@ public final class BagLog {
   }
 
   /** Streams a whole table. */
-  public static void forEachRow(Session session, SqlTable table, Consumer<Row> to) throws SQLException {
-    String sql = "SELECT %s FROM %s".formatted(session.selectList(null, table.columns()), session.dialect().quote(table.name()));
+  public static void forEachRow(Session session, SqlTable table, Consumer<Row> to)
+      throws SQLException {
+    String sql =
+        "SELECT %s FROM %s"
+            .formatted(
+                session.selectList(null, table.columns()), session.dialect().quote(table.name()));
     session.stream(sql, table.columns(), List.of(), Row.of(), to);
   }
 
@@ -133,7 +142,9 @@ public final class BagLog {
    */
   private static Stack stack(List<Heaps.Item> heap, boolean onlyHappened) {
     List<Heaps.Item> items = new ArrayList<>(heap);
-    items.sort(Comparator.<Heaps.Item, String>comparing(item -> Cells.text(item.note(), 1)).thenComparing(BagLog::weight));
+    items.sort(
+        Comparator.<Heaps.Item, String>comparing(item -> Cells.text(item.note(), 1))
+            .thenComparing(BagLog::weight));
     Predicate<Heaps.Item> happened = item -> !onlyHappened || Cells.flag(item.note(), 2);
     Stack stack = new Stack(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
     List<Heaps.Item> open = new ArrayList<>();

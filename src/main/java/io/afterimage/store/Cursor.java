@@ -1,10 +1,10 @@
 package io.afterimage.store;
 
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Row;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Where a walk through a table's keys stands between two transactions. */
 final class Cursor {

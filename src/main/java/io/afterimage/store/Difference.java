@@ -1,8 +1,8 @@
 package io.afterimage.store;
 
+import io.afterimage.change.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.afterimage.change.Row;
 
 /**
  * A row in which the state departs from what it should hold.
@@ -12,7 +12,8 @@ import io.afterimage.change.Row;
  * @param columns the places of the wrong values
  * @param copies more than one only in a table with no key
  */
-public record Difference(Way way, Row id, @Nullable Row wanted, List<Integer> columns, long copies) {
+public record Difference(
+    Way way, Row id, @Nullable Row wanted, List<Integer> columns, long copies) {
 
   /** How the state departs. */
   public enum Way {

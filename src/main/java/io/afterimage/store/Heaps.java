@@ -1,26 +1,26 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
-import io.afterimage.change.Bytes;
-import java.util.function.Consumer;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import io.afterimage.change.OperatorException;
-import io.afterimage.change.Row;
-import java.sql.SQLException;
 import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
+import io.afterimage.change.Bytes;
+import io.afterimage.change.OperatorException;
+import io.afterimage.change.Row;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
+import java.io.IOException;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /**
  * Brings equal rows together without an index. Past a few megabytes they are dealt out by their
@@ -132,7 +132,9 @@ public final class Heaps implements AutoCloseable {
     long count;
 
     Pile() throws IOException {
-      file = FileChannel.open(Files.createTempFile("afterimage", ".rows"), READ, WRITE, DELETE_ON_CLOSE);
+      file =
+          FileChannel.open(
+              Files.createTempFile("afterimage", ".rows"), READ, WRITE, DELETE_ON_CLOSE);
       out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
     }
 
@@ -144,7 +146,8 @@ public final class Heaps implements AutoCloseable {
 
     void read(Consumer<Bytes> to) throws IOException {
       out.flush();
-      var in = new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0))));
+      var in =
+          new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0))));
       for (long i = 0; i < count; i++) {
         to.accept(new Bytes(in.readNBytes(in.readInt())));
       }

@@ -1,16 +1,16 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
 import io.afterimage.change.BadRecordException;
-import java.util.BitSet;
 import io.afterimage.change.Derivation;
 import io.afterimage.change.Entry;
-import java.util.stream.IntStream;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Row;
+import io.afterimage.schema.Layout;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Holds some keys of a table's state against the reduction of its log. The state's keys show the
@@ -84,7 +84,9 @@ public final class KeyedDrift {
       for (int i = 0; i < held.length; i++) {
         int place = i;
         try {
-          table.session().lookup(layout.state(), List.of(keys.get(i)), (row, only) -> held[place] = row);
+          table
+              .session()
+              .lookup(layout.state(), List.of(keys.get(i)), (row, only) -> held[place] = row);
         } catch (BadRecordException thisOne) {
           unreadable.set(i);
         }
@@ -120,6 +122,8 @@ public final class KeyedDrift {
       return neverSeen;
     }
     // Where deletes are not applied, neither is a sweep.
-    return applied.isDelete() || table.truncateEnding(applied) != null ? NoRow.ENDED : new Present(applied.after());
+    return applied.isDelete() || table.truncateEnding(applied) != null
+        ? NoRow.ENDED
+        : new Present(applied.after());
   }
 }

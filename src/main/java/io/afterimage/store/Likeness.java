@@ -1,30 +1,31 @@
 package io.afterimage.store;
 
-import java.util.BitSet;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import io.afterimage.change.Kind;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import java.util.Objects;
-import java.util.regex.Pattern;
-import io.afterimage.change.Row;
-import io.afterimage.sql.SqlColumn;
-import java.util.StringJoiner;
-import io.afterimage.change.Type;
-import io.afterimage.change.Values;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.afterimage.change.Kind;
+import io.afterimage.change.Row;
+import io.afterimage.change.Type;
+import io.afterimage.change.Values;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.SqlColumn;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Compares rows by what they mean. Databases respell values: they pad CHAR columns, rewrite JSON
  * and give decimals a scale of their own.
  */
 public final class Likeness {
-  private static final ObjectMapper JSON = new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+  private static final ObjectMapper JSON =
+      new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
   private static final Pattern PADDED = Pattern.compile("(?i)(n?char(acter)?|bpchar) ?(\\(.*)?");
 
   private final List<SqlColumn> columns;
@@ -40,13 +41,16 @@ public final class Likeness {
     this.places = places;
     columns = tables.get(0);
     for (List<SqlColumn> table : tables) {
-      places.stream().filter(place -> PADDED.matcher(table.get(place).sqlType()).matches()).forEach(padded::set);
+      places.stream()
+          .filter(place -> PADDED.matcher(table.get(place).sqlType()).matches())
+          .forEach(padded::set);
     }
   }
 
   /** Compares a table's rows outside their key. */
   public static Likeness of(Layout layout) {
-    return new Likeness(IntStream.of(layout.valueColumns()).boxed().toList(), List.of(layout.state().columns()));
+    return new Likeness(
+        IntStream.of(layout.valueColumns()).boxed().toList(), List.of(layout.state().columns()));
   }
 
   /** The places at which two rows differ. */
@@ -54,7 +58,9 @@ public final class Likeness {
     if (one.equals(other)) {
       return List.of();
     }
-    return places.stream().filter(place -> !Objects.equals(spelling(one, place), spelling(other, place))).toList();
+    return places.stream()
+        .filter(place -> !Objects.equals(spelling(one, place), spelling(other, place)))
+        .toList();
   }
 
   /** What equal rows share, and no others. */
@@ -75,7 +81,11 @@ public final class Likeness {
     if (value instanceof List<?> list) {
       Type element = Objects.requireNonNull(type.element());
       return list.stream()
-          .map(each -> each == null ? "" : spelling(element, each).length() + ":" + spelling(element, each))
+          .map(
+              each ->
+                  each == null
+                      ? ""
+                      : spelling(element, each).length() + ":" + spelling(element, each))
           .collect(Collectors.joining(","));
     }
     if (type.kind() == Kind.JSON && value instanceof String text) {
@@ -91,7 +101,11 @@ public final class Likeness {
   private static String spelling(JsonNode node) {
     if (node.isObject()) {
       return node.properties().stream()
-          .map(member -> Values.json(Type.of(Kind.TEXT), member.getKey()) + ":" + spelling(member.getValue()))
+          .map(
+              member ->
+                  Values.json(Type.of(Kind.TEXT), member.getKey())
+                      + ":"
+                      + spelling(member.getValue()))
           .sorted()
           .collect(Collectors.joining(",", "{", "}"));
     }

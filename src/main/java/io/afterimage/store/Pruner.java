@@ -1,32 +1,32 @@
 package io.afterimage.store;
 
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.afterimage.schema.Catalog;
 import io.afterimage.change.Compaction;
 import io.afterimage.change.Cut;
 import io.afterimage.change.Derivation;
+import io.afterimage.change.Derivation.Flag;
 import io.afterimage.change.Entry;
-import java.util.HashSet;
-import java.time.Instant;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.afterimage.schema.LogColumn;
-import java.util.function.LongConsumer;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.change.Stamp;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.LogColumn;
 import io.afterimage.sql.Session;
-import java.util.Set;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.change.Stamp;
-import io.afterimage.change.Derivation.Flag;
 import io.afterimage.store.StoredTable.Logged;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One walk through a table's log that drops what is older than a time, a page at a step. Each step
@@ -93,7 +93,8 @@ public final class Pruner {
   private boolean pruneKeys(StoredTable table) throws SQLException {
     List<Logged> page = page(table);
     Map<Row, List<Entry>> logs = new LinkedHashMap<>();
-    page.forEach(logged -> logs.computeIfAbsent(logged.key(), key -> new ArrayList<>()).add(logged.entry()));
+    page.forEach(
+        logged -> logs.computeIfAbsent(logged.key(), key -> new ArrayList<>()).add(logged.entry()));
     boolean full = page.size() == StoredTable.PAGE;
     Row cutShort = full ? page.get(page.size() - 1).key() : null;
     if (logs.size() > 1) {
@@ -137,7 +138,8 @@ public final class Pruner {
         continue;
       }
       // The old key's row is about to be forgotten, so the new key must keep what it took.
-      Derivation derivation = entry.has(Flag.KEY_CHANGE) ? entry.derivation().frozen() : entry.derivation();
+      Derivation derivation =
+          entry.has(Flag.KEY_CHANGE) ? entry.derivation().frozen() : entry.derivation();
       edits.mark(key, entry, gap ? derivation.with(Flag.PRUNED) : derivation);
       gap = false;
     }
@@ -167,7 +169,12 @@ public final class Pruner {
       return false;
     }
     Row cutShort = page.get(page.size() - 1).key();
-    Row lastWhole = page.stream().map(Logged::key).filter(id -> !id.equals(cutShort)).reduce((earlier, later) -> later).orElse(null);
+    Row lastWhole =
+        page.stream()
+            .map(Logged::key)
+            .filter(id -> !id.equals(cutShort))
+            .reduce((earlier, later) -> later)
+            .orElse(null);
     if (lastWhole != null || edits.dropped.isEmpty()) {
       cursor.moveTo(lastWhole == null ? cutShort : lastWhole);
     }
@@ -180,10 +187,17 @@ public final class Pruner {
     List<SqlColumn> columns = new ArrayList<>(all.key());
     columns.add(all.columns().get(all.columns().size() - 1));
     List<Row> page =
-        session.page(all.withColumns(columns), Row.of(name, keyChangeDone), StoredTable.PAGE).stream()
+        session
+            .page(all.withColumns(columns), Row.of(name, keyChangeDone), StoredTable.PAGE)
+            .stream()
             .takeWhile(row -> name.equals(row.get(0)))
             .toList();
-    session.delete(all, page.stream().filter(row -> Cells.number(row, 2) < beforeMs).map(row -> Row.of(name, row.get(1))).toList());
+    session.delete(
+        all,
+        page.stream()
+            .filter(row -> Cells.number(row, 2) < beforeMs)
+            .map(row -> Row.of(name, row.get(1)))
+            .toList());
     page.forEach(row -> keyChangeDone = Cells.text(row, 1));
     return page.size() == StoredTable.PAGE;
   }

@@ -1,23 +1,23 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.afterimage.schema.Catalog;
-import java.util.Collections;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import java.util.function.LongConsumer;
-import java.util.Map;
-import java.util.Objects;
 import io.afterimage.change.OperatorException;
-import java.util.Optional;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
-import java.util.TreeMap;
+import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.LongConsumer;
 
 /**
  * Makes state tables the reduction of their changelogs again, while tasks go on writing. It writes
@@ -67,7 +67,8 @@ public final class Rebuilder {
    *
    * @throws OperatorException before anything is written, if a table has no changelog
    */
-  public Map<String, Repairs> rebuild(List<Layout> tables, StateObserver views) throws SQLException {
+  public Map<String, Repairs> rebuild(List<Layout> tables, StateObserver views)
+      throws SQLException {
     Map<String, Layout> layouts = new TreeMap<>();
     Map<String, Repairs> repairs = new TreeMap<>();
     for (Layout layout : tables) {
@@ -80,7 +81,8 @@ public final class Rebuilder {
       removeExtraRows(order.get(i), Objects.requireNonNull(repairs.get(order.get(i))));
     }
     for (String table : order) {
-      restoreRows(Objects.requireNonNull(layouts.get(table)), Objects.requireNonNull(repairs.get(table)));
+      restoreRows(
+          Objects.requireNonNull(layouts.get(table)), Objects.requireNonNull(repairs.get(table)));
     }
     for (String table : order) {
       refillViews(table, views);
@@ -147,7 +149,9 @@ public final class Rebuilder {
               List<Difference> found = new KeyedDrift(table).missingOrWrong(keys);
               if (!table.layout().keepsHistory()) {
                 throw new OperatorException(
-                    "The changelog of table " + layout.name() + " was switched off during the rebuild, which stopped there.");
+                    "The changelog of table "
+                        + layout.name()
+                        + " was switched off during the rebuild, which stopped there.");
               }
               session.update(table.layout().state(), wanted(found, Difference.Way.DIFFERENT));
               session.insert(table.layout().state(), wanted(found, Difference.Way.MISSING));

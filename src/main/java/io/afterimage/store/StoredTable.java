@@ -1,27 +1,27 @@
 package io.afterimage.store;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.stream.Collectors;
 import io.afterimage.change.Cut;
-import io.afterimage.sql.Dialect;
 import io.afterimage.change.Entry;
-import io.afterimage.sql.ExistingTable;
 import io.afterimage.change.History;
 import io.afterimage.change.Kind;
-import io.afterimage.schema.Layout;
-import java.util.List;
-import io.afterimage.schema.LogColumn;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import java.sql.SQLException;
+import io.afterimage.change.TableRules;
+import io.afterimage.change.Type;
+import io.afterimage.schema.Layout;
+import io.afterimage.schema.LogColumn;
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.change.TableRules;
-import io.afterimage.change.Type;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads one table's log and state a page at a time, by their indexes. It belongs to the transaction
@@ -115,7 +115,9 @@ public final class StoredTable {
     int keySize = layout.log().key().size();
     SqlTable bare = log.withColumns(log.columns().subList(0, keySize + LogColumn.values().length));
     return session.page(withImages ? log : bare, place, PAGE).stream()
-        .map(row -> new Logged(rows.key(row), withImages ? rows.entry(row) : rows.withoutImages(row)))
+        .map(
+            row ->
+                new Logged(rows.key(row), withImages ? rows.entry(row) : rows.withoutImages(row)))
         .toList();
   }
 
@@ -142,11 +144,13 @@ public final class StoredTable {
   /** The key's last entry that reached the state. */
   public Optional<Entry> lastApplied(Row key) throws SQLException {
     // A flag is a word of one letter, and no other word holds that letter.
-    String applied = " AND COALESCE(%s, '') NOT LIKE '%%n%%'".formatted(quoted(LogColumn.DERIVATION));
+    String applied =
+        " AND COALESCE(%s, '') NOT LIKE '%%n%%'".formatted(quoted(LogColumn.DERIVATION));
     return select(key, Position.START, applied, " DESC LIMIT 1").stream().findFirst();
   }
 
-  private List<Entry> select(Row key, Position after, String condition, String ending) throws SQLException {
+  private List<Entry> select(Row key, Position after, String condition, String ending)
+      throws SQLException {
     SqlTable log = layout.log();
     Dialect dialect = session.dialect();
     String sql =
@@ -155,13 +159,17 @@ public final class StoredTable {
                 session.selectList("l", log.columns()),
                 dialect.quote(log.name()),
                 log.key().stream()
-                    .map(column -> "l." + dialect.quote(column.name()) + " = " + session.marker(column))
+                    .map(
+                        column ->
+                            "l." + dialect.quote(column.name()) + " = " + session.marker(column))
                     .collect(Collectors.joining(" AND ")),
                 quoted(LogColumn.POSITION),
                 session.marker(rows.column(LogColumn.POSITION)),
                 condition,
                 ending);
-    return session.query(sql, log.columns(), rows.byPosition().key(), place(key, after.text())).stream()
+    return session
+        .query(sql, log.columns(), rows.byPosition().key(), place(key, after.text()))
+        .stream()
         .map(rows::entry)
         .toList();
   }
@@ -194,7 +202,11 @@ public final class StoredTable {
     List<SqlColumn> selected = List.of(rows.column(column));
     String sql =
         "SELECT DISTINCT %s FROM %s WHERE %s LIMIT %s"
-            .formatted(session.selectList(null, selected), session.dialect().quote(layout.log().name()), condition, limit);
+            .formatted(
+                session.selectList(null, selected),
+                session.dialect().quote(layout.log().name()),
+                condition,
+                limit);
     return session.query(sql, selected, List.of(), Row.of());
   }
 

@@ -1,12 +1,12 @@
 package io.afterimage.store;
 
-import java.util.concurrent.locks.LockSupport;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
-import java.util.Optional;
-import java.sql.SQLException;
 import io.afterimage.sql.Session;
+import java.sql.SQLException;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 
 /** Takes turns with the tasks that write a table, one short transaction at a time. */
 final class TableLock {
@@ -36,7 +36,10 @@ final class TableLock {
     try {
       session.begin();
       Layout layout = catalog.lock(tables).get(name);
-      Optional<T> result = layout == null ? Optional.empty() : Optional.of(turn.run(new StoredTable(session, layout)));
+      Optional<T> result =
+          layout == null
+              ? Optional.empty()
+              : Optional.of(turn.run(new StoredTable(session, layout)));
       session.commit();
       return result;
     } catch (SQLException | RuntimeException e) {

@@ -25,9 +25,9 @@ interface Flavor {
   record Pair(Slot slot, String stored, String wanted) {}
 
   /** Refuses a query that this database runs, but whose meaning the view's tables would lose. */
-default void validate(Workspace work, Query query) throws SQLException {}
+  default void validate(Workspace work, Query query) throws SQLException {}
 
-/** Whether tables that are empty between transactions belong to the connection. */
+  /** Whether tables that are empty between transactions belong to the connection. */
   boolean temporaryScratch();
 
   /** An empty table of the declared columns, then the query's, in its types but all nullable. */

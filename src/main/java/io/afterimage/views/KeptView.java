@@ -91,8 +91,8 @@ final class KeptView {
   /** Has the database check the query. */
   void validate() throws SQLException {
     work.describe(select());
-work.flavor.validate(work, query);
-}
+    work.flavor.validate(work, query);
+  }
 
   /** Creates the tables. The view's own stays, with its grants and indexes, if its columns do. */
   void create(boolean exists) throws SQLException {

@@ -1,30 +1,48 @@
 package io.afterimage.views;
 
-import java.sql.SQLException;
-import java.util.List;
-import java.util.ArrayList;
 import io.afterimage.views.Term.Aggregate;
 import io.afterimage.views.Term.Field;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
 
 /** SQLite, where a type belongs to each value and not to its column. */
 final class SqliteFlavor implements Flavor {
-  /** A copy of a column has no collation. A compound query takes it, and so shows if there is one. */
-@Override
-public void validate(Workspace work, Query query) throws SQLException {
-List<Term> compared = new ArrayList<>(query.groups());
-query.outputs().forEach(output -> output.term().find(Aggregate.class).filter(Aggregate::extreme).forEach(compared::add));
-query.sources().forEach(source -> source.link().forEach(l -> compared.add(Term.of(l.own(), l.parent()))));
-for (Field field : compared.stream().flatMap(term -> term.find(Field.class)).toList()) {
-String column = work.dialect.quote(field.column().name());
-String table = work.dialect.quote(query.sources().get(field.source()).layout().state().name());
-String spellings = "SELECT count(*) FROM (SELECT %s FROM %s WHERE 0 UNION VALUES ('a'), ('A'), ('a '))";
-new Refusal(query.name()).when(!work.text(spellings.formatted(column, table)).equals("3"),
-"grouping, joining or taking an extreme by " + column + ", which has a COLLATE clause,");
-}
-}
+  /**
+   * A copy of a column has no collation. A compound query takes it, and so shows if there is one.
+   */
+  @Override
+  public void validate(Workspace work, Query query) throws SQLException {
+    List<Term> compared = new ArrayList<>(query.groups());
+    query
+        .outputs()
+        .forEach(
+            output ->
+                output
+                    .term()
+                    .find(Aggregate.class)
+                    .filter(Aggregate::extreme)
+                    .forEach(compared::add));
+    query
+        .sources()
+        .forEach(source -> source.link().forEach(l -> compared.add(Term.of(l.own(), l.parent()))));
+    for (Field field : compared.stream().flatMap(term -> term.find(Field.class)).toList()) {
+      String column = work.dialect.quote(field.column().name());
+      String table =
+          work.dialect.quote(query.sources().get(field.source()).layout().state().name());
+      String spellings =
+          "SELECT count(*) FROM (SELECT %s FROM %s WHERE 0 UNION VALUES ('a'), ('A'), ('a '))";
+      new Refusal(query.name())
+          .when(
+              !work.text(spellings.formatted(column, table)).equals("3"),
+              "grouping, joining or taking an extreme by "
+                  + column
+                  + ", which has a COLLATE clause,");
+    }
+  }
 
-@Override
-public boolean temporaryScratch() {
+  @Override
+  public boolean temporaryScratch() {
     return true;
   }
 

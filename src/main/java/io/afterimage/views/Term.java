@@ -15,8 +15,8 @@ sealed interface Term {
 
   /** SQL that reads no column. */
   record Text(String sql) implements Term {
-static final Text ONE = new Text("1");
-}
+    static final Text ONE = new Text("1");
+  }
 
   /** A column as the user wrote it, without its quotes. */
   record Name(@Nullable String table, String column) implements Term {
@@ -31,9 +31,9 @@ static final Text ONE = new Text("1");
 
   /** An aggregate; {@code COUNT(*)} is the count of {@link Text#ONE}. */
   record Aggregate(Fold fold, Term argument) implements Term {
-boolean extreme() {
-return fold == Fold.MIN || fold == Fold.MAX;
-}
+    boolean extreme() {
+      return fold == Fold.MIN || fold == Fold.MAX;
+    }
 
     @Override
     public String sql() {
@@ -57,8 +57,6 @@ return fold == Fold.MIN || fold == Fold.MAX;
     MIN,
     MAX
   }
-
-  
 
   /** A sequence of terms and strings. */
   static Term of(Object... parts) {

@@ -120,7 +120,11 @@ class ColumnTypesTest {
 
   @Test
   void structuredTimesAreRead() {
-    assertReads(struct("StructuredZonedTime", "hour", "offsetSeconds"), "{'hour':24,'offsetSeconds':7200}", "time_tz", "22:00:00Z");
+    assertReads(
+        struct("StructuredZonedTime", "hour", "offsetSeconds"),
+        "{'hour':24,'offsetSeconds':7200}",
+        "time_tz",
+        "22:00:00Z");
     assertReads(
         struct("StructuredDate", "year", "month", "day"),
         "{'year':2026,'month':2,'day':28}",
@@ -141,7 +145,11 @@ class ColumnTypesTest {
 
   @Test
   void nestedValuesBecomeArraysOrJson() {
-    assertReads("'type':'array','items':{'type':'string'},'parameters':{'__debezium.source.column.type':'_NUMERIC'}", "['1.50']", "decimal[]", "[1.50]");
+    assertReads(
+        "'type':'array','items':{'type':'string'},'parameters':{'__debezium.source.column.type':'_NUMERIC'}",
+        "['1.50']",
+        "decimal[]",
+        "[1.50]");
     assertReads(
         "'type':'array','name':'io.debezium.data.FloatVector','items':{'type':'float'}",
         "[0.1,2]",

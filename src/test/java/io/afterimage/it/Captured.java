@@ -26,7 +26,8 @@ final class Captured {
     List<ProducerRecord<String, String>> records = new ArrayList<>();
     for (String line : Corpus.of(capture).eventLines()) {
       JsonNode event = parse(line);
-      if (event.path("topic").asText().endsWith("." + table) && keys.test(event.path("key").path("payload"))) {
+      if (event.path("topic").asText().endsWith("." + table)
+          && keys.test(event.path("key").path("payload"))) {
         records.add(new ProducerRecord<>(topic, text(event.get("key")), text(event.get("value"))));
       }
     }

@@ -1,5 +1,7 @@
 package io.afterimage.it;
 
+import static io.afterimage.it.Configs.with;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.afterimage.testkit.Corpus;
 import io.afterimage.testkit.DatabaseServer;
@@ -11,32 +13,32 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static io.afterimage.it.Configs.with;
-
-import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** Runs Debezium's JDBC sink and ours on the same topics with the same configuration. */
 class DebeziumSinkIT {
   static final String PEER = "io.debezium.connector.jdbc.JdbcSinkConnector";
 
-  private static final String REPLICA = "insert.mode=upsert primary.key.mode=record_key delete.enabled=true truncate.enabled=true";
+  private static final String REPLICA =
+      "insert.mode=upsert primary.key.mode=record_key delete.enabled=true truncate.enabled=true";
   private static final Map<String, Integer> SIZES = new HashMap<>();
   private static final List<Run> RUNS = new ArrayList<>();
 
   /** One configuration, and the tables that exist before it starts. */
-  private record Case(String name, Engine engine, String topics, String settings, String... setUp) {}
+  private record Case(
+      String name, Engine engine, String topics, String settings, String... setUp) {}
 
   private record Sink(Connector connector, TestDatabase database) {}
 
@@ -49,18 +51,47 @@ class DebeziumSinkIT {
 
   private static List<Case> cases() {
     return List.of(
-        new Case("replica", Engine.POSTGRESQL, "customers order_lines kinds propagated mysql defaults bare", REPLICA + " quote.identifiers=true"),
-        new Case("replica-mariadb", Engine.MARIADB, "customers order_lines scalars mysql defaults bare", REPLICA + " quote.identifiers=true"),
+        new Case(
+            "replica",
+            Engine.POSTGRESQL,
+            "customers order_lines kinds propagated mysql defaults bare",
+            REPLICA + " quote.identifiers=true"),
+        new Case(
+            "replica-mariadb",
+            Engine.MARIADB,
+            "customers order_lines scalars mysql defaults bare",
+            REPLICA + " quote.identifiers=true"),
         new Case("append", Engine.POSTGRESQL, "order_lines Flat", "insert.mode=insert"),
         new Case("coordinates", Engine.POSTGRESQL, "order_lines", "primary.key.mode=kafka"),
-        new Case("insert", Engine.POSTGRESQL, "kinds", "primary.key.mode=record_key use.time.zone=Asia/Tokyo field.exclude.list=doc,peer.kinds:uid"),
-        new Case("by-value", Engine.POSTGRESQL, "order_lines", "insert.mode=upsert primary.key.mode=record_value primary.key.fields=sku collection.name.format=Cdc.${source.table}", "CREATE SCHEMA cdc"),
-        new Case("by-header", Engine.POSTGRESQL, "headed", "insert.mode=upsert primary.key.mode=record_header"),
-        new Case("update", Engine.POSTGRESQL, "order_lines", "insert.mode=update primary.key.mode=record_key schema.evolution=none field.include.list=order_id,line_no,qty",
+        new Case(
+            "insert",
+            Engine.POSTGRESQL,
+            "kinds",
+            "primary.key.mode=record_key use.time.zone=Asia/Tokyo field.exclude.list=doc,peer.kinds:uid"),
+        new Case(
+            "by-value",
+            Engine.POSTGRESQL,
+            "order_lines",
+            "insert.mode=upsert primary.key.mode=record_value primary.key.fields=sku collection.name.format=Cdc.${source.table}",
+            "CREATE SCHEMA cdc"),
+        new Case(
+            "by-header",
+            Engine.POSTGRESQL,
+            "headed",
+            "insert.mode=upsert primary.key.mode=record_header"),
+        new Case(
+            "update",
+            Engine.POSTGRESQL,
+            "order_lines",
+            "insert.mode=update primary.key.mode=record_key schema.evolution=none field.include.list=order_id,line_no,qty",
             "CREATE TABLE peer_order_lines (line_no int, order_id int, qty numeric(9, 2), note text DEFAULT 'kept', PRIMARY KEY (order_id, line_no))",
             "INSERT INTO peer_order_lines VALUES (2, 1, 0), (9, 9, 9)"),
-        new Case("transforms", Engine.POSTGRESQL, "order_lines",
-            REPLICA + " transforms=flat,fields,route transforms.flat.type=io.debezium.transforms.ExtractNewRecordState"
+        new Case(
+            "transforms",
+            Engine.POSTGRESQL,
+            "order_lines",
+            REPLICA
+                + " transforms=flat,fields,route transforms.flat.type=io.debezium.transforms.ExtractNewRecordState"
                 + " transforms.fields.type=org.apache.kafka.connect.transforms.ReplaceField$Value transforms.fields.renames=qty:Quantity transforms.fields.exclude=sku"
                 + " transforms.route.type=org.apache.kafka.connect.transforms.RegexRouter transforms.route.regex=peer.(.*) transforms.route.replacement=Sales.$1"));
   }
@@ -70,11 +101,19 @@ class DebeziumSinkIT {
     Predicate<JsonNode> ordinary = key -> Set.of(11, 13, 21, 23).contains(key.path("id").asInt());
     publish(Captured.events("pg-basic", "customers", "peer.customers"));
     publish(Captured.events("pg-basic", "order_lines", "peer.order_lines"));
-    publish(Captured.events("pg-types", "kinds", "peer.kinds", key -> key.path("id").asInt() == 21 || key.path("id").asInt() == 23));
+    publish(
+        Captured.events(
+            "pg-types",
+            "kinds",
+            "peer.kinds",
+            key -> key.path("id").asInt() == 21 || key.path("id").asInt() == 23));
     publish(Captured.events("pg-types-other-modes", "kinds", "peer.propagated", ordinary));
     publish(withoutArrays(Captured.events("pg-types", "kinds", "peer.scalars", ordinary)));
-    publish(Captured.events("mysql-basic", "kinds", "peer.mysql", key -> key.path("id").asInt() > 1));
-    publish(Captured.events("pg-null-default", Corpus.of("pg-null-default").tables().get(0), "peer.defaults"));
+    publish(
+        Captured.events("mysql-basic", "kinds", "peer.mysql", key -> key.path("id").asInt() > 1));
+    publish(
+        Captured.events(
+            "pg-null-default", Corpus.of("pg-null-default").tables().get(0), "peer.defaults"));
     publish(Captured.events("pg-unwrapped-bare", "customers", "peer.bare"));
     publish(Captured.events("pg-unwrapped", "order_lines", "peer.Flat"));
     var headed = Captured.events("pg-basic", "order_lines", "peer.headed");
@@ -83,16 +122,24 @@ class DebeziumSinkIT {
     }
     publish(headed);
     for (Case each : cases()) {
-      RUNS.add(new Run(each, start(each, PEER), each.engine() == Engine.MARIADB ? null : start(each, Configs.SINK)));
+      RUNS.add(
+          new Run(
+              each,
+              start(each, PEER),
+              each.engine() == Engine.MARIADB ? null : start(each, Configs.SINK)));
     }
   }
 
   @AfterAll
   static void stopAll() {
-    RUNS.stream().flatMap(run -> Stream.of(run.peer(), run.ours())).filter(x -> x != null).forEach(sink -> {
-      sink.connector().close();
-      sink.database().close();
-    });
+    RUNS.stream()
+        .flatMap(run -> Stream.of(run.peer(), run.ours()))
+        .filter(x -> x != null)
+        .forEach(
+            sink -> {
+              sink.connector().close();
+              sink.database().close();
+            });
   }
 
   static List<Run> runs() {
@@ -103,20 +150,38 @@ class DebeziumSinkIT {
   @MethodSource("runs")
   void bothSinksLeaveTheSameTablesColumnsAndRows(Run run) throws Exception {
     long records = topics(run.of()).mapToLong(SIZES::get).sum();
-    for (Sink sink : Arrays.asList(run.peer(), run.ours())) { if (sink == null) continue;
+    for (Sink sink : Arrays.asList(run.peer(), run.ours())) {
+      if (sink == null) continue;
       try {
-      sink.connector().await().atMost(Duration.ofSeconds(60)).until(() -> Kafka.shared().committedBy(sink.connector().name()) == records);
-      } catch (Throwable e) { System.out.println("STUCK " + sink.connector().name() + " " + sink.connector().client().failure(sink.connector().name()).orElse("").replaceAll("(?m)^\\s+(at |\\.\\.\\. ).*\\R?", "")); }
+        sink.connector()
+            .await()
+            .atMost(Duration.ofSeconds(60))
+            .until(() -> Kafka.shared().committedBy(sink.connector().name()) == records);
+      } catch (Throwable e) {
+        System.out.println(
+            "STUCK "
+                + sink.connector().name()
+                + " "
+                + sink.connector()
+                    .client()
+                    .failure(sink.connector().name())
+                    .orElse("")
+                    .replaceAll("(?m)^\\s+(at |\\.\\.\\. ).*\\R?", ""));
+      }
     }
     List<String> expected = StateTables.of(run.peer().database());
-    Files.write(Path.of("/tmp/decode-src/diff/" + run + ".peer"), expected.stream().sorted().toList());
-    Files.write(Path.of("/tmp/decode-src/diff/" + run + ".ours"), StateTables.of(run.ours().database()).stream().sorted().toList());
+    Files.write(
+        Path.of("/tmp/decode-src/diff/" + run + ".peer"), expected.stream().sorted().toList());
+    Files.write(
+        Path.of("/tmp/decode-src/diff/" + run + ".ours"),
+        StateTables.of(run.ours().database()).stream().sorted().toList());
   }
 
   /** The peer takes the login from its own settings only. */
   static Map<String, String> config(String connectorClass, TestDatabase database, String settings) {
     return with(
-        with(Map.of(),
+        with(
+            Map.of(),
             "connector.class=" + connectorClass,
             "connection.url=" + database.url(),
             "connection.username=" + DatabaseServer.USER,
@@ -132,7 +197,8 @@ class DebeziumSinkIT {
     database.execute(of.setUp());
     String topics = " topics=" + topics(of).collect(Collectors.joining(","));
     String name = (connectorClass.equals(PEER) ? "theirs-" : "ours-") + of.name();
-    return new Sink(Connector.start(name, config(connectorClass, database, of.settings() + topics)), database);
+    return new Sink(
+        Connector.start(name, config(connectorClass, database, of.settings() + topics)), database);
   }
 
   private static Stream<String> topics(Case of) {
@@ -146,8 +212,11 @@ class DebeziumSinkIT {
   }
 
   /** The peer has no array type for MariaDB. */
-  private static List<ProducerRecord<String, String>> withoutArrays(List<ProducerRecord<String, String>> records) {
+  private static List<ProducerRecord<String, String>> withoutArrays(
+      List<ProducerRecord<String, String>> records) {
     String arrayField = ",\\{\"type\":\"array\",\"items\":\\{[^}]*}[^}]*}";
-    return records.stream().map(r -> new ProducerRecord<>(r.topic(), r.key(), r.value().replaceAll(arrayField, ""))).toList();
+    return records.stream()
+        .map(r -> new ProducerRecord<>(r.topic(), r.key(), r.value().replaceAll(arrayField, "")))
+        .toList();
   }
 }

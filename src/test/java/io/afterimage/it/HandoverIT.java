@@ -1,23 +1,25 @@
 package io.afterimage.it;
 
+import static io.afterimage.it.DebeziumSinkIT.PEER;
+import static io.afterimage.it.DebeziumSinkIT.config;
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Kafka;
 import io.afterimage.testkit.TestDatabase;
 import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.api.Test;
-import static io.afterimage.it.DebeziumSinkIT.PEER;
-import static io.afterimage.it.DebeziumSinkIT.config;
-
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
 
 /** One connector name, one consumer group and one table, under changing classes. */
 class HandoverIT {
   private static final String NAME = "handover";
   private static final String TOPIC = "handover.customers";
   private static final String SETTINGS =
-      "topics=" + TOPIC + " insert.mode=upsert primary.key.mode=record_key delete.enabled=true quote.identifiers=true";
+      "topics="
+          + TOPIC
+          + " insert.mode=upsert primary.key.mode=record_key delete.enabled=true quote.identifiers=true";
 
   @Test
   void weTakeOverInMidStreamAndCanHandBack() throws SQLException {
@@ -41,12 +43,20 @@ class HandoverIT {
           .containsExactlyInAnyOrder("102|d", "102|c", "105|c", "103|d", "203|c");
 
       swap(connector, PEER, database);
-      feed(connector, Captured.events("pg-basic", "customers", TOPIC, key -> key.path("customer_id").asInt() == 104).subList(0, 1), events.size() + 1);
-      assertThat(database.lines(rows)).containsAll(Customers.expected()).contains("104|d@example.com|basic");
+      feed(
+          connector,
+          Captured.events(
+                  "pg-basic", "customers", TOPIC, key -> key.path("customer_id").asInt() == 104)
+              .subList(0, 1),
+          events.size() + 1);
+      assertThat(database.lines(rows))
+          .containsAll(Customers.expected())
+          .contains("104|d@example.com|basic");
     }
   }
 
-  private static void feed(Connector connector, List<ProducerRecord<String, String>> records, int total) {
+  private static void feed(
+      Connector connector, List<ProducerRecord<String, String>> records, int total) {
     Kafka.shared().produce(records);
     connector.await().until(() -> Kafka.shared().committedBy(NAME) == total);
   }

@@ -1,13 +1,13 @@
 package io.afterimage.it;
 
 import io.afterimage.testkit.TestDatabase;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Describes a database's state tables in lines that can be compared: columns, keys and rows. */
 final class StateTables {
@@ -16,7 +16,10 @@ final class StateTables {
   static List<String> of(TestDatabase database) throws SQLException {
     List<String> lines = new ArrayList<>();
     try (Connection connection = database.connect();
-        ResultSet tables = connection.getMetaData().getTables(connection.getCatalog(), null, "%", new String[] {"TABLE"})) {
+        ResultSet tables =
+            connection
+                .getMetaData()
+                .getTables(connection.getCatalog(), null, "%", new String[] {"TABLE"})) {
       while (tables.next()) {
         String name = tables.getString("TABLE_NAME");
         if (!name.startsWith("afterimage_") && !name.endsWith("_changelog")) {
@@ -27,12 +30,24 @@ final class StateTables {
     return lines;
   }
 
-  private static void describe(Connection connection, String schema, String table, List<String> lines) throws SQLException {
+  private static void describe(
+      Connection connection, String schema, String table, List<String> lines) throws SQLException {
     DatabaseMetaData metadata = connection.getMetaData();
     String name = schema == null ? table : schema + "." + table;
     try (ResultSet columns = metadata.getColumns(connection.getCatalog(), schema, table, "%")) {
       while (columns.next()) {
-        lines.add(name + " column " + cells(columns, "ORDINAL_POSITION", "COLUMN_NAME", "TYPE_NAME", "COLUMN_SIZE", "DECIMAL_DIGITS", "IS_NULLABLE", "COLUMN_DEF"));
+        lines.add(
+            name
+                + " column "
+                + cells(
+                    columns,
+                    "ORDINAL_POSITION",
+                    "COLUMN_NAME",
+                    "TYPE_NAME",
+                    "COLUMN_SIZE",
+                    "DECIMAL_DIGITS",
+                    "IS_NULLABLE",
+                    "COLUMN_DEF"));
       }
     }
     try (ResultSet key = metadata.getPrimaryKeys(connection.getCatalog(), schema, table)) {
@@ -42,7 +57,9 @@ final class StateTables {
     }
     String quote = metadata.getIdentifierQuoteString();
     try (Statement statement = connection.createStatement();
-        ResultSet rows = statement.executeQuery("SELECT * FROM " + quote + name.replace(".", quote + "." + quote) + quote)) {
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT * FROM " + quote + name.replace(".", quote + "." + quote) + quote)) {
       while (rows.next()) {
         List<String> values = new ArrayList<>();
         for (int i = 1; i <= rows.getMetaData().getColumnCount(); i++) {

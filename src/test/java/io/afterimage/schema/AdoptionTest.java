@@ -10,11 +10,11 @@ import io.afterimage.change.OperatorException;
 import io.afterimage.change.Row;
 import io.afterimage.change.Shape;
 import io.afterimage.change.Types;
-import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.ExistingColumn;
-import org.junit.jupiter.api.Test;
+import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.testkit.Engine;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -139,13 +139,17 @@ class AdoptionTest {
 
   @Test
   void tableForDebeziumsUsersHasThatSinksTypesAndStillEvolves() throws Exception {
-    SchemaOptions peer = new SchemaOptions(true, true, true, "${collection}_changelog", false, true, SchemaOptions.Peer.DEBEZIUM);
+    SchemaOptions peer =
+        new SchemaOptions(
+            true, true, true, "${collection}_changelog", false, true, SchemaOptions.Peer.DEBEZIUM);
     try (Sink sink = new Sink(Engine.POSTGRESQL, peer)) {
       sink.prepare(shape("*id:text", "at:timestamp(3)", "day:date"));
       sink.prepare(shape("*id:text", "at:timestamp(6)", "day:timestamp(6)"));
 
-      assertThat(sink.inspect("t").columns()).extracting(ExistingColumn::sqlType)
-          .containsExactly("text", "timestamp(6) without time zone", "timestamp(6) without time zone");
+      assertThat(sink.inspect("t").columns())
+          .extracting(ExistingColumn::sqlType)
+          .containsExactly(
+              "text", "timestamp(6) without time zone", "timestamp(6) without time zone");
     }
   }
 }

@@ -291,12 +291,14 @@ class EvolutionTest {
     try (Sink sink = new Sink(engine)) {
       Shape later = shape("*id:int32", "day:timestamp(6)", "price:decimal(32,4)", "note:text?");
       LocalDate day = LocalDate.of(2026, 1, 2);
-      sink.insert(shape("*id:int32", "day:date", "price:decimal(30,2)"), 1L, day, new BigDecimal("1.50"));
+      sink.insert(
+          shape("*id:int32", "day:date", "price:decimal(30,2)"), 1L, day, new BigDecimal("1.50"));
       sink.restart(Sink.NO_DDL);
 
       sink.obey(() -> sink.prepare(later));
 
-      assertThat(sink.state(sink.prepare(later))).containsExactly(Row.of(1L, day.atStartOfDay(), new BigDecimal("1.5000"), null));
+      assertThat(sink.state(sink.prepare(later)))
+          .containsExactly(Row.of(1L, day.atStartOfDay(), new BigDecimal("1.5000"), null));
     }
   }
 

@@ -210,17 +210,20 @@ class ViewsTest {
   }
 
   @Test
-void aSqliteCollationThatGroupsWouldLoseIsRefused() throws SQLException {
-try (TestDatabase database = Engine.SQLITE.create()) {
-database.execute("CREATE TABLE accounts (id INTEGER PRIMARY KEY, branch TEXT COLLATE NOCASE, balance INTEGER)");
-try (Sink sink = new Sink(database, Map.of("v", SUMS))) {
-assertThatThrownBy(() -> sink.write(accounts.put(1L, "a", 5L))).isInstanceOf(OperatorException.class).hasMessageContaining("COLLATE");
-}
-}
-}
+  void aSqliteCollationThatGroupsWouldLoseIsRefused() throws SQLException {
+    try (TestDatabase database = Engine.SQLITE.create()) {
+      database.execute(
+          "CREATE TABLE accounts (id INTEGER PRIMARY KEY, branch TEXT COLLATE NOCASE, balance INTEGER)");
+      try (Sink sink = new Sink(database, Map.of("v", SUMS))) {
+        assertThatThrownBy(() -> sink.write(accounts.put(1L, "a", 5L)))
+            .isInstanceOf(OperatorException.class)
+            .hasMessageContaining("COLLATE");
+      }
+    }
+  }
 
-@Test
-void aViewWaitsForAllItsTables() throws SQLException {
+  @Test
+  void aViewWaitsForAllItsTables() throws SQLException {
     String sql = "SELECT a.id, b.city FROM accounts a LEFT JOIN Branches b ON a.branch = b.branch";
     Source.Table branches = source.table("branches", 1, BRANCH, column("city", Type.of(Kind.TEXT)));
     try (TestDatabase database = Engine.SQLITE.create();
