@@ -3,11 +3,14 @@ package io.afterimage.cli;
 import io.afterimage.config.Settings;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
+import io.afterimage.schema.Layout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.Sessions;
+import io.afterimage.store.StoredTable;
 import java.sql.SQLException;
+import java.util.List;
 
 /** A database that the connector has written to. Opening it creates and changes nothing. */
 record ExistingDatabase(Settings settings, Session session, Catalog catalog) {
@@ -25,6 +28,23 @@ record ExistingDatabase(Settings settings, Session session, Catalog catalog) {
     } catch (SQLException e) {
       throw failure("The database failed", e, connection);
     }
+  }
+
+  /** The named tables, or all where none is named. Call it outside a transaction. */
+  List<Layout> tables(List<String> names) throws SQLException {
+    session.beginSnapshot();
+    try {
+      return TableChoice.of(catalog.layouts(), names);
+    } finally {
+      session.rollback();
+    }
+  }
+
+  /** Starts a snapshot, of any length, and opens one table in it. */
+  StoredTable snapshotOf(String table) throws SQLException {
+    session.allowLongStatements();
+    session.beginSnapshot();
+    return new StoredTable(session, TableChoice.of(catalog.layouts(), table));
   }
 
   /** Connects to any database, which an error calls by the given name. */

@@ -25,6 +25,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
       DemoCommand.class,
       ReplayCommand.class,
       StatusCommand.class,
+      VerifyCommand.class,
+      HistoryCommand.class,
+      AsOfCommand.class,
+      RebuildCommand.class,
+      PruneCommand.class,
       DdlCommand.class,
     },
     footer = {

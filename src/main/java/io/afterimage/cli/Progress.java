@@ -3,6 +3,8 @@ package io.afterimage.cli;
 import java.io.PrintWriter;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 
 /** One line on a terminal that shows how far long work has come. Elsewhere it prints nothing. */
 final class Progress implements AutoCloseable {
@@ -31,6 +33,12 @@ final class Progress implements AutoCloseable {
     lastDrawn = now;
     double rate = count * 1e9 / Math.max(now - started, 1);
     draw(bar(fraction) + String.format(Locale.ROOT, "%,d %s, %,.0f/s", count, unit, rate));
+  }
+
+  /** Shows a running total, for work that tells of each further number that it has done. */
+  LongConsumer counter() {
+    var total = new AtomicLong();
+    return more -> update(total.addAndGet(more), Double.NaN);
   }
 
   /** Prints a line that stays, above the bar. */

@@ -146,6 +146,16 @@ public final class Settings {
     return values.given("errors.tolerance", "none").equalsIgnoreCase("all");
   }
 
+  /**
+   * Reads a duration as {@code changelog.retention} does.
+   *
+   * @throws ConfigException if it is none
+   */
+  public static Duration retentionOf(String text) {
+    Checks.duration().ensureValid("retention", text.isEmpty() ? " " : text);
+    return Checks.durationOf(text);
+  }
+
   public Optional<Duration> retention() {
     String text = values.text(Setting.RETENTION);
     return text.isEmpty() ? Optional.empty() : Optional.of(Checks.durationOf(text));

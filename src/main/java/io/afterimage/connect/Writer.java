@@ -17,12 +17,14 @@ final class Writer implements Runnable {
   private final Backlog backlog;
   private final Destination destination;
   private final Sieve sieve;
+  private final Retention retention;
   private final Duration patience;
 
   Writer(Settings settings, Backlog backlog, Destination destination, DeadLetters deadLetters) {
     this.backlog = backlog;
     this.destination = destination;
     sieve = new Sieve(destination::write, deadLetters::refused);
+    retention = new Retention(settings, destination);
     patience = settings.retryBackoff().multipliedBy(settings.maxRetries());
   }
 
@@ -41,6 +43,7 @@ final class Writer implements Runnable {
           boolean full = backlog.fillsBatch(stuck);
           stuck = sieve.land(batch, parcel -> full || isHopeless(parcel, caughtUp));
         }
+        retention.after(batch);
       }
     } catch (InterruptedException e) {
       // The task is stopping, and Kafka keeps what was not written.

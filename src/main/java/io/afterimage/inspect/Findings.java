@@ -102,6 +102,11 @@ public final class Findings {
     return List.copyOf(gaps);
   }
 
+  /** The names of the table's columns at these places. */
+  public List<String> names(List<Integer> places) {
+    return places.stream().map(place -> layout.columns().get(place).name()).toList();
+  }
+
   /** What the check left out, and why. */
   public List<String> notes() {
     return List.copyOf(notes);

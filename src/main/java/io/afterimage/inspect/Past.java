@@ -27,7 +27,7 @@ public final class Past {
    *
    * @throws OperatorException if it keeps none
    */
-  public Past(StoredTable table) {
+  public Past(StoredTable table) throws SQLException {
     this.table = table;
     layout = table.layout();
     if (!layout.keepsHistory()) {
@@ -35,6 +35,11 @@ public final class Past {
           "Table "
               + layout.name()
               + " has no history: it is written with changelog.enabled=false.");
+    }
+    Optional<String> loss = table.lossOfLog();
+    if (loss.isPresent()) {
+      throw new OperatorException(
+          "Table " + layout.name() + " has no history: " + loss.get() + ".");
     }
   }
 

@@ -104,6 +104,7 @@ public final class SourceCheck {
   private List<SourceTable> find(List<String> names, Layout layout) throws SourceFailure {
     Map<TableName, SourceTable> tables = new LinkedHashMap<>();
     try {
+      source.allowLongStatements();
       source.beginSnapshot();
       for (String name : names) {
         SourceTable.find(source, name)

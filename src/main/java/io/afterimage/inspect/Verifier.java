@@ -1,18 +1,22 @@
 package io.afterimage.inspect;
 
+import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
-import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.Session;
 import io.afterimage.store.BagLog;
 import io.afterimage.store.KeyedDrift;
 import io.afterimage.store.StoredTable;
 import io.afterimage.store.WriteOptions;
+import io.afterimage.views.Views;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 
 /** Checks tables against their own logs. Use it within one snapshot. */
 public final class Verifier {
+  private final Session session;
   private final int limit;
   private final LongConsumer progress;
 
@@ -22,20 +26,42 @@ public final class Verifier {
    * @param limit how many of each check's findings are kept to be shown
    * @param progress told of each further number of rows that were looked at
    */
-  public Verifier(int limit, LongConsumer progress) {
+  public Verifier(Session session, int limit, LongConsumer progress) {
+    this.session = session;
     this.limit = limit;
     this.progress = progress;
   }
 
+  /** Checks each table's state and its chain of images. */
+  public Verification tables(List<Layout> layouts) throws SQLException {
+    List<Findings> checks = new ArrayList<>();
+    for (Layout layout : layouts) {
+      StoredTable table = new StoredTable(session, layout);
+      checks.add(state(table));
+      chain(table).ifPresent(checks::add);
+    }
+    return new Verification(checks, Verification.OfViews.NONE);
+  }
+
+  /** Checks the views, unless a state table is not whole, on which their queries would fail. */
+  public Verification.OfViews views(Catalog catalog) throws SQLException {
+    for (Layout layout : catalog.layouts()) {
+      if (new StoredTable(session, layout).lack(layout.state()).isPresent()) {
+        return Verification.OfViews.NONE;
+      }
+    }
+    return new Verification.OfViews(
+        Views.check(session, catalog), List.copyOf(Views.dropped(session).keySet()));
+  }
+
   /** Whether the state is the reduction of the log. */
-  public Findings state(StoredTable table) throws SQLException {
+  private Findings state(StoredTable table) throws SQLException {
     Layout layout = table.layout();
     Findings findings = new Findings(layout, Findings.Check.STATE, limit);
-    for (SqlTable needed : List.of(layout.log(), layout.state())) {
-      Optional<String> lack = table.lack(needed);
-      if (lack.isPresent()) {
-        return findings.stoppedBy(lack.get());
-      }
+    Optional<String> lack = table.lossOfLog();
+    lack = lack.isPresent() ? lack : table.lack(layout.state());
+    if (lack.isPresent()) {
+      return findings.stoppedBy(lack.get());
     }
     if (!layout.keepsHistory()) {
       findings.note("with no changelog, only which keys have a row is checked");
@@ -68,7 +94,7 @@ public final class Verifier {
   }
 
   /** Whether each change starts where the one before it ended. Empty where there is no chain. */
-  public Optional<Findings> chain(StoredTable table) throws SQLException {
+  private Optional<Findings> chain(StoredTable table) throws SQLException {
     Layout layout = table.layout();
     if (!table.hasKey() || !layout.keepsHistory() || table.lack(layout.log()).isPresent()) {
       return Optional.empty();

@@ -6,6 +6,7 @@ import io.afterimage.change.Kind;
 import io.afterimage.change.Type;
 import io.afterimage.change.Values;
 import java.math.BigDecimal;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -13,11 +14,12 @@ import java.time.LocalDateTime;
 import java.time.OffsetTime;
 import java.util.HexFormat;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 
 /** Writes values as the text that servers take, and reads both that and {@link Values#text}. */
-final class WireText {
+public final class WireText {
   private WireText() {}
 
   static Function<Object, String> writer(Type type) {
@@ -37,6 +39,15 @@ final class WireText {
   /** As {@link #writer}, for a column of text, where an interval is in ISO 8601. */
   static Function<Object, String> stored(Type type) {
     return type.kind() == Kind.INTERVAL ? value -> Values.text(type, value) : writer(type);
+  }
+
+  /** The value that a person's text stands for, if it is one of that type. */
+  public static Optional<Object> parse(Type type, String text) {
+    try {
+      return Optional.of(reader(type).apply(text));
+    } catch (Unfit | ArithmeticException | DateTimeException | IllegalArgumentException e) {
+      return Optional.empty();
+    }
   }
 
   static Function<String, Object> reader(Type type) {

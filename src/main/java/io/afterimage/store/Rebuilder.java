@@ -1,7 +1,6 @@
 package io.afterimage.store;
 
 import io.afterimage.change.OperatorException;
-import io.afterimage.change.Position;
 import io.afterimage.change.Row;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
@@ -18,6 +17,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes state tables the reduction of their changelogs again, while tasks go on writing. It writes
@@ -45,6 +45,7 @@ public final class Rebuilder {
   public static final class Repairs {
     private final long[] rows = new long[Difference.Way.values().length];
     private boolean recreated;
+    private @Nullable String obstacle;
 
     /** How many rows that departed in this way were mended. */
     public long rows(Difference.Way way) {
@@ -56,6 +57,11 @@ public final class Rebuilder {
       return recreated;
     }
 
+    /** Why there is no changelog to go by, so that the table was left as it is. */
+    public Optional<String> obstacle() {
+      return Optional.ofNullable(obstacle);
+    }
+
     private void count(Difference difference) {
       rows[difference.way().ordinal()] += difference.copies();
     }
@@ -64,8 +70,6 @@ public final class Rebuilder {
   /**
    * Mends the tables, and then fills the views that read them. The mending goes past the views:
    * they never saw the damage, so they must not see it undone.
-   *
-   * @throws OperatorException before anything is written, if a table has no changelog
    */
   public Map<String, Repairs> rebuild(List<Layout> tables, StateObserver views)
       throws SQLException {
@@ -77,10 +81,14 @@ public final class Rebuilder {
     }
     // Extra rows go first and from the children up, which frees unique values and foreign keys.
     List<String> order = new ArrayList<>(BatchWriter.parentsFirst(layouts.keySet(), layouts));
-    for (int i = order.size() - 1; i >= 0; i--) {
-      removeExtraRows(order.get(i), Objects.requireNonNull(repairs.get(order.get(i))));
+    List<String> mendable =
+        order.stream()
+            .filter(table -> Objects.requireNonNull(repairs.get(table)).obstacle == null)
+            .toList();
+    for (int i = mendable.size() - 1; i >= 0; i--) {
+      removeExtraRows(mendable.get(i), Objects.requireNonNull(repairs.get(mendable.get(i))));
     }
-    for (String table : order) {
+    for (String table : mendable) {
       restoreRows(
           Objects.requireNonNull(layouts.get(table)), Objects.requireNonNull(repairs.get(table)));
     }
@@ -91,32 +99,19 @@ public final class Rebuilder {
   }
 
   private Repairs survey(Layout layout) throws SQLException {
-    if (!layout.keepsHistory()) {
-      throw refusal(layout, "it is written with changelog.enabled=false");
-    }
     session.beginSnapshot();
     try {
       StoredTable table = new StoredTable(session, layout);
-      Optional<String> lack = table.lack(layout.log());
-      if (lack.isPresent()) {
-        throw refusal(layout, lack.get());
-      }
-      // Pruning always leaves a row, so this is somebody's doing.
-      if (table.isEmpty(layout.log()) && table.progress().highest().isAfter(Position.START)) {
-        throw refusal(layout, "table " + layout.log().name() + " has been emptied");
-      }
       Repairs repairs = new Repairs();
-      repairs.recreated = table.lack(layout.state()).isPresent();
+      repairs.obstacle =
+          layout.keepsHistory()
+              ? table.lossOfLog().orElse(null)
+              : "it is written with changelog.enabled=false";
+      repairs.recreated = repairs.obstacle == null && table.lack(layout.state()).isPresent();
       return repairs;
     } finally {
       session.rollback();
     }
-  }
-
-  private static OperatorException refusal(Layout layout, String cause) {
-    return new OperatorException(
-        "Table %s has no changelog to rebuild from: %s. Nothing was changed. Take a new snapshot at the source instead, or name other tables with --table."
-            .formatted(layout.name(), cause));
   }
 
   private void removeExtraRows(String name, Repairs repairs) throws SQLException {

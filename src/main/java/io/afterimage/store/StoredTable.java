@@ -210,8 +210,21 @@ public final class StoredTable {
     return session.query(sql, selected, List.of(), Row.of());
   }
 
-  /** Whether the state or the log has no row at all. */
-  public boolean isEmpty(SqlTable table) throws SQLException {
+  /** What was done to the log, if it can no longer speak for the state, as words for a person. */
+  public Optional<String> lossOfLog() throws SQLException {
+    Optional<String> lack = lack(layout.log());
+    // Pruning always leaves a row, so an empty log is somebody's doing.
+    if (lack.isEmpty()
+        && layout.keepsHistory()
+        && !layout.adopted()
+        && isEmpty(layout.log())
+        && progress().highest().isAfter(Position.START)) {
+      return Optional.of("table " + layout.log().name() + " has been emptied");
+    }
+    return lack;
+  }
+
+  private boolean isEmpty(SqlTable table) throws SQLException {
     SqlColumn one = session.dialect().column("one", Type.of(Kind.INT64), false);
     String sql = "SELECT 1 FROM " + session.dialect().quote(table.name()) + " LIMIT 1";
     return session.query(sql, List.of(one), List.of(), Row.of()).isEmpty();

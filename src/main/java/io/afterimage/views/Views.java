@@ -75,15 +75,32 @@ public final class Views implements StateObserver {
     return Registry.table(dialect);
   }
 
-  /** Compares each stored view with its query. Call it in a snapshot; it writes nothing. */
+  /** The queries, by name, of the views whose tables somebody dropped. Call it in a snapshot. */
+  public static Map<String, String> dropped(Session session) throws SQLException {
+    Map<String, String> dropped = new TreeMap<>();
+    if (session.ddl().inspect(bookkeeping(session.dialect()).name()).isPresent()) {
+      for (Entry entry : new Registry(session).read().values()) {
+        if (entry.signature() != null
+            && session.ddl().inspect(Binder.tableOf(entry.name())).isEmpty()) {
+          dropped.put(entry.name(), entry.sql());
+        }
+      }
+    }
+    return dropped;
+  }
+
+  /**
+   * Compares each view that has a table with its query. Call it in a snapshot; it writes nothing.
+   */
   public static List<ViewCheck> check(Session session, Catalog catalog) throws SQLException {
     if (session.ddl().inspect(bookkeeping(session.dialect()).name()).isEmpty()) {
       return List.of();
     }
     List<Layout> layouts = catalog.layouts();
+    Set<String> dropped = dropped(session).keySet();
     List<ViewCheck> checks = new ArrayList<>();
     for (Entry entry : new Registry(session).read().values()) {
-      if (entry.isRetired()) {
+      if (entry.isRetired() || dropped.contains(entry.name())) {
         continue;
       }
       Optional<Query> query =

@@ -1,0 +1,93 @@
+package io.afterimage.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import io.afterimage.change.Column;
+import io.afterimage.change.Row;
+import io.afterimage.change.Types;
+import io.afterimage.change.Values;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.WireText;
+import java.util.Arrays;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.ParameterException;
+
+/** Reads a row's key from {@code --key K=V}. */
+final class KeyArgument {
+  static final String HELP =
+      "A column of the row's key, and its value. Repeat it for a key of several columns.";
+
+  private final CommandLine command;
+  private final Layout layout;
+  private final List<Column> columns;
+
+  KeyArgument(CommandLine command, Layout layout) {
+    this.command = command;
+    this.layout = layout;
+    columns = IntStream.of(layout.keyColumns()).mapToObj(layout.columns()::get).toList();
+  }
+
+  Row read(List<String> arguments) {
+    if (columns.isEmpty()) {
+      throw new CommandException(
+          "Table %s has no key, so its rows cannot be followed one by one. Use as-of without --key, or read %s."
+              .formatted(layout.name(), layout.log().name()));
+    }
+    @Nullable Object[] values = new Object[columns.size()];
+    for (String pair : pairs(arguments)) {
+      int equals = pair.indexOf('=');
+      int place = equals < 0 ? -1 : placeOf(pair.substring(0, equals).strip());
+      if (place < 0 || values[place] != null) {
+        throw wrongColumns();
+      }
+      values[place] = value(columns.get(place), pair.substring(equals + 1));
+    }
+    if (Arrays.asList(values).contains(null)) {
+      throw wrongColumns();
+    }
+    return new Row(values);
+  }
+
+  /** A whole key may also stand in one argument, with commas, as reports print it. */
+  private List<String> pairs(List<String> arguments) {
+    if (arguments.size() > 1 || columns.size() == 1) {
+      return arguments;
+    }
+    String names = columns.stream().map(c -> Pattern.quote(c.name())).collect(joining("|"));
+    return List.of(arguments.get(0).split("(?i),(?=(" + names + ")=)", -1));
+  }
+
+  private int placeOf(String name) {
+    List<String> names = columns.stream().map(Column::name).toList();
+    return names.contains(name)
+        ? names.indexOf(name)
+        : IntStream.range(0, names.size())
+            .filter(i -> names.get(i).equalsIgnoreCase(name))
+            .findFirst()
+            .orElse(-1);
+  }
+
+  private Object value(Column column, String text) {
+    return WireText.parse(column.type(), text)
+        .map(value -> Values.canonical(column.type(), value))
+        .orElseThrow(
+            () ->
+                new ParameterException(
+                    command,
+                    "Column %s is of type %s, and '%s' is not"
+                        .formatted(column.name(), Types.name(column.type()), text)));
+  }
+
+  private ParameterException wrongColumns() {
+    return new ParameterException(
+        command,
+        "A row of %s is named with %s"
+            .formatted(
+                layout.name(),
+                columns.stream().map(c -> "--key " + c.name() + "=VALUE").collect(joining(" "))));
+  }
+}

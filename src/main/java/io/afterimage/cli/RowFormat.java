@@ -1,0 +1,61 @@
+package io.afterimage.cli;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
+import io.afterimage.change.Column;
+import io.afterimage.change.Row;
+import io.afterimage.change.Values;
+import io.afterimage.schema.Layout;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Prints rows of these columns, the same whichever database they came from. */
+record RowFormat(List<Column> columns) {
+
+  /** For what names a row of the table: its key, or all of it where there is none. */
+  static RowFormat ofIdentity(Layout layout) {
+    return layout.keyColumns().length == 0
+        ? new RowFormat(layout.columns())
+        : of(layout, layout.keyColumns());
+  }
+
+  static RowFormat of(Layout layout, int[] places) {
+    return new RowFormat(IntStream.of(places).mapToObj(layout.columns()::get).toList());
+  }
+
+  List<String> names() {
+    return columns.stream().map(Column::name).toList();
+  }
+
+  List<String> cells(Row row) {
+    return IntStream.range(0, columns.size()).mapToObj(i -> cell(i, row.get(i))).toList();
+  }
+
+  /** Such as {@code order_id=7,line=2}, which {@code --key} reads. */
+  String pairs(Row row) {
+    return IntStream.range(0, columns.size())
+        .mapToObj(i -> columns.get(i).name() + "=" + cell(i, row.get(i)))
+        .collect(Collectors.joining(","));
+  }
+
+  @Nullable ObjectNode json(@Nullable Row row) {
+    if (row == null) {
+      return null;
+    }
+    ObjectNode json = JsonNodeFactory.instance.objectNode();
+    for (int i = 0; i < columns.size(); i++) {
+      // A JSON column keeps its own line breaks, which can only stand between its tokens.
+      String value =
+          Values.json(columns.get(i).type(), row.get(i)).replace('\n', ' ').replace('\r', ' ');
+      json.putRawValue(columns.get(i).name(), new RawValue(value));
+    }
+    return json;
+  }
+
+  private String cell(int place, @Nullable Object value) {
+    return value == null ? "NULL" : Values.text(columns.get(place).type(), value);
+  }
+}

@@ -1,0 +1,43 @@
+package io.afterimage.cli;
+
+import io.afterimage.schema.Layout;
+import java.util.List;
+import java.util.function.BiPredicate;
+
+/** Finds the tables that a person named with {@code --table}. */
+final class TableChoice {
+  private static final int MOST_LISTED = 20;
+
+  private TableChoice() {}
+
+  /** All tables where none is named. */
+  static List<Layout> of(List<Layout> all, List<String> names) {
+    return names.isEmpty() ? all : names.stream().map(name -> of(all, name)).distinct().toList();
+  }
+
+  /**
+   * By the name that its changes carry or that of its state table, in any case if that is clear.
+   */
+  static Layout of(List<Layout> all, String name) {
+    for (BiPredicate<String, String> same :
+        List.<BiPredicate<String, String>>of(String::equals, String::equalsIgnoreCase)) {
+      List<Layout> found =
+          all.stream()
+              .filter(
+                  table ->
+                      same.test(name, table.name())
+                          || same.test(name, table.state().name().toString()))
+              .toList();
+      if (found.size() == 1) {
+        return found.get(0);
+      }
+    }
+    List<String> known = all.stream().map(Layout::name).limit(MOST_LISTED).toList();
+    throw new CommandException(
+        "The connector keeps no table %s here. It has %s%s."
+            .formatted(
+                name,
+                known.isEmpty() ? "none yet" : String.join(", ", known),
+                all.size() > known.size() ? " and more, which `afterimage status` lists" : ""));
+  }
+}

@@ -1,0 +1,148 @@
+package io.afterimage.cli;
+
+import io.afterimage.inspect.Findings;
+import io.afterimage.inspect.SourceCheck;
+import io.afterimage.inspect.Verification;
+import io.afterimage.inspect.Verifier;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.Session;
+import java.io.PrintWriter;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParentCommand;
+import picocli.CommandLine.Spec;
+
+@Command(
+    name = "verify",
+    header = "Check the state against the changelog, and against the source.",
+    description = {
+      "It checks that each table is the reduction of its changelog, that each before-image is the"
+          + " previous after-image, and that each view is what its query gives. It writes nothing,"
+          + " and the connector may keep running. The exit status is 1 if anything differs.",
+      ""
+    },
+    footer = {
+      "",
+      "Examples:",
+      "  afterimage verify --jdbc-url jdbc:sqlite:shop.db",
+      "  afterimage verify --config sink.json --table customers --json \\",
+      "      --source-url 'jdbc:postgresql://db/shop?user=reader'"
+    })
+@SuppressWarnings("NullAway.Init")
+final class VerifyCommand implements Callable<Integer> {
+  @ParentCommand Main main;
+  @Spec CommandSpec command;
+  @Mixin ConfigOptions config;
+
+  @Option(
+      names = "--table",
+      paramLabel = "T",
+      description = "Only this table, and no views. Repeatable.")
+  List<String> tables = new ArrayList<>();
+
+  @Option(
+      names = "--source-url",
+      paramLabel = "URL",
+      description = "Also compare with the rows in this database, which may be of another kind.")
+  @Nullable String sourceUrl;
+
+  @Option(
+      names = "--source-table",
+      paramLabel = "NAME",
+      description = "The source's name for the one table, where the events do not give it.")
+  @Nullable String sourceTable;
+
+  @Option(
+      names = "--skip-column",
+      paramLabel = "NAME",
+      description = "A column not to compare with the source, such as a masked one. Repeatable.")
+  List<String> skipped = new ArrayList<>();
+
+  @Option(
+      names = "--wait",
+      paramLabel = "SECONDS",
+      description = "How long a row may lag behind the source's. Default: ${DEFAULT-VALUE}.")
+  int wait = 10;
+
+  @Option(
+      names = "--limit",
+      paramLabel = "N",
+      description = "How many findings of each check are listed. Default: ${DEFAULT-VALUE}.")
+  int limit = 20;
+
+  @Option(names = "--json", description = "Print one JSON object.")
+  boolean json;
+
+  @Override
+  public Integer call() {
+    if (wait < 0 || limit < 0) {
+      throw wrongUsage("--wait and --limit cannot be negative");
+    }
+    if (sourceUrl == null && (sourceTable != null || !skipped.isEmpty())) {
+      throw wrongUsage("--source-table and --skip-column need --source-url");
+    }
+    Verification result = ExistingDatabase.use(config, this::verify);
+    PrintWriter out = command.commandLine().getOut();
+    if (json) {
+      out.println(VerifyJson.of(result));
+    } else {
+      VerifyText.print(result, out);
+    }
+    return result.isSound() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  private Verification verify(ExistingDatabase database) throws SQLException {
+    Session session = database.session();
+    session.allowLongStatements();
+    try (var progress = new Progress(command.commandLine().getErr(), main.terminal(), "rows")) {
+      LongConsumer counter = progress.counter();
+      // First, so that a wrong URL is told at once.
+      List<Findings> againstSource =
+          sourceUrl == null ? List.of() : compare(database, sourceUrl, counter);
+      session.beginSnapshot();
+      List<Layout> layouts = TableChoice.of(database.catalog().layouts(), tables);
+      Verifier verifier = new Verifier(session, limit, counter);
+      Verification result = verifier.tables(layouts).and(againstSource);
+      return tables.isEmpty() ? result.and(verifier.views(database.catalog())) : result;
+    }
+  }
+
+  private List<Findings> compare(ExistingDatabase database, String url, LongConsumer progress)
+      throws SQLException {
+    List<Layout> layouts = database.tables(tables);
+    if (sourceTable != null && layouts.size() != 1) {
+      throw wrongUsage("--source-table needs one --table");
+    }
+    var connection = new ConnectionOptions(url, null, null, ZoneOffset.UTC, false);
+    var options =
+        new SourceCheck.Options(sourceTable, Set.copyOf(skipped), Duration.ofSeconds(wait), limit);
+    try (Session source = ExistingDatabase.connect(connection, "the source")) {
+      SourceCheck check = new SourceCheck(database.session(), source, options, progress);
+      List<Findings> findings = new ArrayList<>();
+      for (Layout layout : layouts) {
+        findings.add(check.compare(layout));
+      }
+      return findings;
+    } catch (SourceCheck.SourceFailure e) {
+      throw ExistingDatabase.failure("The source failed", e, connection);
+    }
+  }
+
+  private ParameterException wrongUsage(String message) {
+    return new ParameterException(command.commandLine(), message);
+  }
+}

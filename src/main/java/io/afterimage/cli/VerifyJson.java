@@ -1,0 +1,60 @@
+package io.afterimage.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.afterimage.inspect.Findings;
+import io.afterimage.inspect.Verification;
+import io.afterimage.store.Difference;
+import io.afterimage.store.Difference.Way;
+import io.afterimage.views.ViewCheck;
+
+/** What verify found, for scripts. Every field is always there. */
+final class VerifyJson {
+  private VerifyJson() {}
+
+  static ObjectNode of(Verification result) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("ok", result.isSound());
+    ArrayNode checks = json.putArray("checks");
+    result.checks().forEach(findings -> check(checks.addObject(), findings));
+    ArrayNode views = json.putArray("views");
+    for (ViewCheck view : result.views().checks()) {
+      views
+          .addObject()
+          .put("view", view.name())
+          .put("ok", !view.differs())
+          .put("checked", view.kept())
+          .put("missing", view.missing())
+          .put("extra", view.extra());
+    }
+    result.views().dropped().forEach(json.putArray("dropped_views")::add);
+    return json;
+  }
+
+  private static void check(ObjectNode json, Findings findings) {
+    json.put("table", findings.layout().name())
+        .put("check", VerifyText.label(findings.check()))
+        .put("ok", findings.isSound())
+        .put("error", findings.obstacle().orElse(null))
+        .put("checked", findings.checked());
+    for (Way way : Way.values()) {
+      json.put(VerifyText.label(way), findings.count(way));
+    }
+    json.put("gaps", findings.gapCount());
+    RowFormat identity = RowFormat.ofIdentity(findings.layout());
+    ArrayNode listed = json.putArray("findings");
+    for (Difference difference : findings.differences()) {
+      ObjectNode item = listed.addObject().put("kind", VerifyText.label(difference.way()));
+      item.set("key", identity.json(difference.id()));
+      item.put("copies", difference.copies());
+      findings.names(difference.columns()).forEach(item.putArray("columns")::add);
+    }
+    for (Findings.Gap gap : findings.gaps()) {
+      ObjectNode item = listed.addObject().put("kind", "gap");
+      item.set("key", identity.json(gap.key()));
+      item.put("previous_position", gap.previous().text()).put("position", gap.next().text());
+      findings.names(gap.columns()).forEach(item.putArray("columns")::add);
+    }
+    findings.notes().forEach(json.putArray("notes")::add);
+  }
+}

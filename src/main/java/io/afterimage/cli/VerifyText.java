@@ -1,0 +1,119 @@
+package io.afterimage.cli;
+
+import io.afterimage.inspect.Findings;
+import io.afterimage.inspect.Findings.Check;
+import io.afterimage.inspect.Verification;
+import io.afterimage.store.Difference;
+import io.afterimage.store.Difference.Way;
+import io.afterimage.views.ViewCheck;
+import java.io.PrintWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.StringJoiner;
+
+/** What verify found, for people: a line for each check, then the rows, then what to do. */
+final class VerifyText {
+  private VerifyText() {}
+
+  static String label(Enum<?> value) {
+    return value.name().toLowerCase(Locale.ROOT);
+  }
+
+  static void print(Verification result, PrintWriter out) {
+    TextTable summary = new TextTable(out, "table", "check", "checked", "result");
+    List<String> details = new ArrayList<>();
+    for (Findings findings : result.checks()) {
+      String table = findings.layout().name();
+      summary.row(
+          table, label(findings.check()), TextTable.count(findings.checked()), outcome(findings));
+      details(findings).forEach(line -> details.add(table + ": " + line));
+    }
+    result.views().checks().forEach(v -> summary.row(v.name(), "view", TextTable.NONE, outcome(v)));
+    for (String view : result.views().dropped()) {
+      summary.row(view, "view", TextTable.NONE, "its table was dropped");
+    }
+    summary.print();
+    if (!details.isEmpty()) {
+      out.println();
+      details.forEach(line -> out.println(TextTable.visible(line)));
+    }
+    out.println();
+    advise(result, out);
+  }
+
+  private static String outcome(Findings findings) {
+    StringJoiner counts = new StringJoiner(", ").setEmptyValue("ok");
+    findings.obstacle().ifPresent(cause -> counts.add("not checked: " + cause));
+    for (Way way : Way.values()) {
+      add(counts, findings.count(way), label(way));
+    }
+    add(counts, findings.gapCount(), findings.gapCount() == 1 ? "gap" : "gaps");
+    return counts.toString();
+  }
+
+  private static String outcome(ViewCheck view) {
+    StringJoiner counts = new StringJoiner(", ");
+    add(counts, view.missing(), "missing");
+    add(counts, view.extra(), "extra");
+    return counts.setEmptyValue(view.kept() ? "ok" : "waits for its tables").toString();
+  }
+
+  private static void add(StringJoiner counts, long count, String what) {
+    if (count > 0) {
+      counts.add(TextTable.count(count) + " " + what);
+    }
+  }
+
+  private static List<String> details(Findings findings) {
+    RowFormat identity = RowFormat.ofIdentity(findings.layout());
+    String truth = findings.check() == Check.SOURCE ? "the source" : "the changelog";
+    List<String> lines = new ArrayList<>();
+    for (Difference difference : findings.differences()) {
+      String what =
+          switch (difference.way()) {
+            case MISSING -> "is missing, by " + truth;
+            case EXTRA -> "is extra, by " + truth;
+            case DIFFERENT -> "differs from " + truth + in(findings, difference.columns());
+          };
+      String copies = difference.copies() > 1 ? " (" + difference.copies() + " copies)" : "";
+      lines.add(identity.pairs(difference.id()) + " " + what + copies);
+    }
+    for (Findings.Gap gap : findings.gaps()) {
+      lines.add(
+          "%s lost a change between %s and %s, whose images disagree%s"
+              .formatted(
+                  identity.pairs(gap.key()),
+                  gap.previous(),
+                  gap.next(),
+                  in(findings, gap.columns())));
+    }
+    lines.addAll(findings.notes());
+    return lines;
+  }
+
+  private static String in(Findings findings, List<Integer> columns) {
+    return columns.isEmpty() ? "" : " in " + String.join(", ", findings.names(columns));
+  }
+
+  private static void advise(Verification result, PrintWriter out) {
+    if (result.isSound()) {
+      out.println("No differences.");
+    }
+    if (differs(result, Check.STATE) || !result.views().isSound()) {
+      out.println("`afterimage rebuild` makes the state and the views again from the changelog.");
+    }
+    if (differs(result, Check.CHAIN)) {
+      out.println(
+          "A gap is a change that never arrived. Only the source can tell what else did not.");
+    }
+    if (differs(result, Check.SOURCE)) {
+      out.println(
+          "Unless `afterimage status` shows lag, what rebuild cannot mend needs a new snapshot.");
+    }
+  }
+
+  private static boolean differs(Verification result, Check check) {
+    return result.checks().stream().anyMatch(each -> each.check() == check && !each.isSound());
+  }
+}
