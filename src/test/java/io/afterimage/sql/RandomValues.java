@@ -30,14 +30,14 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
 
 /** Values of every type, out to the edges of what docs/types.md says that an engine holds. */
-final class RandomValues {
-  static final List<Type> TYPES = types();
+public final class RandomValues {
+  public static final List<Type> TYPES = types();
   private static final long DAY = 86_400_000_000L;
 
   private final Engine engine;
   private final boolean mysql;
 
-  RandomValues(Engine engine) {
+  public RandomValues(Engine engine) {
     this.engine = engine;
     this.mysql = engine == Engine.MYSQL || engine == Engine.MARIADB;
   }
@@ -69,7 +69,7 @@ final class RandomValues {
     return List.copyOf(types);
   }
 
-  Arbitrary<Row> rows(List<Type> types) {
+  public Arbitrary<Row> rows(List<Type> types) {
     return Combinators.combine(types.stream().map(type -> values(type).injectNull(0.1)).toList())
         .as(values -> new Row(values.toArray()));
   }
