@@ -11,7 +11,9 @@ import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Columns outside the key whose stored values cannot be converted without a guess. */
 final class TypeChange implements UnsafeChange {
@@ -50,24 +52,37 @@ final class TypeChange implements UnsafeChange {
   @Override
   public List<String> statements() throws SQLException {
     TableDefinition aside = asLeft();
-    TableName changelog = table.tables().changelog();
-    List<String> statements = new ArrayList<>();
+    Map<String, String> inState = new LinkedHashMap<>();
+    Map<String, String> inLog = new LinkedHashMap<>();
     for (Conflict conflict : conflicts) {
       Place old = table.columns().get(conflict.place()).placed();
       Place kept = aside.columns().get(conflict.place()).placed();
-      statements.addAll(rename(table.tables().state(), old.state(), kept.state()));
-      for (int image = 0; changelog != null && image < 2; image++) {
-        statements.addAll(rename(changelog, old.log().get(image), kept.log().get(image)));
+      inState.put(old.state(), kept.state());
+      for (int image = 0; image < old.log().size(); image++) {
+        inLog.put(old.log().get(image), kept.log().get(image));
       }
+    }
+    List<String> statements = new ArrayList<>(rename(table.tables().state(), inState));
+    TableName changelog = table.tables().changelog();
+    if (changelog != null) {
+      statements.addAll(rename(changelog, inLog));
     }
     return statements;
   }
 
-  private List<String> rename(TableName name, String from, String to) throws SQLException {
+  /** Leaves out what has been renamed already. */
+  private List<String> rename(TableName name, Map<String, String> names) throws SQLException {
     ExistingTable existing = destination.table(name).orElse(null);
-    boolean due =
-        existing != null && existing.column(from).isPresent() && existing.column(to).isEmpty();
-    return existing != null && due ? destination.ddl().renameColumn(existing, from, to) : List.of();
+    if (existing == null) {
+      return List.of();
+    }
+    names
+        .entrySet()
+        .removeIf(
+            each ->
+                existing.column(each.getKey()).isEmpty()
+                    || existing.column(each.getValue()).isPresent());
+    return names.isEmpty() ? List.of() : destination.ddl().renameColumns(existing, names);
   }
 
   @Override

@@ -3,6 +3,7 @@ package io.afterimage.sql;
 import io.afterimage.change.Type;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -35,7 +36,8 @@ public interface Ddl {
    */
   List<String> alter(ExistingTable table, List<Alteration> changes) throws SQLException;
 
-  List<String> renameColumn(ExistingTable table, String from, String to) throws SQLException;
+  /** Gives each column in the map its new name. */
+  List<String> renameColumns(ExistingTable table, Map<String, String> names) throws SQLException;
 
   /** The table stays in its schema. */
   List<String> renameTable(ExistingTable table, String newName) throws SQLException;

@@ -6,6 +6,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -159,13 +160,13 @@ final class DuckDbDdl extends EmbeddedDdl {
   }
 
   @Override
-  public List<String> renameColumn(ExistingTable table, String from, String to)
+  public List<String> renameColumns(ExistingTable table, Map<String, String> names)
       throws SQLException {
     return withoutIndexes(
         table.name(),
-        super.renameColumn(table, from, to),
+        super.renameColumns(table, names),
         table.name(),
-        name -> name.equals(from) ? to : name);
+        name -> names.getOrDefault(name, name));
   }
 
   @Override

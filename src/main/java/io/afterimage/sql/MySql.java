@@ -151,7 +151,7 @@ final class MySql implements Database {
         switch (error.getErrorCode()) {
           case 1644 -> "a trigger refused a row";
           // These quote names alone.
-          case 1048, 1216, 1217, 1264, 1265, 1406, 1451, 1452, 3819, 4025 -> line;
+          case 1048, 1118, 1216, 1217, 1264, 1265, 1406, 1451, 1452, 3819, 4025 -> line;
           case 1064 -> line.replaceFirst(" near '.*", "");
           default -> {
             Fault fault = classify(error);

@@ -44,6 +44,14 @@ final class MySqlDdl extends StandardDdl {
   private static final String TRIMMED =
       "IF(? LIKE '%.%0', TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ?)), ?)";
 
+  /** A FLOAT's six digits where they name the same number, and otherwise all of its double's. */
+  private static final String SHORT_FLOAT =
+      "IF(CAST(CAST(CAST(? AS FLOAT) AS CHAR) AS FLOAT) = CAST(? AS FLOAT), CAST(CAST(? AS FLOAT) AS CHAR), ?)";
+
+  /** MySQL's TIME_TO_SEC drops the fraction. */
+  private static final String SECONDS =
+      "TIMESTAMPDIFF(MICROSECOND, '2000-01-01', ADDTIME('2000-01-01 00:00:00', CAST(? AS TIME(6)))) / 1e6";
+
   MySqlDdl(JdbcSession session) {
     super(session);
   }
@@ -187,7 +195,7 @@ final class MySqlDdl extends StandardDdl {
       return "?";
     }
     if (to == Kind.INTERVAL && from.kind() != to) {
-      return "IF(? LIKE 'P%', ?, CONCAT('P0M0DT', TIME_TO_SEC(CAST(? AS TIME(6))) + 0e0, 'S'))";
+      return "IF(? LIKE 'P%', ?, CONCAT('P0M0DT', " + SECONDS + ", 'S'))";
     }
     if (held.kind() == Kind.TEXT && from.kind() == to) {
       return "?";
@@ -197,7 +205,12 @@ final class MySqlDdl extends StandardDdl {
           Conversion.isText(to)
               ? "CASE ? WHEN '1' THEN 'true' WHEN '0' THEN 'false' ELSE ? END"
               : "?";
-      case FLOAT32, FLOAT64 -> to == Kind.DECIMAL ? "?" : "IF(? REGEXP '[.e]', ?, CONCAT(?, '.0'))";
+      case FLOAT32, FLOAT64 -> {
+        String number = from.kind() == Kind.FLOAT32 ? SHORT_FLOAT : "?";
+        yield to == Kind.DECIMAL
+            ? number
+            : "IF(? REGEXP '[.e]', ?, CONCAT(?, '.0'))".replace("?", number);
+      }
       case DECIMAL -> to == Kind.DECIMAL && retype.to().type().scale() == Type.ANY ? TRIMMED : "?";
       case DATE -> to == Kind.TIMESTAMP ? "IF(? LIKE '%:%', ?, CONCAT(?, ' 00:00:00'))" : "?";
       case TIME, ELAPSED, TIMESTAMP -> TRIMMED;

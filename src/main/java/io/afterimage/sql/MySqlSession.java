@@ -29,6 +29,7 @@ final class MySqlSession extends ServerSession {
   private static final String DDL_LOCK =
       "LEFT(CONCAT('afterimage.', COALESCE(DATABASE(), '')), 64)";
 
+  private static final int ACCESS_DENIED = 1227;
   private static final int SUBQUERY_OF_MANY_ROWS = 1242;
   private static final int MOST_PARAMETERS = 30_000;
 
@@ -45,9 +46,22 @@ final class MySqlSession extends ServerSession {
           sql_mode = CONCAT('STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
             IF(FIND_IN_SET('NO_BACKSLASH_ESCAPES', @@sql_mode), ',NO_BACKSLASH_ESCAPES', ''))"""
             .formatted(Database.LOCK_TIMEOUT.toSeconds()));
+    allowWideTables(connection);
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     packetBytes = number("SELECT @@max_allowed_packet");
     connection.setAutoCommit(false);
+  }
+
+  /** Strict mode refuses a table of 200 text columns for the largest row that it might get. */
+  private static void allowWideTables(Connection connection) throws SQLException {
+    try {
+      Database.run(connection, "SET innodb_strict_mode = OFF");
+    } catch (SQLException e) {
+      // MySQL asks a privilege for this, and most tables can do without.
+      if (e.getErrorCode() != ACCESS_DENIED) {
+        throw e;
+      }
+    }
   }
 
   @Override

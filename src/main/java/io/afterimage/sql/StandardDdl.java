@@ -96,15 +96,12 @@ abstract class StandardDdl implements Ddl {
   }
 
   @Override
-  public List<String> renameColumn(ExistingTable table, String from, String to)
+  public List<String> renameColumns(ExistingTable table, Map<String, String> names)
       throws SQLException {
-    return List.of(
-        "ALTER TABLE "
-            + quote(table.name())
-            + " RENAME COLUMN "
-            + quote(from)
-            + " TO "
-            + quote(to));
+    String start = "ALTER TABLE " + quote(table.name()) + " RENAME COLUMN ";
+    return names.entrySet().stream()
+        .map(name -> start + quote(name.getKey()) + " TO " + quote(name.getValue()))
+        .toList();
   }
 
   @Override

@@ -17,6 +17,7 @@ import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -65,6 +66,17 @@ final class Bag {
    * @param applied no removal that was applied earlier has a higher position
    */
   void apply(List<Entry> entries, Position applied) throws SQLException {
+    // A removal names its row by the columns of its own schema, so older schemas' rows go in first.
+    Map<List<Integer>, List<Entry>> bySchema = new LinkedHashMap<>();
+    for (Entry entry : entries.stream().sorted(Comparator.comparing(Entry::position)).toList()) {
+      bySchema.computeIfAbsent(entry.derivation().absent(), absent -> new ArrayList<>()).add(entry);
+    }
+    for (List<Entry> ofOneSchema : bySchema.values()) {
+      applyTogether(ofOneSchema, applied);
+    }
+  }
+
+  private void applyTogether(List<Entry> entries, Position applied) throws SQLException {
     Map<String, Moves> byRow = moves(entries, applied);
     List<String> hashes = List.copyOf(byRow.keySet());
     List<Moves> moves = List.copyOf(byRow.values());

@@ -91,7 +91,8 @@ final class Groups {
       work.run("DELETE FROM " + each);
     }
     if (keys().isEmpty()) {
-      work.run("INSERT INTO " + table + " (id) VALUES (1)");
+      work.run(
+          "INSERT INTO %s (id%s) VALUES (1%s)".formatted(table, extremeColumns(), noExtremes()));
       emit(output, 1, "1");
     }
   }
@@ -144,17 +145,28 @@ final class Groups {
     long added =
         work.run(
             """
-            INSERT INTO %1$s (id, %2$s) SELECT %3$s + ROW_NUMBER() OVER (), %2$s
+            INSERT INTO %1$s (id, %2$s%6$s) SELECT %3$s + ROW_NUMBER() OVER (), %2$s%7$s
             FROM (SELECT %2$s FROM %4$s WHERE group_id IS NULL GROUP BY %5$s) unseen"""
                 .formatted(
                     table,
                     String.join(", ", keys()),
                     work.text("SELECT COALESCE(MAX(id), 0) FROM " + table),
                     changes,
-                    String.join(", ", groupBy)));
+                    String.join(", ", groupBy),
+                    extremeColumns(),
+                    noExtremes()));
     if (added > 0) {
       work.run(assign);
     }
+  }
+
+  /** Named in each INSERT, since MySQL gives the copy of a NOT NULL column no default. */
+  private String extremeColumns() {
+    return IntStream.range(0, extremes.size()).mapToObj(i -> ", extreme" + i).collect(joining());
+  }
+
+  private String noExtremes() {
+    return ", NULL".repeat(extremes.size());
   }
 
   private void findExtremes(String ids) throws SQLException {

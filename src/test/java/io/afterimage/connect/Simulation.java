@@ -84,6 +84,7 @@ final class Simulation {
           poll(pick(behind()), turn < 200);
         }
       }
+      topics.values().forEach(log -> zombies.add(log.subList(0, 1 + random.nextInt(log.size()))));
       zombies.forEach(tasks[0]::write);
     } finally {
       Stream.of(tasks).filter(Objects::nonNull).forEach(Sink::close);

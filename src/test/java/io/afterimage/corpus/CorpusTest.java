@@ -150,17 +150,15 @@ class CorpusTest {
           table,
           capture.expectedRows(table).stream()
               .map(row -> asSent(capture, table, (ObjectNode) row))
+              .map(row -> asHeld(replica.database.engine(), row))
               .toList());
     }
   }
 
   /** Puts right what the source misprints, and what Debezium itself changes before we see it. */
-  private static JsonNode asSent(Corpus capture, String table, ObjectNode row) {
+  private static ObjectNode asSent(Corpus capture, String table, ObjectNode row) {
     if (table.equals("odd")) {
-      row.put("clock_tz", "08:00Z")
-          .put("bits", 0b1010000011)
-          .put("cash", "12.34")
-          .remove(List.of("span", "spot"));
+      row.put("clock_tz", "08:00Z").put("bits", 0b1010000011).put("cash", "12.34");
     }
     // MySQL's JSON functions print a TIME modulo 64 hours.
     if (row.path("clock").asText().equals("-06:59:59.000000")) {
@@ -169,6 +167,18 @@ class CorpusTest {
     if (capture.name().equals("pg-types-other-modes")
         && row.path("clock").asText().equals("24:00:00")) {
       row.put("clock", "00:00:00");
+    }
+    return row;
+  }
+
+  /** Puts the documented stand-ins in place of what is beyond MySQL and MariaDB. */
+  private static JsonNode asHeld(Engine engine, ObjectNode row) {
+    if ((engine == Engine.MYSQL || engine == Engine.MARIADB)
+        && row.path("f4").asText().equals("NaN")) {
+      row.putNull("f4")
+          .putNull("f8")
+          .put("stamp", "9999-12-31T23:59:59.999999")
+          .put("instant", "0001-01-01T00:00:00Z");
     }
     return row;
   }

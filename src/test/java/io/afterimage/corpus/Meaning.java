@@ -3,6 +3,7 @@ package io.afterimage.corpus;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.afterimage.change.Interval;
 import io.afterimage.change.Type;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -24,8 +25,9 @@ final class Meaning {
       return "null";
     }
     return switch (type.kind()) {
-      case DECIMAL -> ((BigDecimal) value).stripTrailingZeros().toPlainString();
-      case JSON -> parse((String) value).toString();
+      case DECIMAL -> plain((BigDecimal) value);
+      case JSON -> pointOrJson(parse((String) value));
+      case INTERVAL -> length((Interval) value).toString();
       case BITS -> String.valueOf(Long.parseLong((String) value, 2));
       case ARRAY ->
           ((List<?>) value)
@@ -40,10 +42,14 @@ final class Meaning {
     }
     String text = node.asText();
     return switch (type.kind()) {
-      case DECIMAL -> new BigDecimal(text).stripTrailingZeros().toPlainString();
+      case DECIMAL -> plain(new BigDecimal(text));
       case FLOAT32 -> Float.valueOf(text).toString();
       case FLOAT64 -> Double.valueOf(text).toString();
-      case JSON -> parse(node.toString()).toString();
+      case JSON -> text.startsWith("(") ? text : parse(node.toString()).toString();
+      case INTERVAL ->
+          Duration.ofDays(Long.parseLong(text.split(" ", -1)[0]))
+              .plus(duration(text.split(" ", -1)[2]))
+              .toString();
       case BYTES -> text.replace("\\x", "").toLowerCase(Locale.ROOT);
       case TIME, ELAPSED -> duration(text).toString();
       case TIMESTAMP ->
@@ -58,6 +64,26 @@ final class Meaning {
               .toString();
       default -> text;
     };
+  }
+
+  private static String pointOrJson(JsonNode json) {
+    return json.has("wkb")
+        ? "("
+            + plain(json.get("x").decimalValue())
+            + ","
+            + plain(json.get("y").decimalValue())
+            + ")"
+        : json.toString();
+  }
+
+  private static String plain(BigDecimal number) {
+    return number.stripTrailingZeros().toPlainString();
+  }
+
+  /** Debezium's numeric mode sends a day as 24 hours. */
+  private static Duration length(Interval interval) {
+    return Duration.ofDays(30L * interval.months() + interval.days())
+        .plusNanos(1000 * interval.micros());
   }
 
   private static Duration duration(String text) {

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Bytes;
+import io.afterimage.change.Kind;
 import io.afterimage.change.Row;
 import io.afterimage.change.Shape;
 import io.afterimage.change.Type;
@@ -34,8 +35,12 @@ class RetypeTest {
       return Types.widen(Types.parse(from), Types.parse(to)).orElseThrow();
     }
 
-    Object converted() {
-      return requireNonNull(Values.convert(value, Types.parse(from), wider()));
+    Object converted(Engine engine) {
+      Object converted = requireNonNull(Values.convert(value, Types.parse(from), wider()));
+      // MySQL's BIT is a number, which always has all its digits.
+      return wider().kind() == Kind.BITS && (engine == Engine.MYSQL || engine == Engine.MARIADB)
+          ? "0".repeat(wider().precision() - converted.toString().length()) + converted
+          : converted;
     }
   }
 
@@ -140,7 +145,7 @@ class RetypeTest {
                   List<Row> rows = sink.state(layout);
                   Object stored = rows.get(0).get(1);
                   softly
-                      .assertThat(StoredValues.same(each.wider(), stored, each.converted()))
+                      .assertThat(StoredValues.same(each.wider(), stored, each.converted(engine)))
                       .as("%s is stored as %s", each, stored)
                       .isTrue();
                   softly.assertThat(rows.get(1).get(1)).as("NULL in %s", each).isNull();

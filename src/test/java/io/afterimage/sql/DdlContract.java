@@ -190,7 +190,7 @@ abstract class DdlContract {
     db.run(List.of(ddl.createIndex("old_key", table.name(), table.columns(), true)));
     db.insert(table, Row.of(1L, 2L));
 
-    db.run(ddl.renameColumn(db.inspect("old"), "a", "z"));
+    db.run(ddl.renameColumns(db.inspect("old"), Map.of("a", "z")));
     db.run(ddl.renameTable(db.inspect("old"), "fresh"));
 
     assertThat(db.inspect("fresh").uniqueIndexes()).containsExactly(List.of("z", "b"));
