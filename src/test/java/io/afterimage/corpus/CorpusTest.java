@@ -145,6 +145,7 @@ class CorpusTest {
   }
 
   private static void assertEqualsSource(Replica replica, Corpus capture) throws SQLException {
+    replica.run("verify");
     for (String table : capture.tables()) {
       replica.assertHolds(
           table,

@@ -44,6 +44,16 @@ final class Replica implements AutoCloseable {
     return run.out();
   }
 
+  /** Runs another command on the database, which must succeed. */
+  String run(String... command) {
+    Cli run =
+        Cli.run(
+            Stream.concat(Stream.of(command), Stream.of("--jdbc-url", database.url()))
+                .toArray(String[]::new));
+    assertThat(run.status()).as(run.out() + run.err()).isZero();
+    return run.out();
+  }
+
   /** Each row of each state table and each log, as text. */
   Map<String, List<String>> everything() throws SQLException {
     Map<String, List<String>> tables = new TreeMap<>();

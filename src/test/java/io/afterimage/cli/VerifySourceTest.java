@@ -1,0 +1,144 @@
+package io.afterimage.cli;
+
+import static io.afterimage.cli.Shop.addToBag;
+import static io.afterimage.cli.Shop.create;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.testkit.Corpus;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.nio.file.Path;
+import io.afterimage.inspect.Findings;
+import io.afterimage.inspect.SourceCheck;
+import io.afterimage.schema.Catalogs;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.Sessions;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.ZoneOffset;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongConsumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The command verify with {@code --source-url}. */
+class VerifySourceTest {
+  @ParameterizedTest(name = "{0} into {1}")
+  @CsvSource({
+    "POSTGRESQL,SQLITE",
+    "SQLITE,POSTGRESQL",
+    "MYSQL,DUCKDB",
+    "DUCKDB,MARIADB",
+    "MARIADB,MYSQL"
+  })
+  void findsWhatTheChangelogCannotKnow(Engine from, Engine to) {
+    try (TestDatabase source = from.create();
+        Shop shop = new Shop(to)) {
+      source.execute(
+          "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(9), unsent INT)",
+          IntStream.rangeClosed(1, 1200)
+              .mapToObj(id -> "(" + id + ", 'a')")
+              .collect(Collectors.joining(",", "INSERT INTO t (id, v) VALUES ", "")),
+          "CREATE TABLE bag (id INT, v CHAR(9))",
+          "INSERT INTO bag VALUES (1, 'x'), (1, 'x')");
+      shop.replay(
+          IntStream.rangeClosed(1, 1200)
+              .mapToObj(id -> create(id, id, "a"))
+              .collect(Collectors.joining()),
+          addToBag(2001, 1, "x"),
+          addToBag(2002, 1, "x"));
+      String url = "--source-url=" + source.url();
+      shop.out(0, "verify", url);
+
+      source.execute(
+          "UPDATE t SET v = 'A' WHERE id = 1100",
+          "DELETE FROM t WHERE id = 1150",
+          "INSERT INTO t (id, v) VALUES (0, 'new')",
+          "INSERT INTO bag VALUES (1, 'x')");
+
+      assertThat(shop.findings(url, "--wait=0"))
+          .containsExactlyInAnyOrder(
+              "t source different 1100",
+              "t source extra 1150",
+              "t source missing 0",
+              "bag source missing 1");
+      assertThat(shop.findings(url, "--wait=0", "--table=t", "--skip-column=v"))
+          .containsExactlyInAnyOrder("t source extra 1150", "t source missing 0");
+    }
+  }
+
+  /** The same events in two kinds of database must compare as equal, in every type. */
+  @ParameterizedTest(name = "{2}: {0} against {1}")
+  @CsvSource({
+    "POSTGRESQL,SQLITE,pg-types",
+    "POSTGRESQL,DUCKDB,pg-basic",
+    "MYSQL,POSTGRESQL,mysql-basic",
+    "MARIADB,SQLITE,mariadb-basic"
+  })
+  void typesCompareByWhatTheyMean(Engine from, Engine to, String capture) {
+    String events = String.join("\n", Corpus.of(capture).eventLines());
+    try (Shop source = new Shop(from, "collection.name.format=${source.table}").replay(events);
+        Shop shop = new Shop(to).replay(events)) {
+      assertThat(shop.out(0, "verify", "--source-url", source.db.url(), "--wait=0"))
+          .containsPattern("source +[1-9]\\d* +ok")
+          .doesNotContain("not compared");
+    }
+  }
+
+  /** The connector catches up once the comparison has seen the difference. */
+  @ParameterizedTest
+  @CsvSource({"t, 1", "bag, 3"})
+  void lagIsNoDamage(String table, int reportsUntilThen) throws SQLException {
+    try (TestDatabase source = Engine.SQLITE.create();
+        Shop shop = new Shop(Engine.SQLITE).replay(create(1, 1, "a"), addToBag(2, 1, "a"))) {
+      source.execute(
+          "CREATE TABLE " + table + " (id INT PRIMARY KEY, v TEXT)",
+          "INSERT INTO " + table + " VALUES (1, 'a'), (2, 'b')");
+      assertThat(shop.findings("--source-url", source.url(), "--table", table, "--wait=0"))
+          .containsExactly(table + " source missing 2");
+      var reports = new AtomicInteger();
+      LongConsumer catchUp =
+          rows -> {
+            if (reports.incrementAndGet() == reportsUntilThen) {
+              shop.replay(create(3, 2, "b"), addToBag(4, 2, "b"));
+            }
+          };
+
+      try (Session ours = open(shop.db);
+          Session theirs = open(source)) {
+        Layout layout = TableChoice.of(Catalogs.read(ours).layouts(), table);
+        ours.rollback();
+        var options = new SourceCheck.Options(null, Set.of(), Duration.ZERO, 1);
+        Findings findings = new SourceCheck(ours, theirs, options, catchUp).compare(layout);
+
+        assertThat(findings.checked()).isEqualTo(2);
+        assertThat(findings.isSound()).isTrue();
+      }
+    }
+  }
+
+  private static Session open(TestDatabase db) throws SQLException {
+    return Sessions.open(new ConnectionOptions(db.url(), null, null, ZoneOffset.UTC, false));
+  }
+
+  @Test
+  void aSourceThatCannotBeFoundIsSaidSo(@TempDir Path folder) {
+    try (TestDatabase source = Engine.SQLITE.create();
+        Shop shop = new Shop(Engine.SQLITE).replay(create(1, 1, "a"))) {
+      source.execute("CREATE TABLE u (id INT PRIMARY KEY, v TEXT)", "INSERT INTO u VALUES (1,'a')");
+
+      assertThat(shop.out(1, "verify", "--source-url", source.url())).contains("--source-table");
+      shop.out(0, "verify", "--source-url", source.url(), "--source-table=u");
+      assertThat(shop.error(1, "verify", "--source-url=jdbc:sqlite:" + folder.resolve("no.db")))
+          .contains("no.db");
+      assertThat(folder).isEmptyDirectory();
+    }
+  }
+}
