@@ -52,8 +52,8 @@ public record DecodeOptions(
   }
 
   /**
-   * The other sinks make columns of a flat row's {@code __} fields, and leave numbers and bytes
-   * that arrive as text as they are.
+   * The other sinks make columns of a flat row's {@code __} fields, and leave numbers, bytes and
+   * ISO times that arrive as text as they are.
    */
   public enum Habits {
     OWN,

@@ -50,6 +50,9 @@ final class Codecs {
           "RAW",
           "IMAGE");
 
+  /** The other sinks keep these as the text that they arrive as, and so must their tables. */
+  private static final String ISO_TIMES = "io.debezium.time.Iso";
+
   private final DecodeOptions options;
   private final TimeCodecs times;
 
@@ -61,6 +64,9 @@ final class Codecs {
 
   Codec of(Schema schema) {
     String name = requireNonNullElse(schema.name(), "");
+    if (options.habits() != Habits.OWN && name.startsWith(ISO_TIMES)) {
+      return plain(schema);
+    }
     Codec time = times.of(name, bound(schema, SOURCE_COLUMN + "scale", 0));
     if (time != null) {
       return time;

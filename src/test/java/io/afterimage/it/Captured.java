@@ -34,7 +34,20 @@ final class Captured {
     return records;
   }
 
-  static JsonNode parse(String json) {
+  /** The same records with a pattern replaced in their values. */
+  static List<ProducerRecord<String, String>> replacing(
+      String regex, String replacement, List<ProducerRecord<String, String>> records) {
+    return records.stream()
+        .map(
+            record ->
+                new ProducerRecord<>(
+                    record.topic(),
+                    record.key(),
+                    record.value() == null ? null : record.value().replaceAll(regex, replacement)))
+        .toList();
+  }
+
+  private static JsonNode parse(String json) {
     try {
       return JSON.readTree(json);
     } catch (IOException e) {

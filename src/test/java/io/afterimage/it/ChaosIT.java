@@ -14,17 +14,10 @@ import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Kafka;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.WorkerProcess;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.Set;
-import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Test;
 
 /** Two worker processes run Debezium and the sink, and things break while the source is written. */
@@ -32,41 +25,7 @@ class ChaosIT {
   private static final String SOURCE = "chaos";
   private static final String SINK = "chaos-sink";
 
-  /** Random changes, each with a new version number, and the changelog that they must leave. */
-  private static final class Writer implements Load.Transaction {
-    private final Random random = new Random(4113);
-    private final Map<Integer, Long> versions = new HashMap<>();
-    private final Map<Integer, List<String>> changes = new TreeMap<>();
-    private final AtomicLong clock = new AtomicLong();
-
-    @Override
-    public void run(Statement statement) throws SQLException {
-      for (int left = 1 + random.nextInt(5); left > 0; left--) {
-        int id = random.nextInt(200);
-        Long before = versions.get(id);
-        long version = clock.incrementAndGet();
-        String op;
-        if (before == null) {
-          op = "c";
-          statement.execute("INSERT INTO stock VALUES (%d, %d)".formatted(id, version));
-          versions.put(id, version);
-        } else if (random.nextInt(4) == 0) {
-          op = "d";
-          statement.execute("DELETE FROM stock WHERE id = " + id);
-          versions.remove(id);
-        } else {
-          op = "u";
-          statement.execute("UPDATE stock SET version = %d WHERE id = %d".formatted(version, id));
-          versions.put(id, version);
-        }
-        changes
-            .computeIfAbsent(id, key -> new ArrayList<>())
-            .add(id + "|" + op + "|" + before + "|" + versions.get(id));
-      }
-    }
-  }
-
-  private final Writer writer = new Writer();
+  private final Stock stock = new Stock();
 
   @Test
   void noRowIsLostDoubledOrWrong() {
@@ -77,7 +36,7 @@ class ChaosIT {
       TestDatabase source = sourceServer.create();
       TestDatabase replica = sinkServer.create();
       // The default replica identity: every before-image has to come from the sink's own history.
-      source.execute("CREATE TABLE stock (id int PRIMARY KEY, version bigint NOT NULL)");
+      source.execute(Stock.CREATE);
       Kafka.shared().createTopic("chaos.public.stock", 6);
       Map<String, String> sinkConfig =
           sink(replica, "topics=chaos.public.stock", SOURCE_NAMES, FAST_VALUES, "tasks.max=4");
@@ -106,7 +65,7 @@ class ChaosIT {
       WorkerProcess doomed = firstCaptures ? first : second;
       WorkerProcess survivor = firstCaptures ? second : first;
 
-      try (Load load = new Load(source, 10, writer)) {
+      try (Load load = new Load(source, 10, stock)) {
         awaitProgress(doomed, replica);
 
         // A frozen worker loses its tasks, and wakes as a zombie that still holds old records.
@@ -131,15 +90,14 @@ class ChaosIT {
         awaitProgress(survivor, replica);
       }
 
-      List<String> expected = writer.changes.values().stream().flatMap(List::stream).toList();
+      List<String> expected = stock.changelog();
       String changelog =
           "SELECT id, op, before_version, after_version FROM stock_changelog ORDER BY id, position";
       new Connector(survivor.client(), SINK)
           .await()
           .until(() -> replica.rows(changelog).size() >= expected.size());
       assertThat(replica.lines(changelog)).isEqualTo(expected);
-      String state = "SELECT id, version FROM stock ORDER BY id";
-      assertThat(replica.lines(state)).isEqualTo(source.lines(state));
+      assertThat(replica.lines(Stock.ROWS)).isEqualTo(source.lines(Stock.ROWS));
     }
   }
 
@@ -158,13 +116,13 @@ class ChaosIT {
   }
 
   private void awaitWrites(int count) {
-    long target = writer.clock.get() + count;
-    patiently().until(() -> writer.clock.get() >= target);
+    long target = stock.changeCount() + count;
+    patiently().until(() -> stock.changeCount() >= target);
   }
 
   /** Waits until the sink holds as many changes as the source will have made in a moment. */
   private void awaitProgress(WorkerProcess asked, TestDatabase replica) {
-    long target = writer.clock.get() + 200;
+    long target = stock.changeCount() + 200;
     new Connector(asked.client(), SINK)
         .await()
         .until(

@@ -9,6 +9,7 @@ import java.util.Map;
 /** Connector configurations. Further settings are given as {@code name=value}. */
 final class Configs {
   static final String SINK = "io.afterimage.AfterimageSinkConnector";
+  static final String DEBEZIUM_SINK = "io.debezium.connector.jdbc.JdbcSinkConnector";
   static final String CONVERTER = "io.afterimage.FastJsonConverter";
   static final String FAST_KEYS = "key.converter=" + CONVERTER;
   static final String FAST_VALUES = "value.converter=" + CONVERTER;
@@ -18,6 +19,26 @@ final class Configs {
 
   static Map<String, String> sink(TestDatabase database, String... settings) {
     return with(Map.of("connector.class", SINK, "connection.url", database.url()), settings);
+  }
+
+  /** As a user of Debezium's JDBC sink would write it. */
+  static Map<String, String> debeziumSink(TestDatabase database, String... settings) {
+    return with(
+        with(
+            Map.of(),
+            "connector.class=" + DEBEZIUM_SINK,
+            "connection.url=" + database.url(),
+            "connection.username=" + DatabaseServer.USER,
+            "connection.password=" + DatabaseServer.PASSWORD,
+            "connection.pool.min_size=1",
+            "connection.pool.acquire_increment=1",
+            "schema.evolution=basic"),
+        settings);
+  }
+
+  /** The one change that a migration takes. */
+  static Map<String, String> swapped(Map<String, String> config) {
+    return with(config, "connector.class=" + SINK);
   }
 
   static Map<String, String> postgresSource(

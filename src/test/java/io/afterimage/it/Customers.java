@@ -1,11 +1,7 @@
 package io.afterimage.it;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.afterimage.testkit.Corpus;
 import io.afterimage.testkit.Kafka;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
 
@@ -16,22 +12,13 @@ final class Customers {
   private Customers() {}
 
   /** Creates the topic, with the captured events on it. */
-  static void publish(String topic) throws JsonProcessingException {
+  static void publish(String topic) {
     Kafka.shared().createTopic(topic, 1);
     Kafka.shared().produce(events(topic));
   }
 
-  static List<ProducerRecord<String, String>> events(String topic) throws JsonProcessingException {
-    ObjectMapper json = new ObjectMapper();
-    List<ProducerRecord<String, String>> records = new ArrayList<>();
-    for (String line : CAPTURE.eventLines()) {
-      JsonNode event = json.readTree(line);
-      if (event.path("topic").asText().endsWith(".customers")) {
-        String value = event.hasNonNull("value") ? event.get("value").toString() : null;
-        records.add(new ProducerRecord<>(topic, event.get("key").toString(), value));
-      }
-    }
-    return records;
+  static List<ProducerRecord<String, String>> events(String topic) {
+    return Captured.events(CAPTURE.name(), "customers", topic);
   }
 
   static String query(String table) {

@@ -1,75 +1,95 @@
 package io.afterimage.it;
 
-import static io.afterimage.it.DebeziumSinkIT.PEER;
-import static io.afterimage.it.DebeziumSinkIT.config;
+import static io.afterimage.it.Configs.SOURCE_NAMES;
+import static io.afterimage.it.Configs.debeziumSink;
+import static io.afterimage.it.Configs.postgresSource;
+import static io.afterimage.it.Configs.swapped;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.afterimage.testkit.DatabaseServer;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Kafka;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.WorkerProcess;
 import java.sql.SQLException;
 import java.util.List;
-import org.apache.kafka.clients.producer.ProducerRecord;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** One connector name, one consumer group and one table, under changing classes. */
 class HandoverIT {
-  private static final String NAME = "handover";
-  private static final String TOPIC = "handover.customers";
-  private static final String SETTINGS =
-      "topics="
-          + TOPIC
-          + " insert.mode=upsert primary.key.mode=record_key delete.enabled=true quote.identifiers=true";
+  private static final String NAME = "handover-sink";
+  private static final String TOPIC = "handover.public.stock";
+
+  /** The load never touches the rows from 1000 up. */
+  private static final String QUIET_CHANGES =
+      "SELECT id, op, before_origin, before_version, after_version FROM stock_changelog"
+          + " WHERE id >= 1000";
+
+  private final Kafka kafka = Kafka.shared();
+  private final Stock stock = new Stock();
 
   @Test
-  void weTakeOverInMidStreamAndCanHandBack() throws SQLException {
-    List<ProducerRecord<String, String>> events = Captured.events("pg-basic", "customers", TOPIC);
-    int half = events.size() / 2;
-    String rows = Customers.query("handover_customers");
-    Kafka.shared().createTopic(TOPIC, 1);
+  void afterimageTakesOverInMidStreamHandsBackAndReturns() throws SQLException {
+    kafka.createTopic(TOPIC, 3);
+    try (DatabaseServer server = Engine.POSTGRESQL.startPrivateServer()) {
+      TestDatabase source = server.create();
+      TestDatabase replica = server.create();
+      source.execute(Stock.CREATE, "INSERT INTO stock VALUES (1000, 1), (1001, 1), (1002, 1)");
+      Map<String, String> theirs =
+          debeziumSink(
+              replica,
+              "topics=" + TOPIC,
+              SOURCE_NAMES,
+              "insert.mode=upsert",
+              "primary.key.mode=record_key",
+              "delete.enabled=true");
 
-    try (TestDatabase database = Engine.POSTGRESQL.create();
-        var connector = Connector.start(NAME, config(PEER, database, SETTINGS))) {
-      feed(connector, events.subList(0, half), half);
-      List<String> definition = definition(database);
+      try (var debezium = Connector.start("handover", postgresSource(server, source, "handover"));
+          var sink = Connector.start(NAME, theirs)) {
+        sink.await().until(() -> kafka.committedBy(NAME) == 3);
+        replica.execute("CREATE INDEX ON stock (version)", "ALTER TABLE stock ADD note text");
+        Map<String, String> definition = StateTables.of(replica).definition();
 
-      swap(connector, Configs.SINK, database);
-      feed(connector, events.subList(half, events.size()), events.size());
+        // Nothing is stopped: the class changes while the source is being written.
+        try (Load load = new Load(source, 10, stock)) {
+          sink.await().until(() -> kafka.committedBy(NAME) > 300);
+          sink.client().put(NAME, swapped(theirs));
+          sink.await().until(() -> replica.rows("SELECT 1 FROM stock_changelog").size() > 300);
+        }
+        source.execute(
+            "UPDATE stock SET version = 2 WHERE id = 1000", "DELETE FROM stock WHERE id = 1001");
+        sink.awaitRows(replica, Stock.ROWS, source.lines(Stock.ROWS));
+        sink.awaitRows(
+            replica, QUIET_CHANGES, List.of("1000|u|restored|1|2", "1001|d|restored|1|null"));
+        assertThat(StateTables.of(replica).definition()).isEqualTo(definition);
+        assertThat(WorkerProcess.shared().log())
+            .containsPattern("stock_changelog, which grows.*changelog.retention");
 
-      assertThat(database.lines(rows)).containsExactlyInAnyOrderElementsOf(Customers.expected());
-      assertThat(definition(database)).isEqualTo(definition);
-      assertThat(database.lines("SELECT customer_id, op FROM handover_customers_changelog"))
-          .as("only the second half is ours")
-          .containsExactlyInAnyOrder("102|d", "102|c", "105|c", "103|d", "203|c");
+        whileStopped(sink, () -> sink.client().put(NAME, theirs));
+        source.execute("UPDATE stock SET version = 3", "DELETE FROM stock WHERE id < 100");
+        sink.awaitRows(replica, Stock.ROWS, source.lines(Stock.ROWS));
+        assertThat(replica.rows(QUIET_CHANGES)).as("the other sink keeps no history").hasSize(2);
 
-      swap(connector, PEER, database);
-      feed(
-          connector,
-          Captured.events(
-                  "pg-basic", "customers", TOPIC, key -> key.path("customer_id").asInt() == 104)
-              .subList(0, 1),
-          events.size() + 1);
-      assertThat(database.lines(rows))
-          .containsAll(Customers.expected())
-          .contains("104|d@example.com|basic");
+        sink.await().until(() -> kafka.committedBy(NAME) == kafka.read(TOPIC).size());
+        whileStopped(
+            sink,
+            () -> {
+              replica.execute("DROP TABLE stock_changelog");
+              sink.client().put(NAME, swapped(theirs));
+            });
+        source.execute("UPDATE stock SET version = 4 WHERE id = 1000");
+        sink.awaitRows(replica, QUIET_CHANGES, List.of("1000|u|restored|3|4"));
+        sink.awaitRows(replica, Stock.ROWS, source.lines(Stock.ROWS));
+      }
     }
   }
 
-  private static void feed(
-      Connector connector, List<ProducerRecord<String, String>> records, int total) {
-    Kafka.shared().produce(records);
-    connector.await().until(() -> Kafka.shared().committedBy(NAME) == total);
-  }
-
-  /** Stopping first makes sure that no task of the old class takes the next records. */
-  private static void swap(Connector connector, String connectorClass, TestDatabase database) {
-    connector.client().call("PUT", "/connectors/" + NAME + "/stop", null);
-    connector.await().until(() -> Kafka.shared().busyTasksOf(NAME) == 0);
-    connector.client().put(NAME, config(connectorClass, database, SETTINGS));
-    connector.client().call("PUT", "/connectors/" + NAME + "/resume", null);
-  }
-
-  private static List<String> definition(TestDatabase database) throws SQLException {
-    return StateTables.of(database).stream().filter(line -> !line.contains(" row ")).toList();
+  /** Makes sure that no task of the former class takes the next records. */
+  private void whileStopped(Connector sink, Runnable change) {
+    sink.client().call("PUT", "/connectors/" + NAME + "/stop", null);
+    sink.await().until(() -> kafka.busyTasksOf(NAME) == 0);
+    change.run();
+    sink.client().call("PUT", "/connectors/" + NAME + "/resume", null);
   }
 }

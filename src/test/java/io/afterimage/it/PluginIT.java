@@ -13,7 +13,6 @@ import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Scratch;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.WorkerProcess;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -24,12 +23,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The packaged plugin under a worker's class loader isolation. */
 class PluginIT {
   @Test
-  void runsOnTheCurrentKafkaWithEachBundledDriver() throws IOException {
+  void runsOnTheCurrentKafkaWithEachBundledDriver() {
     assertRuns(WorkerProcess.shared(), CURRENT_KAFKA, "current");
   }
 
   @Test
-  void runsOnTheOldestKafkaWithEachBundledDriver() throws IOException {
+  void runsOnTheOldestKafkaWithEachBundledDriver() {
     try (var worker = WorkerProcess.start(OLDEST_KAFKA, WorkerProcess.settings("oldest"))) {
       assertRuns(worker, OLDEST_KAFKA, "oldest");
     }
@@ -69,8 +68,7 @@ class PluginIT {
     assertThat(Validation.errors(config).get("connection.url")).contains(jar);
   }
 
-  private static void assertRuns(WorkerProcess worker, String kafkaVersion, String topic)
-      throws IOException {
+  private static void assertRuns(WorkerProcess worker, String kafkaVersion, String topic) {
     assertThat(worker.client().call("GET", "/", null).path("version").asText())
         .startsWith(kafkaVersion);
     assertThat(pluginsOf(worker)).contains(SINK, CONVERTER);

@@ -47,20 +47,11 @@ class ShardsIT {
   private static List<ProducerRecord<String, String>> shard(
       String server, int customer, String lsn) {
     String topic = server + ".public.customers";
-    return Captured.events(
-            "pg-basic", "customers", topic, key -> key.path("customer_id").asInt() == customer)
-        .stream()
-        .map(
-            event ->
-                new ProducerRecord<>(
-                    topic,
-                    event.key(),
-                    event.value() == null
-                        ? null
-                        : event
-                            .value()
-                            .replace("\"name\":\"shop\"", "\"name\":\"" + server + "\"")
-                            .replaceAll("(?<=\"lsn\":)(\\d+)", lsn)))
-        .toList();
+    var events =
+        Captured.events(
+            "pg-basic", "customers", topic, key -> key.path("customer_id").asInt() == customer);
+    var renamed = Captured.replacing("\"name\":\"shop\"", "\"name\":\"" + server + "\"", events);
+    // The lsn stands in the sequence too, as quoted text.
+    return Captured.replacing("(?<=\"lsn\":|\\\\\")(\\d+)", lsn, renamed);
   }
 }
