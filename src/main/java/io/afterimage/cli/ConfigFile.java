@@ -9,6 +9,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.afterimage.config.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.StringReader;
@@ -28,6 +29,7 @@ final class ConfigFile {
   private static final Pattern MARKDOWN_FENCE = Pattern.compile("(?m)^```\\w*$");
   private static final Pattern JSON_START =
       Pattern.compile("\\A(?:\\s++|//.*+|#.*+|/\\*(?s:.*?)\\*/)*+[{\\[]");
+  private static final Pattern QUOTED = Pattern.compile("\"[^\"]*\"|'[^']*'");
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .enable(
@@ -49,7 +51,12 @@ final class ConfigFile {
         throw new CommandException(file + ": over 1 MiB, so not a connector's configuration");
       }
       String text = MARKDOWN_FENCE.matcher(decode(bytes)).replaceAll("");
-      return JSON_START.matcher(text).lookingAt() ? json(file, text) : properties(file, text);
+      Map<String, String> settings =
+          JSON_START.matcher(text).lookingAt() ? json(file, text) : properties(file, text);
+      if (settings.isEmpty()) {
+        throw new CommandException(file + ": holds no settings; is it the right file?");
+      }
+      return settings;
     } catch (JsonProcessingException e) {
       // Jackson's own message quotes the text, which may be a password.
       String line = e.getLocation() == null ? "" : ":" + e.getLocation().getLineNr();
@@ -105,6 +112,11 @@ final class ConfigFile {
     return value.isNumber() ? value.asText().replaceFirst("\\.0+$", "") : value.asText();
   }
 
+  private static boolean isNeverQuoted(String name) {
+    return name.equals("topics")
+        || (Settings.definition().names().contains(name) && !name.equals(Settings.PASSWORD));
+  }
+
   private static Map<String, String> properties(Path file, String text) throws IOException {
     var properties = new Properties();
     try {
@@ -114,7 +126,13 @@ final class ConfigFile {
     }
     Map<String, String> settings = new LinkedHashMap<>();
     for (String name : properties.stringPropertyNames()) {
-      settings.put(name, properties.getProperty(name).strip());
+      String value = properties.getProperty(name).strip();
+      if (QUOTED.matcher(value).matches() && isNeverQuoted(name)) {
+        throw new CommandException(
+            "%s: in a properties file, the quotes around %s are part of its value; remove them"
+                .formatted(file, name));
+      }
+      settings.put(name, value);
     }
     return settings;
   }

@@ -97,7 +97,7 @@ final class DdlCommand implements Callable<Integer> {
   /** A file that is not there yet would start empty, as a database in memory does. */
   private static Session open(ConnectionOptions options) throws SQLException {
     try {
-      return Sessions.open(options);
+      return ExistingDatabase.connect(options, "the database");
     } catch (OperatorException noFile) {
       String memory =
           switch (Sessions.check(options.url()).name()) {

@@ -1,5 +1,8 @@
 package io.afterimage.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
@@ -49,7 +52,7 @@ final class JsonObjects {
       startLine = line;
       switch (read()) {
         case '{' -> {
-          return restOfObject();
+          return withValueIfKey(restOfObject());
         }
         case '[' -> openArrays++;
         case ']' -> openArrays = Math.max(openArrays - 1, 0);
@@ -74,6 +77,30 @@ final class JsonObjects {
         default -> throw notAnObject();
       }
     }
+  }
+
+  /** A console consumer prints a key, a tab and a value, which together are one record. */
+  private byte[] withValueIfKey(byte[] object) throws IOException {
+    if (peek() != '\t') {
+      return object;
+    }
+    read();
+    if (peek() != '{' && peek() != 'n') {
+      return object;
+    }
+    start = position;
+    var record = new ByteArrayOutputStream();
+    record.writeBytes("{\"key\":".getBytes(UTF_8));
+    record.writeBytes(object);
+    record.writeBytes(",\"value\":".getBytes(UTF_8));
+    if (read() == '{') {
+      record.writeBytes(restOfObject());
+    } else {
+      expect('u', 'l', 'l');
+      record.writeBytes("null".getBytes(UTF_8));
+    }
+    record.write('}');
+    return record.toByteArray();
   }
 
   private byte[] restOfObject() throws IOException {

@@ -15,6 +15,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.record.TimestampType;
@@ -32,6 +33,9 @@ final class RecordedEvent {
               StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
           .build();
 
+  private static final Set<String> OTHER_MEMBERS =
+      Set.of("value", "partition", "offset", "headers", "ts", "tstype", "timestamp");
+
   /** A JSON value inside the event. Its text is that of a string or a number, else empty. */
   private record Part(JsonToken kind, String text, int start, int end) {}
 
@@ -45,12 +49,19 @@ final class RecordedEvent {
     children(new Part(JsonToken.START_OBJECT, "", 0, json.length))
         .forEach(member -> members.put(member.getKey(), member.getValue()));
     kcat = has("payload") && !has("value") && !has("schema") && (has("topic") || has("key"));
-    bare = has("op") || has("source") || !(kcat || has("value") || (has("topic") && has("key")));
+    bare = has("op") || has("source") || !(kcat || isRecord());
     if (bare) {
       members.clear();
     } else if (!kcat && !has("value")) {
       throw new UnreadableEventException("the record has no \"value\"; a tombstone's is null");
     }
+  }
+
+  /** A row may have a column named value, so that name alone is a sign only among a record's. */
+  private boolean isRecord() {
+    return has("value")
+        ? has("topic") || has("key") || OTHER_MEMBERS.containsAll(members.keySet())
+        : has("topic") && has("key");
   }
 
   @Nullable String topic() {

@@ -3,6 +3,7 @@ package io.afterimage.cli;
 import io.afterimage.AfterimageSinkTask;
 import io.afterimage.config.Settings;
 import io.afterimage.connect.Summary;
+import io.afterimage.sql.ConnectionOptions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,6 +30,7 @@ final class Replay {
   private final Map<String, String> settings;
   private final EventReader events;
   private final Progress progress;
+  private final ConnectionOptions connection;
   private final int batchSize;
   private final boolean tolerant;
   private final ReplayContext context;
@@ -46,12 +48,15 @@ final class Replay {
     this.events = events;
     this.progress = progress;
     var checked = new Settings(settings);
+    this.connection = checked.connection();
     this.batchSize = checked.batchSize();
     this.tolerant = checked.toleratesErrors();
     this.context = new ReplayContext(settings, tolerant ? this::reject : null);
   }
 
   Outcome run() {
+    // The task would wait minutes for a database that is down, and a wrong URL looks the same.
+    ExistingDatabase.connect(connection, "the database").close();
     task.initialize(context);
     try {
       task.start(settings);

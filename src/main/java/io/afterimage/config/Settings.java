@@ -186,6 +186,11 @@ public final class Settings {
     return values.given("name", "afterimage");
   }
 
+  /** A worker's connector always has a name; a replay has one only if it is given. */
+  public boolean isNamed() {
+    return !values.given("name", "").isEmpty();
+  }
+
   public int taskId() {
     return Integer.parseInt(values.given(TASK_ID, "0"));
   }

@@ -60,7 +60,9 @@ final class Destination implements AutoCloseable {
     this.monitor = monitor;
     this.views =
         Views.of(
-            settings.views(), settings.connectorName(), settings.schemaOptions().evolveState());
+            settings.views(),
+            settings.isNamed() ? settings.connectorName() : null,
+            settings.schemaOptions().evolveState());
   }
 
   void write(List<Event> events) throws Refusal, InterruptedException {

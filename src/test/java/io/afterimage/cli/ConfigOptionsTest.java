@@ -84,6 +84,24 @@ class ConfigOptionsTest {
         .hasMessageNotContaining("hunter2");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"", "# nothing\n", "{}"})
+  void fileWithNoSettingsIsNotTakenForTheDefaults(String text) {
+    assertThatThrownBy(() -> load(text.getBytes(UTF_8))).hasMessageContaining("no settings");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"collection.name.format=\"orders\"", "topics = 'orders'"})
+  void quotesThatWouldEndUpInANameAreRefused(String line) {
+    assertThatThrownBy(() -> load(line.getBytes(UTF_8))).hasMessageContaining("quotes");
+  }
+
+  @Test
+  void passwordKeepsItsQuotes() throws IOException {
+    assertThat(load("connection.password='x'".getBytes(UTF_8)))
+        .containsEntry("connection.password", "'x'");
+  }
+
   @Test
   void hugeFileIsRefused() {
     assertThatThrownBy(() -> load(" ".repeat(2 << 20).getBytes(UTF_8)))

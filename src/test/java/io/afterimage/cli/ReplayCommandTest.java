@@ -55,6 +55,42 @@ class ReplayCommandTest {
   }
 
   @Test
+  void consoleConsumersKeysBelongToTheValuesBesideThem() {
+    String printed =
+        """
+        {"id":1}\t{"op":"c","after":{"id":1},"source":{"table":"t","lsn":1}}
+        {"id":2}\t{"op":"c","after":{"id":2},"source":{"table":"t","lsn":2}}
+        {"id":1}\t{"op":"d","before":{"id":1},"source":{"table":"t","lsn":3}}
+        {"id":1}\tnull
+        {"key":{"id":3},"value":{"op":"c","after":{"id":3},"source":{"table":"t","lsn":4}}}\t
+        """;
+
+    assertThat(Cli.on(db.url(), "replay -", printed).success()).startsWith("Replayed 5 records");
+    assertThat(db.lines("SELECT id FROM t ORDER BY id")).containsExactly("2", "3");
+  }
+
+  @Test
+  void bareRowMayHaveAColumnNamedValue() {
+    String rows = "{\"id\":1,\"value\":{\"id\":7}}\n{\"offset\":5,\"value\":{\"id\":2}}";
+
+    Cli.on(db.url(), "replay - --set=topics=t --set=primary.key.fields=id", rows).success();
+
+    assertThat(db.lines("SELECT id, value FROM t ORDER BY id"))
+        .containsExactly("1|{\"id\":7}", "2|null");
+  }
+
+  @Test
+  void viewOfAnEarlierReplayIsStillKept() {
+    replay(
+        List.of(order(1, 1)),
+        "--set=views=n",
+        "--set=views.n.sql=SELECT count(*) AS n FROM orders");
+    replay(List.of(order(2, 1)));
+
+    assertThat(db.lines("SELECT n FROM n")).containsExactly("2");
+  }
+
+  @Test
   void longInputLandsWhole() {
     replay(IntStream.rangeClosed(1, 30_000).mapToObj(id -> order(id, 1)).toList());
 

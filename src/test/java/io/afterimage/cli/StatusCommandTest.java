@@ -11,6 +11,8 @@ import io.afterimage.testkit.TestDatabase;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,12 +95,30 @@ class StatusCommandTest {
           .containsExactly(status.get("waiting_transactions").asText());
       assertThat(status.get("tables")).anyMatch(t -> t.get("waiting_transactions").asLong() > 1);
       String id = first.get("transaction_id").asText();
-      assertThat(text(db)).containsPattern(id + " .* its END record").contains("more wait behind");
+      assertThat(text(db)).containsPattern(id + " .* its END record").doesNotContain("more wait");
 
       db.execute(
           "UPDATE afterimage_transactions SET released = true WHERE transaction_id = '" + id + "'");
       replay(db, "", "transactions.atomic=true");
       assertThat(status(db).get("waiting_transactions").asLong()).isZero();
+    }
+  }
+
+  @Test
+  void aLongQueueOfTransactionsIsCountedAndCutShort() throws Exception {
+    String change =
+        """
+        {"key":{"id":%1$d},"value":{"op":"c","after":{"id":%1$d},
+         "source":{"table":"t","lsn":%1$d},"transaction":{"id":"%1$d:%1$d","total_order":1}}}
+        """;
+    try (TestDatabase db = Engine.SQLITE.create()) {
+      replay(
+          db,
+          IntStream.rangeClosed(1, 25).mapToObj(change::formatted).collect(Collectors.joining()),
+          "transactions.atomic=true");
+
+      assertThat(status(db).get("waiting_transactions").asLong()).isEqualTo(25);
+      assertThat(text(db)).contains("5 more wait behind");
     }
   }
 
