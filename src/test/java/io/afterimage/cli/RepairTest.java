@@ -158,12 +158,7 @@ class RepairTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "delete.enabled=false",
-        "truncate.enabled=false",
-        "insert.mode=insert"
-      })
+  @ValueSource(strings = {"delete.enabled=false", "truncate.enabled=false", "insert.mode=insert"})
   void whatTheSettingsKeptFromTheStateIsNoDamage(String setting) {
     try (Shop shop = new Shop(Engine.SQLITE, setting, "schema.evolution=basic")) {
       shop.replay(STORY, addToBag(7, 1, "x"), event("bag", "d", 8, null, row(1, "x"), null));
@@ -182,7 +177,8 @@ class RepairTest {
   @Test
   void underUpdateModeRebuildCorrectsRowsAndAddsNone() {
     try (Shop shop = new Shop(Engine.SQLITE, "insert.mode=update", "primary.key.mode=record_key")) {
-      shop.db.execute("CREATE TABLE t (id INT PRIMARY KEY, v TEXT)", "INSERT INTO t VALUES (1, '')");
+      shop.db.execute(
+          "CREATE TABLE t (id INT PRIMARY KEY, v TEXT)", "INSERT INTO t VALUES (1, '')");
       shop.replay(STORY).out(0, "verify");
       shop.db.execute("UPDATE t SET v = 'bad'");
 
@@ -234,7 +230,8 @@ class RepairTest {
     try (Shop shop = new Shop(engine)) {
       shop.replay(
           IntStream.range(0, 2100)
-              .mapToObj(i -> i % 2 == 0 ? create(i + 1, i / 2, "a") : update(i + 1, i / 2, "a", "b"))
+              .mapToObj(
+                  i -> i % 2 == 0 ? create(i + 1, i / 2, "a") : update(i + 1, i / 2, "a", "b"))
               .toArray(String[]::new));
       shop.db.execute("UPDATE t SET v = 'bad'");
 
@@ -273,7 +270,8 @@ class RepairTest {
       })
   void aMistypedPathOrTableAndANewerFormatAreRefusedUntouched(String line, @TempDir Path folder)
       throws IOException {
-    Cli mistyped = Cli.run((line + " --jdbc-url=jdbc:sqlite:" + folder + "/shpo.db").split(" ", -1));
+    Cli mistyped =
+        Cli.run((line + " --jdbc-url=jdbc:sqlite:" + folder + "/shpo.db").split(" ", -1));
     assertThat(mistyped.status()).isEqualTo(1);
     assertThat(mistyped.err()).hasLineCount(1).contains("no database at");
     assertThat(folder).isEmptyDirectory();

@@ -134,7 +134,8 @@ class TimeTravelTest {
   @Test
   void aKeyOfSeveralColumnsIsGivenInPartsOrWhole() {
     try (Shop shop = new Shop(Engine.SQLITE)) {
-      shop.replay(create(1, 1, "a,b=c").replace("\"key\":{\"id\":1}", "\"key\":" + row(1, "a,b=c")));
+      shop.replay(
+          create(1, 1, "a,b=c").replace("\"key\":{\"id\":1}", "\"key\":" + row(1, "a,b=c")));
 
       assertThat(shop.json(0, "history", "--table=t", "--key=v=a,b=c", "--key=id=1")).hasSize(1);
       assertThat(shop.json(0, "history", "--table=t", "--key=v=a,b=c,id=1")).hasSize(1);

@@ -44,7 +44,8 @@ class UpkeepCorpusTest {
       assertThat(replica.everything()).containsAllEntriesOf(states);
       states.forEach(
           (table, rows) ->
-              assertThat(replica.run("as-of", "--table", table, "--time=2999-01-01", "--json").lines())
+              assertThat(
+                      replica.run("as-of", "--table", table, "--time=2999-01-01", "--json").lines())
                   .map(Meaning::parse)
                   .hasSameSizeAs(rows));
     }

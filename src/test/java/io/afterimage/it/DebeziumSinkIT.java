@@ -78,17 +78,24 @@ class DebeziumSinkIT {
   static List<Case> cases() {
     return List.of(
         Case.of("replica", "customers order_lines defaults bare", REPLICA),
-        // The insert of new0 follows the truncate at the source, but came first, on another partition.
-        Case.of("truncate", "stock", REPLICA).differing("""
+        // The insert of new0 follows the truncate at the source, but came first, on another
+        // partition.
+        Case.of("truncate", "stock", REPLICA)
+            .differing(
+                """
             peer_stock.qty values: 1|2|3|4|5|200 -> 0|1|2|3|4|5|200
             peer_stock.sku values: new1|new2|new3|new4|new5|old2 -> new0|new1|new2|new3|new4|new5|old2"""),
         Case.of("types", "kinds", REPLICA)
             .differing("peer_kinds.free type: double precision -> numeric"),
-        Case.of("propagated-types", "propagated", REPLICA).differing("""
+        Case.of("propagated-types", "propagated", REPLICA)
+            .differing(
+                """
             peer_propagated.doc type: jsonb -> json
             peer_propagated.pad type: character(4) -> character varying(4)"""),
         // The source holds B'1010000011' and an interval that ends in half a second.
-        Case.of("rare-types", "odd", REPLICA + "field.exclude.list=spot").differing("""
+        Case.of("rare-types", "odd", REPLICA + "field.exclude.list=spot")
+            .differing(
+                """
             peer_odd.bits type: bit(10) -> bit varying(10)
             peer_odd.bits values: 0011111110|0011111110 -> 1010000011|1010000011
             peer_odd.cash type: numeric(38,2) -> numeric
@@ -109,7 +116,10 @@ class DebeziumSinkIT {
             "order_lines",
             "insert.mode=upsert primary.key.mode=record_key primary.key.fields=order_id"),
         Case.of(
-            "upsert-by-primitive-key", "bare", REPLICA + """
+            "upsert-by-primitive-key",
+            "bare",
+            REPLICA
+                + """
                 primary.key.fields=customer_id transforms=key transforms.key.field=customer_id
                 transforms.key.type=org.apache.kafka.connect.transforms.ExtractField$Key"""),
         Case.of(
@@ -139,7 +149,8 @@ class DebeziumSinkIT {
                 "CREATE TABLE peer_order_lines (sku text PRIMARY KEY, order_id int, line_no int, qty int)",
                 "INSERT INTO peer_order_lines (sku) VALUES ('bolt'), ('rivet')"),
         Case.of(
-            "regex-router", "customers",
+            "regex-router",
+            "customers",
             REPLICA
                 + FLATTEN
                 + """
@@ -147,7 +158,8 @@ class DebeziumSinkIT {
                 transforms.route.type=org.apache.kafka.connect.transforms.RegexRouter
                 transforms.route.replacement=Sales.$1"""),
         Case.of(
-            "replace-field", "customers",
+            "replace-field",
+            "customers",
             FLATTEN
                 + """
                 insert.mode=upsert primary.key.mode=record_key transforms=flat,fields

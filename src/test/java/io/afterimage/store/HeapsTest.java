@@ -19,7 +19,8 @@ class HeapsTest {
   void rowsThatMeanTheSameMeetHoweverLittleMemoryThereIs(long memoryBytes) throws SQLException {
     SqlColumn json = new SqlColumn("doc", Type.of(Kind.JSON), "json");
     List<List<Row>> notes = new ArrayList<>();
-    try (Heaps heaps = new Heaps(new Likeness(List.of(0), List.of(List.of(json))), memoryBytes, 0)) {
+    try (Heaps heaps =
+        new Heaps(new Likeness(List.of(0), List.of(List.of(json))), memoryBytes, 0)) {
       for (String spelling : List.of("{\"a\":%d,\"b\":1}", "{ \"b\": 1.0, \"a\": %d }")) {
         for (long i = 0; i < 1000; i++) {
           heaps.add(Row.of(spelling.formatted(i)), Row.of(i));
