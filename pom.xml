@@ -444,7 +444,8 @@
       <properties>
         <!-- The first warning stops the checks. Set this to false to list them all. -->
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
-        <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone>
+        <!-- Ordinals index arrays in memory. What is stored has numbers of its own. -->
+        <errorprone>-Xplugin:ErrorProne -Xep:EnumOrdinal:OFF</errorprone>
       </properties>
       <build>
         <!-- Its own folder, so that classes compiled without the checks never count as checked. -->
@@ -498,7 +499,8 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.afterimage</arg>
+                    <!-- Tests read best with create, update and delete imported by name. -->
+                    <arg>${errorprone} -Xep:BadImport:OFF -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.afterimage</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -4,20 +4,24 @@ import org.jspecify.annotations.Nullable;
 
 /** What an event did. Where two changes of a key share a position, they happened in this order. */
 public enum Op {
-  READ("r"),
-  TRUNCATE("t"),
-  DELETE("d"),
-  CREATE("c"),
-  UPDATE("u"),
+  READ("r", 0),
+  TRUNCATE("t", 1),
+  DELETE("d", 2),
+  CREATE("c", 3),
+  UPDATE("u", 4),
   /**
    * A record with no value. It is logged, as a delete, only where nothing else tells of deletes.
    */
-  TOMBSTONE("d");
+  TOMBSTONE("d", 5);
 
   private final String code;
 
-  Op(String code) {
+  /** Stored as the last number of a position. */
+  final int rank;
+
+  Op(String code, int rank) {
     this.code = code;
+    this.rank = rank;
   }
 
   /** The letter in an envelope and in the changelog. */

@@ -21,7 +21,7 @@ public final class Restarts {
     boolean byOffset = change.origin().ordersByOffset();
     Long time = change.stamp().tsMs();
     Long copyTime = copy.stamp().tsMs();
-    boolean later = time == null || copyTime == null ? byOffset : time > copyTime;
+    boolean later = (time == null || copyTime == null) ? byOffset : time > copyTime;
     boolean another =
         later
             && (byOffset || change.op() != Op.READ)

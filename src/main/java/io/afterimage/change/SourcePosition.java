@@ -71,7 +71,7 @@ public final class SourcePosition {
 
   /** The end that the ranks of all copies of this event share, and no other event's. */
   public Position identity(Op op) {
-    return byCommit ? Position.of(minor[0], op.ordinal()) : floor(op);
+    return byCommit ? Position.of(minor[0], op.rank) : floor(op);
   }
 
   /** A rank just below every read of the snapshot that this read belongs to. */
@@ -97,7 +97,7 @@ public final class SourcePosition {
     long[] parts = Arrays.copyOf(first, first.length + minor.length + 2);
     parts[first.length] = op == Op.READ ? 0 : 1;
     System.arraycopy(minor, 0, parts, first.length + 1, minor.length);
-    parts[parts.length - 1] = op.ordinal();
+    parts[parts.length - 1] = op.rank;
     return Position.of(parts);
   }
 

@@ -3,6 +3,7 @@ package io.afterimage.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.afterimage.demo.DemoCommand;
+import java.io.Console;
 import java.io.InputStream;
 import java.io.PrintWriter;
 import java.util.List;
@@ -79,7 +80,18 @@ public final class Main {
     }
     var out = new PrintWriter(System.out, true, UTF_8);
     var err = new PrintWriter(System.err, true, UTF_8);
-    System.exit(new Main(System.in, System.console() != null).execute(out, err, args));
+    System.exit(new Main(System.in, isTerminal()).execute(out, err, args));
+  }
+
+  /** JDK 22 to 24 give a console without a terminal too, and a method that tells the two apart. */
+  @SuppressWarnings("SystemConsoleNull")
+  private static boolean isTerminal() {
+    Console console = System.console();
+    try {
+      return console != null && (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+    } catch (ReflectiveOperationException beforeJdk22) {
+      return true;
+    }
   }
 
   /** Runs one command in this process and returns its exit status. */

@@ -69,7 +69,7 @@ final class Plugins {
             .getConstructor()
             .newInstance();
       } catch (ClassNotFoundException elsewhere) {
-        continue;
+        // It may be in the next package.
       } catch (ReflectiveOperationException | ClassCastException | LinkageError e) {
         throw new CommandException(
             "%s: cannot use %s as a %s: %s".formatted(setting, name, kind.getSimpleName(), e), e);

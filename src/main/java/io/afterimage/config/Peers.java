@@ -8,7 +8,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigDef.Validator;
 import org.apache.kafka.common.config.ConfigDef.Width;
 import org.jspecify.annotations.Nullable;
@@ -117,35 +116,35 @@ final class Peers {
     define(
         def,
         AUTO_CREATE,
-        Type.BOOLEAN,
+        ConfigDef.Type.BOOLEAN,
         null,
         null,
         "Whether missing state tables are created. Unset, `schema.evolution` decides.");
     define(
         def,
         AUTO_EVOLVE,
-        Type.BOOLEAN,
+        ConfigDef.Type.BOOLEAN,
         null,
         null,
         "Whether state tables are altered. Unset, `schema.evolution` decides.");
     define(
         def,
         QUOTE_SQL,
-        Type.STRING,
+        ConfigDef.Type.STRING,
         null,
         Checks.oneOf("always", "never"),
         "`never` is the same as `quote.identifiers=false`.");
     define(
         def,
         ATTEMPTS,
-        Type.INT,
+        ConfigDef.Type.INT,
         1,
         Range.atLeast(1),
         "Raises `flush.max.retries` so that at least this many attempts are made.");
     define(
         def,
         ATTEMPT_BACKOFF,
-        Type.LONG,
+        ConfigDef.Type.LONG,
         0L,
         Range.atLeast(0),
         "Raises `flush.retry.delay.ms` to at least this.");
@@ -154,7 +153,7 @@ final class Peers {
   private static void define(
       ConfigDef def,
       String name,
-      Type type,
+      ConfigDef.Type type,
       @Nullable Object initial,
       @Nullable Validator check,
       String doc) {

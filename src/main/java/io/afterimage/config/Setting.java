@@ -10,7 +10,6 @@ import static org.apache.kafka.common.config.ConfigDef.Type.STRING;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
 import org.apache.kafka.common.config.ConfigDef.Range;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.apache.kafka.common.config.ConfigDef.Validator;
 import org.apache.kafka.common.config.ConfigDef.Width;
 import org.jspecify.annotations.Nullable;
@@ -290,7 +289,7 @@ enum Setting {
   }
 
   final String key;
-  final Type type;
+  final ConfigDef.Type type;
   final @Nullable String defaultValue;
   private final Group group;
   private final @Nullable Validator check;
@@ -299,7 +298,7 @@ enum Setting {
   Setting(
       String key,
       Group group,
-      Type type,
+      ConfigDef.Type type,
       @Nullable String defaultValue,
       @Nullable Validator check,
       String doc) {

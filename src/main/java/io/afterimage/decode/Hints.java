@@ -51,7 +51,6 @@ final class Hints {
     return draft.form() != Form.ENVELOPE;
   }
 
-  @SuppressWarnings("EnumOrdinal") // The bits never leave this class.
   private static int bit(Hint hint) {
     return 1 << hint.ordinal();
   }

@@ -10,6 +10,7 @@ import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Reads dates and times in the proleptic calendar, with no regard to the JVM's zone. */
@@ -134,7 +135,8 @@ final class Times {
     }
     long micros =
         Math.addExact(Math.multiplyExact(time.getSeconds(), 1_000_000), time.getNano() / 1000);
-    return new Interval(Math.toIntExact(date.toTotalMonths()), date.getDays(), micros);
+    int days = (int) date.get(ChronoUnit.DAYS);
+    return new Interval(Math.toIntExact(date.toTotalMonths()), days, micros);
   }
 
   private static Instant orInfinity(long seconds, long nanos) {

@@ -3,7 +3,6 @@ package io.afterimage.json;
 import java.util.Map;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.Importance;
-import org.apache.kafka.common.config.ConfigDef.Type;
 import org.jspecify.annotations.Nullable;
 
 /** The converter's settings, which have the names of JsonConverter's. */
@@ -23,33 +22,33 @@ public record JsonOptions(
     return new ConfigDef()
         .define(
             SCHEMAS_ENABLE,
-            Type.BOOLEAN,
+            ConfigDef.Type.BOOLEAN,
             null,
             Importance.HIGH,
             "Whether records carry their schema. If unset, each record is read as it comes, and"
                 + " records are written with schemas.")
         .define(
             SCHEMA_CONTENT,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "",
             Importance.LOW,
             "A schema for all records, which then hold only their payload.")
         .define(
             CACHE_SIZE,
-            Type.INT,
+            ConfigDef.Type.INT,
             1000,
             ConfigDef.Range.atLeast(1),
             Importance.LOW,
             "The most schemas to keep compiled. Their JSON is also held to 16 MiB in all.")
         .define(
             NULL_IS_DEFAULT,
-            Type.BOOLEAN,
+            ConfigDef.Type.BOOLEAN,
             false,
             Importance.LOW,
             "Whether a null becomes its field's default.")
         .define(
             DECIMAL_FORMAT,
-            Type.STRING,
+            ConfigDef.Type.STRING,
             "BASE64",
             ConfigDef.CaseInsensitiveValidString.in("BASE64", "NUMERIC"),
             Importance.LOW,

@@ -1,5 +1,7 @@
 package io.afterimage.sql;
 
+import static java.time.temporal.ChronoField.NANO_OF_SECOND;
+
 import io.afterimage.change.Bytes;
 import io.afterimage.change.Interval;
 import io.afterimage.change.Type;
@@ -27,19 +29,19 @@ final class Limits {
           precision == Type.ANY ? UnaryOperator.identity() : value -> digits(value, held);
       case TEXT, JSON, XML, BITS -> value -> characters((String) value, precision);
       case BYTES -> value -> bytes((Bytes) value, precision);
-      case TIME -> value -> fraction(value, timeOfDay((Duration) value).getNano(), precision);
-      case ELAPSED -> value -> fraction(value, ((Duration) value).getNano(), precision);
+      case TIME -> value -> fraction(value, timeOfDay((Duration) value).toNanosPart(), precision);
+      case ELAPSED -> value -> fraction(value, ((Duration) value).toNanosPart(), precision);
       case TIME_TZ -> value -> fraction(value, ((OffsetTime) value).getNano(), precision);
       case TIMESTAMP ->
           value ->
               value.equals(LocalDateTime.MAX)
                   ? value
-                  : fraction(value, ((LocalDateTime) value).getNano(), precision);
+                  : fraction(value, ((LocalDateTime) value).get(NANO_OF_SECOND), precision);
       case TIMESTAMP_TZ ->
           value ->
               value.equals(Instant.MAX)
                   ? value
-                  : fraction(value, ((Instant) value).getNano(), precision);
+                  : fraction(value, ((Instant) value).get(NANO_OF_SECOND), precision);
       case INTERVAL ->
           value ->
               fraction(value, (int) (((Interval) value).micros() % 1_000_000 * 1_000), precision);

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
 
@@ -72,7 +73,8 @@ final class TimeText {
 
   private static StringBuilder dateAndTime(LocalDateTime time) {
     StringBuilder text = appendDate(new StringBuilder(40), time.toLocalDate()).append(' ');
-    return appendClock(text, time.toLocalTime().toSecondOfDay(), time.getNano());
+    LocalTime clock = time.toLocalTime();
+    return appendClock(text, clock.toSecondOfDay(), clock.getNano());
   }
 
   private static StringBuilder appendDate(StringBuilder text, LocalDate date) {

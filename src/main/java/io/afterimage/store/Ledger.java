@@ -204,9 +204,9 @@ public final class Ledger {
     }
     Long captured = stamp.capturedTsMs();
     Long latestCaptured = latest.capturedTsMs();
-    if (captured == null || latestCaptured == null || captured.equals(latestCaptured)
-        ? higher
-        : captured > latestCaptured) {
+    int byClock =
+        captured == null || latestCaptured == null ? 0 : captured.compareTo(latestCaptured);
+    if (byClock > 0 || (byClock == 0 && higher)) {
       latest = stamp;
     }
   }

@@ -49,7 +49,7 @@ public final class Pruner {
   /** The time that long ago, but not before 1970. */
   public static Instant ago(Duration age) {
     Instant now = Instant.now();
-    return age.getSeconds() < now.getEpochSecond() ? now.minus(age) : Instant.EPOCH;
+    return age.toSeconds() < now.getEpochSecond() ? now.minus(age) : Instant.EPOCH;
   }
 
   /** Takes one step, and says whether more are needed. Call it outside a transaction. */

@@ -100,7 +100,7 @@ public final class Store {
     Tombstones.Sorted sorted = tombstones.sort(all);
     deleteForeignRows(sorted.orphans());
     Map<String, Tally> tallies = write(sorted.changes(), ends);
-    long passedOver = events.size() - sorted.changes().size();
+    int passedOver = events.size() - sorted.changes().size();
     return new Report(
         tallies, passedOver, options.atomic() ? publisher.publishComplete(tallies) : null);
   }

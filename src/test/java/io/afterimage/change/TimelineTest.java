@@ -32,7 +32,7 @@ class TimelineTest {
     List<Change> sent = new ArrayList<>();
     List<String> truth = new ArrayList<>();
     Row row = null;
-    for (long lsn = 1, last = 1 + random.nextInt(12); lsn <= last; lsn++) {
+    for (long lsn = 1, last = 1L + random.nextInt(12); lsn <= last; lsn++) {
       Op op = row == null ? Op.CREATE : random.nextInt(4) == 0 ? Op.DELETE : Op.UPDATE;
       boolean keepsBody = op == Op.UPDATE && random.nextBoolean();
       Row next = op == Op.DELETE ? null : row(lsn, keepsBody ? row.get(2) : "body " + lsn);

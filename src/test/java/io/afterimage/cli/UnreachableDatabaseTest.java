@@ -3,6 +3,7 @@ package io.afterimage.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.stream.Stream;
@@ -21,7 +22,7 @@ class UnreachableDatabaseTest {
   void aCommandSaysSoInOneLineAndDoesNotRetry(String kind, String command) throws IOException {
     // Bound, so that nobody else takes the port, but not listening.
     try (Socket closed = new Socket()) {
-      closed.bind(new InetSocketAddress("127.0.0.1", 0));
+      closed.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0));
       String url =
           "jdbc:%s://127.0.0.1:%d/shop?user=ada&password=hunter2"
               .formatted(kind, closed.getLocalPort());

@@ -78,7 +78,10 @@ final class Sink implements AutoCloseable {
                 switch (method.getName()) {
                   case "errantRecordReporter" -> reporter;
                   case "assignment" -> Set.of(new TopicPartition("t", 0));
-                  case "pause", "resume" -> paused = method.getName().equals("pause");
+                  case "pause", "resume" -> {
+                    paused = method.getName().equals("pause");
+                    yield null;
+                  }
                   default -> null;
                 });
   }

@@ -93,7 +93,8 @@ class AvroTest {
   private static final class MemoryRegistry
       implements SchemaResolver<org.apache.avro.Schema, Object> {
     private final List<ParsedSchema<org.apache.avro.Schema>> schemas = new ArrayList<>();
-    private final Map<org.apache.avro.Schema, Integer> numbers = new IdentityHashMap<>();
+    private final IdentityHashMap<org.apache.avro.Schema, Integer> numbers =
+        new IdentityHashMap<>();
     private SchemaParser<org.apache.avro.Schema, Object> parser;
 
     @Override

@@ -20,6 +20,7 @@ class PostgresTest {
   }
 
   @Group
+  @SuppressWarnings("ClassCanBeStatic") // jqwik takes only inner classes as groups.
   class RoundTrips extends RoundTripContract {
     RoundTrips() {
       super(Engine.POSTGRESQL);
