@@ -401,6 +401,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>${surefire.version}</version>
         <configuration>
+          <!-- Each fork starts database servers of its own. -->
+          <forkCount>2</forkCount>
           <argLine>-XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmx2g</argLine>
         </configuration>
       </plugin>

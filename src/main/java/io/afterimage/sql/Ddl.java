@@ -11,6 +11,9 @@ import java.util.Optional;
  * same text can be executed or shown to a person.
  */
 public interface Ddl {
+  /** Starts the name of an index that a view made, and makes again if it is dropped. */
+  String JOIN_INDEX = "afterimage_join_";
+
   /** The table of exactly this name, or else the only one that differs from it in letter case. */
   Optional<ExistingTable> inspect(TableName table) throws SQLException;
 

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 final class DuckDb implements Database {
   private static final Pattern ERROR = Pattern.compile("\\b([A-Z][\\w ]*?) Error: (.*)");
 
+  /** Held to open or close a connection: an open fails while the file's last connection closes. */
+  static final Object DOOR = new Object();
+
   private final TypeTable types = new DuckDbTypes();
 
   @Override
@@ -30,11 +33,13 @@ final class DuckDb implements Database {
     String location = options.url().replaceFirst("^jdbc:duckdb:", "").replaceFirst(";.*", "");
     DatabaseFile file = DatabaseFile.at(location, options.mayCreate());
     // Any property would bar connections to the file that do not repeat it.
-    return Database.connect(
-        driver,
-        options.url(),
-        new Properties(),
-        connection -> new DuckDbSession(this, connection, options.timeZone(), file));
+    synchronized (DOOR) {
+      return Database.connect(
+          driver,
+          options.url(),
+          new Properties(),
+          connection -> new DuckDbSession(this, connection, options.timeZone(), file));
+    }
   }
 
   @Override

@@ -168,4 +168,11 @@ final class DuckDbSession extends JdbcSession {
   String isAfter(List<Field> key, List<Field> parameters) {
     return isAfterByColumn(key, parameters);
   }
+
+  @Override
+  public void close() {
+    synchronized (DuckDb.DOOR) {
+      super.close();
+    }
+  }
 }

@@ -35,6 +35,11 @@ final class MySqlDdl extends StandardDdl {
       SELECT index_name, index_name = 'PRIMARY', column_name FROM information_schema.statistics
       WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY index_name, seq_in_index""";
 
+  private static final String JOIN_INDEXES =
+      """
+      SELECT index_name FROM information_schema.statistics
+      WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ? AND column_name = ?
+        AND LOCATE(?, index_name) = 1""";
   private static final String PARENTS =
       """
       SELECT referenced_table_schema, referenced_table_name FROM information_schema.key_column_usage
@@ -118,6 +123,7 @@ final class MySqlDdl extends StandardDdl {
     List<String> before = new ArrayList<>();
     Map<String, NewColumn> added = new LinkedHashMap<>();
     Set<String> modified = new LinkedHashSet<>();
+    Set<String> indexes = new LinkedHashSet<>();
     List<String> undefaulted = new ArrayList<>();
     List<String> corrections = new ArrayList<>();
     CreateTableText create = CreateTableText.ofMySql(source(table));
@@ -134,6 +140,7 @@ final class MySqlDdl extends StandardDdl {
         if (!retype.from().sqlType().equals(retype.to().sqlType())) {
           create.retype(name, retype.to().sqlType());
           modified.add(name);
+          indexes.addAll(joinIndexes(table.name(), name));
         }
         String correction = correction(retype);
         if (!correction.equals("?")) {
@@ -154,6 +161,7 @@ final class MySqlDdl extends StandardDdl {
       }
     }
     List<String> actions = new ArrayList<>();
+    indexes.forEach(index -> actions.add("DROP INDEX " + quote(index)));
     modified.forEach(name -> actions.add("MODIFY " + create.definitionOf(name)));
     added.values().forEach(column -> actions.add("ADD COLUMN " + definition(column)));
     List<String> statements = new ArrayList<>();
@@ -164,6 +172,12 @@ final class MySqlDdl extends StandardDdl {
       statements.add("UPDATE " + quote(table.name()) + " SET " + String.join(", ", corrections));
     }
     return statements;
+  }
+
+  /** An index of a whole column bars its change to long text, so those of views go first. */
+  private List<String> joinIndexes(TableName table, String column) throws SQLException {
+    return ask(
+        JOIN_INDEXES, row -> row.getString(1), table.schema(), table.name(), column, JOIN_INDEX);
   }
 
   /** MODIFY drops whatever it does not repeat, so it starts from the server's own words. */

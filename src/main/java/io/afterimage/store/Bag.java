@@ -190,6 +190,16 @@ final class Bag {
     return removed.size();
   }
 
+  /** How many removals of this row wait for it. */
+  static int owed(Session session, Layout layout, Row row) throws SQLException {
+    List<Position> owed = new ArrayList<>();
+    session.lookup(
+        new Bookkeeping(session.dialect()).debts(),
+        List.of(Row.of(layout.name(), hash(row, layout.columns()))),
+        (debt, i) -> owed.addAll(positions(debt.get(2))));
+    return owed.size();
+  }
+
   private static List<Position> positions(@Nullable Object packed) {
     Row row = Packing.unpack(packed);
     return IntStream.range(0, row.size()).mapToObj(i -> new Position(Cells.text(row, i))).toList();

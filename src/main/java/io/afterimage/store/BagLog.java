@@ -57,10 +57,25 @@ public final class BagLog {
         heap -> {
           Stack stack = stack(heap, false);
           List<Row> lacking = without(stack.logged(), stack.held());
+          if (!lacking.isEmpty()) {
+            lacking =
+                lacking.subList(Math.min(lacking.size(), lentCopies(heap, stack)), lacking.size());
+          }
           List<Row> surplus = layout.adopted() ? List.of() : without(stack.held(), stack.logged());
           report(lacking, 1, to);
           report(surplus, -1, to);
         });
+  }
+
+  /**
+   * A removal that overtook its row is owed, unless it found a later twin and took that. The twin
+   * is then rightly absent until the row comes.
+   */
+  private int lentCopies(List<Heaps.Item> heap, Stack stack) throws SQLException {
+    long unpaired = stack.logged().size() - heap.stream().mapToLong(BagLog::weight).sum();
+    return unpaired == 0 || layout.adopted()
+        ? 0
+        : (int) Math.max(0, unpaired - Bag.owed(table.session(), layout, stack.logged().get(0)));
   }
 
   /** Gives the rows as they were when only some of the changes and cuts had happened. */

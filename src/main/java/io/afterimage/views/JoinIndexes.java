@@ -2,6 +2,7 @@ package io.afterimage.views;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.sql.Ddl;
 import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -83,7 +84,7 @@ final class JoinIndexes {
   private Optional<String> statement(SqlTable state, List<String> names) throws SQLException {
     String table = work.dialect.quote(state.name());
     String list = names.stream().map(work.dialect::quote).collect(joining(", "));
-    String index = "afterimage_join_" + Binder.digest(List.of(state.name(), names));
+    String index = Ddl.JOIN_INDEX + Binder.digest(List.of(state.name(), names));
     return work.flavor
         .orderedIndex(work.describe("SELECT " + list + " FROM " + table), work.dialect)
         .map(columns -> "CREATE INDEX " + index + " ON " + table + " (" + columns + ")");

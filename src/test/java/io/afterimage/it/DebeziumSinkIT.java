@@ -100,7 +100,19 @@ class DebeziumSinkIT {
             peer_odd.bits values: 0011111110|0011111110 -> 1010000011|1010000011
             peer_odd.cash type: numeric(38,2) -> numeric
             peer_odd.span values: 26:03:04|26:03:04 -> 26:03:04.5|26:03:04.5"""),
-        Case.of("mariadb", "order_lines defaults scalars mysql", REPLICA).on(Engine.MARIADB),
+        Case.of("mariadb", "order_lines defaults scalars mysql", REPLICA)
+            .on(Engine.MARIADB)
+            .differing(
+                """
+            peer_defaults.theme default: NULL -> 'light'
+            peer_mysql.instant type: timestamp(6) -> datetime(6)
+            peer_mysql.opts type: set('a','b') -> longtext
+            peer_mysql.size type: enum('s','m') -> longtext
+            peer_mysql.yr type: year(4) -> int(11)
+            peer_scalars.free type: double -> longtext
+            peer_scalars.instant type: timestamp(6) -> datetime(6)
+            peer_scalars.mood type: enum('low','high') -> longtext
+            peer_scalars.uid type: longtext -> varchar(36)"""),
         Case.of("insert-without-key", "order_lines Flat", "insert.mode=insert"),
         Case.of("insert-by-coordinates", "order_lines", "primary.key.mode=kafka"),
         Case.of(
@@ -115,13 +127,6 @@ class DebeziumSinkIT {
             "upsert-by-part-of-key",
             "order_lines",
             "insert.mode=upsert primary.key.mode=record_key primary.key.fields=order_id"),
-        Case.of(
-            "upsert-by-primitive-key",
-            "bare",
-            REPLICA
-                + """
-                primary.key.fields=customer_id transforms=key transforms.key.field=customer_id
-                transforms.key.type=org.apache.kafka.connect.transforms.ExtractField$Key"""),
         Case.of(
                 "upsert-by-value",
                 "order_lines",

@@ -161,7 +161,7 @@ class EvolutionTest {
       assertThat(sink.state(layout))
           .containsExactly(
               Row.of(1L, noon, null), Row.of(2L, null, Instant.EPOCH), Row.of(3L, noon, null));
-      assertThat(sink.db.lines("SELECT id FROM t_history WHERE at IS NOT NULL"))
+      assertThat(sink.db.lines("SELECT id FROM t_history WHERE t_history.at IS NOT NULL"))
           .containsExactly("2");
     }
   }
