@@ -61,7 +61,17 @@ final class Rig implements AutoCloseable {
     this.cache = Files.createDirectories(cache);
     this.extraFlags = extraFlags;
     this.pluginPath = layOutPlugins() + "," + OUTPUT.resolveSibling("fixtures/plugins");
-    this.broker = Broker.start(cache.resolve("kafka"), Map.of("log.retention.ms", "-1"));
+    // Without a controlled shutdown, the next run waits until this one's session has run out.
+    this.broker =
+        Broker.start(
+            cache.resolve("kafka"),
+            Map.of(
+                "log.retention.ms",
+                "-1",
+                "controlled.shutdown.enable",
+                "true",
+                "broker.session.timeout.ms",
+                "30000"));
     this.admin = Admin.create(clientSettings());
     deleteTopics(SCRATCH);
   }
