@@ -443,6 +443,15 @@
     <!-- mvn -Plint test-compile: Error Prone on all code and NullAway on the product. Warnings fail the build. -->
     <profile>
       <id>lint</id>
+      <dependencies>
+        <!-- The PostgreSQL driver's classes name these annotations, and javac warns without them. -->
+        <dependency>
+          <groupId>org.checkerframework</groupId>
+          <artifactId>checker-qual</artifactId>
+          <version>3.52.1</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
       <properties>
         <!-- The first warning stops the checks. Set this to false to list them all. -->
         <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>

@@ -33,7 +33,7 @@ public record Entry(
     return with(beforeOrigin, before, image, derivation);
   }
 
-  public Entry withFlag(Derivation.Flag flag) {
+  Entry withFlag(Derivation.Flag flag) {
     return with(beforeOrigin, before, after, derivation.with(flag));
   }
 

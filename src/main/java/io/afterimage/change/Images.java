@@ -37,7 +37,7 @@ public final class Images {
   }
 
   /** The entry for a change as it was sent, with a note of what it lacks. */
-  public static Entry entryOf(Change change, int origin, Position position, TableRules rules) {
+  static Entry entryOf(Change change, int origin, Position position, TableRules rules) {
     Op op = change.op() == Op.TOMBSTONE ? Op.DELETE : change.op();
     Row before = op == Op.CREATE || op == Op.READ ? null : change.before();
     Row after = change.after();

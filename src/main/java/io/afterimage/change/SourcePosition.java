@@ -89,7 +89,7 @@ public final class SourcePosition {
   }
 
   /** Whether several rows can share this position, as those of a COPY do in PostgreSQL. */
-  public boolean mayBeShared() {
+  boolean mayBeShared() {
     return byCommit;
   }
 

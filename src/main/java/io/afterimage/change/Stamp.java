@@ -19,7 +19,7 @@ public record Stamp(
     return tsMs != null ? tsMs : capturedTsMs != null ? capturedTsMs : 0;
   }
 
-  public boolean sameCommitTime(Stamp other) {
+  boolean sameCommitTime(Stamp other) {
     return tsMs != null && tsMs.equals(other.tsMs);
   }
 }

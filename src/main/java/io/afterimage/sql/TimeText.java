@@ -8,6 +8,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 
 /** Writes dates and times as SQL spells them, several times faster than a formatter would. */
 final class TimeText {
@@ -50,7 +51,7 @@ final class TimeText {
 
   static String offsetTime(OffsetTime time) {
     ZoneOffset offset = time.getOffset();
-    return appendClock(new StringBuilder(), time.toLocalTime().toSecondOfDay(), time.getNano())
+    return appendClock(new StringBuilder(), time.toLocalTime())
         .append(offset.getTotalSeconds() == 0 ? "+00:00" : offset.getId())
         .toString();
   }
@@ -73,8 +74,7 @@ final class TimeText {
 
   private static StringBuilder dateAndTime(LocalDateTime time) {
     StringBuilder text = appendDate(new StringBuilder(40), time.toLocalDate()).append(' ');
-    LocalTime clock = time.toLocalTime();
-    return appendClock(text, clock.toSecondOfDay(), clock.getNano());
+    return appendClock(text, time.toLocalTime());
   }
 
   private static StringBuilder appendDate(StringBuilder text, LocalDate date) {
@@ -84,6 +84,10 @@ final class TimeText {
     }
     twoDigits(twoDigits(text, year / 100), year % 100).append('-');
     return twoDigits(twoDigits(text, date.getMonthValue()).append('-'), date.getDayOfMonth());
+  }
+
+  private static StringBuilder appendClock(StringBuilder text, LocalTime time) {
+    return appendClock(text, time.toSecondOfDay(), time.get(ChronoField.NANO_OF_SECOND));
   }
 
   private static StringBuilder appendClock(StringBuilder text, long seconds, int nanos) {

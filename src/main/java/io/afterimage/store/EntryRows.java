@@ -19,7 +19,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Translates between entries and the rows of a table's log. */
-public final class EntryRows {
+final class EntryRows {
   private static final int OWN_COLUMNS = LogColumn.values().length;
 
   private final SqlTable log;
@@ -28,7 +28,7 @@ public final class EntryRows {
   private final int[] keyColumns;
   private final int[] valueColumns;
 
-  public EntryRows(Layout layout) {
+  EntryRows(Layout layout) {
     log = layout.log();
     keySize = log.key().size();
     width = layout.columns().size();
@@ -36,12 +36,12 @@ public final class EntryRows {
     valueColumns = layout.valueColumns();
   }
 
-  public SqlColumn column(LogColumn column) {
+  SqlColumn column(LogColumn column) {
     return log.columns().get(keySize + column.ordinal());
   }
 
   /** The log with its unique key: the table's, and the position. */
-  public SqlTable byPosition() {
+  SqlTable byPosition() {
     List<SqlColumn> key = new ArrayList<>(log.key());
     key.add(column(LogColumn.POSITION));
     return log.withKey(key);
@@ -61,12 +61,12 @@ public final class EntryRows {
   }
 
   /** The key of a whole row of the log. */
-  public Row key(Row row) {
+  Row key(Row row) {
     return new Row(Arrays.copyOf(row.toArray(), keySize));
   }
 
   /** The entry in a whole row of a log with history. */
-  public Entry entry(Row row) {
+  Entry entry(Row row) {
     int images = keySize + OWN_COLUMNS;
     Row key = key(row);
     return entry(
@@ -120,7 +120,7 @@ public final class EntryRows {
   }
 
   /** A whole row of a log with history. An empty key, a truncate's, is written as NULLs. */
-  public Row row(Row key, Entry entry) {
+  Row row(Row key, Entry entry) {
     @Nullable Object[] values = start(key, entry);
     int images = keySize + OWN_COLUMNS;
     put(entry.before(), values, images);
