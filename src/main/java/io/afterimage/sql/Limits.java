@@ -53,13 +53,16 @@ final class Limits {
   /** Every driver would write a question mark for half a surrogate pair. */
   static String wellFormed(String text) {
     for (int i = 0; i < text.length(); i++) {
-      char c = text.charAt(i);
-      if (Character.isSurrogate(c)
-          && (++i == text.length() || !Character.isSurrogatePair(c, text.charAt(i)))) {
+      if (Character.isSurrogate(text.charAt(i)) && !isInPair(text, i)) {
         throw new Unfit("text that is not valid Unicode (half a surrogate pair)");
       }
     }
     return text;
+  }
+
+  private static boolean isInPair(String text, int at) {
+    return Character.isSupplementaryCodePoint(text.codePointAt(at))
+        || Character.isSupplementaryCodePoint(text.codePointBefore(at + 1));
   }
 
   /** Whether a date or timestamp is one of the infinities. */

@@ -19,6 +19,7 @@ import io.afterimage.sql.SqlTable;
 import io.afterimage.store.HistoryLoader.KeyBatch;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,6 +28,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -74,29 +76,44 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void apply(List<Change> changes) throws SQLException {
+    Collection<KeyBatch> batches = byKey(withKeyChangesMarked(changes));
+    loader.load(batches);
+    settle(touched(batches));
+  }
+
+  private static Collection<KeyBatch> byKey(List<Change> changes) {
     Map<Row, KeyBatch> batches = new LinkedHashMap<>(2 * changes.size());
-    for (Change change : withKeyChangesMarked(changes)) {
+    for (Change change : changes) {
       batches.computeIfAbsent(change.key(), KeyBatch::new).changes.add(change);
     }
-    loader.load(batches.values());
+    return batches.values();
+  }
+
+  private List<Timeline> touched(Collection<KeyBatch> batches) throws SQLException {
     List<Timeline> timelines = new ArrayList<>(batches.size());
-    for (KeyBatch batch : batches.values()) {
-      Timeline timeline = new Timeline(batch.key, batch.history, work.rules());
-      boolean touched = false;
-      for (Change change : batch.changes) {
-        // A tombstone takes the origin of the row that it ends, and has one of its own only if
-        // there is no such row.
-        boolean borrowsOrigin = change.op() == Op.TOMBSTONE && !timeline.isEmpty();
-        int origin = borrowsOrigin ? -1 : work.ledger().idOf(change.origin());
-        Arrival arrival = timeline.accept(change, origin);
-        work.count(change, arrival);
-        touched |= arrival != Arrival.REPEAT;
-      }
-      if (touched) {
+    for (KeyBatch batch : batches) {
+      Timeline timeline = accept(batch);
+      if (timeline != null) {
         timelines.add(timeline);
       }
     }
-    settle(timelines);
+    return timelines;
+  }
+
+  /** The key's history with its changes in place, or null if all of them are repeats. */
+  private @Nullable Timeline accept(KeyBatch batch) throws SQLException {
+    Timeline timeline = new Timeline(batch.key, batch.history, work.rules());
+    boolean touched = false;
+    for (Change change : batch.changes) {
+      // A tombstone takes the origin of the row that it ends, and has one of its own only if
+      // there is no such row.
+      boolean borrowsOrigin = change.op() == Op.TOMBSTONE && !timeline.isEmpty();
+      int origin = borrowsOrigin ? -1 : work.ledger().idOf(change.origin());
+      Arrival arrival = timeline.accept(change, origin);
+      work.count(change, arrival);
+      touched |= arrival != Arrival.REPEAT;
+    }
+    return touched ? timeline : null;
   }
 
   /** Without headers, a key change still shows where both its halves are in one batch. */
@@ -125,15 +142,20 @@ final class KeyedWriter implements TableWriter {
   private void settle(List<Timeline> first) throws SQLException {
     List<Timeline> timelines = first;
     while (!timelines.isEmpty()) {
-      List<Entry> halves = new ArrayList<>();
-      for (Timeline timeline : timelines) {
-        halves.addAll(timeline.keyChanges());
-      }
+      List<Entry> halves = halvesOfKeyChanges(timelines);
       StoredKeyChanges keyChanges = new StoredKeyChanges(session, layout, halves);
       write(revise(timelines, keyChanges, !halves.isEmpty()));
       keyChanges.save();
       timelines = timelinesFrom(keyChanges.staleKeys());
     }
+  }
+
+  private static List<Entry> halvesOfKeyChanges(List<Timeline> timelines) {
+    List<Entry> halves = new ArrayList<>();
+    for (Timeline timeline : timelines) {
+      halves.addAll(timeline.keyChanges());
+    }
+    return halves;
   }
 
   private static List<Revision> revise(

@@ -55,6 +55,11 @@ public final class Bench implements Callable<Integer> {
   @Option(names = "--jvm", paramLabel = "FLAG", description = "A flag for every worker's JVM.")
   List<String> jvmFlags = new ArrayList<>();
 
+  @Option(
+      names = "--warm",
+      description = "Drain once untimed, so that the worker's code is compiled.")
+  boolean warm;
+
   @Option(names = "--jfr", description = "Record each drain to target/bench/*.jfr.")
   boolean jfr;
 
@@ -91,10 +96,11 @@ public final class Bench implements Callable<Integer> {
         return 0;
       }
       System.out.printf(
-          "%d cores, Java %s, scale %s, best of %d%s%s%n",
+          "%d cores, Java %s, scale %s, %s workers, best of %d%s%s%n",
           Runtime.getRuntime().availableProcessors(),
           Runtime.version(),
           scale,
+          warm ? "warm" : "new",
           rounds,
           settings.isEmpty() ? "" : ", " + settings,
           jvmFlags.isEmpty() ? "" : ", " + jvmFlags);
@@ -114,7 +120,7 @@ public final class Bench implements Callable<Integer> {
       case VIEWS -> new ViewCost(scale).measure();
       case LATENCY -> new Latency(rig, captures.get(Workload.TRICKLE), settings).measure(entrants);
       default -> {
-        var race = new Race(rig, scenario, settings, rounds, jfr);
+        var race = new Race(rig, scenario, new Drain.Options(settings, warm, jfr), rounds);
         yield race.run(entrants, scenario.workloads().stream().map(captures::get).toList());
       }
     };

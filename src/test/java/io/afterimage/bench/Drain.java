@@ -30,35 +30,66 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
    */
   record Result(double rate, double closingRate, Duration cpu, long heapMegabytes, String check) {}
 
-  Result run(Map<String, String> extraSettings, boolean record) throws Exception {
-    boolean byOffsets = scenario.timedByOffsets() || !contender.writesRows();
-    String name = rig.uniqueName("drain");
+  /**
+   * @param settings added to the contender's own
+   * @param warm whether the worker drains the capture once before the clock starts
+   * @param record whether to keep a flight recording
+   */
+  record Options(Map<String, String> settings, boolean warm, boolean record) {}
+
+  Result run(Options options) throws Exception {
     try (WorkerProcess worker =
-            rig.launchWorker(byOffsets ? FREQUENT_COMMITS : Map.of(), scenario.maxHeap());
-        TestDatabase database = scenario.engine().create()) {
-      Map<String, String> settings = contender.settings(database.url());
-      settings.put("topics", String.join(",", capture.topics()));
-      settings.put("tasks.max", String.valueOf(tasks));
-      settings.putAll(extraSettings);
+        rig.launchWorker(byOffsets() ? FREQUENT_COMMITS : Map.of(), scenario.maxHeap())) {
+      if (options.warm()) {
+        warmUp(worker, options);
+      }
+      return measure(worker, options);
+    }
+  }
+
+  private boolean byOffsets() {
+    return scenario.timedByOffsets() || !contender.writesRows();
+  }
+
+  private void warmUp(WorkerProcess worker, Options options) throws Exception {
+    String name = rig.uniqueName("drain");
+    try (TestDatabase database = scenario.engine().create()) {
+      worker.awaitReady();
+      drain(worker, name, database, options);
+      worker.client().delete(name);
+    }
+  }
+
+  /** Returns the closing rate. */
+  private double drain(WorkerProcess worker, String name, TestDatabase database, Options options)
+      throws Exception {
+    Map<String, String> settings = contender.settings(database.url());
+    settings.put("topics", String.join(",", capture.topics()));
+    settings.put("tasks.max", String.valueOf(tasks));
+    settings.putAll(options.settings());
+    worker.client().put(name, settings);
+    if (byOffsets()) {
+      return awaitOffsets(worker, name);
+    }
+    awaitEndMarks(worker, name, database);
+    return Double.NaN;
+  }
+
+  private Result measure(WorkerProcess worker, Options options) throws Exception {
+    try (TestDatabase database = scenario.engine().create()) {
       rig.warm(capture);
       worker.awaitReady();
-      if (record) {
+      if (options.record()) {
         jcmd(worker, "JFR.start", "name=drain", "settings=profile");
       }
 
       Duration cpuBefore = cpu(worker);
       long start = System.nanoTime();
-      worker.client().put(name, settings);
-      double closingRate = Double.NaN;
-      if (byOffsets) {
-        closingRate = awaitOffsets(worker, name);
-      } else {
-        awaitEndMarks(worker, name, database);
-      }
+      double closingRate = drain(worker, rig.uniqueName("drain"), database, options);
       double rate = capture.records() * 1e9 / (System.nanoTime() - start);
       Duration cpu = cpu(worker).minus(cpuBefore);
 
-      if (record) {
+      if (options.record()) {
         String file = "%s-%s-%d-%d.jfr".formatted(scenario, contender, capture.records(), tasks);
         jcmd(worker, "JFR.dump", "name=drain", "filename=" + Rig.OUTPUT.resolve(file));
       }

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Map;
 
 /** A scenario's drains, taken in turns over the rounds, and the table that compares them. */
-record Race(Rig rig, Scenario scenario, Map<String, String> settings, int rounds, boolean record) {
+record Race(Rig rig, Scenario scenario, Drain.Options options, int rounds) {
   /** A wrong result outranks every right one, so that a good round cannot hide it. */
   private static final Comparator<Drain.Result> WORTH_SHOWING =
       Comparator.comparing((Drain.Result result) -> !Report.passes(result.check()))
@@ -42,7 +42,7 @@ record Race(Rig rig, Scenario scenario, Map<String, String> settings, int rounds
 
   private Drain.Result attempt(Drain drain) throws Exception {
     try {
-      return drain.run(settings, record);
+      return drain.run(options);
     } catch (IllegalStateException e) {
       System.err.println(e.getMessage());
       return new Drain.Result(Double.NaN, Double.NaN, Duration.ZERO, 0, "FAILED");
