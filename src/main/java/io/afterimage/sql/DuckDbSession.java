@@ -25,6 +25,8 @@ final class DuckDbSession extends JdbcSession {
     super(database, connection, zone);
     this.file = file;
     Database.run(connection, "SET TimeZone = 'UTC'", "SET Calendar = 'gregorian'");
+    // Each checkpoint compresses the last row group and writes the indexes again.
+    Database.run(connection, "SET checkpoint_threshold = '128MB'");
     connection.setAutoCommit(false);
   }
 

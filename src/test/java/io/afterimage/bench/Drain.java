@@ -21,8 +21,6 @@ import java.util.regex.Pattern;
 /** One contender draining one capture, with a fresh worker, into an empty database. */
 record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, int tasks) {
   private static final Pattern HEAP_AFTER_GC = Pattern.compile("Pause .* \\d+M->(\\d+)M\\(");
-  private static final Map<String, String> FREQUENT_COMMITS =
-      Map.of("offset.flush.interval.ms", "100");
 
   /**
    * @param closingRate records a second over the second half, if timed by offsets, else NaN
@@ -38,13 +36,19 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
   record Options(Map<String, String> settings, boolean warm, boolean record) {}
 
   Result run(Options options) throws Exception {
-    try (WorkerProcess worker =
-        rig.launchWorker(byOffsets() ? FREQUENT_COMMITS : Map.of(), scenario.maxHeap())) {
+    try (WorkerProcess worker = rig.launchWorker(workerSettings(), scenario.maxHeap())) {
       if (options.warm()) {
         warmUp(worker, options);
       }
       return measure(worker, options);
     }
+  }
+
+  /** A commit waits for the writer, so more frequent ones would keep its batches small. */
+  private Map<String, String> workerSettings() {
+    return byOffsets()
+        ? Map.of("offset.flush.interval.ms", contender.writesRows() ? "1000" : "100")
+        : Map.of();
   }
 
   private boolean byOffsets() {
@@ -109,7 +113,8 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
           return reachedAt.lastKey() >= capture.records();
         });
     Map.Entry<Long, Long> half = reachedAt.floorEntry(capture.records() / 2);
-    Map.Entry<Long, Long> end = reachedAt.lastEntry();
+    // The last commit comes some time after the last record, so the one before it is the end.
+    Map.Entry<Long, Long> end = reachedAt.lowerEntry(capture.records());
     return (end.getKey() - half.getKey()) * 1e9 / (end.getValue() - half.getValue());
   }
 
