@@ -120,7 +120,9 @@ public final class Bench implements Callable<Integer> {
       case VIEWS -> new ViewCost(scale).measure();
       case LATENCY -> new Latency(rig, captures.get(Workload.TRICKLE), settings).measure(entrants);
       default -> {
-        var race = new Race(rig, scenario, new Drain.Options(settings, warm, jfr), rounds);
+        // Else the short run would still be compiling, and flatter the long one.
+        boolean warmed = warm || scenario == Scenario.GROWTH;
+        var race = new Race(rig, scenario, new Drain.Options(settings, warmed, jfr), rounds);
         yield race.run(entrants, scenario.workloads().stream().map(captures::get).toList());
       }
     };

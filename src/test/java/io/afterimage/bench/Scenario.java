@@ -24,7 +24,10 @@ enum Scenario {
   WIDE("A table of 100 columns", Workload.WIDE),
   TABLES("200 tables", Workload.TABLES),
   TASKS("One task and two", Workload.MIXED),
-  GROWTH("Ten times the keys and history, in a 256 MB heap", Workload.MIXED, Workload.TENFOLD),
+  GROWTH(
+      "Ten times the keys and history, in a warm worker with a 256 MB heap",
+      Workload.MIXED,
+      Workload.TENFOLD),
   LATENCY("From sending a change to reading it, at a low rate", Workload.TRICKLE),
   VIEWS("The cost of an incremental view");
 
