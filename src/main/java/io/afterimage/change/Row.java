@@ -28,6 +28,13 @@ public final class Row {
     return values.clone();
   }
 
+  /** These values, and then one more. */
+  public Row followedBy(@Nullable Object value) {
+    @Nullable Object[] longer = Arrays.copyOf(values, values.length + 1);
+    longer[values.length] = value;
+    return new Row(longer);
+  }
+
   /** The values at the given places, in that order. */
   public Row select(int[] columns) {
     @Nullable Object[] selected = new Object[columns.length];

@@ -8,6 +8,7 @@ import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.Sessions;
+import io.afterimage.sql.Transactions;
 import io.afterimage.store.StoredTable;
 import java.sql.SQLException;
 import java.util.List;
@@ -32,12 +33,7 @@ record ExistingDatabase(Settings settings, Session session, Catalog catalog) {
 
   /** The named tables, or all where none is named. Call it outside a transaction. */
   List<Layout> tables(List<String> names) throws SQLException {
-    session.beginSnapshot();
-    try {
-      return TableChoice.of(catalog.layouts(), names);
-    } finally {
-      session.rollback();
-    }
+    return Transactions.inSnapshot(session, () -> TableChoice.of(catalog.layouts(), names));
   }
 
   /** Starts a snapshot, of any length, and opens one table in it. */

@@ -7,6 +7,7 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
+import io.afterimage.sql.Transactions;
 import io.afterimage.store.Heartbeat;
 import io.afterimage.store.Heartbeats;
 import io.afterimage.store.Ledger;
@@ -51,12 +52,8 @@ public final class StatusReader {
   public static Status read(
       Session session, Catalog catalog, long exactUpTo, LongConsumer tablesDone)
       throws SQLException {
-    session.beginSnapshot();
-    try {
-      return new StatusReader(session, exactUpTo).read(catalog.layouts(), tablesDone);
-    } finally {
-      session.rollback();
-    }
+    return Transactions.inSnapshot(
+        session, () -> new StatusReader(session, exactUpTo).read(catalog.layouts(), tablesDone));
   }
 
   private Status read(List<Layout> layouts, LongConsumer tablesDone) throws SQLException {

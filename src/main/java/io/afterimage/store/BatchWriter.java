@@ -15,6 +15,7 @@ import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
+import io.afterimage.sql.Transactions;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
@@ -88,11 +89,7 @@ final class BatchWriter {
     } catch (SQLException | RuntimeException e) {
       // What the ledgers remember may never have been stored.
       ledgers.clear();
-      try {
-        session.rollback();
-      } catch (SQLException lost) {
-        e.addSuppressed(lost);
-      }
+      Transactions.rollBackAfter(session, e);
       throw e;
     }
   }

@@ -16,12 +16,10 @@ import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** The log that keeps every change with both images. */
 final class Changelog implements KeyLog {
@@ -171,8 +169,6 @@ final class Changelog implements KeyLog {
   }
 
   private static Row at(Row key, Position position) {
-    @Nullable Object[] values = Arrays.copyOf(key.toArray(), key.size() + 1);
-    values[key.size()] = position.text();
-    return new Row(values);
+    return key.followedBy(position.text());
   }
 }

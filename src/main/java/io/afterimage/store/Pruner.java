@@ -19,7 +19,6 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -214,10 +213,7 @@ public final class Pruner {
 
     void mark(Row key, Entry entry, Derivation derivation) {
       if (!derivation.equals(entry.derivation())) {
-        Row place = StoredTable.placeOf(new Logged(key, entry));
-        @Nullable Object[] values = Arrays.copyOf(place.toArray(), place.size() + 1);
-        values[place.size()] = derivation.text();
-        marked.add(new Row(values));
+        marked.add(StoredTable.placeOf(new Logged(key, entry)).followedBy(derivation.text()));
       }
     }
 

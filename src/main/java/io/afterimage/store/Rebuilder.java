@@ -6,6 +6,7 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.Transactions;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
@@ -77,7 +78,7 @@ public final class Rebuilder {
     Map<String, Repairs> repairs = new TreeMap<>();
     for (Layout layout : tables) {
       layouts.put(layout.name(), layout);
-      repairs.put(layout.name(), survey(layout));
+      repairs.put(layout.name(), Transactions.inSnapshot(session, () -> survey(layout)));
     }
     // Extra rows go first and from the children up, which frees unique values and foreign keys.
     List<String> order = new ArrayList<>(BatchWriter.parentsFirst(layouts.keySet(), layouts));
@@ -99,19 +100,14 @@ public final class Rebuilder {
   }
 
   private Repairs survey(Layout layout) throws SQLException {
-    session.beginSnapshot();
-    try {
-      StoredTable table = new StoredTable(session, layout);
-      Repairs repairs = new Repairs();
-      repairs.obstacle =
-          layout.keepsHistory()
-              ? table.lossOfLog().orElse(null)
-              : "it is written with changelog.enabled=false";
-      repairs.recreated = repairs.obstacle == null && table.lack(layout.state()).isPresent();
-      return repairs;
-    } finally {
-      session.rollback();
-    }
+    StoredTable table = new StoredTable(session, layout);
+    Repairs repairs = new Repairs();
+    repairs.obstacle =
+        layout.keepsHistory()
+            ? table.lossOfLog().orElse(null)
+            : "it is written with changelog.enabled=false";
+    repairs.recreated = repairs.obstacle == null && table.lack(layout.state()).isPresent();
+    return repairs;
   }
 
   private void removeExtraRows(String name, Repairs repairs) throws SQLException {
@@ -173,7 +169,7 @@ public final class Rebuilder {
 
   /** With no key there are no pages, so the lock is taken only once damage has been seen. */
   private void restoreCopies(String name, Repairs repairs) throws SQLException {
-    if (!isDamaged(name)) {
+    if (!Transactions.inSnapshot(session, () -> isDamaged(name))) {
       return;
     }
     lock(name)
@@ -204,15 +200,10 @@ public final class Rebuilder {
 
   private boolean isDamaged(String name) throws SQLException {
     Repairs needed = new Repairs();
-    session.beginSnapshot();
-    try {
-      for (Layout layout : catalog.layouts()) {
-        if (layout.name().equals(name)) {
-          new BagLog(new StoredTable(session, layout)).differences(progress, needed::count);
-        }
+    for (Layout layout : catalog.layouts()) {
+      if (layout.name().equals(name)) {
+        new BagLog(new StoredTable(session, layout)).differences(progress, needed::count);
       }
-    } finally {
-      session.rollback();
     }
     return Arrays.stream(needed.rows).sum() > 0;
   }

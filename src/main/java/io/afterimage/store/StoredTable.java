@@ -17,7 +17,6 @@ import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -123,18 +122,12 @@ public final class StoredTable {
 
   /** What finds an entry in the log's index. */
   static Row placeOf(Logged logged) {
-    return place(logged.key(), logged.entry().position().text());
+    return logged.key().followedBy(logged.entry().position().text());
   }
 
   /** The place behind all entries of a key. */
   static Row endOf(Row key) {
-    return place(key, END);
-  }
-
-  private static Row place(Row key, String position) {
-    @Nullable Object[] values = Arrays.copyOf(key.toArray(), key.size() + 1);
-    values[key.size()] = position;
-    return new Row(values);
+    return key.followedBy(END);
   }
 
   private List<Entry> entriesOf(Row key, Position after) throws SQLException {
@@ -168,7 +161,7 @@ public final class StoredTable {
                 condition,
                 ending);
     return session
-        .query(sql, log.columns(), rows.byPosition().key(), place(key, after.text()))
+        .query(sql, log.columns(), rows.byPosition().key(), key.followedBy(after.text()))
         .stream()
         .map(rows::entry)
         .toList();

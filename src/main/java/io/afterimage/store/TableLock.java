@@ -3,6 +3,7 @@ package io.afterimage.store;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.Transactions;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.Set;
@@ -43,11 +44,7 @@ final class TableLock {
       session.commit();
       return result;
     } catch (SQLException | RuntimeException e) {
-      try {
-        session.rollback();
-      } catch (SQLException lost) {
-        e.addSuppressed(lost);
-      }
+      Transactions.rollBackAfter(session, e);
       throw e;
     }
   }
