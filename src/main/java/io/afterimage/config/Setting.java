@@ -278,7 +278,15 @@ enum Setting {
       LONG,
       "1000",
       Range.atLeast(0),
-      "The wait before the first retry. It doubles each time, up to 30 seconds.");
+      "The wait before the first retry. It doubles each time, up to 30 seconds."),
+  FAILURE_SCOPE(
+      "failure.scope",
+      Group.BATCHES,
+      STRING,
+      "task",
+      Checks.oneOf("task", "table"),
+      "What stops when one table cannot be written. With `table`, its partitions are parked and"
+          + " tried again now and then, and the other tables go on.");
 
   /** The headings under which settings are shown. */
   enum Group {

@@ -144,6 +144,10 @@ public final class Settings {
     return Duration.ofMillis(Math.max(values.number(Setting.BACKOFF), least));
   }
 
+  public boolean parksTables() {
+    return values.choice(Setting.FAILURE_SCOPE).equals("table");
+  }
+
   public boolean toleratesErrors() {
     return values.given("errors.tolerance", "none").equalsIgnoreCase("all");
   }
@@ -195,6 +199,11 @@ public final class Settings {
 
   public int taskId() {
     return Integer.parseInt(values.given(TASK_ID, "0"));
+  }
+
+  /** How many tasks the connector has, this one among them. */
+  public int taskCount() {
+    return Math.max(taskId() + 1, Integer.parseInt(values.given("tasks.max", "1")));
   }
 
   private Predicate<String> subscription() {

@@ -37,7 +37,9 @@ public final class Bookkeeping {
         own.commits(),
         own.collections(),
         own.heartbeats(),
-        own.suspects());
+        own.suspects(),
+        own.offsets(),
+        own.tasks());
   }
 
   /** How far each table has come. {@code revision} counts changes to its origins and cuts. */
@@ -204,6 +206,30 @@ public final class Bookkeeping {
         text("position"),
         number("written_ts_ms"),
         number("origin_id"));
+  }
+
+  /** How far each connector has applied each Kafka partition. */
+  SqlTable offsets() {
+    return table(
+        "afterimage_offsets",
+        List.of(name("connector"), name("topic"), ordinal("kafka_partition")),
+        number("kafka_offset"),
+        number("record_offset"),
+        number("revision"),
+        number("lost_offset"),
+        packed("table_names"));
+  }
+
+  /** Each task's last word. */
+  SqlTable tasks() {
+    return table(
+        "afterimage_tasks",
+        List.of(name("connector"), ordinal("task_id")),
+        number("run"),
+        number("written_ts_ms"),
+        text("failure"),
+        packed("table_names"),
+        packed("parked"));
   }
 
   private static SqlTable table(String name, List<SqlColumn> key, SqlColumn... others) {
