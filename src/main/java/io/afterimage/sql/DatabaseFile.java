@@ -5,7 +5,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.sql.SQLTransientException;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
@@ -52,7 +51,7 @@ final class DatabaseFile {
       Thread.currentThread().interrupt();
     }
     if (!myTurn) {
-      throw new SQLTransientException("Another task is still writing to the database", "40001");
+      throw new BlockedException("Another task is still writing to the database.");
     }
   }
 

@@ -40,6 +40,11 @@ public interface Dialect {
 
   Fault classify(SQLException error);
 
+  /**
+   * Whether the work gave up waiting for another session's lock, as in a {@link BlockedException}.
+   */
+  boolean isLockTimeout(SQLException error);
+
   /** The error in one line, with no row value and no password. */
   String describe(SQLException error);
 }

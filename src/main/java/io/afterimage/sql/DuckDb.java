@@ -43,6 +43,12 @@ final class DuckDb implements Database {
   }
 
   @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error instanceof BlockedException
+        || String.valueOf(error.getMessage()).contains("Could not set lock on file");
+  }
+
+  @Override
   public Fault classify(SQLException error) {
     if ("40001".equals(error.getSQLState())) {
       return Fault.TRANSIENT;

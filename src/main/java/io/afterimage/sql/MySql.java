@@ -26,6 +26,7 @@ final class MySql implements Database {
   /** The most that a key column of a fixed size takes: a UUID's text, or a decimal. */
   private static final int FIXED_BYTES = 36;
 
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
   private static final int LONGEST_KEY_TEXT = 512;
   private static final Pattern PLACE =
       Pattern.compile("(?s).*( for (?:key|column) \\S.*?)(?: at row \\d+)?$");
@@ -119,6 +120,11 @@ final class MySql implements Database {
           boolean maria = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
           return new MySqlSession(maria ? MARIADB : MYSQL, connection, options.timeZone());
         });
+  }
+
+  @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error instanceof BlockedException || error.getErrorCode() == LOCK_WAIT_TIMEOUT;
   }
 
   @Override

@@ -70,6 +70,11 @@ final class Postgres implements Database {
   }
 
   @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error instanceof BlockedException || "55P03".equals(error.getSQLState());
+  }
+
+  @Override
   public Fault classify(SQLException error) {
     String state = Objects.requireNonNullElse(error.getSQLState(), "00000");
     return switch (state) {

@@ -12,6 +12,8 @@ import java.util.Properties;
 
 /** SQLite. */
 final class Sqlite implements Database {
+  private static final int BUSY = 5;
+
   private final TypeTable types = new SqliteTypes();
 
   @Override
@@ -81,6 +83,11 @@ final class Sqlite implements Database {
     } finally {
       file.endTurn();
     }
+  }
+
+  @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error instanceof BlockedException || (error.getErrorCode() & 0xff) == BUSY;
   }
 
   @Override
