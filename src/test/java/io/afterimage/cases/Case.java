@@ -1,10 +1,12 @@
 package io.afterimage.cases;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.afterimage.cli.Cli;
+import io.afterimage.cli.Main;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import java.io.IOException;
@@ -46,10 +48,14 @@ final class Case {
     return this;
   }
 
-  /** Checks it in whole batches, and on the databases that it names also a record at a time. */
+  /**
+   * Checks it in whole batches, and on the databases that it names also a record at a time, unless
+   * it is about the heap, which only whole batches fill.
+   */
   Case holdsOn(Engine engine, String... settings) {
     boolean named = texts(description.path("on")).contains(engine.name().toLowerCase(Locale.ROOT));
-    for (String batchSize : named ? List.of("1000", "1") : List.of("1000")) {
+    boolean singly = named && description.findValue("heap") == null;
+    for (String batchSize : singly ? List.of("1000", "1") : List.of("1000")) {
       Map<String, String> all = new LinkedHashMap<>(Map.of("batch.size", batchSize));
       put(description, all);
       for (String setting : settings) {
@@ -86,7 +92,10 @@ final class Case {
     put(step, settings);
     settings.forEach((name, value) -> words.add("--set=" + name + "=" + value));
 
-    Cli cli = Cli.run(words.toArray(String[]::new));
+    Cli cli =
+        step.has("heap")
+            ? inHeap(step.get("heap").asText(), words)
+            : Cli.run(words.toArray(String[]::new));
     String said = cli.out() + cli.err();
     assertThat(cli.status()).as("%s: %s", words, said).isEqualTo(step.path("exit").asInt());
     if (step.has("says")) {
@@ -94,6 +103,23 @@ final class Case {
     }
     if (step.has("never")) {
       assertThat(said).doesNotContainPattern(Pattern.compile(step.get("never").asText()));
+    }
+  }
+
+  /** Runs the command in a JVM of its own. All that it prints counts as its output. */
+  static Cli inHeap(String heap, List<String> words) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("-Xmx" + heap, "-XX:+UseSerialGC", "-XX:+ExitOnOutOfMemoryError"));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Main.class.getName()));
+    command.addAll(words);
+    try {
+      Process process = new ProcessBuilder(command).redirectErrorStream(true).start();
+      process.getOutputStream().close();
+      String said = new String(process.getInputStream().readAllBytes(), UTF_8);
+      return new Cli(process.onExit().join().exitValue(), said, "");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
