@@ -15,6 +15,14 @@ groups:
         annotations:
           summary: "Task {{ $labels.task }} of {{ $labels.connector }} has been trying to commit for two minutes."
 
+      # A schema change that waits for a reader for a minute or two is no news.
+      - alert: AfterimageParked
+        expr: max by (connector, table) (afterimage_table_parked) == 1
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.connector }} cannot write {{ $labels.table }}. `afterimage status` says why."
+
       # Every task reports every source, and a blocked task's view is out of date.
       - alert: AfterimageSourceStalled
         expr: min by (connector, topic) (afterimage_source_stalled) == 1

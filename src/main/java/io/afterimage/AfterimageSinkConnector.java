@@ -3,10 +3,12 @@ package io.afterimage;
 import io.afterimage.config.Review;
 import io.afterimage.config.Settings;
 import io.afterimage.config.Version;
+import io.afterimage.connect.StoredOffsets;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
@@ -57,6 +59,11 @@ public final class AfterimageSinkConnector extends SinkConnector {
     Map<String, String> config = new HashMap<>(properties);
     config.put(Settings.TASK_ID, Integer.toString(task));
     return config;
+  }
+
+  @Override
+  public boolean alterOffsets(Map<String, String> properties, Map<TopicPartition, Long> offsets) {
+    return StoredOffsets.forget(new Settings(properties), offsets.keySet());
   }
 
   @Override

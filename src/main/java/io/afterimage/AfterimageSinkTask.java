@@ -28,6 +28,16 @@ public final class AfterimageSinkTask extends SinkTask {
   }
 
   @Override
+  public void open(Collection<TopicPartition> partitions) {
+    started().open(partitions);
+  }
+
+  @Override
+  public void close(Collection<TopicPartition> partitions) {
+    started().close(partitions);
+  }
+
+  @Override
   public void put(Collection<SinkRecord> records) {
     started().put(records);
   }

@@ -72,6 +72,13 @@ public record Suspect(
         "the table has no key and a snapshot that may have been filtered replaced rows which the"
             + " changelog cannot bring back",
         "Take a full snapshot of the table with snapshot.sweep=true."),
+    LOST_COMMITS(
+        "the database lost changes that it had committed, as after a failover or a restore",
+        "The task reads them again, and this mark then ends. If it stays, Kafka no longer has them:"
+            + " take a snapshot of the table with snapshot.sweep=true."),
+    RECORDS_GONE(
+        "records had to be read again, and Kafka no longer had them all",
+        "Take a snapshot of the table with snapshot.sweep=true."),
     OUTRANKED(
         "a change ranks below its row's last change, although its time is later",
         "If the source was restored or failed over, raise position.epoch and read the topic again"

@@ -78,10 +78,15 @@ final class EventReader implements AutoCloseable {
   /** Whether the next event may be long in coming, as from a live topic through a pipe. */
   boolean mayWait() {
     try {
-      return Double.isNaN(totalBytes) && !objects.ready();
+      return hasPipe() && !objects.ready();
     } catch (IOException reportedByNext) {
       return true;
     }
+  }
+
+  /** Whether some of the input can be read only once. */
+  boolean hasPipe() {
+    return Double.isNaN(totalBytes);
   }
 
   /** How many records the transforms have dropped. */

@@ -6,20 +6,22 @@ import io.afterimage.connect.Summary;
 import io.afterimage.sql.ConnectionOptions;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Plays the worker's part for one task: feeds it batches, heeds its pauses, and awaits the end. */
+/**
+ * Plays the worker's part for one task: feeds it batches, heeds its pauses and seeks, and awaits
+ * the end. It opens no partition, so the task stores none of the files' offsets.
+ */
 final class Replay {
   private static final long MAX_BATCH_BYTES = 16 << 20;
   private static final Duration PAUSE = Duration.ofMillis(2);
@@ -28,7 +30,7 @@ final class Replay {
   record Outcome(long records, long filtered, long skipped, Summary summary) {}
 
   private final Map<String, String> settings;
-  private final EventReader events;
+  private final Function<Consumer<String>, EventReader> input;
   private final Progress progress;
   private final ConnectionOptions connection;
   private final int batchSize;
@@ -36,16 +38,17 @@ final class Replay {
   private final ReplayContext context;
   private final AfterimageSinkTask task = new AfterimageSinkTask();
   private final Places places = new Places();
-  private final Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-  private final AtomicLong rejected = new AtomicLong();
-  private List<SinkRecord> batch = new ArrayList<>();
-  private long bytesDelivered;
-  private long read;
-  private long unreadable;
+  private long rejected;
 
-  Replay(Map<String, String> settings, EventReader events, Progress progress) {
+  /**
+   * @param input opens the files from their start, given where its warnings go
+   */
+  Replay(
+      Map<String, String> settings,
+      Function<Consumer<String>, EventReader> input,
+      Progress progress) {
     this.settings = settings;
-    this.events = events;
+    this.input = input;
     this.progress = progress;
     var checked = new Settings(settings);
     this.connection = checked.connection();
@@ -55,15 +58,24 @@ final class Replay {
   }
 
   Outcome run() {
-    // The task would wait minutes for a database that is down, and a wrong URL looks the same.
-    ExistingDatabase.connect(connection, "the database").close();
-    task.initialize(context);
-    try {
+    try (Pass first = new Pass(progress::println)) {
+      // The task would wait minutes for a database that is down, and a wrong URL looks the same.
+      ExistingDatabase.connect(connection, "the database").close();
+      task.initialize(context);
       task.start(settings);
-      feed();
-      long filtered = events.filtered();
+      first.feed();
+      while (context.hasSeeks()) {
+        context.rewind();
+        try (Pass again = new Pass(saidBefore -> {})) {
+          again.feed();
+        }
+      }
+      long filtered = first.events.filtered();
       return new Outcome(
-          read + filtered + unreadable, filtered, unreadable + rejected.get(), task.summary());
+          first.read + filtered + first.unreadable,
+          filtered,
+          first.unreadable + rejected,
+          task.summary());
     } catch (ConnectException e) {
       throw new CommandException(places.locate(ErrorLine.of(e)), e);
     } finally {
@@ -71,64 +83,95 @@ final class Replay {
     }
   }
 
-  private void feed() {
-    try {
-      for (SinkRecord record = next(); record != null; record = next()) {
-        read++;
+  /** One reading of the input. There are more where the task had no room for records that wait. */
+  private final class Pass implements AutoCloseable {
+    private final Consumer<String> remarks;
+    private final EventReader events;
+    private List<SinkRecord> batch = new ArrayList<>();
+    private long bytesDelivered;
+    private long read;
+    private long unreadable;
+
+    Pass(Consumer<String> remarks) {
+      this.remarks = remarks;
+      events = input.apply(line -> remarks.accept("warning: " + line));
+    }
+
+    void feed() {
+      try {
+        for (SinkRecord record = next(); record != null; record = next()) {
+          read++;
+          add(record);
+          if (batch.size() >= batchSize
+              || events.eventBytes() - bytesDelivered > MAX_BATCH_BYTES
+              || events.mayWait()) {
+            deliver();
+          }
+        }
+      } catch (UnreadableEventException | CommandException e) {
+        finish();
+        throw e;
+      }
+      finish();
+    }
+
+    private @Nullable SinkRecord next() {
+      while (true) {
+        requireFilesToSeek();
+        try {
+          return events.next();
+        } catch (UnreadableEventException e) {
+          if (!tolerant) {
+            throw e;
+          }
+          unreadable++;
+          remarks.accept("skipped " + e.getMessage());
+        }
+      }
+    }
+
+    private void add(SinkRecord record) {
+      var partition = new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
+      if (context.wants(partition, record.originalKafkaOffset())) {
+        context.assign(partition);
         places.remember(record, events.place());
         batch.add(record);
-        if (batch.size() >= batchSize
-            || events.eventBytes() - bytesDelivered > MAX_BATCH_BYTES
-            || events.mayWait()) {
-          deliver();
-        }
-      }
-    } catch (UnreadableEventException | CommandException e) {
-      finish();
-      throw e;
-    }
-    finish();
-  }
-
-  private @Nullable SinkRecord next() {
-    while (true) {
-      try {
-        return events.next();
-      } catch (UnreadableEventException e) {
-        if (!tolerant) {
-          throw e;
-        }
-        unreadable++;
-        progress.println("skipped " + e.getMessage());
       }
     }
-  }
 
-  private void deliver() {
-    for (SinkRecord record : batch) {
-      var partition = new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
-      if (offsets.put(partition, new OffsetAndMetadata(record.originalKafkaOffset() + 1)) == null) {
-        context.assign(partition);
-        task.open(List.of(partition));
+    private void deliver() {
+      task.put(batch);
+      batch = new ArrayList<>();
+      bytesDelivered = events.eventBytes();
+      progress.update(read, events.fraction());
+      while (context.isPaused()) {
+        LockSupport.parkNanos(PAUSE.toNanos());
+        task.put(List.of());
       }
     }
-    task.put(batch);
-    batch = new ArrayList<>();
-    bytesDelivered = events.eventBytes();
-    progress.update(read, events.fraction());
-    while (context.isPaused()) {
-      LockSupport.parkNanos(PAUSE.toNanos());
-      task.put(List.of());
-    }
-  }
 
-  private void finish() {
-    deliver();
-    task.flush(offsets);
+    private void finish() {
+      deliver();
+      task.flush(Map.of());
+      requireFilesToSeek();
+    }
+
+    private void requireFilesToSeek() {
+      if (context.hasSeeks() && events.hasPipe()) {
+        throw new ConnectException(
+            "More records must wait than batch.max.bytes holds, and a pipe cannot be read twice."
+                + " Save the events to a file and replay that, or raise batch.max.bytes.");
+      }
+    }
+
+    @Override
+    public void close() {
+      events.close();
+    }
   }
 
   private Future<Void> reject(SinkRecord record, Throwable cause) {
-    rejected.incrementAndGet();
+    rejected++;
     progress.println("skipped " + places.locate(record, ErrorLine.of(cause)));
     return CompletableFuture.completedFuture(null);
   }

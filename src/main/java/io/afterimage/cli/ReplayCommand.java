@@ -58,11 +58,13 @@ final class ReplayCommand implements Runnable {
   public void run() {
     Map<String, String> settings = config.load();
     Replay.Outcome outcome;
-    try (var progress = new Progress(command.commandLine().getErr(), main.terminal(), "records");
-        var events =
-            new EventReader(
-                files, main.stdin(), settings, line -> progress.println("warning: " + line))) {
-      outcome = new Replay(settings, events, progress).run();
+    try (var progress = new Progress(command.commandLine().getErr(), main.terminal(), "records")) {
+      outcome =
+          new Replay(
+                  settings,
+                  warnings -> new EventReader(files, main.stdin(), settings, warnings),
+                  progress)
+              .run();
     }
     PrintWriter out = command.commandLine().getOut();
     if (json) {

@@ -1,5 +1,7 @@
 package io.afterimage.cli;
 
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -10,12 +12,15 @@ import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.jspecify.annotations.Nullable;
 
-/** What the task sees of a worker during a replay. Files have no offsets to commit or seek to. */
+/** What the task sees of a worker during a replay. Files have no offsets to commit. */
 final class ReplayContext implements SinkTaskContext {
   private final Map<String, String> settings;
   private final @Nullable ErrantRecordReporter reporter;
   private final Set<TopicPartition> assigned = ConcurrentHashMap.newKeySet();
   private final Set<TopicPartition> paused = ConcurrentHashMap.newKeySet();
+  private final Map<TopicPartition, Long> seeks = new HashMap<>();
+  private final Map<TopicPartition, Long> resumes = new HashMap<>();
+  private final Set<TopicPartition> finished = new HashSet<>();
 
   ReplayContext(Map<String, String> settings, @Nullable ErrantRecordReporter reporter) {
     this.settings = settings;
@@ -24,6 +29,28 @@ final class ReplayContext implements SinkTaskContext {
 
   void assign(TopicPartition partition) {
     assigned.add(partition);
+  }
+
+  /**
+   * Whether the task wants this record. After a seek, it wants none of that partition until the
+   * input is read again and comes to that offset.
+   */
+  boolean wants(TopicPartition partition, long offset) {
+    if (resumes.remove(partition, offset)) {
+      finished.remove(partition);
+    }
+    return !seeks.containsKey(partition) && !finished.contains(partition);
+  }
+
+  boolean hasSeeks() {
+    return !seeks.isEmpty();
+  }
+
+  /** Begins another reading of the input, for the sake of the seeks so far. */
+  void rewind() {
+    finished.addAll(assigned);
+    resumes.putAll(seeks);
+    seeks.clear();
   }
 
   boolean isPaused() {
@@ -63,7 +90,7 @@ final class ReplayContext implements SinkTaskContext {
 
   @Override
   public void offset(Map<TopicPartition, Long> offsets) {
-    throw new UnsupportedOperationException("A replay cannot seek");
+    seeks.putAll(offsets);
   }
 
   @Override

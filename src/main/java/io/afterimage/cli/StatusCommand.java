@@ -2,7 +2,6 @@ package io.afterimage.cli;
 
 import io.afterimage.inspect.Status;
 import io.afterimage.inspect.StatusReader;
-import io.afterimage.inspect.TableStatus;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.concurrent.Callable;
@@ -22,7 +21,8 @@ import picocli.CommandLine.Spec;
           + " within a minute. Otherwise it is idle while its source's heartbeats come, stalled"
           + " once they have stopped, and quiet where there are no heartbeats to tell. Both lags"
           + " are those of the latest change, from its commit at the source. A table is suspect"
-          + " if its events show, or cannot rule out, that it differs from the source.",
+          + " if its events show, or cannot rule out, that it differs from the source, and parked"
+          + " while a task cannot write it. Each task's last word is shown too.",
       ""
     },
     footer = {
@@ -46,7 +46,9 @@ final class StatusCommand implements Callable<Integer> {
       description = "Count every row, also where there are over " + StatusReader.EXACT_UP_TO + ".")
   boolean exact;
 
-  @Option(names = "--check", description = "Exit with 1 if a table is suspect or stalled.")
+  @Option(
+      names = "--check",
+      description = "Exit with 1 if a table is suspect, parked or stalled, or a task has failed.")
   boolean check;
 
   @Override
@@ -58,8 +60,7 @@ final class StatusCommand implements Callable<Integer> {
     } else {
       StatusText.print(status, out);
     }
-    boolean healthy = status.tables().stream().allMatch(TableStatus::isHealthy);
-    return healthy || !check ? ExitCode.OK : ExitCode.SOFTWARE;
+    return status.isHealthy() || !check ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 
   private Status read(ExistingDatabase database) throws SQLException {

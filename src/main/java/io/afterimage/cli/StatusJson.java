@@ -10,6 +10,7 @@ import io.afterimage.inspect.TableStatus;
 import io.afterimage.metrics.Activity;
 import io.afterimage.metrics.Lag;
 import io.afterimage.store.Heartbeat;
+import io.afterimage.store.TaskState;
 import io.afterimage.store.WaitingTransaction;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +27,25 @@ final class StatusJson {
     json.put("waiting_transactions", status.waitingCount());
     ArrayNode staged = json.putArray("staged_transactions");
     status.waiting().forEach(transaction -> transaction(staged.addObject(), transaction));
+    ArrayNode tasks = json.putArray("tasks");
+    status.tasks().forEach(task -> task(tasks.addObject(), task, status.now()));
     return json;
+  }
+
+  private static void task(ObjectNode json, TaskState task, long now) {
+    json.put("connector", task.connector())
+        .put("task", task.task())
+        .put("state", task.health(now).label())
+        .put("written_ts_ms", task.writtenTsMs())
+        .put("failure", task.failure());
+    ArrayNode parked = json.putArray("parked");
+    for (TaskState.Parked each : task.parked()) {
+      parked
+          .addObject()
+          .put("table", each.table())
+          .put("cause", each.cause())
+          .put("since_ts_ms", each.sinceTsMs());
+    }
   }
 
   private static void table(ObjectNode json, TableStatus table, long now) {

@@ -8,6 +8,7 @@ import io.afterimage.inspect.TableStatus;
 import io.afterimage.metrics.Activity;
 import io.afterimage.metrics.Lag;
 import io.afterimage.store.Heartbeat;
+import io.afterimage.store.TaskState;
 import io.afterimage.store.WaitingTransaction;
 import java.io.PrintWriter;
 import java.util.LinkedHashSet;
@@ -16,7 +17,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The status for people: the tables, then heartbeats, staged transactions and remarks. */
+/** The status for people: the tables, then tasks, heartbeats, staged transactions and remarks. */
 final class StatusText {
   private final Status status;
   private final PrintWriter out;
@@ -30,6 +31,7 @@ final class StatusText {
   static void print(Status status, PrintWriter out) {
     StatusText text = new StatusText(status, out);
     text.tables();
+    text.tasks();
     text.heartbeats();
     text.transactions();
     if (!text.remarks.isEmpty()) {
@@ -74,7 +76,8 @@ final class StatusText {
 
   private void remarkOn(TableStatus table) {
     table.suspects().forEach(s -> remarks.add(table.table() + ": " + SuspectFormat.text(s)));
-    if (table.activity() == Activity.STALLED) {
+    if (table.activity() == Activity.STALLED
+        && Activity.ofTasks(table.table(), status.tasks(), status.now()).isEmpty()) {
       remarks.add(
           table.table()
               + ": stalled, since its source's heartbeats have stopped. Check the source"
@@ -91,6 +94,40 @@ final class StatusText {
     }
     if (table.activity() == Activity.QUIET) {
       remarks.add("quiet: idle or stalled. To tell, subscribe to the source's heartbeat topic.");
+    }
+  }
+
+  private void tasks() {
+    if (status.tasks().isEmpty()) {
+      return;
+    }
+    out.println();
+    var text = new TextTable(out, "connector", "task", "state", "written ago");
+    for (TaskState task : status.tasks()) {
+      text.row(
+          task.connector(),
+          task.task(),
+          task.health(status.now()).label(),
+          span(status.now() - task.writtenTsMs()));
+      remarkOn(task);
+    }
+    text.print();
+  }
+
+  private void remarkOn(TaskState task) {
+    String name = "Task " + task.task() + " of " + task.connector();
+    if (task.failure() != null) {
+      remarks.add(name + " has failed: " + task.failure());
+    } else if (task.health(status.now()) == TaskState.Health.SILENT) {
+      remarks.add(
+          name
+              + " is silent: its worker has died, it cannot reach the database, or one statement"
+              + " takes this long. Ask Connect for its status.");
+    }
+    for (TaskState.Parked parked : task.parked()) {
+      remarks.add(
+          "%s: parked for %s. %s"
+              .formatted(parked.table(), span(status.now() - parked.sinceTsMs()), parked.cause()));
     }
   }
 

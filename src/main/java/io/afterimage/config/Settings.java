@@ -201,6 +201,11 @@ public final class Settings {
     return Integer.parseInt(values.given(TASK_ID, "0"));
   }
 
+  /** Whether the connector made this configuration for one of its tasks, which no replay's is. */
+  public boolean isTask() {
+    return !values.given(TASK_ID, "").isEmpty();
+  }
+
   /** How many tasks the connector has, this one among them. */
   public int taskCount() {
     return Math.max(taskId() + 1, Integer.parseInt(values.given("tasks.max", "1")));

@@ -4,13 +4,9 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,13 +20,17 @@ final class Backlog {
   private final Deque<Parcel> queued = new ArrayDeque<>();
   private long queuedBytes;
 
-  /** What the writer has in hand. Some of it may be done. */
-  private List<Parcel> taken = List.of();
-
   /** Until the writer first asks for records, it is still opening the database. */
-  private boolean opened;
+  private boolean writing = true;
+
+  /** Whether the writer holds records back that it will try again. */
+  private boolean holding;
+
+  /** Whether somebody waits for a round with no records, which stores how far the task has come. */
+  private boolean asked;
 
   private boolean flushing;
+  private boolean stopped;
   private @Nullable ConnectException failure;
 
   Backlog(int maxRecords, long maxBytes) {
@@ -41,56 +41,53 @@ final class Backlog {
   synchronized void add(List<Parcel> parcels) {
     for (Parcel parcel : parcels) {
       queued.add(parcel);
-      queuedBytes += parcel.delivery.bytes();
+      queuedBytes += parcel.bytes;
     }
     notifyAll();
   }
 
-  /**
-   * The next batch: those held over from the last, and then what has gathered. Waits a while for a
-   * first record.
-   */
-  synchronized List<Parcel> take(List<Parcel> heldOver, Duration patience)
-      throws InterruptedException {
-    taken = heldOver;
-    opened = true;
+  /** Ends the writer's round, and gives it what has gathered. Waits a while for a first record. */
+  synchronized List<Parcel> take(boolean holdsSome, Duration patience) throws InterruptedException {
+    writing = false;
+    holding = holdsSome;
     notifyAll();
-    await(() -> !queued.isEmpty() || (flushing && !heldOver.isEmpty()), patience);
-    List<Parcel> batch = new ArrayList<>(heldOver);
+    await(() -> !queued.isEmpty() || asked, patience);
+    writing = true;
+    List<Parcel> batch = new ArrayList<>();
     long bytes = 0;
-    for (int count = 0; count < maxRecords && bytes < maxBytes && !queued.isEmpty(); count++) {
+    while (batch.size() < maxRecords && bytes < maxBytes && !queued.isEmpty()) {
       Parcel parcel = queued.remove();
       batch.add(parcel);
-      bytes += parcel.delivery.bytes();
+      bytes += parcel.bytes;
     }
     queuedBytes -= bytes;
-    taken = batch;
+    asked &= !batch.isEmpty();
     notifyAll();
     return batch;
   }
 
-  /** Whether these are as many as a batch may hold. */
-  boolean fillsBatch(List<Parcel> parcels) {
-    return parcels.size() >= Math.max(maxRecords, 10_000)
-        || parcels.stream().mapToLong(parcel -> parcel.delivery.bytes()).sum() >= maxBytes;
+  synchronized boolean hasRoom() {
+    return queued.size() < maxRecords && queuedBytes < maxBytes;
   }
 
-  synchronized boolean awaitRoom(Duration patience) throws InterruptedException {
-    return await(() -> queued.size() < maxRecords && queuedBytes < maxBytes, patience);
-  }
-
-  synchronized boolean awaitEmpty(Duration patience) throws InterruptedException {
-    return await(this::isEmpty, patience);
-  }
-
-  /** Says that no more records are coming for now, and waits until all are done. */
-  synchronized void flush() throws InterruptedException {
-    flushing = true;
+  /** Asks for a round with no records, once those that are queued have had theirs. */
+  synchronized void ask() {
+    asked = true;
     notifyAll();
-    while (failure == null && !isEmpty()) {
-      wait();
-    }
-    flushing = false;
+  }
+
+  /** Whether the writer has done what it can for now. */
+  synchronized boolean isSettled() {
+    return !writing && !asked && queued.isEmpty();
+  }
+
+  synchronized boolean isEmpty() {
+    return isSettled() && !holding;
+  }
+
+  /** Says whether more records may come. */
+  synchronized void flushing(boolean now) {
+    flushing = now;
   }
 
   /** Whether somebody waits for the end, and the writer has been given all that there is. */
@@ -98,26 +95,23 @@ final class Backlog {
     return flushing && queued.isEmpty();
   }
 
-  synchronized boolean isEmpty() {
-    return opened && queued.isEmpty() && taken.isEmpty();
-  }
-
-  /** For each partition with records that are not done, the lowest of their offsets. */
-  synchronized Map<TopicPartition, Long> firstPending() {
-    Map<TopicPartition, Long> first = new HashMap<>();
-    Stream.concat(taken.stream(), queued.stream())
-        .filter(parcel -> !parcel.done)
-        .map(parcel -> parcel.delivery)
-        .forEach(
-            at ->
-                first.merge(
-                    new TopicPartition(at.topic(), at.partition()), at.offset(), Math::min));
-    return first;
-  }
-
   synchronized void fail(ConnectException cause) {
     failure = failure == null ? cause : failure;
     notifyAll();
+  }
+
+  /** Whatever goes wrong from here on is no failure of the task. */
+  synchronized void stop() {
+    stopped |= failure == null;
+    fail(new ConnectException("The task has stopped."));
+  }
+
+  synchronized boolean wasStopped() {
+    return stopped;
+  }
+
+  synchronized @Nullable ConnectException failure() {
+    return failure;
   }
 
   synchronized void throwIfFailed() {
@@ -126,7 +120,9 @@ final class Backlog {
     }
   }
 
-  private boolean await(BooleanSupplier condition, Duration patience) throws InterruptedException {
+  /** Waits for a state of this backlog, and says whether it came. A failure ends the wait. */
+  synchronized boolean await(BooleanSupplier condition, Duration patience)
+      throws InterruptedException {
     long deadline = System.nanoTime() + patience.toNanos();
     while (!condition.getAsBoolean()) {
       long left = deadline - System.nanoTime();

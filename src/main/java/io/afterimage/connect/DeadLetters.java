@@ -1,7 +1,9 @@
 package io.afterimage.connect;
 
-import io.afterimage.change.Delivery;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
@@ -10,63 +12,86 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Where bad records go: to Connect's reporter if errors are tolerated, and otherwise nowhere. */
+/**
+ * Where bad records go if errors are tolerated. Connect's reporter is not safe on two threads, so
+ * the writer only leaves its letters here, and Connect's thread sends them.
+ */
 final class DeadLetters {
   private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
 
-  private final boolean tolerant;
-  private final @Nullable ErrantRecordReporter reporter;
-  private final Monitor monitor;
+  private record Letter(Parcel parcel, SinkRecord record, String cause) {}
 
-  DeadLetters(boolean tolerant, @Nullable ErrantRecordReporter reporter, Monitor monitor) {
-    this.tolerant = tolerant;
+  private final @Nullable ErrantRecordReporter reporter;
+  private final Partitions partitions;
+  private final Monitor monitor;
+  private final List<Letter> unsent = new ArrayList<>();
+
+  DeadLetters(@Nullable ErrantRecordReporter reporter, Partitions partitions, Monitor monitor) {
     this.reporter = reporter;
+    this.partitions = partitions;
     this.monitor = monitor;
   }
 
-  boolean isTolerant() {
-    return tolerant;
-  }
-
-  void unreadable(SinkRecord record, @Nullable String cause) {
-    Delivery at =
-        new Delivery(
-            record.originalTopic(),
-            record.originalKafkaPartition(),
-            record.originalKafkaOffset(),
-            null,
-            0);
-    send(record, null, "Cannot read the record at " + at + ": " + cause);
-  }
-
+  /**
+   * Sets a record aside. Its offset is not passed before the letter is safe.
+   *
+   * @throws TableFault if errors are not tolerated, which is when it has not kept its record
+   */
   void refused(Parcel parcel, String cause) {
-    String table = parcel.table();
-    String into = table == null ? "" : " to table " + table;
-    send(
-        parcel.record,
-        table,
-        "Cannot write the record at " + parcel.delivery + into + ": " + cause);
+    String into = parcel.isChange() ? " to table " + parcel.table : "";
+    String message = "Cannot write the record at " + parcel.delivery + into + ": " + cause;
+    if (parcel.record == null) {
+      throw new TableFault(message);
+    }
+    add(parcel, parcel.record, message);
   }
 
-  /** Returns once the letter is safe, since its record's offset may then be committed. */
-  private void send(@Nullable SinkRecord record, @Nullable String table, String message) {
-    DataException error = new DataException(message);
-    if (!tolerant || record == null) {
-      throw error;
+  synchronized void add(Parcel parcel, SinkRecord record, String cause) {
+    parcel.done = true;
+    unsent.add(new Letter(parcel, record, cause));
+  }
+
+  /** For the writer, so that letters do not pile up. */
+  synchronized void awaitSent() throws InterruptedException {
+    while (!unsent.isEmpty()) {
+      wait();
     }
-    if (reporter == null) {
-      LOG.warn("{} Skipped, since errors.tolerance=all and no dead-letter queue is set.", message);
-    } else {
-      try {
-        reporter.report(record, error).get();
-      } catch (ExecutionException e) {
-        throw new ConnectException(
-            message + " The dead-letter queue did not take it.", e.getCause());
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw error;
+  }
+
+  /** For Connect's thread. Returns once the letters are safe. */
+  void send() throws InterruptedException {
+    List<Letter> letters = unsent();
+    if (letters.isEmpty()) {
+      return;
+    }
+    List<Future<Void>> receipts = new ArrayList<>();
+    for (Letter letter : letters) {
+      if (reporter != null) {
+        receipts.add(reporter.report(letter.record(), new DataException(letter.cause())));
       }
     }
-    monitor.deadLetter(table);
+    for (int i = 0; i < receipts.size(); i++) {
+      try {
+        receipts.get(i).get();
+      } catch (ExecutionException e) {
+        throw new ConnectException(
+            letters.get(i).cause() + " The dead-letter queue did not take it.", e.getCause());
+      }
+    }
+    sent(letters);
+  }
+
+  private synchronized List<Letter> unsent() {
+    return List.copyOf(unsent);
+  }
+
+  private synchronized void sent(List<Letter> letters) {
+    for (Letter letter : letters) {
+      LOG.warn("{} It is set aside, since errors.tolerance=all.", letter.cause());
+      monitor.deadLetter(letter.parcel().isChange() ? letter.parcel().table : null);
+      partitions.finish(letter.parcel());
+    }
+    unsent.subList(0, letters.size()).clear();
+    notifyAll();
   }
 }

@@ -2,24 +2,35 @@ package io.afterimage.connect;
 
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Event;
+import io.afterimage.change.OperatorException;
 import io.afterimage.config.Settings;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
+import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.Sessions;
 import io.afterimage.sql.Transactions;
+import io.afterimage.store.Checkpoint;
+import io.afterimage.store.Checkpoints;
+import io.afterimage.store.Checkpoints.Move;
 import io.afterimage.store.Heartbeats;
 import io.afterimage.store.Report;
+import io.afterimage.store.StateObserver;
+import io.afterimage.store.Step;
 import io.afterimage.store.Store;
 import io.afterimage.store.Suspicion;
 import io.afterimage.views.Views;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,12 +42,23 @@ final class Destination implements AutoCloseable {
   private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
 
   /** What one connection gives. */
-  record Link(Session session, Catalog catalog, Store store, Heartbeats heartbeats) {}
+  record Link(
+      Session session,
+      Catalog catalog,
+      Store store,
+      Checkpoints checkpoints,
+      Heartbeats heartbeats) {}
 
   /** Work that may be run again from its start. */
   @FunctionalInterface
   interface Call {
     void run(Link link) throws SQLException;
+  }
+
+  /** Any number of calls. */
+  @FunctionalInterface
+  interface Work {
+    void run() throws Refusal, InterruptedException;
   }
 
   /** Opens connections. */
@@ -55,6 +77,9 @@ final class Destination implements AutoCloseable {
 
   private @Nullable Link link;
 
+  /** Whether a passing fault is waited out. */
+  private boolean persists = true;
+
   Destination(Settings settings, Opener opener, Monitor monitor) {
     this.opener = opener;
     this.settings = settings;
@@ -67,25 +92,116 @@ final class Destination implements AutoCloseable {
             settings.schemaOptions().evolveState());
   }
 
-  void write(List<Event> events) throws Refusal, InterruptedException {
+  /** Writes the events and the moves in one transaction, and gives each move's checkpoint. */
+  List<Checkpoint> write(List<Event> events, List<Move> moves)
+      throws Refusal, InterruptedException {
+    List<Checkpoint> reached = new ArrayList<>();
+    Set<String> marked = new HashSet<>();
     monitor.writing(events);
     call(
         open -> {
           // First, since a failure after the store's commit would have its changes counted twice.
           monitor.heard(open.heartbeats().record(events));
+          StateObserver.Write advance =
+              () -> {
+                reached.clear();
+                reached.addAll(open.checkpoints().advance(moves, marked));
+              };
           long start = System.nanoTime();
-          Report report = open.store().write(events);
+          Report report = open.store().write(events, moves.isEmpty() ? null : advance);
           monitor.committed(report, Duration.ofNanos(System.nanoTime() - start));
         });
+    monitor.marked(marked);
+    countSuspicions();
+    return reached;
+  }
+
+  /** As {@link Checkpoints#fallBack}. */
+  List<Checkpoint> fallBack(Map<Checkpoint, Long> known) throws Refusal, InterruptedException {
+    // What this connection remembers of the tables may be lost too.
+    close();
+    List<Checkpoint> left = new ArrayList<>();
+    transact(
+        open -> {
+          left.clear();
+          left.addAll(open.checkpoints().fallBack(known));
+        });
+    left.forEach(each -> monitor.marked(each.tables()));
+    return left;
+  }
+
+  private void countSuspicions() throws InterruptedException {
     if (monitor.wantsSuspicions()) {
-      call(
-          open ->
-              monitor.suspected(
-                  Transactions.inSnapshot(open.session(), () -> Suspicion.read(open.session()))));
+      ifReachable(
+          () ->
+              call(
+                  open ->
+                      monitor.suspected(
+                          Transactions.inSnapshot(
+                              open.session(), () -> Suspicion.read(open.session())))));
     }
   }
 
-  /** Drivers quote values and URLs in their errors, so none is passed on as a cause. */
+  void transact(Call call) throws Refusal, InterruptedException {
+    call(open -> commit(open.session(), session -> call.run(open)));
+  }
+
+  /** Does work that can wait, with one attempt at each of its calls. */
+  void ifReachable(Work work) throws InterruptedException {
+    boolean was = persists;
+    persists = false;
+    try {
+      work.run();
+    } catch (ConnectException | Refusal e) {
+      monitor.blocked(String.valueOf(e.getMessage()));
+    } finally {
+      persists = was;
+    }
+  }
+
+  /**
+   * Does one transaction's work on a connection of its own, and says whether it could. A database
+   * of a later format is left as it is.
+   */
+  static boolean visit(Opener opener, Settings settings, Step<Session> work) {
+    try (Session session = opener.open(settings.connection(false))) {
+      commit(
+          session,
+          same -> {
+            Catalogs.format(session);
+            work.accept(session);
+          });
+      return true;
+    } catch (SQLException | RuntimeException e) {
+      return false;
+    }
+  }
+
+  /** For a task that has ended, perhaps because it could not set its connection up. */
+  void lastly(Step<Session> work) {
+    close();
+    // A task's stop interrupts this thread once, at any moment.
+    while (!visit(opener, settings, work) && Thread.interrupted()) {
+      LOG.debug("Telling the database once more that this task has ended.");
+    }
+  }
+
+  private static void commit(Session session, Step<Session> work) throws SQLException {
+    try {
+      session.begin();
+      work.accept(session);
+      session.commit();
+    } catch (SQLException | RuntimeException e) {
+      Transactions.rollBackAfter(session, e);
+      throw e;
+    }
+  }
+
+  /**
+   * Drivers quote values and URLs in their errors, so none is passed on as a cause.
+   *
+   * @throws TableFault for what may be one table's fault, and otherwise a plain ConnectException
+   */
   void call(Call call) throws Refusal, InterruptedException {
     Duration backoff = settings.retryBackoff();
     for (int retries = 0; ; retries++) {
@@ -94,21 +210,12 @@ final class Destination implements AutoCloseable {
         return;
       } catch (BadRecordException e) {
         throw new Refusal(e.getMessage(), false);
+      } catch (OperatorException e) {
+        throw link == null ? new ConnectException(e.getMessage()) : new TableFault(e.getMessage());
+      } catch (BlockedException e) {
+        throw new TableFault(e.getMessage(), true);
       } catch (SQLException e) {
-        Fault fault = dialect.classify(e);
-        String cause = Sessions.redact(dialect.describe(e), settings.connection());
-        if (link != null && (fault == Fault.DATA || fault == Fault.ORDER)) {
-          throw new Refusal(cause, fault == Fault.ORDER);
-        }
-        close();
-        if (fault != Fault.TRANSIENT) {
-          throw new ConnectException("The database refused to go on: " + cause);
-        }
-        if (retries >= settings.maxRetries()) {
-          throw new ConnectException(
-              "The database still fails after %d retries: %s. Nothing is lost: restart the task once it is back."
-                  .formatted(retries, cause));
-        }
+        String cause = requirePassing(e, retries);
         LOG.warn(
             "Retry {} of {} in {} ms: {}",
             retries + 1,
@@ -124,6 +231,33 @@ final class Destination implements AutoCloseable {
     }
   }
 
+  /** Throws unless the call is worth making again, and gives the error's words. */
+  private String requirePassing(SQLException error, int retries) throws Refusal {
+    Fault fault = dialect.classify(error);
+    String cause = Sessions.redact(dialect.describe(error), settings.connection());
+    boolean connected = link != null;
+    if (connected && (fault == Fault.DATA || fault == Fault.ORDER)) {
+      throw new Refusal(cause, fault == Fault.ORDER);
+    }
+    close();
+    if (fault != Fault.TRANSIENT) {
+      String message = "The database refused to go on: " + cause;
+      throw connected ? new TableFault(message) : new ConnectException(message);
+    }
+    if (connected && settings.parksTables() && dialect.isLockTimeout(error)) {
+      throw new TableFault("Another session holds a lock: " + cause, true);
+    }
+    if (!persists) {
+      throw new ConnectException(cause);
+    }
+    if (retries >= settings.maxRetries()) {
+      throw new ConnectException(
+          "The database still fails after %d retries: %s. Nothing is lost: restart the task once it is back."
+              .formatted(retries, cause));
+    }
+    return cause;
+  }
+
   private Link connect() throws SQLException {
     if (link == null) {
       Session session = opener.open(settings.connection());
@@ -136,6 +270,7 @@ final class Destination implements AutoCloseable {
                 session,
                 catalog,
                 store,
+                new Checkpoints(session, settings.connectorName()),
                 Heartbeats.open(
                     session, settings.connectorName(), settings.writeOptions().subscribed()));
       } catch (SQLException | RuntimeException e) {

@@ -3,16 +3,20 @@ package io.afterimage.connect;
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
 import io.afterimage.metrics.TaskMetrics;
+import io.afterimage.store.Checkpoint;
 import io.afterimage.store.Heartbeat;
 import io.afterimage.store.Report;
 import io.afterimage.store.Suspicion;
 import io.afterimage.store.Tally;
+import io.afterimage.store.TaskState;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -35,6 +39,7 @@ final class Monitor implements AutoCloseable {
   private long passedOver;
   private long deadLetters;
   private List<String> waiting = List.of();
+  private Set<String> parked = Set.of();
   private List<Event> writing = List.of();
 
   Monitor(String connector, int task) {
@@ -66,6 +71,51 @@ final class Monitor implements AutoCloseable {
     late += tally.late();
     if (tally.marksChanged()) {
       suspects.changed(table, tally.suspect());
+    }
+  }
+
+  /** Notes tables whose marks were changed along with a checkpoint. */
+  synchronized void marked(Set<String> tables) {
+    tables.forEach(table -> suspects.changed(table, null));
+  }
+
+  synchronized void fellBack(Checkpoint left) {
+    LOG.warn(
+        "The database holds {} only up to offset {}, so it has lost commits, as after a failover or"
+            + " a restore. The task reads again from there. To skip records on purpose, move the"
+            + " offsets through Connect's REST API.",
+        left.partition(),
+        left.offset());
+  }
+
+  /** Takes all the tables that are parked now. */
+  synchronized void parked(List<TaskState.Parked> tables) {
+    Set<String> now = new HashSet<>();
+    for (TaskState.Parked each : tables) {
+      now.add(each.table());
+      if (isTimeFor("parked " + each.table())) {
+        LOG.warn(
+            "Table {} is parked, and is tried again now and then while the others go on. {}",
+            each.table(),
+            each.cause());
+      }
+    }
+    for (String table : parked) {
+      if (!now.contains(table)) {
+        saidAt.remove("parked " + table);
+        LOG.info("Table {} is no longer parked.", table);
+      }
+    }
+    if (!now.equals(parked)) {
+      metrics.parked(now);
+    }
+    parked = now;
+  }
+
+  /** Notes why work that is no table's could not be done just now. */
+  synchronized void blocked(String cause) {
+    if (isTimeFor("blocked")) {
+      LOG.warn("The task waits for the database: {}", cause);
     }
   }
 

@@ -10,32 +10,84 @@ import org.jspecify.annotations.Nullable;
 
 /** One record's events on their way to the database. */
 final class Parcel {
-  final List<Event> events;
   final Delivery delivery;
 
-  /** Kept only where it may be needed as a dead letter, since it weighs more than its events. */
-  final @Nullable SinkRecord record;
+  /** The table that it changes, or else its topic. */
+  final String table;
 
-  /** Whether its offset may be committed: it is written, or set aside. */
+  /** What it weighs in memory. */
+  final long bytes;
+
+  /** Why it has no events, if it could not be read. */
+  final @Nullable String unreadable;
+
+  List<Event> events;
+
+  /** Kept only where it may be needed as a dead letter, since it weighs more than its events. */
+  @Nullable SinkRecord record;
+
+  @Nullable OwnedPartition partition;
+
+  /** Its place in the order of arrival, which the offsets in a replayed file need not follow. */
+  long serial;
+
+  /** Whether the writer is through with it: it is written, set aside, or will come again. */
   volatile boolean done;
 
-  /** When a constraint first turned it away, by {@link System#nanoTime}. */
-  @Nullable Long refusedAt;
+  /** What a unique or foreign key last said against it. */
+  @Nullable String refusal;
 
-  Parcel(List<Event> events, @Nullable SinkRecord record) {
+  /** Since when it has been held back, and when it is next tried. */
+  @Nullable Backoff backoff;
+
+  private Parcel(
+      Delivery delivery,
+      String table,
+      List<Event> events,
+      @Nullable SinkRecord record,
+      @Nullable String unreadable) {
+    this.delivery = delivery;
+    this.table = table;
     this.events = events;
-    this.delivery = events.get(0).delivery();
     this.record = record;
+    this.unreadable = unreadable;
+    bytes = (long) events.size() * delivery.bytes() + (record == null ? 0 : Weight.of(record));
+  }
+
+  static Parcel of(List<Event> events, @Nullable SinkRecord record) {
+    Event first = events.get(0);
+    String table = first instanceof Change change ? change.table() : first.delivery().topic();
+    return new Parcel(first.delivery(), table, events, record, null);
+  }
+
+  static Parcel unreadable(Delivery delivery, String table, String cause) {
+    return new Parcel(delivery, table, List.of(), null, cause);
+  }
+
+  static List<Parcel> pending(List<Parcel> parcels) {
+    return parcels.stream().filter(parcel -> !parcel.done).toList();
+  }
+
+  boolean isChange() {
+    return !events.isEmpty() && events.get(0) instanceof Change;
   }
 
   /** Parcels with equal subjects must be written in their order of arrival. */
   Object subject() {
-    return events.get(0) instanceof Change change && change.key().size() > 0
+    return isChange() && events.get(0) instanceof Change change && change.key().size() > 0
         ? Row.of(change.table(), change.key())
         : this;
   }
 
-  @Nullable String table() {
-    return events.get(0) instanceof Change change ? change.table() : null;
+  /** Starts when it is first asked for. */
+  Backoff backoff() {
+    backoff = backoff == null ? new Backoff() : backoff;
+    return backoff;
+  }
+
+  /** Frees its memory, and leaves only its place. */
+  void empty() {
+    events = List.of();
+    record = null;
   }
 }

@@ -1,26 +1,21 @@
 package io.afterimage.connect;
 
-import io.afterimage.change.BadRecordException;
-import io.afterimage.change.Change;
-import io.afterimage.change.Event;
-import io.afterimage.change.Notice;
 import io.afterimage.change.OperatorException;
-import io.afterimage.change.TransactionEnd;
 import io.afterimage.config.Settings;
-import io.afterimage.decode.Decoder;
 import io.afterimage.sql.Sessions;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
-import org.slf4j.LoggerFactory;
 import org.slf4j.MDC;
 
 /**
@@ -28,36 +23,38 @@ import org.slf4j.MDC;
  * database pauses the consumer and never keeps it from polling.
  */
 public final class Pipeline implements AutoCloseable {
-  private static final Duration WAIT_FOR_ROOM = Duration.ofSeconds(1);
-  private static final Duration WAIT_FOR_WRITES = Duration.ofSeconds(2);
+  // A stop may meet a put, and is followed by a commit. Connect gives all three five seconds.
+  private static final Duration WAIT_FOR_ROOM = Duration.ofMillis(500);
+  private static final Duration WAIT_FOR_WRITES = Duration.ofMillis(1500);
+  private static final Duration WAIT_TO_STOP = Duration.ofMillis(750);
 
-  /** Only a call from Connect can report a failure or resume, so polls are kept short. */
+  private static final Duration WAIT_TO_FAIL = Duration.ofSeconds(30);
+  private static final Duration BETWEEN_LETTERS = Duration.ofMillis(10);
+
+  /** Only a call from Connect can report a failure, resume or seek, so polls are kept short. */
   private static final long BUSY_POLL_MS = 50;
 
   private static final long IDLE_POLL_MS = 1000;
 
   private final SinkTaskContext context;
-  private final Decoder decoder;
-  private final boolean atomic;
   private final Monitor monitor;
+  private final Partitions partitions = new Partitions();
+  private final Throttle throttle;
   private final Backlog backlog;
   private final DeadLetters deadLetters;
-  private final BlindSpots blindSpots =
-      new BlindSpots(LoggerFactory.getLogger(BlindSpots.class)::warn);
+  private final Intake intake;
   private final Thread thread;
-  private boolean paused;
 
   private Pipeline(
       Settings settings, SinkTaskContext context, Destination.Opener opener, Monitor monitor) {
     this.context = context;
     this.monitor = monitor;
-    decoder = new Decoder(settings);
-    atomic = settings.writeOptions().atomic();
+    throttle = new Throttle(context);
     backlog = new Backlog(settings.batchSize(), settings.batchBytes());
-    deadLetters =
-        new DeadLetters(settings.toleratesErrors(), context.errantRecordReporter(), monitor);
-    Writer writer =
-        new Writer(settings, backlog, new Destination(settings, opener, monitor), deadLetters);
+    deadLetters = new DeadLetters(context.errantRecordReporter(), partitions, monitor);
+    intake = new Intake(settings, partitions, deadLetters, monitor);
+    Destination destination = new Destination(settings, opener, monitor);
+    Writer writer = new Writer(settings, backlog, partitions, destination, deadLetters, monitor);
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     thread =
         new Thread(
@@ -86,55 +83,53 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
+  public void open(Collection<TopicPartition> assigned) {
+    partitions.open(assigned);
+    throttle.opened(assigned);
+    steer(!backlog.hasRoom());
+  }
+
+  public void close(Collection<TopicPartition> revoked) {
+    partitions.close(revoked);
+  }
+
   public void put(Collection<SinkRecord> records) {
     backlog.throwIfFailed();
     List<Parcel> parcels = new ArrayList<>(records.size());
     try {
       for (SinkRecord record : records) {
-        decode(record, parcels);
+        intake.read(record, parcels);
       }
     } catch (ConnectException e) {
       // The records before a bad one are good, and whoever looks into it will want them there.
       backlog.add(parcels);
-      await(() -> backlog.awaitEmpty(Duration.ofSeconds(30)));
+      await(backlog::isSettled, WAIT_TO_FAIL);
+      backlog.fail(e);
       backlog.throwIfFailed();
-      throw e;
     }
     backlog.add(parcels);
-    throttle(!await(() -> backlog.awaitRoom(WAIT_FOR_ROOM)), !records.isEmpty());
+    boolean full = !await(backlog::hasRoom, WAIT_FOR_ROOM);
     backlog.throwIfFailed();
-    context.timeout(backlog.isEmpty() ? IDLE_POLL_MS : BUSY_POLL_MS);
+    seek();
+    steer(full);
   }
 
-  private void decode(SinkRecord record, List<Parcel> parcels) {
-    List<Event> events;
-    try {
-      events = decoder.decodeAll(record);
-    } catch (BadRecordException e) {
-      deadLetters.unreadable(record, e.getMessage());
-      return;
-    } catch (OperatorException e) {
-      throw new ConnectException(e.getMessage());
-    }
-    Event first = events.get(0);
-    blindSpots.see(first);
-    if (first instanceof Change
-        || (atomic && first instanceof TransactionEnd)
-        || (first instanceof Notice notice && notice.isHeartbeat())) {
-      parcels.add(new Parcel(events, deadLetters.isTolerant() ? record : null));
-    } else {
-      monitor.passedOver();
+  private void seek() {
+    Map<TopicPartition, Long> seeks = partitions.takeSeeks();
+    if (!seeks.isEmpty()) {
+      context.offset(seeks);
     }
   }
 
-  /** Records that come during a pause are from partitions assigned since. */
-  private void throttle(boolean full, boolean gotRecords) {
-    if (full && (!paused || gotRecords)) {
-      context.pause(context.assignment().toArray(TopicPartition[]::new));
-    } else if (!full && paused) {
-      context.resume(context.assignment().toArray(TopicPartition[]::new));
+  private void steer(boolean full) {
+    Set<TopicPartition> held = new HashSet<>(partitions.starting());
+    boolean starting = !held.isEmpty();
+    if (starting) {
+      context.requestCommit();
     }
-    paused = full;
+    held.addAll(partitions.parked());
+    throttle.pause(full, held);
+    context.timeout(backlog.isSettled() && !starting ? IDLE_POLL_MS : BUSY_POLL_MS);
   }
 
   /**
@@ -142,26 +137,24 @@ public final class Pipeline implements AutoCloseable {
    */
   public Map<TopicPartition, OffsetAndMetadata> written(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
-    await(() -> backlog.awaitEmpty(WAIT_FOR_WRITES));
-    Map<TopicPartition, OffsetAndMetadata> written = new HashMap<>(consumed);
-    backlog
-        .firstPending()
-        .forEach(
-            (partition, offset) ->
-                written.computeIfPresent(
-                    partition,
-                    (same, end) -> end.offset() <= offset ? end : new OffsetAndMetadata(offset)));
-    return written;
+    partitions.consumed(consumed);
+    backlog.ask();
+    await(backlog::isSettled, WAIT_FOR_WRITES);
+    // The next poll is as long as the commit interval, unless it is told otherwise.
+    context.timeout(BUSY_POLL_MS);
+    return partitions.committable(consumed);
   }
 
-  /** Waits until every record so far is done, or throws what stopped that. */
+  /** Waits until every record so far is done or must come again, or throws what stopped that. */
   public void flush() {
-    await(
-        () -> {
-          backlog.flush();
-          return true;
-        });
+    backlog.flushing(true);
+    backlog.ask();
+    while (!await(backlog::isEmpty, WAIT_TO_FAIL)) {
+      backlog.throwIfFailed();
+    }
+    backlog.flushing(false);
     backlog.throwIfFailed();
+    seek();
   }
 
   public Summary summary() {
@@ -172,26 +165,34 @@ public final class Pipeline implements AutoCloseable {
   @Override
   public void close() {
     monitor.close();
-    await(() -> backlog.awaitEmpty(WAIT_FOR_WRITES));
+    await(backlog::isSettled, WAIT_TO_STOP);
+    backlog.stop();
     thread.interrupt();
-    await(
-        () -> {
-          thread.join(WAIT_FOR_WRITES.toMillis());
-          return true;
-        });
-  }
-
-  @FunctionalInterface
-  private interface Wait {
-    boolean run() throws InterruptedException;
-  }
-
-  private static boolean await(Wait wait) {
     try {
-      return wait.run();
+      thread.join(WAIT_TO_STOP.toMillis());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw new ConnectException("Interrupted while waiting for the database.", e);
     }
+  }
+
+  /** Waits for a state of the backlog, and meanwhile sends the letters that the writer waits on. */
+  private boolean await(BooleanSupplier condition, Duration patience) {
+    long deadline = System.nanoTime() + patience.toNanos();
+    try {
+      while (backlog.failure() == null) {
+        deadLetters.send();
+        if (backlog.await(condition, BETWEEN_LETTERS)) {
+          return true;
+        } else if (System.nanoTime() - deadline >= 0) {
+          break;
+        }
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      backlog.fail(new ConnectException("Interrupted while waiting for the database.", e));
+    } catch (ConnectException e) {
+      backlog.fail(e);
+    }
+    return false;
   }
 }

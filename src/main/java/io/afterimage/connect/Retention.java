@@ -1,6 +1,5 @@
 package io.afterimage.connect;
 
-import io.afterimage.change.Change;
 import io.afterimage.config.Settings;
 import io.afterimage.store.Pruner;
 import java.time.Duration;
@@ -28,13 +27,15 @@ final class Retention {
 
   private final @Nullable Duration kept;
   private final Destination destination;
+  private final ParkedTables parked;
   private final Set<String> tables = new HashSet<>();
   private final Deque<String> due = new ArrayDeque<>();
   private @Nullable Pruner pruner;
   private long nextSlice = System.nanoTime();
   private long nextRound = nextSlice;
 
-  Retention(Settings settings, Destination destination) {
+  Retention(Settings settings, Destination destination, ParkedTables parked) {
+    this.parked = parked;
     kept = settings.retention().orElse(null);
     this.destination = destination;
     settings.topics().forEach(topic -> settings.tableFor(topic).ifPresent(tables::add));
@@ -46,8 +47,8 @@ final class Retention {
       return;
     }
     for (Parcel parcel : batch) {
-      if (parcel.events.get(0) instanceof Change change && tables.add(change.table())) {
-        due.add(change.table());
+      if (parcel.isChange() && tables.add(parcel.table)) {
+        due.add(parcel.table);
       }
     }
     long start = System.nanoTime();
@@ -71,7 +72,10 @@ final class Retention {
     pruner = null;
     try {
       destination.call(link -> pruner = walk.step(link.session(), link.catalog()) ? walk : null);
-    } catch (Refusal e) {
+    } catch (Refusal | TableFault e) {
+      if (e instanceof TableFault fault) {
+        parked.requireTolerable(fault);
+      }
       LOG.warn("The changelog of {} was not pruned: {}", table, e.getMessage());
     }
     if (pruner == null) {

@@ -1,138 +1,179 @@
 package io.afterimage.connect;
 
-import io.afterimage.change.Event;
+import static io.afterimage.connect.Parcel.pending;
+
 import io.afterimage.store.PositionRestartException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.BiConsumer;
-import java.util.function.Predicate;
-import org.apache.kafka.connect.errors.ConnectException;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lands as much of a batch as the database will take. A refused batch is halved until the records
- * to blame stand alone. Each key's records stay together for as long as possible, since only their
- * reduction need satisfy the constraints, and they never overtake each other.
+ * Lands as much of a batch as the database will take. A refused batch is split by table, and then
+ * halved until the records to blame stand alone. Each key's records stay together for as long as
+ * possible, since only their reduction need satisfy the constraints, and they never overtake each
+ * other.
  */
 final class Sieve {
-  /** Writes events in one transaction. */
+  /** Writes parcels in one transaction, and marks them as done. */
   @FunctionalInterface
   interface Target {
-    void write(List<Event> events) throws Refusal, InterruptedException;
+    void write(List<Parcel> parcels) throws Refusal, InterruptedException;
   }
 
   private final Target target;
-  private final BiConsumer<Parcel, String> reject;
+  private final DeadLetters deadLetters;
+  private final ParkedTables parked;
+  private int orphansLeft;
 
-  /**
-   * Makes a sieve.
-   *
-   * @param reject sets a record aside, or throws
-   */
-  Sieve(Target target, BiConsumer<Parcel, String> reject) {
+  Sieve(Target target, DeadLetters deadLetters, ParkedTables parked) {
     this.target = target;
-    this.reject = reject;
+    this.deadLetters = deadLetters;
+    this.parked = parked;
   }
 
   /**
-   * Writes the batch.
+   * Writes the batch. What is not done afterwards breaks a unique or foreign key, waits behind such
+   * a record, was not reached, or is of a table that is now parked.
    *
-   * @param hopeless whether a record that breaks a unique or foreign key has waited long enough
-   * @return the records that wait for others to come, in order of arrival
+   * @param mostOrphans the search in a table ends at that many records which break such a key
    */
-  List<Parcel> land(List<Parcel> batch, Predicate<Parcel> hopeless) throws InterruptedException {
-    if (write(batch) == null) {
-      return List.of();
+  void land(List<Parcel> batch, int mostOrphans) throws InterruptedException {
+    List<Parcel> parcels = pending(batch);
+    if (parcels.isEmpty()) {
+      return;
     }
-    List<Parcel> left = batch;
-    while (true) {
-      Map<Parcel, String> stuck = new LinkedHashMap<>();
-      landGroups(bySubject(left), stuck);
-      int before = left.size();
-      left = pending(left);
-      if (left.size() == before) {
-        stuck.keySet().removeIf(hopeless.negate());
-        stuck.forEach(this::setAside);
-        left = pending(left);
+    String first = parcels.get(0).table;
+    if (parcels.stream().allMatch(parcel -> parcel.table.equals(first))) {
+      landTable(parcels, mostOrphans);
+    } else if (!landsWhole(parcels)) {
+      // The tables that are sound go first, since the others' rows may point to theirs.
+      List<List<Parcel>> tables = groups(parcels, parcel -> parcel.table);
+      for (List<Parcel> table : tables) {
+        landTable(table, 0);
       }
-      if (left.isEmpty() || left.size() == before) {
-        return left;
+      for (List<Parcel> table : mostOrphans == 0 ? List.<List<Parcel>>of() : tables) {
+        landTable(table, mostOrphans);
       }
     }
   }
 
-  private void landGroups(List<List<Parcel>> groups, Map<Parcel, String> stuck)
-      throws InterruptedException {
+  /** Sets a record aside, or parks its table, or throws. */
+  void reject(Parcel parcel, String cause) {
+    try {
+      deadLetters.refused(parcel, cause);
+    } catch (TableFault fault) {
+      parked.park(parcel.table, fault, 0);
+    }
+  }
+
+  private boolean landsWhole(List<Parcel> parcels) throws InterruptedException {
+    try {
+      return write(parcels) == null;
+    } catch (TableFault fault) {
+      parked.requireTolerable(fault);
+      return false;
+    }
+  }
+
+  private void landTable(List<Parcel> parcels, int mostOrphans) throws InterruptedException {
+    String table = parcels.get(0).table;
+    if (parked.holds(table)) {
+      return;
+    }
+    long start = System.nanoTime();
+    try {
+      Refusal refusal = write(parcels);
+      if (refusal != null) {
+        orphansLeft = mostOrphans;
+        sift(groups(pending(parcels), Parcel::subject), refusal);
+      }
+    } catch (TableFault fault) {
+      parked.park(table, fault, System.nanoTime() - start);
+    }
+  }
+
+  /** Takes groups that were refused together. */
+  private void sift(List<List<Parcel>> groups, Refusal refusal) throws InterruptedException {
+    if (orphansLeft <= 0 || groups.isEmpty()) {
+      return;
+    }
     if (groups.size() == 1) {
-      landInOrder(groups.get(0), stuck);
-    } else if (write(groups.stream().flatMap(List::stream).toList()) != null) {
-      landGroups(groups.subList(0, groups.size() / 2), stuck);
-      landGroups(groups.subList(groups.size() / 2, groups.size()), stuck);
+      siftInOrder(groups.get(0), refusal);
+      return;
+    }
+    for (List<List<Parcel>> half : halves(groups)) {
+      Refusal own = write(half.stream().flatMap(List::stream).toList());
+      if (own != null) {
+        sift(half, own);
+      }
     }
   }
 
   /** Says whether all are done, or one is stuck and holds up the rest. */
-  private boolean landInOrder(List<Parcel> parcels, Map<Parcel, String> stuck)
-      throws InterruptedException {
-    Refusal refusal = write(parcels);
-    if (refusal == null) {
-      return true;
+  private boolean siftInOrder(List<Parcel> parcels, Refusal refusal) throws InterruptedException {
+    if (parcels.size() == 1) {
+      return blame(parcels.get(0), refusal);
     }
-    if (parcels.size() > 1) {
-      return landInOrder(parcels.subList(0, parcels.size() / 2), stuck)
-          && landInOrder(parcels.subList(parcels.size() / 2, parcels.size()), stuck);
+    for (List<Parcel> half : halves(parcels)) {
+      Refusal own = write(half);
+      if (own != null && !siftInOrder(half, own)) {
+        return false;
+      }
     }
-    Parcel parcel = parcels.get(0);
+    return true;
+  }
+
+  private boolean blame(Parcel parcel, Refusal refusal) {
     String cause = String.valueOf(refusal.getMessage());
-    if (!refusal.mayPass) {
-      setAside(parcel, cause);
-      return true;
+    if (refusal.mayPass) {
+      orphansLeft--;
+      parcel.refusal = cause;
+      parcel.backoff().failed(0);
+    } else if (!parcel.done) {
+      deadLetters.refused(parcel, cause);
     }
-    if (parcel.refusedAt == null) {
-      parcel.refusedAt = System.nanoTime();
-    }
-    stuck.put(parcel, cause);
-    return false;
+    return parcel.done;
   }
 
   private @Nullable Refusal write(List<Parcel> parcels) throws InterruptedException {
-    List<Event> events = new ArrayList<>(parcels.size());
     for (Parcel parcel : parcels) {
-      events.addAll(parcel.events);
+      if (parcel.unreadable != null && !parcel.done) {
+        throw faultAt(parcel, parcels, parcel.unreadable);
+      }
     }
     try {
-      target.write(events);
+      target.write(parcels);
+      return null;
     } catch (Refusal refusal) {
       return refusal;
     } catch (PositionRestartException e) {
       // What came before belongs to the old epoch, and must not be read again under the new one.
-      List<Parcel> earlier =
-          parcels.stream().takeWhile(parcel -> !parcel.delivery.equals(e.delivery())).toList();
-      if (!earlier.isEmpty() && earlier.size() < parcels.size()) {
-        land(earlier, parcel -> false);
-      }
-      throw new ConnectException(e.getMessage());
+      Parcel first =
+          parcels.stream()
+              .filter(parcel -> parcel.delivery.equals(e.delivery()))
+              .findFirst()
+              .orElse(parcels.get(0));
+      throw faultAt(first, parcels, e.getMessage());
     }
-    for (Parcel parcel : parcels) {
-      parcel.done = true;
-    }
-    return null;
   }
 
-  private void setAside(Parcel parcel, String cause) {
-    reject.accept(parcel, cause);
-    parcel.done = true;
+  /** Lands what came before the record that nothing can get past. */
+  private TableFault faultAt(Parcel culprit, List<Parcel> parcels, @Nullable String cause)
+      throws InterruptedException {
+    land(parcels.subList(0, parcels.indexOf(culprit)), Integer.MAX_VALUE);
+    return new TableFault(cause);
   }
 
-  private static List<List<Parcel>> bySubject(List<Parcel> parcels) {
+  private static <T> List<List<T>> halves(List<T> all) {
+    return List.of(all.subList(0, all.size() / 2), all.subList(all.size() / 2, all.size()));
+  }
+
+  private static List<List<Parcel>> groups(List<Parcel> parcels, Function<Parcel, Object> by) {
     Map<Object, List<Parcel>> groups = new LinkedHashMap<>();
-    parcels.forEach(p -> groups.computeIfAbsent(p.subject(), subject -> new ArrayList<>()).add(p));
+    parcels.forEach(p -> groups.computeIfAbsent(by.apply(p), key -> new ArrayList<>()).add(p));
     return List.copyOf(groups.values());
-  }
-
-  private static List<Parcel> pending(List<Parcel> parcels) {
-    return parcels.stream().filter(parcel -> !parcel.done).toList();
   }
 }

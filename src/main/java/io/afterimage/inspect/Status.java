@@ -1,6 +1,7 @@
 package io.afterimage.inspect;
 
 import io.afterimage.store.Heartbeat;
+import io.afterimage.store.TaskState;
 import io.afterimage.store.WaitingTransaction;
 import java.util.List;
 
@@ -15,4 +16,12 @@ public record Status(
     List<TableStatus> tables,
     List<Heartbeat> heartbeats,
     long waitingCount,
-    List<WaitingTransaction> waiting) {}
+    List<WaitingTransaction> waiting,
+    List<TaskState> tasks) {
+
+  /** A table can be parked before it exists, and a task can fail before it has any. */
+  public boolean isHealthy() {
+    return tables.stream().allMatch(TableStatus::isHealthy)
+        && tasks.stream().noneMatch(task -> task.health(now).isFault() || !task.parked().isEmpty());
+  }
+}

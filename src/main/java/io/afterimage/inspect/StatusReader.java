@@ -13,6 +13,8 @@ import io.afterimage.store.Heartbeats;
 import io.afterimage.store.Ledger;
 import io.afterimage.store.Progress;
 import io.afterimage.store.Suspicion;
+import io.afterimage.store.TaskState;
+import io.afterimage.store.TaskStates;
 import io.afterimage.store.WaitingTransaction;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -65,17 +67,20 @@ public final class StatusReader {
     Map<String, Progress> progress =
         Progress.read(session, layouts.stream().map(Layout::name).toList());
     List<Suspicion> suspicions = Suspicion.readIfAny(session);
+    List<TaskState> tasks = new TaskStates(session).readAll();
     List<TableStatus> tables = new ArrayList<>();
     for (Layout layout : layouts) {
       Progress reached = progress.get(layout.name());
       long written = reached == null ? 0 : reached.writtenTsMs();
-      Activity activity = Activity.of(written, feeding(layout, heartbeats), now);
+      Activity activity =
+          Activity.ofTasks(layout.name(), tasks, now)
+              .orElse(Activity.of(written, feeding(layout, heartbeats), now));
       List<Suspected> suspects = Suspected.of(session, layout, suspicions, LISTED_KEYS);
       tables.add(table(layout, reached, activity, suspects));
       tablesDone.accept(tables.size());
     }
     long waiting = waitingByConnector.values().stream().mapToLong(Long::longValue).sum();
-    return new Status(now, tables, heartbeats, waiting, listed);
+    return new Status(now, tables, heartbeats, waiting, listed, tasks);
   }
 
   private void note(WaitingTransaction transaction) {

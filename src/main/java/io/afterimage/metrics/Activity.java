@@ -2,8 +2,10 @@ package io.afterimage.metrics;
 
 import io.afterimage.change.Spelt;
 import io.afterimage.store.Heartbeat;
+import io.afterimage.store.TaskState;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
 /** Whether changes come, and if they do not, whether that is a fault. */
 public enum Activity implements Spelt {
@@ -11,8 +13,10 @@ public enum Activity implements Spelt {
   ACTIVE,
   /** None was, but heartbeats come: the source has nothing to say. */
   IDLE,
-  /** Heartbeats have stopped too: something on the way from the source is down. */
+  /** Heartbeats have stopped too, or its task has died: something on the way is down. */
   STALLED,
+  /** A task cannot write it for now, and tries again. */
+  PARKED,
   /** No change, and no heartbeats to tell why. */
   QUIET;
 
@@ -29,6 +33,18 @@ public enum Activity implements Spelt {
       return QUIET;
     }
     return heartbeats.stream().anyMatch(beat -> isStalled(beat, now)) ? STALLED : IDLE;
+  }
+
+  /** What the tasks' last words say of a table, if that is something bad. */
+  public static Optional<Activity> ofTasks(String table, List<TaskState> tasks, long now) {
+    if (tasks.stream().anyMatch(t -> t.health(now).isFault() && t.tables().contains(table))) {
+      return Optional.of(STALLED);
+    }
+    return tasks.stream()
+        .flatMap(task -> task.parked().stream())
+        .filter(parked -> parked.table().equals(table))
+        .findAny()
+        .map(parked -> PARKED);
   }
 
   /** The upper bound is there because the gap before the last heartbeat may have been an outage. */

@@ -19,6 +19,7 @@ final class TableMetrics {
   final Writes writes = new Writes(bean);
   final AtomicLong suspects = bean.number("suspects", "Suspect marks, whichever task raised them.");
 
+  final AtomicLong parked = bean.number("parked", "1 while the task cannot write the table.");
   private final InstantSource clock;
   private final List<Counter> counters = new ArrayList<>();
   private volatile Lag lag = Lag.UNKNOWN;

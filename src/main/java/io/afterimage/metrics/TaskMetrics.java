@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -99,6 +100,12 @@ public final class TaskMetrics implements AutoCloseable {
     suspicions.forEach(each -> counts.merge(each.table(), each.count(), Long::sum));
     counts.keySet().forEach(this::table);
     tables.forEach((name, table) -> table.suspects.set(counts.getOrDefault(name, 0L)));
+  }
+
+  /** Takes all the tables that the task has parked. */
+  public void parked(Set<String> names) {
+    names.forEach(this::table);
+    tables.forEach((name, table) -> table.parked.set(names.contains(name) ? 1 : 0));
   }
 
   public void passedOver() {

@@ -27,7 +27,7 @@ final class Evolution {
   record Outcome(
       @Nullable TableDefinition from,
       @Nullable TableDefinition to,
-      @Nullable OperatorException stop,
+      @Nullable RuntimeException stop,
       boolean partial) {
 
     static Outcome of(@Nullable TableDefinition from, @Nullable TableDefinition to) {
@@ -70,7 +70,7 @@ final class Evolution {
         }
         List<String> statements = change.statements();
         if (!statements.isEmpty()) {
-          return new Outcome(from, table, stop(table, change.cause(), statements), false);
+          return new Outcome(from, table, stop(table, shape, change.cause(), statements), false);
         }
         from = change.asLeft();
         table = change.continued();
@@ -87,11 +87,19 @@ final class Evolution {
     return !widening.hasSameKey() || !widening.conflicts().isEmpty();
   }
 
-  private OperatorException stop(TableDefinition table, String cause, List<String> statements) {
+  /** One stray record with no key is far likelier than a source table that has lost its own. */
+  private RuntimeException stop(
+      TableDefinition table, Shape shape, String cause, List<String> statements) {
     List<String> all = new ArrayList<>();
     table.tables().views().forEach(view -> all.add(destination.ddl().dropView(view)));
     all.addAll(statements);
-    return Instructions.toRun(cause, all);
+    if (!shape.key().isEmpty() || table.key().isEmpty()) {
+      return Instructions.toRun(cause, all);
+    }
+    String unless =
+        "The record has no key, and table %s has one. Only if the source table has lost its key, heed what follows. %s"
+            .formatted(name, cause);
+    return new BadRecordException(Instructions.toRun(unless, all).getMessage());
   }
 
   private TableDefinition first(Shape shape) throws SQLException {

@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes batches of events to one database, each in one transaction. Any number of stores may write
@@ -77,13 +78,20 @@ public final class Store {
     return store;
   }
 
+  public Report write(List<? extends Event> events) throws SQLException {
+    return write(events, null);
+  }
+
   /**
    * Writes the events and commits. After a failure they can be written again, in any company.
    *
+   * @param alongside done first in the events' transaction, which is opened for it if they need
+   *     none
    * @throws BadRecordException if one of them cannot be stored
    * @throws PositionRestartException if one of them is new but does not rank so
    */
-  public Report write(List<? extends Event> events) throws SQLException {
+  public Report write(List<? extends Event> events, StateObserver.@Nullable Write alongside)
+      throws SQLException {
     List<Change> all = new ArrayList<>(events.size());
     List<TransactionEnd> ends = new ArrayList<>();
     for (Event event : events) {
@@ -95,16 +103,20 @@ public final class Store {
     }
     Tombstones.Sorted sorted = tombstones.sort(all);
     foreignRows.delete(sorted.strays());
-    Map<String, Tally> tallies = write(sorted.changes(), ends);
+    Map<String, Tally> tallies = write(sorted.changes(), ends, alongside);
     int passedOver = events.size() - sorted.changes().size() - ends.size();
     Report.Waiting waiting = options.atomic() ? publisher.publishComplete(tallies) : null;
     writer.settleSnapshots(tallies);
     return new Report(tallies, passedOver, waiting);
   }
 
-  private Map<String, Tally> write(List<Change> changes, List<TransactionEnd> ends)
+  private Map<String, Tally> write(
+      List<Change> changes, List<TransactionEnd> ends, StateObserver.@Nullable Write alongside)
       throws SQLException {
     if (changes.isEmpty() && ends.isEmpty()) {
+      if (alongside != null) {
+        writer.transact(Map.of(), (layouts, tallies) -> alongside.run());
+      }
       return new HashMap<>();
     }
     Map<String, List<Shape>> shapes = shapes(changes);
@@ -114,6 +126,9 @@ public final class Store {
     return writer.transact(
         shapes,
         (layouts, tallies) -> {
+          if (alongside != null) {
+            alongside.run();
+          }
           List<Change> fitted = new ArrayList<>(changes.size());
           for (Change change : changes) {
             Layout layout = layouts.get(change.table());

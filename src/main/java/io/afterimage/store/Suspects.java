@@ -2,6 +2,7 @@ package io.afterimage.store;
 
 import static java.util.Comparator.comparing;
 
+import io.afterimage.change.Bytes;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
 import io.afterimage.change.Spelt;
@@ -15,6 +16,7 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -23,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** Raises and ends one table's suspect marks, in the transaction of the batch that shows why. */
 final class Suspects {
   /** The subject of a mark that is about no one key. */
-  private static final String WHOLE_TABLE = "table";
+  static final String WHOLE_TABLE = "table";
 
   private final Session session;
   private final SqlTable marks;
@@ -50,6 +52,30 @@ final class Suspects {
     if (has(reason)) {
       session.delete(marks, List.of(id(WHOLE_TABLE, reason)));
       changed = true;
+    }
+  }
+
+  /** Marks whole tables, which need not exist yet, for something that happened at that time. */
+  static void raiseAll(
+      Session session, Set<String> tables, String subject, Suspect.Reason reason, long atMs)
+      throws SQLException {
+    Suspect suspect = new Suspect(reason, null, 0, Position.START, Position.START);
+    session.upsert(
+        new Bookkeeping(session.dialect()).suspects(),
+        tables.stream().map(table -> row(table, subject, null, suspect, atMs)).toList());
+  }
+
+  static void endAll(Session session, Set<String> tables, String subject, Suspect.Reason reason)
+      throws SQLException {
+    session.delete(
+        new Bookkeeping(session.dialect()).suspects(),
+        tables.stream().map(table -> Row.of(table, subject, reason.label())).toList());
+  }
+
+  /** Ends the whole table's mark for that reason, unless it is about a later time. */
+  void endIfBefore(Suspect.Reason reason, long ms) throws SQLException {
+    if (find(reason).stream().anyMatch(row -> Cells.number(row, 7) <= ms)) {
+      end(reason);
     }
   }
 
@@ -138,9 +164,13 @@ final class Suspects {
   }
 
   private boolean has(Suspect.Reason reason) throws SQLException {
+    return !find(reason).isEmpty();
+  }
+
+  private List<Row> find(Suspect.Reason reason) throws SQLException {
     List<Row> found = new ArrayList<>();
     session.lookup(marks, List.of(id(WHOLE_TABLE, reason)), (row, i) -> found.add(row));
-    return !found.isEmpty();
+    return found;
   }
 
   boolean hasAny() throws SQLException {
@@ -177,15 +207,21 @@ final class Suspects {
 
   private Row row(String subject, @Nullable Row key, Suspect suspect) {
     Row typedKey = new TypedRows(layout).wrap(key);
+    Bytes packed = typedKey == null ? null : Packing.pack(typedKey);
+    return row(layout.name(), subject, packed, suspect, System.currentTimeMillis());
+  }
+
+  private static Row row(
+      String table, String subject, @Nullable Bytes key, Suspect suspect, long atMs) {
     return Row.of(
-        layout.name(),
+        table,
         subject,
         suspect.reason().label(),
         suspect.column(),
-        typedKey == null ? null : Packing.pack(typedKey),
+        key,
         suspect.since().text(),
         suspect.position().text(),
-        System.currentTimeMillis(),
+        atMs,
         (long) suspect.origin());
   }
 }

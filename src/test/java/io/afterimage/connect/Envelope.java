@@ -154,6 +154,11 @@ final class Envelope {
     return this;
   }
 
+  Envelope keyless() {
+    key = null;
+    return this;
+  }
+
   /** As ExtractNewRecordState leaves it, with these fields of the source added. */
   @SuppressWarnings("unchecked")
   Envelope flattened(boolean marksDeletes, String... fields) {

@@ -110,11 +110,78 @@ class FaultTest {
   @Test
   void realDuplicateOfAUniqueValueIsSetAsideOnceNothingMoreComes() {
     try (TestDatabase database = withTable(Engine.SQLITE, "UNIQUE");
-        Sink sink = new Sink(database, "errors.tolerance=all", "flush.retry.delay.ms=1")) {
-      sink.pipeline.put(sink.records(create(1, v(1, "a")), create(2, v(2, "a"))));
+        Worker worker = new Worker(database, "errors.tolerance=all", "flush.retry.delay.ms=1")) {
+      worker.produce(create(1, v(1, "a")), create(2, v(2, "a")));
 
-      await().until(() -> sink.deadLetters.size() == 1);
+      worker.pollUntil(() -> worker.deadLetters.size() == 1);
       assertThat(database.lines(STATE)).containsExactly("1|a");
+    }
+  }
+
+  @Test
+  void deadLettersAreReportedOnConnectsThread() {
+    try (TestDatabase database = withTable(Engine.SQLITE, "CHECK (v <> 'bad')");
+        Worker worker = new Worker(database, "errors.tolerance=all")) {
+      worker.produce(create(1, v(1, "bad")), create(2, v(2, "b")).source("lsn", "soon")).drain();
+
+      assertThat(worker.deadLetters).hasSize(2);
+      assertThat(worker.reportedFrom).containsExactly(Thread.currentThread());
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"SQLITE", "POSTGRESQL"})
+  void oneRecordWithNoKeyIsABadRecord(Engine engine) {
+    Envelope[] events = {
+      create(1, v(1, "a")), create(2, v(2, "b")).keyless(), create(3, v(3, "c"))
+    };
+    try (TestDatabase database = engine.create()) {
+      try (Sink sink = new Sink(database)) {
+        assertThatThrownBy(() -> sink.write(events))
+            .hasMessageContainingAll("offset 1", "The record has no key");
+      }
+      try (Sink sink = new Sink(database, "errors.tolerance=all")) {
+        sink.write(events);
+
+        assertThat(sink.deadLetters).extracting(SinkRecord::kafkaOffset).containsExactly(1L);
+        assertThat(database.lines(STATE)).containsExactly("1|a", "3|c");
+      }
+    }
+  }
+
+  @Test
+  void partitionsThatWerePausedBeforeARebalanceAreReadAfterIt() {
+    CountDownLatch slow = new CountDownLatch(1);
+    try (TestDatabase database = withTable(Engine.SQLITE, "");
+        Worker worker = new Worker(database, waitingFor(slow), "batch.size=2")) {
+      worker.recordsPerPoll = 2;
+      worker.produce(updates(1, 10));
+      worker.pollUntil(() -> worker.delivered > 0 && worker.paused.contains(PARTITION));
+
+      worker.revoke();
+      slow.countDown();
+      worker.putNothing();
+
+      worker.drain();
+      assertThat(database.lines(STATE)).hasSize(10);
+    }
+  }
+
+  @Test
+  void recordThatIsKeptForADeadLetterCountsWithItsExcludedFields() {
+    CountDownLatch slow = new CountDownLatch(1);
+    try (TestDatabase database = Engine.SQLITE.create();
+        Sink sink =
+            new Sink(
+                database,
+                waitingFor(slow),
+                "batch.max.bytes=1048576",
+                "errors.tolerance=all",
+                "field.exclude.list=v")) {
+      sink.pipeline.put(sink.records(create(1, v(1, "x".repeat(2 << 20)))));
+
+      assertThat(sink.paused).isTrue();
+      slow.countDown();
     }
   }
 
@@ -165,13 +232,8 @@ class FaultTest {
   @Test
   void slowDatabasePausesTheConsumerOnceTheBacklogHoldsItsBytes() {
     CountDownLatch slow = new CountDownLatch(1);
-    Tap tap =
-        (method, arguments, call) -> {
-          slow.await();
-          return call.proceed();
-        };
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, tap.opener(), "batch.max.bytes=1048576")) {
+        Sink sink = new Sink(database, waitingFor(slow), "batch.max.bytes=1048576")) {
       sink.pipeline.put(sink.records(create(1, v(1, "x".repeat(2 << 20)))));
       assertThat(sink.paused).isTrue();
 
@@ -226,6 +288,15 @@ class FaultTest {
 
       assertThat(steps).hasValue(forTwo);
     }
+  }
+
+  private static Destination.Opener waitingFor(CountDownLatch latch) {
+    Tap tap =
+        (method, arguments, call) -> {
+          latch.await();
+          return call.proceed();
+        };
+    return tap.opener();
   }
 
   private static Envelope[] updates(int lsn, int count) {

@@ -29,12 +29,16 @@ final class Sink implements AutoCloseable {
   }
 
   Sink(TestDatabase database, Destination.Opener opener, String... settings) {
+    pipeline = Pipeline.start(new Settings(properties(database, settings)), context(), opener);
+  }
+
+  static Map<String, String> properties(TestDatabase database, String... settings) {
     Map<String, String> properties = new HashMap<>(Map.of("connection.url", database.url()));
     for (String setting : settings) {
       String[] parts = setting.split("=", 2);
       properties.put(parts[0], parts[1]);
     }
-    pipeline = Pipeline.start(new Settings(properties), context(), opener);
+    return properties;
   }
 
   /** Gives the records the next offsets. */

@@ -1,7 +1,8 @@
 package io.afterimage.it;
 
-import static io.afterimage.it.Configs.sink;
 import static io.afterimage.it.Configs.with;
+import static io.afterimage.it.Orders.order;
+import static io.afterimage.it.Orders.schemaless;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
@@ -57,6 +58,9 @@ class BadRecordIT {
         assertThat(
                 WorkerProcess.shared().log().lines().filter(line -> line.contains("-987654321987")))
             .isEmpty();
+        assertThat(WorkerProcess.shared().log())
+            .contains("Cannot read the record at topic " + topic + ", partition 0, offset 3")
+            .contains("Cannot write the record at topic " + topic + ", partition 0, offset 4");
       }
     }
   }
@@ -82,25 +86,5 @@ class BadRecordIT {
                   assertThat(database.lines("SELECT id FROM strict ORDER BY id"))
                       .containsExactly("1", "3"));
     }
-  }
-
-  private static Map<String, String> schemaless(TestDatabase database, String topic) {
-    return sink(
-        database,
-        "topics=" + topic,
-        "key.converter=org.apache.kafka.connect.json.JsonConverter",
-        "key.converter.schemas.enable=false",
-        "value.converter=org.apache.kafka.connect.json.JsonConverter",
-        "value.converter.schemas.enable=false");
-  }
-
-  private static ProducerRecord<String, String> order(String topic, int id, String op, long total) {
-    return new ProducerRecord<>(
-        topic,
-        "{\"id\":" + id + "}",
-        """
-        {"op":"%s","before":null,"after":{"id":%d,"total":%d},
-         "source":{"table":"orders","lsn":%d,"ts_ms":1767225600000}}"""
-            .formatted(op, id, total, 100 + id));
   }
 }
