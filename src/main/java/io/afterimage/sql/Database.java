@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import java.sql.ResultSet;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Type;
 import java.sql.Connection;
@@ -16,8 +17,11 @@ interface Database extends Dialect {
 
   Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
-  /** How long a server may stay silent before its connection counts as lost. */
+  /** The {@link Watchdog}'s patience, unless the URL sets the driver's socket timeout. */
   Duration SOCKET_TIMEOUT = Duration.ofMinutes(2);
+
+  /** How long the server lets the session of a dead worker hold its locks. */
+  Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
 
   TypeTable types();
 
@@ -74,6 +78,15 @@ interface Database extends Dialect {
         statement.setEscapeProcessing(false);
         statement.execute(sql);
       }
+    }
+  }
+
+  /** The first value of a query's only row, or 0 for NULL. */
+  static long number(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(sql)) {
+      result.next();
+      return result.getLong(1);
     }
   }
 }

@@ -321,10 +321,17 @@ abstract class JdbcSession implements Session {
 
   @Override
   public void close() {
+    disconnect();
+  }
+
+  /** Rolls back and closes, and says whether the connection worked to the end. */
+  final boolean disconnect() {
     try (connection) {
       rollback();
+      return !connection.isClosed();
     } catch (SQLException e) {
       LOG.debug("The connection did not close cleanly: {}", database.describe(e));
+      return false;
     }
   }
 }

@@ -118,7 +118,11 @@ final class MySql implements Database {
         connection -> {
           // Either driver can reach either server.
           boolean maria = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
-          return new MySqlSession(maria ? MARIADB : MYSQL, connection, options.timeZone());
+          MySql server = maria ? MARIADB : MYSQL;
+          return new MySqlSession(
+              server,
+              new Watchdog(server, connection, new MySqlBackend(), () -> driver.connect(options.url(), properties)),
+              options.timeZone());
         });
   }
 

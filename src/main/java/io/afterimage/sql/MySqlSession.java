@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import java.time.Duration;
 import static io.afterimage.sql.BoundTable.all;
 import static io.afterimage.sql.BoundTable.list;
 
@@ -35,9 +36,11 @@ final class MySqlSession extends ServerSession {
 
   private final Ddl ddl = new MySqlDdl(this);
   private final long packetBytes;
+  private final boolean isMySqlsDriver;
 
-  MySqlSession(MySql database, Connection connection, ZoneId zone) throws SQLException {
-    super(database, connection, zone);
+  MySqlSession(MySql database, Watchdog watchdog, ZoneId zone) throws SQLException {
+    super(database, watchdog, zone);
+    Connection connection = connection();
     // The driver has already chosen how to escape text, so that mode must stay as it is.
     Database.run(
         connection,
@@ -49,7 +52,10 @@ final class MySqlSession extends ServerSession {
     allowWideTables(connection);
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     packetBytes = number("SELECT @@max_allowed_packet");
+    isMySqlsDriver = connection.getMetaData().getDriverName().startsWith("MySQL");
+    limitIdleTransactions(Database.IDLE_TIMEOUT);
     connection.setAutoCommit(false);
+    watchdog.start();
   }
 
   /** Strict mode refuses a table of 200 text columns for the largest row that it might get. */
@@ -70,8 +76,19 @@ final class MySqlSession extends ServerSession {
   }
 
   @Override
+  public void allowLongStatements() throws SQLException {
+    limitIdleTransactions(Duration.ZERO);
+  }
+
+  /** MySQL has only a limit that would also end a task with nothing to write. */
+  private void limitIdleTransactions(Duration limit) throws SQLException {
+    if (dialect().equals(MySql.MARIADB)) {
+      Database.run(connection(), "SET idle_transaction_timeout = " + limit.toSeconds());
+    }
+  }
+
+  @Override
   void startSnapshot() throws SQLException {
-    waitWithoutLimit();
     Database.run(
         connection(),
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
@@ -79,7 +96,7 @@ final class MySqlSession extends ServerSession {
   }
 
   @Override
-  void takeDdlLock() throws SQLException {
+  void lockDdl() throws SQLException {
     if (number("SELECT GET_LOCK(" + DDL_LOCK + ", " + Database.LOCK_TIMEOUT.toSeconds() + ")")
         != 1) {
       throw new SQLTransientException("Another task is still changing tables", "40001");
@@ -88,22 +105,17 @@ final class MySqlSession extends ServerSession {
 
   @Override
   void unlockDdl() throws SQLException {
-    super.unlockDdl();
     Database.run(connection(), "DO RELEASE_LOCK(" + DDL_LOCK + ")");
   }
 
   private long number(String sql) throws SQLException {
-    try (Statement statement = connection().createStatement();
-        ResultSet result = statement.executeQuery(sql)) {
-      result.next();
-      return result.getLong(1);
-    }
+    return Database.number(connection(), sql);
   }
 
   /** MySQL's own driver streams only when it is given this number. */
   @Override
   int fetchSize() {
-    return connection().getClass().getName().startsWith("com.mysql.")
+    return isMySqlsDriver
         ? Integer.MIN_VALUE
         : super.fetchSize();
   }

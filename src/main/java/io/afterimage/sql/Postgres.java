@@ -66,7 +66,11 @@ final class Postgres implements Database {
         driver,
         options.url(),
         properties,
-        connection -> new PostgresSession(this, connection, options.timeZone()));
+        connection ->
+            new PostgresSession(
+                this,
+                new Watchdog(this, connection, new PostgresBackend(), () -> driver.connect(options.url(), properties)),
+                options.timeZone()));
   }
 
   @Override

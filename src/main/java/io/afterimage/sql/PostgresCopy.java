@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import org.postgresql.copy.CopyManager;
 import io.afterimage.change.Row;
 import io.afterimage.sql.BoundTable.Field;
 import java.nio.charset.StandardCharsets;
@@ -14,9 +15,14 @@ import org.postgresql.copy.CopyIn;
 final class PostgresCopy {
   private static final int CHUNK = 64 * 1024;
 
+  /** Only calls through an interface can be watched. */
+  interface Start {
+    CopyIn copyIn(String sql) throws SQLException;
+  }
+
   private PostgresCopy() {}
 
-  static void insert(Connection connection, BoundTable table, List<Row> rows) throws SQLException {
+  static void insert(Watchdog watchdog, BoundTable table, List<Row> rows) throws SQLException {
     String sql =
         table.sql(
             "copy",
@@ -26,7 +32,9 @@ final class PostgresCopy {
                     + " ("
                     + BoundTable.list(table.columns(), Field::name)
                     + ") FROM STDIN");
-    CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql);
+    CopyManager copies = watchdog.connection().unwrap(PGConnection.class).getCopyAPI();
+    Start start = copies::copyIn;
+    CopyIn copy = watchdog.watched(CopyIn.class, watchdog.watched(Start.class, start).copyIn(sql));
     try {
       StringBuilder chunk = new StringBuilder(CHUNK + CHUNK / 8);
       for (Row row : rows) {

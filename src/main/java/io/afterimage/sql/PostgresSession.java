@@ -43,17 +43,20 @@ final class PostgresSession extends ServerSession {
   private final Cache<BoundTable, Boolean> copyable = new Cache<>(2048);
   private boolean planningByKey;
 
-  PostgresSession(Postgres database, Connection connection, ZoneId zone) throws SQLException {
-    super(database, connection, zone);
+  PostgresSession(Postgres database, Watchdog watchdog, ZoneId zone) throws SQLException {
+    super(database, watchdog, zone);
+    // Keepalives find a dead worker in the middle of a COPY, which does not count as idle.
     Database.run(
-        connection,
+        connection(),
         """
         SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET bytea_output = hex;
         SET extra_float_digits = 3; SET jit = off; SET lock_timeout = %s;
-        SET idle_in_transaction_session_timeout = '5min';
+        SET idle_in_transaction_session_timeout = %s;
+        SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10;
         SET default_transaction_isolation = 'read committed'"""
-            .formatted(Database.LOCK_TIMEOUT.toMillis()));
-    connection.setAutoCommit(false);
+            .formatted(Database.LOCK_TIMEOUT.toMillis(), Database.IDLE_TIMEOUT.toMillis()));
+    connection().setAutoCommit(false);
+    watchdog.start();
   }
 
   @Override
@@ -63,14 +66,12 @@ final class PostgresSession extends ServerSession {
 
   @Override
   public void allowLongStatements() throws SQLException {
-    super.allowLongStatements();
     Database.run(connection(), "SET idle_in_transaction_session_timeout = 0");
     commit();
   }
 
   @Override
   void startSnapshot() throws SQLException {
-    waitWithoutLimit();
     Database.run(
         connection(),
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
@@ -85,7 +86,7 @@ final class PostgresSession extends ServerSession {
   }
 
   @Override
-  void takeDdlLock() throws SQLException {
+  void lockDdl() throws SQLException {
     Database.run(connection(), "SELECT pg_advisory_xact_lock(" + DDL_LOCK + ")");
   }
 
@@ -113,7 +114,7 @@ final class PostgresSession extends ServerSession {
     } else {
       writing();
       plan(true);
-      PostgresCopy.insert(connection(), bound, rows);
+      PostgresCopy.insert(watchdog(), bound, rows);
     }
   }
 

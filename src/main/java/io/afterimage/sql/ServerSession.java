@@ -1,55 +1,24 @@
 package io.afterimage.sql;
 
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.ZoneId;
 
 /** A session with a server, whose silence must not hang a task, yet whose long work may go on. */
 abstract class ServerSession extends JdbcSession {
-  private int timeout;
-  private boolean changingTables;
+  private final Watchdog watchdog;
 
-  ServerSession(Database database, Connection connection, ZoneId zone) throws SQLException {
-    super(database, connection, zone);
-    timeout = connection.getNetworkTimeout();
+  /** The subclass starts the watchdog, once nothing can keep the session from being closed. */
+  ServerSession(Database database, Watchdog watchdog, ZoneId zone) {
+    super(database, watchdog.connection(), zone);
+    this.watchdog = watchdog;
   }
 
-  abstract void takeDdlLock() throws SQLException;
-
-  @Override
-  final void lockDdl() throws SQLException {
-    takeDdlLock();
-    changingTables = true;
-    waitWithoutLimit();
+  final Watchdog watchdog() {
+    return watchdog;
   }
 
   @Override
-  void unlockDdl() throws SQLException {
-    changingTables = false;
-    waitAsUsual();
-  }
-
-  @Override
-  void end(boolean commit) throws SQLException {
-    if (!changingTables) {
-      waitAsUsual();
-    }
-    super.end(commit);
-  }
-
-  @Override
-  public void allowLongStatements() throws SQLException {
-    timeout = 0;
-    waitWithoutLimit();
-  }
-
-  final void waitWithoutLimit() throws SQLException {
-    connection().setNetworkTimeout(Runnable::run, 0);
-  }
-
-  private void waitAsUsual() throws SQLException {
-    if (connection().getNetworkTimeout() != timeout) {
-      connection().setNetworkTimeout(Runnable::run, timeout);
-    }
+  public final void close() {
+    watchdog.stop(!disconnect());
   }
 }

@@ -30,8 +30,8 @@ public interface Session extends AutoCloseable {
   void beginSnapshot() throws SQLException;
 
   /**
-   * Lifts the time limits that keep a task from hanging on a dead server, for work that may rightly
-   * take hours. Call it outside a transaction.
+   * Lifts the server's limit on a transaction that stands idle, for work that may rightly pause for
+   * hours. Call it outside a transaction.
    */
   default void allowLongStatements() throws SQLException {}
 
