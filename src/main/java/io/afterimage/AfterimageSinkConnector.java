@@ -4,6 +4,7 @@ import io.afterimage.config.Review;
 import io.afterimage.config.Settings;
 import io.afterimage.config.Version;
 import io.afterimage.connect.StoredOffsets;
+import io.afterimage.text.Log;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,12 +14,10 @@ import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.connector.Task;
 import org.apache.kafka.connect.sink.SinkConnector;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Writes change events into a changelog and a current-state table. */
 public final class AfterimageSinkConnector extends SinkConnector {
-  private static final Logger LOG = LoggerFactory.getLogger(AfterimageSinkConnector.class);
+  private static final Log LOG = Log.of(AfterimageSinkConnector.class);
 
   private Map<String, String> properties = Map.of();
 

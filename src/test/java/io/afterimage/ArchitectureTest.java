@@ -1,5 +1,6 @@
 package io.afterimage;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 class ArchitectureTest {
   private static final String ROOT = "io.afterimage";
@@ -32,7 +35,10 @@ class ArchitectureTest {
   private static final String TABLES = "store schema sql change";
   private static final String PIPELINE = "decode views metrics config " + TABLES;
 
-  /** What each package may use. The root holds the connector, its task and the converter. */
+  /**
+   * What each package may use beside text. The root holds the connector, its task and the
+   * converter.
+   */
   private static final Map<String, String> MAY_USE =
       Map.ofEntries(
           Map.entry("cli", "root demo inspect connect json " + PIPELINE),
@@ -48,7 +54,8 @@ class ArchitectureTest {
           Map.entry("schema", "sql change"),
           Map.entry("sql", "change"),
           Map.entry("change", ""),
-          Map.entry("json", ""));
+          Map.entry("json", ""),
+          Map.entry("text", ""));
 
   static Set<String> packages() {
     return MAY_USE.keySet();
@@ -62,7 +69,7 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat(
             resideInAPackage(ROOT + "..")
-                .and(DescribedPredicate.not(in(name + " " + MAY_USE.get(name)))))
+                .and(DescribedPredicate.not(in(name + " text " + MAY_USE.get(name)))))
         .allowEmptyShould(true)
         .check(PRODUCT);
   }
@@ -90,6 +97,15 @@ class ArchitectureTest {
         .that(in("change"))
         .should()
         .dependOnClassesThat(resideInAnyPackage("org.apache.kafka..", "java.sql..", "javax.sql.."))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void everyLogLineIsMadePrintable() {
+    noClasses()
+        .that(DescribedPredicate.not(in("text")))
+        .should()
+        .dependOnClassesThat(belongToAnyOf(Logger.class, LoggerFactory.class))
         .check(PRODUCT);
   }
 

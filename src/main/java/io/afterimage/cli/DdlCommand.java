@@ -15,6 +15,7 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.Sessions;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.Bookkeeping;
+import io.afterimage.text.Printable;
 import io.afterimage.views.Views;
 import java.io.PrintWriter;
 import java.sql.SQLException;
@@ -76,7 +77,12 @@ final class DdlCommand implements Callable<Integer> {
       }
       statements = script.statements();
     }
-    statements.forEach(statement -> command.commandLine().getOut().println(statement + ";"));
+    PrintWriter out = command.commandLine().getOut();
+    for (String statement : statements) {
+      // A script must name its tables exactly, whatever their names hold.
+      out.print(main.terminal() ? Printable.message(statement + ";") : statement + ";");
+      out.println();
+    }
     if (statements.isEmpty() && stops.isEmpty()) {
       err.println("The database needs no change" + (files.isEmpty() ? "." : " for these events."));
     }
@@ -84,8 +90,10 @@ final class DdlCommand implements Callable<Integer> {
       err.println(
           "warning: the tables of the setting views are left out; the connector makes them.");
     }
-    stops.forEach(
-        stop -> err.println("afterimage: " + stop + "\nThen run ddl again for the rest."));
+    for (String stop : stops) {
+      err.println("afterimage: " + stop);
+      err.println("Then run ddl again for the rest.");
+    }
     return stops.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
   }
 

@@ -108,7 +108,9 @@ public final class Main {
     return terminal;
   }
 
-  private int execute(PrintWriter out, PrintWriter err, String... args) {
+  private int execute(PrintWriter rawOut, PrintWriter rawErr, String... args) {
+    PrintWriter out = new Terminal(rawOut);
+    PrintWriter err = new Terminal(rawErr);
     var commandLine =
         new CommandLine(this)
             .setOut(out)

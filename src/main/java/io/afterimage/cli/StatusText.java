@@ -36,7 +36,7 @@ final class StatusText {
     text.transactions();
     if (!text.remarks.isEmpty()) {
       out.println();
-      text.remarks.forEach(remark -> out.println(TextTable.visible(remark)));
+      text.remarks.forEach(out::println);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.afterimage.cli;
 
+import io.afterimage.text.Printable;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,7 +27,6 @@ final class TextTable {
 
   private static final Pattern NUMBER =
       Pattern.compile("[~+-]?\\d[\\d,.]*( (ms|s|min|h|d))?|" + NULL + "|" + NONE + "|");
-  private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
 
   private final PrintWriter out;
   private final List<String> heading;
@@ -35,7 +35,7 @@ final class TextTable {
 
   TextTable(PrintWriter out, List<String> heading) {
     this.out = out;
-    this.heading = heading.stream().map(TextTable::visible).toList();
+    this.heading = heading.stream().map(Printable::line).toList();
   }
 
   TextTable(PrintWriter out, String... heading) {
@@ -47,26 +47,12 @@ final class TextTable {
     return String.format(Locale.ROOT, "%,d", count);
   }
 
-  /** The text with line breaks and terminal escapes spelled out. */
-  static String visible(String text) {
-    return CONTROL
-        .matcher(text)
-        .replaceAll(
-            match ->
-                switch (match.group()) {
-                  case "\n" -> "\\\\n";
-                  case "\r" -> "\\\\r";
-                  case "\t" -> "\\\\t";
-                  default -> "\\\\x%02x".formatted((int) match.group().charAt(0));
-                });
-  }
-
   void row(@Nullable Object... cells) {
     add(Arrays.asList(cells));
   }
 
   void add(List<? extends @Nullable Object> cells) {
-    rows.add(cells.stream().map(cell -> visible(Objects.toString(cell, NULL))).toList());
+    rows.add(cells.stream().map(cell -> Printable.line(Objects.toString(cell, NULL))).toList());
     if (rows.size() == PART) {
       print();
     }

@@ -31,7 +31,7 @@ final class VerifyText {
     summary.print();
     if (!details.isEmpty()) {
       out.println();
-      details.forEach(line -> out.println(TextTable.visible(line)));
+      details.forEach(out::println);
     }
     out.println();
     advise(result, out);

@@ -1,5 +1,6 @@
 package io.afterimage.connect;
 
+import io.afterimage.text.Printable;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -95,8 +96,15 @@ final class Backlog {
     return flushing && queued.isEmpty();
   }
 
+  /** The first failure counts. The worker will log its message. */
   synchronized void fail(ConnectException cause) {
-    failure = failure == null ? cause : failure;
+    if (failure == null) {
+      String message = Printable.message(cause.getMessage());
+      failure =
+          message.equals(cause.getMessage())
+              ? cause
+              : new ConnectException(message, cause.getCause());
+    }
     notifyAll();
   }
 

@@ -1,5 +1,7 @@
 package io.afterimage.connect;
 
+import io.afterimage.text.Log;
+import io.afterimage.text.Printable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -9,15 +11,13 @@ import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Where bad records go if errors are tolerated. Connect's reporter is not safe on two threads, so
  * the writer only leaves its letters here, and Connect's thread sends them.
  */
 final class DeadLetters {
-  private static final Logger LOG = LoggerFactory.getLogger(DeadLetters.class);
+  private static final Log LOG = Log.of(DeadLetters.class);
 
   private record Letter(Parcel parcel, SinkRecord record, String cause) {}
 
@@ -48,7 +48,7 @@ final class DeadLetters {
 
   synchronized void add(Parcel parcel, SinkRecord record, String cause) {
     parcel.done = true;
-    unsent.add(new Letter(parcel, record, cause));
+    unsent.add(new Letter(parcel, record, Printable.line(cause)));
   }
 
   /** For the writer, so that letters do not pile up. */

@@ -22,6 +22,7 @@ import io.afterimage.store.StateObserver;
 import io.afterimage.store.Step;
 import io.afterimage.store.Store;
 import io.afterimage.store.Suspicion;
+import io.afterimage.text.Log;
 import io.afterimage.views.Views;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -33,12 +34,10 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The database, as something that is simply there: it reconnects and retries behind each call. */
 final class Destination implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Destination.class);
+  private static final Log LOG = Log.of(Destination.class);
   private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
 
   /** What one connection gives. */
@@ -73,7 +72,7 @@ final class Destination implements AutoCloseable {
   private final Monitor monitor;
 
   /** Outlives each connection, so that an outdated task never stores its definitions again. */
-  private final Views views;
+  private Views views;
 
   private @Nullable Link link;
 
@@ -85,11 +84,14 @@ final class Destination implements AutoCloseable {
     this.settings = settings;
     this.dialect = Sessions.check(settings.connection().url());
     this.monitor = monitor;
-    this.views =
-        Views.of(
-            settings.views(),
-            settings.isNamed() ? settings.connectorName() : null,
-            settings.schemaOptions().evolveState());
+    this.views = configuredViews(settings);
+  }
+
+  private static Views configuredViews(Settings settings) {
+    return Views.of(
+        settings.views(),
+        settings.isNamed() ? settings.connectorName() : null,
+        settings.schemaOptions().evolveState());
   }
 
   /** Writes the events and the moves in one transaction, and gives each move's checkpoint. */
@@ -118,8 +120,9 @@ final class Destination implements AutoCloseable {
 
   /** As {@link Checkpoints#fallBack}. */
   List<Checkpoint> fallBack(Map<Checkpoint, Long> known) throws Refusal, InterruptedException {
-    // What this connection remembers of the tables may be lost too.
+    // The tables that this connection remembers, and the views that it defined, may be lost too.
     close();
+    views = configuredViews(settings);
     List<Checkpoint> left = new ArrayList<>();
     transact(
         open -> {

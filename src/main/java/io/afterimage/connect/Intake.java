@@ -9,10 +9,10 @@ import io.afterimage.change.OperatorException;
 import io.afterimage.change.TransactionEnd;
 import io.afterimage.config.Settings;
 import io.afterimage.decode.Decoder;
+import io.afterimage.text.Log;
 import java.util.List;
 import java.util.Objects;
 import org.apache.kafka.connect.sink.SinkRecord;
-import org.slf4j.LoggerFactory;
 
 /** Decodes records on Connect's thread, and picks out those that the writer must see. */
 final class Intake {
@@ -23,8 +23,7 @@ final class Intake {
   private final Decoder decoder;
   private final boolean atomic;
   private final boolean tolerant;
-  private final BlindSpots blindSpots =
-      new BlindSpots(LoggerFactory.getLogger(BlindSpots.class)::warn);
+  private final BlindSpots blindSpots = new BlindSpots(Log.of(BlindSpots.class)::warn);
 
   Intake(Settings settings, Partitions partitions, DeadLetters deadLetters, Monitor monitor) {
     this.settings = settings;

@@ -9,6 +9,7 @@ import io.afterimage.store.Report;
 import io.afterimage.store.Suspicion;
 import io.afterimage.store.Tally;
 import io.afterimage.store.TaskState;
+import io.afterimage.text.Log;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -19,12 +20,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Hears what a task does, and tells JMX, the closing summary and, where it matters, the log. */
 final class Monitor implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+  private static final Log LOG = Log.of(Monitor.class);
   private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
   /** Most transactions wait a moment for their last records, which is no news. */

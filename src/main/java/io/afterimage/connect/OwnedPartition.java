@@ -15,8 +15,9 @@ final class OwnedPartition {
    *
    * @param seekTo a record that is known to have reached the task, if there is one
    * @param resumeAt the first offset that is needed
+   * @param leftAt the first that the task had yet to write when it went back
    */
-  private record Rewind(long seekTo, long resumeAt, long atMs) {}
+  private record Rewind(long seekTo, long resumeAt, long leftAt, long atMs) {}
 
   final TopicPartition id;
 
@@ -76,6 +77,11 @@ final class OwnedPartition {
     }
     if (back != null && offset > back.resumeAt()) {
       goneAtMs = back.atMs();
+      // With auto.offset.reset=latest, the consumer has jumped over records that are still there.
+      if (offset > back.leftAt() && back.leftAt() > back.resumeAt()) {
+        seek(back.leftAt(), back.leftAt(), back.leftAt());
+        return false;
+      }
     }
     consumed = offset + 1;
     return true;
@@ -83,6 +89,7 @@ final class OwnedPartition {
 
   private void beginAt(long offset) {
     if (opened && stored == null) {
+      consumed = offset;
       stored = Checkpoint.unconfirmed(new Checkpoint.Partition(id.topic(), id.partition()), offset);
       start = offset;
     }
@@ -126,7 +133,8 @@ final class OwnedPartition {
   /** Lets go of this parcel and all behind it, and has them sent again. */
   void rewindTo(Parcel first) {
     cancelFrom(first.serial);
-    seek(first.delivery.offset(), first.delivery.offset());
+    long offset = first.delivery.offset();
+    seek(offset, offset, offset);
   }
 
   /** Lets go of all parcels, and has all sent again that this checkpoint does not cover. */
@@ -135,11 +143,9 @@ final class OwnedPartition {
     cancelFrom(0);
     stored = left;
     tables.addAll(left.tables());
-    if (needed < left.offset() || left.recordOffset() == null) {
-      seek(Math.min(needed, left.offset()), Math.min(needed, left.offset()));
-    } else {
-      seek(left.recordOffset(), left.offset());
-    }
+    long resumeAt = Math.min(needed, left.offset());
+    Long probe = resumeAt == left.offset() ? left.recordOffset() : null;
+    seek(probe == null ? resumeAt : probe, resumeAt, needed);
   }
 
   void cancelFrom(long serial) {
@@ -150,8 +156,8 @@ final class OwnedPartition {
     }
   }
 
-  private void seek(long to, long resumeAt) {
-    rewind = new Rewind(to, resumeAt, System.currentTimeMillis());
+  private void seek(long to, long resumeAt, long leftAt) {
+    rewind = new Rewind(to, resumeAt, leftAt, System.currentTimeMillis());
     seeks = true;
     consumed = resumeAt;
     lastRecord = to;

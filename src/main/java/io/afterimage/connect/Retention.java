@@ -2,6 +2,7 @@ package io.afterimage.connect;
 
 import io.afterimage.config.Settings;
 import io.afterimage.store.Pruner;
+import io.afterimage.text.Log;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -10,8 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Applies {@code changelog.retention} between a task's batches, in at most a tenth of its time. It
@@ -19,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * database may keep its history for longer.
  */
 final class Retention {
-  private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
+  private static final Log LOG = Log.of(Retention.class);
   private static final Duration SLICE = Duration.ofMillis(100);
   private static final int REST_PER_WORK = 9;
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);

@@ -4,15 +4,14 @@ import io.afterimage.config.Settings;
 import io.afterimage.sql.Sessions;
 import io.afterimage.store.Checkpoint;
 import io.afterimage.store.Checkpoints;
+import io.afterimage.text.Log;
 import java.util.Collection;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Lets an operator move a connector's offsets without that looking like a loss of commits. */
 public final class StoredOffsets {
-  private static final Logger LOG = LoggerFactory.getLogger(StoredOffsets.class);
+  private static final Log LOG = Log.of(StoredOffsets.class);
 
   private StoredOffsets() {}
 

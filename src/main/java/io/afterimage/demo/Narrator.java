@@ -21,7 +21,7 @@ final class Narrator {
   }
 
   void say(String text) {
-    out.println(text);
+    List.of(text.split("\n", -1)).forEach(out::println);
     out.flush();
   }
 

@@ -1,11 +1,10 @@
 package io.afterimage.metrics;
 
+import io.afterimage.text.Log;
 import java.lang.management.ManagementFactory;
 import javax.management.JMException;
 import javax.management.MBeanServer;
 import javax.management.ObjectName;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Gives one task's beans their JMX names. A task may start before its predecessor has stopped,
@@ -13,7 +12,7 @@ import org.slf4j.LoggerFactory;
  * own bean is then gone, leaves them alone. A failure here never stops a task.
  */
 final class Registrar implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Registrar.class);
+  private static final Log LOG = Log.of(Registrar.class);
 
   private final MBeanServer server = ManagementFactory.getPlatformMBeanServer();
   private final String owner;

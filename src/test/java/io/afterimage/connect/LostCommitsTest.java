@@ -158,6 +158,28 @@ class LostCommitsTest {
   }
 
   @Test
+  void consumerThatJumpsToTheEndForLackOfARecordSkipsNoneThatWereStillToCome() {
+    try (TestDatabase database = Engine.SQLITE.create();
+        Worker worker = new Worker(database)) {
+      worker.produce(insert(1)).drain();
+      Backup backup = Backup.of(database);
+      worker.produce(insert(2)).drain().produce(insert(3));
+      worker.deleteBelow(T, 2);
+      worker.resetsToEnd = true;
+
+      worker.restart(backup::restore);
+      worker.pollUntil(() -> !database.lines(MARKS).isEmpty());
+      worker.commit();
+      worker.poll();
+      worker.poll();
+      worker.produce(insert(4)).drain();
+
+      assertThat(database.lines(IDS)).containsExactly("1", "3", "4");
+      assertThat(database.lines(MARKS)).containsExactly("records_gone");
+    }
+  }
+
+  @Test
   void offsetsThatMoveForwardHoldOnceTheStoredOnesAreDeleted() {
     try (TestDatabase database = Engine.SQLITE.create();
         Worker worker = new Worker(database)) {

@@ -39,6 +39,9 @@ final class Worker implements AutoCloseable {
   int recordsPerPoll = 500;
   long delivered;
 
+  /** As with {@code auto.offset.reset=latest}. */
+  boolean resetsToEnd;
+
   private final TestDatabase database;
   private final Destination.Opener opener;
   private final Map<String, String> properties;
@@ -125,7 +128,9 @@ final class Worker implements AutoCloseable {
   }
 
   private void seek() {
-    seeks.forEach(this::moveTo);
+    seeks.forEach(
+        (id, offset) ->
+            moveTo(id, resetsToEnd && offset < logs.get(id).firstKey() ? ends.get(id) : offset));
     seeks.clear();
   }
 

@@ -9,11 +9,17 @@ import static io.afterimage.it.Connector.patiently;
 import static io.afterimage.testkit.WorkerProcess.CURRENT_KAFKA;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.afterimage.testkit.Backup;
 import io.afterimage.testkit.DatabaseServer;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Kafka;
+import io.afterimage.testkit.Scratch;
+import io.afterimage.testkit.TcpProxy;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.WorkerProcess;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -28,9 +34,10 @@ class ChaosIT {
   private final Stock stock = new Stock();
 
   @Test
-  void noRowIsLostDoubledOrWrong() {
+  void noRowIsLostDoubledOrWrong() throws SQLException {
     try (DatabaseServer sourceServer = Engine.POSTGRESQL.startPrivateServer();
         DatabaseServer sinkServer = Engine.POSTGRESQL.startPrivateServer();
+        TcpProxy proxy = TcpProxy.to(sinkServer.port());
         WorkerProcess first = launchWorker();
         WorkerProcess second = launchWorker()) {
       TestDatabase source = sourceServer.create();
@@ -39,7 +46,17 @@ class ChaosIT {
       source.execute(Stock.CREATE);
       Kafka.shared().createTopic("chaos.public.stock", 6);
       Map<String, String> sinkConfig =
-          sink(replica, "topics=chaos.public.stock", SOURCE_NAMES, FAST_VALUES, "tasks.max=4");
+          sink(
+              replica,
+              "topics=chaos.public.stock",
+              SOURCE_NAMES,
+              FAST_VALUES,
+              "tasks.max=4",
+              "batch.size=100",
+              // The time-out is only shorter than the default, so that the test is.
+              "connection.url="
+                  + replica.url().replace(":" + sinkServer.port(), ":" + proxy.port())
+                  + "&socketTimeout=4");
       first.awaitReady();
       second.awaitReady();
       first
@@ -80,6 +97,22 @@ class ChaosIT {
         sinkServer.resume();
         awaitProgress(doomed, replica);
 
+        // The standby that takes over has fallen behind.
+        Backup standby = Backup.of(replica);
+        awaitProgress(doomed, replica);
+        long acknowledged = Kafka.shared().committedBy(SINK);
+        patiently().until(() -> Kafka.shared().committedBy(SINK) > acknowledged);
+        proxy.redirect(Scratch.freePort());
+        standby.restore();
+        proxy.redirect(sinkServer.port());
+        awaitProgress(doomed, replica);
+
+        proxy.silence();
+        awaitProgress(doomed, replica);
+
+        restartUnderBackPressure(doomed, replica);
+        awaitProgress(doomed, replica);
+
         // Debezium dies too, and sends again what it had not yet acknowledged.
         doomed.kill();
         awaitSinkTasksOn(survivor, survivor);
@@ -98,6 +131,7 @@ class ChaosIT {
           .until(() -> replica.rows(changelog).size() >= expected.size());
       assertThat(replica.lines(changelog)).isEqualTo(expected);
       assertThat(replica.lines(Stock.ROWS)).isEqualTo(source.lines(Stock.ROWS));
+      patiently().until(() -> replica.rows("SELECT reason FROM afterimage_suspects").isEmpty());
     }
   }
 
@@ -113,6 +147,18 @@ class ChaosIT {
             "consumer.heartbeat.interval.ms=500",
             // Seldom, so that a crash leaves much that is written but not acknowledged.
             "offset.flush.interval.ms=5000"));
+  }
+
+  /** The database takes nothing for a while, so that every task has paused its partitions. */
+  private void restartUnderBackPressure(WorkerProcess asked, TestDatabase replica)
+      throws SQLException {
+    try (Connection connection = replica.connect();
+        Statement statement = connection.createStatement()) {
+      connection.setAutoCommit(false);
+      statement.execute("LOCK TABLE stock IN SHARE MODE");
+      awaitWrites(1000);
+      asked.client().call("POST", "/connectors/" + SINK + "/tasks/1/restart", null);
+    }
   }
 
   private void awaitWrites(int count) {

@@ -1,0 +1,25 @@
+package io.afterimage.cli;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.afterimage.text.Printable;
+import java.io.PrintWriter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where commands print. Each line is made {@link Printable}; {@code print} leaves text as it is.
+ */
+final class Terminal extends PrintWriter {
+  Terminal(PrintWriter out) {
+    super(out, true);
+  }
+
+  @Override
+  public void println(@Nullable String line) {
+    super.println(Printable.message(line));
+  }
+
+  @Override
+  public void println(@Nullable Object value) {
+    super.println(value instanceof JsonNode json ? Printable.json(json.toString()) : value);
+  }
+}
