@@ -1,5 +1,6 @@
 package io.afterimage.schema;
 
+import io.afterimage.sql.BlockedException;
 import io.afterimage.change.Shape;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
@@ -27,6 +28,7 @@ public interface Catalog {
    * registers the name, so that it can be locked.
    *
    * @throws OperatorException with the DDL to run, where a change is unsafe or not allowed
+   * @throws BlockedException where another session is in the way of a change
    */
   void prepare(String table, Collection<Shape> shapes) throws SQLException;
 

@@ -1,5 +1,8 @@
 package io.afterimage.schema;
 
+import java.util.stream.Collectors;
+import io.afterimage.sql.BlockedException;
+import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.afterimage.change.Kind;
@@ -23,10 +26,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes the catalog's own two tables, in the caller's transaction. */
+/** Reads and writes the catalog's own tables, in the caller's transaction. */
 final class CatalogRows {
   static final TableName FORMAT = new TableName(null, "afterimage_format");
   static final TableName TABLES = new TableName(null, "afterimage_tables");
+  private static final TableName NAMINGS = new TableName(null, "afterimage_namings");
   static final long FORMAT_VERSION = 2;
 
   /**
@@ -45,6 +49,13 @@ final class CatalogRows {
     Entry settled(@Nullable TableDefinition result) {
       return new Entry(name, version + 1, result, null);
     }
+
+    /** The tables and views that stand, or are about to stand, for this source table. */
+    Set<TableName> names() {
+      return Stream.concat(Stream.ofNullable(definition), Stream.ofNullable(pending))
+          .flatMap(each -> each.tables().all().stream())
+          .collect(Collectors.toSet());
+    }
   }
 
   private final Session session;
@@ -53,6 +64,7 @@ final class CatalogRows {
   private final SqlColumn version;
   private final SqlTable format;
   private final SqlTable tables;
+  private final SqlTable namings;
   private final Map<Object, Entry> seen = new HashMap<>();
 
   CatalogRows(Session session) {
@@ -64,10 +76,12 @@ final class CatalogRows {
     SqlColumn pending = dialect.column("pending", Type.of(Kind.TEXT), false);
     format = new SqlTable(FORMAT, List.of(version), List.of(version));
     tables = new SqlTable(TABLES, List.of(name, version, definition, pending), List.of(name));
+    SqlColumn serial = dialect.column("serial", Type.of(Kind.INT64), true);
+    namings = new SqlTable(NAMINGS, List.of(serial, name), List.of(serial));
   }
 
   List<SqlTable> tables() {
-    return List.of(format, tables);
+    return List.of(format, tables, namings);
   }
 
   /**
@@ -91,13 +105,13 @@ final class CatalogRows {
   }
 
   /**
-   * What brings the database to this release's format, with these tables in it. Formats have only
+   * What brings the database to this release's format, with these tables in it beside its own. Formats have only
    * added tables so far. The version comes last, so that work cut short is taken up again.
    */
   List<String> installation(List<SqlTable> bookkeeping) throws SQLException {
     long found = format();
     List<String> statements = new ArrayList<>();
-    for (SqlTable table : bookkeeping) {
+    for (SqlTable table : Stream.concat(tables().stream(), bookkeeping.stream()).toList()) {
       statements.addAll(DatabaseCatalog.creation(session, table));
     }
     if (found < FORMAT_VERSION) {
@@ -108,14 +122,33 @@ final class CatalogRows {
     return statements;
   }
 
-  /** Locks the rows in the order of their names, and gives the version of each. */
+  /**
+   * Locks the rows in the order of their names, and gives the version of each.
+   *
+   * @throws BlockedException if one is held for longer than a batch should take
+   */
   Map<String, Long> lock(Collection<String> names) throws SQLException {
+    String rowLock = session.ddl().rowLock();
+    try {
+      return versions(names, rowLock);
+    } catch (SQLException e) {
+      if (rowLock.isEmpty() || !dialect.isLockTimeout(e)) {
+        throw e;
+      }
+      session.rollback();
+      Set<String> free = versions(names, rowLock + " SKIP LOCKED").keySet();
+      String held =
+          names.stream().filter(n -> !free.contains(n)).findFirst().orElse(names.iterator().next());
+      throw session.locks().blockedByWriters("Table " + held + " cannot be written", TABLES);
+    }
+  }
+
+  private Map<String, Long> versions(Collection<String> names, String ending) throws SQLException {
     List<SqlColumn> results = List.of(name, version);
     String markers = String.join(", ", Collections.nCopies(names.size(), session.marker(name)));
     String sql =
         "%s WHERE %s IN (%s)%s%s"
-            .formatted(
-                select(results), dialect.quote("name"), markers, byName(), session.ddl().rowLock());
+            .formatted(select(results), dialect.quote("name"), markers, byName(), ending);
     List<SqlColumn> parameters = Collections.nCopies(names.size(), name);
     Map<String, Long> versions = new LinkedHashMap<>();
     for (Row row : session.query(sql, results, parameters, new Row(names.toArray()))) {
@@ -145,23 +178,53 @@ final class CatalogRows {
     return versions.stream().flatMap(row -> Stream.ofNullable(seen.get(row.get(0)))).toList();
   }
 
-  /** The tables and views that stand, or are about to stand, for any source table but this. */
-  List<TableName> namesInUse(String except) throws SQLException {
-    return readAll().stream()
-        .filter(entry -> !entry.name().equals(except))
-        .flatMap(
-            e -> Stream.concat(Stream.ofNullable(e.definition()), Stream.ofNullable(e.pending())))
-        .flatMap(definition -> definition.tables().all().stream())
-        .toList();
+  /** One time that a source table got other names. They are numbered in order of commit. */
+  record Naming(long serial, String table) {}
+
+  /** The serial of the latest naming, or 0. */
+  long lastNaming() throws SQLException {
+    String sql = "SELECT " + lastSerial() + " FROM " + dialect.quote(NAMINGS);
+    return (Long) requireNonNull(session.query(sql, namings.key(), List.of(), Row.of()).get(0).get(0));
   }
 
-  void write(Entry entry) throws SQLException {
+  /** The naming that came after the one of this serial. */
+  Optional<Naming> namingAfter(long serial) throws SQLException {
+    return session.page(namings, Row.of(serial), 1).stream()
+        .findFirst()
+        .map(row -> new Naming((Long) requireNonNull(row.get(0)), (String) requireNonNull(row.get(1))));
+  }
+
+  /** Replaces a table's row, or adds it. Call it under the DDL lock. */
+  void write(@Nullable Entry before, Entry entry) throws SQLException {
     seen.remove(entry.name());
     session.upsert(tables, List.of(row(entry)));
+    if (isRenamed(before, entry)) {
+      session.execute(naming(session.marker(name)), List.of(name), Row.of(entry.name()));
+    }
   }
 
-  /** The statement that does what {@link #write} would, for a person to run. */
-  String statement(String tableName, TableDefinition recorded, boolean exists) {
+  private static boolean isRenamed(@Nullable Entry before, Entry entry) {
+    return !entry.names().equals(before == null ? Set.of() : before.names());
+  }
+
+  private String naming(String table) {
+    return "INSERT INTO %1$s SELECT %2$s + 1, %3$s FROM %1$s"
+        .formatted(dialect.quote(NAMINGS), lastSerial(), table);
+  }
+
+  private String lastSerial() {
+    return "COALESCE(MAX(" + dialect.quote("serial") + "), 0)";
+  }
+
+  /** The statements that do what {@link #write} would, for a person to run. */
+  List<String> statements(@Nullable Entry before, String tableName, TableDefinition recorded) {
+    String write = statement(tableName, recorded, before != null);
+    return isRenamed(before, new Entry(tableName, 0, recorded, null))
+        ? List.of(write, naming(session.ddl().literal(name, tableName)))
+        : List.of(write);
+  }
+
+  private String statement(String tableName, TableDefinition recorded, boolean exists) {
     String table = dialect.quote(TABLES);
     String key = session.ddl().literal(name, tableName);
     String json = DefinitionJson.write(recorded);

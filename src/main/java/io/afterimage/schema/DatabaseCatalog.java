@@ -1,5 +1,8 @@
 package io.afterimage.schema;
 
+import io.afterimage.sql.BlockedException;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.Transactions;
 import io.afterimage.change.Column;
 import io.afterimage.change.Shape;
 import io.afterimage.schema.CatalogRows.Entry;
@@ -38,7 +41,8 @@ final class DatabaseCatalog implements Catalog {
   /** Views ask for all layouts before each batch, and inspecting a table is slow. */
   private final Map<String, Loaded> listed = new HashMap<>();
 
-  private final Set<TableName> bookkeeping = new HashSet<>();
+  private final TakenNames taken;
+  private final RowIndex rowIndex;
 
   /** The tables that have been held against the database and the options since the start. */
   private final Set<String> checked = new HashSet<>();
@@ -48,38 +52,38 @@ final class DatabaseCatalog implements Catalog {
     this.options = options;
     rows = new CatalogRows(session);
     migrator = new Migrator(session, options, rows);
+    taken = new TakenNames(session.ddl(), rows);
+    rowIndex = new RowIndex(session.ddl(), new OptionalIndexes(session, this, options.evolveState()));
   }
 
   /** Creates the catalog's own tables, unless they are there. */
   void install() throws SQLException {
-    rows.tables().forEach(table -> bookkeeping.add(table.name()));
-    session
-        .ddl()
-        .exclusively(
-            () -> {
-              if (rows.format() == 0) {
-                migrator.run("create the bookkeeping", rows.installation(rows.tables()));
-              }
-              return true;
-            });
+    create("create the bookkeeping", () -> rows.format() == 0 ? rows.installation(List.of()) : List.of());
   }
 
   @Override
   public void upgrade(List<SqlTable> tables) throws SQLException {
-    session
-        .ddl()
-        .exclusively(
-            () -> {
-              long format = rows.format();
-              migrator.run(
-                  format == CatalogRows.FORMAT_VERSION
-                      ? "create the bookkeeping"
-                      : "take the bookkeeping from format %d to format %d"
-                          .formatted(format, CatalogRows.FORMAT_VERSION),
-                  rows.installation(tables));
-              return true;
-            });
-    tables.forEach(table -> bookkeeping.add(table.name()));
+    long format = Transactions.inSnapshot(session, rows::format);
+    create(
+        format == CatalogRows.FORMAT_VERSION
+            ? "create the bookkeeping"
+            : "take the bookkeeping from format %d to format %d"
+                .formatted(format, CatalogRows.FORMAT_VERSION),
+        () -> rows.installation(tables));
+    tables.forEach(table -> taken.reserve(table.name()));
+  }
+
+  /** Takes the DDL lock only if something is missing, so that a task can start during a rewrite. */
+  private void create(String purpose, Ddl.Work<List<String>> missing) throws SQLException {
+    if (!Transactions.inSnapshot(session, missing).isEmpty()) {
+      session
+          .ddl()
+          .exclusively(
+              () -> {
+                migrator.run(purpose, missing.run());
+                return true;
+              });
+    }
   }
 
   /** Nothing where the table exists. */
@@ -96,25 +100,44 @@ final class DatabaseCatalog implements Catalog {
 
   @Override
   public void ensure(SqlTable table) throws SQLException {
-    session
-        .ddl()
-        .exclusively(
-            () -> {
-              migrator.run("create " + table.name(), creation(session, table));
-              return true;
-            });
-    bookkeeping.add(table.name());
+    create("create " + table.name(), () -> creation(session, table));
+    taken.reserve(table.name());
   }
 
   @Override
   public void prepare(String table, Collection<Shape> shapes) throws SQLException {
-    if (isPrepared(table, shapes)) {
-      return;
+    if (!isPrepared(table, shapes)) {
+      try {
+        evolve(table, shapes);
+      } catch (BlockedException e) {
+        throw naming(table, e);
+      }
     }
+    TableLayout layout = Objects.requireNonNull(loaded.get(table)).layout();
+    if (layout != null && layout.keyColumns().length == 0) {
+      rowIndex.ensure(layout, shapes);
+    }
+  }
+
+  /** Not every lock that a table waits for is its own. */
+  private static BlockedException naming(String table, BlockedException blocked) {
+    String message = String.valueOf(blocked.getMessage());
+    return message.startsWith("Table ")
+        ? blocked
+        : new BlockedException("Table " + table + " is due for a change. " + message);
+  }
+
+  private void evolve(String table, Collection<Shape> shapes) throws SQLException {
     List<Shape> telling = shapes.stream().filter(shape -> !shape.columns().isEmpty()).toList();
     Plan plan =
         (destination, recorded) ->
-            new Evolution(destination, table, () -> taken(table)).of(recorded, telling);
+            new Evolution(destination, table, taken::current).of(recorded, telling);
+    Optional<Loaded> ready = Transactions.inSnapshot(session, () -> asItStands(table, plan));
+    if (ready.isPresent()) {
+      loaded.put(table, ready.get());
+      checked.add(table);
+      return;
+    }
     Evolution.Outcome outcome;
     do {
       outcome = change(table, plan);
@@ -123,6 +146,22 @@ final class DatabaseCatalog implements Catalog {
       throw outcome.stop();
     }
     checked.add(table);
+  }
+
+  /** The table, if the plan leaves it as it is. This takes no lock, as its version will tell. */
+  private Optional<Loaded> asItStands(String table, Plan plan) throws SQLException {
+    Entry entry = rows.read(table).orElse(null);
+    if (entry == null || entry.pending() != null) {
+      return Optional.empty();
+    }
+    Destination destination = new Destination(session, options);
+    Evolution.Outcome outcome = plan.of(destination, entry.definition());
+    TableDefinition to = outcome.to();
+    boolean ready =
+        outcome.stop() == null
+            && (to == null
+                || Migrator.leavesAsItIs(entry, Migration.of(destination, outcome.from(), to), to));
+    return ready ? Optional.of(load(entry, destination)) : Optional.empty();
   }
 
   private boolean isPrepared(String table, Collection<Shape> shapes) {
@@ -169,7 +208,7 @@ final class DatabaseCatalog implements Catalog {
             .ddl()
             .exclusively(
                 () -> {
-                  Entry entry = migrator.finish(lockedEntry(table));
+                  Entry entry = settledEntry(table);
                   Destination destination = new Destination(session, options);
                   Evolution.Outcome outcome = plan.of(destination, entry.definition());
                   Entry result =
@@ -185,17 +224,19 @@ final class DatabaseCatalog implements Catalog {
     return done.outcome();
   }
 
-  private Entry lockedEntry(String table) throws SQLException {
+  /** Locks the table's row, and finishes the change that an earlier task left half done. */
+  private Entry settledEntry(String table) throws SQLException {
     if (rows.lock(List.of(table)).isEmpty()) {
-      rows.write(new Entry(table, 0, null, null));
+      rows.write(null, new Entry(table, 0, null, null));
     }
-    return rows.read(table).orElseThrow();
-  }
-
-  private List<TableName> taken(String table) throws SQLException {
-    List<TableName> taken = new ArrayList<>(bookkeeping);
-    taken.addAll(rows.namesInUse(table));
-    return taken;
+    Entry entry = rows.read(table).orElseThrow();
+    if (entry.pending() == null) {
+      return entry;
+    }
+    migrator.finish(entry);
+    session.commit(); // What comes next may fail, and names once seen must not be rolled back.
+    session.begin();
+    return settledEntry(table);
   }
 
   @Override
@@ -225,7 +266,11 @@ final class DatabaseCatalog implements Catalog {
   private Map<String, Layout> lockOnceSettled(String changing, Collection<String> tables)
       throws SQLException {
     session.rollback();
-    session.ddl().exclusively(() -> migrator.finish(lockedEntry(changing)));
+    try {
+      session.ddl().exclusively(() -> settledEntry(changing));
+    } catch (BlockedException e) {
+      throw naming(changing, e);
+    }
     session.begin();
     return lock(tables);
   }
@@ -256,7 +301,7 @@ final class DatabaseCatalog implements Catalog {
   @Override
   public Optional<SqlTable> foreignState(String table, Shape key) throws SQLException {
     Destination destination = new Destination(session, options);
-    TableName name = new TableNames(destination, table, taken(table)).state();
+    TableName name = new TableNames(destination, table, taken.current()).state();
     ExistingTable existing = destination.table(name).orElse(null);
     List<SqlColumn> columns = new ArrayList<>();
     for (String keyName : key.key()) {

@@ -24,7 +24,7 @@ public final class DdlScript {
   private final SchemaOptions options;
   private final CatalogRows rows;
   private final boolean installed;
-  private final List<TableName> taken = new ArrayList<>();
+  private final TakenNames taken;
   private final Set<String> schemas = new LinkedHashSet<>();
   private final List<String> statements = new ArrayList<>();
 
@@ -35,9 +35,12 @@ public final class DdlScript {
     this.options = options;
     rows = new CatalogRows(session);
     installed = rows.format() > 0;
-    List<SqlTable> own = Stream.concat(rows.tables().stream(), bookkeeping.stream()).toList();
-    statements.addAll(rows.installation(own));
-    own.forEach(table -> taken.add(table.name()));
+    statements.addAll(rows.installation(bookkeeping));
+    taken = new TakenNames(session.ddl(), rows);
+    bookkeeping.forEach(table -> taken.reserve(table.name()));
+    if (installed) {
+      rows.readAll().forEach(entry -> taken.assign(entry.name(), entry.names()));
+    }
   }
 
   /**
@@ -49,7 +52,7 @@ public final class DdlScript {
     Entry entry = installed ? rows.read(table).orElse(null) : null;
     Destination destination = new Destination(session, options);
     Evolution.Outcome outcome =
-        new Evolution(destination, table, () -> taken(table))
+        new Evolution(destination, table, () -> taken)
             .of(entry == null ? null : entry.definition(), shapes);
     TableDefinition from = outcome.from();
     TableDefinition to = outcome.to();
@@ -59,7 +62,10 @@ public final class DdlScript {
           statements.add(statement);
         }
       }
-      taken.addAll(to.tables().all());
+      taken.assign(table, to.tables().all());
+      if (to.key().isEmpty()) {
+        statements.addAll(RowIndex.creation(session.ddl(), TableLayout.of(destination, to), shapes));
+      }
       // The rows of a log are carried over by the connector, which has yet to see the switch.
       Tables all = to.tables();
       if (Migrator.switchesLog(destination, from, to)) {
@@ -69,7 +75,7 @@ public final class DdlScript {
                     all.state(), !all.history(), all.changelog(), all.lastChanges(), all.views()));
       }
       if (entry == null || !to.equals(entry.definition())) {
-        statements.add(rows.statement(table, to, entry != null));
+        statements.addAll(rows.statements(entry, table, to));
       }
     }
     return Optional.ofNullable(outcome.stop()).map(Throwable::getMessage);
@@ -77,13 +83,5 @@ public final class DdlScript {
 
   public List<String> statements() {
     return Collections.unmodifiableList(statements);
-  }
-
-  private List<TableName> taken(String table) throws SQLException {
-    List<TableName> all = new ArrayList<>(taken);
-    if (installed) {
-      all.addAll(rows.namesInUse(table));
-    }
-    return all;
   }
 }

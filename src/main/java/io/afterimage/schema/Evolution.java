@@ -37,12 +37,12 @@ final class Evolution {
 
   private final Destination destination;
   private final String name;
-  private final Ddl.Work<List<TableName>> taken;
+  private final Ddl.Work<TakenNames> taken;
 
   /**
    * @param taken gives the bookkeeping, and everything that stands for another source table
    */
-  Evolution(Destination destination, String name, Ddl.Work<List<TableName>> taken) {
+  Evolution(Destination destination, String name, Ddl.Work<TakenNames> taken) {
     this.destination = destination;
     this.name = name;
     this.taken = taken;

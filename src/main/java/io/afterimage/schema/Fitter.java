@@ -77,6 +77,11 @@ final class Fitter {
         widening.fits() && (widening.isOfFormerKey() || documents.noted(table).equals(table));
   }
 
+  /** Whether the shape has the table's column at this place. */
+  boolean has(int place) {
+    return sources[place] != NONE;
+  }
+
   /** Whether the table needs no change for this shape. */
   boolean fits() {
     return prepared;

@@ -24,6 +24,7 @@ final class LogMigration {
   private final @Nullable TableDefinition from;
   private final TableDefinition to;
   private final SqlTables tables;
+  private final List<TableName> altered = new ArrayList<>();
 
   LogMigration(Destination destination, @Nullable TableDefinition from, TableDefinition to) {
     this.destination = destination;
@@ -41,8 +42,11 @@ final class LogMigration {
       TableName former = formerName(name);
       ExistingTable renamed = former.equals(name) ? null : destination.table(former).orElse(null);
       if (existing != null) {
-        statements.addAll(alteration(existing, planned));
+        if (statements.addAll(alteration(existing, planned))) {
+          altered.add(existing.name());
+        }
       } else if (renamed != null) {
+        altered.add(renamed.name());
         statements.addAll(alteration(renamed, planned));
         statements.addAll(ddl.renameTable(renamed, name.name()));
       } else if (name.equals(to.tables().log())) {
@@ -50,6 +54,11 @@ final class LogMigration {
       }
     }
     return statements;
+  }
+
+  /** The logs that exist and that the {@link #statements} change, once those are worked out. */
+  List<TableName> altered() {
+    return altered;
   }
 
   /** Gives the images that were logged before a column existed its default, as the state's rows. */

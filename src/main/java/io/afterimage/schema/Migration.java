@@ -13,10 +13,11 @@ import org.jspecify.annotations.Nullable;
  * tables as they stand, so whatever a crashed task or an operator has done already is left out.
  *
  * @param statements in the order to run them
+ * @param altered the tables that exist and are changed
  * @param objection why an operator has to run the {@code stateStatements} first
  */
 record Migration(
-    List<String> statements, List<String> stateStatements, Optional<String> objection) {
+    List<String> statements, List<String> stateStatements, List<TableName> altered, Optional<String> objection) {
 
   static Migration of(Destination destination, @Nullable TableDefinition from, TableDefinition to)
       throws SQLException {
@@ -24,7 +25,12 @@ record Migration(
     LogMigration logs = new LogMigration(destination, from, to);
     List<String> onState = state.statements();
     List<String> onLogs = logs.statements();
-    boolean altered = !onState.isEmpty() || !onLogs.isEmpty();
+    boolean reshaped = !onState.isEmpty() || !onLogs.isEmpty();
+    List<TableName> altered = new ArrayList<>();
+    if (!onState.isEmpty()) {
+      destination.table(to.tables().state()).ifPresent(table -> altered.add(table.name()));
+    }
+    altered.addAll(logs.altered());
 
     Ddl ddl = destination.ddl();
     List<TableName> views = to.tables().views();
@@ -34,7 +40,7 @@ record Migration(
       if (!ddl.viewExists(view)) {
         continue;
       }
-      if (altered || !views.contains(view)) {
+      if (reshaped || !views.contains(view)) {
         statements.add(ddl.dropView(view));
       } else {
         standing.add(view);
@@ -53,6 +59,6 @@ record Migration(
         }
       }
     }
-    return new Migration(List.copyOf(statements), stateStatements, state.objection());
+    return new Migration(List.copyOf(statements), stateStatements, List.copyOf(altered), state.objection());
   }
 }

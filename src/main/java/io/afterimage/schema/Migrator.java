@@ -1,5 +1,9 @@
 package io.afterimage.schema;
 
+import io.afterimage.sql.BlockedException;
+import io.afterimage.sql.TableName;
+import java.util.ArrayList;
+import java.util.Objects;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Types;
 import io.afterimage.schema.CatalogRows.Entry;
@@ -30,14 +34,11 @@ final class Migrator {
     this.rows = rows;
   }
 
-  /** The entry once the change that an earlier task left half done is complete. */
-  Entry finish(Entry entry) throws SQLException {
-    TableDefinition target = entry.pending();
-    if (target == null) {
-      return entry;
-    }
+  /** Completes the change that an earlier task left half done. */
+  void finish(Entry entry) throws SQLException {
+    TableDefinition target = Objects.requireNonNull(entry.pending());
     LOG.info("Finishing a change to table {} that was interrupted.", entry.name());
-    return migrate(new Destination(session, options), entry, entry.definition(), target);
+    migrate(new Destination(session, options), entry, entry.definition(), target);
   }
 
   Entry migrate(
@@ -48,25 +49,30 @@ final class Migrator {
     if (migration.objection().isPresent()) {
       throw Instructions.toRun(migration.objection().get(), migration.stateStatements());
     }
-    List<String> statements = migration.statements();
-    if (statements.isEmpty() && to.equals(entry.definition()) && entry.pending() == null) {
+    if (leavesAsItIs(entry, migration, to)) {
       return entry;
     }
     boolean switches = switchesLog(destination, from, to);
     Entry current = entry;
-    if (!statements.isEmpty() && !session.dialect().transactionalDdl()) {
+    if (!migration.statements().isEmpty() && !session.dialect().transactionalDdl()) {
       current = new Entry(entry.name(), entry.version() + 1, from, to);
-      rows.write(current);
+      rows.write(entry, current);
     }
-    run(statements, current, entry);
+    run(migration, to, current, entry);
     if (switches) {
       LOG.info("changelog.enabled changed: carrying over the last changes of {}.", to.name());
       new LogSwitch(session, new Destination(session, options), to).run();
     }
     Entry settled = current.settled(to);
-    rows.write(settled);
+    rows.write(current, settled);
     announce(entry.definition(), to);
     return settled;
+  }
+
+  static boolean leavesAsItIs(Entry entry, Migration migration, TableDefinition to) {
+    return migration.statements().isEmpty()
+        && to.equals(entry.definition())
+        && entry.pending() == null;
   }
 
   static boolean switchesLog(
@@ -104,23 +110,37 @@ final class Migrator {
     return to;
   }
 
-  private void run(List<String> statements, Entry current, Entry before) throws SQLException {
-    for (int i = 0; i < statements.size(); i++) {
-      try {
-        execute(statements.get(i));
-      } catch (SQLException refusal) {
-        if (session.dialect().classify(refusal) == Fault.TRANSIENT) {
-          throw refusal;
-        }
-        boolean undone = session.dialect().transactionalDdl();
-        if (!undone && i == 0 && before.pending() == null) {
-          // Nothing has changed, so other tasks may go on with the table as it was.
-          rows.write(current.settled(before.definition()));
-          session.commit();
-        }
-        String change = "change the tables of " + current.name();
-        throw refused(change, refusal, statements.subList(undone ? 0 : i, statements.size()));
+  private void run(Migration migration, TableDefinition to, Entry current, Entry before)
+      throws SQLException {
+    List<String> statements = migration.statements();
+    List<TableName> tables = new ArrayList<>(migration.altered());
+    tables.add(to.tables().state());
+    tables.addAll(Objects.requireNonNullElse(current.definition(), to).tables().views());
+    int done = 0;
+    try {
+      for (TableName table : migration.altered()) {
+        session.locks().claim(table);
       }
+      for (String statement : statements) {
+        session.locks().changing(tables, () -> execute(statement));
+        done++;
+      }
+    } catch (SQLException failure) {
+      boolean blocked = failure instanceof BlockedException;
+      if (!blocked && session.dialect().classify(failure) == Fault.TRANSIENT) {
+        throw failure;
+      }
+      boolean undone = session.dialect().transactionalDdl();
+      if (!undone && done == 0 && before.pending() == null) {
+        // Nothing has changed, so other tasks may go on with the table as it was.
+        rows.write(current, current.settled(before.definition()));
+        session.commit();
+      }
+      if (blocked) {
+        throw failure;
+      }
+      String change = "change the tables of " + current.name();
+      throw refused(change, failure, statements.subList(undone ? 0 : done, statements.size()));
     }
   }
 
@@ -139,9 +159,9 @@ final class Migrator {
     }
   }
 
-  private void execute(String statement) throws SQLException {
+  private long execute(String statement) throws SQLException {
     LOG.debug("Running {}", statement);
-    session.execute(statement);
+    return session.execute(statement);
   }
 
   private OperatorException refused(String purpose, SQLException refusal, List<String> statements) {

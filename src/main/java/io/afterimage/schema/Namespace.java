@@ -1,5 +1,6 @@
 package io.afterimage.schema;
 
+import java.util.function.Predicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.afterimage.sql.Ddl;
@@ -14,19 +15,25 @@ import java.util.zip.CRC32;
 /** Hands out names that the database takes and that differ from all handed out before. */
 final class Namespace {
   private final Ddl ddl;
+  private final Predicate<String> takenElsewhere;
   private final Set<String> taken = new HashSet<>();
 
   Namespace(Ddl ddl, Collection<String> reserved) {
-    this.ddl = ddl;
+    this(ddl, name -> false);
     reserved.forEach(this::reserve);
   }
 
+  Namespace(Ddl ddl, Predicate<String> takenElsewhere) {
+    this.ddl = ddl;
+    this.takenElsewhere = takenElsewhere;
+  }
+
   void reserve(String name) {
-    taken.add(comparable(name));
+    taken.add(comparable(ddl, name));
   }
 
   boolean isTaken(String name) {
-    return taken.contains(comparable(name));
+    return taken.contains(comparable(ddl, name)) || takenElsewhere.test(name);
   }
 
   /** A name for something that other sinks make too: a long one is cut, as PostgreSQL cuts it. */
@@ -78,7 +85,7 @@ final class Namespace {
     return "_" + HexFormat.of().toHexDigits((int) crc.getValue());
   }
 
-  private String comparable(String name) {
+  static String comparable(Ddl ddl, String name) {
     return ddl.caseSensitive() ? name : name.toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
   }
 }

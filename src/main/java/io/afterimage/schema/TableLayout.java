@@ -1,5 +1,6 @@
 package io.afterimage.schema;
 
+import java.util.stream.IntStream;
 import io.afterimage.change.Change;
 import io.afterimage.change.Column;
 import io.afterimage.change.Kind;
@@ -75,6 +76,14 @@ final class TableLayout implements Layout {
 
   boolean fits(Shape shape) {
     return fitter(shape).fits();
+  }
+
+  /** The state's columns that events of this shape have. */
+  List<SqlColumn> columnsOf(Shape shape) {
+    return IntStream.range(0, columns.size())
+        .filter(fitter(shape)::has)
+        .mapToObj(state.columns()::get)
+        .toList();
   }
 
   @Override

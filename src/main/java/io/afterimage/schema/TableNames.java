@@ -29,9 +29,9 @@ final class TableNames {
   /**
    * @param table the name that changes carry: {@code table}, {@code schema.table}, or with a
    *     catalog in front, which is passed over as Debezium's sink does
-   * @param taken the bookkeeping, and everything that stands for another source table
+   * @param taken of which those that stand for this table itself are free
    */
-  TableNames(Destination destination, String table, Collection<TableName> taken) {
+  TableNames(Destination destination, String table, TakenNames taken) {
     this.destination = destination;
     List<String> parts = parts(table);
     int last = parts.size() - 1;
@@ -42,12 +42,9 @@ final class TableNames {
       schema = last == 0 ? null : parts.get(last - 1);
       wanted = parts.get(last);
     }
-    List<String> neighbours =
-        taken.stream()
-            .filter(t -> Objects.equals(t.schema(), schema))
-            .map(TableName::name)
-            .toList();
-    names = new Namespace(destination.ddl(), neighbours);
+    names =
+        new Namespace(
+            destination.ddl(), name -> taken.byAnotherThan(table, new TableName(schema, name)));
   }
 
   /** A part in double quotes keeps its dots and its case. */

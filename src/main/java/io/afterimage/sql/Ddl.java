@@ -14,6 +14,9 @@ public interface Ddl {
   /** Starts the name of an index that a view made, and makes again if it is dropped. */
   String JOIN_INDEX = "afterimage_join_";
 
+  /** Starts the name of an index for {@link Session#deleteCopies}. A change of type drops it. */
+  String ROW_INDEX = "afterimage_rows_";
+
   /** The table of exactly this name, or else the only one that differs from it in letter case. */
   Optional<ExistingTable> inspect(TableName table) throws SQLException;
 
@@ -35,6 +38,17 @@ public interface Ddl {
 
   /** The index's name must be unique in the schema. */
   String createIndex(String name, TableName table, List<SqlColumn> columns, boolean unique);
+
+  /** Those of a row's columns that a {@link #ROW_INDEX} can hold; none where none would help. */
+  List<SqlColumn> rowIndexColumns(List<SqlColumn> columns);
+
+  /** An index of {@link #rowIndexColumns}, for which no value is too large. */
+  String createRowIndex(String name, TableName table, List<SqlColumn> columns);
+
+  /** The names of the table's indexes that start with {@link #ROW_INDEX}. */
+  List<String> rowIndexes(TableName table) throws SQLException;
+
+  List<String> dropRowIndexes(TableName table) throws SQLException;
 
   /**
    * The statements that make all these changes, keeping rows and indexes. Drop the views on the
@@ -72,6 +86,8 @@ public interface Ddl {
    * Does the work as the only one in this database that changes tables. Call it outside a
    * transaction: it begins one, commits it when the work returns and rolls it back when the work
    * throws. The lock outlives MySQL's implicit commits.
+   *
+   * @throws BlockedException if another session keeps this lock, or one that the work needs
    */
   <T> T exclusively(Work<T> work) throws SQLException;
 

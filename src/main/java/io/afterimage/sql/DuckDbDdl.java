@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import io.afterimage.sql.JdbcSession.RowReader;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Type;
 import java.sql.SQLException;
@@ -82,6 +83,17 @@ final class DuckDbDdl extends EmbeddedDdl {
             "SELECT schema_name, referenced_table FROM duckdb_constraints()",
             " AND constraint_type = 'FOREIGN KEY'",
             StandardDdl::tableName));
+  }
+
+  /** DuckDB scans even where several columns have an index, which would only slow writes. */
+  @Override
+  boolean isSearchable(SqlColumn column) {
+    return false;
+  }
+
+  @Override
+  public List<String> rowIndexes(TableName table) {
+    return List.of();
   }
 
   private List<Index> indexes(TableName table) throws SQLException {

@@ -105,7 +105,10 @@ abstract class EmbeddedDdl extends StandardDdl {
             + " FROM "
             + copy);
     statements.add("DROP TABLE " + copy);
-    statements.addAll(source.subList(1, source.size()));
+    source.stream()
+        .skip(1)
+        .filter(sql -> !(changesAType(changes) && sql.startsWith("CREATE INDEX \"" + ROW_INDEX)))
+        .forEach(statements::add);
     return statements;
   }
 }

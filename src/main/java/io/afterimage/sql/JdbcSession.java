@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import java.util.Collections;
 import static io.afterimage.sql.BoundTable.all;
 import static io.afterimage.sql.BoundTable.list;
 
@@ -106,26 +107,9 @@ abstract class JdbcSession implements Session {
     }
   }
 
-  /** Takes the lock under which tables are changed, where being the writer is not enough. */
-  void lockDdl() throws SQLException {}
-
-  /** Called once the transaction that took the lock has ended. */
-  void unlockDdl() throws SQLException {}
-
-  final <T> T exclusively(Ddl.Work<T> work) throws SQLException {
-    begin();
-    try (Closer unlock = this::unlockDdl;
-        Closer undo = this::rollback) {
-      lockDdl();
-      T result = work.run();
-      commit();
-      return result;
-    }
-  }
-
-  private interface Closer extends AutoCloseable {
-    @Override
-    void close() throws SQLException;
+  @Override
+  public SessionLocks locks() {
+    return new SessionLocks(this);
   }
 
   final BoundTable bound(SqlTable table) {
@@ -144,6 +128,33 @@ abstract class JdbcSession implements Session {
   /** Prepares a statement that a caller worded. */
   PreparedStatement prepare(String sql) throws SQLException {
     return connection.prepareStatement(sql);
+  }
+
+  /** As {@link #prepare}, for a statement that should use an index whatever the statistics say. */
+  PreparedStatement prepareByIndex(String sql) throws SQLException {
+    return prepare(sql);
+  }
+
+  /** Reads one row of a query about the database's own catalogue. */
+  @FunctionalInterface
+  interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  final <T> List<T> ask(String sql, RowReader<T> reader, @Nullable String... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = prepare(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
+      List<T> rows = new ArrayList<>();
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          rows.add(reader.read(result));
+        }
+      }
+      return rows;
+    }
   }
 
   /** The number of rows to fetch at a time when a result is streamed. */
@@ -228,14 +239,15 @@ abstract class JdbcSession implements Session {
     StringJoiner where = new StringJoiner(" AND ");
     for (Field field : bound.columns()) {
       Object value = field.encode(row);
-      where.add(value == null ? field.name() + " IS NULL" : isIdentical(field));
+      List<String> conditions = value == null ? isNull(field) : isIdentical(field);
+      conditions.forEach(where::add);
       if (value != null) {
-        values.add(value);
+        values.addAll(Collections.nCopies(conditions.size(), value));
       }
     }
     writing();
     try (PreparedStatement statement =
-        prepare(deleteAtMost(bound.name(), where.toString(), copies))) {
+        prepareByIndex(deleteAtMost(bound.name(), where.toString(), copies))) {
       for (int i = 0; i < values.size(); i++) {
         Codec.bindEncoded(statement, i + 1, values.get(i));
       }
@@ -243,9 +255,17 @@ abstract class JdbcSession implements Session {
     }
   }
 
-  /** The condition that the column holds just the value of one parameter. */
-  String isIdentical(Field field) {
-    return BoundTable.equalsMarker(field);
+  /**
+   * The conditions, each with one parameter, that the column holds just that value. One of them
+   * lets a {@link Ddl#ROW_INDEX} find it.
+   */
+  List<String> isIdentical(Field field) {
+    return List.of(BoundTable.equalsMarker(field));
+  }
+
+  /** As {@link #isIdentical}, for NULL and with no parameter. */
+  List<String> isNull(Field field) {
+    return List.of(field.name() + " IS NULL");
   }
 
   String deleteAtMost(String table, String where, int rows) {

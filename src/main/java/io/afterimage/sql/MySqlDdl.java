@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import java.util.stream.Collectors;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Type;
 import java.nio.charset.StandardCharsets;
@@ -40,6 +41,17 @@ final class MySqlDdl extends StandardDdl {
       SELECT index_name FROM information_schema.statistics
       WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ? AND column_name = ?
         AND LOCATE(?, index_name) = 1""";
+  private static final String ROW_INDEXES =
+      """
+      SELECT DISTINCT index_name FROM information_schema.statistics
+      WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ? AND LOCATE(?, index_name) = 1""";
+
+  /** InnoDB's 3072 bytes in characters of four bytes, less room for columns of other types. */
+  private static final int INDEX_CHARACTERS = 640;
+
+  /** What the older row formats take of one column. */
+  private static final int LONGEST_PREFIX = 191;
+
   private static final String PARENTS =
       """
       SELECT referenced_table_schema, referenced_table_name FROM information_schema.key_column_usage
@@ -97,6 +109,45 @@ final class MySqlDdl extends StandardDdl {
         && !column.sqlType().matches(".*_(0900|nopad)_bin");
   }
 
+  /** Text of another character set cannot even be compared with every value. */
+  @Override
+  boolean isSearchable(SqlColumn column) {
+    return switch (types().held(column.sqlType()).kind()) {
+      case TEXT -> isString(column) && column.sqlType().contains(" COLLATE utf8mb4_");
+      case JSON -> false;
+      default -> true;
+    };
+  }
+
+  /** An index holds only the start of a long value. */
+  @Override
+  String rowIndexParts(List<SqlColumn> columns) {
+    long strings = Math.max(1, columns.stream().filter(MySqlDdl::isString).count());
+    long share = Math.min(LONGEST_PREFIX, INDEX_CHARACTERS / strings);
+    return columns.stream()
+        .map(column -> quote(column.name()) + prefix(column, share))
+        .collect(Collectors.joining(", "));
+  }
+
+  private static String prefix(SqlColumn column, long share) {
+    int length = TypeName.of(column.sqlType()).first();
+    return isString(column) && (length == Type.ANY || length > share) ? "(" + share + ")" : "";
+  }
+
+  private static boolean isString(SqlColumn column) {
+    return TypeName.of(column.sqlType()).base().matches("[a-z]*(char|text|binary|blob)");
+  }
+
+  @Override
+  public List<String> rowIndexes(TableName table) throws SQLException {
+    return ask(ROW_INDEXES, row -> row.getString(1), table.schema(), table.name(), ROW_INDEX);
+  }
+
+  @Override
+  String dropIndex(String name, TableName table) {
+    return "DROP INDEX " + quote(name) + " ON " + quote(table);
+  }
+
   @Override
   String tableOptions() {
     return " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
@@ -130,7 +181,8 @@ final class MySqlDdl extends StandardDdl {
     List<String> before = new ArrayList<>();
     Map<String, NewColumn> added = new LinkedHashMap<>();
     Set<String> modified = new LinkedHashSet<>();
-    Set<String> indexes = new LinkedHashSet<>();
+    Set<String> indexes =
+        new LinkedHashSet<>(changesAType(changes) ? rowIndexes(table.name()) : List.of());
     List<String> undefaulted = new ArrayList<>();
     List<String> corrections = new ArrayList<>();
     CreateTableText create = CreateTableText.ofMySql(source(table));

@@ -26,15 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves rows in statements of many rows each, kept well within the server's packet size. */
 final class MySqlSession extends ServerSession {
-  /** Lock names are shared by all databases of a server, and have at most 64 characters. */
-  private static final String DDL_LOCK =
-      "LEFT(CONCAT('afterimage.', COALESCE(DATABASE(), '')), 64)";
+  static final int ACCESS_DENIED = 1227;
 
-  private static final int ACCESS_DENIED = 1227;
   private static final int SUBQUERY_OF_MANY_ROWS = 1242;
   private static final int MOST_PARAMETERS = 30_000;
 
-  private final Ddl ddl = new MySqlDdl(this);
+  private final MySqlDdl ddl = new MySqlDdl(this);
+  private final SessionLocks locks;
   private final long packetBytes;
   private final boolean isMySqlsDriver;
 
@@ -51,7 +49,8 @@ final class MySqlSession extends ServerSession {
             .formatted(Database.LOCK_TIMEOUT.toSeconds()));
     allowWideTables(connection);
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-    packetBytes = number("SELECT @@max_allowed_packet");
+    packetBytes = Database.number(connection, "SELECT @@max_allowed_packet");
+    locks = new MySqlLocks(this, Database.number(connection, "SELECT @@wait_timeout"));
     isMySqlsDriver = connection.getMetaData().getDriverName().startsWith("MySQL");
     limitIdleTransactions(Database.IDLE_TIMEOUT);
     connection.setAutoCommit(false);
@@ -76,6 +75,11 @@ final class MySqlSession extends ServerSession {
   }
 
   @Override
+  public SessionLocks locks() {
+    return locks;
+  }
+
+  @Override
   public void allowLongStatements() throws SQLException {
     limitIdleTransactions(Duration.ZERO);
   }
@@ -93,23 +97,6 @@ final class MySqlSession extends ServerSession {
         connection(),
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
         "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
-  }
-
-  @Override
-  void lockDdl() throws SQLException {
-    if (number("SELECT GET_LOCK(" + DDL_LOCK + ", " + Database.LOCK_TIMEOUT.toSeconds() + ")")
-        != 1) {
-      throw new SQLTransientException("Another task is still changing tables", "40001");
-    }
-  }
-
-  @Override
-  void unlockDdl() throws SQLException {
-    Database.run(connection(), "DO RELEASE_LOCK(" + DDL_LOCK + ")");
-  }
-
-  private long number(String sql) throws SQLException {
-    return Database.number(connection(), sql);
   }
 
   /** MySQL's own driver streams only when it is given this number. */
@@ -350,13 +337,18 @@ final class MySqlSession extends ServerSession {
     }
   }
 
-  /** The column's own collation may hold different texts equal. */
+  /** The column's own collation, by which an index goes, may hold different texts equal. */
   @Override
-  String isIdentical(Field field) {
-    return field.codec().held().kind() == Kind.TEXT
-            && !field.codec().column().sqlType().startsWith("char")
-        ? "CAST(CONVERT(" + field.name() + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)"
-        : super.isIdentical(field);
+  List<String> isIdentical(Field field) {
+    SqlColumn column = field.codec().column();
+    if (field.codec().held().kind() != Kind.TEXT || column.sqlType().startsWith("char")) {
+      return super.isIdentical(field);
+    }
+    String exactly =
+        "CAST(CONVERT(" + field.name() + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)";
+    return ddl.isSearchable(column)
+        ? List.of(BoundTable.equalsMarker(field), exactly)
+        : List.of(exactly);
   }
 
   @Override

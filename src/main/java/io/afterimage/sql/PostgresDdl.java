@@ -1,5 +1,7 @@
 package io.afterimage.sql;
 
+import java.util.Optional;
+import java.util.stream.Collectors;
 import io.afterimage.change.Kind;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
@@ -9,12 +11,30 @@ import java.util.stream.Stream;
 
 /** Inspects and changes PostgreSQL's tables. */
 final class PostgresDdl extends StandardDdl {
+  /**
+   * The catalogue's index is by exact name. So the name is spelt letter by letter, in both cases,
+   * going on only from beginnings that some name has.
+   */
   private static final String CANDIDATES =
       """
-      SELECT n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-      WHERE lower(c.relname) = lower(CAST(? AS text) COLLATE "C")
-        AND strpos(CAST(? AS text), CAST(c.relkind AS text)) > 0
+      WITH RECURSIVE spelt(start, rest) AS (
+        SELECT CAST('' AS text) COLLATE "C", CAST(? AS text) COLLATE "C"
+        UNION
+        SELECT start || letter, substr(rest, 2)
+        FROM spelt, LATERAL (VALUES (lower(left(rest, 1))), (upper(left(rest, 1)))) cases(letter)
+        WHERE rest <> '' AND starts_with(
+          (SELECT relname FROM pg_class WHERE relname >= start || letter ORDER BY relname LIMIT 1),
+          start || letter))
+      SELECT n.nspname, c.relname
+      FROM spelt, LATERAL (SELECT * FROM pg_class WHERE relname = start AND rest = '' OFFSET 0) c
+        JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE strpos(CAST(? AS text), CAST(c.relkind AS text)) > 0
         AND coalesce(lower(n.nspname) = lower(CAST(? AS text) COLLATE "C"), pg_table_is_visible(c.oid))""";
+
+  private static final String ROW_INDEXES =
+      """
+      SELECT relname FROM pg_index JOIN pg_class c ON c.oid = indexrelid
+      WHERE indrelid = to_regclass(?) AND starts_with(relname, ?)""";
 
   /** A domain is described by its base type, whose limits are the ones to check. */
   private static final String COLUMNS =
@@ -82,6 +102,39 @@ final class PostgresDdl extends StandardDdl {
     return column.sqlType().matches(".*(citext| COLLATE (?!\"C\")).*");
   }
 
+  /**
+   * What a row index holds of a column, with a question mark for its value. An entry may not pass
+   * some 2,700 bytes, so a value of no fixed size is hashed.
+   */
+  static Optional<String> searchTerm(SqlColumn column) {
+    return Optional.ofNullable(
+        switch (PostgresTypes.castTarget(column.sqlType())) {
+          case "boolean", "smallint", "integer", "bigint", "real", "double precision", "uuid", "date", "interval", "time without time zone", "time with time zone", "timestamp without time zone", "timestamp with time zone" -> "?";
+          case "text", "character varying", "bpchar", "json", "jsonb" ->
+              "hashtextextended(CAST(? AS text) COLLATE \"C\", 0)";
+          case "numeric" -> "hash_numeric_extended(?, 0)";
+          case "bytea" -> "sha256(?)";
+          default -> null;
+        });
+  }
+
+  @Override
+  boolean isSearchable(SqlColumn column) {
+    return searchTerm(column).isPresent();
+  }
+
+  @Override
+  String rowIndexParts(List<SqlColumn> columns) {
+    return columns.stream()
+        .map(column -> searchTerm(column).orElseThrow().replace("?", quote(column.name())))
+        .collect(Collectors.joining(", "));
+  }
+
+  @Override
+  public List<String> rowIndexes(TableName table) throws SQLException {
+    return ask(ROW_INDEXES, row -> row.getString(1), quote(table), ROW_INDEX);
+  }
+
   @Override
   String literal(Object encoded) {
     String text = encoded.toString();
@@ -97,7 +150,7 @@ final class PostgresDdl extends StandardDdl {
   }
 
   @Override
-  public List<String> alter(ExistingTable table, List<Alteration> changes) {
+  public List<String> alter(ExistingTable table, List<Alteration> changes) throws SQLException {
     List<String> actions = new ArrayList<>();
     List<String> afterwards = new ArrayList<>();
     for (Alteration change : changes) {
@@ -111,11 +164,14 @@ final class PostgresDdl extends StandardDdl {
         afterwards.add("ALTER COLUMN " + quote(drop.column()) + " DROP DEFAULT");
       }
     }
+    List<String> statements =
+        new ArrayList<>(changesAType(changes) ? dropRowIndexes(table.name()) : List.of());
     // One statement rewrites the table once, but runs its drops before its additions.
-    return Stream.of(actions, afterwards)
+    Stream.of(actions, afterwards)
         .filter(list -> !list.isEmpty())
         .map(list -> "ALTER TABLE " + quote(table.name()) + " " + String.join(", ", list))
-        .toList();
+        .forEach(statements::add);
+    return statements;
   }
 
   private List<String> retype(ExistingTable table, Alteration.Retype retype) {

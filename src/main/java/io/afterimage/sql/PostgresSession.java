@@ -19,9 +19,6 @@ import java.util.stream.Collectors;
 
 /** Moves rows with COPY, or as one array for each column in a single statement. */
 final class PostgresSession extends ServerSession {
-  /** The bytes of "afterimg": the advisory lock under which tables are changed. */
-  private static final long DDL_LOCK = 0x6166746572696d67L;
-
   /** Below this, a prepared statement's one round trip beats COPY's two. */
   private static final int FEWEST_TO_COPY = 16;
 
@@ -65,6 +62,11 @@ final class PostgresSession extends ServerSession {
   }
 
   @Override
+  public SessionLocks locks() {
+    return new PostgresLocks(this);
+  }
+
+  @Override
   public void allowLongStatements() throws SQLException {
     Database.run(connection(), "SET idle_in_transaction_session_timeout = 0");
     commit();
@@ -86,13 +88,14 @@ final class PostgresSession extends ServerSession {
   }
 
   @Override
-  void lockDdl() throws SQLException {
-    Database.run(connection(), "SELECT pg_advisory_xact_lock(" + DDL_LOCK + ")");
+  PreparedStatement prepare(String sql) throws SQLException {
+    plan(false);
+    return super.prepare(sql);
   }
 
   @Override
-  PreparedStatement prepare(String sql) throws SQLException {
-    plan(false);
+  PreparedStatement prepareByIndex(String sql) throws SQLException {
+    plan(true);
     return super.prepare(sql);
   }
 
@@ -217,8 +220,7 @@ final class PostgresSession extends ServerSession {
                     + matches(table.key())
                     + ending
                     + ") found");
-    plan(true);
-    try (PreparedStatement statement = connection().prepareStatement(sql)) {
+    try (PreparedStatement statement = prepareByIndex(sql)) {
       bindArrays(statement, table.key(), keys);
       table.readFound(statement.executeQuery(), -1, found);
     }
@@ -229,8 +231,7 @@ final class PostgresSession extends ServerSession {
       return;
     }
     writing();
-    plan(true);
-    try (PreparedStatement statement = connection().prepareStatement(sql)) {
+    try (PreparedStatement statement = prepareByIndex(sql)) {
       bindArrays(statement, fields, rows);
       statement.executeUpdate();
     }
@@ -269,15 +270,33 @@ final class PostgresSession extends ServerSession {
     return all(key, field -> "t." + field.name() + " = " + given(field));
   }
 
-  /** JSON, XML and geometric types have no equality, so they compare as the server prints them. */
   @Override
-  String isIdentical(Field field) {
+  List<String> isIdentical(Field field) {
+    String term = searchTerm(field);
+    return term.equals("?")
+        ? List.of(isEqual(field))
+        : List.of(
+            isEqual(field),
+            term.replace("?", field.name()) + " = " + term.replace("?", field.codec().marker()));
+  }
+
+  @Override
+  List<String> isNull(Field field) {
+    return List.of(searchTerm(field).replace("?", field.name()) + " IS NULL");
+  }
+
+  private static String searchTerm(Field field) {
+    return PostgresDdl.searchTerm(field.codec().column()).orElse("?");
+  }
+
+  /** JSON, XML and geometric types have no equality, so they compare as the server prints them. */
+  private static String isEqual(Field field) {
     Type held = field.codec().held();
     Kind kind = Objects.requireNonNullElse(held.element(), held).kind();
     String type = PostgresTypes.castTarget(field.codec().column().sqlType());
     return Conversion.isText(kind) && !type.equals("text") && !type.equals("character varying")
         ? "CAST(" + field.name() + " AS text) = CAST(" + field.codec().marker() + " AS text)"
-        : super.isIdentical(field);
+        : BoundTable.equalsMarker(field);
   }
 
   @Override

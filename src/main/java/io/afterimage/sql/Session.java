@@ -18,6 +18,8 @@ public interface Session extends AutoCloseable {
 
   Ddl ddl();
 
+  Locks locks();
+
   Connection connection();
 
   /**

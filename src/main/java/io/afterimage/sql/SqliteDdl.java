@@ -61,6 +61,25 @@ final class SqliteDdl extends EmbeddedDdl {
         ask(PARENTS, StandardDdl::tableName, name));
   }
 
+  @Override
+  boolean isSearchable(SqlColumn column) {
+    return true;
+  }
+
+  @Override
+  public List<String> rowIndexes(TableName table) throws SQLException {
+    return ask(
+        "SELECT name FROM pragma_index_list(?) WHERE instr(name, ?) = 1",
+        row -> row.getString(1),
+        table.toString(),
+        ROW_INDEX);
+  }
+
+  @Override
+  String dropIndex(String name, TableName table) {
+    return "DROP INDEX " + quote(name);
+  }
+
   /** Only the statements that made the table and its indexes tell of collations. */
   @Override
   public boolean mayMergeTexts(TableName table, SqlColumn column) throws SQLException {

@@ -1,5 +1,6 @@
 package io.afterimage.sql;
 
+import io.afterimage.sql.JdbcSession.RowReader;
 import io.afterimage.change.Type;
 import java.math.BigDecimal;
 import java.sql.PreparedStatement;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements that all databases word alike. */
 abstract class StandardDdl implements Ddl {
+  /** As many as any database takes, and enough to tell rows apart. */
+  private static final int MOST_INDEX_COLUMNS = 16;
+
   private final JdbcSession session;
 
   StandardDdl(JdbcSession session) {
@@ -50,8 +54,14 @@ abstract class StandardDdl implements Ddl {
             .filter(wanted::equals)
             .findFirst()
             .orElse((exact.isEmpty() ? found : exact).get(0));
-    return Optional.of(
-        describe(table, wanted.schema() == null ? new TableName(null, table.name()) : table));
+    TableName shown = wanted.schema() == null ? new TableName(null, table.name()) : table;
+    try {
+      return Optional.of(describe(table, shown));
+    } catch (SQLException e) {
+      throw session.dialect().isLockTimeout(e)
+          ? session.locks().blockedByWriters("Table " + shown + " cannot be read", table)
+          : e;
+    }
   }
 
   @Override
@@ -93,6 +103,37 @@ abstract class StandardDdl implements Ddl {
         + " ("
         + names(columns)
         + ")";
+  }
+
+  /** Whether a {@link #ROW_INDEX} can hold the column. */
+  abstract boolean isSearchable(SqlColumn column);
+
+  @Override
+  public final List<SqlColumn> rowIndexColumns(List<SqlColumn> columns) {
+    return columns.stream().filter(this::isSearchable).limit(MOST_INDEX_COLUMNS).toList();
+  }
+
+  @Override
+  public final String createRowIndex(String name, TableName table, List<SqlColumn> columns) {
+    return "CREATE INDEX %s ON %s (%s)".formatted(quote(name), quote(table), rowIndexParts(columns));
+  }
+
+  String rowIndexParts(List<SqlColumn> columns) {
+    return names(columns);
+  }
+
+  @Override
+  public final List<String> dropRowIndexes(TableName table) throws SQLException {
+    return rowIndexes(table).stream().map(index -> dropIndex(index, table)).toList();
+  }
+
+  String dropIndex(String name, TableName table) {
+    return "DROP INDEX " + quote(new TableName(table.schema(), name));
+  }
+
+  static boolean changesAType(List<Alteration> changes) {
+    return changes.stream()
+        .anyMatch(c -> c instanceof Alteration.Retype r && !r.from().sqlType().equals(r.to().sqlType()));
   }
 
   @Override
@@ -150,7 +191,7 @@ abstract class StandardDdl implements Ddl {
 
   @Override
   public final <T> T exclusively(Work<T> work) throws SQLException {
-    return session.exclusively(work);
+    return session.locks().exclusively(work);
   }
 
   /** What would make a table that nobody has made yet, for statements that are only shown. */
@@ -216,26 +257,9 @@ abstract class StandardDdl implements Ddl {
         name, sqlType, types().held(sqlType), nullable, defaultSql, generated);
   }
 
-  /** Reads one row of a query about the database's own catalogue. */
-  @FunctionalInterface
-  interface RowReader<T> {
-    T read(ResultSet row) throws SQLException;
-  }
-
   final <T> List<T> ask(String sql, RowReader<T> reader, @Nullable String... parameters)
       throws SQLException {
-    try (PreparedStatement statement = session.prepare(sql)) {
-      for (int i = 0; i < parameters.length; i++) {
-        statement.setString(i + 1, parameters[i]);
-      }
-      List<T> rows = new ArrayList<>();
-      try (ResultSet result = statement.executeQuery()) {
-        while (result.next()) {
-          rows.add(reader.read(result));
-        }
-      }
-      return rows;
-    }
+    return session.ask(sql, reader, parameters);
   }
 
   /** One column of a unique index; the name is null where the index computes it. */

@@ -1,5 +1,7 @@
 package io.afterimage.views;
 
+import io.afterimage.schema.Layout;
+import io.afterimage.schema.OptionalIndexes;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.sql.Ddl;
@@ -22,17 +24,15 @@ import org.slf4j.LoggerFactory;
 
 /** Indexes the columns on both sides of each join, so that a change finds its partners at once. */
 final class JoinIndexes {
-  private static final Logger LOG = LoggerFactory.getLogger(JoinIndexes.class);
-
   private final Session session;
   private final Query query;
-  private final boolean allowed;
+  private final OptionalIndexes indexes;
   private final Workspace work;
 
-  JoinIndexes(Session session, Query query, boolean allowed) {
+  JoinIndexes(Session session, Query query, OptionalIndexes indexes) {
     this.session = session;
     this.query = query;
-    this.allowed = allowed;
+    this.indexes = indexes;
     this.work = new Workspace(session, query.signature());
   }
 
@@ -45,40 +45,17 @@ final class JoinIndexes {
   }
 
   private void ensure(List<Field> fields) throws SQLException {
-    SqlTable state = query.sources().get(fields.get(0).source()).layout().state();
+    Layout layout = query.sources().get(fields.get(0).source()).layout();
+    SqlTable state = layout.state();
     List<SqlColumn> columns = fields.stream().map(Field::column).distinct().toList();
     if (!state.key().isEmpty() && columns.containsAll(state.key())) {
       return;
     }
     List<String> names = columns.stream().map(SqlColumn::name).toList();
-    List<String> missing = new ArrayList<>();
-    try {
-      session
-          .ddl()
-          .exclusively(
-              () -> {
-                if (!indexed(state, names)) {
-                  statement(state, names).ifPresent(missing::add);
-                }
-                if (allowed && !missing.isEmpty()) {
-                  work.run(missing.get(0));
-                  missing.clear();
-                }
-                return true;
-              });
-    } catch (SQLException e) {
-      if (missing.isEmpty() || session.dialect().classify(e) == Fault.TRANSIENT) {
-        throw e;
-      }
-      LOG.warn("Could not index {}: {}", state.name(), session.dialect().describe(e));
-    }
-    if (!missing.isEmpty()) {
-      LOG.warn(
-          "The view '{}' reads all of {} for each changed row until you run: {};",
-          query.name(),
-          state.name(),
-          missing.get(0));
-    }
+    indexes.ensure(
+        layout,
+        () -> indexed(state, names) ? List.of() : statement(state, names).stream().toList(),
+        "The view '%s' reads all of %s for each changed row".formatted(query.name(), state.name()));
   }
 
   private Optional<String> statement(SqlTable state, List<String> names) throws SQLException {

@@ -110,7 +110,7 @@ final class KeptView {
     if (exists && work.describe(select).equals(work.describe("SELECT * FROM " + table))) {
       return;
     }
-    work.run("DROP TABLE IF EXISTS " + table);
+    ViewBuilder.drop(work.session, query.table());
     work.run(work.flavor.createTable(table, Map.of(), select));
     work.index(
         "afterimage_view_" + Signature.digest(query.name()),

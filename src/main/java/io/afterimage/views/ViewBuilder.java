@@ -106,6 +106,9 @@ final class ViewBuilder {
     }
     Set<String> tables = tablesOf(entry, layouts);
     tables.addAll(old == null ? Set.of() : tablesOf(old, layouts));
+    if (exists && !session.dialect().transactionalDdl()) {
+      session.locks().claim(table); // A reader must be met while the view is still whole.
+    }
     catalog.lock(tables);
     if (query.isPresent()) {
       fill(entry, new KeptView(query.get(), session), exists);
@@ -114,7 +117,7 @@ final class ViewBuilder {
     registry.put(entry.with(null, entry.helpers()));
     if (exists) {
       drop(entry.helpers());
-      session.execute("DROP TABLE " + session.dialect().quote(table));
+      drop(session, table);
     }
     registry.put(entry.with(null, null));
   }
@@ -136,8 +139,14 @@ final class ViewBuilder {
 
   private void drop(@Nullable List<String> helpers) throws SQLException {
     for (String helper : Objects.requireNonNullElse(helpers, List.<String>of())) {
-      session.execute("DROP TABLE IF EXISTS " + session.dialect().quote(helper));
+      drop(session, new TableName(null, helper));
     }
+  }
+
+  /** Gives way to the table's readers. */
+  static void drop(Session session, TableName table) throws SQLException {
+    String sql = "DROP TABLE IF EXISTS " + session.dialect().quote(table);
+    session.locks().changing(List.of(table), () -> session.execute(sql));
   }
 
   private static Set<String> tablesOf(Entry entry, List<Layout> layouts) {

@@ -1,5 +1,6 @@
 package io.afterimage.views;
 
+import io.afterimage.schema.OptionalIndexes;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Row;
 import io.afterimage.schema.Catalog;
@@ -126,14 +127,15 @@ public final class Views implements StateObserver {
     session = current;
     outdated = true;
     ViewBuilder builder = new ViewBuilder(current, catalog);
+    OptionalIndexes indexes = new OptionalIndexes(current, catalog, mayIndexState);
     if (!defined) {
-      define(builder, catalog);
+      define(builder, catalog, indexes);
       defined = true;
     }
     read(catalog);
     boolean rebuilt = false;
     for (Entry entry : entries.values()) {
-      rebuilt |= repair(entry, builder);
+      rebuilt |= repair(entry, builder, indexes);
     }
     if (rebuilt) {
       read(catalog);
@@ -142,7 +144,7 @@ public final class Views implements StateObserver {
     outdated = false;
   }
 
-  private void define(ViewBuilder builder, Catalog catalog) throws SQLException {
+  private void define(ViewBuilder builder, Catalog catalog, OptionalIndexes indexes) throws SQLException {
     read(catalog);
     for (Entry entry : entries.values()) {
       if (!configured.containsKey(entry.name())
@@ -151,9 +153,23 @@ public final class Views implements StateObserver {
       }
     }
     for (ViewDefinition view : configured.values()) {
-      index(Binder.bind(view, layouts, session()));
-      blaming(view.name, () -> builder.define(view, connector));
+      Optional<Query> query = Binder.bind(view, layouts, session());
+      index(query, indexes);
+      if (!stands(view, query)) {
+        blaming(view.name, () -> builder.define(view, connector));
+      }
     }
+  }
+
+  /** Whether the view is built as configured, so that a task can start without the DDL lock. */
+  private boolean stands(ViewDefinition view, Optional<Query> query) throws SQLException {
+    Entry entry = entries.get(view.name);
+    return entry != null
+        && entry.sql().equals(view.sql)
+        && (connector == null || connector.equals(entry.connector()))
+        && query.isPresent()
+        && query.get().signature().equals(entry.signature())
+        && !wasDropped(entry);
   }
 
   private boolean wasDropped(Entry entry) throws SQLException {
@@ -177,7 +193,7 @@ public final class Views implements StateObserver {
   }
 
   /** Builds a view whose tables have arrived or changed, and says whether it did. */
-  private boolean repair(Entry entry, ViewBuilder builder) throws SQLException {
+  private boolean repair(Entry entry, ViewBuilder builder, OptionalIndexes indexes) throws SQLException {
     boolean ours = configured.containsKey(entry.name());
     if (entry.isRetired() || (entry.signature() == null && !ours)) {
       return false;
@@ -194,7 +210,7 @@ public final class Views implements StateObserver {
         return false;
       }
       if (ours) {
-        index(query);
+        index(query, indexes);
       }
       blaming(entry.name(), () -> builder.rebuild(entry.name()));
     } catch (OperatorException e) {
@@ -207,9 +223,9 @@ public final class Views implements StateObserver {
     return true;
   }
 
-  private void index(Optional<Query> query) throws SQLException {
+  private void index(Optional<Query> query, OptionalIndexes indexes) throws SQLException {
     if (query.isPresent()) {
-      new JoinIndexes(session(), query.get(), mayIndexState).ensure();
+      new JoinIndexes(session(), query.get(), indexes).ensure();
     }
   }
 

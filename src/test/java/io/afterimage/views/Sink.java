@@ -32,7 +32,7 @@ public final class Sink implements AutoCloseable {
 
   final Session session;
   private final Catalog catalog;
-  private final Store store;
+  final Store store;
 
   Sink(TestDatabase database, Map<String, String> views) throws SQLException {
     this(database, Views.of(views));

@@ -1,0 +1,66 @@
+package io.afterimage.schema;
+
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.Fault;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.TableName;
+import io.afterimage.sql.Transactions;
+import java.sql.SQLException;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Makes the indexes of state tables that only save time, or says how to where it may not. */
+public final class OptionalIndexes {
+  private static final Logger LOG = LoggerFactory.getLogger(OptionalIndexes.class);
+
+  private final Session session;
+  private final Catalog catalog;
+  private final boolean allowed;
+
+  /**
+   * @param allowed whether the settings permit DDL on state tables
+   */
+  public OptionalIndexes(Session session, Catalog catalog, boolean allowed) {
+    this.session = session;
+    this.catalog = catalog;
+    this.allowed = allowed;
+  }
+
+  /**
+   * Runs the statements of one index, or logs them. Call it outside a transaction.
+   *
+   * @param missing gives those statements, and none once the index is there
+   * @param cost the start of a sentence on what happens without it
+   */
+  public void ensure(Layout table, Ddl.Work<List<String>> missing, String cost)
+      throws SQLException {
+    List<String> statements = Transactions.inSnapshot(session, missing);
+    if (!statements.isEmpty() && !(allowed && create(table, missing))) {
+      LOG.warn("{} until you run: {};", cost, String.join("; ", statements));
+    }
+  }
+
+  private boolean create(Layout table, Ddl.Work<List<String>> missing) throws SQLException {
+    TableName state = table.state().name();
+    try {
+      return session
+          .ddl()
+          .exclusively(
+              () -> {
+                // Another task's batch is waited for here, since DDL would give up on it.
+                catalog.lock(List.of(table.name()));
+                for (String statement : missing.run()) {
+                  session.locks().changing(List.of(state), () -> session.execute(statement));
+                }
+                return true;
+              });
+    } catch (SQLException e) {
+      if (session.dialect().classify(e) == Fault.TRANSIENT) {
+        throw e;
+      }
+      LOG.warn("Could not index {}: {}", state, session.dialect().describe(e));
+      return false;
+    }
+  }
+}

@@ -1,0 +1,92 @@
+package io.afterimage.schema;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.afterimage.change.Shape;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * The index by which a removal finds its row in a table with no key. It has the columns of the
+ * latest events, since a removal knows no others, and its name is a digest of them. One that was
+ * made before further columns came still serves.
+ */
+final class RowIndex {
+  private record Wanted(TableName table, List<SqlColumn> columns) {}
+
+  private final Ddl ddl;
+  private final OptionalIndexes indexes;
+
+  /** Each is seen to once, so that old and new events in turn cannot have it made again and again. */
+  private final Set<Wanted> seen = new HashSet<>();
+
+  RowIndex(Ddl ddl, OptionalIndexes indexes) {
+    this.ddl = ddl;
+    this.indexes = indexes;
+  }
+
+  /** Runs no statement for columns that it has seen. Call it outside a transaction. */
+  void ensure(TableLayout layout, Collection<Shape> shapes) throws SQLException {
+    Wanted wanted = wanted(layout, shapes);
+    if (!wanted.columns().isEmpty() && !seen.contains(wanted)) {
+      indexes.ensure(
+          layout,
+          () -> replacement(wanted),
+          "Each update or delete reads all of " + wanted.table() + ", which has no key,");
+      seen.add(wanted);
+    }
+  }
+
+  private List<String> replacement(Wanted wanted) throws SQLException {
+    List<String> statements = new ArrayList<>(creation(ddl, wanted));
+    if (!statements.isEmpty()) {
+      statements.addAll(ddl.dropRowIndexes(wanted.table()));
+    }
+    return statements;
+  }
+
+  /** The statement that makes the index, unless the table has one that serves. */
+  static List<String> creation(Ddl ddl, TableLayout layout, Collection<Shape> shapes)
+      throws SQLException {
+    return creation(ddl, wanted(layout, shapes));
+  }
+
+  private static List<String> creation(Ddl ddl, Wanted wanted) throws SQLException {
+    List<SqlColumn> columns = ddl.rowIndexColumns(wanted.columns());
+    if (columns.isEmpty()) {
+      return List.of();
+    }
+    List<String> existing = ddl.rowIndexes(wanted.table());
+    for (int first = 1; first <= columns.size(); first++) {
+      if (existing.contains(name(wanted.table(), columns.subList(0, first)))) {
+        return List.of();
+      }
+    }
+    return List.of(ddl.createRowIndex(name(wanted.table(), columns), wanted.table(), columns));
+  }
+
+  /** A shape that was inferred from values says nothing of what the source has dropped. */
+  private static Wanted wanted(TableLayout layout, Collection<Shape> shapes) {
+    return new Wanted(
+        layout.state().name(),
+        shapes.stream()
+            .filter(shape -> !shape.columns().isEmpty())
+            .reduce((earlier, later) -> later)
+            .map(last -> last.inferred() ? layout.state().columns() : layout.columnsOf(last))
+            .orElse(List.of()));
+  }
+
+  private static String name(TableName table, List<SqlColumn> columns) {
+    StringBuilder text = new StringBuilder(table.toString());
+    columns.forEach(column -> text.append('\n').append(column.name() + " " + column.sqlType()));
+    return Ddl.ROW_INDEX + UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8)).toString().substring(24);
+  }
+}

@@ -1,0 +1,29 @@
+package io.afterimage.sql;
+
+import java.sql.SQLException;
+import java.util.List;
+
+/** How a session gives way to others that use its tables, and tells who they are. */
+public interface Locks {
+  /**
+   * Runs DDL that waits about a second for these tables, since all that comes after a waiting
+   * statement queues behind it. Call it within {@link Ddl#exclusively}.
+   *
+   * @param tables the first is named in the message
+   * @throws BlockedException if that was not enough
+   */
+  <T> T changing(List<TableName> tables, Ddl.Work<T> statements) throws SQLException;
+
+  /**
+   * Takes a table's exclusive lock as {@link #changing} would, so that a reader is met before
+   * anything has changed and not after a rewrite. Where DDL commits, this commits and lets go.
+   */
+  void claim(TableName table) throws SQLException;
+
+  /**
+   * Rolls back after a lock time-out, and words it with the sessions that write to this table.
+   *
+   * @param failure the start of a sentence, such as "Table orders cannot be written"
+   */
+  BlockedException blockedByWriters(String failure, TableName table) throws SQLException;
+}

@@ -1,0 +1,84 @@
+package io.afterimage.views;
+
+import static io.afterimage.views.Source.column;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Column;
+import io.afterimage.change.Kind;
+import io.afterimage.change.Type;
+import io.afterimage.schema.SchemaOptions;
+import io.afterimage.store.WriteOptions;
+import io.afterimage.testkit.Dump;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.math.BigInteger;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.LongFunction;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Counts the rows that the database reads to remove a few from a table with no key. */
+@ParameterizedClass
+@EnumSource(names = "DUCKDB", mode = EnumSource.Mode.EXCLUDE)
+class KeylessCostTest {
+  private static final int ROWS = 1000;
+  private static final Column PAGE = column("page", Type.of(Kind.TEXT));
+  private static final Column SITE = column("site", Type.of(Kind.INT32));
+
+  private final Source.Table visits = new Source().table("visits", 0, SITE, PAGE);
+  @AutoClose private final TestDatabase db;
+
+  KeylessCostTest(Engine engine) {
+    db = engine.create();
+  }
+
+  @Test
+  void aRemovalFindsItsRowAtOnceWhateverBecomesOfTheColumns() throws SQLException {
+    String large = new BigInteger(100_000, new Random(1)).toString(36);
+    try (Sink sink = new Sink(db, Map.of())) {
+      sink.write(changes(0, ROWS, n -> visits.put(null, "p" + n)));
+      sink.write(visits.put(1L, large));
+      assertCheap(sink, changes(900, 910, n -> visits.delete(null, "p" + n)));
+
+      visits.alter(column("site", Type.of(Kind.TEXT)), PAGE);
+      sink.write(visits.put(large, large));
+      assertCheap(sink, changes(910, 920, n -> visits.delete(null, "p" + n)));
+
+      visits.alter(PAGE);
+      sink.write(visits.put("last"));
+      assertCheap(sink, changes(920, 930, n -> visits.delete("p" + n)));
+    }
+    assertThat(db.lines("SELECT count(*) FROM visits")).containsExactly("" + (ROWS + 3 - 30));
+  }
+
+  @Test
+  void aTableThatExistsIsIndexedOnceThatIsAllowed() throws SQLException {
+    SchemaOptions unaltered =
+        new SchemaOptions(
+            true, false, true, "${collection}_changelog", false, false, SchemaOptions.Peer.NONE);
+    try (Sink sink = new Sink(db, Views.of(Map.of()), unaltered, WriteOptions.DEFAULTS)) {
+      sink.write(changes(0, ROWS, n -> visits.put(1L, "p" + n)));
+    }
+    assertThat(new Dump(db).script()).doesNotContain("afterimage_rows_");
+
+    try (Sink sink = new Sink(db, Map.of())) {
+      sink.write(visits.delete(1L, "p0"));
+      assertCheap(sink, changes(900, 910, n -> visits.delete(1L, "p" + n)));
+    }
+  }
+
+  private static void assertCheap(Sink sink, List<Change> removals) throws SQLException {
+    assertThat(sink.effort(() -> sink.write(removals))).isLessThan(ROWS / 2);
+  }
+
+  private static List<Change> changes(long from, long to, LongFunction<Change> change) {
+    return LongStream.range(from, to).mapToObj(change).toList();
+  }
+}

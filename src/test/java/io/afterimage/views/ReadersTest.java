@@ -1,0 +1,164 @@
+package io.afterimage.views;
+
+import static io.afterimage.views.Source.column;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Column;
+import io.afterimage.change.Kind;
+import io.afterimage.change.Type;
+import io.afterimage.schema.Catalogs;
+import io.afterimage.sql.BlockedException;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.Sessions;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.Writers;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** Somebody else holds a lock that a task needs. */
+@ParameterizedClass
+@EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL"})
+@Timeout(value = 20, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class ReadersTest {
+  private static final Column ID = column("id", Type.of(Kind.INT64));
+  private static final Column NOTE = column("note", Type.of(Kind.TEXT));
+  private static final Map<String, String> VIEW = Map.of("ids", "SELECT id FROM orders");
+
+  private final Source source = new Source();
+  private final Source.Table orders = source.table("orders", 1, ID);
+  private final boolean postgres;
+  private final TestDatabase db;
+  private final Sink sink;
+  private final Connection analyst;
+
+  ReadersTest(Engine engine) throws SQLException {
+    postgres = engine == Engine.POSTGRESQL;
+    db = engine.create();
+    sink = new Sink(db, VIEW);
+    sink.write(orders.put(1L));
+    analyst = db.connect();
+    analyst.setAutoCommit(false);
+  }
+
+  @AfterEach
+  void close() throws SQLException {
+    analyst.close();
+    sink.close();
+    db.close();
+  }
+
+  @Test
+  void aNewColumnGivesWayToAReaderAndHoldsUpNoOtherTask() throws SQLException {
+    String reader = read("orders_changelog");
+    Change old = orders.put(2L);
+    orders.alter(ID, NOTE);
+    List<Change> wider = List.of(orders.put(3L, "new"));
+    try (Sink other = new Sink(db, VIEW)) {
+      assertThatThrownBy(() -> sink.store.write(wider))
+          .isInstanceOf(BlockedException.class)
+          .hasMessageStartingWith("Table orders_changelog cannot be altered while")
+          .hasMessageContainingAll("session " + reader + " (user afterimage", "in a transaction for")
+          .hasMessageNotContaining("SELECT");
+
+      other.store.write(List.of(old, source.table("items", 1, ID).put(1L)));
+      assertThat(db.lines("SELECT * FROM orders")).containsExactlyInAnyOrder("1", "2");
+    }
+
+    analyst.rollback();
+    sink.store.write(wider);
+    assertThat(db.lines("SELECT note FROM orders WHERE id = 3")).containsExactly("new");
+  }
+
+  @Test
+  void aViewGivesWayToItsReader() throws SQLException {
+    String reader = read("ids");
+    Map<String, String> changed = Map.of("ids", "SELECT id, id + 1 AS later FROM orders");
+
+    assertThatThrownBy(() -> new Sink(db, changed))
+        .isInstanceOf(BlockedException.class)
+        .hasMessageContainingAll("Table ids cannot be altered", "session " + reader);
+
+    sink.store.write(List.of(orders.put(2L)));
+    analyst.rollback();
+    try (Sink next = new Sink(db, changed)) {
+      assertThat(next.lines("SELECT later FROM ids")).containsExactlyInAnyOrder("2", "3");
+    }
+  }
+
+  @Test
+  void theMessageSaysWhatTheDatabaseWillNotTell() throws SQLException {
+    String url = Writers.urlOfNew(db, "orders", "orders_changelog", "afterimage_tables", "afterimage_format");
+    String reader = read("orders");
+    try (Session writer = Sessions.open(new ConnectionOptions(url, null, null, ZoneOffset.UTC, true))) {
+      orders.alter(ID, NOTE);
+
+      assertThatThrownBy(() -> Catalogs.read(writer).prepare("orders", List.of(orders.put(2L, "").shape())))
+          .isInstanceOf(BlockedException.class)
+          .hasMessageContaining(postgres ? "session " + reader : "another session")
+          .hasMessageContaining(postgres ? "pg_read_all_stats" : "PROCESS");
+    }
+  }
+
+  @Test
+  void duringARewriteATaskStartsAndWritesTheTablesThatNeedNoChange() throws SQLException {
+    sink.session
+        .ddl()
+        .exclusively(
+            () -> {
+              try (Sink other = new Sink(db, VIEW)) {
+                other.store.write(List.of(orders.put(2L)));
+
+                assertThatThrownBy(() -> other.store.write(List.of(source.table("items", 1, ID).put(1L))))
+                    .isInstanceOf(BlockedException.class)
+                    .hasMessageContainingAll("Table items", "(user afterimage", "changing tables");
+
+                other.store.write(List.of(orders.put(3L)));
+              }
+              return true;
+            });
+
+    assertThat(db.lines("SELECT id FROM ids")).containsExactlyInAnyOrder("1", "2", "3");
+  }
+
+  @Test
+  void aWriterIsToldWhichOfItsTablesIsHeld() throws SQLException {
+    Source.Table items = source.table("items", 1, ID);
+    sink.write(items.put(1L));
+    sink.session.execute(postgres ? "SET lock_timeout = 1000" : "SET innodb_lock_wait_timeout = 1");
+    sink.session.commit();
+    String holder = read("afterimage_tables WHERE name = 'orders' FOR UPDATE");
+    List<Change> both = List.of(items.put(2L), orders.put(2L));
+
+    assertThatThrownBy(() -> sink.store.write(both))
+        .isInstanceOf(BlockedException.class)
+        .hasMessageContainingAll("Table orders cannot be written", "session " + holder);
+
+    analyst.rollback();
+    sink.store.write(both);
+    assertThat(db.lines("SELECT id FROM orders")).hasSize(2);
+  }
+
+  /** Leaves the analyst's transaction open, and gives the number of its session. */
+  private String read(String from) throws SQLException {
+    String id = postgres ? "pg_backend_pid()" : "CONNECTION_ID()";
+    try (Statement statement = analyst.createStatement();
+        ResultSet result = statement.executeQuery("SELECT " + id + " FROM " + from)) {
+      result.next();
+      return result.getString(1);
+    }
+  }
+}
