@@ -19,11 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Inspects and changes the tables of MySQL and MariaDB. */
 final class MySqlDdl extends StandardDdl {
-  private static final String CANDIDATES =
+  private static final String NAMED =
       """
       SELECT table_schema, table_name FROM information_schema.tables
       WHERE table_schema = COALESCE(?, DATABASE()) AND (table_type = 'VIEW') = ?
-        AND CAST(LOWER(table_name) AS BINARY) = CAST(LOWER(?) AS BINARY)""";
+        AND table_name = ?""";
 
   private static final String COLUMNS =
       """
@@ -69,13 +69,28 @@ final class MySqlDdl extends StandardDdl {
   private static final String SECONDS =
       "TIMESTAMPDIFF(MICROSECOND, '2000-01-01', ADDTIME('2000-01-01 00:00:00', CAST(? AS TIME(6)))) / 1e6";
 
+  private final MySqlSpellings spellings;
+
   MySqlDdl(JdbcSession session) {
     super(session);
+    spellings = new MySqlSpellings(session);
   }
 
   @Override
   List<TableName> candidates(TableName name, boolean views) throws SQLException {
-    return ask(CANDIDATES, StandardDdl::tableName, name.schema(), views ? "1" : "0", name.name());
+    List<TableName> found =
+        new ArrayList<>(fits(name.name()) ? named(name.schema(), name.name(), views) : List.of());
+    if (found.isEmpty()) {
+      for (String spelling : spellings.of(name)) {
+        found.addAll(named(name.schema(), spelling, views));
+      }
+    }
+    return found;
+  }
+
+  private List<TableName> named(@Nullable String schema, String name, boolean views)
+      throws SQLException {
+    return ask(NAMED, StandardDdl::tableName, schema, views ? "1" : "0", name);
   }
 
   @Override

@@ -21,7 +21,7 @@ final class SqliteDdl extends EmbeddedDdl {
   private static final String PARENTS =
       """
       SELECT NULL, p.name FROM pragma_foreign_key_list(?) f
-        JOIN sqlite_schema p ON p.type = 'table' AND p.name = f."table" COLLATE NOCASE""";
+        CROSS JOIN sqlite_schema p ON p.type = 'table' AND p.name = f."table" COLLATE NOCASE""";
 
   private static final String ENFORCED_CHILDREN =
       """
@@ -32,10 +32,11 @@ final class SqliteDdl extends EmbeddedDdl {
     super(session);
   }
 
+  /** The schema has no index, and a table is mostly looked for just after it was made. */
   @Override
   List<TableName> candidates(TableName name, boolean views) throws SQLException {
     return ask(
-        "SELECT name FROM sqlite_schema WHERE type = ? AND name = ? COLLATE NOCASE",
+        "SELECT name FROM sqlite_schema WHERE type = ? AND name = ? COLLATE NOCASE ORDER BY rowid DESC LIMIT 1",
         row -> name.schema() == null ? new TableName(null, row.getString(1)) : name,
         views ? "view" : "table",
         name.toString());

@@ -30,7 +30,7 @@ abstract class StandardDdl implements Ddl {
     this.session = session;
   }
 
-  /** The tables or views whose names match but for letter case, with their schemas. */
+  /** The tables or views whose names match but for letter case, or just the one that matches. */
   abstract List<TableName> candidates(TableName name, boolean views) throws SQLException;
 
   /**
