@@ -29,16 +29,11 @@ public record Cut(
   }
 
   /** Whether that truncate is this one, sent again. */
-  public boolean repeatedBy(Change truncate, int itsOrigin, int epoch) {
+  boolean repeatedBy(Change truncate, int itsOrigin, int epoch) {
     return reason != Reason.SNAPSHOT
         && origin == itsOrigin
         && position.endsWith(truncate.identity())
         && (position.epoch() == epoch || stamp.sameCommitTime(truncate.stamp()));
-  }
-
-  /** Whether the two are at one place of one origin. */
-  public boolean standsWith(Cut other) {
-    return origin == other.origin && position.equals(other.position);
   }
 
   public boolean ends(Entry entry) {

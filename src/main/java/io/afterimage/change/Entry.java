@@ -21,6 +21,9 @@ public record Entry(
     @Nullable Row after,
     Derivation derivation) {
 
+  /** About what an entry weighs in memory without its images. */
+  public static final int OWN_WEIGHT = 400;
+
   public boolean isDelete() {
     return op == Op.DELETE;
   }

@@ -20,6 +20,12 @@ public final class Images {
         || hasMissing(change.after());
   }
 
+  /** A new row has nothing that could be unchanged, unless it is an old row under a new key. */
+  public static boolean isHalfOfKeyChange(Change change) {
+    return change.hints().contains(Hint.KEY_CHANGE)
+        || (change.op() == Op.CREATE && hasUnchanged(change.after()));
+  }
+
   /** Where a source leaves NULL columns out, an absent column was not dropped: it is NULL. */
   public static Change withSparseColumnsNull(Change change) {
     return change.hints().contains(Hint.SPARSE)
@@ -51,9 +57,7 @@ public final class Images {
         before = null;
       }
     }
-    // A new row has nothing that could be unchanged, unless it is an old row under a new key.
-    if (change.hints().contains(Hint.KEY_CHANGE)
-        || (op == Op.CREATE && !derivation.unchanged().isEmpty())) {
+    if (isHalfOfKeyChange(change)) {
       derivation = derivation.with(Flag.KEY_CHANGE);
     }
     derivation = derivation.with(Flag.NO_IMAGE, change.hints().contains(Hint.NO_IMAGE));

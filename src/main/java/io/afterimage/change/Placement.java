@@ -3,6 +3,7 @@ package io.afterimage.change;
 import io.afterimage.change.SourcePosition.Promise;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds a change's position among its key's entries, which are in order of position. */
@@ -50,6 +51,23 @@ public final class Placement {
       return false;
     }
     return last.position().epoch() < rules.epoch() ? time <= lastTime : time < lastTime;
+  }
+
+  /** Whether the entry is of this very change, whatever the key's other entries are. */
+  public static boolean isPlainCopy(Change change, int origin, Entry entry, TableRules rules) {
+    // Where positions can tie, one with another time, or none, may be another change.
+    return (change.position().promise() == Promise.ORDERED
+            || entry.stamp().sameCommitTime(change.stamp()))
+        && hasIdentityOf(change, change.identity(), origin, entry, rules)
+        && Images.holds(entry, change, rules);
+  }
+
+  /** Where a change's entry usually stands: before any move between logs, or since the last. */
+  public static List<Position> usualPlaces(Change change, Entry last, TableRules rules) {
+    return LongStream.of(0, generationOf(last, rules))
+        .distinct()
+        .mapToObj(generation -> Position.of(rules.epoch(), generation).then(change.rank()))
+        .toList();
   }
 
   /** Whether the entry was made by an event with this change's position. */

@@ -19,6 +19,11 @@ public record Revision(
     boolean rowChanged,
     @Nullable Entry current) {
 
+  /** This revision, with another word on the state. */
+  public Revision withRow(boolean changed, @Nullable Entry entry) {
+    return new Revision(key, entries, added, rewritten, removed, changed, entry);
+  }
+
   public boolean logChanged() {
     return !added.isEmpty() || !rewritten.isEmpty() || !removed.isEmpty();
   }

@@ -1,6 +1,9 @@
 package io.afterimage.change;
 
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
 import java.util.Arrays;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The values of one row, in the order of its shape or table. Nobody changes them once wrapped. */
@@ -42,6 +45,38 @@ public final class Row {
       selected[i] = values[columns[i]];
     }
     return new Row(selected);
+  }
+
+  /** About how many bytes of heap it holds, counting one for each character. */
+  public long weight() {
+    long bytes = 32;
+    for (Object value : values) {
+      bytes += 4 + weight(value);
+    }
+    return bytes;
+  }
+
+  private static long weight(@Nullable Object value) {
+    if (value == null || value instanceof Boolean || value instanceof Missing) {
+      return 0;
+    } else if (value instanceof String text) {
+      return 48L + text.length();
+    } else if (value instanceof BigDecimal number) {
+      return 96L + number.precision() / 2;
+    } else if (value instanceof Number) {
+      return 24;
+    } else if (value instanceof Bytes bytes) {
+      return 40L + bytes.array().length;
+    } else if (value instanceof Binary binary) {
+      return weight(binary.bytes()) + weight(binary.json());
+    } else if (value instanceof List<?> elements) {
+      long bytes = 48;
+      for (Object element : elements) {
+        bytes += 4 + weight(element);
+      }
+      return bytes;
+    }
+    return value instanceof LocalDateTime ? 72 : 32;
   }
 
   @Override

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one key's entries in their true order as its changes arrive. Where positions order the
- * changes, the result depends only on which there are. {@link Ties} decides where they do not.
+ * changes, the result depends only on which there are. {@link Ties} decides where they do not. The
+ * entries may be an {@link Excerpt}, which must hold all that is looked at here.
  */
 final class Sequencer {
   private final History stored;
@@ -25,11 +26,15 @@ final class Sequencer {
       entries.add(stored.settled());
     }
     for (Entry entry : stored.open()) {
-      // Sweeps follow from the rest, and are found again.
-      if (!entry.has(Flag.SWEPT) || entry.has(Flag.PRUNED)) {
+      if (takes(entry)) {
         entries.add(entry);
       }
     }
+  }
+
+  /** Sweeps follow from the rest, and are found again. */
+  static boolean takes(Entry stored) {
+    return !stored.has(Flag.SWEPT) || stored.has(Flag.PRUNED);
   }
 
   List<Entry> entries() {

@@ -7,7 +7,6 @@ import org.jspecify.annotations.Nullable;
  * What holds for all keys of a table.
  *
  * @param origins each at the place of its number
- * @param cuts in order of position
  * @param keepsHistory false where only what ordering needs is kept for each key
  * @param deletes whether a delete removes its row from the state
  */
@@ -16,24 +15,21 @@ public record TableRules(
     List<Integer> keyColumns,
     Comparison comparison,
     List<Origin> origins,
-    List<Cut> cuts,
+    Cuts cuts,
     int epoch,
     boolean keepsHistory,
     boolean deletes) {
 
   /** The lowest cut that ends the entry's row, if any does. */
   public @Nullable Cut cutEnding(Entry entry) {
-    Cut lowest = null;
-    for (int i = cuts.size() - 1; i >= 0; i--) {
-      Cut cut = cuts.get(i);
-      if (!cut.position().isAfter(entry.position().inFirstGeneration())) {
-        break;
-      }
-      if (cut.ends(entry)) {
-        lowest = cut;
+    if (!cuts.isEmpty()) {
+      for (Cut cut : cuts.above(entry.origin(), entry.position().inFirstGeneration())) {
+        if (cut.ends(entry)) {
+          return cut;
+        }
       }
     }
-    return lowest;
+    return null;
   }
 
   /** The cut that ends an entry's row before the key's next entry, or with none, for good. */

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,11 +18,41 @@ public final class Timeline {
   private final TableRules rules;
   private final Sequencer sequencer;
 
+  /** Whether the entries end the log. */
+  private final boolean isLast;
+
+  /** Whether {@link #settle} decides the key's row. */
+  private final boolean reduces;
+
   public Timeline(Row key, History stored, TableRules rules) {
+    this(key, stored, rules, true, true);
+  }
+
+  private Timeline(Row key, History stored, TableRules rules, boolean isLast, boolean reduces) {
     this.key = key;
     this.stored = stored;
     this.rules = rules;
+    this.isLast = isLast;
+    this.reduces = reduces;
     sequencer = new Sequencer(stored, rules);
+  }
+
+  /** One stretch of a long log with its share of the edits. Settling it leaves the row alone. */
+  public static Timeline ofStretch(
+      Row key, History stretch, boolean isLast, Edits edits, TableRules rules) {
+    Timeline timeline = new Timeline(key, stretch, rules, isLast, false);
+    edits.apply(
+        timeline.sequencer.entries(),
+        stretch.settled() == null ? Position.START : stretch.settled().position(),
+        isLast ? null : Objects.requireNonNull(stretch.last()).position());
+    return timeline;
+  }
+
+  /** What the changes did to the entries, for a timeline that holds only an excerpt. */
+  public Edits edits() {
+    List<Entry> entries = sequencer.entries();
+    return new Edits(
+        stored.open(), entries.subList(stored.settled() == null ? 0 : 1, entries.size()));
   }
 
   public Row key() {
@@ -74,7 +105,9 @@ public final class Timeline {
       done.add(entry);
       previous = entry;
     }
-    endRow(previous, null, done);
+    if (isLast) {
+      endRow(previous, null, done);
+    }
     return revision(done);
   }
 
@@ -135,6 +168,9 @@ public final class Timeline {
         }
       }
       removed = List.copyOf(old.values());
+    }
+    if (!reduces) {
+      return new Revision(key, done, added, rewritten, removed, false, null);
     }
     Entry current = rules.reduce(done);
     boolean rowChanged;

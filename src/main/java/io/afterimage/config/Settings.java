@@ -98,6 +98,7 @@ public final class Settings {
         (int) values.number(Setting.EPOCH),
         values.choice(Setting.RESTART).equals("stop"),
         values.flag(Setting.ATOMIC),
+        batchBytes(),
         subscription());
   }
 

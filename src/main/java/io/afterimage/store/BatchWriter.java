@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -30,6 +31,8 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies changes to their logs, their state and their progress, under their tables' locks. */
@@ -150,6 +153,7 @@ final class BatchWriter {
       Ledger ledger = ledger(table, stored.getOrDefault(table, Progress.NONE));
       Tally tally = tallies.computeIfAbsent(table, name -> new Tally());
       write(Objects.requireNonNull(byTable.get(table)), layouts.get(table), ledger, tally);
+      ledger.saveRevision();
       Progress progress = ledger.advanced(options, System.currentTimeMillis());
       if (progress != null) {
         moved.add(progress.toRow(table));
@@ -191,12 +195,22 @@ final class BatchWriter {
       }
     }
     if (layout != null) {
+      keepOutermostTruncates(cuts);
       news |= ledger.snapshots().follow(rows, layout, options, connector, cuts);
       TableRules rules = ledger.rules(layout, options);
       Suspects suspects = new Suspects(session, layout);
+      Budget budget = ledger.budget(layout, options);
       TableWriter.of(
-              new TableWork(session, layout, ledger, rules, options, observer, tally, suspects))
+              new TableWork(
+                  session, layout, ledger, rules, budget, options, observer, tally, suspects))
           .write(rows, cuts);
+      if (layout.keyColumns().length == 0) {
+        // With no key, an entry's images are just its change's.
+        rows.forEach(change -> Stream.of(change.before(), change.after()).forEach(budget::note));
+      }
+      if (budget.save()) {
+        ledger.revise();
+      }
       if (changes.stream().anyMatch(change -> OffsetOrder.failsFor(change, ledger))) {
         suspects.raise(Suspect.Reason.PARTITIONS_APART, null);
       }
@@ -208,7 +222,7 @@ final class BatchWriter {
   private void truncate(Change change, Ledger ledger, List<Cut> cuts, Tally tally)
       throws SQLException {
     int origin = ledger.idOf(change.origin());
-    if (ledger.cuts().stream().anyMatch(cut -> cut.repeatedBy(change, origin, options.epoch()))) {
+    if (ledger.cuts().areRepeatedBy(change, origin, options.epoch())) {
       tally.count(change, Arrival.REPEAT);
       return;
     }
@@ -227,6 +241,23 @@ final class BatchWriter {
     }
     tally.count(change, restarted ? Arrival.RESTARTED : Arrival.NEW);
     ledger.advance(cut.position(), cut.stamp());
+  }
+
+  /**
+   * Of one origin's truncates, the highest ends all the rows that the others end, and the lowest
+   * shows how far back they reach. So a batch needs no pass over its table for those between.
+   */
+  private static void keepOutermostTruncates(List<Cut> cuts) {
+    Set<Cut> inner = new HashSet<>();
+    for (List<Cut> ofOrigin :
+        cuts.stream()
+            .filter(cut -> cut.reason() == Cut.Reason.TRUNCATE)
+            .sorted(Comparator.comparing(Cut::position))
+            .collect(Collectors.groupingBy(Cut::origin))
+            .values()) {
+      inner.addAll(ofOrigin.subList(1, Math.max(1, ofOrigin.size() - 1)));
+    }
+    cuts.removeIf(inner::contains);
   }
 
   /** New rows then usually find the rows that their foreign keys point to. */

@@ -24,6 +24,8 @@ public final class Bookkeeping {
         own.progress(),
         own.origins(),
         own.cuts(),
+        own.revisions(),
+        own.weights(),
         own.horizons(),
         own.keyChanges(),
         own.debts(),
@@ -77,6 +79,24 @@ public final class Bookkeeping {
         text("txid"),
         number("last_commit"),
         flag("logged"));
+  }
+
+  /** Which cuts each batch changed, so that other tasks need not read them all again. */
+  SqlTable revisions() {
+    return table(
+        "afterimage_revisions",
+        List.of(name("table_name"), dialect.column("revision", Type.of(Kind.INT64), true)),
+        number("next_revision"),
+        packed("cuts"));
+  }
+
+  /** No row that was written to each table or read from it takes more memory. */
+  SqlTable weights() {
+    return table(
+        "afterimage_weights",
+        List.of(name("table_name")),
+        number("row_bytes"),
+        number("column_count"));
   }
 
   /** How far each table's history has been pruned. */

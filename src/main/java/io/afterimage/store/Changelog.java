@@ -1,16 +1,13 @@
 package io.afterimage.store;
 
 import io.afterimage.change.BeforeOrigin;
-import io.afterimage.change.Change;
 import io.afterimage.change.Cut;
 import io.afterimage.change.Derivation;
 import io.afterimage.change.Entry;
 import io.afterimage.change.History;
-import io.afterimage.change.Images;
 import io.afterimage.change.Position;
 import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
-import io.afterimage.change.TableRules;
 import io.afterimage.schema.Layout;
 import io.afterimage.schema.LogColumn;
 import io.afterimage.sql.Session;
@@ -18,13 +15,22 @@ import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 
 /** The log that keeps every change with both images. */
 final class Changelog implements KeyLog {
+  /** How many keys, or entries without their images, are read at a time. */
+  private static final int PAGE = 5000;
+
+  /** Inserts are streamed, so rows up to this weight need no slices. */
+  private static final int SMALL_ROW = 4096;
+
   private final Session session;
   private final SqlTable log;
   private final EntryRows rows;
@@ -58,33 +64,73 @@ final class Changelog implements KeyLog {
     return ends;
   }
 
-  @Override
-  public List<History> from(List<Row> keys, List<Position> positions) throws SQLException {
-    String table = session.dialect().quote(log.name());
-    String at = session.dialect().quote(position.name());
-    String marker = session.marker(position);
-    String ofKey =
-        log.key().stream()
-            .map(column -> session.dialect().quote(column.name()) + " = " + session.marker(column))
-            .collect(Collectors.joining(" AND "));
-    String select = "SELECT " + session.selectList(null, log.columns()) + " FROM " + table;
-    String below = select + " WHERE " + ofKey + " AND " + at + " < " + marker;
-    String above = select + " WHERE " + ofKey + " AND " + at + " >= " + marker;
-    String ordered = " ORDER BY " + table + "." + at;
-    List<History> histories = new ArrayList<>(keys.size());
-    for (int i = 0; i < keys.size(); i++) {
-      Row place = at(keys.get(i), positions.get(i));
-      histories.add(
-          history(
-              entries(below + ordered + " DESC LIMIT 1", place), entries(above + ordered, place)));
-    }
-    return histories;
+  /** A key's history from a position on, with images, as far as that many open entries go. */
+  History from(Row key, Position start, int limit) throws SQLException {
+    return history(entries(key, "<", start, 1), entries(key, ">=", start, limit));
   }
 
-  private List<Entry> entries(String sql, Row place) throws SQLException {
-    return session.query(sql, log.columns(), byPosition.key(), place).stream()
-        .map(rows::entry)
-        .toList();
+  /** A key's next entries, with images. */
+  List<Entry> after(Row key, Position done, int limit) throws SQLException {
+    return entries(key, ">", done, limit);
+  }
+
+  /** A key's entries at these positions, with images. */
+  List<Entry> at(Row key, List<Position> positions) throws SQLException {
+    List<Entry> found = new ArrayList<>();
+    lookup(
+        positions.stream().map(each -> place(key, each)).toList(), (entry, i) -> found.add(entry));
+    found.sort(Comparator.comparing(Entry::position));
+    return found;
+  }
+
+  /** Gives the entries that stand at these {@linkplain #place places}, with images. */
+  void lookup(List<Row> places, ObjIntConsumer<Entry> found) throws SQLException {
+    session.lookup(byPosition, places, (row, i) -> found.accept(rows.entry(row), i));
+  }
+
+  /** Gives a key's entries from a position on, without images. */
+  void forEachBare(Row key, Position start, Consumer<Entry> to) throws SQLException {
+    List<Row> page = select(bare.columns(), key, ">=", start, PAGE);
+    while (true) {
+      page.forEach(row -> to.accept(EntryRows.bare(row)));
+      if (page.size() < PAGE) {
+        return;
+      }
+      page = select(bare.columns(), key, ">", EntryRows.bare(page.get(PAGE - 1)).position(), PAGE);
+    }
+  }
+
+  long heaviestEntry(Row key) throws SQLException {
+    return new Weighing(session, log).of("WHERE " + ofKey(), log.key(), key).heaviest();
+  }
+
+  private List<Entry> entries(Row key, String comparison, Position bound, int limit)
+      throws SQLException {
+    return select(log.columns(), key, comparison, bound, limit).stream().map(rows::entry).toList();
+  }
+
+  /** Those of a key's rows on one side of a position that are nearest to it. */
+  private List<Row> select(
+      List<SqlColumn> columns, Row key, String comparison, Position bound, int limit)
+      throws SQLException {
+    String sql =
+        "SELECT %1$s FROM %2$s l WHERE %3$s AND l.%4$s %5$s %6$s ORDER BY l.%4$s%7$s LIMIT %8$s"
+            .formatted(
+                session.selectList("l", columns),
+                session.dialect().quote(log.name()),
+                ofKey(),
+                quoted(LogColumn.POSITION),
+                comparison,
+                session.marker(position),
+                comparison.equals("<") ? " DESC" : "",
+                limit);
+    return session.query(sql, columns, byPosition.key(), place(key, bound));
+  }
+
+  private String ofKey() {
+    return log.key().stream()
+        .map(column -> session.dialect().quote(column.name()) + " = " + session.marker(column))
+        .collect(Collectors.joining(" AND "));
   }
 
   private static History history(List<Entry> below, List<Entry> above) {
@@ -106,42 +152,44 @@ final class Changelog implements KeyLog {
     return new History(null, above, borrowed ? first.before() : null);
   }
 
-  @Override
-  public BitSet repeats(List<Change> changes, TableRules rules) throws SQLException {
-    Position start = Position.of(rules.epoch(), 0);
-    BitSet repeats = new BitSet();
-    session.lookup(
-        byPosition,
-        changes.stream().map(change -> at(change.key(), start.then(change.rank()))).toList(),
-        (row, i) -> {
-          Change change = changes.get(i);
-          Entry entry = rows.entry(row);
-          // With another time, or none, it may be another change at a position used again.
-          repeats.set(
-              i,
-              entry.stamp().sameCommitTime(change.stamp()) && Images.holds(entry, change, rules));
-        });
-    return repeats;
+  /** Gives, some at a time, the keys with entries above a cut that did not know of it. */
+  void forKeysDerivedAcross(Cut cut, Step<List<Row>> to) throws SQLException {
+    List<Row> page = keysDerivedAcross(cut, Row.of());
+    while (!page.isEmpty()) {
+      to.accept(page);
+      page = page.size() < PAGE ? List.of() : keysDerivedAcross(cut, page.get(PAGE - 1));
+    }
   }
 
-  @Override
-  public List<Row> keysDerivedAcross(Cut cut) throws SQLException {
+  /** Those that follow a key, or with an empty one the first. */
+  private List<Row> keysDerivedAcross(Cut cut, Row done) throws SQLException {
     // A derivation that starts with the partition tells of nothing that history supplied.
     String derived =
         cut.reason() == Cut.Reason.SNAPSHOT
             ? quoted(LogColumn.OP) + " <> 'r'"
             : "(%s <> 'event' OR %s NOT LIKE 'q%%')"
                 .formatted(quoted(LogColumn.BEFORE_ORIGIN), quoted(LogColumn.DERIVATION));
+    String key = listOfKey(column -> "l." + session.dialect().quote(column.name()));
+    String follows = "(%s) > (%s) AND ".formatted(key, listOfKey(session::marker));
     String sql =
-        "SELECT DISTINCT %s FROM %s WHERE %s > %s AND %s <> 't' AND %s"
+        "SELECT %s FROM %s l WHERE %s%s > %s AND %s <> 't' AND %s GROUP BY %s ORDER BY %s LIMIT %s"
             .formatted(
-                session.selectList(null, log.key()),
+                session.selectList("l", log.key()),
                 session.dialect().quote(log.name()),
+                done.size() == 0 ? "" : follows,
                 quoted(LogColumn.POSITION),
                 session.marker(position),
                 quoted(LogColumn.OP),
-                derived);
-    return session.query(sql, log.key(), List.of(position), Row.of(cut.position().text()));
+                derived,
+                key,
+                key,
+                PAGE);
+    List<SqlColumn> parameters = done.size() == 0 ? List.of(position) : byPosition.key();
+    return session.query(sql, log.key(), parameters, place(done, cut.position()));
+  }
+
+  private String listOfKey(Function<SqlColumn, String> words) {
+    return log.key().stream().map(words).collect(Collectors.joining(", "));
   }
 
   private String quoted(LogColumn column) {
@@ -149,7 +197,7 @@ final class Changelog implements KeyLog {
   }
 
   @Override
-  public void write(List<Revision> revisions) throws SQLException {
+  public void write(List<Revision> revisions, Budget budget) throws SQLException {
     List<Row> added = new ArrayList<>(revisions.size());
     List<Row> rewritten = new ArrayList<>();
     List<Row> removed = new ArrayList<>();
@@ -161,12 +209,18 @@ final class Changelog implements KeyLog {
         rewritten.add(rows.row(revision.key(), entry));
       }
       for (Entry entry : revision.removed()) {
-        removed.add(at(revision.key(), entry.position()));
+        removed.add(place(revision.key(), entry.position()));
       }
     }
     session.delete(byPosition, removed);
-    session.update(byPosition, rewritten);
-    session.insert(log, added);
+    // Entries that share one large value in memory each send a copy of it.
+    for (List<Row> slice : Slices.ofWeight(rewritten, Row::weight, budget.bytes())) {
+      session.update(byPosition, slice);
+    }
+    for (List<Row> slice :
+        Slices.ofWeight(added, row -> Math.max(0, row.weight() - SMALL_ROW), budget.bytes())) {
+      session.insert(log, slice);
+    }
   }
 
   @Override
@@ -174,7 +228,8 @@ final class Changelog implements KeyLog {
     session.insert(log, List.of(rows.row(Row.of(), truncate.entry())));
   }
 
-  private static Row at(Row key, Position position) {
+  /** What finds an entry in the index. */
+  static Row place(Row key, Position position) {
     return key.followedBy(position.text());
   }
 }

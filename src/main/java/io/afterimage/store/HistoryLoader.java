@@ -15,9 +15,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads as little of the log as a batch allows. The usual batch needs each key's last entry; only a
@@ -38,21 +38,30 @@ final class HistoryLoader {
     this.log = log;
   }
 
-  /** A key, its changes in order of arrival, and the history that they meet. */
-  static final class KeyBatch {
-    final Row key;
-    final List<Change> changes = new ArrayList<>(2);
-    History history = History.EMPTY;
-
-    KeyBatch(Row key) {
-      this.key = key;
-    }
-  }
-
-  /** Fills in each key's history, and takes out the changes that are plainly repeats. */
-  void load(List<KeyBatch> batches) throws SQLException {
+  /** The keys with their histories, and without the changes that are plainly repeats. */
+  Slicer forChanges(List<KeyBatch> batches) throws SQLException {
     // A suspect table is watched closely, and a deferred key shows as a mark until it is settled.
     boolean checksAll = batches.size() <= CHECKED_KEYS || work.suspects().hasAny();
+    return slicer(batches, some -> loadForChanges(some, checksAll));
+  }
+
+  /** The keys with their last rows. */
+  Slicer withRows(List<KeyBatch> batches) {
+    return slicer(batches, this::loadRows);
+  }
+
+  /** The keys with their histories, each from a position on. */
+  Slicer from(Map<Row, Position> starts) {
+    List<KeyBatch> batches = starts.keySet().stream().map(KeyBatch::new).toList();
+    batches.forEach(batch -> batch.reach = starts.get(batch.key));
+    return slicer(batches, this::loadWholeMarks);
+  }
+
+  private Slicer slicer(List<KeyBatch> batches, Step<List<KeyBatch>> readEnds) {
+    return new Slicer(batches, work.budget(), readEnds, this::loadFurther);
+  }
+
+  private void loadForChanges(List<KeyBatch> batches, boolean checksAll) throws SQLException {
     // An earlier epoch or another log can hold a copy of a change at any position.
     boolean comparable = work.rules().epoch() == 0 && work.ledger().hasOneLog();
     List<KeyBatch> withImages = new ArrayList<>();
@@ -64,19 +73,15 @@ final class HistoryLoader {
         bare.add(batch);
       }
     }
-    loadEnds(withImages, true);
+    loadRows(withImages);
     loadEnds(bare, false);
-    loadAdopted(withImages);
-    List<KeyBatch> behind = new ArrayList<>();
-    for (KeyBatch batch : batches) {
-      if (reachBack(batch) != null) {
-        behind.add(batch);
-      }
+
+    List<KeyBatch> behind = behind(batches);
+    if (log instanceof Changelog changelog
+        && (work.ledger().hasOneLog() || work.rules().origins().get(0).ordersByOffset())) {
+      dropRepeats(behind, changelog);
     }
-    if (work.ledger().hasOneLog() || work.rules().origins().get(0).ordersByOffset()) {
-      dropRepeats(behind);
-    }
-    loadFurther(behind);
+    loadWholeMarks(behind(behind));
   }
 
   private static boolean needsPast(KeyBatch batch) {
@@ -100,53 +105,67 @@ final class HistoryLoader {
   }
 
   void loadEnds(List<KeyBatch> batches, boolean withImages) throws SQLException {
-    List<History> ends = log.ends(keys(batches), withImages);
+    List<History> ends = log.ends(KeyBatch.keys(batches), withImages);
     for (int i = 0; i < ends.size(); i++) {
       batches.get(i).history = ends.get(i);
     }
   }
 
   /** A row that no event brought is the past of its key's first change. */
-  void loadAdopted(List<KeyBatch> batches) throws SQLException {
+  private void loadRows(List<KeyBatch> batches) throws SQLException {
+    loadEnds(batches, true);
     if (work.layout().adopted()) {
       List<KeyBatch> unseen = batches.stream().filter(b -> b.history.last() == null).toList();
       work.session()
           .lookup(
               work.layout().state(),
-              keys(unseen),
+              KeyBatch.keys(unseen),
               (row, i) -> unseen.get(i).history = new History(null, List.of(), row));
     }
   }
 
-  /** How far back the key's changes reach, or null if they all come after its last entry. */
-  private @Nullable Position reachBack(KeyBatch batch) throws SQLException {
-    Entry last = batch.history.last();
-    Position lowest = null;
-    for (int i = 0; last != null && i < batch.changes.size(); i++) {
-      Change change = batch.changes.get(i);
-      Position reach = Placement.reach(change, work.originOf(change, last), last, work.rules());
-      if (!reach.isAfter(lowest == null ? last.position() : lowest)) {
-        lowest = reach;
+  /** Finds how far back each key's changes reach, and gives the keys where they do. */
+  private List<KeyBatch> behind(List<KeyBatch> batches) throws SQLException {
+    List<KeyBatch> behind = new ArrayList<>();
+    for (KeyBatch batch : batches) {
+      batch.reach = work.reach(batch.changes, batch.history.last());
+      if (batch.reach != null) {
+        behind.add(batch);
       }
     }
-    return lowest;
+    return behind;
   }
 
+  /** A place where a change's entry may stand. */
+  private record Probe(Change change, int origin, Row place) {}
+
   /** After a rewind most changes are repeats, and a hot key's history is too long to read. */
-  private void dropRepeats(List<KeyBatch> batches) throws SQLException {
-    List<Change> changes = new ArrayList<>();
+  private void dropRepeats(List<KeyBatch> batches, Changelog changelog) throws SQLException {
+    List<Probe> probes = new ArrayList<>();
     for (KeyBatch batch : batches) {
       Entry last = Objects.requireNonNull(batch.history.last());
       for (Change change : batch.changes) {
+        int origin = work.originOf(change, last);
         // A repeat can still matter: it may bring its row back, or be a step that is taken twice.
         if (!mayBeTrailed(change.origin())
-            && !Ties.mayHappenAgain(change, work.originOf(change, last), last, work.rules())) {
-          changes.add(change);
+            && !Ties.mayHappenAgain(change, origin, last, work.rules())) {
+          for (Position position : Placement.usualPlaces(change, last, work.rules())) {
+            probes.add(new Probe(change, origin, Changelog.place(batch.key, position)));
+          }
         }
       }
     }
     Set<Change> repeats = Collections.newSetFromMap(new IdentityHashMap<>());
-    log.repeats(changes, work.rules()).stream().forEach(i -> repeats.add(changes.get(i)));
+    for (List<Probe> some : Slices.ofSize(probes, work.budget().entriesPerRead())) {
+      changelog.lookup(
+          some.stream().map(Probe::place).toList(),
+          (entry, i) -> {
+            Probe probe = some.get(i);
+            if (Placement.isPlainCopy(probe.change(), probe.origin(), entry, work.rules())) {
+              repeats.add(probe.change());
+            }
+          });
+    }
     for (KeyBatch batch : batches) {
       batch.changes.stream().filter(repeats::contains).forEach(c -> work.count(c, Arrival.REPEAT));
       batch.changes.removeIf(repeats::contains);
@@ -159,27 +178,19 @@ final class HistoryLoader {
             .anyMatch(known -> known.deletesByTombstone() && !known.ordersByOffset());
   }
 
-  private void loadFurther(List<KeyBatch> batches) throws SQLException {
-    List<KeyBatch> late = new ArrayList<>();
-    List<Position> positions = new ArrayList<>();
-    for (KeyBatch batch : batches) {
-      Position reach = reachBack(batch);
-      if (reach != null) {
-        late.add(batch);
-        positions.add(reach);
-      }
-    }
-    List<History> histories = log.from(keys(late), positions);
-    for (int i = 0; i < late.size(); i++) {
-      late.get(i).history = histories.get(i);
+  /** With no changelog, a key's end is all the history that it has. */
+  private void loadWholeMarks(List<KeyBatch> batches) throws SQLException {
+    if (log instanceof LastChanges) {
+      loadEnds(batches, true);
     }
   }
 
-  static List<Row> keys(List<KeyBatch> batches) {
-    List<Row> keys = new ArrayList<>(batches.size());
-    for (KeyBatch batch : batches) {
-      keys.add(batch.key);
+  private void loadFurther(KeyBatch batch) throws SQLException {
+    if (batch.reach != null && log instanceof Changelog changelog) {
+      int room = work.budget().entriesPerRead();
+      History history = changelog.from(batch.key, batch.reach, room);
+      batch.isLong = history.open().size() == room;
+      batch.history = batch.isLong ? History.EMPTY : history;
     }
-    return keys;
   }
 }

@@ -1,16 +1,12 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Change;
 import io.afterimage.change.Cut;
 import io.afterimage.change.History;
-import io.afterimage.change.Position;
 import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
-import io.afterimage.change.TableRules;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import java.sql.SQLException;
-import java.util.BitSet;
 import java.util.List;
 
 /** Where a table with a key keeps its entries. Each result follows the order of the keys given. */
@@ -24,16 +20,7 @@ sealed interface KeyLog permits Changelog, LastChanges {
   /** Enough of each key's history to add changes that come after all of it. */
   List<History> ends(List<Row> keys, boolean withImages) throws SQLException;
 
-  /** Each key's history from a position on, with images. */
-  List<History> from(List<Row> keys, List<Position> positions) throws SQLException;
-
-  /** Those of the changes that the log can quickly tell it holds. Others may be repeats too. */
-  BitSet repeats(List<Change> changes, TableRules rules) throws SQLException;
-
-  /** The keys with entries above a cut that were worked out without knowing of it. */
-  List<Row> keysDerivedAcross(Cut cut) throws SQLException;
-
-  void write(List<Revision> revisions) throws SQLException;
+  void write(List<Revision> revisions, Budget budget) throws SQLException;
 
   void write(Cut truncate) throws SQLException;
 }

@@ -1,32 +1,29 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Arrival;
+import static java.util.stream.Collectors.toMap;
+
 import io.afterimage.change.Change;
 import io.afterimage.change.Cut;
 import io.afterimage.change.Entry;
 import io.afterimage.change.Hint;
-import io.afterimage.change.History;
 import io.afterimage.change.Images;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
-import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.Timeline;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.store.HistoryLoader.KeyBatch;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +40,8 @@ final class KeyedWriter implements TableWriter {
   private final KeyLog log;
   private final HistoryLoader loader;
   private final SelfCheck check;
+  private final Arrivals arrivals;
+  private final RevisionWriter writer;
 
   KeyedWriter(TableWork work) {
     this.work = work;
@@ -51,6 +50,8 @@ final class KeyedWriter implements TableWriter {
     log = KeyLog.of(session, layout);
     loader = new HistoryLoader(work, log);
     check = new SelfCheck(work, log);
+    arrivals = new Arrivals(work, check);
+    writer = new RevisionWriter(work, log, check);
   }
 
   @Override
@@ -63,7 +64,7 @@ final class KeyedWriter implements TableWriter {
         partial.add(cut);
       }
     }
-    apply(changes);
+    apply(withKeyChangesMarked(changes));
     for (Cut cut : partial) {
       endRowsBelow(cut);
     }
@@ -77,30 +78,60 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void apply(List<Change> changes) throws SQLException {
-    List<KeyBatch> batches = byKey(withKeyChangesMarked(changes));
-    loader.load(batches);
-    List<Timeline> timelines = new ArrayList<>(batches.size());
-    List<Change> passedOver = new ArrayList<>();
-    Map<Row, Entry> outranked = new HashMap<>();
-    for (KeyBatch batch : batches) {
-      Timeline timeline = new Timeline(batch.key, batch.history, work.rules());
+    List<KeyBatch> batches = byKey(changes);
+    if (loader.forChanges(batches).loadAtOnce()) {
+      settle(batches);
+    } else {
+      handOverOldRows(batches, changes);
+      loader.forChanges(deletesFirst(batches)).forEach(this::settle);
+    }
+    settleStaleKeys();
+    arrivals.finish();
+  }
+
+  /** Deletes free the values of other unique columns, also for the rows of a later slice. */
+  private static List<KeyBatch> deletesFirst(List<KeyBatch> batches) {
+    return batches.stream().sorted(Comparator.comparing(KeyedWriter::leavesRow)).toList();
+  }
+
+  private static boolean leavesRow(KeyBatch batch) {
+    return batch.changes.isEmpty() || batch.changes.get(batch.changes.size() - 1).after() != null;
+  }
+
+  /**
+   * A new key may be in an earlier slice than its old one, and would lack its large values until
+   * then. A column may not allow that, so the old keys leave their rows first.
+   */
+  private void handOverOldRows(List<KeyBatch> batches, List<Change> changes) throws SQLException {
+    if (changes.stream().noneMatch(KeyedWriter::takesOldRow)) {
+      return;
+    }
+    Map<Row, KeyBatch> byKey = batches.stream().collect(toMap(batch -> batch.key, batch -> batch));
+    List<KeyBatch> left =
+        changes.stream()
+            .filter(change -> change.op() == Op.DELETE && Images.isHalfOfKeyChange(change))
+            .map(change -> Objects.requireNonNull(byKey.get(change.key())))
+            .distinct()
+            .toList();
+    loader.forChanges(left).forEach(this::leaveRows);
+  }
+
+  private void leaveRows(List<KeyBatch> slice) throws SQLException {
+    List<Timeline> timelines = new ArrayList<>();
+    for (KeyBatch batch : loaded(slice)) {
+      Timeline timeline = timeline(batch);
       for (Change change : batch.changes) {
-        int origin = work.originOf(change, timeline.isEmpty() ? null : timeline.last());
-        Arrival arrival = timeline.accept(change, origin);
-        work.count(change, arrival);
-        if (arrival == Arrival.REPEAT) {
-          passedOver.add(change);
-        } else if (arrival == Arrival.SUSPECT || arrival == Arrival.RESTARTED) {
-          outranked.put(batch.key, timeline.last());
-        }
+        work.place(change, timeline);
       }
       if (timeline.isTouched()) {
         timelines.add(timeline);
       }
     }
-    check.outranked(outranked);
-    settle(timelines);
-    check.passedOver(passedOver);
+    writer.revise(timelines);
+  }
+
+  private static boolean takesOldRow(Change change) {
+    return change.op() == Op.CREATE && Images.hasUnchanged(change.after());
   }
 
   private static List<KeyBatch> byKey(List<Change> changes) {
@@ -112,9 +143,7 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void endMarks(List<Change> changes, List<Cut> cuts) throws SQLException {
-    for (Cut cut : cuts) {
-      check.cut(cut);
-    }
+    check.cut(cuts);
     for (Change change : changes) {
       if (change.hints().contains(Hint.SNAPSHOT_END)) {
         int origin = work.ledger().idOf(change.origin());
@@ -127,9 +156,7 @@ final class KeyedWriter implements TableWriter {
   private static List<Change> withKeyChangesMarked(List<Change> changes) {
     Set<SourcePosition> unmarked = new HashSet<>();
     for (Change change : changes) {
-      if (change.op() == Op.CREATE
-          && !change.hints().contains(Hint.KEY_CHANGE)
-          && Images.hasUnchanged(change.after())) {
+      if (takesOldRow(change) && !change.hints().contains(Hint.KEY_CHANGE)) {
         unmarked.add(change.position());
       }
     }
@@ -145,104 +172,41 @@ final class KeyedWriter implements TableWriter {
         .toList();
   }
 
-  /** Writes these keys, and then the keys that were waiting for one of their rows. */
-  private void settle(List<Timeline> first) throws SQLException {
-    List<Timeline> timelines = first;
-    while (!timelines.isEmpty()) {
-      List<Entry> halves = halvesOfKeyChanges(timelines);
-      StoredKeyChanges keyChanges = new StoredKeyChanges(session, layout, halves);
-      write(revise(timelines, keyChanges, !halves.isEmpty()));
-      keyChanges.save();
-      timelines = timelinesFrom(keyChanges.staleKeys());
-    }
+  /** Writes the keys that their changes alter. */
+  private void settle(List<KeyBatch> slice) throws SQLException {
+    writer.settle(arrivals.accept(loaded(slice)));
+    settleLong(slice);
   }
 
-  private static List<Entry> halvesOfKeyChanges(List<Timeline> timelines) {
-    List<Entry> halves = new ArrayList<>();
-    for (Timeline timeline : timelines) {
-      halves.addAll(timeline.keyChanges());
-    }
-    return halves;
+  /** Works out keys again that have no changes. */
+  private void rework(List<KeyBatch> slice) throws SQLException {
+    writer.settle(loaded(slice).stream().map(this::timeline).toList());
+    settleLong(slice);
   }
 
-  private static List<Revision> revise(
-      List<Timeline> timelines, StoredKeyChanges keyChanges, boolean linked) {
-    List<Revision> revisions = new ArrayList<>(timelines.size());
-    for (Timeline timeline : timelines) {
-      revisions.add(timeline.settle(keyChanges));
-    }
-    // A row can pass through several keys in one batch, and they may have come in any order.
-    for (boolean again = linked; again; ) {
-      again = false;
-      for (int i = 0; i < timelines.size(); i++) {
-        Row key = timelines.get(i).key();
-        if (timelines.get(i).keyChanges().stream()
-            .anyMatch(half -> keyChanges.isStale(half, key))) {
-          revisions.set(i, timelines.get(i).settle(keyChanges));
-          again = true;
-        }
+  private static List<KeyBatch> loaded(List<KeyBatch> slice) {
+    return slice.stream().filter(batch -> !batch.isLong).toList();
+  }
+
+  private void settleLong(List<KeyBatch> slice) throws SQLException {
+    for (KeyBatch batch : slice) {
+      if (batch.isLong && log instanceof Changelog changelog) {
+        new LongHistory(work, changelog, writer, batch.key).write(batch, arrivals);
       }
     }
-    revisions.removeIf(revision -> !revision.logChanged());
-    return revisions;
   }
 
-  private List<Timeline> timelinesFrom(Map<Row, Position> starts) throws SQLException {
-    List<Row> keys = List.copyOf(starts.keySet());
-    List<History> histories = log.from(keys, List.copyOf(starts.values()));
-    return IntStream.range(0, keys.size())
-        .mapToObj(i -> new Timeline(keys.get(i), histories.get(i), work.rules()))
-        .toList();
+  /** Writes the keys that were waiting for a row, and those that were waiting for theirs. */
+  private void settleStaleKeys() throws SQLException {
+    for (Map<Row, Position> stale = writer.takeStaleKeys();
+        !stale.isEmpty();
+        stale = writer.takeStaleKeys()) {
+      loader.from(stale).forEach(this::rework);
+    }
   }
 
-  private void write(List<Revision> revisions) throws SQLException {
-    List<Row> keys = new ArrayList<>(revisions.size());
-    List<Row> rows = new ArrayList<>(revisions.size());
-    List<Row> gone = new ArrayList<>();
-    for (Revision revision : revisions) {
-      for (Entry entry : revision.added()) {
-        work.tally().count(entry);
-        work.ledger().advance(entry.position(), entry.stamp());
-      }
-      if (!revision.rowChanged()) {
-        continue;
-      }
-      keys.add(revision.key());
-      Entry current = revision.current();
-      if (current == null) {
-        gone.add(revision.key());
-      } else {
-        Row row = Objects.requireNonNull(current.after());
-        rows.add(row);
-        if (current.derivation().borrows()) {
-          work.requireRoomForNulls(row);
-        }
-      }
-    }
-    log.write(revisions);
-    if (layout.looseKeyParts().isEmpty()) {
-      writeState(keys, rows, gone);
-    } else {
-      new MergedKeys(work, log, this::writeState).write(revisions);
-    }
-    check.follow(revisions);
-  }
-
-  /** Deletes go first, since they free the values of other unique columns. */
-  private void writeState(List<Row> keys, List<Row> rows, List<Row> gone) throws SQLException {
-    if (keys.isEmpty()) {
-      return;
-    }
-    StateObserver.Write write =
-        () -> {
-          session.delete(layout.state(), gone);
-          if (work.options().mode() == WriteOptions.Mode.UPDATE) {
-            session.update(layout.state(), rows);
-          } else {
-            session.upsert(layout.state(), rows);
-          }
-        };
-    work.observer().aroundKeys(layout, keys, write);
+  private Timeline timeline(KeyBatch batch) {
+    return new Timeline(batch.key, batch.history, work.rules());
   }
 
   /**
@@ -273,25 +237,28 @@ final class KeyedWriter implements TableWriter {
       end(ended, cut);
       page = session.page(stateKeys, page.get(page.size() - 1), PAGE);
     }
-    List<Row> derived = log.keysDerivedAcross(cut);
-    for (int start = 0; start < derived.size(); start += PAGE) {
-      Map<Row, Position> starts = new LinkedHashMap<>();
-      derived
-          .subList(start, Math.min(derived.size(), start + PAGE))
-          .forEach(key -> starts.put(key, cut.position()));
-      settle(timelinesFrom(starts));
+    // This batch's own entries were worked out with the cut in view.
+    if (log instanceof Changelog changelog
+        && work.ledger().progress().highest().isAfter(cut.position())) {
+      changelog.forKeysDerivedAcross(
+          cut,
+          keys -> {
+            loader
+                .from(keys.stream().collect(toMap(key -> key, key -> cut.position())))
+                .forEach(this::rework);
+            settleStaleKeys();
+          });
     }
   }
 
   /** A truncate's one row speaks for all the keys that it ends; a sweep is logged for each. */
   private void end(List<KeyBatch> batches, Cut cut) throws SQLException {
     if (cut.reason() == Cut.Reason.TRUNCATE) {
-      List<Row> keys = HistoryLoader.keys(batches);
-      writeState(keys, List.of(), keys);
-      return;
+      List<Row> keys = KeyBatch.keys(batches);
+      writer.writeState(keys, List.of(), keys);
+    } else {
+      loader.withRows(batches).forEach(this::rework);
+      settleStaleKeys();
     }
-    loader.loadEnds(batches, true);
-    loader.loadAdopted(batches);
-    settle(batches.stream().map(b -> new Timeline(b.key, b.history, work.rules())).toList());
   }
 }

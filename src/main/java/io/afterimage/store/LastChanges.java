@@ -1,22 +1,18 @@
 package io.afterimage.store;
 
 import io.afterimage.change.Bytes;
-import io.afterimage.change.Change;
 import io.afterimage.change.Compaction;
 import io.afterimage.change.Cut;
 import io.afterimage.change.Entry;
 import io.afterimage.change.History;
-import io.afterimage.change.Position;
 import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
-import io.afterimage.change.TableRules;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -79,22 +75,7 @@ final class LastChanges implements KeyLog {
   }
 
   @Override
-  public List<History> from(List<Row> keys, List<Position> positions) throws SQLException {
-    return ends(keys, true);
-  }
-
-  @Override
-  public BitSet repeats(List<Change> changes, TableRules rules) {
-    return new BitSet();
-  }
-
-  @Override
-  public List<Row> keysDerivedAcross(Cut cut) {
-    return List.of();
-  }
-
-  @Override
-  public void write(List<Revision> revisions) throws SQLException {
+  public void write(List<Revision> revisions, Budget budget) throws SQLException {
     List<Row> written = new ArrayList<>(revisions.size());
     for (Revision revision : revisions) {
       if (!revision.entries().isEmpty()) {

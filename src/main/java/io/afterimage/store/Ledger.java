@@ -1,6 +1,8 @@
 package io.afterimage.store;
 
+import io.afterimage.change.Bytes;
 import io.afterimage.change.Cut;
+import io.afterimage.change.Cuts;
 import io.afterimage.change.Origin;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
@@ -19,11 +21,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's origins, cuts and progress. A writer reads it under the table's lock, and may keep it
- * for as long as the stored revision is its own.
+ * A table's origins, cuts and progress. A writer reads it under the table's lock, and keeps it up
+ * to date by the stored revisions.
  */
 public final class Ledger {
   private final Session session;
@@ -31,9 +34,14 @@ public final class Ledger {
   private final String table;
   private final List<Origin> origins = new ArrayList<>();
   private final Map<Origin, Integer> originIds = new HashMap<>();
-  private final List<Cut> cuts = new ArrayList<>();
+  private final Cuts cuts = new Cuts();
   private final Set<Cut> unlogged = new LinkedHashSet<>();
+
+  /** The keys of the cuts that this batch has saved or removed. */
+  private final Set<Row> revised = new LinkedHashSet<>();
+
   private @Nullable Snapshots snapshots;
+  private @Nullable Budget budget;
   private Progress progress;
   private long revision;
   private Position highest;
@@ -57,35 +65,61 @@ public final class Ledger {
   static Ledger read(Session session, String table, Progress progress) throws SQLException {
     Ledger ledger = new Ledger(session, table, progress);
     if (progress.revision() > 0) {
-      ledger.load();
+      ledger.loadOrigins();
+      Cells.under(session, ledger.tables.cuts(), table).forEach(ledger::loadCut);
     }
     return ledger;
   }
 
-  private void load() throws SQLException {
+  private void loadOrigins() throws SQLException {
     List<Row> rows = Cells.under(session, tables.origins(), table);
     rows.sort(Comparator.comparingLong(row -> Cells.number(row, 1)));
-    rows.forEach(
-        row -> remember(new Origin(Cells.text(row, 2), Cells.text(row, 3), Cells.flag(row, 4))));
-    for (Row row : Cells.under(session, tables.cuts(), table)) {
-      Cut cut =
-          new Cut(
-              Spelt.parse(Cut.Reason.class, Cells.text(row, 3)),
-              (int) Cells.number(row, 1),
-              new Position(Cells.text(row, 2)),
-              Cells.stamp(row, 4),
-              (Long) row.get(8));
-      cuts.add(cut);
-      if (!Cells.flag(row, 9)) {
-        unlogged.add(cut);
-      }
+    for (Row row : rows.subList(origins.size(), rows.size())) {
+      remember(new Origin(Cells.text(row, 2), Cells.text(row, 3), Cells.flag(row, 4)));
     }
-    cuts.sort(Comparator.comparing(Cut::position));
   }
 
-  /** Takes up the stored progress, unless the origins or cuts have changed meanwhile. */
-  boolean resume(Progress stored) {
-    if (stored.revision() != revision) {
+  private void loadCut(Row row) {
+    Cut cut =
+        new Cut(
+            Spelt.parse(Cut.Reason.class, Cells.text(row, 3)),
+            (int) Cells.number(row, 1),
+            new Position(Cells.text(row, 2)),
+            Cells.stamp(row, 4),
+            (Long) row.get(8));
+    cuts.add(cut);
+    if (!Cells.flag(row, 9)) {
+      unlogged.add(cut);
+    }
+  }
+
+  /** Reads what other tasks have changed, unless a step on the way is not on record. */
+  private boolean catchUp(long target) throws SQLException {
+    Set<Row> keys = new LinkedHashSet<>();
+    while (revision < target) {
+      List<Row> step = new ArrayList<>();
+      session.lookup(
+          tables.revisions(), List.of(Row.of(table, revision)), (row, i) -> step.add(row));
+      if (step.isEmpty()) {
+        return false;
+      }
+      revision = Cells.number(step.get(0), 2);
+      Stream.of(Packing.unpack(step.get(0).get(3)).toArray()).forEach(key -> keys.add((Row) key));
+    }
+    if (revision != target) {
+      return false;
+    }
+    loadOrigins();
+    keys.forEach(this::forget);
+    session.lookup(tables.cuts(), List.copyOf(keys), (row, i) -> loadCut(row));
+    snapshots = null;
+    budget = null;
+    return true;
+  }
+
+  /** Takes up the stored progress, and says whether it could. If not, it is of no more use. */
+  boolean resume(Progress stored) throws SQLException {
+    if (stored.revision() != revision && !catchUp(stored.revision())) {
       return false;
     }
     progress = stored;
@@ -108,9 +142,8 @@ public final class Ledger {
     return Collections.unmodifiableList(origins);
   }
 
-  /** In order of position. */
-  public List<Cut> cuts() {
-    return Collections.unmodifiableList(cuts);
+  Cuts cuts() {
+    return cuts;
   }
 
   public TableRules rules(Layout layout, WriteOptions options) {
@@ -132,12 +165,7 @@ public final class Ledger {
 
   /** Whether a cut at that position or above it ends an origin's rows. */
   boolean cutsFrom(int origin, Position position) {
-    return cuts.stream()
-        .anyMatch(
-            cut ->
-                cut.reason() != Cut.Reason.IGNORED
-                    && cut.origin() == origin
-                    && !position.isAfter(cut.position()));
+    return cuts.endFrom(origin, position);
   }
 
   /** Whether a cut ends every row that the table held before this batch. */
@@ -170,23 +198,28 @@ public final class Ledger {
 
   /** Remembers a cut, and says whether it is new. */
   boolean add(Cut cut) throws SQLException {
-    if (cuts.stream().anyMatch(cut::standsWith)) {
+    if (!cuts.add(cut)) {
       return false;
     }
     save(cut, false);
-    cuts.add(cut);
-    cuts.sort(Comparator.comparing(Cut::position));
     unlogged.add(cut);
     return true;
   }
 
   /** Forgets the cut of a snapshot that turned out not to replace the rows. */
   void remove(Cut cut) throws SQLException {
-    session.delete(
-        tables.cuts(), List.of(Row.of(table, (long) cut.origin(), cut.position().text())));
-    cuts.removeIf(cut::standsWith);
-    unlogged.removeIf(cut::standsWith);
+    session.delete(tables.cuts(), List.of(keyOf(cut)));
+    forget(keyOf(cut));
+    revised.add(keyOf(cut));
     revision++;
+  }
+
+  private void forget(Row key) {
+    unlogged.remove(cuts.removeAt((int) Cells.number(key, 1), new Position(Cells.text(key, 2))));
+  }
+
+  private Row keyOf(Cut cut) {
+    return Row.of(table, (long) cut.origin(), cut.position().text());
   }
 
   /** Read when first asked for, since only writers need them. */
@@ -195,6 +228,15 @@ public final class Ledger {
       snapshots = new Snapshots(session, this, table);
     }
     return snapshots;
+  }
+
+  /** Read when first asked for, since only writers need it. */
+  Budget budget(Layout layout, WriteOptions options) throws SQLException {
+    if (budget == null) {
+      budget = new Budget(session, table, options.batchBytes());
+    }
+    budget.cover(layout);
+    return budget;
   }
 
   /** Makes other tasks read the ledger again. */
@@ -227,6 +269,7 @@ public final class Ledger {
             cut.lastCommit(),
             logged);
     session.upsert(tables.cuts(), List.of(row));
+    revised.add(keyOf(cut));
     revision++;
   }
 
@@ -243,6 +286,16 @@ public final class Ledger {
     if (byClock > 0 || (byClock == 0 && higher)) {
       latest = stamp;
     }
+  }
+
+  /** Records how this batch revised the ledger. Whoever has no revision yet reads it whole. */
+  void saveRevision() throws SQLException {
+    if (revision != progress.revision() && progress.revision() > 0) {
+      Bytes keys = Packing.pack(new Row(revised.toArray()));
+      session.upsert(
+          tables.revisions(), List.of(Row.of(table, progress.revision(), revision, keys)));
+    }
+    revised.clear();
   }
 
   /** The progress after this batch, or null where it has not moved. */

@@ -33,6 +33,8 @@ public final class Pruner {
   /** How long half of a key change waits at least: as long as Kafka keeps a record by default. */
   private static final Duration WAIT_FOR_OTHER_HALF = Duration.ofDays(7);
 
+  private static final long PAGE_BYTES = 4 << 20;
+
   private final String name;
   private final long beforeMs;
   private final Cursor cursor = new Cursor();
@@ -84,7 +86,7 @@ public final class Pruner {
 
   private List<Logged> page(StoredTable table) throws SQLException {
     Row done = cursor.in(table.layout().log());
-    List<Logged> page = table.entriesAfter(done == null ? null : StoredTable.endOf(done), false);
+    List<Logged> page = table.entriesAfter(done == null ? null : StoredTable.endOf(done), false, StoredTable.PAGE);
     examined += page.size();
     return page;
   }
@@ -188,9 +190,7 @@ public final class Pruner {
   private boolean dropKeyChanges(Session session) throws SQLException {
     SqlTable all = new Bookkeeping(session.dialect()).keyChanges();
     List<Row> page =
-        session.page(all, Row.of(name, keyChangeDone), StoredTable.PAGE).stream()
-            .takeWhile(row -> name.equals(row.get(0)))
-            .toList();
+        new Weighing(session, all).page(Row.of(name, keyChangeDone), StoredTable.PAGE, PAGE_BYTES);
     long givenUp = Math.min(beforeMs, ago(WAIT_FOR_OTHER_HALF).toEpochMilli());
     session.delete(
         all,
@@ -201,7 +201,7 @@ public final class Pruner {
             .map(row -> Row.of(name, row.get(1)))
             .toList());
     page.forEach(row -> keyChangeDone = Cells.text(row, 1));
-    return page.size() == StoredTable.PAGE;
+    return !page.isEmpty();
   }
 
   /** What one step does to the log. */

@@ -3,12 +3,15 @@ package io.afterimage.store;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.Delivery;
+import io.afterimage.change.Kind;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Row;
 import io.afterimage.change.Shape;
+import io.afterimage.change.Type;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -30,13 +33,13 @@ final class Publisher {
   /** How many transactions are published in one database transaction, at most. */
   private static final int TRANSACTIONS = 2000;
 
-  private static final long PAGE_BYTES = 16 << 20;
   private static final int PAGE_CHANGES = 10_000;
   private static final int REASONS = 10;
 
   private final Session session;
   private final BatchWriter writer;
   private final Staging staging;
+  private boolean indexed;
 
   Publisher(Session session, BatchWriter writer, Staging staging) {
     this.session = session;
@@ -44,9 +47,13 @@ final class Publisher {
     this.staging = staging;
   }
 
-  /** The transactions whose turn it is, and what those behind them wait for. */
+  /**
+   * The transactions whose turn it is, and what those behind them wait for.
+   *
+   * @param read how many were looked at
+   */
   private record Queue(
-      List<StagedTransaction> ready, List<String> reasons, Map<String, Long> byTable) {}
+      List<StagedTransaction> ready, List<String> reasons, Map<String, Long> byTable, int read) {}
 
   Report.Waiting publishComplete(Map<String, Tally> tallies) throws SQLException {
     return publishWhile(false, tallies);
@@ -59,8 +66,12 @@ final class Publisher {
   private Report.Waiting publishWhile(boolean all, Map<String, Tally> tallies) throws SQLException {
     while (true) {
       Queue queue = queue(all);
-      long count = queue.ready().isEmpty() && !queue.reasons().isEmpty() ? staging.count() : 0;
+      long count = length(queue);
       session.rollback();
+      if (!indexed && queue.read() >= TRANSACTIONS) {
+        QueueIndex.ensure(session, staging.transactions);
+        indexed = true;
+      }
       if (queue.ready().isEmpty()) {
         return new Report.Waiting(count, queue.reasons(), queue.byTable());
       }
@@ -68,6 +79,14 @@ final class Publisher {
       queue.ready().forEach(each -> each.tables.forEach(table -> tables.put(table, List.of())));
       Tally.addAll(tallies, publish(tables, all));
     }
+  }
+
+  private long length(Queue queue) throws SQLException {
+    if (queue.read() >= TRANSACTIONS) {
+      return staging.length(queue.read());
+    }
+    staging.setLength(queue.read());
+    return queue.read();
   }
 
   /** The records are long past, so none can be blamed or set aside: a refusal stops the task. */
@@ -117,22 +136,14 @@ final class Publisher {
             writer.write(changes.subList(i, i + step), layouts, tallies);
           }
         };
-    List<StagedTransaction> small = new ArrayList<>();
-    long bytes = 0;
-    for (StagedTransaction transaction : ready) {
-      if (bytes + transaction.bytes > PAGE_BYTES) {
-        readTogether(small, sink);
-        small.clear();
-        bytes = 0;
-      }
-      if (transaction.bytes > PAGE_BYTES) {
-        readInPages(transaction, sink);
+    long page = staging.pageBytes();
+    for (List<StagedTransaction> some : Slices.ofWeight(ready, each -> each.bytes, page)) {
+      if (some.get(0).bytes > page) {
+        readInPages(some.get(0), sink);
       } else {
-        small.add(transaction);
-        bytes += transaction.bytes;
+        readTogether(some, sink);
       }
     }
-    readTogether(small, sink);
     retire(ready);
   }
 
@@ -150,20 +161,18 @@ final class Publisher {
   }
 
   private void readInPages(StagedTransaction transaction, Sink sink) throws SQLException {
-    long fitting = PAGE_BYTES * transaction.size() / transaction.bytes;
+    long fitting = staging.pageBytes() * transaction.size() / transaction.bytes;
     int limit = (int) Math.max(1, Math.min(PAGE_CHANGES, fitting));
+    // Some of its changes may be far larger than their average.
+    Weighing staged = new Weighing(session, staging.staged);
     Row after = Row.of(staging.connector, transaction.id, "");
     while (true) {
-      List<Row> page =
-          session.page(staging.staged, after, limit).stream()
-              .takeWhile(
-                  row -> staging.connector.equals(row.get(0)) && transaction.id.equals(row.get(1)))
-              .toList();
-      sink.accept(page);
-      if (page.size() < limit) {
+      List<Row> page = staged.page(after, limit, staging.pageBytes());
+      if (page.isEmpty()) {
         return;
       }
-      after = page.get(limit - 1).select(new int[] {0, 1, 2});
+      sink.accept(page);
+      after = page.get(page.size() - 1).select(new int[] {0, 1, 2});
     }
   }
 
@@ -171,6 +180,7 @@ final class Publisher {
     long now = System.currentTimeMillis();
     session.delete(stagedByTransaction(), keys(transactions));
     session.delete(staging.transactions, keys(transactions));
+    staging.addToLength(-transactions.size());
     staging.published.remember(
         transactions.stream()
             .collect(Collectors.toMap(each -> each.id, each -> each.commit.closed(now))));
@@ -183,8 +193,8 @@ final class Publisher {
     CollectionNames names = staging.names();
     // Of these only the end has come, and all that tells their place is its offset.
     Map<Integer, Long> firstUnplaced = new HashMap<>();
-    for (StagedTransaction transaction :
-        staging.first("commit_order IS NULL", "end_offset", TRANSACTIONS)) {
+    List<StagedTransaction> unplaced = staging.first(false, TRANSACTIONS);
+    for (StagedTransaction transaction : unplaced) {
       String missing = all ? null : transaction.missing(names);
       Delivery end = transaction.end;
       if (missing == null) {
@@ -196,8 +206,8 @@ final class Publisher {
     }
     boolean blocked = false;
     Map<String, Long> byTable = new HashMap<>();
-    for (StagedTransaction transaction :
-        staging.first("commit_order IS NOT NULL", "commit_order", TRANSACTIONS)) {
+    List<StagedTransaction> placed = staging.first(true, TRANSACTIONS);
+    for (StagedTransaction transaction : placed) {
       String missing = all ? null : transaction.missing(names);
       Delivery end = transaction.end;
       blocked |=
@@ -213,7 +223,11 @@ final class Publisher {
         reasons.add(reason(transaction, missing == null ? "an earlier transaction" : missing));
       }
     }
-    return new Queue(ready, reasons.subList(0, Math.min(REASONS, reasons.size())), byTable);
+    return new Queue(
+        ready,
+        reasons.subList(0, Math.min(REASONS, reasons.size())),
+        byTable,
+        unplaced.size() + placed.size());
   }
 
   private static String reason(StagedTransaction transaction, String missing) {

@@ -113,7 +113,7 @@ final class Rereads {
     Likeness likeness = new BagLog(table).likeness();
     try (Heaps heaps = new Heaps(likeness);
         Heaps kept = new Heaps(likeness)) {
-      table.forEachEntry(logged -> add(logged, heaps));
+      table.forEachEntry(work.budget().entriesPerRead(), logged -> add(logged, heaps));
       BagLog.forEachRow(session, layout.state(), row -> heaps.add(row, Row.of()));
       heaps.forEach(heap -> settle(heap).forEach(row -> kept.add(row, Row.of())));
       mark();
@@ -297,7 +297,7 @@ final class Rereads {
     kept.forEach(
         heap -> {
           heap.forEach(item -> page.add(item.row()));
-          if (page.size() >= StoredTable.PAGE) {
+          if (page.size() >= Math.min(StoredTable.PAGE, work.budget().rowsPerRead())) {
             bag.insert(List.copyOf(page));
             page.clear();
           }

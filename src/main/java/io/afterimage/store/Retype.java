@@ -60,8 +60,9 @@ record Retype(Position highest, long writtenTsMs) {
     EntryRows rows = new EntryRows(work.layout());
     Map<String, List<Copies.Copy>> found = new HashMap<>();
     Row after = prefixes.isEmpty() ? null : Row.of(prefixes.first(), "");
+    int limit = Math.min(PAGE, work.budget().entriesPerRead());
     while (after != null) {
-      List<Row> page = work.session().page(rows.byPosition(), after, PAGE);
+      List<Row> page = work.session().page(rows.byPosition(), after, limit);
       String prefix = "";
       for (Row row : page) {
         prefix = prefixOf(Cells.text(row, 0));
@@ -71,10 +72,10 @@ record Retype(Position highest, long writtenTsMs) {
               .add(new Copies.Copy(rows.key(row), rows.entry(row)));
         }
       }
-      if (page.size() < PAGE) {
+      if (page.size() < limit) {
         break;
       }
-      Row last = page.get(PAGE - 1);
+      Row last = page.get(limit - 1);
       String next = prefixes.higher(Cells.text(last, 0));
       if (prefixes.contains(prefix)) {
         after = last.select(new int[] {0, 1});

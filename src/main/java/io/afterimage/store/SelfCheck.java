@@ -103,10 +103,14 @@ final class SelfCheck {
   }
 
   /** What a cut has ended can no longer be wrong. */
-  void cut(Cut cut) throws SQLException {
-    endWhere(
-        (mark, last) ->
-            cut.reason() == Cut.Reason.IGNORED ? isExplainedBy(cut, mark) : mark.startsBelow(cut));
+  void cut(List<Cut> cuts) throws SQLException {
+    if (!cuts.isEmpty()) {
+      endWhere((mark, last) -> cuts.stream().anyMatch(cut -> isEndedBy(cut, mark)));
+    }
+  }
+
+  private static boolean isEndedBy(Cut cut, Suspect mark) {
+    return cut.reason() == Cut.Reason.IGNORED ? isExplainedBy(cut, mark) : mark.startsBelow(cut);
   }
 
   /** A truncate that the settings kept from the state leaves live keys on purpose. */
@@ -171,7 +175,8 @@ final class SelfCheck {
       boolean moved =
           rules.origins().get(next.origin()).deletesByTombstone()
               && !Objects.equals(previous.derivation().partition(), next.derivation().partition());
-      return moved || rules.cuts().stream().anyMatch(cut -> isExplainedBy(cut, sign)) ? null : sign;
+      Cut cut = rules.cuts().next(previous.position());
+      return moved || (cut != null && isExplainedBy(cut, sign)) ? null : sign;
     }
     List<Integer> gap = chain.isLinked(previous, next) ? chain.gap(previous, next) : null;
     if (gap == null || (!gap.isEmpty() && mayBeMadeUp(previous, next, gap))) {

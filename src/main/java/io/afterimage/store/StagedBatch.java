@@ -84,6 +84,7 @@ final class StagedBatch {
       StagedTransaction staged = open.get(name);
       Commit commit = staged == null ? published.get(name) : staged.commit;
       if (commit == null) {
+        staging.addToLength(1);
         return open.computeIfAbsent(name, key -> new StagedTransaction(key, epoch));
       }
       boolean older = commit.isOlder(id, record) && (staged == null || full.test(staged));

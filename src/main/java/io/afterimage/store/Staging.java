@@ -50,6 +50,8 @@ final class Staging {
   private final WriteOptions options;
   private final SqlTable collections;
   private final Set<String> warned = new HashSet<>();
+  private long length;
+  private long readSinceCount;
 
   Staging(Session session, WriteOptions options, String connector) {
     this.session = session;
@@ -60,6 +62,11 @@ final class Staging {
     staged = tables.staged();
     published = new Published(session, connector, options.epoch());
     collections = tables.collections();
+  }
+
+  /** A publisher holds both the packed changes and the unpacked. */
+  long pageBytes() {
+    return options.batchBytes() / 3 * 2;
   }
 
   /** Locked like a table by whoever stages or publishes. */
@@ -125,7 +132,7 @@ final class Staging {
         changes.stream().collect(Collectors.partitioningBy(Staging::mayTie));
     List<Change> resent = Objects.requireNonNull(waits.get(true));
     List<StagedTransaction> latest =
-        resent.isEmpty() ? List.of() : first("commit_order IS NOT NULL", "commit_order DESC", 1);
+        resent.isEmpty() ? List.of() : first(true, "connector DESC, commit_order DESC", 1);
     if (latest.isEmpty()) {
       return changes;
     }
@@ -231,15 +238,45 @@ final class Staging {
     }
   }
 
-  List<StagedTransaction> first(String condition, String order, int limit) throws SQLException {
+  /** The first of those that have a place in the commit order, or of those that have none yet. */
+  List<StagedTransaction> first(boolean placed, int limit) throws SQLException {
+    return first(placed, QueueIndex.ORDER, limit);
+  }
+
+  private List<StagedTransaction> first(boolean placed, String order, int limit)
+      throws SQLException {
     List<SqlColumn> columns = transactions.columns();
-    String rest = " AND " + condition + " ORDER BY " + order + " LIMIT " + limit;
+    String rest =
+        " AND commit_order IS %sNULL ORDER BY %s LIMIT %s"
+            .formatted(placed ? "NOT " : "", order, limit);
     return select(session.selectList(null, columns), columns, rest).stream()
         .map(StagedTransaction::of)
         .toList();
   }
 
-  long count() throws SQLException {
+  /**
+   * How many transactions are staged, where they are more than were just read. Counting takes as
+   * long as they are many, so it waits until that many have been read anyway. Meanwhile the last
+   * count is carried on with this task's own changes.
+   */
+  long length(int justRead) throws SQLException {
+    readSinceCount += justRead;
+    if (readSinceCount >= length) {
+      setLength(count());
+    }
+    return Math.max(length, justRead);
+  }
+
+  void setLength(long known) {
+    length = known;
+    readSinceCount = 0;
+  }
+
+  void addToLength(long transactions) {
+    length += transactions;
+  }
+
+  private long count() throws SQLException {
     SqlColumn number = session.dialect().column("n", Type.of(Kind.INT64), false);
     return Cells.number(select("COUNT(*)", List.of(number), "").get(0), 0);
   }

@@ -10,7 +10,6 @@ import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,9 +85,8 @@ final class StoredKeyChanges implements KeyChanges {
     return !half.isDelete() && meetingOf(half).stale && key.equals(meetingOf(half).newKey);
   }
 
-  /** The keys that must be worked out again, each from a position on. */
-  Map<Row, Position> staleKeys() {
-    Map<Row, Position> keys = new HashMap<>();
+  /** Adds the keys that must be worked out again, each from a position on. */
+  void addStaleKeys(Map<Row, Position> keys) {
     for (Meeting meeting : meetings.values()) {
       if (meeting.stale) {
         keys.merge(
@@ -97,7 +95,6 @@ final class StoredKeyChanges implements KeyChanges {
             (one, other) -> one.isAfter(other) ? other : one);
       }
     }
-    return keys;
   }
 
   /** Whether a stored key change has both its halves, and no value that is still to come. */
@@ -107,21 +104,23 @@ final class StoredKeyChanges implements KeyChanges {
         && !Images.hasUnchanged(Cells.row(Packing.unpack(stored.get(2)), 1));
   }
 
-  void save() throws SQLException {
+  void save(Budget budget) throws SQLException {
     long now = System.currentTimeMillis();
-    List<Row> rows = new ArrayList<>();
-    meetings.forEach(
-        (id, meeting) -> {
-          if (meeting.changed) {
-            Row oldRow = typed.wrap(meeting.oldRow);
-            Row create =
-                meeting.position == null
-                    ? null
-                    : Row.of(typed.wrap(meeting.newKey), meeting.position.text());
-            rows.add(Row.of(name, id, packed(oldRow), packed(create), now));
-          }
-        });
-    session.upsert(table, rows);
+    List<Map.Entry<String, Meeting>> changed =
+        meetings.entrySet().stream().filter(each -> each.getValue().changed).toList();
+    for (List<Map.Entry<String, Meeting>> slice :
+        Slices.ofWeight(changed, each -> budget.note(each.getValue().oldRow), budget.bytes())) {
+      session.upsert(
+          table, slice.stream().map(each -> row(each.getKey(), each.getValue(), now)).toList());
+    }
+  }
+
+  private Row row(String id, Meeting meeting, long now) {
+    Row create =
+        meeting.position == null
+            ? null
+            : Row.of(typed.wrap(meeting.newKey), meeting.position.text());
+    return Row.of(name, id, packed(typed.wrap(meeting.oldRow)), packed(create), now);
   }
 
   private static @Nullable Bytes packed(@Nullable Row row) {

@@ -84,8 +84,8 @@ public final class StoredTable {
 
   /** The first truncate that ends the entry's row. A sweep needs no asking: it is an entry. */
   public @Nullable Cut truncateEnding(Entry entry) {
-    for (Cut cut : rules.cuts()) {
-      if (cut.reason() == Cut.Reason.TRUNCATE && cut.ends(entry)) {
+    for (Cut cut : rules.cuts().above(entry.origin(), entry.position().inFirstGeneration())) {
+      if (cut.reason() == Cut.Reason.TRUNCATE) {
         return cut;
       }
     }
@@ -94,12 +94,18 @@ public final class StoredTable {
 
   /** Gives every entry but a keyed table's truncates, in order of key and position. */
   public void forEachEntry(Step<Logged> to) throws SQLException {
-    List<Logged> page = entriesAfter(null, true);
+    forEachEntry(PAGE, to);
+  }
+
+  /** As {@link #forEachEntry(Step)}, holding no more than that many at a time. */
+  void forEachEntry(int most, Step<Logged> to) throws SQLException {
+    int limit = Math.min(PAGE, most);
+    List<Logged> page = entriesAfter(null, true, limit);
     while (!page.isEmpty()) {
       for (Logged logged : page) {
         to.accept(logged);
       }
-      page = page.size() < PAGE ? List.of() : entriesAfter(placeOf(page.get(PAGE - 1)), true);
+      page = page.size() < limit ? List.of() : entriesAfter(placeOf(page.get(limit - 1)), true, limit);
     }
   }
 
@@ -115,11 +121,11 @@ public final class StoredTable {
   }
 
   /** The page of entries that follows a {@linkplain #placeOf place}, or the first. */
-  List<Logged> entriesAfter(@Nullable Row place, boolean withImages) throws SQLException {
+  List<Logged> entriesAfter(@Nullable Row place, boolean withImages, int limit) throws SQLException {
     SqlTable log = rows.byPosition();
     int keySize = layout.log().key().size();
     SqlTable bare = log.withColumns(log.columns().subList(0, keySize + LogColumn.values().length));
-    return session.page(withImages ? log : bare, place, PAGE).stream()
+    return session.page(withImages ? log : bare, place, limit).stream()
         .map(
             row ->
                 new Logged(rows.key(row), withImages ? rows.entry(row) : rows.withoutImages(row)))

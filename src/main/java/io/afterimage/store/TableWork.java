@@ -4,11 +4,15 @@ import io.afterimage.change.Arrival;
 import io.afterimage.change.Change;
 import io.afterimage.change.Entry;
 import io.afterimage.change.Op;
+import io.afterimage.change.Placement;
+import io.afterimage.change.Position;
 import io.afterimage.change.Row;
 import io.afterimage.change.TableRules;
+import io.afterimage.change.Timeline;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +22,7 @@ record TableWork(
     Layout layout,
     Ledger ledger,
     TableRules rules,
+    Budget budget,
     WriteOptions options,
     StateObserver observer,
     Tally tally,
@@ -37,6 +42,24 @@ record TableWork(
     return change.op() == Op.TOMBSTONE && last != null
         ? last.origin()
         : ledger.idOf(change.origin());
+  }
+
+  /** Puts a change in its place among its key's entries. */
+  Arrival place(Change change, Timeline timeline) throws SQLException {
+    return timeline.accept(change, originOf(change, timeline.isEmpty() ? null : timeline.last()));
+  }
+
+  /** How far back a key's changes reach, or null if they all come after its last entry. */
+  @Nullable Position reach(List<Change> changes, @Nullable Entry last) throws SQLException {
+    Position lowest = null;
+    for (int i = 0; last != null && i < changes.size(); i++) {
+      Change change = changes.get(i);
+      Position reach = Placement.reach(change, originOf(change, last), last, rules);
+      if (!reach.isAfter(lowest == null ? last.position() : lowest)) {
+        lowest = reach;
+      }
+    }
+    return lowest;
   }
 
   /** Counts what became of a change, and stops where its position cannot be trusted. */

@@ -18,7 +18,7 @@ sealed interface TableWriter permits KeyedWriter, MultisetWriter {
    *
    * @param changes in order of arrival, fitted to the table; truncates are among them only where
    *     there is no key, since there they can show that records are sent again
-   * @param cuts those that came with this batch; the ledger has them already
+   * @param cuts those of this batch that can end a row; the ledger has them all already
    */
   void write(List<Change> changes, List<Cut> cuts) throws SQLException;
 }

@@ -12,6 +12,7 @@ import java.util.function.Predicate;
  * @param epoch ranks above every position; raised when a source's positions start again
  * @param stopOnRestart whether signs that positions started again stop the task or only warn
  * @param atomic whether changes wait until their source transaction is complete
+ * @param batchBytes bounds what a batch holds of the rows that it reads back
  * @param subscribed whether this connector reads the topic of that name
  */
 public record WriteOptions(
@@ -22,10 +23,11 @@ public record WriteOptions(
     int epoch,
     boolean stopOnRestart,
     boolean atomic,
+    long batchBytes,
     Predicate<String> subscribed) {
 
   public static final WriteOptions DEFAULTS =
-      new WriteOptions(Mode.UPSERT, true, true, false, 0, true, false, topic -> true);
+      new WriteOptions(Mode.UPSERT, true, true, false, 0, true, false, 24 << 20, topic -> true);
 
   /** What an after-image does to the state. */
   public enum Mode implements Spelt {

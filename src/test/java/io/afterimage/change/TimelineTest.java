@@ -31,7 +31,7 @@ class TimelineTest {
           List.of(0),
           TimelineTest::differences,
           List.of(ORIGIN),
-          List.of(),
+          new Cuts(),
           0,
           true,
           true);

@@ -55,6 +55,7 @@ final class Simulation {
   private final Plot plot;
   private final RandomSource source;
   private final boolean prunes;
+  private final long batchBytes;
   private final TestDatabase database;
   private final boolean changelog;
   private final Sabotage sabotage;
@@ -79,6 +80,8 @@ final class Simulation {
     this.plot = plot;
     this.source = new RandomSource(seed, 30, plot);
     this.prunes = sabotage == Sabotage.NONE && random.nextInt(3) == 0;
+    // A budget of a few rows has keys written in slices, and histories in stretches.
+    this.batchBytes = sabotage == Sabotage.NONE && seed % 3 == 0 ? 1 + seed * 997 % 6000 : 1 << 24;
     this.database = database;
     this.changelog = changelog;
     this.sabotage = sabotage;
@@ -214,7 +217,12 @@ final class Simulation {
 
   private Sink start() {
     Tap tap = (method, arguments, call) -> step(method, arguments, call);
-    return new Sink(database, tap.opener(), "changelog.enabled=" + changelog).write();
+    return new Sink(
+            database,
+            tap.opener(),
+            "changelog.enabled=" + changelog,
+            "batch.max.bytes=" + batchBytes)
+        .write();
   }
 
   @SuppressWarnings("unchecked")

@@ -227,6 +227,14 @@ class ChangelogViewsTest {
         new SchemaOptions(
             true, true, true, "${collection}_changelog", true, false, SchemaOptions.Peer.NONE),
         new WriteOptions(
-            WriteOptions.Mode.UPSERT, removes, removes, false, 0, false, false, topic -> true));
+            WriteOptions.Mode.UPSERT,
+            removes,
+            removes,
+            false,
+            0,
+            false,
+            false,
+            1 << 24,
+            t -> true));
   }
 }

@@ -30,7 +30,8 @@ class ViewsPropertyTest {
 
   /** The source's clock is random, which the store would take for a restarted log. */
   private static final WriteOptions ANY_CLOCK =
-      new WriteOptions(WriteOptions.Mode.UPSERT, true, true, false, 0, false, false, t -> true);
+      new WriteOptions(
+          WriteOptions.Mode.UPSERT, true, true, false, 0, false, false, 1 << 24, t -> true);
 
   private static final Map<String, String> VIEWS =
       Map.ofEntries(

@@ -1,0 +1,131 @@
+package io.afterimage.store;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Derivation;
+import io.afterimage.change.Edits;
+import io.afterimage.change.Entry;
+import io.afterimage.change.Excerpt;
+import io.afterimage.change.History;
+import io.afterimage.change.Position;
+import io.afterimage.change.Revision;
+import io.afterimage.change.Row;
+import io.afterimage.change.Timeline;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes one key whose changes reach further back than memory allows. They are placed in an {@link
+ * Excerpt} of its log, some at a time, and what follows from them is carried forward a stretch at a
+ * time. A last pass checks the chain of images and writes the row.
+ */
+final class LongHistory {
+  /** With stretches this long, weighing the key's own entries would save nothing. */
+  private static final int LONG_ENOUGH = 1000;
+
+  /** About how many entries an excerpt has for each change. */
+  private static final int PER_CHANGE = 4;
+
+  private final TableWork work;
+  private final Changelog log;
+  private final RevisionWriter writer;
+  private final Budget budget;
+  private final Row key;
+
+  /** How many entries fit into memory. */
+  private int room;
+
+  private boolean changed;
+
+  LongHistory(TableWork work, Changelog log, RevisionWriter writer, Row key) throws SQLException {
+    this.work = work;
+    this.log = log;
+    this.writer = writer;
+    this.key = key;
+    budget = work.budget();
+    room = budget.entriesPerRead();
+    if (room < LONG_ENOUGH) {
+      room = budget.fitting(log.heaviestEntry(key));
+    }
+  }
+
+  void write(KeyBatch batch, Arrivals arrivals) throws SQLException {
+    Position lowest = Objects.requireNonNull(batch.reach);
+    for (int done = 0; done < batch.changes.size(); ) {
+      int end = Math.min(batch.changes.size(), done + Math.max(1, room / PER_CHANGE));
+      KeyBatch round = excerptFor(batch.changes.subList(done, end));
+      lowest = Collections.min(List.of(lowest, Objects.requireNonNull(round.reach)));
+      for (Timeline timeline : arrivals.accept(List.of(round))) {
+        Edits edits = timeline.edits();
+        if (!edits.isEmpty()) {
+          walk(edits.first(), edits);
+        }
+      }
+      done = end;
+    }
+    if (changed || batch.changes.isEmpty()) {
+      walk(lowest, Edits.NONE);
+    }
+  }
+
+  private KeyBatch excerptFor(List<Change> changes) throws SQLException {
+    Entry last = Objects.requireNonNull(log.ends(List.of(key), false).get(0).last());
+    KeyBatch round = new KeyBatch(key);
+    round.changes.addAll(changes);
+    round.reach = Objects.requireNonNullElse(work.reach(changes, last), last.position());
+    History start = log.from(key, round.reach, 1);
+    Excerpt excerpt = new Excerpt(changes, start.settled());
+    log.forEachBare(key, round.reach, excerpt::offer);
+    round.history = new History(start.settled(), log.at(key, excerpt.positions()), start.adopted());
+    return round;
+  }
+
+  /**
+   * Works the entries out again from a position on. With edits, it stops where they have no more
+   * effect. With none, it goes to the end and writes the row.
+   */
+  private void walk(Position from, Edits edits) throws SQLException {
+    History stretch = log.from(key, from, room);
+    Entry applied = null;
+    while (true) {
+      boolean isLast = stretch.open().size() < room;
+      Revision revision =
+          writer.revise(Timeline.ofStretch(key, stretch, isLast, edits, work.rules()));
+      changed |= revision.logChanged();
+      applied = lastApplied(revision.entries(), applied);
+      if (changed) {
+        writer.write(List.of(isLast && edits.isEmpty() ? withRow(revision, applied) : revision));
+      }
+      if (isLast) {
+        return;
+      }
+      Entry end = Objects.requireNonNull(stretch.last());
+      List<Entry> entries = revision.entries();
+      Entry settled = entries.isEmpty() ? null : entries.get(entries.size() - 1);
+      if (!edits.isEmpty() && edits.endBy(end.position()) && end.equals(settled)) {
+        return;
+      }
+      // What is carried forward may be heavier than all that the key had.
+      entries.forEach(each -> room = Math.min(room, budget.fitting(budget.note(each))));
+      stretch =
+          new History(
+              settled,
+              log.after(key, end.position(), room),
+              settled == null ? stretch.adopted() : null);
+    }
+  }
+
+  private static @Nullable Entry lastApplied(List<Entry> entries, @Nullable Entry earlier) {
+    return entries.stream()
+        .filter(entry -> !entry.has(Derivation.Flag.NOT_APPLIED))
+        .reduce((one, next) -> next)
+        .orElse(earlier);
+  }
+
+  private Revision withRow(Revision revision, @Nullable Entry applied) {
+    Entry current = applied == null ? null : work.rules().reduce(List.of(applied));
+    return revision.withRow(current != null || work.rules().deletes(), current);
+  }
+}

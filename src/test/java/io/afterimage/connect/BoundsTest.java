@@ -1,0 +1,222 @@
+package io.afterimage.connect;
+
+import static io.afterimage.connect.Envelope.UNCHANGED;
+import static io.afterimage.connect.Envelope.create;
+import static io.afterimage.connect.Envelope.delete;
+import static io.afterimage.connect.Envelope.end;
+import static io.afterimage.connect.Envelope.read;
+import static io.afterimage.connect.Envelope.row;
+import static io.afterimage.connect.Envelope.truncate;
+import static io.afterimage.connect.Envelope.update;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.afterimage.cli.Cli;
+import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestDatabase;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Small events that meet large stored rows move no more at a time than batch.max.bytes. */
+@ParameterizedClass
+@EnumSource(Engine.class)
+class BoundsTest {
+  private static final int BYTES = 600_000;
+  private static final int ROWS = 40;
+  private static final String LARGE = "x".repeat(25_000);
+  private static final String LEAN = "changelog.enabled=false";
+  private static final String FULL = "changelog.enabled=true";
+
+  @AutoClose private final TestDatabase db;
+  @AutoClose private WholeBatches sink;
+  private final Meter meter = new Meter();
+
+  BoundsTest(Engine engine) {
+    db = engine.create();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {FULL, LEAN})
+  void updatesAndDeletesOfLargeRowsBehindSmallOnes(String history) throws SQLException {
+    open(history);
+    sink.write(each(i -> create(i, n(-i, 0, "small"))));
+    sink.write(each(i -> create(100 + i, n(i, 0, LARGE))));
+
+    open(history);
+    bounded(
+        Stream.concat(
+            each(i -> update(200 + i, null, n(-i, 1, UNCHANGED))),
+            each(i -> update(300 + i, null, n(i, 1, UNCHANGED)))));
+    assertThat(largeRows("n = 1")).isEqualTo(ROWS);
+
+    bounded(each(i -> delete(400 + i, null).keyed(i)));
+    assertThat(largeRows("id > 0")).isZero();
+    assertSound();
+  }
+
+  @Test
+  void rowsThatWereWrittenBeforeWeightsWereKept() throws SQLException {
+    open();
+    sink.write(each(i -> create(i, n(i, 0, LARGE))));
+    db.execute("DELETE FROM afterimage_weights");
+
+    open();
+    bounded(each(i -> update(100 + i, null, n(i, 1, UNCHANGED))));
+    assertThat(largeRows("n = 1")).isEqualTo(ROWS);
+  }
+
+  @Test
+  void adoptedRowsThatAreUpdatedOrSwept() throws SQLException {
+    adopt("");
+    open("snapshot.sweep=true");
+
+    bounded(each(i -> update(i, null, n(i, 1, UNCHANGED))));
+    assertThat(largeRows("n = 1")).isEqualTo(ROWS);
+
+    bounded(Stream.of(read(100, n(0, 0, "small")).endingSnapshot()));
+    assertThat(db.lines("SELECT id FROM t")).containsExactly("0");
+    assertSound();
+  }
+
+  @Test
+  void manyUpdatesOfOneLargeRow() throws SQLException {
+    open();
+    sink.write(Stream.of(create(0, n(1, 0, LARGE))));
+
+    bounded(each(i -> update(i, null, n(1, i, UNCHANGED))));
+    assertThat(largeEntries()).isEqualTo(ROWS + 1);
+
+    bounded(each(i -> update(i, null, n(1, i, UNCHANGED))));
+    assertThat(largeEntries()).isEqualTo(ROWS + 1);
+    assertSound();
+  }
+
+  @Test
+  void lateValueIsCarriedThroughALongHistory() throws SQLException {
+    open();
+    sink.write(each(i -> update(10 * i, null, n(1, i, i == 1 ? "small" : UNCHANGED))));
+
+    bounded(Stream.of(update(15, null, n(1, 0, LARGE))));
+    assertThat(largeEntries()).isEqualTo(ROWS);
+    assertThat(largeRows("n = " + ROWS)).isOne();
+
+    bounded(each(i -> update(10 * i + 7, null, n(1, -i, UNCHANGED))));
+    assertThat(largeEntries()).isEqualTo(2 * ROWS);
+    assertThat(largeRows("n = " + -ROWS)).isOne();
+    assertSound();
+  }
+
+  @Test
+  void changeFromAnotherLogAndLateTruncateMeetALongHistory() throws SQLException {
+    open();
+    sink.write(each(i -> update(10 * i, null, n(1, i, i == 1 ? LARGE : UNCHANGED))));
+
+    bounded(Stream.of(update(5, null, n(1, 0, UNCHANGED)).source("name", "west")));
+    assertThat(largeRows("n = 0")).isOne();
+
+    bounded(Stream.of(truncate(25)));
+    assertThat(largeEntries()).isEqualTo(2);
+  }
+
+  /** Each row moves to the next key, the highest first, and takes a unique value with it. */
+  @ParameterizedTest
+  @ValueSource(strings = {FULL, LEAN})
+  void keyChangesNeedNoNullAndNoSecondCopyOfAUniqueValue(String history) throws SQLException {
+    adopt(" NOT NULL");
+    db.execute("CREATE UNIQUE INDEX t_n ON t (n)");
+    open(history, "schema.evolution=none");
+
+    // The new keys come first, as they can from other partitions.
+    bounded(
+        Stream.concat(
+            each(i -> create(i, n(100 + i, -i, UNCHANGED))), each(i -> delete(i, null).keyed(i))));
+    assertThat(largeRows("id > 100")).isEqualTo(ROWS);
+
+    bounded(
+        each(i -> 141 - i)
+            .flatMap(
+                id ->
+                    Stream.of(
+                        delete(1000 - id, null).keyed(id),
+                        create(1000 - id, n(id + 1, id, UNCHANGED)))));
+    assertThat(largeRows("id > 101")).isEqualTo(ROWS);
+    assertSound();
+  }
+
+  @Test
+  void newKeysWaitForOldRowsThatComeInALaterBatch() throws SQLException {
+    open();
+    sink.write(each(i -> create(i, n(i, i, LARGE))));
+
+    bounded(each(i -> create(100 + i, n(100 + i, i, UNCHANGED))));
+    bounded(each(i -> delete(100 + i, null).keyed(i).header("__debezium.newkey", "{}")));
+    assertThat(largeRows("id > 100")).isEqualTo(ROWS);
+    assertSound();
+  }
+
+  @Test
+  void stagedTransactionOfManySmallChangesAndThenLargeOnes() throws SQLException {
+    open("transactions.atomic=true");
+    int small = 2000;
+    sink.write(
+        IntStream.rangeClosed(1, small + ROWS)
+            .mapToObj(i -> create(i, n(i, 0, i > small ? LARGE : "")).inTransaction(7, i)));
+
+    bounded(Stream.of(end(7, 9000, "t", small + ROWS)));
+    assertThat(largeRows("n = 0")).isEqualTo(ROWS);
+  }
+
+  private void open(String... settings) throws SQLException {
+    if (sink != null) {
+      sink.close();
+    }
+    String[] all =
+        Stream.concat(Stream.of("batch.max.bytes=" + BYTES), Stream.of(settings))
+            .toArray(String[]::new);
+    sink = new WholeBatches(db, meter.opener(), all);
+  }
+
+  private void adopt(String constraint) {
+    db.execute(
+        Stream.concat(
+                Stream.of(
+                    "CREATE TABLE t (id BIGINT PRIMARY KEY, n BIGINT, v TEXT" + constraint + ")"),
+                each(i -> "INSERT INTO t VALUES (%d, %d, '%s')".formatted(i, -i, LARGE)))
+            .toArray(String[]::new));
+  }
+
+  private void bounded(Stream<Envelope> batch) throws SQLException {
+    meter.reset();
+    sink.write(batch);
+    assertThat(meter.mostBytes).as("bytes in one statement").isLessThan(BYTES);
+  }
+
+  private int largeRows(String condition) {
+    return db.rows("SELECT id FROM t WHERE LENGTH(v) = 25000 AND " + condition).size();
+  }
+
+  private int largeEntries() {
+    return db.rows("SELECT id FROM t_changelog WHERE LENGTH(after_v) = 25000").size();
+  }
+
+  private void assertSound() {
+    assertThat(db.lines("SELECT reason FROM afterimage_suspects")).isEmpty();
+    Cli.on(db.url(), "verify").success();
+  }
+
+  private static <T> Stream<T> each(IntFunction<T> of) {
+    return IntStream.rangeClosed(1, ROWS).mapToObj(of);
+  }
+
+  private static Map<String, Object> n(int id, int n, String v) {
+    return row("id", id, "n", n, "v", v);
+  }
+}
