@@ -19,6 +19,9 @@ import org.apache.kafka.connect.errors.ConnectException;
 final class Writer implements Runnable {
   private static final Duration IDLE_TICK = Duration.ofSeconds(1);
 
+  /** Longer than it takes to fetch and decode the largest poll. */
+  private static final Duration LULL = Duration.ofSeconds(3);
+
   /** How often the database is asked whether it still holds what idle partitions wrote. */
   private static final Duration CHECK_INTERVAL = Duration.ofSeconds(5);
 
@@ -88,15 +91,12 @@ final class Writer implements Runnable {
 
   private void round(List<Parcel> batch) throws Refusal, InterruptedException {
     backlog.throwIfFailed();
-    if (!batch.isEmpty()) {
-      lastRecordAt = System.nanoTime();
-    }
     for (List<Parcel> ofOneTable : parked.release()) {
       land(ofOneTable);
     }
     land(batch);
     boolean atEnd = batch.isEmpty() && backlog.isAtEnd();
-    orphans.retry(supply(atEnd));
+    orphans.retry(supply(batch, atEnd));
     parked.publish();
     deadLetters.awaitSent();
     if (batch.isEmpty()) {
@@ -107,6 +107,7 @@ final class Writer implements Runnable {
     }
     lastWord.running(partitions.tables(), parked.list());
     retention.after(batch);
+    lastRecordAt = batch.isEmpty() ? lastRecordAt : System.nanoTime();
   }
 
   private void land(List<Parcel> parcels) throws InterruptedException {
@@ -119,13 +120,13 @@ final class Writer implements Runnable {
     }
   }
 
-  private Supply supply(boolean atEnd) {
-    if (atEnd && !partitions.isRewinding()) {
+  private Supply supply(List<Parcel> batch, boolean atEnd) {
+    if (!batch.isEmpty() || partitions.isRewinding()) {
+      return Supply.FLOWING;
+    } else if (atEnd) {
       return Supply.ENDED;
     }
-    return System.nanoTime() - lastRecordAt < IDLE_TICK.toNanos()
-        ? Supply.FLOWING
-        : Supply.CAUGHT_UP;
+    return System.nanoTime() - lastRecordAt < LULL.toNanos() ? Supply.FLOWING : Supply.CAUGHT_UP;
   }
 
   /** With nothing to write, an outage is no reason to fail. */

@@ -1,6 +1,5 @@
 package io.afterimage.sql;
 
-import java.util.stream.Collectors;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Type;
 import java.nio.charset.StandardCharsets;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 

@@ -9,6 +9,7 @@ import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
@@ -78,6 +79,30 @@ class OrphansTest {
           .extracting(SinkRecord::kafkaOffset)
           .doesNotHaveDuplicates()
           .hasSize(60);
+    }
+  }
+
+  @Test
+  void slowBatchIsNoSignThatTheParentWillNotCome() {
+    AtomicBoolean slow = new AtomicBoolean();
+    Tap tap =
+        (method, arguments, call) -> {
+          Thread.sleep(slow.getAndSet(false) ? 3500 : 0);
+          return call.proceed();
+        };
+    try (TestDatabase database = family("parent");
+        Worker worker = new Worker(database, tap.opener(), "flush.retry.delay.ms=300")) {
+      worker.produce(children(1, 1, 1000)).produce(create(2, row("id", 2)).table("parent"));
+      worker.pollUntil(() -> database.lines("SELECT id FROM parent").size() == 1);
+      worker.commit();
+
+      slow.set(true);
+      worker.produce(create(3, row("id", 3)).table("parent"));
+      worker.pollUntil(() -> database.lines("SELECT id FROM parent").size() == 2);
+      worker.commit();
+      worker.produce(create(4, row("id", 1000)).table("parent")).drain();
+
+      assertThat(database.lines("SELECT id FROM child")).containsExactly("1");
     }
   }
 
