@@ -5,6 +5,7 @@ import io.afterimage.change.Suspect.Reason;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.Checkpoint.Partition;
+import io.afterimage.text.Log;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * tables are suspect. Every method works in the caller's transaction.
  */
 public final class Checkpoints {
+  private static final Log LOG = Log.of(Checkpoints.class);
+
   private final Session session;
   private final String connector;
   private final SqlTable table;
@@ -59,6 +62,13 @@ public final class Checkpoints {
       if (to == null || isOvertaken(from, to, stored)) {
         reached.add(to == null ? from : to.inRevisionOf(from));
         continue;
+      }
+      if (stored == null && from.offset() > 0) {
+        LOG.info(
+            "The database knows nothing of {}, so the task begins at Kafka's offset, {}. If it"
+                + " needs the records before that, reset the connector's offsets.",
+            from.partition(),
+            from.offset());
       }
       Checkpoint next = stored == null ? to : to.replacing(stored);
       if (move.goneAtMs() != null) {
