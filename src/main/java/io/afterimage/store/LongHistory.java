@@ -94,7 +94,10 @@ final class LongHistory {
       Revision revision =
           writer.revise(Timeline.ofStretch(key, stretch, isLast, edits, work.rules()));
       changed |= revision.logChanged();
-      applied = lastApplied(revision.entries(), applied);
+      List<Entry> entries = revision.entries();
+      applied = lastApplied(entries, applied);
+      // What is carried forward may be heavier than all that the key had.
+      entries.forEach(each -> room = Math.min(room, budget.fitting(budget.note(each))));
       if (changed) {
         writer.write(List.of(isLast && edits.isEmpty() ? withRow(revision, applied) : revision));
       }
@@ -102,13 +105,10 @@ final class LongHistory {
         return;
       }
       Entry end = Objects.requireNonNull(stretch.last());
-      List<Entry> entries = revision.entries();
       Entry settled = entries.isEmpty() ? null : entries.get(entries.size() - 1);
       if (!edits.isEmpty() && edits.endBy(end.position()) && end.equals(settled)) {
         return;
       }
-      // What is carried forward may be heavier than all that the key had.
-      entries.forEach(each -> room = Math.min(room, budget.fitting(budget.note(each))));
       stretch =
           new History(
               settled,

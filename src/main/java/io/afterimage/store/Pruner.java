@@ -86,7 +86,8 @@ public final class Pruner {
 
   private List<Logged> page(StoredTable table) throws SQLException {
     Row done = cursor.in(table.layout().log());
-    List<Logged> page = table.entriesAfter(done == null ? null : StoredTable.endOf(done), false, StoredTable.PAGE);
+    List<Logged> page =
+        table.entriesAfter(done == null ? null : StoredTable.endOf(done), false, StoredTable.PAGE);
     examined += page.size();
     return page;
   }

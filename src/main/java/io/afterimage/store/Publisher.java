@@ -3,15 +3,12 @@ package io.afterimage.store;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.Delivery;
-import io.afterimage.change.Kind;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Row;
 import io.afterimage.change.Shape;
-import io.afterimage.change.Type;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -193,7 +190,7 @@ final class Publisher {
     CollectionNames names = staging.names();
     // Of these only the end has come, and all that tells their place is its offset.
     Map<Integer, Long> firstUnplaced = new HashMap<>();
-    List<StagedTransaction> unplaced = staging.first(false, TRANSACTIONS);
+    List<StagedTransaction> unplaced = staging.unplaced(TRANSACTIONS);
     for (StagedTransaction transaction : unplaced) {
       String missing = all ? null : transaction.missing(names);
       Delivery end = transaction.end;
@@ -206,7 +203,7 @@ final class Publisher {
     }
     boolean blocked = false;
     Map<String, Long> byTable = new HashMap<>();
-    List<StagedTransaction> placed = staging.first(true, TRANSACTIONS);
+    List<StagedTransaction> placed = staging.placed(TRANSACTIONS);
     for (StagedTransaction transaction : placed) {
       String missing = all ? null : transaction.missing(names);
       Delivery end = transaction.end;

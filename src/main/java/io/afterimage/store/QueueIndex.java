@@ -16,9 +16,6 @@ final class QueueIndex {
   private static final String NAME = "afterimage_transactions_queue";
   private static final List<String> COLUMNS = List.of("connector", "commit_order", "end_offset");
 
-  /** What a query sorts by in order to use it. */
-  static final String ORDER = String.join(", ", COLUMNS);
-
   private QueueIndex() {}
 
   /** Creates it if it is missing, or logs its statement. Call it outside a transaction. */

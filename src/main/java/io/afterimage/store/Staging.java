@@ -131,12 +131,10 @@ final class Staging {
     Map<Boolean, List<Change>> waits =
         changes.stream().collect(Collectors.partitioningBy(Staging::mayTie));
     List<Change> resent = Objects.requireNonNull(waits.get(true));
-    List<StagedTransaction> latest =
-        resent.isEmpty() ? List.of() : first(true, "connector DESC, commit_order DESC", 1);
-    if (latest.isEmpty()) {
+    StagedTransaction holder = resent.isEmpty() ? null : latest();
+    if (holder == null) {
       return changes;
     }
-    StagedTransaction holder = latest.get(0);
     Position order = Objects.requireNonNull(holder.order);
     if (!holder.id.startsWith(RESENT)) {
       holder = new StagedTransaction(RESENT + order.text(), options.epoch());
@@ -238,20 +236,38 @@ final class Staging {
     }
   }
 
-  /** The first of those that have a place in the commit order, or of those that have none yet. */
-  List<StagedTransaction> first(boolean placed, int limit) throws SQLException {
-    return first(placed, QueueIndex.ORDER, limit);
+  /** The first transactions in commit order. */
+  List<StagedTransaction> placed(int limit) throws SQLException {
+    return session.page(byOrder(), Row.of(connector, ""), limit).stream()
+        .takeWhile(row -> connector.equals(row.get(0)))
+        .map(StagedTransaction::of)
+        .toList();
   }
 
-  private List<StagedTransaction> first(boolean placed, String order, int limit)
-      throws SQLException {
-    List<SqlColumn> columns = transactions.columns();
+  /** The first of those that have no place in that order yet, by their ends. */
+  List<StagedTransaction> unplaced(int limit) throws SQLException {
+    // PostgreSQL uses the index only if the NULLs are sorted too, and MySQL only if they are not.
+    String nulls = session.dialect().name().equals("PostgreSQL") ? "commit_order, " : "";
     String rest =
-        " AND commit_order IS %sNULL ORDER BY %s LIMIT %s"
-            .formatted(placed ? "NOT " : "", order, limit);
+        " AND commit_order IS NULL ORDER BY %send_offset LIMIT %s".formatted(nulls, limit);
+    List<SqlColumn> columns = transactions.columns();
     return select(session.selectList(null, columns), columns, rest).stream()
         .map(StagedTransaction::of)
         .toList();
+  }
+
+  private @Nullable StagedTransaction latest() throws SQLException {
+    Object order = select("MAX(commit_order)", byOrder().key().subList(1, 2), "").get(0).get(0);
+    List<StagedTransaction> found = new ArrayList<>();
+    session.lookup(
+        byOrder(),
+        order == null ? List.of() : List.of(Row.of(connector, order)),
+        (row, i) -> found.add(StagedTransaction.of(row)));
+    return found.isEmpty() ? null : found.get(0);
+  }
+
+  private SqlTable byOrder() {
+    return transactions.withKey(List.of(transactions.key().get(0), transactions.columns().get(2)));
   }
 
   /**

@@ -105,7 +105,8 @@ public final class StoredTable {
       for (Logged logged : page) {
         to.accept(logged);
       }
-      page = page.size() < limit ? List.of() : entriesAfter(placeOf(page.get(limit - 1)), true, limit);
+      page =
+          page.size() < limit ? List.of() : entriesAfter(placeOf(page.get(limit - 1)), true, limit);
     }
   }
 
@@ -121,7 +122,8 @@ public final class StoredTable {
   }
 
   /** The page of entries that follows a {@linkplain #placeOf place}, or the first. */
-  List<Logged> entriesAfter(@Nullable Row place, boolean withImages, int limit) throws SQLException {
+  List<Logged> entriesAfter(@Nullable Row place, boolean withImages, int limit)
+      throws SQLException {
     SqlTable log = rows.byPosition();
     int keySize = layout.log().key().size();
     SqlTable bare = log.withColumns(log.columns().subList(0, keySize + LogColumn.values().length));

@@ -1,6 +1,5 @@
 package io.afterimage.store;
 
-import java.util.stream.Collectors;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Row;
 import io.afterimage.change.Type;
@@ -11,6 +10,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Has the database say about what rows would {@linkplain Row#weight weigh}, without sending them.
@@ -61,7 +61,8 @@ final class Weighing {
             .collect(Collectors.joining(" AND "));
     String sql =
         "SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %s"
-            .formatted(length(), session.dialect().quote(table.name()), follows, quoted(last), limit);
+            .formatted(
+                length(), session.dialect().quote(table.name()), follows, quoted(last), limit);
     List<Row> lengths = session.query(sql, List.of(number), key, afterKey);
     List<List<Row>> pages = Slices.ofWeight(lengths, row -> Cells.number(row, 0), bytes);
     return pages.isEmpty() ? List.of() : session.page(table, afterKey, pages.get(0).size());

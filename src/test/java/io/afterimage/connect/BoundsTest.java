@@ -18,16 +18,16 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Small events that meet large stored rows move no more at a time than batch.max.bytes. */
-@ParameterizedClass
-@EnumSource(Engine.class)
+/**
+ * Small events that meet large stored rows move no more at a time than batch.max.bytes. The tests
+ * in which the database weighs rows run on every database.
+ */
 class BoundsTest {
   private static final int BYTES = 600_000;
   private static final int ROWS = 40;
@@ -35,17 +35,22 @@ class BoundsTest {
   private static final String LEAN = "changelog.enabled=false";
   private static final String FULL = "changelog.enabled=true";
 
-  @AutoClose private final TestDatabase db;
-  @AutoClose private WholeBatches sink;
+  private TestDatabase db;
+  private WholeBatches sink;
   private final Meter meter = new Meter();
 
-  BoundsTest(Engine engine) {
-    db = engine.create();
+  @AfterEach
+  void close() {
+    if (db != null) {
+      sink.close();
+      db.close();
+    }
   }
 
   @ParameterizedTest
   @ValueSource(strings = {FULL, LEAN})
   void updatesAndDeletesOfLargeRowsBehindSmallOnes(String history) throws SQLException {
+    db = Engine.SQLITE.create();
     open(history);
     sink.write(each(i -> create(i, n(-i, 0, "small"))));
     sink.write(each(i -> create(100 + i, n(i, 0, LARGE))));
@@ -64,6 +69,7 @@ class BoundsTest {
 
   @Test
   void rowsThatWereWrittenBeforeWeightsWereKept() throws SQLException {
+    db = Engine.SQLITE.create();
     open();
     sink.write(each(i -> create(i, n(i, 0, LARGE))));
     db.execute("DELETE FROM afterimage_weights");
@@ -73,8 +79,10 @@ class BoundsTest {
     assertThat(largeRows("n = 1")).isEqualTo(ROWS);
   }
 
-  @Test
-  void adoptedRowsThatAreUpdatedOrSwept() throws SQLException {
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void adoptedRowsThatAreUpdatedOrSwept(Engine engine) throws SQLException {
+    db = engine.create();
     adopt("");
     open("snapshot.sweep=true");
 
@@ -88,6 +96,7 @@ class BoundsTest {
 
   @Test
   void manyUpdatesOfOneLargeRow() throws SQLException {
+    db = Engine.SQLITE.create();
     open();
     sink.write(Stream.of(create(0, n(1, 0, LARGE))));
 
@@ -99,9 +108,13 @@ class BoundsTest {
     assertSound();
   }
 
-  @Test
-  void lateValueIsCarriedThroughALongHistory() throws SQLException {
+  /** With a large row under another key, the history counts as long from the start. */
+  @ParameterizedTest
+  @ValueSource(ints = {0, 20_000})
+  void lateValueIsCarriedThroughALongHistory(int otherRow) throws SQLException {
+    db = Engine.SQLITE.create();
     open();
+    sink.write(Stream.of(create(1, n(2, 0, "x".repeat(otherRow)))));
     sink.write(each(i -> update(10 * i, null, n(1, i, i == 1 ? "small" : UNCHANGED))));
 
     bounded(Stream.of(update(15, null, n(1, 0, LARGE))));
@@ -114,8 +127,10 @@ class BoundsTest {
     assertSound();
   }
 
-  @Test
-  void changeFromAnotherLogAndLateTruncateMeetALongHistory() throws SQLException {
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void changeFromAnotherLogAndLateTruncateMeetALongHistory(Engine engine) throws SQLException {
+    db = engine.create();
     open();
     sink.write(each(i -> update(10 * i, null, n(1, i, i == 1 ? LARGE : UNCHANGED))));
 
@@ -126,10 +141,23 @@ class BoundsTest {
     assertThat(largeEntries()).isEqualTo(2);
   }
 
+  @Test
+  void lateTruncateTakesBackTheValuesOfManyKeys() throws SQLException {
+    db = Engine.SQLITE.create();
+    open();
+    sink.write(each(i -> create(i, n(i, 0, LARGE))));
+    sink.write(each(i -> update(100 + i, null, n(i, 1, "small"))));
+
+    bounded(Stream.of(truncate(50)));
+    assertThat(db.lines("SELECT DISTINCT before_n FROM t_changelog")).containsExactly("null");
+    assertSound();
+  }
+
   /** Each row moves to the next key, the highest first, and takes a unique value with it. */
   @ParameterizedTest
   @ValueSource(strings = {FULL, LEAN})
   void keyChangesNeedNoNullAndNoSecondCopyOfAUniqueValue(String history) throws SQLException {
+    db = Engine.SQLITE.create();
     adopt(" NOT NULL");
     db.execute("CREATE UNIQUE INDEX t_n ON t (n)");
     open(history, "schema.evolution=none");
@@ -153,6 +181,7 @@ class BoundsTest {
 
   @Test
   void newKeysWaitForOldRowsThatComeInALaterBatch() throws SQLException {
+    db = Engine.SQLITE.create();
     open();
     sink.write(each(i -> create(i, n(i, i, LARGE))));
 
@@ -162,8 +191,10 @@ class BoundsTest {
     assertSound();
   }
 
-  @Test
-  void stagedTransactionOfManySmallChangesAndThenLargeOnes() throws SQLException {
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void stagedTransactionOfManySmallChangesAndThenLargeOnes(Engine engine) throws SQLException {
+    db = engine.create();
     open("transactions.atomic=true");
     int small = 2000;
     sink.write(
