@@ -1,8 +1,8 @@
 package io.afterimage.connect;
 
-import io.afterimage.change.Change;
 import io.afterimage.config.Settings;
 import io.afterimage.store.Pruner;
+import io.afterimage.text.Log;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -11,8 +11,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Applies {@code changelog.retention} between a task's batches, in at most a tenth of its time. It
@@ -20,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * database may keep its history for longer.
  */
 final class Retention {
-  private static final Logger LOG = LoggerFactory.getLogger(Retention.class);
+  private static final Log LOG = Log.of(Retention.class);
   private static final Duration SLICE = Duration.ofMillis(100);
   private static final int REST_PER_WORK = 9;
   private static final Duration SHORTEST_PAUSE = Duration.ofSeconds(1);
@@ -28,13 +26,15 @@ final class Retention {
 
   private final @Nullable Duration kept;
   private final Destination destination;
+  private final ParkedTables parked;
   private final Set<String> tables = new HashSet<>();
   private final Deque<String> due = new ArrayDeque<>();
   private @Nullable Pruner pruner;
   private long nextSlice = System.nanoTime();
   private long nextRound = nextSlice;
 
-  Retention(Settings settings, Destination destination) {
+  Retention(Settings settings, Destination destination, ParkedTables parked) {
+    this.parked = parked;
     kept = settings.retention().orElse(null);
     this.destination = destination;
     settings.topics().forEach(topic -> settings.tableFor(topic).ifPresent(tables::add));
@@ -46,8 +46,8 @@ final class Retention {
       return;
     }
     for (Parcel parcel : batch) {
-      if (parcel.events.get(0) instanceof Change change && tables.add(change.table())) {
-        due.add(change.table());
+      if (parcel.isChange() && tables.add(parcel.table)) {
+        due.add(parcel.table);
       }
     }
     long start = System.nanoTime();
@@ -71,7 +71,10 @@ final class Retention {
     pruner = null;
     try {
       destination.call(link -> pruner = walk.step(link.session(), link.catalog()) ? walk : null);
-    } catch (Refusal e) {
+    } catch (Refusal | TableFault e) {
+      if (e instanceof TableFault fault) {
+        parked.requireTolerable(fault);
+      }
       LOG.warn("The changelog of {} was not pruned: {}", table, e.getMessage());
     }
     if (pruner == null) {

@@ -26,6 +26,7 @@ final class MySql implements Database {
   /** The most that a key column of a fixed size takes: a UUID's text, or a decimal. */
   private static final int FIXED_BYTES = 36;
 
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
   private static final int LONGEST_KEY_TEXT = 512;
   private static final Pattern PLACE =
       Pattern.compile("(?s).*( for (?:key|column) \\S.*?)(?: at row \\d+)?$");
@@ -117,8 +118,21 @@ final class MySql implements Database {
         connection -> {
           // Either driver can reach either server.
           boolean maria = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
-          return new MySqlSession(maria ? MARIADB : MYSQL, connection, options.timeZone());
+          MySql server = maria ? MARIADB : MYSQL;
+          return new MySqlSession(
+              server,
+              new Watchdog(
+                  server,
+                  connection,
+                  new MySqlBackend(),
+                  () -> driver.connect(options.url(), properties)),
+              options.timeZone());
         });
+  }
+
+  @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error instanceof BlockedException || error.getErrorCode() == LOCK_WAIT_TIMEOUT;
   }
 
   @Override

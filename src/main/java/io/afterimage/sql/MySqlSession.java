@@ -10,11 +10,10 @@ import io.afterimage.sql.BoundTable.Field;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLIntegrityConstraintViolationException;
 import java.sql.SQLTransientException;
-import java.sql.Statement;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,19 +24,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves rows in statements of many rows each, kept well within the server's packet size. */
 final class MySqlSession extends ServerSession {
-  /** Lock names are shared by all databases of a server, and have at most 64 characters. */
-  private static final String DDL_LOCK =
-      "LEFT(CONCAT('afterimage.', COALESCE(DATABASE(), '')), 64)";
+  static final int ACCESS_DENIED = 1227;
 
-  private static final int ACCESS_DENIED = 1227;
   private static final int SUBQUERY_OF_MANY_ROWS = 1242;
   private static final int MOST_PARAMETERS = 30_000;
 
-  private final Ddl ddl = new MySqlDdl(this);
+  private final MySqlDdl ddl = new MySqlDdl(this);
+  private final SessionLocks locks;
   private final long packetBytes;
+  private final boolean isMySqlsDriver;
 
-  MySqlSession(MySql database, Connection connection, ZoneId zone) throws SQLException {
-    super(database, connection, zone);
+  MySqlSession(MySql database, Watchdog watchdog, ZoneId zone) throws SQLException {
+    super(database, watchdog, zone);
+    Connection connection = connection();
     // The driver has already chosen how to escape text, so that mode must stay as it is.
     Database.run(
         connection,
@@ -48,8 +47,12 @@ final class MySqlSession extends ServerSession {
             .formatted(Database.LOCK_TIMEOUT.toSeconds()));
     allowWideTables(connection);
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-    packetBytes = number("SELECT @@max_allowed_packet");
+    packetBytes = Database.number(connection, "SELECT @@max_allowed_packet");
+    locks = new MySqlLocks(this, Database.number(connection, "SELECT @@wait_timeout"));
+    isMySqlsDriver = connection.getMetaData().getDriverName().startsWith("MySQL");
+    limitIdleTransactions(Database.IDLE_TIMEOUT);
     connection.setAutoCommit(false);
+    watchdog.start();
   }
 
   /** Strict mode refuses a table of 200 text columns for the largest row that it might get. */
@@ -70,42 +73,34 @@ final class MySqlSession extends ServerSession {
   }
 
   @Override
+  public SessionLocks locks() {
+    return locks;
+  }
+
+  @Override
+  public void allowLongStatements() throws SQLException {
+    limitIdleTransactions(Duration.ZERO);
+  }
+
+  /** MySQL has only a limit that would also end a task with nothing to write. */
+  private void limitIdleTransactions(Duration limit) throws SQLException {
+    if (dialect().equals(MySql.MARIADB)) {
+      Database.run(connection(), "SET idle_transaction_timeout = " + limit.toSeconds());
+    }
+  }
+
+  @Override
   void startSnapshot() throws SQLException {
-    waitWithoutLimit();
     Database.run(
         connection(),
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
         "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
   }
 
-  @Override
-  void takeDdlLock() throws SQLException {
-    if (number("SELECT GET_LOCK(" + DDL_LOCK + ", " + Database.LOCK_TIMEOUT.toSeconds() + ")")
-        != 1) {
-      throw new SQLTransientException("Another task is still changing tables", "40001");
-    }
-  }
-
-  @Override
-  void unlockDdl() throws SQLException {
-    super.unlockDdl();
-    Database.run(connection(), "DO RELEASE_LOCK(" + DDL_LOCK + ")");
-  }
-
-  private long number(String sql) throws SQLException {
-    try (Statement statement = connection().createStatement();
-        ResultSet result = statement.executeQuery(sql)) {
-      result.next();
-      return result.getLong(1);
-    }
-  }
-
   /** MySQL's own driver streams only when it is given this number. */
   @Override
   int fetchSize() {
-    return connection().getClass().getName().startsWith("com.mysql.")
-        ? Integer.MIN_VALUE
-        : super.fetchSize();
+    return isMySqlsDriver ? Integer.MIN_VALUE : super.fetchSize();
   }
 
   @Override
@@ -338,13 +333,18 @@ final class MySqlSession extends ServerSession {
     }
   }
 
-  /** The column's own collation may hold different texts equal. */
+  /** The column's own collation, by which an index goes, may hold different texts equal. */
   @Override
-  String isIdentical(Field field) {
-    return field.codec().held().kind() == Kind.TEXT
-            && !field.codec().column().sqlType().startsWith("char")
-        ? "CAST(CONVERT(" + field.name() + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)"
-        : super.isIdentical(field);
+  List<String> isIdentical(Field field) {
+    SqlColumn column = field.codec().column();
+    if (field.codec().held().kind() != Kind.TEXT || column.sqlType().startsWith("char")) {
+      return super.isIdentical(field);
+    }
+    String exactly =
+        "CAST(CONVERT(" + field.name() + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)";
+    return ddl.isSearchable(column)
+        ? List.of(BoundTable.equalsMarker(field), exactly)
+        : List.of(exactly);
   }
 
   @Override

@@ -66,7 +66,20 @@ final class Postgres implements Database {
         driver,
         options.url(),
         properties,
-        connection -> new PostgresSession(this, connection, options.timeZone()));
+        connection ->
+            new PostgresSession(
+                this,
+                new Watchdog(
+                    this,
+                    connection,
+                    new PostgresBackend(),
+                    () -> driver.connect(options.url(), properties)),
+                options.timeZone()));
+  }
+
+  @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error instanceof BlockedException || "55P03".equals(error.getSQLState());
   }
 
   @Override

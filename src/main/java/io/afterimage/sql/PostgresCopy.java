@@ -3,20 +3,25 @@ package io.afterimage.sql;
 import io.afterimage.change.Row;
 import io.afterimage.sql.BoundTable.Field;
 import java.nio.charset.StandardCharsets;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyManager;
 
 /** Inserts with COPY, sending each chunk as it fills so that the server works meanwhile. */
 final class PostgresCopy {
   private static final int CHUNK = 64 * 1024;
 
+  /** Only calls through an interface can be watched. */
+  interface Start {
+    CopyIn copyIn(String sql) throws SQLException;
+  }
+
   private PostgresCopy() {}
 
-  static void insert(Connection connection, BoundTable table, List<Row> rows) throws SQLException {
+  static void insert(Watchdog watchdog, BoundTable table, List<Row> rows) throws SQLException {
     String sql =
         table.sql(
             "copy",
@@ -26,7 +31,9 @@ final class PostgresCopy {
                     + " ("
                     + BoundTable.list(table.columns(), Field::name)
                     + ") FROM STDIN");
-    CopyIn copy = connection.unwrap(PGConnection.class).getCopyAPI().copyIn(sql);
+    CopyManager copies = watchdog.connection().unwrap(PGConnection.class).getCopyAPI();
+    Start start = copies::copyIn;
+    CopyIn copy = watchdog.watched(CopyIn.class, watchdog.watched(Start.class, start).copyIn(sql));
     try {
       StringBuilder chunk = new StringBuilder(CHUNK + CHUNK / 8);
       for (Row row : rows) {

@@ -7,7 +7,6 @@ import io.afterimage.change.Kind;
 import io.afterimage.change.Row;
 import io.afterimage.change.Type;
 import io.afterimage.sql.BoundTable.Field;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -19,9 +18,6 @@ import java.util.stream.Collectors;
 
 /** Moves rows with COPY, or as one array for each column in a single statement. */
 final class PostgresSession extends ServerSession {
-  /** The bytes of "afterimg": the advisory lock under which tables are changed. */
-  private static final long DDL_LOCK = 0x6166746572696d67L;
-
   /** Below this, a prepared statement's one round trip beats COPY's two. */
   private static final int FEWEST_TO_COPY = 16;
 
@@ -43,17 +39,20 @@ final class PostgresSession extends ServerSession {
   private final Cache<BoundTable, Boolean> copyable = new Cache<>(2048);
   private boolean planningByKey;
 
-  PostgresSession(Postgres database, Connection connection, ZoneId zone) throws SQLException {
-    super(database, connection, zone);
+  PostgresSession(Postgres database, Watchdog watchdog, ZoneId zone) throws SQLException {
+    super(database, watchdog, zone);
+    // Keepalives find a dead worker in the middle of a COPY, which does not count as idle.
     Database.run(
-        connection,
+        connection(),
         """
         SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET bytea_output = hex;
         SET extra_float_digits = 3; SET jit = off; SET lock_timeout = %s;
-        SET idle_in_transaction_session_timeout = '5min';
+        SET idle_in_transaction_session_timeout = %s;
+        SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10;
         SET default_transaction_isolation = 'read committed'"""
-            .formatted(Database.LOCK_TIMEOUT.toMillis()));
-    connection.setAutoCommit(false);
+            .formatted(Database.LOCK_TIMEOUT.toMillis(), Database.IDLE_TIMEOUT.toMillis()));
+    connection().setAutoCommit(false);
+    watchdog.start();
   }
 
   @Override
@@ -62,15 +61,18 @@ final class PostgresSession extends ServerSession {
   }
 
   @Override
+  public SessionLocks locks() {
+    return new PostgresLocks(this);
+  }
+
+  @Override
   public void allowLongStatements() throws SQLException {
-    super.allowLongStatements();
     Database.run(connection(), "SET idle_in_transaction_session_timeout = 0");
     commit();
   }
 
   @Override
   void startSnapshot() throws SQLException {
-    waitWithoutLimit();
     Database.run(
         connection(),
         "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
@@ -85,13 +87,14 @@ final class PostgresSession extends ServerSession {
   }
 
   @Override
-  void takeDdlLock() throws SQLException {
-    Database.run(connection(), "SELECT pg_advisory_xact_lock(" + DDL_LOCK + ")");
+  PreparedStatement prepare(String sql) throws SQLException {
+    plan(false);
+    return super.prepare(sql);
   }
 
   @Override
-  PreparedStatement prepare(String sql) throws SQLException {
-    plan(false);
+  PreparedStatement prepareByIndex(String sql) throws SQLException {
+    plan(true);
     return super.prepare(sql);
   }
 
@@ -113,7 +116,7 @@ final class PostgresSession extends ServerSession {
     } else {
       writing();
       plan(true);
-      PostgresCopy.insert(connection(), bound, rows);
+      PostgresCopy.insert(watchdog(), bound, rows);
     }
   }
 
@@ -216,8 +219,7 @@ final class PostgresSession extends ServerSession {
                     + matches(table.key())
                     + ending
                     + ") found");
-    plan(true);
-    try (PreparedStatement statement = connection().prepareStatement(sql)) {
+    try (PreparedStatement statement = prepareByIndex(sql)) {
       bindArrays(statement, table.key(), keys);
       table.readFound(statement.executeQuery(), -1, found);
     }
@@ -228,8 +230,7 @@ final class PostgresSession extends ServerSession {
       return;
     }
     writing();
-    plan(true);
-    try (PreparedStatement statement = connection().prepareStatement(sql)) {
+    try (PreparedStatement statement = prepareByIndex(sql)) {
       bindArrays(statement, fields, rows);
       statement.executeUpdate();
     }
@@ -268,15 +269,33 @@ final class PostgresSession extends ServerSession {
     return all(key, field -> "t." + field.name() + " = " + given(field));
   }
 
-  /** JSON, XML and geometric types have no equality, so they compare as the server prints them. */
   @Override
-  String isIdentical(Field field) {
+  List<String> isIdentical(Field field) {
+    String term = searchTerm(field);
+    return term.equals("?")
+        ? List.of(isEqual(field))
+        : List.of(
+            isEqual(field),
+            term.replace("?", field.name()) + " = " + term.replace("?", field.codec().marker()));
+  }
+
+  @Override
+  List<String> isNull(Field field) {
+    return List.of(searchTerm(field).replace("?", field.name()) + " IS NULL");
+  }
+
+  private static String searchTerm(Field field) {
+    return PostgresDdl.searchTerm(field.codec().column()).orElse("?");
+  }
+
+  /** JSON, XML and geometric types have no equality, so they compare as the server prints them. */
+  private static String isEqual(Field field) {
     Type held = field.codec().held();
     Kind kind = Objects.requireNonNullElse(held.element(), held).kind();
     String type = PostgresTypes.castTarget(field.codec().column().sqlType());
     return Conversion.isText(kind) && !type.equals("text") && !type.equals("character varying")
         ? "CAST(" + field.name() + " AS text) = CAST(" + field.codec().marker() + " AS text)"
-        : super.isIdentical(field);
+        : BoundTable.equalsMarker(field);
   }
 
   @Override

@@ -21,7 +21,7 @@ final class SqliteDdl extends EmbeddedDdl {
   private static final String PARENTS =
       """
       SELECT NULL, p.name FROM pragma_foreign_key_list(?) f
-        JOIN sqlite_schema p ON p.type = 'table' AND p.name = f."table" COLLATE NOCASE""";
+        CROSS JOIN sqlite_schema p ON p.type = 'table' AND p.name = f."table" COLLATE NOCASE""";
 
   private static final String ENFORCED_CHILDREN =
       """
@@ -32,10 +32,11 @@ final class SqliteDdl extends EmbeddedDdl {
     super(session);
   }
 
+  /** The schema has no index, and a table is mostly looked for just after it was made. */
   @Override
   List<TableName> candidates(TableName name, boolean views) throws SQLException {
     return ask(
-        "SELECT name FROM sqlite_schema WHERE type = ? AND name = ? COLLATE NOCASE",
+        "SELECT name FROM sqlite_schema WHERE type = ? AND name = ? COLLATE NOCASE ORDER BY rowid DESC LIMIT 1",
         row -> name.schema() == null ? new TableName(null, row.getString(1)) : name,
         views ? "view" : "table",
         name.toString());
@@ -59,6 +60,25 @@ final class SqliteDdl extends EmbeddedDdl {
             name),
         ask(UNIQUE_INDEXES, IndexPart::read, name),
         ask(PARENTS, StandardDdl::tableName, name));
+  }
+
+  @Override
+  boolean isSearchable(SqlColumn column) {
+    return true;
+  }
+
+  @Override
+  public List<String> rowIndexes(TableName table) throws SQLException {
+    return ask(
+        "SELECT name FROM pragma_index_list(?) WHERE instr(name, ?) = 1",
+        row -> row.getString(1),
+        table.toString(),
+        ROW_INDEX);
+  }
+
+  @Override
+  String dropIndex(String name, TableName table) {
+    return "DROP INDEX " + quote(name);
   }
 
   /** Only the statements that made the table and its indexes tell of collations. */
