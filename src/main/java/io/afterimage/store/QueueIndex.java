@@ -3,16 +3,15 @@ package io.afterimage.store;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.text.Log;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The index that finds the first staged transactions without sorting all that wait. */
 final class QueueIndex {
-  private static final Logger LOG = LoggerFactory.getLogger(QueueIndex.class);
+  private static final Log LOG = Log.of(QueueIndex.class);
   private static final String NAME = "afterimage_transactions_queue";
   private static final List<String> COLUMNS = List.of("connector", "commit_order", "end_offset");
 

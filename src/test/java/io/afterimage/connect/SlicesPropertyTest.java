@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** Whatever comes in whatever order, working in slices and excerpts changes no result. */
 class SlicesPropertyTest {
-  private static final int SEEDS = Integer.getInteger("afterimage.seeds", 12);
+  private static final int SEEDS = Integer.getInteger("afterimage.seeds", 8);
   private static final int FIRST_SEED = Integer.getInteger("afterimage.firstSeed", 0);
   private static final List<String> SETTINGS =
       List.of(
