@@ -115,13 +115,13 @@ class BoundsTest {
     db = Engine.SQLITE.create();
     open();
     sink.write(Stream.of(create(1, n(2, 0, "x".repeat(otherRow)))));
-    sink.write(each(i -> update(10 * i, null, n(1, i, i == 1 ? "small" : UNCHANGED))));
+    sink.write(each(i -> update(10L * i, null, n(1, i, i == 1 ? "small" : UNCHANGED))));
 
     bounded(Stream.of(update(15, null, n(1, 0, LARGE))));
     assertThat(largeEntries()).isEqualTo(ROWS);
     assertThat(largeRows("n = " + ROWS)).isOne();
 
-    bounded(each(i -> update(10 * i + 7, null, n(1, -i, UNCHANGED))));
+    bounded(each(i -> update(10L * i + 7, null, n(1, -i, UNCHANGED))));
     assertThat(largeEntries()).isEqualTo(2 * ROWS);
     assertThat(largeRows("n = " + -ROWS)).isOne();
     assertSound();
@@ -132,7 +132,7 @@ class BoundsTest {
   void changeFromAnotherLogAndLateTruncateMeetALongHistory(Engine engine) throws SQLException {
     db = engine.create();
     open();
-    sink.write(each(i -> update(10 * i, null, n(1, i, i == 1 ? LARGE : UNCHANGED))));
+    sink.write(each(i -> update(10L * i, null, n(1, i, i == 1 ? LARGE : UNCHANGED))));
 
     bounded(Stream.of(update(5, null, n(1, 0, UNCHANGED)).source("name", "west")));
     assertThat(largeRows("n = 0")).isOne();
