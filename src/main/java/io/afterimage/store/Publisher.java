@@ -190,7 +190,7 @@ final class Publisher {
     CollectionNames names = staging.names();
     // Of these only the end has come, and all that tells their place is its offset.
     Map<Integer, Long> firstUnplaced = new HashMap<>();
-    List<StagedTransaction> unplaced = staging.first(false, TRANSACTIONS);
+    List<StagedTransaction> unplaced = staging.unplaced(TRANSACTIONS);
     for (StagedTransaction transaction : unplaced) {
       String missing = all ? null : transaction.missing(names);
       Delivery end = transaction.end;
@@ -203,7 +203,7 @@ final class Publisher {
     }
     boolean blocked = false;
     Map<String, Long> byTable = new HashMap<>();
-    List<StagedTransaction> placed = staging.first(true, TRANSACTIONS);
+    List<StagedTransaction> placed = staging.placed(TRANSACTIONS);
     for (StagedTransaction transaction : placed) {
       String missing = all ? null : transaction.missing(names);
       Delivery end = transaction.end;
