@@ -56,6 +56,10 @@ public final class Row {
     return bytes;
   }
 
+  public static long weightOf(@Nullable Row row) {
+    return row == null ? 0 : row.weight();
+  }
+
   private static long weight(@Nullable Object value) {
     if (value == null || value instanceof Boolean || value instanceof Missing) {
       return 0;

@@ -161,7 +161,7 @@ final class Changes {
   private record Frame(Draft draft, SinkRecord record, Route route, Place place) {
     Change change(
         Shape shape, Op op, Row key, @Nullable Row before, @Nullable Row after, Set<Hint> hints) {
-      long bytes = Limits.weigh(before) + Limits.weigh(after) + 8L * key.size();
+      long bytes = Row.weightOf(before) + Row.weightOf(after) + 8L * key.size();
       Delivery delivery = Deliveries.of(record, bytes);
       return new Change(
           route.table(),

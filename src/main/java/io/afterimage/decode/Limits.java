@@ -10,7 +10,7 @@ import java.time.LocalDateTime;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The most that one record may ask of a task, and what it weighs once decoded. */
+/** The most that one record may ask of a task. */
 final class Limits {
   static final int BYTES = 64 << 20;
   static final int DEPTH = 100;
@@ -50,40 +50,5 @@ final class Limits {
               + COLUMNS
               + ". Leave some out at the source, or with the ReplaceField transform.");
     }
-  }
-
-  /** About how many bytes of heap the row holds, counting one for each character. */
-  static long weigh(@Nullable Row row) {
-    if (row == null) {
-      return 0;
-    }
-    long bytes = 32;
-    for (int i = 0; i < row.size(); i++) {
-      bytes += 4 + weighValue(row.get(i));
-    }
-    return bytes;
-  }
-
-  private static long weighValue(@Nullable Object value) {
-    if (value == null || value instanceof Boolean || value instanceof Missing) {
-      return 0;
-    } else if (value instanceof String text) {
-      return 48L + text.length();
-    } else if (value instanceof BigDecimal number) {
-      return 96L + number.precision() / 2;
-    } else if (value instanceof Number) {
-      return 24;
-    } else if (value instanceof Bytes bytes) {
-      return 40L + bytes.array().length;
-    } else if (value instanceof Binary binary) {
-      return weighValue(binary.bytes()) + weighValue(binary.json());
-    } else if (value instanceof List<?> elements) {
-      long bytes = 48;
-      for (Object element : elements) {
-        bytes += 4 + weighValue(element);
-      }
-      return bytes;
-    }
-    return value instanceof LocalDateTime ? 72 : 32;
   }
 }

@@ -214,6 +214,12 @@ final class BatchWriter {
       if (changes.stream().anyMatch(change -> OffsetOrder.failsFor(change, ledger))) {
         suspects.raise(Suspect.Reason.PARTITIONS_APART, null);
       }
+      for (Cut cut : cuts) {
+        // A snapshot from before the gap was found may have had reads in it.
+        if (cut.reason() != Cut.Reason.IGNORED && ledger.origins().size() == 1) {
+          suspects.endIfBefore(Suspect.Reason.RECORDS_GONE, cut.stamp().capturedTsMs());
+        }
+      }
       ledger.snapshots().save(connector);
       tally.count(suspects);
     }

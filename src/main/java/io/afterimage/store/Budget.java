@@ -86,7 +86,7 @@ final class Budget {
 
   /** Notes a row that is written or was read, and gives its weight. */
   long note(@Nullable Row row) {
-    long weight = row == null ? 0 : row.weight();
+    long weight = Row.weightOf(row);
     if (weight > heaviest) {
       // With room to spare, so that slowly growing rows do not change it in every batch.
       heaviest = weight + weight / 4;

@@ -24,12 +24,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import io.afterimage.text.Log;
 
 /** Writes to a table with a key: reads each key's history, reduces, and writes the difference. */
 final class KeyedWriter implements TableWriter {
-  private static final Logger LOG = LoggerFactory.getLogger(KeyedWriter.class);
+  private static final Log LOG = Log.of(KeyedWriter.class);
 
   /** How many keys are worked on at once where a cut touches the whole table. */
   private static final int PAGE = 1000;

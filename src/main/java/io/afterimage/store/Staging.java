@@ -30,15 +30,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import io.afterimage.text.Log;
 
 /**
  * Holds the changes of source transactions in the database until each transaction is complete. That
  * bounds memory, and lets any task finish what others began.
  */
 final class Staging {
-  private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
+  private static final Log LOG = Log.of(Staging.class);
   private static final String RESENT = "resent behind ";
 
   final String connector;

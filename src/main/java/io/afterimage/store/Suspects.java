@@ -73,8 +73,8 @@ final class Suspects {
   }
 
   /** Ends the whole table's mark for that reason, unless it is about a later time. */
-  void endIfBefore(Suspect.Reason reason, long ms) throws SQLException {
-    if (find(reason).stream().anyMatch(row -> Cells.number(row, 7) <= ms)) {
+  void endIfBefore(Suspect.Reason reason, @Nullable Long ms) throws SQLException {
+    if (ms != null && find(reason).stream().anyMatch(row -> Cells.number(row, 7) <= ms)) {
       end(reason);
     }
   }
