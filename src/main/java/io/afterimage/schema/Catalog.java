@@ -1,7 +1,7 @@
 package io.afterimage.schema;
 
-import io.afterimage.sql.BlockedException;
 import io.afterimage.change.Shape;
+import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
 import java.util.Collection;

@@ -1,14 +1,12 @@
 package io.afterimage.schema;
 
-import java.util.stream.Collectors;
-import io.afterimage.sql.BlockedException;
-import java.util.Set;
 import static java.util.Objects.requireNonNull;
 
 import io.afterimage.change.Kind;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Row;
 import io.afterimage.change.Type;
+import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -23,6 +21,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -105,8 +105,9 @@ final class CatalogRows {
   }
 
   /**
-   * What brings the database to this release's format, with these tables in it beside its own. Formats have only
-   * added tables so far. The version comes last, so that work cut short is taken up again.
+   * What brings the database to this release's format, with these tables in it beside its own.
+   * Formats have only added tables so far. The version comes last, so that work cut short is taken
+   * up again.
    */
   List<String> installation(List<SqlTable> bookkeeping) throws SQLException {
     long found = format();
@@ -184,14 +185,17 @@ final class CatalogRows {
   /** The serial of the latest naming, or 0. */
   long lastNaming() throws SQLException {
     String sql = "SELECT " + lastSerial() + " FROM " + dialect.quote(NAMINGS);
-    return (Long) requireNonNull(session.query(sql, namings.key(), List.of(), Row.of()).get(0).get(0));
+    return (Long)
+        requireNonNull(session.query(sql, namings.key(), List.of(), Row.of()).get(0).get(0));
   }
 
   /** The naming that came after the one of this serial. */
   Optional<Naming> namingAfter(long serial) throws SQLException {
     return session.page(namings, Row.of(serial), 1).stream()
         .findFirst()
-        .map(row -> new Naming((Long) requireNonNull(row.get(0)), (String) requireNonNull(row.get(1))));
+        .map(
+            row ->
+                new Naming((Long) requireNonNull(row.get(0)), (String) requireNonNull(row.get(1))));
   }
 
   /** Replaces a table's row, or adds it. Call it under the DDL lock. */

@@ -1,11 +1,10 @@
 package io.afterimage.schema;
 
-import io.afterimage.sql.BlockedException;
-import io.afterimage.sql.Ddl;
-import io.afterimage.sql.Transactions;
 import io.afterimage.change.Column;
 import io.afterimage.change.Shape;
 import io.afterimage.schema.CatalogRows.Entry;
+import io.afterimage.sql.BlockedException;
+import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.NewColumn;
@@ -13,6 +12,7 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
+import io.afterimage.sql.Transactions;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -53,12 +53,15 @@ final class DatabaseCatalog implements Catalog {
     rows = new CatalogRows(session);
     migrator = new Migrator(session, options, rows);
     taken = new TakenNames(session.ddl(), rows);
-    rowIndex = new RowIndex(session.ddl(), new OptionalIndexes(session, this, options.evolveState()));
+    rowIndex =
+        new RowIndex(session.ddl(), new OptionalIndexes(session, this, options.evolveState()));
   }
 
   /** Creates the catalog's own tables, unless they are there. */
   void install() throws SQLException {
-    create("create the bookkeeping", () -> rows.format() == 0 ? rows.installation(List.of()) : List.of());
+    create(
+        "create the bookkeeping",
+        () -> rows.format() == 0 ? rows.installation(List.of()) : List.of());
   }
 
   @Override
@@ -106,21 +109,21 @@ final class DatabaseCatalog implements Catalog {
 
   @Override
   public void prepare(String table, Collection<Shape> shapes) throws SQLException {
-    if (!isPrepared(table, shapes)) {
-      try {
+    try {
+      if (!isPrepared(table, shapes)) {
         evolve(table, shapes);
-      } catch (BlockedException e) {
-        throw naming(table, e);
       }
-    }
-    TableLayout layout = Objects.requireNonNull(loaded.get(table)).layout();
-    if (layout != null && layout.keyColumns().length == 0) {
-      rowIndex.ensure(layout, shapes);
+      TableLayout layout = Objects.requireNonNull(loaded.get(table)).layout();
+      if (layout != null && layout.keyColumns().length == 0) {
+        rowIndex.ensure(layout, shapes);
+      }
+    } catch (BlockedException e) {
+      throw aboutTable(table, e);
     }
   }
 
   /** Not every lock that a table waits for is its own. */
-  private static BlockedException naming(String table, BlockedException blocked) {
+  private static BlockedException aboutTable(String table, BlockedException blocked) {
     String message = String.valueOf(blocked.getMessage());
     return message.startsWith("Table ")
         ? blocked
@@ -269,7 +272,7 @@ final class DatabaseCatalog implements Catalog {
     try {
       session.ddl().exclusively(() -> settledEntry(changing));
     } catch (BlockedException e) {
-      throw naming(changing, e);
+      throw aboutTable(changing, e);
     }
     session.begin();
     return lock(tables);

@@ -5,7 +5,6 @@ import io.afterimage.schema.CatalogRows.Entry;
 import io.afterimage.schema.TableDefinition.Tables;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.sql.TableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,7 +12,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * The statements after which a connector needs no right to run DDL, worked out without running any.
@@ -64,7 +62,8 @@ public final class DdlScript {
       }
       taken.assign(table, to.tables().all());
       if (to.key().isEmpty()) {
-        statements.addAll(RowIndex.creation(session.ddl(), TableLayout.of(destination, to), shapes));
+        statements.addAll(
+            RowIndex.creation(session.ddl(), TableLayout.of(destination, to), shapes));
       }
       // The rows of a log are carried over by the connector, which has yet to see the switch.
       Tables all = to.tables();

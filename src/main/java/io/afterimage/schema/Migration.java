@@ -17,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param objection why an operator has to run the {@code stateStatements} first
  */
 record Migration(
-    List<String> statements, List<String> stateStatements, List<TableName> altered, Optional<String> objection) {
+    List<String> statements,
+    List<String> stateStatements,
+    List<TableName> altered,
+    Optional<String> objection) {
 
   static Migration of(Destination destination, @Nullable TableDefinition from, TableDefinition to)
       throws SQLException {
@@ -59,6 +62,7 @@ record Migration(
         }
       }
     }
-    return new Migration(List.copyOf(statements), stateStatements, List.copyOf(altered), state.objection());
+    return new Migration(
+        List.copyOf(statements), stateStatements, List.copyOf(altered), state.objection());
   }
 }

@@ -1,16 +1,16 @@
 package io.afterimage.schema;
 
-import io.afterimage.sql.BlockedException;
-import io.afterimage.sql.TableName;
-import java.util.ArrayList;
-import java.util.Objects;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Types;
 import io.afterimage.schema.CatalogRows.Entry;
+import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.TableName;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

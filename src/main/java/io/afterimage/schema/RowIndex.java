@@ -25,7 +25,9 @@ final class RowIndex {
   private final Ddl ddl;
   private final OptionalIndexes indexes;
 
-  /** Each is seen to once, so that old and new events in turn cannot have it made again and again. */
+  /**
+   * Each is seen to once, so that old and new events in turn cannot have it made again and again.
+   */
   private final Set<Wanted> seen = new HashSet<>();
 
   RowIndex(Ddl ddl, OptionalIndexes indexes) {
@@ -87,6 +89,7 @@ final class RowIndex {
   private static String name(TableName table, List<SqlColumn> columns) {
     StringBuilder text = new StringBuilder(table.toString());
     columns.forEach(column -> text.append('\n').append(column.name() + " " + column.sqlType()));
-    return Ddl.ROW_INDEX + UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8)).toString().substring(24);
+    return Ddl.ROW_INDEX
+        + UUID.nameUUIDFromBytes(text.toString().getBytes(UTF_8)).toString().substring(24);
   }
 }

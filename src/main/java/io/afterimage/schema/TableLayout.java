@@ -1,6 +1,5 @@
 package io.afterimage.schema;
 
-import java.util.stream.IntStream;
 import io.afterimage.change.Change;
 import io.afterimage.change.Column;
 import io.afterimage.change.Kind;
@@ -21,6 +20,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A definition joined with what the database says of its tables. */

@@ -57,10 +57,12 @@ final class TakenNames {
       rows.readAll().forEach(entry -> assign(entry.name(), entry.names()));
       serial = last;
     }
-    for (Optional<Naming> next; (next = rows.namingAfter(serial)).isPresent(); ) {
+    Optional<Naming> next = rows.namingAfter(serial);
+    while (next.isPresent()) {
       String table = next.get().table();
       assign(table, rows.read(table).map(Entry::names).orElse(Set.of()));
       serial = next.get().serial();
+      next = rows.namingAfter(serial);
     }
     return this;
   }

@@ -60,7 +60,9 @@ record Blockers(List<Blocker> sessions, String caveat) {
             ? "another session"
             : sessions.stream().limit(MOST_NAMED).map(Blocker::toString).collect(joining(" or "));
     String more =
-        sessions.size() > MOST_NAMED ? " or one of " + (sessions.size() - MOST_NAMED) + " more" : "";
+        sessions.size() > MOST_NAMED
+            ? " or one of " + (sessions.size() - MOST_NAMED) + " more"
+            : "";
     return new BlockedException(
         "%s while %s%s %s. %s".formatted(failure, who, more, activity, caveat).strip());
   }

@@ -1,10 +1,10 @@
 package io.afterimage.sql;
 
-import java.sql.ResultSet;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Type;
 import java.sql.Connection;
 import java.sql.Driver;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;

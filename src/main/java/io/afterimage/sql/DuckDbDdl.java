@@ -1,8 +1,8 @@
 package io.afterimage.sql;
 
-import io.afterimage.sql.JdbcSession.RowReader;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Type;
+import io.afterimage.sql.JdbcSession.RowReader;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;

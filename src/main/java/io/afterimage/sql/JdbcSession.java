@@ -1,6 +1,5 @@
 package io.afterimage.sql;
 
-import java.util.Collections;
 import static io.afterimage.sql.BoundTable.all;
 import static io.afterimage.sql.BoundTable.list;
 
@@ -12,6 +11,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.Consumer;

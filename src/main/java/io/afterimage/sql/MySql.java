@@ -121,7 +121,11 @@ final class MySql implements Database {
           MySql server = maria ? MARIADB : MYSQL;
           return new MySqlSession(
               server,
-              new Watchdog(server, connection, new MySqlBackend(), () -> driver.connect(options.url(), properties)),
+              new Watchdog(
+                  server,
+                  connection,
+                  new MySqlBackend(),
+                  () -> driver.connect(options.url(), properties)),
               options.timeZone());
         });
   }

@@ -1,6 +1,5 @@
 package io.afterimage.sql;
 
-import java.util.stream.Collectors;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Type;
 import java.nio.charset.StandardCharsets;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +51,8 @@ final class MySqlDdl extends StandardDdl {
 
   /** What the older row formats take of one column. */
   private static final int LONGEST_PREFIX = 191;
+
+  private static final int TINY_CHARACTERS = 63;
 
   private static final String PARENTS =
       """
@@ -145,6 +147,9 @@ final class MySqlDdl extends StandardDdl {
   }
 
   private static String prefix(SqlColumn column, long share) {
+    if (column.sqlType().matches("tiny(text|blob).*")) {
+      return "(" + Math.min(share, TINY_CHARACTERS) + ")";
+    }
     int length = TypeName.of(column.sqlType()).first();
     return isString(column) && (length == Type.ANY || length > share) ? "(" + share + ")" : "";
   }

@@ -1,6 +1,5 @@
 package io.afterimage.sql;
 
-import java.time.Duration;
 import static io.afterimage.sql.BoundTable.all;
 import static io.afterimage.sql.BoundTable.list;
 
@@ -11,11 +10,9 @@ import io.afterimage.sql.BoundTable.Field;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLIntegrityConstraintViolationException;
-import java.sql.SQLTransientException;
-import java.sql.Statement;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -102,9 +99,7 @@ final class MySqlSession extends ServerSession {
   /** MySQL's own driver streams only when it is given this number. */
   @Override
   int fetchSize() {
-    return isMySqlsDriver
-        ? Integer.MIN_VALUE
-        : super.fetchSize();
+    return isMySqlsDriver ? Integer.MIN_VALUE : super.fetchSize();
   }
 
   @Override

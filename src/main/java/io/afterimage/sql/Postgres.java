@@ -69,7 +69,11 @@ final class Postgres implements Database {
         connection ->
             new PostgresSession(
                 this,
-                new Watchdog(this, connection, new PostgresBackend(), () -> driver.connect(options.url(), properties)),
+                new Watchdog(
+                    this,
+                    connection,
+                    new PostgresBackend(),
+                    () -> driver.connect(options.url(), properties)),
                 options.timeZone()));
   }
 

@@ -1,15 +1,14 @@
 package io.afterimage.sql;
 
-import org.postgresql.copy.CopyManager;
 import io.afterimage.change.Row;
 import io.afterimage.sql.BoundTable.Field;
 import java.nio.charset.StandardCharsets;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyManager;
 
 /** Inserts with COPY, sending each chunk as it fills so that the server works meanwhile. */
 final class PostgresCopy {

@@ -1,12 +1,12 @@
 package io.afterimage.sql;
 
-import java.util.Optional;
-import java.util.stream.Collectors;
 import io.afterimage.change.Kind;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Inspects and changes PostgreSQL's tables. */
@@ -109,7 +109,20 @@ final class PostgresDdl extends StandardDdl {
   static Optional<String> searchTerm(SqlColumn column) {
     return Optional.ofNullable(
         switch (PostgresTypes.castTarget(column.sqlType())) {
-          case "boolean", "smallint", "integer", "bigint", "real", "double precision", "uuid", "date", "interval", "time without time zone", "time with time zone", "timestamp without time zone", "timestamp with time zone" -> "?";
+          case "boolean",
+              "smallint",
+              "integer",
+              "bigint",
+              "real",
+              "double precision",
+              "uuid",
+              "date",
+              "interval",
+              "time without time zone",
+              "time with time zone",
+              "timestamp without time zone",
+              "timestamp with time zone" ->
+              "?";
           case "text", "character varying", "bpchar", "json", "jsonb" ->
               "hashtextextended(CAST(? AS text) COLLATE \"C\", 0)";
           case "numeric" -> "hash_numeric_extended(?, 0)";

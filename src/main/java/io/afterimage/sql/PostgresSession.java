@@ -7,7 +7,6 @@ import io.afterimage.change.Kind;
 import io.afterimage.change.Row;
 import io.afterimage.change.Type;
 import io.afterimage.sql.BoundTable.Field;
-import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;

@@ -1,6 +1,5 @@
 package io.afterimage.sql;
 
-import java.sql.SQLException;
 import java.time.ZoneId;
 
 /** A session with a server, whose silence must not hang a task, yet whose long work may go on. */

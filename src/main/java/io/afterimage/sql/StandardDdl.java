@@ -1,9 +1,8 @@
 package io.afterimage.sql;
 
-import io.afterimage.sql.JdbcSession.RowReader;
 import io.afterimage.change.Type;
+import io.afterimage.sql.JdbcSession.RowReader;
 import java.math.BigDecimal;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -115,7 +114,8 @@ abstract class StandardDdl implements Ddl {
 
   @Override
   public final String createRowIndex(String name, TableName table, List<SqlColumn> columns) {
-    return "CREATE INDEX %s ON %s (%s)".formatted(quote(name), quote(table), rowIndexParts(columns));
+    return "CREATE INDEX %s ON %s (%s)"
+        .formatted(quote(name), quote(table), rowIndexParts(columns));
   }
 
   String rowIndexParts(List<SqlColumn> columns) {
@@ -133,7 +133,8 @@ abstract class StandardDdl implements Ddl {
 
   static boolean changesAType(List<Alteration> changes) {
     return changes.stream()
-        .anyMatch(c -> c instanceof Alteration.Retype r && !r.from().sqlType().equals(r.to().sqlType()));
+        .anyMatch(
+            c -> c instanceof Alteration.Retype r && !r.from().sqlType().equals(r.to().sqlType()));
   }
 
   @Override

@@ -1,11 +1,10 @@
 package io.afterimage.views;
 
-import io.afterimage.schema.Layout;
-import io.afterimage.schema.OptionalIndexes;
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.schema.Layout;
+import io.afterimage.schema.OptionalIndexes;
 import io.afterimage.sql.Ddl;
-import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -19,8 +18,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Indexes the columns on both sides of each join, so that a change finds its partners at once. */
 final class JoinIndexes {
@@ -67,7 +64,7 @@ final class JoinIndexes {
         .map(columns -> "CREATE INDEX " + index + " ON " + table + " (" + columns + ")");
   }
 
-  /** Whether some index of the whole table starts with these columns. */
+  /** Whether some index of the whole table starts with these columns, and is there to stay. */
   private boolean indexed(SqlTable state, List<String> names) throws SQLException {
     Connection connection = session.connection();
     String schema = state.name().schema();
@@ -84,6 +81,7 @@ final class JoinIndexes {
                 true)) {
       while (index.next()) {
         if (index.getInt("ORDINAL_POSITION") <= names.size()
+            && !String.valueOf(index.getString("INDEX_NAME")).startsWith(Ddl.ROW_INDEX)
             && index.getString("FILTER_CONDITION") == null) {
           leading
               .computeIfAbsent(index.getString("INDEX_NAME"), name -> new ArrayList<>())

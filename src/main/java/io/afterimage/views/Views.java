@@ -1,10 +1,10 @@
 package io.afterimage.views;
 
-import io.afterimage.schema.OptionalIndexes;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Row;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
+import io.afterimage.schema.OptionalIndexes;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
@@ -144,7 +144,8 @@ public final class Views implements StateObserver {
     outdated = false;
   }
 
-  private void define(ViewBuilder builder, Catalog catalog, OptionalIndexes indexes) throws SQLException {
+  private void define(ViewBuilder builder, Catalog catalog, OptionalIndexes indexes)
+      throws SQLException {
     read(catalog);
     for (Entry entry : entries.values()) {
       if (!configured.containsKey(entry.name())
@@ -193,7 +194,8 @@ public final class Views implements StateObserver {
   }
 
   /** Builds a view whose tables have arrived or changed, and says whether it did. */
-  private boolean repair(Entry entry, ViewBuilder builder, OptionalIndexes indexes) throws SQLException {
+  private boolean repair(Entry entry, ViewBuilder builder, OptionalIndexes indexes)
+      throws SQLException {
     boolean ours = configured.containsKey(entry.name());
     if (entry.isRetired() || (entry.signature() == null && !ours)) {
       return false;

@@ -94,6 +94,22 @@ abstract class RoundTripContract {
     }
   }
 
+  @Property(tries = 1, seed = "4107", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
+  void aRowIndexHoldsAndFindsEveryValue(@ForAll("batches") List<Row> batch) throws SQLException {
+    Ddl ddl = db.session.ddl();
+    List<SqlColumn> left = new ArrayList<>(table.columns());
+    while (!ddl.rowIndexColumns(left).isEmpty()) {
+      List<SqlColumn> some = ddl.rowIndexColumns(left);
+      left.removeAll(some);
+      db.run(List.of(ddl.createRowIndex(Ddl.ROW_INDEX + left.size(), table.name(), some)));
+    }
+    db.session.insert(table, numbered(batch, 0));
+
+    for (Row row : numbered(batch, 0)) {
+      assertThat(db.session.deleteCopies(table, row, 2)).isOne();
+    }
+  }
+
   @Property(tries = 4, seed = "4104", shrinking = ShrinkingMode.OFF, edgeCases = EdgeCasesMode.NONE)
   void defaultOfEveryTypeFillsExistingRows(@ForAll("batches") List<Row> batch) throws SQLException {
     Row row = numbered(batch, 0).get(0);

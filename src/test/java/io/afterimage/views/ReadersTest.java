@@ -71,7 +71,8 @@ class ReadersTest {
       assertThatThrownBy(() -> sink.store.write(wider))
           .isInstanceOf(BlockedException.class)
           .hasMessageStartingWith("Table orders_changelog cannot be altered while")
-          .hasMessageContainingAll("session " + reader + " (user afterimage", "in a transaction for")
+          .hasMessageContainingAll(
+              "session " + reader + " (user afterimage", "in a transaction for")
           .hasMessageNotContaining("SELECT");
 
       other.store.write(List.of(old, source.table("items", 1, ID).put(1L)));
@@ -101,12 +102,16 @@ class ReadersTest {
 
   @Test
   void theMessageSaysWhatTheDatabaseWillNotTell() throws SQLException {
-    String url = Writers.urlOfNew(db, "orders", "orders_changelog", "afterimage_tables", "afterimage_format");
+    String url =
+        Writers.urlOfNew(
+            db, "orders", "orders_changelog", "afterimage_tables", "afterimage_format");
     String reader = read("orders");
-    try (Session writer = Sessions.open(new ConnectionOptions(url, null, null, ZoneOffset.UTC, true))) {
+    try (Session writer =
+        Sessions.open(new ConnectionOptions(url, null, null, ZoneOffset.UTC, true))) {
       orders.alter(ID, NOTE);
 
-      assertThatThrownBy(() -> Catalogs.read(writer).prepare("orders", List.of(orders.put(2L, "").shape())))
+      assertThatThrownBy(
+              () -> Catalogs.read(writer).prepare("orders", List.of(orders.put(2L, "").shape())))
           .isInstanceOf(BlockedException.class)
           .hasMessageContaining(postgres ? "session " + reader : "another session")
           .hasMessageContaining(postgres ? "pg_read_all_stats" : "PROCESS");
@@ -122,7 +127,8 @@ class ReadersTest {
               try (Sink other = new Sink(db, VIEW)) {
                 other.store.write(List.of(orders.put(2L)));
 
-                assertThatThrownBy(() -> other.store.write(List.of(source.table("items", 1, ID).put(1L))))
+                assertThatThrownBy(
+                        () -> other.store.write(List.of(source.table("items", 1, ID).put(1L))))
                     .isInstanceOf(BlockedException.class)
                     .hasMessageContainingAll("Table items", "(user afterimage", "changing tables");
 
