@@ -25,10 +25,10 @@ final class PostgresBackend implements Backend {
   public boolean isWorking(Connection other, Duration lately) throws SQLException {
     String working =
         """
-        \sAND (wait_event_type IS DISTINCT FROM 'Client'
+        AND (wait_event_type IS DISTINCT FROM 'Client'
           OR state_change > clock_timestamp() - interval '%s milliseconds')"""
             .formatted(lately.toMillis());
-    return Database.number(other, "SELECT count(*)" + marked + working) > 0;
+    return Database.number(other, "SELECT count(*)" + marked + " " + working) > 0;
   }
 
   @Override
