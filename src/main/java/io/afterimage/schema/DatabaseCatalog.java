@@ -109,21 +109,21 @@ final class DatabaseCatalog implements Catalog {
 
   @Override
   public void prepare(String table, Collection<Shape> shapes) throws SQLException {
-    if (!isPrepared(table, shapes)) {
-      try {
+    try {
+      if (!isPrepared(table, shapes)) {
         evolve(table, shapes);
-      } catch (BlockedException e) {
-        throw naming(table, e);
       }
-    }
-    TableLayout layout = Objects.requireNonNull(loaded.get(table)).layout();
-    if (layout != null && layout.keyColumns().length == 0) {
-      rowIndex.ensure(layout, shapes);
+      TableLayout layout = Objects.requireNonNull(loaded.get(table)).layout();
+      if (layout != null && layout.keyColumns().length == 0) {
+        rowIndex.ensure(layout, shapes);
+      }
+    } catch (BlockedException e) {
+      throw aboutTable(table, e);
     }
   }
 
   /** Not every lock that a table waits for is its own. */
-  private static BlockedException naming(String table, BlockedException blocked) {
+  private static BlockedException aboutTable(String table, BlockedException blocked) {
     String message = String.valueOf(blocked.getMessage());
     return message.startsWith("Table ")
         ? blocked
@@ -272,7 +272,7 @@ final class DatabaseCatalog implements Catalog {
     try {
       session.ddl().exclusively(() -> settledEntry(changing));
     } catch (BlockedException e) {
-      throw naming(changing, e);
+      throw aboutTable(changing, e);
     }
     session.begin();
     return lock(tables);

@@ -52,6 +52,8 @@ final class MySqlDdl extends StandardDdl {
   /** What the older row formats take of one column. */
   private static final int LONGEST_PREFIX = 191;
 
+  private static final int TINY_CHARACTERS = 63;
+
   private static final String PARENTS =
       """
       SELECT referenced_table_schema, referenced_table_name FROM information_schema.key_column_usage
@@ -145,6 +147,9 @@ final class MySqlDdl extends StandardDdl {
   }
 
   private static String prefix(SqlColumn column, long share) {
+    if (column.sqlType().matches("tiny(text|blob).*")) {
+      return "(" + Math.min(share, TINY_CHARACTERS) + ")";
+    }
     int length = TypeName.of(column.sqlType()).first();
     return isString(column) && (length == Type.ANY || length > share) ? "(" + share + ")" : "";
   }

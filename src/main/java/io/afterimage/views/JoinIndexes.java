@@ -64,7 +64,7 @@ final class JoinIndexes {
         .map(columns -> "CREATE INDEX " + index + " ON " + table + " (" + columns + ")");
   }
 
-  /** Whether some index of the whole table starts with these columns. */
+  /** Whether some index of the whole table starts with these columns, and is there to stay. */
   private boolean indexed(SqlTable state, List<String> names) throws SQLException {
     Connection connection = session.connection();
     String schema = state.name().schema();
@@ -81,6 +81,7 @@ final class JoinIndexes {
                 true)) {
       while (index.next()) {
         if (index.getInt("ORDINAL_POSITION") <= names.size()
+            && !String.valueOf(index.getString("INDEX_NAME")).startsWith(Ddl.ROW_INDEX)
             && index.getString("FILTER_CONDITION") == null) {
           leading
               .computeIfAbsent(index.getString("INDEX_NAME"), name -> new ArrayList<>())
