@@ -9,7 +9,11 @@ import io.afterimage.cli.Cli;
 import io.afterimage.config.Settings;
 import io.afterimage.metrics.Beans;
 import io.afterimage.metrics.RunningTask;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.Sessions;
 import io.afterimage.store.Marks;
+import io.afterimage.store.TaskState;
+import io.afterimage.store.TaskStates;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import java.io.IOException;
@@ -17,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -100,6 +105,12 @@ class PublicSurfaceTest {
           .success();
       db.execute("UPDATE customers SET email = 'wrong' WHERE customer_id = 1");
       Marks.raise(db, "customers", Suspect.Reason.UNKNOWN_VALUE, "email", 1);
+      try (Session session =
+          Sessions.open(new Settings(Map.of("connection.url", db.url())).connection())) {
+        List<TaskState.Parked> parked = List.of(new TaskState.Parked("customers", "a lock", 0));
+        new TaskStates(session).write(new TaskState("pinned", 0, 1L, 0, null, Set.of(), parked), 1);
+        session.commit();
+      }
       addFields("verify", Cli.on(db.url(), "verify --json").out());
       for (String command :
           List.of(

@@ -1,14 +1,6 @@
 package io.afterimage.decode;
 
 import io.afterimage.change.BadRecordException;
-import io.afterimage.change.Binary;
-import io.afterimage.change.Bytes;
-import io.afterimage.change.Missing;
-import io.afterimage.change.Row;
-import java.math.BigDecimal;
-import java.time.LocalDateTime;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** The most that one record may ask of a task. */
 final class Limits {

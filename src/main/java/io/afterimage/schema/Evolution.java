@@ -99,7 +99,7 @@ final class Evolution {
     String unless =
         "The record has no key, and table %s has one. Only if the source table has lost its key, heed what follows. %s"
             .formatted(name, cause);
-    return new BadRecordException(Instructions.toRun(unless, all).getMessage());
+    return new BadRecordException(String.valueOf(Instructions.toRun(unless, all).getMessage()));
   }
 
   private TableDefinition first(Shape shape) throws SQLException {

@@ -7,13 +7,12 @@ import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
+import io.afterimage.text.Log;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Runs migrations and records them, for a caller that holds the DDL lock and the table's row.
@@ -22,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * which keeps writers away, and whoever finds it after a crash finishes the work.
  */
 final class Migrator {
-  private static final Logger LOG = LoggerFactory.getLogger(Migrator.class);
+  private static final Log LOG = Log.of(Migrator.class);
 
   private final Session session;
   private final SchemaOptions options;

@@ -5,14 +5,13 @@ import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import io.afterimage.sql.Transactions;
+import io.afterimage.text.Log;
 import java.sql.SQLException;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Makes the indexes of state tables that only save time, or says how to where it may not. */
 public final class OptionalIndexes {
-  private static final Logger LOG = LoggerFactory.getLogger(OptionalIndexes.class);
+  private static final Log LOG = Log.of(OptionalIndexes.class);
 
   private final Session session;
   private final Catalog catalog;

@@ -3,6 +3,7 @@ package io.afterimage.sql;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Type;
+import io.afterimage.text.Log;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -10,12 +11,10 @@ import java.time.DateTimeException;
 import java.time.ZoneId;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Writes and reads one column: converts, checks against the column's limits, and maps. */
 final class Codec {
-  private static final Logger LOG = LoggerFactory.getLogger(Codec.class);
+  private static final Log LOG = Log.of(Codec.class);
 
   private final SqlColumn column;
   private final String place;

@@ -5,6 +5,7 @@ import static io.afterimage.sql.BoundTable.list;
 
 import io.afterimage.change.Row;
 import io.afterimage.sql.BoundTable.Field;
+import io.afterimage.text.Log;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -17,12 +18,13 @@ import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** What all sessions do alike: transactions and single statements. Each adds its bulk paths. */
 abstract class JdbcSession implements Session {
-  private static final Logger LOG = LoggerFactory.getLogger(JdbcSession.class);
+  private static final Log LOG = Log.of(JdbcSession.class);
+
+  private static final int MOST_FETCHED = 1000;
+  private static final long FETCHED_BYTES = 8 << 20;
 
   private enum State {
     IDLE,
@@ -157,9 +159,9 @@ abstract class JdbcSession implements Session {
     }
   }
 
-  /** The number of rows to fetch at a time when a result is streamed. */
+  /** The number of rows to fetch first when a result is streamed, and their weight is unknown. */
   int fetchSize() {
-    return 1000;
+    return 10;
   }
 
   @Override
@@ -204,12 +206,18 @@ abstract class JdbcSession implements Session {
       statement.setFetchSize(fetchSize);
       bind(statement, parameters, values);
       try (ResultSet result = statement.executeQuery()) {
+        long heaviest = 0;
         while (result.next()) {
-          @Nullable Object[] row = new Object[readers.length];
-          for (int i = 0; i < row.length; i++) {
-            row[i] = readers[i].read(result, i + 1);
+          @Nullable Object[] cells = new Object[readers.length];
+          for (int i = 0; i < cells.length; i++) {
+            cells[i] = readers[i].read(result, i + 1);
           }
-          to.accept(new Row(row));
+          Row row = new Row(cells);
+          if (fetchSize > 0 && row.weight() > heaviest) {
+            heaviest = row.weight();
+            result.setFetchSize((int) Math.min(MOST_FETCHED, 1 + FETCHED_BYTES / heaviest));
+          }
+          to.accept(row);
         }
       }
     }

@@ -1,13 +1,12 @@
 package io.afterimage.sql;
 
+import io.afterimage.text.Log;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps a silent connection from hanging its thread, while a statement that is at work may take as
@@ -19,7 +18,7 @@ import org.slf4j.LoggerFactory;
  * connection is lost, in this way or another, it ends the server's session so that its locks go.
  */
 final class Watchdog {
-  private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
+  private static final Log LOG = Log.of(Watchdog.class);
   private static final int TICKS_TO_A_QUESTION = 8;
   private static final Duration BETWEEN_ATTEMPTS = Duration.ofSeconds(5);
   private static final Duration LONGEST_CLOSE = Duration.ofSeconds(1);

@@ -77,7 +77,7 @@ final class BatchWriter {
       catalog.prepare(table.getKey(), table.getValue());
     }
     for (int attempt = 1; ; attempt++) {
-      observer.prepare(session, catalog);
+      observer.prepare(session, catalog, tables::containsKey);
       try {
         return transactOnce(tables.keySet(), work);
       } catch (TableWork.NullsNeeded needed) {

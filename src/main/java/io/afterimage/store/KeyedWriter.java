@@ -15,6 +15,7 @@ import io.afterimage.change.Timeline;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.text.Log;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -24,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import io.afterimage.text.Log;
 
 /** Writes to a table with a key: reads each key's history, reduces, and writes the difference. */
 final class KeyedWriter implements TableWriter {

@@ -172,7 +172,8 @@ final class MultisetWriter implements TableWriter {
     bag.clear();
     SqlTable log = rows.byPosition();
     Position applied = Position.START;
-    List<Row> page = session.page(log, null, PAGE);
+    int limit = Math.min(PAGE, work.budget().entriesPerRead());
+    List<Row> page = session.page(log, null, limit);
     while (!page.isEmpty()) {
       List<Entry> entries =
           page.stream()
@@ -185,7 +186,7 @@ final class MultisetWriter implements TableWriter {
         applied = entry.position().isAfter(applied) ? entry.position() : applied;
       }
       Row last = page.get(page.size() - 1);
-      page = session.page(log, last.select(new int[] {0, 1}), PAGE);
+      page = session.page(log, last.select(new int[] {0, 1}), limit);
     }
     return rereads;
   }

@@ -210,7 +210,7 @@ public final class Rebuilder {
 
   private void refillViews(String name, StateObserver views) throws SQLException {
     for (int attempt = 1; ; attempt++) {
-      views.prepare(session, catalog);
+      views.prepare(session, catalog, table -> true);
       try {
         lock(name)
             .take(

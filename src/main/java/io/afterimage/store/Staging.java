@@ -17,6 +17,7 @@ import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.text.Log;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,7 +31,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import io.afterimage.text.Log;
 
 /**
  * Holds the changes of source transactions in the database until each transaction is complete. That

@@ -7,6 +7,7 @@ import io.afterimage.sql.Session;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Keeps something derived from the state in step with it, in the same transaction. */
 public interface StateObserver {
@@ -21,8 +22,11 @@ public interface StateObserver {
   /**
    * Runs before each batch, once its tables are ready and outside its transaction, and once when
    * the store opens. It may run DDL and commit, and must cost nothing when nothing changed.
+   *
+   * @param written whether a table is about to be written. Only then is a lock in the way a fault.
    */
-  default void prepare(Session session, Catalog catalog) throws SQLException {}
+  default void prepare(Session session, Catalog catalog, Predicate<String> written)
+      throws SQLException {}
 
   /** The tables to lock in order to write this one, itself among them. */
   default Set<String> lockedWith(String table) {

@@ -69,7 +69,7 @@ public final class Store {
       String connector)
       throws SQLException {
     catalog.upgrade(Bookkeeping.tables(session.dialect()));
-    observer.prepare(session, catalog);
+    observer.prepare(session, catalog, table -> true);
     Store store = new Store(session, catalog, options, observer, connector);
     if (!options.atomic()) {
       // What an earlier configuration staged is in Kafka's past, and nothing else would bring it.

@@ -4,6 +4,7 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
+import io.afterimage.text.Log;
 import io.afterimage.views.Registry.Entry;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -13,8 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Adds, rebuilds and retires views. Each step holds the lock on DDL and those of the view's tables.
@@ -22,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * a crash it is built again.
  */
 final class ViewBuilder {
-  private static final Logger LOG = LoggerFactory.getLogger(ViewBuilder.class);
+  private static final Log LOG = Log.of(ViewBuilder.class);
 
   private final Session session;
   private final Catalog catalog;

@@ -5,11 +5,13 @@ import io.afterimage.change.Row;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
 import io.afterimage.schema.OptionalIndexes;
+import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Fault;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.StateObserver;
+import io.afterimage.text.Log;
 import io.afterimage.views.Registry.Entry;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -23,9 +25,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps the database's views current as one store writes. Its own definitions are stored once, when
@@ -33,13 +34,16 @@ import org.slf4j.LoggerFactory;
  * every view right.
  */
 public final class Views implements StateObserver {
-  private static final Logger LOG = LoggerFactory.getLogger(Views.class);
+  private static final Log LOG = Log.of(Views.class);
 
   private final Map<String, ViewDefinition> configured = new TreeMap<>();
   private final @Nullable String connector;
   private final boolean mayIndexState;
   private final Map<String, ViewDefinition> parsed = new HashMap<>();
   private final Set<String> reportedWaiting = new HashSet<>();
+
+  /** The views whose readers were in the way. Only a write to their own tables tries again. */
+  private final Set<String> blocked = new HashSet<>();
 
   private @Nullable Session session;
   private boolean defined;
@@ -117,7 +121,8 @@ public final class Views implements StateObserver {
   }
 
   @Override
-  public void prepare(Session current, Catalog catalog) throws SQLException {
+  public void prepare(Session current, Catalog catalog, Predicate<String> written)
+      throws SQLException {
     if (!current.equals(session)) {
       kept = Map.of();
       catalog.ensure(bookkeeping(current.dialect()));
@@ -135,13 +140,30 @@ public final class Views implements StateObserver {
     read(catalog);
     boolean rebuilt = false;
     for (Entry entry : entries.values()) {
-      rebuilt |= repair(entry, builder, indexes);
+      if (blocked.contains(entry.name()) && !reads(entry, written)) {
+        continue;
+      }
+      try {
+        rebuilt |= repair(entry, builder, indexes);
+        blocked.remove(entry.name());
+      } catch (BlockedException e) {
+        blocked.add(entry.name());
+        if (reads(entry, written)) {
+          throw e;
+        }
+        rebuilt = true; // Where DDL commits, its entry has changed all the same.
+      }
     }
     if (rebuilt) {
       read(catalog);
     }
     load();
     outdated = false;
+  }
+
+  private boolean reads(Entry entry, Predicate<String> tables) {
+    return !entry.isRetired()
+        && Binder.layoutsOf(definition(entry), layouts).stream().map(Layout::name).anyMatch(tables);
   }
 
   private void define(ViewBuilder builder, Catalog catalog, OptionalIndexes indexes)

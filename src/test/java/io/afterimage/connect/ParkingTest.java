@@ -166,6 +166,27 @@ class ParkingTest {
     }
   }
 
+  @Test
+  void viewThatWaitsForAReaderHoldsUpOnlyItsOwnTables() throws SQLException {
+    try (TestDatabase database = Engine.POSTGRESQL.create();
+        Worker worker =
+            new Worker(database, "views=top", "views.top.sql=SELECT MAX(v) AS v FROM t");
+        Connection analyst = database.connect();
+        Statement statement = analyst.createStatement()) {
+      worker.produce(insert(1)).drain();
+      analyst.setAutoCommit(false);
+      statement.executeQuery("SELECT v FROM top").close();
+
+      worker.produce(create(2, row("id", 2, "v", 1.5)));
+      worker.pollUntil(() -> worker.status("").out().contains("t: parked"));
+      awaitOtherGoingOn(worker);
+
+      analyst.rollback();
+      worker.drain();
+      assertThat(database.lines("SELECT CAST(v AS float8) FROM top")).containsExactly("1.5");
+    }
+  }
+
   private static void awaitOtherGoingOn(Worker worker) {
     worker.produce(insert(1).table("other"));
     worker.pollUntil(

@@ -189,7 +189,7 @@ final class Worker implements AutoCloseable {
         .dontCatchUncaughtExceptions()
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(5))
-        .atMost(Duration.ofSeconds(90))
+        .atMost(Duration.ofSeconds(60))
         .until(
             () -> {
               poll();
