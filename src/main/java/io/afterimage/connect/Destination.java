@@ -127,7 +127,7 @@ final class Destination implements AutoCloseable {
     transact(
         open -> {
           left.clear();
-          left.addAll(open.checkpoints().fallBack(known));
+          left.addAll(open.checkpoints().fallBack(known, open.catalog()));
         });
     left.forEach(each -> monitor.marked(each.tables()));
     return left;

@@ -2,6 +2,8 @@ package io.afterimage.store;
 
 import io.afterimage.change.Row;
 import io.afterimage.change.Suspect.Reason;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.Checkpoint.Partition;
@@ -9,7 +11,9 @@ import io.afterimage.text.Log;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -101,7 +105,9 @@ public final class Checkpoints {
    * @param known each with where the task began, in case the partition has no row left
    * @return what the database holds in their place
    */
-  public List<Checkpoint> fallBack(Map<Checkpoint, Long> known) throws SQLException {
+  public List<Checkpoint> fallBack(Map<Checkpoint, Long> known, Catalog catalog)
+      throws SQLException {
+    waiveWhereLogsAreGone(catalog);
     Map<Partition, Checkpoint> found = read(known.keySet());
     List<Checkpoint> left = new ArrayList<>();
     for (Checkpoint lost : known.keySet()) {
@@ -124,6 +130,27 @@ public final class Checkpoints {
     }
     session.upsert(table, left.stream().map(this::row).toList());
     return left;
+  }
+
+  /**
+   * Whoever returns from another sink drops the logs first. That sink has applied what lies between
+   * the two offsets, so no task of the connector must go back for it.
+   */
+  private void waiveWhereLogsAreGone(Catalog catalog) throws SQLException {
+    Set<String> taken = new HashSet<>();
+    for (Layout layout : catalog.layouts()) {
+      if (session.ddl().inspect(layout.log().name()).isEmpty()) {
+        taken.add(layout.name());
+      }
+    }
+    List<Row> waived = new ArrayList<>();
+    for (Row row : Cells.under(session, table, connector)) {
+      Checkpoint stored = parse(row);
+      if (!Collections.disjoint(stored.tables(), taken)) {
+        waived.add(row(stored.next(Long.MAX_VALUE, null, Set.of()).inRevisionOf(stored)));
+      }
+    }
+    session.upsert(table, waived);
   }
 
   /** Makes the next task take Kafka's word for these partitions. */

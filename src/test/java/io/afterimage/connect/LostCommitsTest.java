@@ -197,6 +197,23 @@ class LostCommitsTest {
   }
 
   @Test
+  void whatAnotherSinkAppliedIsNotReadAgainOnceTheChangelogIsDropped() {
+    try (TestDatabase database = Engine.SQLITE.create();
+        Worker worker = new Worker(database)) {
+      worker.produce(insert(1).keyless()).drain().produce(insert(2).keyless());
+
+      worker.restart(
+          () -> {
+            worker.commitByHand(T, 2);
+            database.execute("INSERT INTO t (id, v) VALUES (2, 2)", "DROP TABLE t_changelog");
+          });
+      worker.drain().produce(insert(3).keyless()).drain();
+
+      assertThat(database.lines(IDS)).containsExactly("1", "2", "3");
+    }
+  }
+
+  @Test
   void replayUnderTheConnectorsNameStoresNoOffsetAndIsNoTask() {
     try (TestDatabase database = Engine.SQLITE.create()) {
       String event = "{\"op\":\"c\",\"source\":{\"table\":\"t\",\"lsn\":1},\"after\":{\"id\":1}}";
