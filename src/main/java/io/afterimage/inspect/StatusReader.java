@@ -119,7 +119,7 @@ public final class StatusReader {
   }
 
   private @Nullable RowCount count(TableName table) throws SQLException {
-    return session.ddl().inspect(table).isEmpty() ? null : RowCount.of(session, table, exactUpTo);
+    return session.ddl().exists(table) ? RowCount.of(session, table, exactUpTo) : null;
   }
 
   private TableStatus.Changes changes(TableName log) throws SQLException {

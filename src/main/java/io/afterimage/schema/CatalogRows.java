@@ -90,7 +90,7 @@ final class CatalogRows {
    * @throws OperatorException if that is a newer one
    */
   long format() throws SQLException {
-    if (session.ddl().inspect(FORMAT).isEmpty()) {
+    if (!session.ddl().exists(FORMAT)) {
       return 0;
     }
     String highest = "SELECT MAX(" + dialect.quote("version") + ") FROM " + dialect.quote(FORMAT);

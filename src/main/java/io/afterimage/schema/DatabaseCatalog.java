@@ -91,7 +91,7 @@ final class DatabaseCatalog implements Catalog {
 
   /** Nothing where the table exists. */
   static List<String> creation(Session session, SqlTable table) throws SQLException {
-    if (session.ddl().inspect(table.name()).isPresent()) {
+    if (session.ddl().exists(table.name())) {
       return List.of();
     }
     List<NewColumn> columns =

@@ -20,6 +20,9 @@ public interface Ddl {
   /** The table of exactly this name, or else the only one that differs from it in letter case. */
   Optional<ExistingTable> inspect(TableName table) throws SQLException;
 
+  /** Whether {@link #inspect} would find it. */
+  boolean exists(TableName table) throws SQLException;
+
   boolean viewExists(TableName view) throws SQLException;
 
   /** Whether values of this type can be written to and read from a column of that real type. */

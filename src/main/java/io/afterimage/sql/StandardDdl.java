@@ -42,17 +42,10 @@ abstract class StandardDdl implements Ddl {
 
   @Override
   public final Optional<ExistingTable> inspect(TableName wanted) throws SQLException {
-    List<TableName> found = candidates(wanted, false);
-    List<TableName> exact =
-        found.stream().filter(table -> table.name().equals(wanted.name())).toList();
-    if (exact.isEmpty() && found.size() != 1) {
+    TableName table = find(wanted).orElse(null);
+    if (table == null) {
       return Optional.empty();
     }
-    TableName table =
-        exact.stream()
-            .filter(wanted::equals)
-            .findFirst()
-            .orElse((exact.isEmpty() ? found : exact).get(0));
     TableName shown = wanted.schema() == null ? new TableName(null, table.name()) : table;
     try {
       return Optional.of(describe(table, shown));
@@ -61,6 +54,24 @@ abstract class StandardDdl implements Ddl {
           ? session.locks().blockedByWriters("Table " + shown + " cannot be read", table)
           : e;
     }
+  }
+
+  @Override
+  public final boolean exists(TableName table) throws SQLException {
+    return find(table).isPresent();
+  }
+
+  private Optional<TableName> find(TableName wanted) throws SQLException {
+    List<TableName> found = candidates(wanted, false);
+    List<TableName> exact =
+        found.stream().filter(table -> table.name().equals(wanted.name())).toList();
+    if (exact.isEmpty() && found.size() != 1) {
+      return Optional.empty();
+    }
+    return exact.stream()
+        .filter(wanted::equals)
+        .findFirst()
+        .or(() -> (exact.isEmpty() ? found : exact).stream().findFirst());
   }
 
   @Override

@@ -139,7 +139,7 @@ public final class Checkpoints {
   private void waiveWhereLogsAreGone(Catalog catalog) throws SQLException {
     Set<String> taken = new HashSet<>();
     for (Layout layout : catalog.layouts()) {
-      if (session.ddl().inspect(layout.log().name()).isEmpty()) {
+      if (!session.ddl().exists(layout.log().name())) {
         taken.add(layout.name());
       }
     }
@@ -155,7 +155,7 @@ public final class Checkpoints {
 
   /** Makes the next task take Kafka's word for these partitions. */
   public void forget(Collection<Partition> partitions) throws SQLException {
-    if (session.ddl().inspect(table.name()).isEmpty()) {
+    if (!session.ddl().exists(table.name())) {
       return;
     }
     List<Row> keys = partitions.stream().map(this::key).toList();

@@ -51,7 +51,7 @@ public final class TaskStates {
   }
 
   private boolean exist() throws SQLException {
-    return session.ddl().inspect(table.name()).isPresent();
+    return session.ddl().exists(table.name());
   }
 
   private List<TaskState> ofConnector(String connector) throws SQLException {

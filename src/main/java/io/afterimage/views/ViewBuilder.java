@@ -77,7 +77,7 @@ final class ViewBuilder {
             catalog.lock(tablesOf(old, catalog.layouts()));
             registry.put(old.with(null, old.helpers()));
             drop(old.helpers());
-            if (session.ddl().inspect(Binder.tableOf(name)).isEmpty() || old.helpers() == null) {
+            if (!session.ddl().exists(Binder.tableOf(name)) || old.helpers() == null) {
               registry.remove(name);
             } else {
               registry.put(Entry.retired(name));
@@ -90,7 +90,7 @@ final class ViewBuilder {
   private void build(@Nullable Entry old, Entry entry) throws SQLException {
     List<Layout> layouts = catalog.layouts();
     TableName table = Binder.tableOf(entry.name());
-    boolean exists = session.ddl().inspect(table).isPresent() || session.ddl().viewExists(table);
+    boolean exists = session.ddl().exists(table) || session.ddl().viewExists(table);
     if ((exists && entry.helpers() == null)
         || layouts.stream()
             .anyMatch(l -> l.state().name().toString().equalsIgnoreCase(entry.name()))) {

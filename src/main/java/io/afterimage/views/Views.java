@@ -83,10 +83,9 @@ public final class Views implements StateObserver {
   /** The queries, by name, of the views whose tables somebody dropped. Call it in a snapshot. */
   public static Map<String, String> dropped(Session session) throws SQLException {
     Map<String, String> dropped = new TreeMap<>();
-    if (session.ddl().inspect(bookkeeping(session.dialect()).name()).isPresent()) {
+    if (session.ddl().exists(bookkeeping(session.dialect()).name())) {
       for (Entry entry : new Registry(session).read().values()) {
-        if (entry.signature() != null
-            && session.ddl().inspect(Binder.tableOf(entry.name())).isEmpty()) {
+        if (entry.signature() != null && !session.ddl().exists(Binder.tableOf(entry.name()))) {
           dropped.put(entry.name(), entry.sql());
         }
       }
@@ -98,7 +97,7 @@ public final class Views implements StateObserver {
    * Compares each view that has a table with its query. Call it in a snapshot; it writes nothing.
    */
   public static List<ViewCheck> check(Session session, Catalog catalog) throws SQLException {
-    if (session.ddl().inspect(bookkeeping(session.dialect()).name()).isEmpty()) {
+    if (!session.ddl().exists(bookkeeping(session.dialect()).name())) {
       return List.of();
     }
     List<Layout> layouts = catalog.layouts();
@@ -198,8 +197,7 @@ public final class Views implements StateObserver {
   private boolean wasDropped(Entry entry) throws SQLException {
     session().beginSnapshot();
     try {
-      return entry.helpers() != null
-          && session().ddl().inspect(Binder.tableOf(entry.name())).isEmpty();
+      return entry.helpers() != null && !session().ddl().exists(Binder.tableOf(entry.name()));
     } finally {
       session().rollback();
     }
