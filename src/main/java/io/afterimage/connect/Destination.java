@@ -190,14 +190,12 @@ final class Destination implements AutoCloseable {
   }
 
   private static void commit(Session session, Step<Session> work) throws SQLException {
-    try {
-      session.begin();
-      work.accept(session);
-      session.commit();
-    } catch (SQLException | RuntimeException e) {
-      Transactions.rollBackAfter(session, e);
-      throw e;
-    }
+    Transactions.write(
+        session,
+        () -> {
+          work.accept(session);
+          return true;
+        });
   }
 
   /**

@@ -16,6 +16,19 @@ public final class Transactions {
     }
   }
 
+  /** Does the work in a transaction of its own, and commits. Call it outside a transaction. */
+  public static <T> T write(Session session, Ddl.Work<T> work) throws SQLException {
+    try {
+      session.begin();
+      T result = work.run();
+      session.commit();
+      return result;
+    } catch (SQLException | RuntimeException e) {
+      rollBackAfter(session, e);
+      throw e;
+    }
+  }
+
   /** Rolls back without letting a lost connection hide the failure that called for it. */
   public static void rollBackAfter(Session session, Exception failure) {
     try {

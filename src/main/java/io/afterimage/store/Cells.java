@@ -8,6 +8,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads typed values out of rows of our own tables. */
 final class Cells {
@@ -27,6 +31,13 @@ final class Cells {
 
   static Row row(Row row, int column) {
     return (Row) Objects.requireNonNull(row.get(column));
+  }
+
+  /** The names that are packed into that column. */
+  static Set<String> names(Row row, int column) {
+    return Stream.of(Packing.unpack(row.get(column)).toArray())
+        .map(String::valueOf)
+        .collect(Collectors.toCollection(TreeSet::new));
   }
 
   /** The stamp whose four values start at that column. */

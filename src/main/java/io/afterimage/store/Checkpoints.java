@@ -212,6 +212,6 @@ public final class Checkpoints {
         (Long) row.get(4),
         Cells.number(row, 5),
         Cells.number(row, 6),
-        TaskStates.names(row.get(7)));
+        Cells.names(row, 7));
   }
 }

@@ -34,19 +34,14 @@ final class TableLock {
 
   /** As {@link #take(Turn)}, holding the locks of all these tables. */
   <T> Optional<T> take(Set<String> tables, Turn<T> turn) throws SQLException {
-    try {
-      session.begin();
-      Layout layout = catalog.lock(tables).get(name);
-      Optional<T> result =
-          layout == null
+    return Transactions.write(
+        session,
+        () -> {
+          Layout layout = catalog.lock(tables).get(name);
+          return layout == null
               ? Optional.empty()
               : Optional.of(turn.run(new StoredTable(session, layout)));
-      session.commit();
-      return result;
-    } catch (SQLException | RuntimeException e) {
-      Transactions.rollBackAfter(session, e);
-      throw e;
-    }
+        });
   }
 
   /**

@@ -6,11 +6,7 @@ import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The tasks' last words, in {@code afterimage_tasks}. It works in the caller's transaction. */
 public final class TaskStates {
@@ -85,13 +81,7 @@ public final class TaskStates {
         (Long) row.get(2),
         Cells.number(row, 3),
         (String) row.get(4),
-        names(row.get(5)),
+        Cells.names(row, 5),
         parked);
-  }
-
-  static Set<String> names(@Nullable Object packed) {
-    return Stream.of(Packing.unpack(packed).toArray())
-        .map(String::valueOf)
-        .collect(Collectors.toCollection(TreeSet::new));
   }
 }
