@@ -70,7 +70,6 @@ class ArchitectureTest {
         .dependOnClassesThat(
             resideInAPackage(ROOT + "..")
                 .and(DescribedPredicate.not(in(name + " text " + MAY_USE.get(name)))))
-        .allowEmptyShould(true)
         .check(PRODUCT);
   }
 
