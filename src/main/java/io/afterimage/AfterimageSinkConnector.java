@@ -1,6 +1,6 @@
 package io.afterimage;
 
-import io.afterimage.config.Review;
+import io.afterimage.config.ConfigValidator;
 import io.afterimage.config.Settings;
 import io.afterimage.config.Version;
 import io.afterimage.connect.StoredOffsets;
@@ -33,12 +33,12 @@ public final class AfterimageSinkConnector extends SinkConnector {
 
   @Override
   public Config validate(Map<String, String> properties) {
-    return ConfigValidation.of(properties);
+    return ConnectionValidator.of(properties);
   }
 
   @Override
   public void start(Map<String, String> properties) {
-    Review review = new Review(properties);
+    ConfigValidator review = new ConfigValidator(properties);
     review.requireNoProblems();
     review.remarks().forEach(LOG::info);
     this.properties = new HashMap<>(properties);

@@ -8,7 +8,7 @@ import io.afterimage.schema.Catalogs;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.Sessions;
-import io.afterimage.store.StateObserver;
+import io.afterimage.store.StateWriteListener;
 import io.afterimage.store.Store;
 import io.afterimage.testkit.DatabaseServer;
 import io.afterimage.testkit.Dump;
@@ -154,7 +154,7 @@ class FormatMigrationTest {
         session,
         Catalogs.open(session, settings.schemaOptions()),
         settings.writeOptions(),
-        StateObserver.NONE);
+        StateWriteListener.NONE);
   }
 
   private static void assertFormat(TestDatabase db, int version) {

@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import io.afterimage.change.Spelt;
-import io.afterimage.schema.LogColumn;
+import io.afterimage.change.StableName;
+import io.afterimage.schema.ChangelogColumn;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -20,13 +20,13 @@ class SpellingTest {
               .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
               .importPackages("io.afterimage")
               .stream()
-              .filter(type -> type.isAssignableTo(Spelt.class))
+              .filter(type -> type.isAssignableTo(StableName.class))
               .map(JavaClass::reflect)
               .filter(Class::isEnum)
               .map(
                   type ->
                       Arrays.stream(type.getEnumConstants())
-                          .map(c -> ((Spelt) c).spelling())
+                          .map(c -> ((StableName) c).spelling())
                           .toList())
               .toList();
 
@@ -52,8 +52,8 @@ class SpellingTest {
 
   @Test
   void theChangelogKeepsItsColumnsInTheirOrder() {
-    assertThat(LogColumn.values())
-        .extracting(LogColumn::columnName)
+    assertThat(ChangelogColumn.values())
+        .extracting(ChangelogColumn::columnName)
         .startsWith(
             "position",
             "lsn",

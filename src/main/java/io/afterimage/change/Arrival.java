@@ -11,5 +11,5 @@ public enum Arrival {
   /** Superseded by its position, while all else says that it is new: positions started again. */
   RESTARTED,
   /** Seen before, or too old for a log without history to tell. */
-  REPEAT
+  DUPLICATE
 }

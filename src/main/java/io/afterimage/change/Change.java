@@ -5,8 +5,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One change event, whatever form it arrived in. Images follow {@code shape}, hold the key's values
- * too, and may hold {@link Missing#UNCHANGED}.
+ * One change event, whatever form it arrived in. Images follow {@code schema}, hold the key's
+ * values too, and may hold {@link Missing#UNCHANGED}.
  *
  * @param table the state table's name, as the name format gives it
  * @param key the values of {@code shape.key()}; empty for a truncate and where there is no key
@@ -16,50 +16,50 @@ import org.jspecify.annotations.Nullable;
  */
 public record Change(
     String table,
-    Shape shape,
+    RowSchema schema,
     Op op,
     Row key,
     @Nullable Row before,
     @Nullable Row after,
-    Origin origin,
+    SourceStream stream,
     SourcePosition position,
-    Stamp stamp,
+    SourceMetadata source,
     Set<Hint> hints,
-    @Nullable TransactionMark transaction,
-    Delivery delivery)
+    @Nullable TransactionMetadata transaction,
+    KafkaCoordinates coordinates)
     implements Event {
 
   /** This change with its values fitted to a table's columns. */
   public Change withRows(Row newKey, @Nullable Row newBefore, @Nullable Row newAfter) {
     return new Change(
         table,
-        shape,
+        schema,
         op,
         newKey,
         newBefore,
         newAfter,
-        origin,
+        stream,
         position,
-        stamp,
+        source,
         hints,
         transaction,
-        delivery);
+        coordinates);
   }
 
   public Change withOp(Op newOp) {
     return new Change(
         table,
-        shape,
+        schema,
         newOp,
         key,
         before,
         after,
-        origin,
+        stream,
         position,
-        stamp,
+        source,
         hints,
         transaction,
-        delivery);
+        coordinates);
   }
 
   public Change withHint(Hint hint) {
@@ -71,35 +71,35 @@ public record Change(
   Change withHints(Set<Hint> newHints) {
     return new Change(
         table,
-        shape,
+        schema,
         op,
         key,
         before,
         after,
-        origin,
+        stream,
         position,
-        stamp,
+        source,
         newHints,
         transaction,
-        delivery);
+        coordinates);
   }
 
   /** This change as it would be had its source given no position. */
   public Change orderedByOffset() {
-    String log = Origin.partitionLog(delivery.topic(), delivery.partition());
+    String log = SourceStream.partitionLog(coordinates.topic(), coordinates.partition());
     return new Change(
         table,
-        shape,
+        schema,
         op,
         key,
         before,
         after,
-        new Origin(log, origin.table(), origin.deletesByTombstone()),
-        SourcePosition.ofOffset(delivery.offset()),
-        stamp,
+        new SourceStream(log, stream.table(), stream.deletesByTombstone()),
+        SourcePosition.ofOffset(coordinates.offset()),
+        source,
         hints,
         transaction,
-        delivery);
+        coordinates);
   }
 
   /** The before-image, unless it may be made up. */
@@ -118,6 +118,6 @@ public record Change(
   /** Names the record and leaves the values out, so that it is safe to log. */
   @Override
   public String toString() {
-    return op + " of table " + table + " at " + delivery;
+    return op + " of table " + table + " at " + coordinates;
   }
 }

@@ -30,7 +30,7 @@ public record Derivation(
     List<Integer> absent,
     List<Integer> unknown,
     List<Integer> filled,
-    List<Carrier> carriers,
+    List<DeliveredRecord> carriers,
     @Nullable Integer partition,
     @Nullable Position rank,
     int major) {
@@ -112,7 +112,7 @@ public record Derivation(
         .with(Flag.BLANK_BEFORE);
   }
 
-  Derivation withCarriers(List<Carrier> records) {
+  Derivation withCarriers(List<DeliveredRecord> records) {
     return new Derivation(
         flags, unchanged, absent, unknown, filled, records, partition, rank, major);
   }
@@ -157,7 +157,7 @@ public record Derivation(
     addColumns(words, 'a', absent);
     addColumns(words, 'u', unknown);
     addColumns(words, 'f', filled);
-    carriers.forEach(carrier -> words.add(carrier.word()));
+    carriers.forEach(record -> words.add(record.word()));
     if (partition != null) {
       words.add("q" + partition);
     }
@@ -178,10 +178,10 @@ public record Derivation(
     }
     Set<Flag> flags = new HashSet<>();
     Map<Character, String> words = new HashMap<>();
-    List<Carrier> carriers = new ArrayList<>();
+    List<DeliveredRecord> records = new ArrayList<>();
     for (String word : text.split(" ", -1)) {
       if (word.charAt(0) == 'r') {
-        carriers.add(Carrier.parse(word));
+        records.add(DeliveredRecord.parse(word));
       } else {
         words.put(word.charAt(0), word.substring(1));
       }
@@ -199,7 +199,7 @@ public record Derivation(
         columns(words.get('a')),
         columns(words.get('u')),
         columns(words.get('f')),
-        carriers,
+        records,
         partition == null ? null : Integer.valueOf(partition),
         rank == null ? null : Position.ofNumbers(rank),
         Integer.parseInt(words.getOrDefault('w', "0")));

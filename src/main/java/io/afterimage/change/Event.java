@@ -1,6 +1,6 @@
 package io.afterimage.change;
 
 /** What one record means. */
-public sealed interface Event permits Change, TransactionEnd, Notice {
-  Delivery delivery();
+public sealed interface Event permits Change, TransactionEnd, ControlEvent {
+  KafkaCoordinates coordinates();
 }

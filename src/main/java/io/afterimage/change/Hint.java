@@ -1,7 +1,7 @@
 package io.afterimage.change;
 
 /** Facts about a change beyond its images. */
-public enum Hint implements Spelt {
+public enum Hint implements StableName {
   /** Half of a key change: the delete of the old key or the create of the new one. */
   KEY_CHANGE,
   /** A PostgreSQL delete whose before-image is blank beside the key, so it may be made up. */

@@ -4,7 +4,7 @@ package io.afterimage.change;
  * The families of column types. Each names the one Java class that holds its values, so that values
  * compare with {@code equals} wherever they came from.
  */
-public enum Kind implements Spelt {
+public enum Kind implements StableName {
   /** Only NULLs seen so far, without a schema. */
   UNKNOWN,
   /** {@code Boolean}. */

@@ -3,7 +3,7 @@ package io.afterimage.change;
 import org.jspecify.annotations.Nullable;
 
 /** What an event did. Where two changes of a key share a position, they happened in this order. */
-public enum Op implements Spelt {
+public enum Op implements StableName {
   READ("r", 0),
   TRUNCATE("t", 1),
   DELETE("d", 2),

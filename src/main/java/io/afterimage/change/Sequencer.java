@@ -9,23 +9,23 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps one key's entries in their true order as its changes arrive. Where positions order the
- * changes, the result depends only on which there are. {@link Ties} decides where they do not. The
- * entries may be an {@link Excerpt}, which must hold all that is looked at here.
+ * changes, the result depends only on which there are. {@link TieBreaker} decides where they do
+ * not. The entries may be an {@link HistoryExcerpt}, which must hold all that is looked at here.
  */
 final class Sequencer {
-  private final History stored;
+  private final HistoryWindow stored;
   private final TableRules rules;
-  private final List<Entry> entries;
+  private final List<ChangelogEntry> entries;
   private boolean touched;
 
-  Sequencer(History stored, TableRules rules) {
+  Sequencer(HistoryWindow stored, TableRules rules) {
     this.stored = stored;
     this.rules = rules;
     entries = new ArrayList<>(stored.open().size() + 2);
     if (stored.settled() != null) {
       entries.add(stored.settled());
     }
-    for (Entry entry : stored.open()) {
+    for (ChangelogEntry entry : stored.open()) {
       if (takes(entry)) {
         entries.add(entry);
       }
@@ -33,15 +33,15 @@ final class Sequencer {
   }
 
   /** Sweeps follow from the rest, and are found again. */
-  static boolean takes(Entry stored) {
+  static boolean takes(ChangelogEntry stored) {
     return !stored.has(Flag.SWEPT) || stored.has(Flag.PRUNED);
   }
 
-  List<Entry> entries() {
+  List<ChangelogEntry> entries() {
     return entries;
   }
 
-  Entry last() {
+  ChangelogEntry last() {
     return entries.get(entries.size() - 1);
   }
 
@@ -57,50 +57,53 @@ final class Sequencer {
     if (entries.isEmpty()) {
       return acceptNew(change, origin);
     }
-    if (Placement.wasOvertaken(change, entries)) {
-      Entry tombstone = entries.remove(entries.size() - 1);
+    if (PositionResolver.wasOvertaken(change, entries)) {
+      ChangelogEntry tombstone = entries.remove(entries.size() - 1);
       Arrival arrival = accept(change, origin);
-      boolean stays = arrival == Arrival.REPEAT;
+      boolean stays = arrival == Arrival.DUPLICATE;
       entries.add(
-          stays ? tombstone : Placement.behind(last(), tombstone, change.delivery(), rules));
+          stays
+              ? tombstone
+              : PositionResolver.behind(last(), tombstone, change.coordinates(), rules));
       return arrival;
     }
-    if (Placement.revives(change, last(), rules)) {
+    if (PositionResolver.revives(change, last(), rules)) {
       return append(
           withValuesOfCopy(change, origin),
           origin,
-          Placement.positionOf(change, origin, entries, rules));
+          PositionResolver.positionOf(change, origin, entries, rules));
     }
-    if (Placement.reach(change, origin, last(), rules).isAfter(last().position())) {
+    if (PositionResolver.reach(change, origin, last(), rules).isAfter(last().position())) {
       return acceptNew(change, origin);
     }
     Arrival arrival = acceptUnlessSeen(change, origin);
-    if (arrival == Arrival.REPEAT
+    if (arrival == Arrival.DUPLICATE
         && last().offset() != null
-        && Ties.mayHappenAgain(change, origin, last(), rules)
+        && TieBreaker.mayHappenAgain(change, origin, last(), rules)
         && !isCopyOfLast(change, origin)) {
       // Once its copy is forgotten, only the offset can tell that this record was dealt with.
-      entries.set(entries.size() - 1, last().asOf(change.delivery()));
+      entries.set(entries.size() - 1, last().asOf(change.coordinates()));
       touched = true;
     }
     return arrival;
   }
 
   private boolean isCopyOfLast(Change change, int origin) {
-    return Placement.hasIdentityOf(change, change.identity(), origin, last(), rules)
-        && Images.holds(last(), change, rules);
+    return PositionResolver.hasIdentityOf(change, change.identity(), origin, last(), rules)
+        && RowImages.holds(last(), change, rules);
   }
 
   /** A row that comes back behind its tombstone has no row before it to take large values from. */
   private Change withValuesOfCopy(Change change, int origin) {
     Position identity = change.identity();
-    for (Entry entry : Images.hasUnchanged(change.after()) ? entries : List.<Entry>of()) {
+    for (ChangelogEntry entry :
+        RowImages.hasUnchanged(change.after()) ? entries : List.<ChangelogEntry>of()) {
       if (entry.after() != null
-          && Placement.hasIdentityOf(change, identity, origin, entry, rules)) {
+          && PositionResolver.hasIdentityOf(change, identity, origin, entry, rules)) {
         return change.withRows(
             change.key(),
             change.before(),
-            Images.withUnchangedFrom(entry.after(), Objects.requireNonNull(change.after())));
+            RowImages.withUnchangedFrom(entry.after(), Objects.requireNonNull(change.after())));
       }
     }
     return change;
@@ -112,26 +115,26 @@ final class Sequencer {
     boolean reused = false;
     boolean lookedUp = false;
     for (int i = entries.size() - 1; i >= 0; i--) {
-      Entry entry = entries.get(i);
-      if (!Placement.hasIdentityOf(change, identity, origin, entry, rules)) {
+      ChangelogEntry entry = entries.get(i);
+      if (!PositionResolver.hasIdentityOf(change, identity, origin, entry, rules)) {
         continue;
       }
-      if (Images.holds(entry, change, rules)) {
+      if (RowImages.holds(entry, change, rules)) {
         return entry.position().epoch() == rules.epoch()
-                && Ties.happensAgain(change, origin, i, entries, rules)
+                && TieBreaker.happensAgain(change, origin, i, entries, rules)
             ? markedAsResent(append(change, origin, entry.ownPosition()))
-            : Arrival.REPEAT;
+            : Arrival.DUPLICATE;
       }
-      reused |= Restarts.reusesPosition(change, entry);
+      reused |= PositionResetDetector.reusesPosition(change, entry);
       // MongoDB looks a document up anew for each sending.
       lookedUp |= change.position().promise() == Promise.CLOCK;
     }
-    boolean undecided = Ties.isUndecided(change, origin, last(), rules);
+    boolean undecided = TieBreaker.isUndecided(change, origin, last(), rules);
     if (reused && !undecided) {
       return Arrival.RESTARTED;
     }
-    if (undecided && Ties.isForgottenCopy(change, last(), rules)) {
-      return Arrival.REPEAT;
+    if (undecided && TieBreaker.isForgottenCopy(change, last(), rules)) {
+      return Arrival.DUPLICATE;
     }
     boolean forgotten = !rules.remembers(entries);
     Arrival arrival = acceptNew(change, origin);
@@ -147,12 +150,12 @@ final class Sequencer {
   }
 
   private Arrival acceptNew(Change change, int origin) {
-    Position position = Placement.positionOf(change, origin, entries, rules);
+    Position position = PositionResolver.positionOf(change, origin, entries, rules);
     int next = entries.size();
     while (next > 0 && !position.isAfter(entries.get(next - 1).position())) {
       next--;
     }
-    if (next == entries.size() || Ties.comesLast(change, origin, entries, next, rules)) {
+    if (next == entries.size() || TieBreaker.comesLast(change, origin, entries, next, rules)) {
       return append(change, origin, position);
     }
     // Of changes with one position, the later record goes last.
@@ -160,59 +163,60 @@ final class Sequencer {
     while (index < entries.size()
         && entries.get(index).position().startsWith(position)
         && (index > next) == entries.get(index).has(Flag.TRAILING)
-        && Placement.follows(change, entries.get(index), rules)
-        && !Ties.fillsGap(change, entries.get(index), last(), rules)) {
+        && PositionResolver.follows(change, entries.get(index), rules)
+        && !TieBreaker.fillsGap(change, entries.get(index), last(), rules)) {
       index++;
     }
     if (index == entries.size()) {
       return append(change, origin, position);
     }
     Arrival arrival =
-        Ties.isUndecided(change, origin, last(), rules)
+        TieBreaker.isUndecided(change, origin, last(), rules)
             ? Arrival.LATE
-            : Restarts.ofLate(change, origin, entries, index, rules);
+            : PositionResetDetector.ofLate(change, origin, entries, index, rules);
     if (isForgottenBefore(index) && !isNeededByTombstones(change)) {
-      return arrival == Arrival.LATE ? Arrival.REPEAT : arrival;
+      return arrival == Arrival.LATE ? Arrival.DUPLICATE : arrival;
     }
-    insert(index, Images.entryOf(change, origin, position, rules), change);
+    insert(index, RowImages.entryOf(change, origin, position, rules), change);
     return arrival;
   }
 
   private Arrival acceptTombstone(Change change, int origin) {
-    int index = Placement.indexOfTombstone(change, entries);
-    Entry ended = index == 0 ? null : entries.get(index - 1);
+    int index = PositionResolver.indexOfTombstone(change, entries);
+    ChangelogEntry ended = index == 0 ? null : entries.get(index - 1);
     boolean idle =
         ended == null
             ? !entries.isEmpty()
-            : ended.isDelete() || !Placement.follows(change, ended, rules);
+            : ended.isDelete() || !PositionResolver.follows(change, ended, rules);
     if (idle || (index < entries.size() && isForgottenBefore(index))) {
-      return Arrival.REPEAT;
+      return Arrival.DUPLICATE;
     }
-    Entry sent =
-        Images.entryOf(change, origin, Position.START, rules).withFlag(Flag.TRAILING, true);
-    insert(index, Placement.behind(ended, sent, change.delivery(), rules), change);
+    ChangelogEntry sent =
+        RowImages.entryOf(change, origin, Position.START, rules).withFlag(Flag.TRAILING, true);
+    insert(index, PositionResolver.behind(ended, sent, change.coordinates(), rules), change);
     return index == entries.size() - 1 ? Arrival.NEW : Arrival.LATE;
   }
 
   /** Adds the key's newest change. */
   private Arrival append(Change change, int origin, Position position) {
-    Entry entry = Images.entryOf(change, origin, position, rules);
+    ChangelogEntry entry = RowImages.entryOf(change, origin, position, rules);
     if (!entries.isEmpty() && !position.isAfter(last().position())) {
-      entry = Placement.behind(last(), entry, change.delivery(), rules);
+      entry = PositionResolver.behind(last(), entry, change.coordinates(), rules);
     }
-    int index = DeferredKeys.indexOf(change, entries, adopted(), rules);
+    int index = DeferrableKeys.indexOf(change, entries, adopted(), rules);
     insert(index == 0 && stored.settled() != null ? entries.size() : index, entry, change);
-    return Restarts.ofNew(change, entry, rules);
+    return PositionResetDetector.ofNew(change, entry, rules);
   }
 
   /** Inserts an entry, and moves up whichever entries then stand no higher than the one before. */
-  private void insert(int index, Entry entry, Change cause) {
+  private void insert(int index, ChangelogEntry entry, Change cause) {
     touched = true;
     entries.add(index, entry);
     for (int i = Math.max(index, 1); i < entries.size(); i++) {
-      Entry previous = entries.get(i - 1);
+      ChangelogEntry previous = entries.get(i - 1);
       if (!entries.get(i).position().isAfter(previous.position())) {
-        entries.set(i, Placement.behind(previous, entries.get(i), cause.delivery(), rules));
+        entries.set(
+            i, PositionResolver.behind(previous, entries.get(i), cause.coordinates(), rules));
       } else if (i > index) {
         break;
       }
@@ -222,28 +226,28 @@ final class Sequencer {
   private boolean isForgottenBefore(int index) {
     // Before the key's move from another log, any earlier stay in this one may have been pruned.
     boolean moved =
-        index > 0 && !rules.sameLog(entries.get(index - 1).origin(), entries.get(index).origin());
+        index > 0 && !rules.sameLog(entries.get(index - 1).stream(), entries.get(index).stream());
     return !rules.remembers(entries.subList(moved ? 0 : index, index + 1));
   }
 
   /** A tombstone that follows on the change's partition must find it, or it ends a newer row. */
   private boolean isNeededByTombstones(Change change) {
-    return change.origin().deletesByTombstone()
-        && entries.stream().allMatch(entry -> entry.isFromOtherPartition(change.delivery()));
+    return change.stream().deletesByTombstone()
+        && entries.stream().allMatch(entry -> entry.isFromOtherPartition(change.coordinates()));
   }
 
   /** A row from before our time, as if a snapshot had read it at the very start. */
-  @Nullable Entry adopted() {
+  @Nullable ChangelogEntry adopted() {
     if (stored.adopted() == null) {
       return null;
     }
     // Among shards, only the key's own changes can tell whose row it is.
-    int origin = !entries.isEmpty() ? entries.get(0).origin() : rules.origins().size() > 1 ? -1 : 0;
-    return new Entry(
+    int origin = !entries.isEmpty() ? entries.get(0).stream() : rules.streams().size() > 1 ? -1 : 0;
+    return new ChangelogEntry(
         Position.of(0, 0),
         Op.READ,
         origin,
-        Stamp.NONE,
+        SourceMetadata.NONE,
         null,
         null,
         null,

@@ -6,22 +6,22 @@ import org.jspecify.annotations.Nullable;
  * A sign that a table differs from its source, or that nothing rules this out.
  *
  * @param column the first column that shows it, where one does
- * @param origin that of the row which the sign starts from
+ * @param stream that of the row which the sign starts from
  * @param since the position of the key's change before it; the start where there is none
  * @param position of the change that shows it; the start for a sign that is about no one key
  */
 public record Suspect(
-    Reason reason, @Nullable String column, int origin, Position since, Position position) {
+    Reason reason, @Nullable String column, int stream, Position since, Position position) {
 
   /** What one entry shows. */
-  public static Suspect at(Entry entry, Reason reason, @Nullable String column) {
+  public static Suspect at(ChangelogEntry entry, Reason reason, @Nullable String column) {
     return between(entry, entry, reason, column);
   }
 
   /** What two entries show together. */
   public static Suspect between(
-      Entry previous, Entry next, Reason reason, @Nullable String column) {
-    return new Suspect(reason, column, previous.origin(), previous.position(), next.position());
+      ChangelogEntry previous, ChangelogEntry next, Reason reason, @Nullable String column) {
+    return new Suspect(reason, column, previous.stream(), previous.position(), next.position());
   }
 
   /** Whether a change at that position falls between the two that show the sign. */
@@ -30,12 +30,12 @@ public record Suspect(
   }
 
   /** Whether the cut ends the row that the sign starts from. */
-  public boolean startsBelow(Cut cut) {
-    return cut.origin() == origin && cut.position().isAfter(since.inFirstGeneration());
+  public boolean startsBelow(TruncatePoint point) {
+    return point.stream() == stream && point.position().isAfter(since.inFirstGeneration());
   }
 
   /** What was seen, and what mends it. The spellings are stored. */
-  public enum Reason implements Spelt {
+  public enum Reason implements StableName {
     GAP(
         "a before-image is not the row that the previous change left, so a change was lost",
         "Read the topic again from before the loss, or take a snapshot of the table."),

@@ -6,26 +6,27 @@ import org.jspecify.annotations.Nullable;
 /**
  * What holds for all keys of a table.
  *
- * @param origins each at the place of its number
+ * @param streams each at the place of its number
  * @param keepsHistory false where only what ordering needs is kept for each key
  * @param deletes whether a delete removes its row from the state
  */
 public record TableRules(
     List<Column> columns,
     List<Integer> keyColumns,
-    Comparison comparison,
-    List<Origin> origins,
-    Cuts cuts,
+    RowEquality comparison,
+    List<SourceStream> streams,
+    TruncatePoints truncatePoints,
     int epoch,
     boolean keepsHistory,
     boolean deletes) {
 
   /** The lowest cut that ends the entry's row, if any does. */
-  public @Nullable Cut cutEnding(Entry entry) {
-    if (!cuts.isEmpty()) {
-      for (Cut cut : cuts.above(entry.origin(), entry.position().inFirstGeneration())) {
-        if (cut.ends(entry)) {
-          return cut;
+  public @Nullable TruncatePoint cutEnding(ChangelogEntry entry) {
+    if (!truncatePoints.isEmpty()) {
+      for (TruncatePoint point :
+          truncatePoints.above(entry.stream(), entry.position().inFirstGeneration())) {
+        if (point.ends(entry)) {
+          return point;
         }
       }
     }
@@ -33,19 +34,19 @@ public record TableRules(
   }
 
   /** The cut that ends an entry's row before the key's next entry, or with none, for good. */
-  public @Nullable Cut cutBetween(Entry entry, @Nullable Entry next) {
-    Cut cut = cutEnding(entry);
-    return cut == null || (next != null && !cut.precedes(next)) ? null : cut;
+  public @Nullable TruncatePoint cutBetween(ChangelogEntry entry, @Nullable ChangelogEntry next) {
+    TruncatePoint point = cutEnding(entry);
+    return point == null || (next != null && !point.precedes(next)) ? null : point;
   }
 
   /** Whether these entries are all that their key had from the first of them on. */
-  boolean remembers(List<Entry> entries) {
+  boolean remembers(List<ChangelogEntry> entries) {
     return keepsHistory && entries.stream().noneMatch(entry -> entry.has(Derivation.Flag.PRUNED));
   }
 
   /** Whether the positions of two origins can be compared. */
   boolean sameLog(int one, int other) {
-    return one == other || origins.get(one).log().equals(origins.get(other).log());
+    return one == other || streams.get(one).log().equals(streams.get(other).log());
   }
 
   /**
@@ -53,9 +54,9 @@ public record TableRules(
    *
    * @param entries the key's log, or its end, in order of position
    */
-  public @Nullable Entry reduce(List<Entry> entries) {
+  public @Nullable ChangelogEntry reduce(List<ChangelogEntry> entries) {
     for (int i = entries.size() - 1; i >= 0; i--) {
-      Entry entry = entries.get(i);
+      ChangelogEntry entry = entries.get(i);
       if (!entry.isDelete()) {
         return cutEnding(entry) == null ? entry : null;
       }

@@ -14,5 +14,5 @@ public record TransactionEnd(
     @Nullable Long commit,
     @Nullable Long tsMs,
     Map<String, Long> counts,
-    Delivery delivery)
+    KafkaCoordinates coordinates)
     implements Event {}

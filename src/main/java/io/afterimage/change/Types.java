@@ -47,7 +47,7 @@ public final class Types {
       return Type.arrayOf(parse(name.substring(0, name.length() - 2)));
     }
     String[] parts = name.split("[(,)]", -1);
-    Kind kind = Spelt.parse(Kind.class, parts[0]);
+    Kind kind = StableName.parse(Kind.class, parts[0]);
     return new Type(kind, bound(parts, 1), bound(parts, 2), null);
   }
 

@@ -2,8 +2,8 @@ package io.afterimage.cli;
 
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import io.afterimage.inspect.Moment;
-import io.afterimage.inspect.Past;
+import io.afterimage.inspect.AsOf;
+import io.afterimage.inspect.TimeTravel;
 import io.afterimage.store.StoredTable;
 import java.io.PrintWriter;
 import java.sql.SQLException;
@@ -85,7 +85,7 @@ final class AsOfCommand implements Runnable {
 
   private boolean print(ExistingDatabase database) throws SQLException {
     StoredTable stored = database.snapshotOf(table);
-    Past past = new Past(stored);
+    TimeTravel past = new TimeTravel(stored);
     PrintWriter out = command.commandLine().getOut();
     RowFormat format = new RowFormat(stored.layout().columns());
     TextTable lines = new TextTable(out, format.names());
@@ -103,13 +103,13 @@ final class AsOfCommand implements Runnable {
     return true;
   }
 
-  private Moment moment(StoredTable stored) throws SQLException {
+  private AsOf moment(StoredTable stored) throws SQLException {
     if (lsn != null) {
-      return Moment.atLsn(lsn, stored);
+      return AsOf.atLsn(lsn, stored);
     }
     return time != null
-        ? new Moment.AtTime(time.toEpochMilli())
-        : new Moment.AtPosition(Objects.requireNonNull(position));
+        ? new AsOf.AtTime(time.toEpochMilli())
+        : new AsOf.AtPosition(Objects.requireNonNull(position));
   }
 
   static final class LsnArgument implements ITypeConverter<Long> {

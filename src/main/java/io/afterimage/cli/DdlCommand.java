@@ -4,11 +4,11 @@ import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
 import io.afterimage.change.OperatorException;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.config.Settings;
 import io.afterimage.decode.Decoder;
 import io.afterimage.schema.DdlScript;
-import io.afterimage.schema.ShapeSurvey;
+import io.afterimage.schema.SchemaCollector;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
@@ -69,10 +69,10 @@ final class DdlCommand implements Callable<Integer> {
     List<String> stops = new ArrayList<>();
     List<String> statements;
     try (Session session = open(settings.connection(false))) {
-      Map<String, List<Shape>> tables = survey(properties, settings, err);
+      Map<String, List<RowSchema>> tables = survey(properties, settings, err);
       DdlScript script =
           new DdlScript(session, settings.schemaOptions(), bookkeeping(session.dialect()));
-      for (Map.Entry<String, List<Shape>> table : tables.entrySet()) {
+      for (Map.Entry<String, List<RowSchema>> table : tables.entrySet()) {
         script.add(table.getKey(), table.getValue()).ifPresent(stops::add);
       }
       statements = script.statements();
@@ -118,10 +118,10 @@ final class DdlCommand implements Callable<Integer> {
     }
   }
 
-  private Map<String, List<Shape>> survey(
+  private Map<String, List<RowSchema>> survey(
       Map<String, String> properties, Settings settings, PrintWriter err) {
     Decoder decoder = new Decoder(settings);
-    ShapeSurvey survey = new ShapeSurvey();
+    SchemaCollector survey = new SchemaCollector();
     try (var events =
         new EventReader(files, main.stdin(), properties, line -> err.println("warning: " + line))) {
       boolean more = true;

@@ -2,12 +2,12 @@ package io.afterimage.cli;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.afterimage.change.BeforeOrigin;
+import io.afterimage.change.BeforeImageOrigin;
+import io.afterimage.change.ChangelogEntry;
 import io.afterimage.change.Derivation.Flag;
-import io.afterimage.change.Entry;
 import io.afterimage.change.Row;
-import io.afterimage.change.Stamp;
-import io.afterimage.inspect.Past;
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.inspect.TimeTravel;
 import io.afterimage.schema.Layout;
 import io.afterimage.store.StoredTable;
 import java.io.PrintWriter;
@@ -74,7 +74,7 @@ final class HistoryCommand implements Runnable {
   private boolean print(ExistingDatabase database) throws SQLException {
     StoredTable stored = database.snapshotOf(table);
     Layout layout = stored.layout();
-    Past past = new Past(stored);
+    TimeTravel past = new TimeTravel(stored);
     Row wanted = new KeyArgument(command.commandLine(), layout).read(key);
     PrintWriter out = command.commandLine().getOut();
     RowFormat whole = new RowFormat(layout.columns());
@@ -99,35 +99,35 @@ final class HistoryCommand implements Runnable {
     return found;
   }
 
-  private static List<String> cells(Entry change, RowFormat values, int[] places) {
-    Stamp stamp = change.stamp();
+  private static List<String> cells(ChangelogEntry change, RowFormat values, int[] indexes) {
+    SourceMetadata source = change.source();
     Row after = change.after();
     List<String> cells = new ArrayList<>();
     cells.add(
-        stamp.millis() == 0 ? TextTable.NONE : Instant.ofEpochMilli(stamp.millis()).toString());
-    cells.add(Objects.toString(stamp.lsn(), TextTable.NONE));
+        source.millis() == 0 ? TextTable.NONE : Instant.ofEpochMilli(source.millis()).toString());
+    cells.add(Objects.toString(source.lsn(), TextTable.NONE));
     cells.add(change.op().code());
     cells.addAll(
         after == null
-            ? Collections.nCopies(places.length, TextTable.NONE)
-            : values.cells(after.select(places)));
+            ? Collections.nCopies(indexes.length, TextTable.NONE)
+            : values.cells(after.select(indexes)));
     cells.add(change.position().text());
     cells.add(String.join(", ", notes(change)));
     return cells;
   }
 
-  private static ObjectNode json(Entry change, RowFormat rows) {
-    Stamp stamp = change.stamp();
-    BeforeOrigin origin = change.beforeOrigin();
+  private static ObjectNode json(ChangelogEntry change, RowFormat rows) {
+    SourceMetadata source = change.source();
+    BeforeImageOrigin origin = change.beforeOrigin();
     ObjectNode json =
         JsonNodeFactory.instance
             .objectNode()
             .put("position", change.position().text())
-            .put("lsn", stamp.lsn())
+            .put("lsn", source.lsn())
             .put("op", change.op().code())
-            .put("ts_ms", stamp.tsMs())
-            .put("captured_ts_ms", stamp.capturedTsMs())
-            .put("txid", stamp.txid())
+            .put("ts_ms", source.tsMs())
+            .put("captured_ts_ms", source.capturedTsMs())
+            .put("txid", source.txid())
             .put("before_origin", origin == null ? null : origin.code());
     json.set("before", rows.json(change.before()));
     json.set("after", rows.json(change.after()));
@@ -135,7 +135,7 @@ final class HistoryCommand implements Runnable {
     return json;
   }
 
-  private static List<String> notes(Entry change) {
+  private static List<String> notes(ChangelogEntry change) {
     return NOTES.keySet().stream().filter(change::has).map(NOTES::get).toList();
   }
 }

@@ -40,11 +40,11 @@ final class KeyArgument {
     @Nullable Object[] values = new Object[columns.size()];
     for (String pair : pairs(arguments)) {
       int equals = pair.indexOf('=');
-      int place = equals < 0 ? -1 : placeOf(pair.substring(0, equals).strip());
-      if (place < 0 || values[place] != null) {
+      int index = equals < 0 ? -1 : placeOf(pair.substring(0, equals).strip());
+      if (index < 0 || values[index] != null) {
         throw wrongColumns();
       }
-      values[place] = value(columns.get(place), pair.substring(equals + 1));
+      values[index] = value(columns.get(index), pair.substring(equals + 1));
     }
     if (Arrays.asList(values).contains(null)) {
       throw wrongColumns();

@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.config.Settings;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
-import io.afterimage.store.Horizon;
 import io.afterimage.store.Pruner;
+import io.afterimage.store.RetentionHorizon;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -69,7 +69,7 @@ final class PruneCommand implements Runnable {
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
-  private record Pruned(String table, long removed, Optional<Horizon> horizon) {}
+  private record Pruned(String table, long removed, Optional<RetentionHorizon> horizon) {}
 
   @Override
   public void run() {
@@ -107,13 +107,15 @@ final class PruneCommand implements Runnable {
   private List<Pruned> prune(ExistingDatabase database, Instant limit) throws SQLException {
     Session session = database.session();
     List<Pruned> results = new ArrayList<>();
-    try (var progress = new Progress(command.commandLine().getErr(), main.terminal(), "changes")) {
+    try (var progress =
+        new ProgressLine(command.commandLine().getErr(), main.terminal(), "changes")) {
       LongConsumer counter = progress.counter();
       for (Layout layout : database.tables(tables)) {
         Pruner pruner = new Pruner(layout.name(), limit);
         pruner.finish(session, database.catalog(), counter);
         results.add(
-            new Pruned(layout.name(), pruner.removed(), Horizon.read(session, layout.name())));
+            new Pruned(
+                layout.name(), pruner.removed(), RetentionHorizon.read(session, layout.name())));
         session.rollback();
       }
     }

@@ -8,9 +8,9 @@ import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.Layout;
 import io.afterimage.schema.SchemaOptions;
 import io.afterimage.sql.Session;
-import io.afterimage.store.Difference.Way;
 import io.afterimage.store.Rebuilder;
 import io.afterimage.store.Rebuilder.Repairs;
+import io.afterimage.store.RowDifference.Way;
 import io.afterimage.views.Views;
 import java.io.PrintWriter;
 import java.sql.SQLException;
@@ -81,7 +81,7 @@ final class RebuildCommand implements Runnable {
     session.beginSnapshot();
     Views views = Views.of(Views.dropped(session), null, options.evolveState());
     session.rollback();
-    try (var progress = new Progress(command.commandLine().getErr(), main.terminal(), "rows")) {
+    try (var progress = new ProgressLine(command.commandLine().getErr(), main.terminal(), "rows")) {
       return new Rebuilder(session, catalog, progress.counter()).rebuild(layouts, views);
     }
   }

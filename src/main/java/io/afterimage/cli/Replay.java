@@ -31,13 +31,13 @@ final class Replay {
 
   private final Map<String, String> settings;
   private final Function<Consumer<String>, EventReader> input;
-  private final Progress progress;
+  private final ProgressLine progress;
   private final ConnectionOptions connection;
   private final int batchSize;
   private final boolean tolerant;
   private final ReplayContext context;
   private final AfterimageSinkTask task = new AfterimageSinkTask();
-  private final Places places = new Places();
+  private final EventLocations places = new EventLocations();
   private long rejected;
 
   /**
@@ -46,7 +46,7 @@ final class Replay {
   Replay(
       Map<String, String> settings,
       Function<Consumer<String>, EventReader> input,
-      Progress progress) {
+      ProgressLine progress) {
     this.settings = settings;
     this.input = input;
     this.progress = progress;

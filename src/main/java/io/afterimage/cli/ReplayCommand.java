@@ -58,7 +58,8 @@ final class ReplayCommand implements Runnable {
   public void run() {
     Map<String, String> settings = config.load();
     Replay.Outcome outcome;
-    try (var progress = new Progress(command.commandLine().getErr(), main.terminal(), "records")) {
+    try (var progress =
+        new ProgressLine(command.commandLine().getErr(), main.terminal(), "records")) {
       outcome =
           new Replay(
                   settings,

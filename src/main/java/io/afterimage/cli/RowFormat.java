@@ -22,8 +22,8 @@ record RowFormat(List<Column> columns) {
         : of(layout, layout.keyColumns());
   }
 
-  static RowFormat of(Layout layout, int[] places) {
-    return new RowFormat(IntStream.of(places).mapToObj(layout.columns()::get).toList());
+  static RowFormat of(Layout layout, int[] indexes) {
+    return new RowFormat(IntStream.of(indexes).mapToObj(layout.columns()::get).toList());
   }
 
   List<String> names() {
@@ -55,7 +55,7 @@ record RowFormat(List<Column> columns) {
     return json;
   }
 
-  private String cell(int place, @Nullable Object value) {
-    return value == null ? "NULL" : Values.text(columns.get(place).type(), value);
+  private String cell(int index, @Nullable Object value) {
+    return value == null ? "NULL" : Values.text(columns.get(index).type(), value);
   }
 }

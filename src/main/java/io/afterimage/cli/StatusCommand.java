@@ -67,7 +67,8 @@ final class StatusCommand implements Callable<Integer> {
     if (exact) {
       database.session().allowLongStatements();
     }
-    try (var progress = new Progress(command.commandLine().getErr(), main.terminal(), "tables")) {
+    try (var progress =
+        new ProgressLine(command.commandLine().getErr(), main.terminal(), "tables")) {
       return StatusReader.read(
           database.session(),
           database.catalog(),

@@ -3,7 +3,7 @@ package io.afterimage.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.afterimage.change.Stamp;
+import io.afterimage.change.SourceMetadata;
 import io.afterimage.inspect.RowCount;
 import io.afterimage.inspect.Status;
 import io.afterimage.inspect.TableStatus;
@@ -53,7 +53,7 @@ final class StatusJson {
     count(json, "rows", table.rows());
     count(json, "changelog_rows", table.changelogRows());
     var progress = table.progress();
-    Stamp latest = progress == null ? Stamp.NONE : progress.latest();
+    SourceMetadata latest = progress == null ? SourceMetadata.NONE : progress.latest();
     Lag lag = table.lag();
     json.put("position", progress == null ? null : progress.highest().text())
         .put("lsn", latest.lsn())

@@ -1,16 +1,16 @@
 package io.afterimage.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.afterimage.inspect.Suspected;
-import io.afterimage.store.Suspicion;
+import io.afterimage.inspect.SuspectReport;
+import io.afterimage.store.SuspectSummary;
 import java.util.stream.Collectors;
 
 /** Prints suspect marks, the same in every command. */
 final class SuspectFormat {
   private SuspectFormat() {}
 
-  static void json(ObjectNode json, Suspected suspected) {
-    Suspicion suspicion = suspected.suspicion();
+  static void json(ObjectNode json, SuspectReport suspected) {
+    SuspectSummary suspicion = suspected.suspicion();
     json.put("reason", suspicion.reason().label())
         .put("column", suspicion.column())
         .put("remedy", suspicion.reason().remedy())
@@ -21,13 +21,13 @@ final class SuspectFormat {
   }
 
   /** What follows the table's name on a line. */
-  static String text(Suspected suspected) {
-    Suspicion suspicion = suspected.suspicion();
+  static String text(SuspectReport suspected) {
+    SuspectSummary suspicion = suspected.suspicion();
     return "suspect, %s.%s %s"
         .formatted(suspicion.cause(), keys(suspected), suspicion.reason().remedy());
   }
 
-  private static String keys(Suspected suspected) {
+  private static String keys(SuspectReport suspected) {
     if (suspected.keys().isEmpty()) {
       return "";
     }

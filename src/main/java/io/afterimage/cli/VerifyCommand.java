@@ -109,7 +109,7 @@ final class VerifyCommand implements Callable<Integer> {
   private Verification verify(ExistingDatabase database) throws SQLException {
     Session session = database.session();
     session.allowLongStatements();
-    try (var progress = new Progress(command.commandLine().getErr(), main.terminal(), "rows")) {
+    try (var progress = new ProgressLine(command.commandLine().getErr(), main.terminal(), "rows")) {
       LongConsumer counter = progress.counter();
       // First, so that a wrong URL is told at once.
       List<Findings> againstSource =

@@ -4,10 +4,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.inspect.Findings;
-import io.afterimage.inspect.Suspected;
+import io.afterimage.inspect.SuspectReport;
 import io.afterimage.inspect.Verification;
-import io.afterimage.store.Difference;
-import io.afterimage.store.Difference.Way;
+import io.afterimage.store.RowDifference;
+import io.afterimage.store.RowDifference.Way;
 import io.afterimage.views.ViewCheck;
 
 /** What verify found, for scripts. Every field is always there. */
@@ -44,7 +44,7 @@ final class VerifyJson {
     json.put("gaps", findings.gapCount()).put("suspects", findings.suspectCount());
     RowFormat identity = RowFormat.ofIdentity(findings.layout());
     ArrayNode listed = json.putArray("findings");
-    for (Difference difference : findings.differences()) {
+    for (RowDifference difference : findings.differences()) {
       ObjectNode item = listed.addObject().put("kind", difference.way().label());
       item.set("key", identity.json(difference.id()));
       item.put("copies", difference.copies());
@@ -56,7 +56,7 @@ final class VerifyJson {
       item.put("previous_position", gap.previous().text()).put("position", gap.next().text());
       findings.names(gap.columns()).forEach(item.putArray("columns")::add);
     }
-    for (Suspected suspected : findings.suspects()) {
+    for (SuspectReport suspected : findings.suspects()) {
       SuspectFormat.json(listed.addObject().put("kind", "suspect"), suspected);
     }
     findings.notes().forEach(json.putArray("notes")::add);

@@ -3,8 +3,8 @@ package io.afterimage.cli;
 import io.afterimage.inspect.Findings;
 import io.afterimage.inspect.Findings.Check;
 import io.afterimage.inspect.Verification;
-import io.afterimage.store.Difference;
-import io.afterimage.store.Difference.Way;
+import io.afterimage.store.RowDifference;
+import io.afterimage.store.RowDifference.Way;
 import io.afterimage.views.ViewCheck;
 import java.io.PrintWriter;
 import java.util.ArrayList;
@@ -65,7 +65,7 @@ final class VerifyText {
     RowFormat identity = RowFormat.ofIdentity(findings.layout());
     String truth = findings.check() == Check.SOURCE ? "the source" : "the changelog";
     List<String> lines = new ArrayList<>();
-    for (Difference difference : findings.differences()) {
+    for (RowDifference difference : findings.differences()) {
       String what =
           switch (difference.way()) {
             case MISSING -> "is missing, by " + truth;

@@ -349,7 +349,7 @@ enum Setting {
         unlessUnset,
         Importance.LOW,
         "The same as `" + key + "`.",
-        Peers.GROUP,
+        OtherSinks.GROUP,
         def.names().size(),
         Width.MEDIUM,
         alias);

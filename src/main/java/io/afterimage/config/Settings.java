@@ -29,7 +29,7 @@ public final class Settings {
 
   static final String TOPICS_REGEX = "topics.regex";
 
-  private final Values values;
+  private final SettingLookup values;
   private final TableNaming naming;
 
   /**
@@ -38,8 +38,8 @@ public final class Settings {
    * @throws ConfigException naming every setting that is wrong
    */
   public Settings(Map<String, String> properties) {
-    new Review(properties).requireNoProblems();
-    values = new Values(properties);
+    new ConfigValidator(properties).requireNoProblems();
+    values = new SettingLookup(properties);
     boolean keepDots =
         values.peer() == Peer.CONFLUENT
             || values.text(Setting.TABLE_NAMING).endsWith(TableNaming.PASSTHROUGH);
@@ -51,7 +51,7 @@ public final class Settings {
     for (Setting setting : Setting.values()) {
       setting.defineIn(def);
     }
-    Peers.defineIn(def);
+    OtherSinks.defineIn(def);
     return def;
   }
 
@@ -78,10 +78,11 @@ public final class Settings {
 
   public SchemaOptions schemaOptions() {
     boolean evolves = values.choice(Setting.EVOLUTION).equals("basic");
-    String quote = values.given(Peers.QUOTE_SQL, values.flag(Setting.QUOTE) ? "always" : "never");
+    String quote =
+        values.given(OtherSinks.QUOTE_SQL, values.flag(Setting.QUOTE) ? "always" : "never");
     return new SchemaOptions(
-        values.flag(Peers.AUTO_CREATE, evolves),
-        values.flag(Peers.AUTO_EVOLVE, evolves),
+        values.flag(OtherSinks.AUTO_CREATE, evolves),
+        values.flag(OtherSinks.AUTO_EVOLVE, evolves),
         values.flag(Setting.CHANGELOG),
         values.text(Setting.CHANGELOG_NAME),
         values.flag(Setting.CHANGELOG_VIEWS),
@@ -136,12 +137,12 @@ public final class Settings {
   }
 
   public int maxRetries() {
-    int attempts = Integer.parseInt(values.given(Peers.ATTEMPTS, "1"));
+    int attempts = Integer.parseInt(values.given(OtherSinks.ATTEMPTS, "1"));
     return (int) Math.max(values.number(Setting.RETRIES), attempts - 1);
   }
 
   public Duration retryBackoff() {
-    long least = Long.parseLong(values.given(Peers.ATTEMPT_BACKOFF, "0"));
+    long least = Long.parseLong(values.given(OtherSinks.ATTEMPT_BACKOFF, "0"));
     return Duration.ofMillis(Math.max(values.number(Setting.BACKOFF), least));
   }
 
@@ -186,7 +187,7 @@ public final class Settings {
 
   /** The topics that are named; none under a pattern. */
   public List<String> topics() {
-    return Values.split(values.given("topics", ""));
+    return SettingLookup.split(values.given("topics", ""));
   }
 
   public String connectorName() {

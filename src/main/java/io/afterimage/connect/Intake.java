@@ -2,9 +2,9 @@ package io.afterimage.connect;
 
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
-import io.afterimage.change.Delivery;
+import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
-import io.afterimage.change.Notice;
+import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.TransactionEnd;
 import io.afterimage.config.Settings;
@@ -17,15 +17,20 @@ import org.apache.kafka.connect.sink.SinkRecord;
 /** Decodes records on Connect's thread, and picks out those that the writer must see. */
 final class Intake {
   private final Settings settings;
-  private final Partitions partitions;
-  private final DeadLetters deadLetters;
-  private final Monitor monitor;
+  private final OffsetTracker partitions;
+  private final DeadLetterQueue deadLetters;
+  private final TaskMonitor monitor;
   private final Decoder decoder;
   private final boolean atomic;
   private final boolean tolerant;
-  private final BlindSpots blindSpots = new BlindSpots(Log.of(BlindSpots.class)::warn);
+  private final CaptureGapWarnings blindSpots =
+      new CaptureGapWarnings(Log.of(CaptureGapWarnings.class)::warn);
 
-  Intake(Settings settings, Partitions partitions, DeadLetters deadLetters, Monitor monitor) {
+  Intake(
+      Settings settings,
+      OffsetTracker partitions,
+      DeadLetterQueue deadLetters,
+      TaskMonitor monitor) {
     this.settings = settings;
     this.partitions = partitions;
     this.deadLetters = deadLetters;
@@ -38,51 +43,51 @@ final class Intake {
   /**
    * Adds the record's parcel, if it has one.
    *
-   * @throws TableFault if it cannot be read, and that fails the task
+   * @throws TableWriteException if it cannot be read, and that fails the task
    */
-  void read(SinkRecord record, List<Parcel> parcels) {
+  void read(SinkRecord record, List<PendingRecord> records) {
     List<Event> events;
     try {
       events = decoder.decodeAll(record);
     } catch (BadRecordException | OperatorException e) {
-      unreadable(record, e, parcels);
+      unreadable(record, e, records);
       return;
     }
     Event first = events.get(0);
     blindSpots.see(first);
     if (first instanceof Change
         || (atomic && first instanceof TransactionEnd)
-        || (first instanceof Notice notice && notice.isHeartbeat())) {
-      Parcel parcel = Parcel.of(events, tolerant ? record : null);
-      if (partitions.receive(parcel.delivery, parcel)) {
-        parcels.add(parcel);
+        || (first instanceof ControlEvent event && event.isHeartbeat())) {
+      PendingRecord pending = PendingRecord.of(events, tolerant ? record : null);
+      if (partitions.receive(pending.coordinates, pending)) {
+        records.add(pending);
       }
-    } else if (partitions.receive(first.delivery(), null)) {
+    } else if (partitions.receive(first.coordinates(), null)) {
       monitor.passedOver();
     }
   }
 
-  private void unreadable(SinkRecord record, RuntimeException error, List<Parcel> parcels) {
+  private void unreadable(SinkRecord record, RuntimeException error, List<PendingRecord> records) {
     int number = Objects.requireNonNullElse(record.originalKafkaPartition(), 0);
-    Delivery at =
-        new Delivery(record.originalTopic(), number, record.originalKafkaOffset(), null, 0);
+    KafkaCoordinates at =
+        new KafkaCoordinates(record.originalTopic(), number, record.originalKafkaOffset(), null, 0);
     boolean bad = error instanceof BadRecordException;
     String cause = (bad ? "Cannot read the record at " + at + ": " : "") + error.getMessage();
-    Parcel parcel = Parcel.unreadable(at, tableOf(record, at), cause);
-    if (!partitions.receive(at, parcel)) {
+    PendingRecord pending = PendingRecord.unreadable(at, tableOf(record, at), cause);
+    if (!partitions.receive(at, pending)) {
       return;
     }
     if (bad && tolerant) {
-      deadLetters.add(parcel, record, cause);
+      deadLetters.add(pending, record, cause);
     } else if (settings.parksTables()) {
-      parcels.add(parcel);
+      records.add(pending);
     } else {
-      throw new TableFault(cause);
+      throw new TableWriteException(cause);
     }
   }
 
   /** The best guess that there is without the record's own word. */
-  private String tableOf(SinkRecord record, Delivery at) {
+  private String tableOf(SinkRecord record, KafkaCoordinates at) {
     return settings
         .tableFor(record.topic())
         .or(() -> partitions.tablesOf(at.topic(), at.partition()).stream().sorted().findFirst())

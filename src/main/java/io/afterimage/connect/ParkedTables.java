@@ -16,25 +16,25 @@ final class ParkedTables {
   private static final class Table {
     final long sinceTsMs = System.currentTimeMillis();
     final Backoff backoff = new Backoff();
-    List<Parcel> kept = new ArrayList<>();
-    TableFault fault;
+    List<PendingRecord> kept = new ArrayList<>();
+    TableWriteException fault;
 
     /** Whether it is being tried in this round. */
     boolean released;
 
-    Table(TableFault fault) {
+    Table(TableWriteException fault) {
       this.fault = fault;
     }
   }
 
   private final boolean parksFaults;
   private final long maxBytes;
-  private final Partitions partitions;
-  private final Monitor monitor;
+  private final OffsetTracker partitions;
+  private final TaskMonitor monitor;
   private final Map<String, Table> tables = new LinkedHashMap<>();
   private long bytes;
 
-  ParkedTables(Settings settings, Partitions partitions, Monitor monitor) {
+  ParkedTables(Settings settings, OffsetTracker partitions, TaskMonitor monitor) {
     parksFaults = settings.parksTables();
     maxBytes = settings.batchBytes();
     this.partitions = partitions;
@@ -42,14 +42,14 @@ final class ParkedTables {
   }
 
   /** Throws a fault that must fail the task. */
-  void requireTolerable(TableFault fault) {
+  void requireTolerable(TableWriteException fault) {
     if (!fault.blocked && !parksFaults) {
       throw fault;
     }
   }
 
   /** Parks the table, or throws. */
-  void park(String name, TableFault fault, long tookNanos) {
+  void park(String name, TableWriteException fault, long tookNanos) {
     requireTolerable(fault);
     Table table = tables.computeIfAbsent(name, unused -> new Table(fault));
     table.fault = fault;
@@ -67,32 +67,32 @@ final class ParkedTables {
   }
 
   /** Takes the parcels of parked tables, which must come in order, and gives the others. */
-  List<Parcel> keep(List<Parcel> parcels) {
+  List<PendingRecord> keep(List<PendingRecord> records) {
     if (tables.isEmpty()) {
-      return parcels;
+      return records;
     }
-    List<Parcel> others = new ArrayList<>();
-    for (Parcel parcel : parcels) {
-      Table table = tables.get(parcel.table);
+    List<PendingRecord> others = new ArrayList<>();
+    for (PendingRecord pending : records) {
+      Table table = tables.get(pending.table);
       if (table == null || table.released) {
-        others.add(parcel);
-      } else if (bytes + parcel.bytes > maxBytes && !table.kept.isEmpty()) {
-        partitions.parkAt(parcel);
-      } else if (!parcel.done) {
-        table.kept.add(parcel);
-        bytes += parcel.bytes;
+        others.add(pending);
+      } else if (bytes + pending.bytes > maxBytes && !table.kept.isEmpty()) {
+        partitions.parkAt(pending);
+      } else if (!pending.done) {
+        table.kept.add(pending);
+        bytes += pending.bytes;
       }
     }
     return others;
   }
 
   /** The parcels of each table whose turn it is. It is free again unless they park it anew. */
-  List<List<Parcel>> release() {
-    List<List<Parcel>> due = new ArrayList<>();
+  List<List<PendingRecord>> release() {
+    List<List<PendingRecord>> due = new ArrayList<>();
     for (Table table : tables.values()) {
-      if (table.backoff.isDue() || table.kept.stream().allMatch(parcel -> parcel.done)) {
+      if (table.backoff.isDue() || table.kept.stream().allMatch(pending -> pending.done)) {
         due.add(table.kept);
-        bytes -= table.kept.stream().mapToLong(parcel -> parcel.bytes).sum();
+        bytes -= table.kept.stream().mapToLong(pending -> pending.bytes).sum();
         table.kept = new ArrayList<>();
         table.released = true;
       }

@@ -19,7 +19,7 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.slf4j.MDC;
 
 /**
- * Decodes records on Connect's thread and hands them to the {@link Writer}. A slow or absent
+ * Decodes records on Connect's thread and hands them to the {@link WriterLoop}. A slow or absent
  * database pauses the consumer and never keeps it from polling.
  */
 public final class Pipeline implements AutoCloseable {
@@ -37,24 +37,28 @@ public final class Pipeline implements AutoCloseable {
   private static final long IDLE_POLL_MS = 1000;
 
   private final SinkTaskContext context;
-  private final Monitor monitor;
-  private final Partitions partitions = new Partitions();
-  private final Throttle throttle;
-  private final Backlog backlog;
-  private final DeadLetters deadLetters;
+  private final TaskMonitor monitor;
+  private final OffsetTracker partitions = new OffsetTracker();
+  private final Backpressure throttle;
+  private final RecordBuffer buffer;
+  private final DeadLetterQueue deadLetters;
   private final Intake intake;
   private final Thread thread;
 
   private Pipeline(
-      Settings settings, SinkTaskContext context, Destination.Opener opener, Monitor monitor) {
+      Settings settings,
+      SinkTaskContext context,
+      RetryingWriter.Opener opener,
+      TaskMonitor monitor) {
     this.context = context;
     this.monitor = monitor;
-    throttle = new Throttle(context);
-    backlog = new Backlog(settings.batchSize(), settings.batchBytes());
-    deadLetters = new DeadLetters(context.errantRecordReporter(), partitions, monitor);
+    throttle = new Backpressure(context);
+    buffer = new RecordBuffer(settings.batchSize(), settings.batchBytes());
+    deadLetters = new DeadLetterQueue(context.errantRecordReporter(), partitions, monitor);
     intake = new Intake(settings, partitions, deadLetters, monitor);
-    Destination destination = new Destination(settings, opener, monitor);
-    Writer writer = new Writer(settings, backlog, partitions, destination, deadLetters, monitor);
+    RetryingWriter destination = new RetryingWriter(settings, opener, monitor);
+    WriterLoop writer =
+        new WriterLoop(settings, buffer, partitions, destination, deadLetters, monitor);
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     thread =
         new Thread(
@@ -70,8 +74,8 @@ public final class Pipeline implements AutoCloseable {
     return start(settings, context, Sessions::open);
   }
 
-  static Pipeline start(Settings settings, SinkTaskContext context, Destination.Opener opener) {
-    Monitor monitor = new Monitor(settings.connectorName(), settings.taskId());
+  static Pipeline start(Settings settings, SinkTaskContext context, RetryingWriter.Opener opener) {
+    TaskMonitor monitor = new TaskMonitor(settings.connectorName(), settings.taskId());
     try {
       Pipeline pipeline = new Pipeline(settings, context, opener, monitor);
       pipeline.thread.start();
@@ -86,7 +90,7 @@ public final class Pipeline implements AutoCloseable {
   public void open(Collection<TopicPartition> assigned) {
     partitions.open(assigned);
     throttle.opened(assigned);
-    steer(!backlog.hasRoom());
+    steer(!buffer.hasRoom());
   }
 
   public void close(Collection<TopicPartition> revoked) {
@@ -94,22 +98,22 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public void put(Collection<SinkRecord> records) {
-    backlog.throwIfFailed();
-    List<Parcel> parcels = new ArrayList<>(records.size());
+    buffer.throwIfFailed();
+    List<PendingRecord> parcels = new ArrayList<>(records.size());
     try {
       for (SinkRecord record : records) {
         intake.read(record, parcels);
       }
     } catch (ConnectException e) {
       // The records before a bad one are good, and whoever looks into it will want them there.
-      backlog.add(parcels);
-      await(backlog::isSettled, WAIT_TO_FAIL);
-      backlog.fail(e);
-      backlog.throwIfFailed();
+      buffer.add(parcels);
+      await(buffer::isSettled, WAIT_TO_FAIL);
+      buffer.fail(e);
+      buffer.throwIfFailed();
     }
-    backlog.add(parcels);
-    boolean full = !await(backlog::hasRoom, WAIT_FOR_ROOM);
-    backlog.throwIfFailed();
+    buffer.add(parcels);
+    boolean full = !await(buffer::hasRoom, WAIT_FOR_ROOM);
+    buffer.throwIfFailed();
     seek();
     steer(full);
   }
@@ -129,7 +133,7 @@ public final class Pipeline implements AutoCloseable {
     }
     held.addAll(partitions.parked());
     throttle.pause(full, held);
-    context.timeout(backlog.isSettled() && !starting ? IDLE_POLL_MS : BUSY_POLL_MS);
+    context.timeout(buffer.isSettled() && !starting ? IDLE_POLL_MS : BUSY_POLL_MS);
   }
 
   /**
@@ -138,8 +142,8 @@ public final class Pipeline implements AutoCloseable {
   public Map<TopicPartition, OffsetAndMetadata> written(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
     partitions.consumed(consumed);
-    backlog.ask();
-    await(backlog::isSettled, WAIT_FOR_WRITES);
+    buffer.ask();
+    await(buffer::isSettled, WAIT_FOR_WRITES);
     // The next poll is as long as the commit interval, unless it is told otherwise.
     context.timeout(BUSY_POLL_MS);
     return partitions.committable(consumed);
@@ -147,13 +151,13 @@ public final class Pipeline implements AutoCloseable {
 
   /** Waits until every record so far is done or must come again, or throws what stopped that. */
   public void flush() {
-    backlog.flushing(true);
-    backlog.ask();
-    while (!await(backlog::isEmpty, WAIT_TO_FAIL)) {
-      backlog.throwIfFailed();
+    buffer.flushing(true);
+    buffer.ask();
+    while (!await(buffer::isEmpty, WAIT_TO_FAIL)) {
+      buffer.throwIfFailed();
     }
-    backlog.flushing(false);
-    backlog.throwIfFailed();
+    buffer.flushing(false);
+    buffer.throwIfFailed();
     seek();
   }
 
@@ -165,8 +169,8 @@ public final class Pipeline implements AutoCloseable {
   @Override
   public void close() {
     monitor.close();
-    await(backlog::isSettled, WAIT_TO_STOP);
-    backlog.stop();
+    await(buffer::isSettled, WAIT_TO_STOP);
+    buffer.stop();
     thread.interrupt();
     try {
       thread.join(WAIT_TO_STOP.toMillis());
@@ -179,9 +183,9 @@ public final class Pipeline implements AutoCloseable {
   private boolean await(BooleanSupplier condition, Duration patience) {
     long deadline = System.nanoTime() + patience.toNanos();
     try {
-      while (backlog.failure() == null) {
+      while (buffer.failure() == null) {
         deadLetters.send();
-        if (backlog.await(condition, BETWEEN_LETTERS)) {
+        if (buffer.await(condition, BETWEEN_LETTERS)) {
           return true;
         } else if (System.nanoTime() - deadline >= 0) {
           break;
@@ -189,9 +193,9 @@ public final class Pipeline implements AutoCloseable {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      backlog.fail(new ConnectException("Interrupted while waiting for the database.", e));
+      buffer.fail(new ConnectException("Interrupted while waiting for the database.", e));
     } catch (ConnectException e) {
-      backlog.fail(e);
+      buffer.fail(e);
     }
     return false;
   }

@@ -1,6 +1,6 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.Notice;
+import io.afterimage.change.ControlEvent;
 import java.util.regex.Pattern;
 
 /** Finds the foreign keys whose actions MySQL and MariaDB keep out of the binlog. */
@@ -11,12 +11,12 @@ final class Cascades {
   private Cascades() {}
 
   /** What a schema-change record tells of. */
-  static Notice.Topic topicOf(Object schemaChange) {
+  static ControlEvent.Subject topicOf(Object schemaChange) {
     String connector = Fields.text(Fields.get(schemaChange, "source"), "connector");
     String ddl = Fields.text(schemaChange, "ddl");
     boolean binlog = "mysql".equals(connector) || "mariadb".equals(connector);
     return binlog && ddl != null && ACTION.matcher(ddl).find()
-        ? Notice.Topic.SILENT_CASCADE
-        : Notice.Topic.SCHEMA_CHANGE;
+        ? ControlEvent.Subject.SILENT_CASCADE
+        : ControlEvent.Subject.SCHEMA_CHANGE;
   }
 }

@@ -3,8 +3,8 @@ package io.afterimage.decode;
 import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.change.BadRecordException;
+import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
-import io.afterimage.change.Notice;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.Settings;
 import java.util.List;
@@ -18,14 +18,14 @@ public final class Decoder {
   private final FlatRows flatRows;
   private final DmsMessages dms;
   private final Payloads payloads = new Payloads();
-  private final Changes changes;
+  private final ChangeBuilder changes;
   private final boolean refusesForeign;
 
   public Decoder(Settings settings) {
     DecodeOptions options = settings.decodeOptions();
     flatRows = new FlatRows(options);
     dms = new DmsMessages(options);
-    changes = new Changes(options, payloads);
+    changes = new ChangeBuilder(options, payloads);
     refusesForeign = options.foreign() == DecodeOptions.Foreign.REFUSE;
   }
 
@@ -52,12 +52,16 @@ public final class Decoder {
     }
     if (Envelopes.isEnvelope(payload.schema(), value)) {
       return orNotice(
-          Envelopes.read(value, payload.schema()), Notice.Topic.LOGICAL_MESSAGE, value, record);
+          Envelopes.read(value, payload.schema()),
+          ControlEvent.Subject.LOGICAL_MESSAGE,
+          value,
+          record);
     }
     if (DmsMessages.isMessage(value)) {
-      return orNotice(dms.read(value, record.topic()), Notice.Topic.SCHEMA_CHANGE, value, record);
+      return orNotice(
+          dms.read(value, record.topic()), ControlEvent.Subject.SCHEMA_CHANGE, value, record);
     }
-    Event aside = Asides.read(value, payload.schema(), record);
+    Event aside = ControlRecords.read(value, payload.schema(), record);
     if (aside != null) {
       return List.of(aside);
     }
@@ -73,7 +77,9 @@ public final class Decoder {
   }
 
   private List<Event> orNotice(
-      @Nullable Draft draft, Notice.Topic about, Object value, SinkRecord record) {
-    return draft == null ? List.of(Asides.notice(about, value, record)) : changes.of(draft, record);
+      @Nullable RawChange raw, ControlEvent.Subject about, Object value, SinkRecord record) {
+    return raw == null
+        ? List.of(ControlRecords.notice(about, value, record))
+        : changes.of(raw, record);
   }
 }

@@ -2,7 +2,7 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.afterimage.change.Delivery;
+import io.afterimage.change.KafkaCoordinates;
 import java.nio.charset.StandardCharsets;
 import org.apache.kafka.connect.header.Header;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -17,11 +17,11 @@ final class Deliveries {
 
   private Deliveries() {}
 
-  static Delivery of(SinkRecord record, long rowBytes) {
-    Limits.checkBytes(rowBytes);
+  static KafkaCoordinates of(SinkRecord record, long rowBytes) {
+    RecordLimits.checkBytes(rowBytes);
     Header header = record.headers().lastWithName("__debezium.context.runId");
     Object run = header == null ? null : valueOf(header);
-    return new Delivery(
+    return new KafkaCoordinates(
         record.originalTopic(),
         partition(record),
         record.originalKafkaOffset(),

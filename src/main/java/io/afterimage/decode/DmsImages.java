@@ -28,7 +28,7 @@ final class DmsImages {
    */
   Parted part(@Nullable Object data, Collection<String> key) {
     List<String> names = Fields.names(data);
-    if (columns.size() < 2 * Limits.COLUMNS) {
+    if (columns.size() < 2 * RecordLimits.COLUMNS) {
       columns.addAll(names);
     }
     List<String> copied = names.stream().filter(name -> Fields.has(data, PREFIX + name)).toList();

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Op;
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.decode.Draft.Form;
+import io.afterimage.decode.RawChange.Form;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** The messages that AWS Database Migration Service writes to Kafka. */
 final class DmsMessages {
   private final DecodeOptions options;
-  private final Cache<List<String>, List<String>> announcedKeys = new Cache<>(Limits.CACHED);
-  private final Cache<List<String>, DmsImages> images = new Cache<>(Limits.CACHED);
-  private final Cache<String, String> tableOfTopic = new Cache<>(Limits.CACHED);
+  private final Cache<List<String>, List<String>> announcedKeys = new Cache<>(RecordLimits.CACHED);
+  private final Cache<List<String>, DmsImages> images = new Cache<>(RecordLimits.CACHED);
+  private final Cache<String, String> tableOfTopic = new Cache<>(RecordLimits.CACHED);
 
   DmsMessages(DecodeOptions options) {
     this.options = options;
@@ -31,7 +31,7 @@ final class DmsMessages {
   }
 
   /** Null for a control record that changes no row, and for the service's own tables. */
-  @Nullable Draft read(Object message, String topic) {
+  @Nullable RawChange read(Object message, String topic) {
     Object metadata = Fields.get(message, "metadata");
     String schema = requireNonNullElse(Fields.text(metadata, "schema-name"), "");
     String table = requireNonNullElse(Fields.text(metadata, "table-name"), "");
@@ -63,8 +63,8 @@ final class DmsMessages {
     source.put("txid", Fields.get(metadata, "transaction-id"));
     Instant committed = time(metadata, "commit-timestamp");
     source.put("ts_ms", committed == null ? captured : (Long) committed.toEpochMilli());
-    source.put(Scheme.DMS_TIME, made);
-    return new Draft(Form.DMS, op, before, after, null, source, captured, null, key);
+    source.put(PositionFormat.DMS_TIME, made);
+    return new RawChange(Form.DMS, op, before, after, null, source, captured, null, key);
   }
 
   private static @Nullable Op opOf(@Nullable Object metadata) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Op;
-import io.afterimage.decode.Draft.Form;
+import io.afterimage.decode.RawChange.Form;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.connect.data.Schema;
@@ -54,7 +54,7 @@ final class Envelopes {
   }
 
   /** Null for a logical message, which changes no row. */
-  static @Nullable Draft read(Object value, @Nullable Schema schema) {
+  static @Nullable RawChange read(Object value, @Nullable Schema schema) {
     String code = Fields.text(value, "op");
     if (LOGICAL_MESSAGE.equals(code)) {
       return null;
@@ -72,8 +72,8 @@ final class Envelopes {
       captured = Fields.number(value, "ts_ms");
     }
     Object transaction = Fields.get(value, "transaction");
-    if (Documents.areFrom(source)) {
-      return Documents.read(value, op, source, captured, transaction);
+    if (MongoEnvelopes.areFrom(source)) {
+      return MongoEnvelopes.read(value, op, source, captured, transaction);
     }
     if (op != Op.DELETE && op != Op.TRUNCATE && !Fields.isObject(after)) {
       throw new BadRecordException(
@@ -85,7 +85,7 @@ final class Envelopes {
       throw new BadRecordException("The envelope's before is not a row. Check the producer.");
     }
     Schema rowSchema = Fields.structSchema(schema, after == null ? "before" : "after");
-    return new Draft(
+    return new RawChange(
         Form.ENVELOPE, op, before, after, rowSchema, source, captured, transaction, null);
   }
 }

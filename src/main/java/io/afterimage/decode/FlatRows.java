@@ -3,7 +3,7 @@ package io.afterimage.decode;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Op;
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.decode.Draft.Form;
+import io.afterimage.decode.RawChange.Form;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +69,7 @@ final class FlatRows {
         || field.startsWith("__transaction_");
   }
 
-  Draft read(Object row, @Nullable Schema schema, SinkRecord record) {
+  RawChange read(Object row, @Nullable Schema schema, SinkRecord record) {
     Map<String, @Nullable Object> source = headers(record);
     for (String field : Fields.names(row)) {
       if (field.startsWith("__")) {
@@ -92,17 +92,17 @@ final class FlatRows {
   }
 
   /** A tombstone, unless its headers say that it stands for a delete, and where that belongs. */
-  Draft withoutValue(SinkRecord record) {
+  RawChange withoutValue(SinkRecord record) {
     Map<String, @Nullable Object> source = headers(record);
     boolean placed =
-        Scheme.of(source, Op.DELETE) != Scheme.OFFSET
+        PositionFormat.of(source, Op.DELETE) != PositionFormat.OFFSET
             || options.positionFields().stream().anyMatch(source::containsKey);
     return placed
         ? draft(Form.BARE_ROW, Op.DELETE, null, null, null, source)
         : draft(Form.BARE_ROW, Op.TOMBSTONE, null, null, null, Map.of());
   }
 
-  private static Draft draft(
+  private static RawChange draft(
       Form form,
       Op op,
       @Nullable Object before,
@@ -113,7 +113,7 @@ final class FlatRows {
     Object order = source.get("transaction_total_order");
     Object transaction =
         id == null || order == null ? null : Map.of("id", id, "total_order", order);
-    return new Draft(
+    return new RawChange(
         form,
         op,
         before,

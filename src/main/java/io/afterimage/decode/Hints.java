@@ -2,7 +2,7 @@ package io.afterimage.decode;
 
 import io.afterimage.change.Hint;
 import io.afterimage.change.Op;
-import io.afterimage.decode.Draft.Form;
+import io.afterimage.decode.RawChange.Form;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
@@ -19,12 +19,12 @@ final class Hints {
 
   private Hints() {}
 
-  static Set<Hint> of(Draft draft, SinkRecord record) {
+  static Set<Hint> of(RawChange raw, SinkRecord record) {
     int bits = 0;
-    Op op = draft.op();
+    Op op = raw.op();
     if (op == Op.READ) {
       bits =
-          switch (String.valueOf(Fields.get(draft.source(), "snapshot"))) {
+          switch (String.valueOf(Fields.get(raw.source(), "snapshot"))) {
             case "first" -> bit(Hint.SNAPSHOT_FIRST);
             case "first_in_data_collection" -> bit(Hint.SNAPSHOT_START);
             case "true" -> bit(Hint.SNAPSHOT_ROW);
@@ -35,7 +35,7 @@ final class Hints {
     } else if ((op == Op.CREATE || op == Op.DELETE) && Deliveries.isHalfOfKeyChange(record)) {
       bits = bit(Hint.KEY_CHANGE);
     }
-    if (draft.rowSchema() == null && draft.after() != null && leavesNullsOut(draft)) {
+    if (raw.rowSchema() == null && raw.after() != null && leavesNullsOut(raw)) {
       bits |= bit(Hint.SPARSE);
     }
     return SETS.get(bits);
@@ -50,8 +50,8 @@ final class Hints {
   }
 
   /** Debezium spells every NULL of a table's row out; other writers of JSON often do not. */
-  private static boolean leavesNullsOut(Draft draft) {
-    return draft.form() != Form.ENVELOPE;
+  private static boolean leavesNullsOut(RawChange raw) {
+    return raw.form() != Form.ENVELOPE;
   }
 
   private static int bit(Hint hint) {

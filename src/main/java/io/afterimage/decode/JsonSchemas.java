@@ -20,7 +20,7 @@ final class JsonSchemas {
   }
 
   private static Schema read(@Nullable Object json, int depth) {
-    Limits.checkDepth(depth);
+    RecordLimits.checkDepth(depth);
     Schema.Type type = typeOf(Fields.text(json, "type"));
     Map<String, String> parameters = new HashMap<>();
     if (Fields.get(json, "parameters") instanceof Map<?, ?> given) {

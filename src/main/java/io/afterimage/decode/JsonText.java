@@ -20,8 +20,8 @@ final class JsonText {
               JsonFactory.builder()
                   .streamReadConstraints(
                       StreamReadConstraints.builder()
-                          .maxNestingDepth(Limits.DEPTH)
-                          .maxStringLength(Limits.BYTES)
+                          .maxNestingDepth(RecordLimits.DEPTH)
+                          .maxStringLength(RecordLimits.BYTES)
                           .build())
                   .build())
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
@@ -48,7 +48,7 @@ final class JsonText {
     } catch (StreamConstraintsException e) {
       throw new BadRecordException(
           "The value's JSON is past a limit: it may nest "
-              + Limits.DEPTH
+              + RecordLimits.DEPTH
               + " levels deep, and a number may have 1000 digits.");
     } catch (IOException e) {
       JsonLocation at = e instanceof JsonProcessingException json ? json.getLocation() : null;
@@ -70,12 +70,12 @@ final class JsonText {
   private static @Nullable Object read(Object text) throws IOException {
     try {
       if (text instanceof String string) {
-        Limits.checkBytes(string.length());
+        RecordLimits.checkBytes(string.length());
         return READER.readValue(
             string.indexOf(BYTE_ORDER_MARK) == 0 ? string.substring(1) : string);
       }
       byte[] bytes = Scalars.binary(text);
-      Limits.checkBytes(bytes.length);
+      RecordLimits.checkBytes(bytes.length);
       return READER.readValue(bytes);
     } catch (NumberFormatException e) {
       throw new IOException("A number is out of range", e);

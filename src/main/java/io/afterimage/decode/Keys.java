@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.DecodeOptions.Habits;
-import io.afterimage.decode.Draft.Form;
+import io.afterimage.decode.RawChange.Form;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,25 +24,25 @@ final class Keys {
 
   private final DecodeOptions options;
   private final Payloads payloads;
-  private final Cache<Map<String, Schema>, Schema> structs = new Cache<>(Limits.CACHED);
+  private final Cache<Map<String, Schema>, Schema> structs = new Cache<>(RecordLimits.CACHED);
 
   Keys(DecodeOptions options, Payloads payloads) {
     this.options = options;
     this.payloads = payloads;
   }
 
-  RecordKey of(Draft draft, Route route, SinkRecord record) {
-    List<String> wanted = route.keyFields().isEmpty() ? draft.rowKey() : route.keyFields();
+  RecordKey of(RawChange raw, Route route, SinkRecord record) {
+    List<String> wanted = route.keyFields().isEmpty() ? raw.rowKey() : route.keyFields();
     return switch (options.keyMode()) {
       case NONE -> new RecordKey(Payload.NONE, List.of(), false);
       case RECORD_VALUE ->
           new RecordKey(
-              draft.form() == Form.DOCUMENT ? Documents.key(objectIn(record)) : objectIn(record),
+              raw.form() == Form.DOCUMENT ? MongoEnvelopes.key(objectIn(record)) : objectIn(record),
               wanted,
               false);
       case RECORD_HEADER -> new RecordKey(headers(record), wanted, false);
       case KAFKA -> coordinates(record);
-      case RECORD_KEY -> recordKey(draft, wanted, record);
+      case RECORD_KEY -> recordKey(raw, wanted, record);
     };
   }
 
@@ -51,22 +51,22 @@ final class Keys {
     return Fields.isObject(key.value()) ? key : Payload.NONE;
   }
 
-  private RecordKey recordKey(Draft draft, @Nullable List<String> wanted, SinkRecord record) {
+  private RecordKey recordKey(RawChange raw, @Nullable List<String> wanted, SinkRecord record) {
     boolean single = wanted != null && wanted.size() == 1;
     // The other sinks store a text key whole, even if it is JSON.
     Payload key = payloads.ofKey(record, options.habits() == Habits.OWN || !single);
     Object value = key.value();
-    if (draft.form() == Form.DOCUMENT) {
-      return new RecordKey(Documents.key(key), wanted, false);
+    if (raw.form() == Form.DOCUMENT) {
+      return new RecordKey(MongoEnvelopes.key(key), wanted, false);
     }
     if (value == null || Fields.isObject(value)) {
       return new RecordKey(key, wanted, false);
     }
-    if (wanted == null || !single || draft.form() == Form.DMS) {
+    if (wanted == null || !single || raw.form() == Form.DMS) {
       return new RecordKey(Payload.NONE, wanted, true);
     }
     String name = wanted.get(0);
-    if (draft.image() == null && options.habits() == Habits.OWN && value instanceof String text) {
+    if (raw.image() == null && options.habits() == Habits.OWN && value instanceof String text) {
       // The rows may hold this key as a number. If they hold text, a number converts to it.
       Object typed = INTEGER.matcher(text).matches() ? (Object) Long.parseLong(text) : text;
       return new RecordKey(new Payload(null, Map.of(name, typed)), wanted, true);

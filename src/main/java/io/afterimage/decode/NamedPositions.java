@@ -34,19 +34,19 @@ final class NamedPositions {
   }
 
   /** Sources with a position of their own keep it, unless their events have the named fields. */
-  boolean applyTo(Draft draft, Scheme recognised) {
+  boolean applyTo(RawChange raw, PositionFormat recognised) {
     if (fields.isEmpty()) {
       return false;
     }
     for (String field : fields) {
       if (field.equals(KAFKA_OFFSET)
           ? fields.size() == 1
-          : Fields.get(draft.source(), field) != null) {
+          : Fields.get(raw.source(), field) != null) {
         return true;
       }
     }
-    if ((recognised == Scheme.OFFSET || recognised == Scheme.TIMESTAMP)
-        && (draft.op() == Op.CREATE || draft.op() == Op.UPDATE)) {
+    if ((recognised == PositionFormat.OFFSET || recognised == PositionFormat.TIMESTAMP)
+        && (raw.op() == Op.CREATE || raw.op() == Op.UPDATE)) {
       throw new BadRecordException(
           "The record has no value in "
               + String.join(" or ", fields)
@@ -74,7 +74,7 @@ final class NamedPositions {
                 || value instanceof Short
                 || value instanceof Byte);
     Long lsn = single ? Scalars.integer(requireNonNull(value)) : null;
-    return new Place(Scheme.NAMED, SourcePosition.of(Promise.SHARED, major), lsn);
+    return new Place(PositionFormat.NAMED, SourcePosition.of(Promise.SHARED, major), lsn);
   }
 
   /** The first part sets NULL, negative numbers, other numbers and text apart, in that order. */

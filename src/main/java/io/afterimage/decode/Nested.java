@@ -18,18 +18,18 @@ import org.jspecify.annotations.Nullable;
 final class Nested {
   private Nested() {}
 
-  static Codec array(Codec element) {
-    return new Codec(Type.arrayOf(element.type()), value -> elements(value, element));
+  static FieldCodec array(FieldCodec element) {
+    return new FieldCodec(Type.arrayOf(element.type()), value -> elements(value, element));
   }
 
   /** An array whose elements are themselves nested. */
-  static Codec list(Codec element) {
+  static FieldCodec list(FieldCodec element) {
     Type array = Type.arrayOf(element.type());
-    return Codec.of(Kind.JSON, value -> Values.json(array, elements(value, element)));
+    return FieldCodec.of(Kind.JSON, value -> Values.json(array, elements(value, element)));
   }
 
-  static Codec struct(Map<String, Codec> fields) {
-    return Codec.of(
+  static FieldCodec struct(Map<String, FieldCodec> fields) {
+    return FieldCodec.of(
         Kind.JSON,
         value -> {
           if (!Fields.isObject(value)) {
@@ -42,8 +42,8 @@ final class Nested {
   }
 
   /** Keys are sorted, so that equal maps give equal text. */
-  static Codec map(Codec keys, Codec values) {
-    return Codec.of(
+  static FieldCodec map(FieldCodec keys, FieldCodec values) {
+    return FieldCodec.of(
         Kind.JSON,
         value -> {
           Map<String, String> members = new TreeMap<>();
@@ -59,7 +59,7 @@ final class Nested {
 
   /** The JSON text of a value that has no schema. */
   static String untyped(@Nullable Object value, int depth) {
-    Limits.checkDepth(depth);
+    RecordLimits.checkDepth(depth);
     if (value instanceof Collection<?> elements) {
       List<String> texts = new ArrayList<>(elements.size());
       elements.forEach(element -> texts.add(untyped(element, depth + 1)));
@@ -81,7 +81,7 @@ final class Nested {
     return Values.json(type, value == null ? null : Untyped.read(type, value));
   }
 
-  private static List<@Nullable Object> elements(Object value, Codec element) {
+  private static List<@Nullable Object> elements(Object value, FieldCodec element) {
     if (!(value instanceof Collection<?> given)) {
       throw new IllegalArgumentException("Not an array");
     }
@@ -105,7 +105,7 @@ final class Nested {
     return map.entrySet();
   }
 
-  private static String json(Codec codec, @Nullable Object value) {
+  private static String json(FieldCodec codec, @Nullable Object value) {
     return Values.json(codec.type(), codec.read(value));
   }
 

@@ -17,7 +17,7 @@ final class Payloads {
   private final Cache<Object, Schema> schemas = new Cache<>(256);
 
   /** The topics whose messages come in a {@code payload} with no usable schema beside it. */
-  private final Cache<String, Boolean> wrapping = new Cache<>(Limits.CACHED);
+  private final Cache<String, Boolean> wrapping = new Cache<>(RecordLimits.CACHED);
 
   /** The record's value: null, a struct or a map. */
   Payload ofValue(SinkRecord record) {
@@ -54,7 +54,7 @@ final class Payloads {
   private static boolean isMessage(Object value, @Nullable Schema schema, SinkRecord record) {
     return Envelopes.isEnvelope(schema, value)
         || DmsMessages.isMessage(value)
-        || Asides.read(value, schema, record) != null;
+        || ControlRecords.read(value, schema, record) != null;
   }
 
   private boolean wraps(SinkRecord record) {

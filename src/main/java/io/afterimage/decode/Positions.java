@@ -32,29 +32,30 @@ final class Positions {
    *
    * @param lsn the source's one number for the change, where it has one
    */
-  record Place(Scheme scheme, SourcePosition position, @Nullable Long lsn) {}
+  record Place(PositionFormat scheme, SourcePosition position, @Nullable Long lsn) {}
 
-  Place of(Draft draft, long offset) {
-    Object source = draft.source();
-    Scheme scheme = draft.op() == Op.TOMBSTONE ? Scheme.OFFSET : Scheme.of(source, draft.op());
-    if (draft.op() != Op.TOMBSTONE && named.applyTo(draft, scheme)) {
-      scheme = Scheme.NAMED;
+  Place of(RawChange raw, long offset) {
+    Object source = raw.source();
+    PositionFormat format =
+        raw.op() == Op.TOMBSTONE ? PositionFormat.OFFSET : PositionFormat.of(source, raw.op());
+    if (raw.op() != Op.TOMBSTONE && named.applyTo(raw, format)) {
+      format = PositionFormat.NAMED;
     }
     try {
-      return switch (scheme) {
+      return switch (format) {
         case LSN -> postgres(source);
-        case BINLOG -> new Place(scheme, binlog(source), null);
-        case COMMIT_LSN -> new Place(scheme, sqlServer(source), null);
+        case BINLOG -> new Place(format, binlog(source), null);
+        case COMMIT_LSN -> new Place(format, sqlServer(source), null);
         case SCN -> oracle(source);
-        case OPLOG -> new Place(scheme, mongo(draft, offset), null);
-        case TIMESTAMP -> new Place(scheme, dms(source, offset), null);
+        case OPLOG -> new Place(format, mongo(raw, offset), null);
+        case TIMESTAMP -> new Place(format, dms(source, offset), null);
         case NAMED -> named.place(source, offset);
-        case OFFSET -> new Place(scheme, SourcePosition.ofOffset(offset), null);
+        case OFFSET -> new Place(format, SourcePosition.ofOffset(offset), null);
       };
     } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw new BadRecordException(
           "The event's position is malformed (read as "
-              + scheme.label()
+              + format.label()
               + "). If this source numbers its changes in another way, set position.fields.");
     }
   }
@@ -65,11 +66,11 @@ final class Positions {
   }
 
   private static Place postgres(Object source) {
-    Object given = Scheme.gives(source, "lsn") ? Fields.get(source, "lsn") : null;
+    Object given = PositionFormat.gives(source, "lsn") ? Fields.get(source, "lsn") : null;
     long[] sequence = sequence(Fields.get(source, "sequence"));
     long lsn = given == null ? requireNonNull(sequence)[1] : lsn(given);
     return new Place(
-        Scheme.LSN, SourcePosition.ofLsn(lsn, sequence == null ? null : sequence[0]), lsn);
+        PositionFormat.LSN, SourcePosition.ofLsn(lsn, sequence == null ? null : sequence[0]), lsn);
   }
 
   /** A number, or PostgreSQL's own spelling of one, such as {@code 16/B374D848}. */
@@ -137,7 +138,8 @@ final class Positions {
     long[] commit = {Math.max(scn, orZero(source, "commit_scn"))};
     String lcr = text(source, "lcr_position");
     if (lcr != null) {
-      return new Place(Scheme.SCN, SourcePosition.of(Promise.ORDERED, commit, lcrParts(lcr)), scn);
+      return new Place(
+          PositionFormat.SCN, SourcePosition.of(Promise.ORDERED, commit, lcrParts(lcr)), scn);
     }
     String redo = requireNonNullElse(Fields.text(source, "rs_id"), "").strip();
     long[] record =
@@ -145,7 +147,7 @@ final class Positions {
     long[] minor = {scn, orZero(source, "txSeq"), 0, 0, 0, orZero(source, "ssn")};
     System.arraycopy(record, 0, minor, 2, Math.min(3, record.length));
     Promise promise = redo.isEmpty() ? Promise.SHARED : Promise.UNIQUE;
-    return new Place(Scheme.SCN, SourcePosition.of(promise, commit, minor), scn);
+    return new Place(PositionFormat.SCN, SourcePosition.of(promise, commit, minor), scn);
   }
 
   /** XStream's positions compare as bytes. */
@@ -162,11 +164,11 @@ final class Positions {
   }
 
   /** The changes of one transaction share a time and an ordinal, so more must tell them apart. */
-  private static SourcePosition mongo(Draft draft, long offset) {
-    Object source = draft.source();
+  private static SourcePosition mongo(RawChange raw, long offset) {
+    Object source = raw.source();
     long inTransaction = 0;
     if (Fields.get(source, "txnNumber") != null && !"".equals(Fields.get(source, "lsid"))) {
-      inTransaction = requireNonNullElse(Fields.number(draft.transaction(), "total_order"), offset);
+      inTransaction = requireNonNullElse(Fields.number(raw.transaction(), "total_order"), offset);
     }
     return SourcePosition.of(
         Promise.CLOCK, new long[] {orZero(source, "ts_ms"), orZero(source, "ord")}, inTransaction);
@@ -174,7 +176,7 @@ final class Positions {
 
   /** A table's load, changes and truncates lie on different partitions, with one clock. */
   private static SourcePosition dms(Object source, long offset) {
-    Instant time = (Instant) requireNonNull(Fields.get(source, Scheme.DMS_TIME));
+    Instant time = (Instant) requireNonNull(Fields.get(source, PositionFormat.DMS_TIME));
     long micros = natural(ChronoUnit.MICROS.between(Instant.EPOCH, time));
     return SourcePosition.of(Promise.CLOCK, new long[] {micros}, offset);
   }
@@ -197,7 +199,7 @@ final class Positions {
   }
 
   private static @Nullable String text(Object source, String field) {
-    return Scheme.gives(source, field) ? Fields.text(source, field) : null;
+    return PositionFormat.gives(source, field) ? Fields.text(source, field) : null;
   }
 
   private static long natural(Object value) {

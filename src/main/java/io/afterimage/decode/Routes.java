@@ -2,9 +2,9 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.afterimage.change.Origin;
+import io.afterimage.change.SourceStream;
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.decode.Draft.Form;
+import io.afterimage.decode.RawChange.Form;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +18,7 @@ final class Routes {
   private static final Set<String> UNQUALIFIED_BY_DATABASE = Set.of("", "postgresql", "db2");
 
   private final DecodeOptions options;
-  private final Cache<Sender, Route> routes = new Cache<>(4 * Limits.CACHED);
+  private final Cache<Sender, Route> routes = new Cache<>(4 * RecordLimits.CACHED);
 
   Routes(DecodeOptions options) {
     this.options = options;
@@ -30,7 +30,7 @@ final class Routes {
       String originalTopic,
       int partition,
       Form form,
-      Scheme scheme,
+      PositionFormat scheme,
       String connector,
       String server,
       String database,
@@ -39,9 +39,9 @@ final class Routes {
       List<String> nameValues) {}
 
   /** Null where the record lacks a field that the table's name needs. */
-  @Nullable Route of(Draft draft, Scheme scheme, SinkRecord record) {
-    Object source = draft.source();
-    List<String> nameValues = nameValues(draft, record.originalTopic());
+  @Nullable Route of(RawChange raw, PositionFormat format, SinkRecord record) {
+    Object source = raw.source();
+    List<String> nameValues = nameValues(raw, record.originalTopic());
     if (nameValues == null) {
       return null;
     }
@@ -49,27 +49,27 @@ final class Routes {
         new Sender(
             record.topic(),
             record.originalTopic(),
-            scheme == Scheme.OFFSET ? Deliveries.partition(record) : 0,
-            draft.form(),
-            scheme,
+            format == PositionFormat.OFFSET ? Deliveries.partition(record) : 0,
+            raw.form(),
+            format,
             field(source, "connector"),
             field(source, "name"),
             field(source, "db"),
             field(source, "schema"),
-            field(source, draft.form() == Form.DOCUMENT ? "collection" : "table"),
+            field(source, raw.form() == Form.DOCUMENT ? "collection" : "table"),
             nameValues);
     return routes.get(sender, this::route);
   }
 
-  private @Nullable List<String> nameValues(Draft draft, String topic) {
+  private @Nullable List<String> nameValues(RawChange raw, String topic) {
     List<String> fields = options.naming().sourceFields();
     if (fields.isEmpty()) {
       return List.of();
     }
     List<String> values = new ArrayList<>(fields.size());
     for (String field : fields) {
-      String value = Fields.text(draft.source(), field);
-      if (value == null && draft.form().isFlat()) {
+      String value = Fields.text(raw.source(), field);
+      if (value == null && raw.form().isFlat()) {
         value = partOfTopic(topic, field);
       }
       if (value == null) {
@@ -98,14 +98,14 @@ final class Routes {
             : dotted(sender.database(), sender.schema(), sender.table());
     return new Route(
         options.naming().name(sender.topic(), sender.nameValues()),
-        new Origin(log(sender), sourceTable, sender.form() == Form.BARE_ROW),
+        new SourceStream(log(sender), sourceTable, sender.form() == Form.BARE_ROW),
         collection(sender),
         keyFields(options, sender.topic(), sender.table()));
   }
 
   private static String log(Sender sender) {
-    if (sender.scheme() == Scheme.OFFSET) {
-      return Origin.partitionLog(sender.originalTopic(), sender.partition());
+    if (sender.scheme() == PositionFormat.OFFSET) {
+      return SourceStream.partitionLog(sender.originalTopic(), sender.partition());
     }
     String scheme = sender.scheme().label();
     return sender.form().isFlat() || sender.form() == Form.DMS

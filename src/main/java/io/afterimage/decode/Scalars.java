@@ -69,7 +69,7 @@ final class Scalars {
       return bounded(number);
     }
     String digits = value instanceof Number ? value.toString() : text(value);
-    if (digits.length() > 2 * Limits.DIGITS) {
+    if (digits.length() > 2 * RecordLimits.DIGITS) {
       throw new ArithmeticException("Too many digits");
     }
     return bounded(new BigDecimal(digits));
@@ -95,8 +95,8 @@ final class Scalars {
 
   /** An exponent can ask for more zeros than any column holds, or the heap. */
   private static BigDecimal bounded(BigDecimal number) {
-    if (Math.abs((long) number.scale()) > Limits.DIGITS
-        || number.unscaledValue().bitLength() > 4 * Limits.DIGITS) {
+    if (Math.abs((long) number.scale()) > RecordLimits.DIGITS
+        || number.unscaledValue().bitLength() > 4 * RecordLimits.DIGITS) {
       throw new ArithmeticException("Too many digits");
     }
     return number.scale() < 0 ? number.setScale(0) : number;

@@ -28,12 +28,13 @@ final class TimeCodecs {
    *
    * @param declared the source column's digits after the second, where they are propagated
    */
-  @Nullable Codec of(String name, int declared) {
+  @Nullable FieldCodec of(String name, int declared) {
     int digits = declared > 9 ? Type.ANY : declared;
     return switch (name) {
-      case DEBEZIUM + "Date", CONNECT + "Date" -> Codec.of(Kind.DATE, Times::dateOfDays);
-      case DEBEZIUM + "IsoDate" -> Codec.of(Kind.DATE, value -> Times.date(Scalars.text(value)));
-      case DEBEZIUM + "StructuredDate" -> Codec.of(Kind.DATE, StructuredTimes::date);
+      case DEBEZIUM + "Date", CONNECT + "Date" -> FieldCodec.of(Kind.DATE, Times::dateOfDays);
+      case DEBEZIUM + "IsoDate" ->
+          FieldCodec.of(Kind.DATE, value -> Times.date(Scalars.text(value)));
+      case DEBEZIUM + "StructuredDate" -> FieldCodec.of(Kind.DATE, StructuredTimes::date);
 
       case DEBEZIUM + "Time", CONNECT + "Time" ->
           time(finest(3, digits), value -> Times.count(value, MILLIS));
@@ -42,42 +43,45 @@ final class TimeCodecs {
       case DEBEZIUM + "IsoTime" -> time(digits, value -> Times.time(Scalars.text(value)));
       case DEBEZIUM + "StructuredTime" -> time(digits, StructuredTimes::time);
       case DEBEZIUM + "ZonedTime" ->
-          Codec.of(Kind.TIME_TZ, digits, value -> OffsetTime.parse(Scalars.text(value)));
+          FieldCodec.of(Kind.TIME_TZ, digits, value -> OffsetTime.parse(Scalars.text(value)));
       case DEBEZIUM + "StructuredZonedTime" ->
-          Codec.of(Kind.TIME_TZ, digits, StructuredTimes::zonedTime);
+          FieldCodec.of(Kind.TIME_TZ, digits, StructuredTimes::zonedTime);
 
       case DEBEZIUM + "Timestamp", CONNECT + "Timestamp" -> timestamp(finest(3, digits), MILLIS);
       case DEBEZIUM + "MicroTimestamp" -> timestamp(finest(6, digits), MICROS);
       case DEBEZIUM + "NanoTimestamp" -> timestamp(finest(9, digits), NANOS);
       case DEBEZIUM + "IsoTimestamp" ->
-          Codec.of(
+          FieldCodec.of(
               Kind.TIMESTAMP, digits, value -> Times.local(Times.instant(Scalars.text(value))));
       case DEBEZIUM + "StructuredTimestamp" ->
-          Codec.of(Kind.TIMESTAMP, digits, value -> Times.local(StructuredTimes.instant(value)));
+          FieldCodec.of(
+              Kind.TIMESTAMP, digits, value -> Times.local(StructuredTimes.instant(value)));
       case DEBEZIUM + "ZonedTimestamp" ->
-          Codec.of(Kind.TIMESTAMP_TZ, digits, value -> Times.instant(Scalars.text(value)));
+          FieldCodec.of(Kind.TIMESTAMP_TZ, digits, value -> Times.instant(Scalars.text(value)));
       case DEBEZIUM + "StructuredZonedTimestamp" ->
-          Codec.of(Kind.TIMESTAMP_TZ, digits, StructuredTimes::instant);
+          FieldCodec.of(Kind.TIMESTAMP_TZ, digits, StructuredTimes::instant);
 
       case DEBEZIUM + "MicroDuration" ->
-          Codec.of(Kind.INTERVAL, value -> new Interval(0, 0, Scalars.integer(value)));
+          FieldCodec.of(Kind.INTERVAL, value -> new Interval(0, 0, Scalars.integer(value)));
       case DEBEZIUM + "NanoDuration" ->
-          Codec.of(Kind.INTERVAL, value -> Times.interval(Period.ZERO, Times.count(value, NANOS)));
+          FieldCodec.of(
+              Kind.INTERVAL, value -> Times.interval(Period.ZERO, Times.count(value, NANOS)));
       case DEBEZIUM + "Interval" ->
-          Codec.of(Kind.INTERVAL, value -> Times.interval(Scalars.text(value)));
-      case DEBEZIUM + "StructuredDuration" -> Codec.of(Kind.INTERVAL, StructuredTimes::interval);
+          FieldCodec.of(Kind.INTERVAL, value -> Times.interval(Scalars.text(value)));
+      case DEBEZIUM + "StructuredDuration" ->
+          FieldCodec.of(Kind.INTERVAL, StructuredTimes::interval);
       default -> null;
     };
   }
 
-  private Codec time(int digits, Function<Object, Duration> reader) {
+  private FieldCodec time(int digits, Function<Object, Duration> reader) {
     return elapsed
-        ? Codec.of(Kind.ELAPSED, digits, reader::apply)
-        : Codec.of(Kind.TIME, digits, value -> Times.withinDay(reader.apply(value)));
+        ? FieldCodec.of(Kind.ELAPSED, digits, reader::apply)
+        : FieldCodec.of(Kind.TIME, digits, value -> Times.withinDay(reader.apply(value)));
   }
 
-  private static Codec timestamp(int digits, long unitsPerSecond) {
-    return Codec.of(Kind.TIMESTAMP, digits, value -> Times.timestamp(value, unitsPerSecond));
+  private static FieldCodec timestamp(int digits, long unitsPerSecond) {
+    return FieldCodec.of(Kind.TIMESTAMP, digits, value -> Times.timestamp(value, unitsPerSecond));
   }
 
   private static int finest(int ofEncoding, int declared) {

@@ -32,7 +32,7 @@ final class Untyped {
   static Type typeOf(@Nullable Object value) {
     if (value == null) {
       return UNKNOWN;
-    } else if (value instanceof String || value instanceof Documents.ObjectId) {
+    } else if (value instanceof String || value instanceof MongoEnvelopes.ObjectId) {
       return TEXT;
     } else if (value instanceof BigDecimal number) {
       return survivesAsDouble(number) ? FLOAT : DECIMAL;
@@ -51,8 +51,8 @@ final class Untyped {
   }
 
   /** Reads any value whose own type the given one holds. */
-  static Codec codec(Type type) {
-    return new Codec(
+  static FieldCodec codec(Type type) {
+    return new FieldCodec(
         type,
         value -> {
           Type own = typeOf(value);

@@ -1,6 +1,6 @@
 /**
  * Turns Connect records of every known form into events. Each form is first read into a {@code
- * Draft}, which then gets its position, its table and its typed rows in the same way as every
+ * RawChange}, which then gets its position, its table and its typed rows in the same way as every
  * other. It touches no database.
  */
 @NullMarked

@@ -25,10 +25,10 @@ final class Demo {
       DateTimeFormatter.ISO_LOCAL_TIME.withZone(ZoneOffset.UTC);
   private static final String STEP = "  %-4s  %-2s  %-8s  %-42s%s";
 
-  private final Pipeline pipeline;
+  private final DemoCluster pipeline;
   private final Narrator narrator;
 
-  Demo(Pipeline pipeline, Narrator narrator) {
+  Demo(DemoCluster pipeline, Narrator narrator) {
     this.pipeline = pipeline;
     this.narrator = narrator;
   }

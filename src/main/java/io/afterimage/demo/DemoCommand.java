@@ -43,7 +43,7 @@ public final class DemoCommand implements Callable<Integer> {
     config.put("connection.url", "jdbc:sqlite:" + database);
 
     var narrator = new Narrator(command.commandLine().getOut());
-    var running = new Pipeline.Running();
+    var running = new DemoCluster.Running();
     var interrupted = new AtomicBoolean();
     Runtime.getRuntime()
         .addShutdownHook(
@@ -53,7 +53,7 @@ public final class DemoCommand implements Callable<Integer> {
                   running.close();
                 }));
     try (running) {
-      var pipeline = new Pipeline(config, folder("afterimage.plugin.path"), running, narrator);
+      var pipeline = new DemoCluster(config, folder("afterimage.plugin.path"), running, narrator);
       var demo = new Demo(pipeline, narrator);
       demo.tellStory();
       narrator.say("\nThe database is " + database);

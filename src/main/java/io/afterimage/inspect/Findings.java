@@ -2,9 +2,9 @@ package io.afterimage.inspect;
 
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import io.afterimage.change.Spelt;
+import io.afterimage.change.StableName;
 import io.afterimage.schema.Layout;
-import io.afterimage.store.Difference;
+import io.afterimage.store.RowDifference;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What one check of one table found: all of it counted, and the first few kept to be shown. */
 public final class Findings {
   /** What is held against what. */
-  public enum Check implements Spelt {
+  public enum Check implements StableName {
     /** The state against the reduction of the log. */
     STATE,
     /** Each before-image against the previous after-image. */
@@ -31,10 +31,10 @@ public final class Findings {
   private final Layout layout;
   private final Check check;
   private final int limit;
-  private final long[] counts = new long[Difference.Way.values().length];
-  private final List<Difference> differences = new ArrayList<>();
+  private final long[] counts = new long[RowDifference.Way.values().length];
+  private final List<RowDifference> differences = new ArrayList<>();
   private final List<Gap> gaps = new ArrayList<>();
-  private final List<Suspected> suspects = new ArrayList<>();
+  private final List<SuspectReport> suspects = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private long gapCount;
   private long checked;
@@ -46,7 +46,7 @@ public final class Findings {
     this.limit = limit;
   }
 
-  void add(Difference difference) {
+  void add(RowDifference difference) {
     counts[difference.way().ordinal()] += difference.copies();
     if (differences.size() < limit) {
       differences.add(difference);
@@ -60,7 +60,7 @@ public final class Findings {
     }
   }
 
-  void add(Suspected suspected) {
+  void add(SuspectReport suspected) {
     suspects.add(suspected);
   }
 
@@ -97,7 +97,7 @@ public final class Findings {
     return checked;
   }
 
-  public long count(Difference.Way way) {
+  public long count(RowDifference.Way way) {
     return counts[way.ordinal()];
   }
 
@@ -105,7 +105,7 @@ public final class Findings {
     return gapCount;
   }
 
-  public List<Difference> differences() {
+  public List<RowDifference> differences() {
     return List.copyOf(differences);
   }
 
@@ -117,7 +117,7 @@ public final class Findings {
     return suspects.stream().mapToLong(each -> each.suspicion().count()).sum();
   }
 
-  public List<Suspected> suspects() {
+  public List<SuspectReport> suspects() {
     return List.copyOf(suspects);
   }
 

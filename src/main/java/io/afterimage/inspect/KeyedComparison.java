@@ -2,9 +2,9 @@ package io.afterimage.inspect;
 
 import io.afterimage.change.Row;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.store.Difference;
-import io.afterimage.store.Likeness;
+import io.afterimage.store.RowDifference;
 import io.afterimage.store.StoredTable;
+import io.afterimage.store.ValueEquality;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,11 +25,11 @@ final class KeyedComparison {
     final Row key;
     final @Nullable Row source;
     final @Nullable Row state;
-    Difference difference;
+    RowDifference difference;
     boolean sourceMoved;
     boolean stateMoved;
 
-    Suspect(Difference difference, @Nullable Row source, @Nullable Row state) {
+    Suspect(RowDifference difference, @Nullable Row source, @Nullable Row state) {
       key = difference.id();
       this.difference = difference;
       this.source = source;
@@ -37,16 +37,16 @@ final class KeyedComparison {
     }
   }
 
-  private final Sides sides;
+  private final TablePair sides;
   private final SqlTable state;
-  private final Likeness likeness;
+  private final ValueEquality equality;
   private List<Suspect> suspects = new ArrayList<>();
   private long changing;
 
-  KeyedComparison(Sides sides) {
+  KeyedComparison(TablePair sides) {
     this.sides = sides;
     state = sides.layout().state();
-    likeness = sides.likeness();
+    equality = sides.likeness();
   }
 
   void run() throws SQLException {
@@ -113,7 +113,7 @@ final class KeyedComparison {
     for (int look = 0;
         look < (sides.patience().isZero() ? 1 : LOOKS) && !suspects.isEmpty();
         look++) {
-      Sides.pause(sides.patience().dividedBy(LOOKS));
+      TablePair.pause(sides.patience().dividedBy(LOOKS));
       suspects = stillSuspect();
     }
     for (Suspect suspect : suspects) {
@@ -134,7 +134,7 @@ final class KeyedComparison {
     List<Suspect> left = new ArrayList<>();
     for (int i = 0; i < held.length; i++) {
       Suspect suspect = suspects.get(i);
-      Optional<Difference> now = compare(suspect.key, source[i], held[i]);
+      Optional<RowDifference> now = compare(suspect.key, source[i], held[i]);
       if (now.isPresent() && compare(suspect.key, suspect.source, held[i]).isPresent()) {
         suspect.difference = now.get();
         suspect.sourceMoved |= !Objects.equals(suspect.source, source[i]);
@@ -145,17 +145,17 @@ final class KeyedComparison {
     return left;
   }
 
-  private Optional<Difference> compare(Row key, @Nullable Row source, @Nullable Row held) {
+  private Optional<RowDifference> compare(Row key, @Nullable Row source, @Nullable Row held) {
     if (source == null) {
-      return held == null ? Optional.empty() : Optional.of(Difference.extra(key));
+      return held == null ? Optional.empty() : Optional.of(RowDifference.extra(key));
     }
     if (held == null) {
-      return Optional.of(Difference.missing(key, source));
+      return Optional.of(RowDifference.missing(key, source));
     }
-    List<Integer> columns = likeness.differences(source, held);
+    List<Integer> columns = equality.differences(source, held);
     return columns.isEmpty()
         ? Optional.empty()
-        : Optional.of(Difference.different(key, source, columns));
+        : Optional.of(RowDifference.different(key, source, columns));
   }
 
   private @Nullable Row[] inSource(List<Row> keys) throws SQLException {

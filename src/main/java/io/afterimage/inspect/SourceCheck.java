@@ -1,7 +1,7 @@
 package io.afterimage.inspect;
 
 import io.afterimage.change.BadRecordException;
-import io.afterimage.change.Origin;
+import io.afterimage.change.SourceStream;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
@@ -64,7 +64,7 @@ public final class SourceCheck {
     List<String> names =
         options.table() != null
             ? List.of(options.table())
-            : table.rules().origins().stream().map(Origin::table).distinct().toList();
+            : table.rules().streams().stream().map(SourceStream::table).distinct().toList();
     List<SourceTable> sources = find(names, layout);
     if (sources.isEmpty()) {
       return findings.stoppedBy(
@@ -85,13 +85,13 @@ public final class SourceCheck {
     if (!whole) {
       findings.note("other shards feed it too, so rows that this source lacks are not counted");
     }
-    Sides sides =
-        new Sides(destination, layout, sources, whole, options.patience(), findings, progress);
+    TablePair sides =
+        new TablePair(destination, layout, sources, whole, options.patience(), findings, progress);
     try {
       if (table.hasKey()) {
         new KeyedComparison(sides).run();
       } else {
-        new BagComparison(sides).run();
+        new KeylessComparison(sides).run();
       }
     } catch (BadRecordException unreadable) {
       destination.rollback();
@@ -123,8 +123,8 @@ public final class SourceCheck {
   private static void noteColumnsLeftOut(SourceTable source, Layout layout, Findings findings) {
     List<String> names =
         IntStream.range(0, layout.columns().size())
-            .filter(place -> !source.places().contains(place))
-            .mapToObj(place -> layout.columns().get(place).name())
+            .filter(index -> !source.places().contains(index))
+            .mapToObj(index -> layout.columns().get(index).name())
             .toList();
     if (!names.isEmpty()) {
       findings.note(

@@ -10,9 +10,9 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
-import io.afterimage.store.BagLog;
-import io.afterimage.store.Likeness;
+import io.afterimage.store.KeylessChangelog;
 import io.afterimage.store.StoredTable;
+import io.afterimage.store.ValueEquality;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -56,12 +56,12 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
   static SourceTable of(
       Session source, ExistingTable existing, Layout layout, Set<String> skipped) {
     Map<Integer, SqlColumn> columns = new TreeMap<>();
-    for (int place = 0; place < layout.columns().size(); place++) {
-      Column column = layout.columns().get(place);
+    for (int index = 0; index < layout.columns().size(); index++) {
+      Column column = layout.columns().get(index);
       SqlColumn found =
           existing.column(column.name()).map(own -> own.as(column.type())).orElse(null);
       if (found != null && !skipped.contains(column.name()) && isReadable(source, found)) {
-        columns.put(place, found);
+        columns.put(index, found);
       }
     }
     List<SqlColumn> key =
@@ -82,10 +82,10 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
   }
 
   /** Compares its rows with the state's, outside the key and on the columns that both have. */
-  Likeness likeness(Layout layout) {
+  ValueEquality likeness(Layout layout) {
     List<SqlColumn> own = new ArrayList<>(layout.state().columns());
     IntStream.range(0, places.size()).forEach(i -> own.set(places.get(i), table.columns().get(i)));
-    return new Likeness(
+    return new ValueEquality(
         IntStream.of(layout.valueColumns()).boxed().filter(places::contains).toList(),
         List.of(layout.state().columns(), own));
   }
@@ -109,7 +109,7 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
   void forEachRow(Consumer<Row> to) throws SQLException {
     read(
         () -> {
-          BagLog.forEachRow(session, table, row -> to.accept(widen(row)));
+          KeylessChangelog.forEachRow(session, table, row -> to.accept(widen(row)));
           return true;
         });
   }

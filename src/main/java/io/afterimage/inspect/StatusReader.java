@@ -1,7 +1,7 @@
 package io.afterimage.inspect;
 
 import io.afterimage.change.Op;
-import io.afterimage.change.Origin;
+import io.afterimage.change.SourceStream;
 import io.afterimage.metrics.Activity;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
@@ -10,9 +10,9 @@ import io.afterimage.sql.TableName;
 import io.afterimage.sql.Transactions;
 import io.afterimage.store.Heartbeat;
 import io.afterimage.store.Heartbeats;
-import io.afterimage.store.Ledger;
-import io.afterimage.store.Progress;
-import io.afterimage.store.Suspicion;
+import io.afterimage.store.SuspectSummary;
+import io.afterimage.store.TableMetadata;
+import io.afterimage.store.TableProgress;
 import io.afterimage.store.TaskState;
 import io.afterimage.store.TaskStates;
 import io.afterimage.store.WaitingTransaction;
@@ -64,18 +64,18 @@ public final class StatusReader {
     long now = System.currentTimeMillis();
     List<Heartbeat> heartbeats = Heartbeats.read(session);
     WaitingTransaction.stream(session, this::note);
-    Map<String, Progress> progress =
-        Progress.read(session, layouts.stream().map(Layout::name).toList());
-    List<Suspicion> suspicions = Suspicion.readIfAny(session);
+    Map<String, TableProgress> progress =
+        TableProgress.read(session, layouts.stream().map(Layout::name).toList());
+    List<SuspectSummary> suspicions = SuspectSummary.readIfAny(session);
     List<TaskState> tasks = new TaskStates(session).readAll();
     List<TableStatus> tables = new ArrayList<>();
     for (Layout layout : layouts) {
-      Progress reached = progress.get(layout.name());
+      TableProgress reached = progress.get(layout.name());
       long written = reached == null ? 0 : reached.writtenTsMs();
       Activity activity =
           Activity.ofTasks(layout.name(), tasks, now)
               .orElse(Activity.of(written, feeding(layout, heartbeats), now));
-      List<Suspected> suspects = Suspected.of(session, layout, suspicions, LISTED_KEYS);
+      List<SuspectReport> suspects = SuspectReport.of(session, layout, suspicions, LISTED_KEYS);
       tables.add(table(layout, reached, activity, suspects));
       tablesDone.accept(tables.size());
     }
@@ -92,8 +92,8 @@ public final class StatusReader {
 
   /** A renamed connector leaves its last heartbeat behind, so each topic's newest counts. */
   private List<Heartbeat> feeding(Layout layout, List<Heartbeat> heartbeats) throws SQLException {
-    List<Origin> origins =
-        heartbeats.isEmpty() ? List.of() : Ledger.read(session, layout.name()).origins();
+    List<SourceStream> origins =
+        heartbeats.isEmpty() ? List.of() : TableMetadata.read(session, layout.name()).origins();
     Map<String, Heartbeat> newest = new HashMap<>();
     for (Heartbeat beat : heartbeats) {
       if (origins.stream().anyMatch(beat::speaksFor)) {
@@ -104,7 +104,10 @@ public final class StatusReader {
   }
 
   private TableStatus table(
-      Layout layout, @Nullable Progress progress, Activity activity, List<Suspected> suspects)
+      Layout layout,
+      @Nullable TableProgress progress,
+      Activity activity,
+      List<SuspectReport> suspects)
       throws SQLException {
     RowCount logged = layout.keepsHistory() ? count(layout.log().name()) : null;
     return new TableStatus(

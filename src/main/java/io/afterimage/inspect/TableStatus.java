@@ -2,7 +2,7 @@ package io.afterimage.inspect;
 
 import io.afterimage.metrics.Activity;
 import io.afterimage.metrics.Lag;
-import io.afterimage.store.Progress;
+import io.afterimage.store.TableProgress;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +20,10 @@ public record TableStatus(
     @Nullable RowCount rows,
     @Nullable RowCount changelogRows,
     @Nullable Changes changes,
-    @Nullable Progress progress,
+    @Nullable TableProgress progress,
     Activity activity,
     long waitingTransactions,
-    List<Suspected> suspects) {
+    List<SuspectReport> suspects) {
 
   /** What the changelog holds. */
   public record Changes(Map<String, Long> byOp, long restoredBefores, long unknownBefores) {}

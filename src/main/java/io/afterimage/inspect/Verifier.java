@@ -1,15 +1,15 @@
 package io.afterimage.inspect;
 
-import io.afterimage.change.Entry;
+import io.afterimage.change.ChangelogEntry;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
-import io.afterimage.store.BagLog;
 import io.afterimage.store.ImageChain;
-import io.afterimage.store.KeyedDrift;
+import io.afterimage.store.KeylessChangelog;
+import io.afterimage.store.StateDiff;
 import io.afterimage.store.StoredTable;
 import io.afterimage.store.StoredTable.Logged;
-import io.afterimage.store.Suspicion;
+import io.afterimage.store.SuspectSummary;
 import io.afterimage.store.WriteOptions;
 import io.afterimage.views.Views;
 import java.sql.SQLException;
@@ -40,7 +40,7 @@ public final class Verifier {
   /** Checks each table's state and its chain of images, and lists its suspect marks. */
   public Verification tables(List<Layout> layouts) throws SQLException {
     List<Findings> checks = new ArrayList<>();
-    List<Suspicion> suspicions = Suspicion.readIfAny(session);
+    List<SuspectSummary> suspicions = SuspectSummary.readIfAny(session);
     for (Layout layout : layouts) {
       StoredTable table = new StoredTable(session, layout);
       checks.add(state(table));
@@ -79,13 +79,13 @@ public final class Verifier {
     if (table.hasKey()) {
       compareKeys(table, findings);
     } else {
-      new BagLog(table).differences(counting(findings), findings::add);
+      new KeylessChangelog(table).differences(counting(findings), findings::add);
     }
     return findings;
   }
 
   private void compareKeys(StoredTable table, Findings findings) throws SQLException {
-    KeyedDrift drift = new KeyedDrift(table);
+    StateDiff drift = new StateDiff(table);
     table.forEachPageOfKeys(
         table.layout().state(),
         keys -> {
@@ -112,7 +112,7 @@ public final class Verifier {
     table.forEachEntry(
         logged -> {
           Logged previous = last[0];
-          Entry next = logged.entry();
+          ChangelogEntry next = logged.entry();
           if (previous != null
               && previous.key().equals(logged.key())
               && chain.isLinked(previous.entry(), next)) {
@@ -131,9 +131,9 @@ public final class Verifier {
   }
 
   /** Empty where the table has no mark. */
-  private Optional<Findings> suspects(Layout layout, List<Suspicion> all) throws SQLException {
+  private Optional<Findings> suspects(Layout layout, List<SuspectSummary> all) throws SQLException {
     Findings findings = new Findings(layout, Findings.Check.SUSPECTS, limit);
-    Suspected.of(session, layout, all, limit).forEach(findings::add);
+    SuspectReport.of(session, layout, all, limit).forEach(findings::add);
     findings.checked(findings.suspectCount());
     return findings.isSound() ? Optional.empty() : Optional.of(findings);
   }

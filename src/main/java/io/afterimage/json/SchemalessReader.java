@@ -21,7 +21,7 @@ final class SchemalessReader implements ValueReader {
       case START_OBJECT -> object(parser);
       case START_ARRAY -> array(parser);
       case VALUE_STRING -> parser.getText();
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> Numbers.withoutSchema(parser);
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> JsonNumbers.withoutSchema(parser);
       case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
       default -> null;
     };

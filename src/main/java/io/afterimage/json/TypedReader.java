@@ -63,12 +63,12 @@ final class TypedReader implements ValueReader {
   private ValueReader physical(Schema schema) {
     return switch (schema.type()) {
       case BOOLEAN -> TypedReader::bool;
-      case INT8 -> parser -> (byte) Numbers.integer(parser, Byte.MIN_VALUE, Byte.MAX_VALUE);
-      case INT16 -> parser -> (short) Numbers.integer(parser, Short.MIN_VALUE, Short.MAX_VALUE);
+      case INT8 -> parser -> (byte) JsonNumbers.integer(parser, Byte.MIN_VALUE, Byte.MAX_VALUE);
+      case INT16 -> parser -> (short) JsonNumbers.integer(parser, Short.MIN_VALUE, Short.MAX_VALUE);
       case INT32 -> TypedReader::int32;
       case INT64 -> TypedReader::int64;
-      case FLOAT32 -> Numbers::float32;
-      case FLOAT64 -> Numbers::float64;
+      case FLOAT32 -> JsonNumbers::float32;
+      case FLOAT64 -> JsonNumbers::float64;
       case STRING -> TypedReader::string;
       case BYTES -> TypedReader::bytes;
       case STRUCT -> new StructReader(schema, nullIsDefault);
@@ -94,11 +94,11 @@ final class TypedReader implements ValueReader {
   }
 
   private static int int32(JsonParser parser) throws IOException {
-    return (int) Numbers.integer(parser, Integer.MIN_VALUE, Integer.MAX_VALUE);
+    return (int) JsonNumbers.integer(parser, Integer.MIN_VALUE, Integer.MAX_VALUE);
   }
 
   private static long int64(JsonParser parser) throws IOException {
-    return Numbers.integer(parser, Long.MIN_VALUE, Long.MAX_VALUE);
+    return JsonNumbers.integer(parser, Long.MIN_VALUE, Long.MAX_VALUE);
   }
 
   private static String string(JsonParser parser) throws IOException {
@@ -122,7 +122,7 @@ final class TypedReader implements ValueReader {
     int scale = scaled ? Integer.parseInt(declared) : 0;
     return parser -> {
       if (parser.currentToken().isNumeric()) {
-        return Numbers.decimal(parser);
+        return JsonNumbers.decimal(parser);
       }
       byte[] unscaled = bytes(parser);
       if (!scaled || unscaled.length == 0) {

@@ -1,6 +1,6 @@
 package io.afterimage.metrics;
 
-import io.afterimage.change.Spelt;
+import io.afterimage.change.StableName;
 import io.afterimage.store.Heartbeat;
 import io.afterimage.store.TaskState;
 import java.time.Duration;
@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Whether changes come, and if they do not, whether that is a fault. */
-public enum Activity implements Spelt {
+public enum Activity implements StableName {
   /** A change was written within the last minute. */
   ACTIVE,
   /** None was, but heartbeats come: the source has nothing to say. */

@@ -1,6 +1,6 @@
 package io.afterimage.metrics;
 
-import io.afterimage.change.Stamp;
+import io.afterimage.change.SourceMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,11 +14,11 @@ import org.jspecify.annotations.Nullable;
 public record Lag(@Nullable Long captureMs, @Nullable Long endToEndMs, @Nullable Long deliveryMs) {
   public static final Lag UNKNOWN = new Lag(null, null, null);
 
-  public static Lag of(Stamp stamp, long writtenTsMs) {
+  public static Lag of(SourceMetadata source, long writtenTsMs) {
     return new Lag(
-        between(stamp.tsMs(), stamp.capturedTsMs()),
-        between(stamp.tsMs(), writtenTsMs),
-        between(stamp.capturedTsMs(), writtenTsMs));
+        between(source.tsMs(), source.capturedTsMs()),
+        between(source.tsMs(), writtenTsMs),
+        between(source.capturedTsMs(), writtenTsMs));
   }
 
   /** How far, at the least, a clock is behind one that the change passed earlier; else zero. */

@@ -1,8 +1,8 @@
 package io.afterimage.metrics;
 
 import io.afterimage.change.Op;
-import io.afterimage.change.Stamp;
-import io.afterimage.store.Tally;
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.store.TableStats;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What one task has done to one table. */
 final class TableMetrics {
-  private record Counter(AtomicLong total, ToLongFunction<Tally> ofBatch) {}
+  private record Counter(AtomicLong total, ToLongFunction<TableStats> ofBatch) {}
 
   final Bean bean = new Bean("What one task has done to one table.");
   final Writes writes = new Writes(bean);
@@ -44,24 +44,28 @@ final class TableMetrics {
       String name = op.label();
       count(name + "_events_total", "New events with op " + op.code() + ".", t -> t.applied(op));
     }
-    count("repeats_total", "Events that had been written before.", Tally::repeats);
-    count("late_events_total", "New events that came after a later one of their key.", Tally::late);
-    count("restored_befores_total", "Before-images taken from history.", Tally::restoredBefores);
-    count("unknown_befores_total", "Before-images that nobody knew.", Tally::unknownBefores);
+    count("repeats_total", "Events that had been written before.", TableStats::repeats);
+    count(
+        "late_events_total",
+        "New events that came after a later one of their key.",
+        TableStats::late);
+    count(
+        "restored_befores_total", "Before-images taken from history.", TableStats::restoredBefores);
+    count("unknown_befores_total", "Before-images that nobody knew.", TableStats::unknownBefores);
     count(
         "unknown_values_total",
         "Unchanged large values that were never seen, and are stored as NULL.",
-        Tally::unknownValues);
+        TableStats::unknownValues);
     count(
         "position_warnings_total",
         "Batches with an event that ranks as old although its time is later.",
-        tally -> tally.suspect() == null ? 0 : 1);
+        stats -> stats.suspect() == null ? 0 : 1);
   }
 
-  void committed(Tally tally, Duration took) {
-    counters.forEach(counter -> counter.total().addAndGet(counter.ofBatch().applyAsLong(tally)));
+  void committed(TableStats stats, Duration took) {
+    counters.forEach(counter -> counter.total().addAndGet(counter.ofBatch().applyAsLong(stats)));
     writes.flushed(took);
-    Stamp latest = tally.latest();
+    SourceMetadata latest = stats.latest();
     if (latest != null) {
       long now = clock.millis();
       lag = Lag.of(latest, now);
@@ -74,7 +78,7 @@ final class TableMetrics {
     return written == null ? null : clock.millis() - written;
   }
 
-  private void count(String name, String meaning, ToLongFunction<Tally> ofBatch) {
+  private void count(String name, String meaning, ToLongFunction<TableStats> ofBatch) {
     counters.add(new Counter(bean.number(name, meaning), ofBatch));
   }
 }

@@ -1,8 +1,8 @@
 package io.afterimage.metrics;
 
+import io.afterimage.store.BatchResult;
 import io.afterimage.store.Heartbeat;
-import io.afterimage.store.Report;
-import io.afterimage.store.Suspicion;
+import io.afterimage.store.SuspectSummary;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Collection;
@@ -51,19 +51,19 @@ public final class TaskMetrics implements AutoCloseable {
     }
   }
 
-  public void committed(Report report, Duration took) {
+  public void committed(BatchResult result, Duration took) {
     writingSince = null;
-    passedOver.addAndGet(report.passedOver());
-    if (!report.tables().isEmpty()) {
+    passedOver.addAndGet(result.passedOver());
+    if (!result.tables().isEmpty()) {
       writes.flushed(took);
     }
-    report.tables().forEach((name, tally) -> table(name).committed(tally, took));
-    if (report.waiting() != null) {
-      waiting(report.waiting());
+    result.tables().forEach((name, stats) -> table(name).committed(stats, took));
+    if (result.waiting() != null) {
+      waiting(result.waiting());
     }
   }
 
-  private void waiting(Report.Waiting now) {
+  private void waiting(BatchResult.Waiting now) {
     writes.waitingTransactions.set(now.count());
     now.byTable().keySet().forEach(this::table);
     tables.forEach(
@@ -95,7 +95,7 @@ public final class TaskMetrics implements AutoCloseable {
   }
 
   /** Takes all the suspicions that the database holds. */
-  public void suspected(List<Suspicion> suspicions) {
+  public void suspected(List<SuspectSummary> suspicions) {
     Map<String, Long> counts = new HashMap<>();
     suspicions.forEach(each -> counts.merge(each.table(), each.count(), Long::sum));
     counts.keySet().forEach(this::table);

@@ -1,6 +1,6 @@
 package io.afterimage.schema;
 
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
@@ -30,14 +30,14 @@ public interface Catalog {
    * @throws OperatorException with the DDL to run, where a change is unsafe or not allowed
    * @throws BlockedException where another session is in the way of a change
    */
-  void prepare(String table, Collection<Shape> shapes) throws SQLException;
+  void prepare(String table, Collection<RowSchema> schemas) throws SQLException;
 
   /**
    * Lets the state hold NULL in the columns at these places. Call it outside a transaction.
    *
    * @throws OperatorException with the DDL to run, where the state may not be altered
    */
-  void allowNull(String table, int[] places) throws SQLException;
+  void allowNull(String table, int[] indexes) throws SQLException;
 
   /** Creates again, empty, whichever of the table's own was dropped. Outside a transaction. */
   void repair(String table) throws SQLException;
@@ -54,5 +54,5 @@ public interface Catalog {
   List<Layout> layouts() throws SQLException;
 
   /** The state table that another sink left under this name, with its key typed by the shape. */
-  Optional<SqlTable> foreignState(String table, Shape key) throws SQLException;
+  Optional<SqlTable> foreignState(String table, RowSchema key) throws SQLException;
 }

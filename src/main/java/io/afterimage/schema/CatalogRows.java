@@ -160,7 +160,7 @@ final class CatalogRows {
 
   Optional<Entry> read(String table) throws SQLException {
     List<Entry> found = new ArrayList<>();
-    session.lookup(tables, List.of(Row.of(table)), (row, place) -> found.add(entry(row)));
+    session.lookup(tables, List.of(Row.of(table)), (row, index) -> found.add(entry(row)));
     return found.stream().findFirst();
   }
 
@@ -175,7 +175,7 @@ final class CatalogRows {
         stale.add(Row.of(row.get(0)));
       }
     }
-    session.lookup(tables, stale, (row, place) -> seen.put(requireNonNull(row.get(0)), entry(row)));
+    session.lookup(tables, stale, (row, index) -> seen.put(requireNonNull(row.get(0)), entry(row)));
     return versions.stream().flatMap(row -> Stream.ofNullable(seen.get(row.get(0)))).toList();
   }
 

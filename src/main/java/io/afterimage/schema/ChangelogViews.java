@@ -53,14 +53,14 @@ final class ChangelogViews {
     Set<String> taken = new HashSet<>(reserved);
     columns.forEach(column -> taken.add(lower(column.name())));
     List<String> list = new ArrayList<>();
-    for (int place = 0; place < columns.size(); place++) {
-      String name = columns.get(place).name();
+    for (int index = 0; index < columns.size(); index++) {
+      String name = columns.get(index).name();
       if (reserved.contains(lower(name))) {
         do {
           name = "source_" + name;
         } while (!taken.add(lower(name)));
       }
-      list.add(VersionsQuery.column(place) + " AS " + dialect.quote(name));
+      list.add(VersionsQuery.column(index) + " AS " + dialect.quote(name));
     }
     return String.join(", ", list);
   }

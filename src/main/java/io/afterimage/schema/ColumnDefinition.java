@@ -1,7 +1,7 @@
 package io.afterimage.schema;
 
 import io.afterimage.change.Column;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.change.Type;
 import io.afterimage.change.Values;
 import java.util.List;
@@ -28,13 +28,13 @@ record ColumnDefinition(
     @Nullable Place place) {
 
   /** A column as a shape first brings it. */
-  static ColumnDefinition unplaced(Column column, Shape shape) {
+  static ColumnDefinition unplaced(Column column, RowSchema schema) {
     return new ColumnDefinition(
         column.name(),
         column,
         false,
-        shape.inferred(),
-        shape.documentId() == null ? null : Map.of(),
+        schema.inferred(),
+        schema.documentId() == null ? null : Map.of(),
         null);
   }
 

@@ -1,7 +1,7 @@
 package io.afterimage.schema;
 
 import io.afterimage.change.Column;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.schema.CatalogRows.Entry;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Ddl;
@@ -108,14 +108,14 @@ final class DatabaseCatalog implements Catalog {
   }
 
   @Override
-  public void prepare(String table, Collection<Shape> shapes) throws SQLException {
+  public void prepare(String table, Collection<RowSchema> schemas) throws SQLException {
     try {
-      if (!isPrepared(table, shapes)) {
-        evolve(table, shapes);
+      if (!isPrepared(table, schemas)) {
+        evolve(table, schemas);
       }
       TableLayout layout = Objects.requireNonNull(loaded.get(table)).layout();
       if (layout != null && layout.keyColumns().length == 0) {
-        rowIndex.ensure(layout, shapes);
+        rowIndex.ensure(layout, schemas);
       }
     } catch (BlockedException e) {
       throw aboutTable(table, e);
@@ -130,11 +130,12 @@ final class DatabaseCatalog implements Catalog {
         : new BlockedException("Table " + table + " is due for a change. " + message);
   }
 
-  private void evolve(String table, Collection<Shape> shapes) throws SQLException {
-    List<Shape> telling = shapes.stream().filter(shape -> !shape.columns().isEmpty()).toList();
+  private void evolve(String table, Collection<RowSchema> schemas) throws SQLException {
+    List<RowSchema> telling =
+        schemas.stream().filter(schema -> !schema.columns().isEmpty()).toList();
     Plan plan =
-        (destination, recorded) ->
-            new Evolution(destination, table, taken::current).of(recorded, telling);
+        (metadata, recorded) ->
+            new Evolution(metadata, table, taken::current).of(recorded, telling);
     Optional<Loaded> ready = Transactions.inSnapshot(session, () -> asItStands(table, plan));
     if (ready.isPresent()) {
       loaded.put(table, ready.get());
@@ -157,32 +158,32 @@ final class DatabaseCatalog implements Catalog {
     if (entry == null || entry.pending() != null) {
       return Optional.empty();
     }
-    Destination destination = new Destination(session, options);
-    Evolution.Outcome outcome = plan.of(destination, entry.definition());
+    MetadataCache metadata = new MetadataCache(session, options);
+    Evolution.Outcome outcome = plan.of(metadata, entry.definition());
     TableDefinition to = outcome.to();
     boolean ready =
         outcome.stop() == null
             && (to == null
-                || Migrator.leavesAsItIs(entry, Migration.of(destination, outcome.from(), to), to));
-    return ready ? Optional.of(load(entry, destination)) : Optional.empty();
+                || Migrator.leavesAsItIs(entry, Migration.of(metadata, outcome.from(), to), to));
+    return ready ? Optional.of(load(entry, metadata)) : Optional.empty();
   }
 
-  private boolean isPrepared(String table, Collection<Shape> shapes) {
+  private boolean isPrepared(String table, Collection<RowSchema> schemas) {
     Loaded known = loaded.get(table);
     if (known == null || !checked.contains(table)) {
       return false;
     }
     TableLayout layout = known.layout();
-    return shapes.stream()
+    return schemas.stream()
         .allMatch(s -> s.columns().isEmpty() || (layout != null && layout.fits(s)));
   }
 
   @Override
-  public void allowNull(String table, int[] places) throws SQLException {
+  public void allowNull(String table, int[] indexes) throws SQLException {
     Loaded known = loaded.get(table);
     Layout layout = known == null ? null : known.layout();
-    if (layout == null || !Arrays.stream(places).allMatch(layout::nullable)) {
-      redefine(table, definition -> definition.allowingNull(places));
+    if (layout == null || !Arrays.stream(indexes).allMatch(layout::nullable)) {
+      redefine(table, definition -> definition.allowingNull(indexes));
     }
   }
 
@@ -194,12 +195,12 @@ final class DatabaseCatalog implements Catalog {
   private void redefine(String table, UnaryOperator<TableDefinition> edit) throws SQLException {
     change(
         table,
-        (destination, recorded) ->
+        (metadata, recorded) ->
             Evolution.Outcome.of(recorded, recorded == null ? null : edit.apply(recorded)));
   }
 
   private interface Plan {
-    Evolution.Outcome of(Destination destination, @Nullable TableDefinition recorded)
+    Evolution.Outcome of(MetadataCache metadata, @Nullable TableDefinition recorded)
         throws SQLException;
   }
 
@@ -212,16 +213,16 @@ final class DatabaseCatalog implements Catalog {
             .exclusively(
                 () -> {
                   Entry entry = settledEntry(table);
-                  Destination destination = new Destination(session, options);
-                  Evolution.Outcome outcome = plan.of(destination, entry.definition());
+                  MetadataCache metadata = new MetadataCache(session, options);
+                  Evolution.Outcome outcome = plan.of(metadata, entry.definition());
                   Entry result =
                       outcome.to() == null
                           ? entry
-                          : migrator.migrate(destination, entry, outcome.from(), outcome.to());
+                          : migrator.migrate(metadata, entry, outcome.from(), outcome.to());
                   boolean stale = !result.equals(entry);
                   return new Done(
                       outcome,
-                      load(result, stale ? new Destination(session, options) : destination));
+                      load(result, stale ? new MetadataCache(session, options) : metadata));
                 });
     loaded.put(table, done.loaded());
     return done.outcome();
@@ -255,7 +256,7 @@ final class DatabaseCatalog implements Catalog {
         if (entry.pending() != null) {
           return lockOnceSettled(table, tables);
         }
-        known = load(entry, new Destination(session, options));
+        known = load(entry, new MetadataCache(session, options));
         loaded.put(table, known);
       }
       if (known.layout() != null) {
@@ -281,12 +282,12 @@ final class DatabaseCatalog implements Catalog {
   @Override
   public List<Layout> layouts() throws SQLException {
     List<Layout> layouts = new ArrayList<>();
-    Destination destination = new Destination(session, options);
+    MetadataCache metadata = new MetadataCache(session, options);
     for (Entry entry : rows.readAll()) {
       if (entry.definition() != null) {
         Loaded known = listed.get(entry.definition().name());
         if (known == null || known.version() != entry.version() || entry.pending() != null) {
-          known = load(entry, destination);
+          known = load(entry, metadata);
           listed.put(entry.definition().name(), known);
         }
         layouts.add(Objects.requireNonNull(known.layout()));
@@ -295,17 +296,17 @@ final class DatabaseCatalog implements Catalog {
     return layouts;
   }
 
-  private static Loaded load(Entry entry, Destination destination) throws SQLException {
+  private static Loaded load(Entry entry, MetadataCache metadata) throws SQLException {
     TableDefinition definition = entry.definition();
     return new Loaded(
-        entry.version(), definition == null ? null : TableLayout.of(destination, definition));
+        entry.version(), definition == null ? null : TableLayout.of(metadata, definition));
   }
 
   @Override
-  public Optional<SqlTable> foreignState(String table, Shape key) throws SQLException {
-    Destination destination = new Destination(session, options);
-    TableName name = new TableNames(destination, table, taken.current()).state();
-    ExistingTable existing = destination.table(name).orElse(null);
+  public Optional<SqlTable> foreignState(String table, RowSchema key) throws SQLException {
+    MetadataCache metadata = new MetadataCache(session, options);
+    TableName name = new TableNames(metadata, table, taken.current()).state();
+    ExistingTable existing = metadata.table(name).orElse(null);
     List<SqlColumn> columns = new ArrayList<>();
     for (String keyName : key.key()) {
       Column column = key.columns().stream().filter(c -> c.name().equals(keyName)).findAny().get();

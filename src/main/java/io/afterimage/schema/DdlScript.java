@@ -1,6 +1,6 @@
 package io.afterimage.schema;
 
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.schema.CatalogRows.Entry;
 import io.afterimage.schema.TableDefinition.Tables;
 import io.afterimage.sql.Session;
@@ -46,28 +46,27 @@ public final class DdlScript {
    *
    * @return what to do about an unsafe change; the statements then go only as far as that
    */
-  public Optional<String> add(String table, List<Shape> shapes) throws SQLException {
+  public Optional<String> add(String table, List<RowSchema> shapes) throws SQLException {
     Entry entry = installed ? rows.read(table).orElse(null) : null;
-    Destination destination = new Destination(session, options);
+    MetadataCache metadata = new MetadataCache(session, options);
     Evolution.Outcome outcome =
-        new Evolution(destination, table, () -> taken)
+        new Evolution(metadata, table, () -> taken)
             .of(entry == null ? null : entry.definition(), shapes);
     TableDefinition from = outcome.from();
     TableDefinition to = outcome.to();
     if (to != null) {
-      for (String statement : Migration.of(destination, from, to).statements()) {
+      for (String statement : Migration.of(metadata, from, to).statements()) {
         if (!statement.startsWith(StateMigration.CREATE_SCHEMA) || schemas.add(statement)) {
           statements.add(statement);
         }
       }
       taken.assign(table, to.tables().all());
       if (to.key().isEmpty()) {
-        statements.addAll(
-            RowIndex.creation(session.ddl(), TableLayout.of(destination, to), shapes));
+        statements.addAll(RowIndex.creation(session.ddl(), TableLayout.of(metadata, to), shapes));
       }
       // The rows of a log are carried over by the connector, which has yet to see the switch.
       Tables all = to.tables();
-      if (Migrator.switchesLog(destination, from, to)) {
+      if (Migrator.switchesLog(metadata, from, to)) {
         to =
             to.with(
                 new Tables(

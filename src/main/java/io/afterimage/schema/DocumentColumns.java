@@ -8,7 +8,7 @@ import io.afterimage.change.Column;
 import io.afterimage.change.DocumentId;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.change.Type;
 import io.afterimage.change.Values;
 import java.util.HashMap;
@@ -25,11 +25,11 @@ final class DocumentColumns {
   private static final Type TEXT = Type.of(Kind.TEXT);
 
   private final TableDefinition table;
-  private final Shape sent;
-  private final Shape taken;
+  private final RowSchema sent;
+  private final RowSchema taken;
   private final boolean tagsId;
 
-  DocumentColumns(TableDefinition table, Shape sent) {
+  DocumentColumns(TableDefinition table, RowSchema sent) {
     this.table = table;
     this.sent = sent;
     DocumentId id = sent.documentId();
@@ -42,7 +42,7 @@ final class DocumentColumns {
   }
 
   /** The shape in the types that the table takes it in. Any other shape stays as it is. */
-  Shape shape() {
+  RowSchema shape() {
     return taken;
   }
 
@@ -57,8 +57,8 @@ final class DocumentColumns {
     if (!tagsId) {
       more.put(requireNonNull(id.look()), id.type());
     }
-    int place = idPlace(table);
-    return widened.with(place, widened.columns().get(place).withPlainIds(more));
+    int index = idPlace(table);
+    return widened.with(index, widened.columns().get(index).withPlainIds(more));
   }
 
   /** The change with its values in the types of {@link #shape}. */
@@ -85,8 +85,8 @@ final class DocumentColumns {
     return new Row(values);
   }
 
-  private @Nullable Object respell(@Nullable Object value, int place) {
-    Column column = taken.columns().get(place);
+  private @Nullable Object respell(@Nullable Object value, int index) {
+    Column column = taken.columns().get(index);
     Object plain = value instanceof Binary binary ? spell(binary, column) : value;
     if (!isTagged(column)) {
       return plain;
@@ -94,7 +94,7 @@ final class DocumentColumns {
     Object text =
         plain instanceof String
             ? plain
-            : Values.convert(plain, sent.columns().get(place).type(), TEXT);
+            : Values.convert(plain, sent.columns().get(index).type(), TEXT);
     return requireNonNull(sent.documentId()).tagged(String.valueOf(text));
   }
 
@@ -142,8 +142,8 @@ final class DocumentColumns {
 
   /** Null where the id is no part of the key, or nothing tells which types the stored ids have. */
   private static @Nullable Map<String, String> plainIds(TableDefinition table) {
-    int place = idPlace(table);
-    return place < 0 ? null : plainIds(table.columns().get(place));
+    int index = idPlace(table);
+    return index < 0 ? null : plainIds(table.columns().get(index));
   }
 
   private static @Nullable Map<String, String> plainIds(ColumnDefinition column) {

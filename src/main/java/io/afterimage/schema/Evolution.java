@@ -3,7 +3,7 @@ package io.afterimage.schema;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Column;
 import io.afterimage.change.OperatorException;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.schema.TableDefinition.Tables;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingTable;
@@ -35,81 +35,82 @@ final class Evolution {
     }
   }
 
-  private final Destination destination;
+  private final MetadataCache metadata;
   private final String name;
   private final Ddl.Work<TakenNames> taken;
 
   /**
    * @param taken gives the bookkeeping, and everything that stands for another source table
    */
-  Evolution(Destination destination, String name, Ddl.Work<TakenNames> taken) {
-    this.destination = destination;
+  Evolution(MetadataCache metadata, String name, Ddl.Work<TakenNames> taken) {
+    this.metadata = metadata;
     this.name = name;
     this.taken = taken;
   }
 
-  Outcome of(@Nullable TableDefinition recorded, List<Shape> shapes) throws SQLException {
+  Outcome of(@Nullable TableDefinition recorded, List<RowSchema> schemas) throws SQLException {
     TableDefinition from = recorded;
     TableDefinition table = recorded;
-    boolean inferred = shapes.stream().anyMatch(Shape::inferred);
-    for (Shape sent : shapes) {
+    boolean inferred = schemas.stream().anyMatch(RowSchema::inferred);
+    for (RowSchema sent : schemas) {
       table = table == null ? first(sent) : table;
-      Shape shape = new DocumentColumns(table, sent).shape();
-      if (new Widening(table, shape).isOfFormerKey()) {
+      RowSchema schema = new DocumentColumns(table, sent).shape();
+      if (new Widening(table, schema).isOfFormerKey()) {
         continue;
       }
-      while (isUnsafe(table, shape)) {
+      while (isUnsafe(table, schema)) {
         // What came before is made first, so that the operator's statements have it to act on.
         table = finished(table, inferred);
         UnsafeChange change =
-            new Widening(table, shape).changesKey()
-                ? new KeyChange(destination, table, shape)
-                : new TypeChange(destination, table, shape);
+            new Widening(table, schema).changesKey()
+                ? new KeyColumnsChange(metadata, table, schema)
+                : new TypeChange(metadata, table, schema);
         if (!table.equals(recorded)) {
           return new Outcome(from, table, new OperatorException(change.cause()), true);
         }
         List<String> statements = change.statements();
         if (!statements.isEmpty()) {
-          return new Outcome(from, table, stop(table, shape, change.cause(), statements), false);
+          return new Outcome(from, table, stop(table, schema, change.cause(), statements), false);
         }
         from = change.asLeft();
         table = change.continued();
       }
       table =
           withinLimit(
-              new DocumentColumns(table, sent).noted(new Widening(table, shape).widened()), shape);
+              new DocumentColumns(table, sent).noted(new Widening(table, schema).widened()),
+              schema);
     }
     return Outcome.of(from, table == null ? null : finished(table, inferred));
   }
 
-  private static boolean isUnsafe(TableDefinition table, Shape shape) {
-    Widening widening = new Widening(table, shape);
+  private static boolean isUnsafe(TableDefinition table, RowSchema schema) {
+    Widening widening = new Widening(table, schema);
     return !widening.hasSameKey() || !widening.conflicts().isEmpty();
   }
 
   /** One stray record with no key is far likelier than a source table that has lost its own. */
   private RuntimeException stop(
-      TableDefinition table, Shape shape, String cause, List<String> statements) {
+      TableDefinition table, RowSchema schema, String cause, List<String> statements) {
     List<String> all = new ArrayList<>();
-    table.tables().views().forEach(view -> all.add(destination.ddl().dropView(view)));
+    table.tables().views().forEach(view -> all.add(metadata.ddl().dropView(view)));
     all.addAll(statements);
-    if (!shape.key().isEmpty() || table.key().isEmpty()) {
-      return Instructions.toRun(cause, all);
+    if (!schema.key().isEmpty() || table.key().isEmpty()) {
+      return ManualDdl.toRun(cause, all);
     }
     String unless =
         "The record has no key, and table %s has one. Only if the source table has lost its key, heed what follows. %s"
             .formatted(name, cause);
-    return new BadRecordException(String.valueOf(Instructions.toRun(unless, all).getMessage()));
+    return new BadRecordException(String.valueOf(ManualDdl.toRun(unless, all).getMessage()));
   }
 
-  private TableDefinition first(Shape shape) throws SQLException {
-    TableName state = new TableNames(destination, name, taken.run()).state();
-    Optional<ExistingTable> existing = destination.table(state);
-    List<String> key = new ArrayList<>(shape.key());
+  private TableDefinition first(RowSchema schema) throws SQLException {
+    TableName state = new TableNames(metadata, name, taken.run()).state();
+    Optional<ExistingTable> existing = metadata.table(state);
+    List<String> key = new ArrayList<>(schema.key());
     // In the order of the index that is there, so that reading in key order can use it.
     existing.ifPresent(found -> key.sort(Comparator.comparing(k -> placeInKey(found, k))));
-    List<Column> columns = new ArrayList<>(shape.columns());
-    if (destination.options().peer() == SchemaOptions.Peer.DEBEZIUM) {
+    List<Column> columns = new ArrayList<>(schema.columns());
+    if (metadata.options().peer() == SchemaOptions.Peer.DEBEZIUM) {
       // That sink puts the key first.
       columns.sort(
           Comparator.comparing(c -> key.contains(c.name()) ? key.indexOf(c.name()) : key.size()));
@@ -119,7 +120,7 @@ final class Evolution {
         name,
         new Tables(state, true, null, null, List.of()),
         existing.isPresent(),
-        columns.stream().map(c -> ColumnDefinition.unplaced(c, shape)).toList(),
+        columns.stream().map(c -> ColumnDefinition.unplaced(c, schema)).toList(),
         key.stream().map(columnNames::indexOf).toList(),
         List.of());
   }
@@ -129,23 +130,23 @@ final class Evolution {
   }
 
   private TableDefinition finished(TableDefinition table, boolean inferred) throws SQLException {
-    TableDefinition placed = new ColumnPlaces(destination, table).placed(inferred);
-    if (TableNames.isComplete(placed, destination.options())) {
+    TableDefinition placed = new ColumnNames(metadata, table).placed(inferred);
+    if (TableNames.isComplete(placed, metadata.options())) {
       return placed;
     }
-    TableNames names = new TableNames(destination, name, taken.run());
+    TableNames names = new TableNames(metadata, name, taken.run());
     return placed.with(names.complete(table.tables(), !table.key().isEmpty()));
   }
 
-  private TableDefinition withinLimit(TableDefinition table, Shape shape) {
-    int limit = destination.columnLimit();
+  private TableDefinition withinLimit(TableDefinition table, RowSchema schema) {
+    int limit = metadata.columnLimit();
     if (table.columns().size() <= limit) {
       return table;
     }
     String message =
         ("Table %s would have %d columns, counting dropped ones, and the limit on %s is %d. Leave"
                 + " some out with field.include.list or field.exclude.list.")
-            .formatted(name, table.columns().size(), destination.dialect().name(), limit);
-    throw shape.inferred() ? new BadRecordException(message) : new OperatorException(message);
+            .formatted(name, table.columns().size(), metadata.dialect().name(), limit);
+    throw schema.inferred() ? new BadRecordException(message) : new OperatorException(message);
   }
 }

@@ -27,7 +27,7 @@ public interface Layout {
   int[] valueColumns();
 
   /** Whether the state's column at this place can hold NULL. */
-  boolean nullable(int place);
+  boolean nullable(int index);
 
   /** Whether the state may hold rows that no event brought. */
   boolean adopted();
@@ -39,7 +39,7 @@ public interface Layout {
   boolean keepsHistory();
 
   /**
-   * The log. Its columns are the key's, each {@link LogColumn}, and then, with history, the
+   * The log. Its columns are the key's, each {@link ChangelogColumn}, and then, with history, the
    * before-image and the after-image of {@link #valueColumns()}; without, one binary column, {@code
    * carried}. Its {@code key()} is the key's columns. With history they are nullable, for a
    * truncate's row, and a unique index has them and {@code position}; without, they are the primary
@@ -55,7 +55,7 @@ public interface Layout {
    * The change with its rows in the order and types of {@link #columns()}, and {@link
    * Missing#ABSENT} where its shape has no such column. Equal keys come out equal.
    */
-  Change fit(Change change);
+  Change project(Change change);
 
   /** A row stored when the table had those types, in today's types. Later columns take defaults. */
   Row refit(List<Type> types, Row row);

@@ -22,20 +22,20 @@ record Migration(
     List<TableName> altered,
     Optional<String> objection) {
 
-  static Migration of(Destination destination, @Nullable TableDefinition from, TableDefinition to)
+  static Migration of(MetadataCache metadata, @Nullable TableDefinition from, TableDefinition to)
       throws SQLException {
-    StateMigration state = new StateMigration(destination, from, to);
-    LogMigration logs = new LogMigration(destination, from, to);
+    StateMigration state = new StateMigration(metadata, from, to);
+    ChangelogMigration logs = new ChangelogMigration(metadata, from, to);
     List<String> onState = state.statements();
     List<String> onLogs = logs.statements();
     boolean reshaped = !onState.isEmpty() || !onLogs.isEmpty();
     List<TableName> altered = new ArrayList<>();
     if (!onState.isEmpty()) {
-      destination.table(to.tables().state()).ifPresent(table -> altered.add(table.name()));
+      metadata.table(to.tables().state()).ifPresent(table -> altered.add(table.name()));
     }
     altered.addAll(logs.altered());
 
-    Ddl ddl = destination.ddl();
+    Ddl ddl = metadata.ddl();
     List<TableName> views = to.tables().views();
     List<TableName> standing = new ArrayList<>();
     List<String> statements = new ArrayList<>();
@@ -55,7 +55,7 @@ record Migration(
     statements.addAll(logs.backfills());
     if (!standing.containsAll(views)) {
       List<String> queries =
-          new ChangelogViews(destination.dialect()).queries(TableLayout.of(destination, to));
+          new ChangelogViews(metadata.dialect()).queries(TableLayout.of(metadata, to));
       for (int i = 0; i < views.size(); i++) {
         if (!standing.contains(views.get(i))) {
           statements.add(ddl.createView(views.get(i), queries.get(i)));

@@ -4,7 +4,7 @@ import io.afterimage.change.OperatorException;
 import io.afterimage.change.Types;
 import io.afterimage.schema.CatalogRows.Entry;
 import io.afterimage.sql.BlockedException;
-import io.afterimage.sql.Fault;
+import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import io.afterimage.text.Log;
@@ -37,21 +37,21 @@ final class Migrator {
   void finish(Entry entry) throws SQLException {
     TableDefinition target = Objects.requireNonNull(entry.pending());
     LOG.info("Finishing a change to table {} that was interrupted.", entry.name());
-    migrate(new Destination(session, options), entry, entry.definition(), target);
+    migrate(new MetadataCache(session, options), entry, entry.definition(), target);
   }
 
   Entry migrate(
-      Destination destination, Entry entry, @Nullable TableDefinition from, TableDefinition target)
+      MetadataCache metadata, Entry entry, @Nullable TableDefinition from, TableDefinition target)
       throws SQLException {
-    TableDefinition to = withLossesNoted(destination, entry.definition(), from, target);
-    Migration migration = Migration.of(destination, from, to);
+    TableDefinition to = withLossesNoted(metadata, entry.definition(), from, target);
+    Migration migration = Migration.of(metadata, from, to);
     if (migration.objection().isPresent()) {
-      throw Instructions.toRun(migration.objection().get(), migration.stateStatements());
+      throw ManualDdl.toRun(migration.objection().get(), migration.stateStatements());
     }
     if (leavesAsItIs(entry, migration, to)) {
       return entry;
     }
-    boolean switches = switchesLog(destination, from, to);
+    boolean switches = switchesLog(metadata, from, to);
     Entry current = entry;
     if (!migration.statements().isEmpty() && !session.dialect().transactionalDdl()) {
       current = new Entry(entry.name(), entry.version() + 1, from, to);
@@ -60,7 +60,7 @@ final class Migrator {
     run(migration, to, current, entry);
     if (switches) {
       LOG.info("changelog.enabled changed: carrying over the last changes of {}.", to.name());
-      new LogSwitch(session, new Destination(session, options), to).run();
+      new ChangelogSwitch(session, new MetadataCache(session, options), to).run();
     }
     Entry settled = current.settled(to);
     rows.write(current, settled);
@@ -75,16 +75,16 @@ final class Migrator {
   }
 
   static boolean switchesLog(
-      Destination destination, @Nullable TableDefinition from, TableDefinition to)
+      MetadataCache metadata, @Nullable TableDefinition from, TableDefinition to)
       throws SQLException {
     return from != null
         && from.tables().history() != to.tables().history()
-        && destination.table(from.tables().log()).isPresent();
+        && metadata.table(from.tables().log()).isPresent();
   }
 
   /** Somebody may have dropped one of the two tables, which is then made again, empty. */
   private static TableDefinition withLossesNoted(
-      Destination destination,
+      MetadataCache metadata,
       @Nullable TableDefinition recorded,
       @Nullable TableDefinition from,
       TableDefinition to)
@@ -92,14 +92,14 @@ final class Migrator {
     if (from == null || !from.equals(recorded)) {
       return to;
     }
-    boolean hasState = destination.table(from.tables().state()).isPresent();
-    boolean hasLog = destination.table(from.tables().log()).isPresent();
+    boolean hasState = metadata.table(from.tables().state()).isPresent();
+    boolean hasLog = metadata.table(from.tables().log()).isPresent();
     if (hasLog && !hasState) {
       LOG.warn(
           "Table {} is gone, and the changes logged for it will not be applied again. Run"
               + " `afterimage rebuild` to fill it from the changelog.",
           from.tables().state());
-    } else if (hasState && !hasLog && destination.table(to.tables().log()).isEmpty()) {
+    } else if (hasState && !hasLog && metadata.table(to.tables().log()).isEmpty()) {
       LOG.warn(
           "Table {} is gone. A new one is started, so an old event can overwrite a row of {} once.",
           from.tables().log(),
@@ -126,7 +126,7 @@ final class Migrator {
       }
     } catch (SQLException failure) {
       boolean blocked = failure instanceof BlockedException;
-      if (!blocked && session.dialect().classify(failure) == Fault.TRANSIENT) {
+      if (!blocked && session.dialect().classify(failure) == ErrorKind.TRANSIENT) {
         throw failure;
       }
       boolean undone = session.dialect().transactionalDdl();
@@ -149,7 +149,7 @@ final class Migrator {
       try {
         execute(statements.get(i));
       } catch (SQLException refusal) {
-        if (session.dialect().classify(refusal) == Fault.TRANSIENT) {
+        if (session.dialect().classify(refusal) == ErrorKind.TRANSIENT) {
           throw refusal;
         }
         boolean undone = session.dialect().transactionalDdl();
@@ -164,7 +164,7 @@ final class Migrator {
   }
 
   private OperatorException refused(String purpose, SQLException refusal, List<String> statements) {
-    return Instructions.toRun(
+    return ManualDdl.toRun(
         ("The database refused to %s: %s. Remove that cause, or act as a user who may run DDL;"
                 + " `afterimage ddl` prints the statements, with all that some events need.")
             .formatted(purpose, session.dialect().describe(refusal)),

@@ -1,7 +1,7 @@
 package io.afterimage.schema;
 
 import io.afterimage.sql.Ddl;
-import io.afterimage.sql.Fault;
+import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import io.afterimage.sql.Transactions;
@@ -55,7 +55,7 @@ public final class OptionalIndexes {
                 return true;
               });
     } catch (SQLException e) {
-      if (session.dialect().classify(e) == Fault.TRANSIENT) {
+      if (session.dialect().classify(e) == ErrorKind.TRANSIENT) {
         throw e;
       }
       LOG.warn("Could not index {}: {}", state, session.dialect().describe(e));

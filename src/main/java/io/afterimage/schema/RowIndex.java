@@ -2,7 +2,7 @@ package io.afterimage.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
@@ -36,8 +36,8 @@ final class RowIndex {
   }
 
   /** Runs no statement for columns that it has seen. Call it outside a transaction. */
-  void ensure(TableLayout layout, Collection<Shape> shapes) throws SQLException {
-    Wanted wanted = wanted(layout, shapes);
+  void ensure(TableLayout layout, Collection<RowSchema> schemas) throws SQLException {
+    Wanted wanted = wanted(layout, schemas);
     if (!wanted.columns().isEmpty() && !seen.contains(wanted)) {
       indexes.ensure(
           layout,
@@ -56,9 +56,9 @@ final class RowIndex {
   }
 
   /** The statement that makes the index, unless the table has one that serves. */
-  static List<String> creation(Ddl ddl, TableLayout layout, Collection<Shape> shapes)
+  static List<String> creation(Ddl ddl, TableLayout layout, Collection<RowSchema> schemas)
       throws SQLException {
-    return creation(ddl, wanted(layout, shapes));
+    return creation(ddl, wanted(layout, schemas));
   }
 
   private static List<String> creation(Ddl ddl, Wanted wanted) throws SQLException {
@@ -76,11 +76,11 @@ final class RowIndex {
   }
 
   /** A shape that was inferred from values says nothing of what the source has dropped. */
-  private static Wanted wanted(TableLayout layout, Collection<Shape> shapes) {
+  private static Wanted wanted(TableLayout layout, Collection<RowSchema> schemas) {
     return new Wanted(
         layout.state().name(),
-        shapes.stream()
-            .filter(shape -> !shape.columns().isEmpty())
+        schemas.stream()
+            .filter(schema -> !schema.columns().isEmpty())
             .reduce((earlier, later) -> later)
             .map(last -> last.inferred() ? layout.state().columns() : layout.columnsOf(last))
             .orElse(List.of()));

@@ -19,27 +19,27 @@ import java.util.function.Function;
 final class SqlTables {
   static final String CARRIED = "carried";
 
-  private final Destination destination;
+  private final MetadataCache metadata;
   private final Dialect dialect;
   private final TableDefinition table;
 
-  SqlTables(Destination destination, TableDefinition table) {
-    this.destination = destination;
-    this.dialect = destination.dialect();
+  SqlTables(MetadataCache metadata, TableDefinition table) {
+    this.metadata = metadata;
+    this.dialect = metadata.dialect();
     this.table = table;
   }
 
   SqlTable state() {
     List<SqlColumn> ownKey = key(column -> column.placed().state());
     List<SqlColumn> columns = new ArrayList<>();
-    for (int place = 0; place < table.columns().size(); place++) {
-      ColumnDefinition column = table.columns().get(place);
-      int inKey = table.key().indexOf(place);
+    for (int index = 0; index < table.columns().size(); index++) {
+      ColumnDefinition column = table.columns().get(index);
+      int inKey = table.key().indexOf(index);
       SqlColumn own =
           inKey >= 0
               ? ownKey.get(inKey)
               : dialect.column(column.placed().state(), column.type(), false);
-      columns.add(PeerTypes.column(destination, own));
+      columns.add(DebeziumSinkTypes.column(metadata, own));
     }
     List<SqlColumn> key = table.key().stream().map(columns::get).toList();
     return new SqlTable(table.tables().state(), List.copyOf(columns), key);
@@ -49,10 +49,10 @@ final class SqlTables {
   List<NewColumn> stateColumns() {
     List<SqlColumn> columns = state().columns();
     List<NewColumn> created = new ArrayList<>();
-    for (int place = 0; place < columns.size(); place++) {
-      Column column = table.columns().get(place).column();
-      boolean nullable = column.optional() && !table.key().contains(place);
-      created.add(new NewColumn(columns.get(place), nullable, column.defaultValue()));
+    for (int index = 0; index < columns.size(); index++) {
+      Column column = table.columns().get(index).column();
+      boolean nullable = column.optional() && !table.key().contains(index);
+      created.add(new NewColumn(columns.get(index), nullable, column.defaultValue()));
     }
     return created;
   }
@@ -64,7 +64,7 @@ final class SqlTables {
             ? List.of(dialect.asciiColumn("change_id", 255))
             : key(column -> column.placed().log().get(0));
     List<SqlColumn> columns = new ArrayList<>(key);
-    for (LogColumn column : LogColumn.values()) {
+    for (ChangelogColumn column : ChangelogColumn.values()) {
       columns.add(logColumn(column));
     }
     if (name.equals(table.tables().changelog())) {
@@ -76,7 +76,7 @@ final class SqlTables {
     return new SqlTable(name, List.copyOf(columns), key);
   }
 
-  SqlColumn logColumn(LogColumn column) {
+  SqlColumn logColumn(ChangelogColumn column) {
     return switch (column) {
       case POSITION -> dialect.asciiColumn(column.columnName(), 255);
       case OP, BEFORE_ORIGIN -> dialect.asciiColumn(column.columnName(), 8);
@@ -86,11 +86,11 @@ final class SqlTables {
 
   /** The table with the real types of its columns, as far as it exists. */
   SqlTable asItStands(SqlTable planned) throws SQLException {
-    Optional<ExistingTable> existing = destination.table(planned.name());
+    Optional<ExistingTable> existing = metadata.table(planned.name());
     Function<SqlColumn, SqlColumn> real =
         column ->
             existing
-                .flatMap(found -> destination.column(found, column.name()))
+                .flatMap(found -> metadata.column(found, column.name()))
                 .map(found -> found.as(column.type()))
                 .orElse(column);
     return new SqlTable(

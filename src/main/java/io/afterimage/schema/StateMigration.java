@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class StateMigration {
   static final String CREATE_SCHEMA = "CREATE SCHEMA IF NOT EXISTS ";
 
-  private final Destination destination;
+  private final MetadataCache metadata;
   private final Ddl ddl;
   private final TableDefinition to;
   private final SqlTable planned;
@@ -32,14 +32,14 @@ final class StateMigration {
   private final List<SqlColumn> formerColumns;
   private final List<String> needs = new ArrayList<>();
 
-  StateMigration(Destination destination, @Nullable TableDefinition from, TableDefinition to) {
-    this.destination = destination;
-    this.ddl = destination.ddl();
+  StateMigration(MetadataCache metadata, @Nullable TableDefinition from, TableDefinition to) {
+    this.metadata = metadata;
+    this.ddl = metadata.ddl();
     this.to = to;
-    SqlTables tables = new SqlTables(destination, to);
+    SqlTables tables = new SqlTables(metadata, to);
     planned = tables.state();
     plannedColumns = tables.stateColumns();
-    formerColumns = from == null ? List.of() : new SqlTables(destination, from).state().columns();
+    formerColumns = from == null ? List.of() : new SqlTables(metadata, from).state().columns();
   }
 
   /** Why the connector may not run the {@link #statements} itself, once they are worked out. */
@@ -51,14 +51,14 @@ final class StateMigration {
   }
 
   List<String> statements() throws SQLException {
-    ExistingTable existing = destination.table(planned.name()).orElse(null);
+    ExistingTable existing = metadata.table(planned.name()).orElse(null);
     if (existing == null) {
       return creation();
     }
     List<Alteration> changes = new ArrayList<>();
     for (int place = 0; place < plannedColumns.size(); place++) {
       NewColumn wanted = plannedColumns.get(place);
-      ExistingColumn column = destination.column(existing, wanted.column().name()).orElse(null);
+      ExistingColumn column = metadata.column(existing, wanted.column().name()).orElse(null);
       if (column == null) {
         changes.add(addition(place, wanted));
         continue;
@@ -84,7 +84,7 @@ final class StateMigration {
       statements.add(ddl.createIndex(index, planned.name(), planned.key(), true));
       needsOperator("has no primary key or unique index on the events' key, which an upsert needs");
     }
-    if (!needs.isEmpty() && !destination.options().evolveState() && !changes.isEmpty()) {
+    if (!needs.isEmpty() && !metadata.options().evolveState() && !changes.isEmpty()) {
       needs.add("is not altered, because schema.evolution (or auto.evolve) says so");
     }
     return statements;
@@ -96,20 +96,20 @@ final class StateMigration {
           "%s is a view, so it cannot hold the rows of %s. Change collection.name.format."
               .formatted(planned.name(), to.name()));
     }
-    if (!destination.options().createState()) {
+    if (!metadata.options().createState()) {
       needsOperator("is missing, and schema.evolution (or auto.create) says not to create it");
     }
     List<String> statements = new ArrayList<>();
     String schema = planned.name().schema();
-    if (schema != null && !destination.hasSchema(schema)) {
-      statements.add(CREATE_SCHEMA + destination.dialect().quote(schema));
+    if (schema != null && !metadata.hasSchema(schema)) {
+      statements.add(CREATE_SCHEMA + metadata.dialect().quote(schema));
     }
     statements.addAll(ddl.createUpdatedTable(planned.name(), plannedColumns, planned.key()));
     return statements;
   }
 
-  private Alteration addition(int place, NewColumn wanted) {
-    if (to.key().contains(place)) {
+  private Alteration addition(int index, NewColumn wanted) {
+    if (to.key().contains(index)) {
       throw new OperatorException(
           ("Table %s has no column %s, which is part of the events' key. Check primary.key.mode"
                   + " and primary.key.fields, or give the table that column.")
@@ -133,10 +133,10 @@ final class StateMigration {
    * A column that is as we would have made it follows the source. Any other stays as it stands for
    * as long as it can hold the values, and is never made narrower.
    */
-  private Optional<Alteration> retype(int place, ExistingColumn column, SqlColumn wanted) {
+  private Optional<Alteration> retype(int index, ExistingColumn column, SqlColumn wanted) {
     Type type = wanted.type();
-    SqlColumn former = place < formerColumns.size() ? formerColumns.get(place) : null;
-    boolean found = to.columns().get(place).placed().found();
+    SqlColumn former = index < formerColumns.size() ? formerColumns.get(index) : null;
+    boolean found = to.columns().get(index).placed().found();
     boolean accepted = type.kind() == Kind.UNKNOWN || ddl.accepts(column.sqlType(), type);
     if (former == null || (found && former.type().kind() == Kind.UNKNOWN)) {
       if (accepted || column.sqlType().equals(wanted.sqlType())) {
@@ -150,7 +150,7 @@ final class StateMigration {
     }
     // A JSON number says nothing of its digits: whoever made the column knew better.
     if (found
-        && to.columns().get(place).guessed()
+        && to.columns().get(index).guessed()
         && hasFractions(column.type())
         && hasFractions(type)) {
       return Optional.empty();
@@ -183,7 +183,7 @@ final class StateMigration {
     if (both.kind() != wanted.type().kind() || both.equals(wanted.type())) {
       return wanted;
     }
-    return destination.dialect().column(column.name(), both, planned.key().contains(wanted));
+    return metadata.dialect().column(column.name(), both, planned.key().contains(wanted));
   }
 
   private static String cannotHold(ExistingColumn column, Type type) {
@@ -198,7 +198,7 @@ final class StateMigration {
   }
 
   private void evolves(String need) {
-    if (!destination.options().evolveState()) {
+    if (!metadata.options().evolveState()) {
       needsOperator(need);
     }
   }

@@ -67,9 +67,9 @@ record TableDefinition(
     return new TableDefinition(name, newTables, adopted, columns, key, formerKeys);
   }
 
-  TableDefinition with(int place, ColumnDefinition column) {
+  TableDefinition with(int index, ColumnDefinition column) {
     List<ColumnDefinition> changed = new ArrayList<>(columns);
-    changed.set(place, column);
+    changed.set(index, column);
     return with(changed);
   }
 
@@ -77,10 +77,10 @@ record TableDefinition(
     return new TableDefinition(name, tables, true, columns, key, formerKeys);
   }
 
-  TableDefinition allowingNull(int[] places) {
+  TableDefinition allowingNull(int[] indexes) {
     TableDefinition result = this;
-    for (int place : places) {
-      result = key.contains(place) ? result : result.with(place, columns.get(place).allowingNull());
+    for (int index : indexes) {
+      result = key.contains(index) ? result : result.with(index, columns.get(index).allowingNull());
     }
     return result;
   }

@@ -4,7 +4,7 @@ import io.afterimage.change.Change;
 import io.afterimage.change.Column;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.change.Type;
 import io.afterimage.change.Values;
 import io.afterimage.sql.ExistingColumn;
@@ -37,36 +37,35 @@ final class TableLayout implements Layout {
   private final Set<TableName> parents;
   private final List<Integer> looseKeyParts = new ArrayList<>();
   private final BitSet nullable = new BitSet();
-  private final IdentityHashMap<Shape, Fitter> fitters = new IdentityHashMap<>();
+  private final IdentityHashMap<RowSchema, RowProjector> fitters = new IdentityHashMap<>();
 
-  static TableLayout of(Destination destination, TableDefinition definition) throws SQLException {
-    return new TableLayout(destination, definition);
+  static TableLayout of(MetadataCache metadata, TableDefinition definition) throws SQLException {
+    return new TableLayout(metadata, definition);
   }
 
-  private TableLayout(Destination destination, TableDefinition definition) throws SQLException {
+  private TableLayout(MetadataCache metadata, TableDefinition definition) throws SQLException {
     this.definition = definition;
     columns = definition.columns().stream().map(ColumnDefinition::column).toList();
     keyColumns = definition.key().stream().mapToInt(Integer::intValue).toArray();
     valueColumns = definition.values().stream().mapToInt(Integer::intValue).toArray();
-    SqlTables tables = new SqlTables(destination, definition);
+    SqlTables tables = new SqlTables(metadata, definition);
     state = tables.asItStands(tables.state());
     log = tables.asItStands(tables.log(definition.tables().log()));
-    Optional<ExistingTable> existing = destination.table(state.name());
+    Optional<ExistingTable> existing = metadata.table(state.name());
     parents = existing.map(ExistingTable::parents).orElse(Set.of());
     for (SqlColumn column : state.key()) {
-      if (column.type().kind() == Kind.TEXT
-          && destination.ddl().mayMergeTexts(state.name(), column)) {
+      if (column.type().kind() == Kind.TEXT && metadata.ddl().mayMergeTexts(state.name(), column)) {
         looseKeyParts.add(state.key().indexOf(column));
       }
     }
-    for (int place : valueColumns) {
-      String name = state.columns().get(place).name();
+    for (int index : valueColumns) {
+      String name = state.columns().get(index).name();
       nullable.set(
-          place,
+          index,
           existing
-              .flatMap(table -> destination.column(table, name))
+              .flatMap(table -> metadata.column(table, name))
               .map(ExistingColumn::nullable)
-              .orElse(columns.get(place).optional()));
+              .orElse(columns.get(index).optional()));
     }
   }
 
@@ -74,14 +73,14 @@ final class TableLayout implements Layout {
     return definition;
   }
 
-  boolean fits(Shape shape) {
-    return fitter(shape).fits();
+  boolean fits(RowSchema schema) {
+    return fitter(schema).fits();
   }
 
   /** The state's columns that events of this shape have. */
-  List<SqlColumn> columnsOf(Shape shape) {
+  List<SqlColumn> columnsOf(RowSchema schema) {
     return IntStream.range(0, columns.size())
-        .filter(fitter(shape)::has)
+        .filter(fitter(schema)::has)
         .mapToObj(state.columns()::get)
         .toList();
   }
@@ -112,8 +111,8 @@ final class TableLayout implements Layout {
   }
 
   @Override
-  public boolean nullable(int place) {
-    return nullable.get(place);
+  public boolean nullable(int index) {
+    return nullable.get(index);
   }
 
   @Override
@@ -142,18 +141,18 @@ final class TableLayout implements Layout {
   }
 
   @Override
-  public Change fit(Change change) {
-    return fitter(change.shape()).fit(change);
+  public Change project(Change change) {
+    return fitter(change.schema()).fit(change);
   }
 
-  private synchronized Fitter fitter(Shape shape) {
-    Fitter fitter = fitters.get(shape);
+  private synchronized RowProjector fitter(RowSchema schema) {
+    RowProjector fitter = fitters.get(schema);
     if (fitter == null) {
       if (fitters.size() == MOST_FITTERS) {
         fitters.clear();
       }
-      fitter = new Fitter(definition, shape);
-      fitters.put(shape, fitter);
+      fitter = new RowProjector(definition, schema);
+      fitters.put(schema, fitter);
     }
     return fitter;
   }
@@ -161,11 +160,11 @@ final class TableLayout implements Layout {
   @Override
   public Row refit(List<Type> types, Row row) {
     @Nullable Object[] values = new Object[columns.size()];
-    for (int place = 0; place < values.length; place++) {
-      Column column = columns.get(place);
-      values[place] =
-          place < types.size()
-              ? Values.convert(row.get(place), types.get(place), column.type())
+    for (int index = 0; index < values.length; index++) {
+      Column column = columns.get(index);
+      values[index] =
+          index < types.size()
+              ? Values.convert(row.get(index), types.get(index), column.type())
               : column.defaultValue();
     }
     return new Row(values);

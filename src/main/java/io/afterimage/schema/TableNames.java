@@ -19,7 +19,7 @@ final class TableNames {
   private static final String HIDDEN_LOG = "afterimage_log_";
   private static final Pattern PART = Pattern.compile("(?:\"([^\"]+)\"|([^.]*))\\.");
 
-  private final Destination destination;
+  private final MetadataCache metadata;
   private final @Nullable String schema;
   private final String wanted;
   private final Namespace names;
@@ -29,11 +29,11 @@ final class TableNames {
    *     catalog in front, which is passed over as Debezium's sink does
    * @param taken of which those that stand for this table itself are free
    */
-  TableNames(Destination destination, String table, TakenNames taken) {
-    this.destination = destination;
+  TableNames(MetadataCache metadata, String table, TakenNames taken) {
+    this.metadata = metadata;
     List<String> parts = parts(table);
     int last = parts.size() - 1;
-    if (destination.isSqlite() || parts.contains("") || last > 2) {
+    if (metadata.isSqlite() || parts.contains("") || last > 2) {
       schema = null;
       wanted = flat(parts);
     } else {
@@ -42,7 +42,7 @@ final class TableNames {
     }
     names =
         new Namespace(
-            destination.ddl(), name -> taken.byAnotherThan(table, new TableName(schema, name)));
+            metadata.ddl(), name -> taken.byAnotherThan(table, new TableName(schema, name)));
   }
 
   /** A part in double quotes keeps its dots and its case. */
@@ -50,13 +50,13 @@ final class TableNames {
     List<String> parts = new ArrayList<>();
     Matcher part = PART.matcher(table + ".");
     while (part.find()) {
-      parts.add(part.group(1) != null ? part.group(1) : destination.tableCase(part.group(2)));
+      parts.add(part.group(1) != null ? part.group(1) : metadata.tableCase(part.group(2)));
     }
     return parts;
   }
 
   private String flat(List<String> parts) {
-    if (!destination.isSqlite()) {
+    if (!metadata.isSqlite()) {
       return String.join("_", parts);
     }
     boolean inMain = parts.size() == 2 && parts.get(0).equalsIgnoreCase("main");
@@ -67,9 +67,8 @@ final class TableNames {
   /** The table that is there already under the wanted name, or else a free name. */
   TableName state() throws SQLException {
     TableName free = new TableName(schema, names.claim(wanted));
-    Optional<String> existing = destination.similar(free).map(table -> table.name().name());
-    if (existing.isEmpty()
-        || (names.isTaken(existing.get()) && destination.ddl().caseSensitive())) {
+    Optional<String> existing = metadata.similar(free).map(table -> table.name().name());
+    if (existing.isEmpty() || (names.isTaken(existing.get()) && metadata.ddl().caseSensitive())) {
       return free;
     }
     names.reserve(existing.get());
@@ -79,12 +78,12 @@ final class TableNames {
   /** The tables that the options call for, keeping every name that was given before. */
   Tables complete(Tables tables, boolean keyed) throws SQLException {
     tables.all().forEach(table -> names.reserve(table.name()));
-    SchemaOptions options = destination.options();
+    SchemaOptions options = metadata.options();
     TableName state = tables.state();
     TableName changelog = tables.changelog();
     TableName lastChanges = tables.lastChanges();
     if (options.changelog() && (changelog == null || isHidden(changelog))) {
-      String format = destination.tableCase(options.changelogNameFormat());
+      String format = metadata.tableCase(options.changelogNameFormat());
       changelog = log(state, stem -> format.replace("${collection}", stem).replace('.', '_'));
     } else if (!keyed && changelog == null) {
       changelog = log(state, stem -> HIDDEN_LOG + stem);
@@ -125,7 +124,7 @@ final class TableNames {
   private TableName log(TableName state, UnaryOperator<String> format) throws SQLException {
     while (true) {
       TableName name = new TableName(state.schema(), names.claim(state.name(), format));
-      if (destination.table(name).map(TableNames::isLog).orElse(!isView(name))) {
+      if (metadata.table(name).map(TableNames::isLog).orElse(!isView(name))) {
         return name;
       }
     }
@@ -134,18 +133,18 @@ final class TableNames {
   private TableName view(TableName state, String suffix) throws SQLException {
     while (true) {
       TableName name = new TableName(state.schema(), names.claim(state.name(), s -> s + suffix));
-      if (!isView(name) && destination.table(name).isEmpty()) {
+      if (!isView(name) && metadata.table(name).isEmpty()) {
         return name;
       }
     }
   }
 
   private boolean isView(TableName name) throws SQLException {
-    return destination.ddl().viewExists(name);
+    return metadata.ddl().viewExists(name);
   }
 
   private static boolean isLog(ExistingTable table) {
-    return Arrays.stream(LogColumn.values())
+    return Arrays.stream(ChangelogColumn.values())
         .allMatch(c -> table.column(c.columnName()).isPresent());
   }
 }

@@ -3,7 +3,7 @@ package io.afterimage.schema;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.change.Column;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.change.Types;
 import io.afterimage.schema.ColumnDefinition.Place;
 import io.afterimage.schema.Widening.Conflict;
@@ -17,16 +17,16 @@ import java.util.Map;
 
 /** Columns outside the key whose stored values cannot be converted without a guess. */
 final class TypeChange implements UnsafeChange {
-  private final Destination destination;
+  private final MetadataCache metadata;
   private final TableDefinition table;
-  private final Shape shape;
+  private final RowSchema schema;
   private final List<Conflict> conflicts;
 
-  TypeChange(Destination destination, TableDefinition table, Shape shape) {
-    this.destination = destination;
+  TypeChange(MetadataCache metadata, TableDefinition table, RowSchema schema) {
+    this.metadata = metadata;
     this.table = table;
-    this.shape = shape;
-    this.conflicts = new Widening(table, shape).conflicts();
+    this.schema = schema;
+    this.conflicts = new Widening(table, schema).conflicts();
   }
 
   @Override
@@ -72,7 +72,7 @@ final class TypeChange implements UnsafeChange {
 
   /** Leaves out what has been renamed already. */
   private List<String> rename(TableName name, Map<String, String> names) throws SQLException {
-    ExistingTable existing = destination.table(name).orElse(null);
+    ExistingTable existing = metadata.table(name).orElse(null);
     if (existing == null) {
       return List.of();
     }
@@ -82,16 +82,16 @@ final class TypeChange implements UnsafeChange {
             each ->
                 existing.column(each.getKey()).isEmpty()
                     || existing.column(each.getValue()).isPresent());
-    return names.isEmpty() ? List.of() : destination.ddl().renameColumns(existing, names);
+    return names.isEmpty() ? List.of() : metadata.ddl().renameColumns(existing, names);
   }
 
   @Override
   public TableDefinition asLeft() {
-    ColumnPlaces places = new ColumnPlaces(destination, table);
+    ColumnNames places = new ColumnNames(metadata, table);
     TableDefinition result = table;
     for (Conflict conflict : conflicts) {
-      int place = conflict.place();
-      result = result.with(place, places.setAside(table.columns().get(place)));
+      int index = conflict.place();
+      result = result.with(index, places.setAside(table.columns().get(index)));
     }
     return result;
   }
@@ -103,7 +103,7 @@ final class TypeChange implements UnsafeChange {
     for (Conflict conflict : conflicts) {
       String source = columns.get(conflict.place()).source();
       Column successor = new Column(source, conflict.wanted(), true, null);
-      columns.add(ColumnDefinition.unplaced(successor, shape));
+      columns.add(ColumnDefinition.unplaced(successor, schema));
     }
     return table.with(columns);
   }

@@ -7,7 +7,7 @@ import java.util.List;
  * A change at the source that no widening can follow. The operator sets the old data aside, and the
  * tables themselves show when that is done.
  */
-sealed interface UnsafeChange permits KeyChange, TypeChange {
+sealed interface UnsafeChange permits KeyColumnsChange, TypeChange {
   /** What happened, and what the statements will do about it. */
   String cause();
 

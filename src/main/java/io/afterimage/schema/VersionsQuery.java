@@ -26,11 +26,11 @@ final class VersionsQuery {
     this.dialect = dialect;
     this.layout = layout;
     this.log = dialect.quote(layout.log().name());
-    this.position = dialect.quote(LogColumn.POSITION.columnName());
+    this.position = dialect.quote(ChangelogColumn.POSITION.columnName());
   }
 
-  static String column(int place) {
-    return "c" + place;
+  static String column(int index) {
+    return "c" + index;
   }
 
   String sql() {
@@ -152,7 +152,7 @@ final class VersionsQuery {
           "\nUNION ALL\nSELECT %s, -1, '~', '~', NULL, NULL, NULL FROM %s s"
               .formatted(each(this::stateValue), dialect.quote(layout.state().name()));
     }
-    String stack = each(place -> comparable(column(place))) + ", cut_position";
+    String stack = each(index -> comparable(column(index))) + ", cut_position";
     String withHeight =
         """
         SELECT signed_rows.*, CASE WHEN weight < 0 THEN 1 ELSE 0 END + SUM(weight)
@@ -223,27 +223,27 @@ final class VersionsQuery {
 
   private String image(boolean after) {
     return each(
-        place -> "l." + dialect.quote(logged(place, after).name()) + " AS " + column(place));
+        index -> "l." + dialect.quote(logged(index, after).name()) + " AS " + column(index));
   }
 
-  private SqlColumn logged(int place, boolean after) {
+  private SqlColumn logged(int index, boolean after) {
     int[] key = layout.keyColumns();
     for (int i = 0; i < key.length; i++) {
-      if (key[i] == place) {
+      if (key[i] == index) {
         return layout.log().key().get(i);
       }
     }
     List<SqlColumn> columns = layout.log().columns();
     int[] values = layout.valueColumns();
     int image = columns.size() - (after ? 1 : 2) * values.length;
-    return columns.get(image + Arrays.binarySearch(values, place));
+    return columns.get(image + Arrays.binarySearch(values, index));
   }
 
   /** An adopted table keeps its own types, which a strict database does not mix with the log's. */
-  private String stateValue(int place) {
-    SqlColumn column = layout.state().columns().get(place);
+  private String stateValue(int index) {
+    SqlColumn column = layout.state().columns().get(index);
     String value = "s." + dialect.quote(column.name());
-    String type = logged(place, true).sqlType().split(" COLLATE ", -1)[0];
+    String type = logged(index, true).sqlType().split(" COLLATE ", -1)[0];
     boolean strict = dialect.name().equals("PostgreSQL") || dialect.name().equals("DuckDB");
     return strict && !type.equals(column.sqlType()) ? "CAST(" + value + " AS " + type + ")" : value;
   }

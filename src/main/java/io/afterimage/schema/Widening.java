@@ -2,7 +2,7 @@ package io.afterimage.schema;
 
 import io.afterimage.change.Column;
 import io.afterimage.change.Kind;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.change.Type;
 import io.afterimage.change.Types;
 import java.time.Instant;
@@ -33,16 +33,16 @@ final class Widening {
   record Conflict(int place, Type wanted) {}
 
   private final TableDefinition table;
-  private final Shape shape;
+  private final RowSchema schema;
   private final Map<String, List<Integer>> places = new HashMap<>();
 
-  Widening(TableDefinition table, Shape shape) {
+  Widening(TableDefinition table, RowSchema schema) {
     this.table = table;
-    this.shape = shape;
+    this.schema = schema;
     // Latest first: a column that was set aside comes after its successor.
-    for (int place = table.columns().size() - 1; place >= 0; place--) {
-      String source = table.columns().get(place).source();
-      places.computeIfAbsent(source, name -> new ArrayList<>(1)).add(place);
+    for (int index = table.columns().size() - 1; index >= 0; index--) {
+      String source = table.columns().get(index).source();
+      places.computeIfAbsent(source, name -> new ArrayList<>(1)).add(index);
     }
   }
 
@@ -52,12 +52,12 @@ final class Widening {
   }
 
   boolean hasSameKey() {
-    return table.keyNames().equals(Set.copyOf(shape.key()));
+    return table.keyNames().equals(Set.copyOf(schema.key()));
   }
 
   /** Whether the shape is from before an operator changed the key, and so says nothing new. */
   boolean isOfFormerKey() {
-    return table.formerKeys().contains(Set.copyOf(shape.key())) && changesKey();
+    return table.formerKeys().contains(Set.copyOf(schema.key())) && changesKey();
   }
 
   /** Whether the key has other columns, or one of them a type that cannot be reached. */
@@ -67,7 +67,7 @@ final class Widening {
 
   List<Conflict> conflicts() {
     List<Conflict> conflicts = new ArrayList<>();
-    for (Column column : shape.columns()) {
+    for (Column column : schema.columns()) {
       List<Integer> known = places.get(column.name());
       if (known != null && placeOf(column) < 0) {
         conflicts.add(new Conflict(known.get(0), column.type()));
@@ -80,25 +80,25 @@ final class Widening {
   TableDefinition widened() {
     List<ColumnDefinition> columns = new ArrayList<>(table.columns());
     BitSet carried = new BitSet();
-    for (Column column : shape.columns()) {
-      int place = placeOf(column);
-      if (place < 0) {
+    for (Column column : schema.columns()) {
+      int index = placeOf(column);
+      if (index < 0) {
         columns.add(added(column));
         continue;
       }
-      carried.set(place);
-      ColumnDefinition known = columns.get(place);
-      Type wider = common(place, column.type()).orElseThrow();
-      known = wider.equals(known.type()) ? known : known.widenedTo(wider, shape.inferred());
+      carried.set(index);
+      ColumnDefinition known = columns.get(index);
+      Type wider = common(index, column.type()).orElseThrow();
+      known = wider.equals(known.type()) ? known : known.widenedTo(wider, schema.inferred());
       boolean loosened = column.optional() && !known.column().optional();
-      columns.set(place, loosened && !table.key().contains(place) ? known.allowingNull() : known);
+      columns.set(index, loosened && !table.key().contains(index) ? known.allowingNull() : known);
     }
     if (!isKeyOnly()) {
-      for (int place : table.values()) {
-        ColumnDefinition known = columns.get(place);
-        boolean unfilled = !carried.get(place) && known.column().defaultValue() == null;
+      for (int index : table.values()) {
+        ColumnDefinition known = columns.get(index);
+        boolean unfilled = !carried.get(index) && known.column().defaultValue() == null;
         if (unfilled && (!known.column().optional() || isFoundAndDropped(known))) {
-          columns.set(place, known.allowingNull());
+          columns.set(index, known.allowingNull());
         }
       }
     }
@@ -107,35 +107,35 @@ final class Widening {
 
   /** Without a schema every column is optional, and one that an event leaves out is not gone. */
   private boolean isFoundAndDropped(ColumnDefinition column) {
-    return !shape.inferred() && column.place() != null && column.place().found();
+    return !schema.inferred() && column.place() != null && column.place().found();
   }
 
   /** The column that takes this one's values, or -1: one that holds them, else one that could. */
   int placeOf(Column column) {
     int widenable = -1;
-    for (int place : places.getOrDefault(column.name(), List.of())) {
-      Type known = table.columns().get(place).type();
-      Optional<Type> common = common(place, column.type());
+    for (int index : places.getOrDefault(column.name(), List.of())) {
+      Type known = table.columns().get(index).type();
+      Optional<Type> common = common(index, column.type());
       if (common.filter(known::equals).isPresent()) {
-        return place;
+        return index;
       }
-      widenable = widenable < 0 && common.isPresent() ? place : widenable;
+      widenable = widenable < 0 && common.isPresent() ? index : widenable;
     }
     return widenable;
   }
 
   /** A key alone, with no schema, says less about its type than the rows did. */
-  boolean isUntypedKey(int place) {
-    return shape.inferred() && isKeyOnly() && !table.columns().get(place).guessed();
+  boolean isUntypedKey(int index) {
+    return schema.inferred() && isKeyOnly() && !table.columns().get(index).guessed();
   }
 
   private boolean isKeyOnly() {
-    return shape.columns().size() == shape.key().size();
+    return schema.columns().size() == schema.key().size();
   }
 
-  boolean holds(int place, Column column) {
-    Type known = table.columns().get(place).type();
-    return common(place, column.type()).filter(known::equals).isPresent();
+  boolean holds(int index, Column column) {
+    Type known = table.columns().get(index).type();
+    return common(index, column.type()).filter(known::equals).isPresent();
   }
 
   /** A column that comes after others held values: the rows that exist take its default or NULL. */
@@ -146,7 +146,7 @@ final class Widening {
       boolean optional = column.optional() || fallback == null;
       added = new Column(column.name(), column.type(), optional, fallback);
     }
-    return ColumnDefinition.unplaced(added, shape);
+    return ColumnDefinition.unplaced(added, schema);
   }
 
   static @Nullable Object constantDefault(Column column) {
@@ -155,13 +155,15 @@ final class Widening {
   }
 
   /** Without a schema a field may hold any JSON from one event to the next; text holds it all. */
-  private Optional<Type> common(int place, Type seen) {
-    Type known = table.columns().get(place).type();
-    if (isUntypedKey(place)) {
+  private Optional<Type> common(int index, Type seen) {
+    Type known = table.columns().get(index).type();
+    if (isUntypedKey(index)) {
       return Optional.of(known);
     }
     Optional<Type> common = Types.widen(known, seen);
-    if (shape.inferred() && JSON_KINDS.contains(known.kind()) && JSON_KINDS.contains(seen.kind())) {
+    if (schema.inferred()
+        && JSON_KINDS.contains(known.kind())
+        && JSON_KINDS.contains(seen.kind())) {
       boolean oneBoolean = (known.kind() == Kind.BOOLEAN) != (seen.kind() == Kind.BOOLEAN);
       if (common.isEmpty() || (oneBoolean && common.get().kind() != Kind.JSON)) {
         return Optional.of(Type.of(Kind.TEXT));

@@ -37,7 +37,7 @@ final class ArrayText {
     for (int at = text.indexOf('{') + 1; at < text.length() - 1; at++) {
       element.setLength(0);
       if (text.charAt(at) == '{') {
-        throw new Unfit("an array of several dimensions");
+        throw new ValueOutOfRangeException("an array of several dimensions");
       }
       boolean quoted = text.charAt(at) == '"';
       if (quoted) {

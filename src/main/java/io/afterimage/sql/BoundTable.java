@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** A table with all that its statements need worked out once: quoted names, codecs and SQL. */
 final class BoundTable {
   /** A column and its place in the rows that are given. */
-  record Field(String name, Codec codec, int place) {
+  record Field(String name, ColumnCodec codec, int place) {
     @Nullable Object encode(Row row) {
       return codec.encode(row.get(place));
     }
@@ -31,12 +31,13 @@ final class BoundTable {
   BoundTable(Database database, ZoneId zone, SqlTable table) {
     name = database.quote(table.name());
     for (SqlColumn column : table.columns()) {
-      Codec codec =
-          new Codec(database.types(), zone, table.name(), column, table.key().contains(column));
+      ColumnCodec codec =
+          new ColumnCodec(
+              database.types(), zone, table.name(), column, table.key().contains(column));
       columns.add(new Field(database.quote(column.name()), codec, columns.size()));
     }
     for (SqlColumn column : table.key()) {
-      Codec codec = new Codec(database.types(), zone, table.name(), column, true);
+      ColumnCodec codec = new ColumnCodec(database.types(), zone, table.name(), column, true);
       key.add(new Field(database.quote(column.name()), codec, key.size()));
     }
   }

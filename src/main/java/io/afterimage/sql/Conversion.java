@@ -38,12 +38,12 @@ record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load) {
       return each == null ? null : new Conversion(each(each.store), each(each.load));
     }
     if (from == Kind.DECIMAL && to == Kind.DECIMAL) {
-      return new Conversion(NONE.store, value -> Numbers.rescaled(value, values.scale()));
+      return new Conversion(NONE.store, value -> ExactNumbers.rescaled(value, values.scale()));
     }
     if (from == to
         || (isText(from) && isText(to))
         || (isClock(from) && isClock(to))
-        || (Numbers.isInteger(from) && Numbers.isInteger(to))) {
+        || (ExactNumbers.isInteger(from) && ExactNumbers.isInteger(to))) {
       return NONE;
     }
     if (isText(to)) {
@@ -52,17 +52,17 @@ record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load) {
     if (isText(from)) {
       return to == Kind.BYTES ? utf8() : toText(held).reversed();
     }
-    if (Numbers.isNumeric(from) && Numbers.isNumeric(to)) {
+    if (ExactNumbers.isNumeric(from) && ExactNumbers.isNumeric(to)) {
       return new Conversion(
-          value -> Numbers.convert(value, to),
-          Numbers.isFloat(from)
+          value -> ExactNumbers.convert(value, to),
+          ExactNumbers.isFloat(from)
               ? value -> widenedAsPrinted(value, from)
-              : value -> Numbers.rescaled(Numbers.convert(value, from), values.scale()));
+              : value -> ExactNumbers.rescaled(ExactNumbers.convert(value, from), values.scale()));
     }
     Conversion forward = related(values, held, zone);
     Conversion backward = forward == null ? related(held, values, zone) : null;
     // A number does not say what it counts, so it cannot go into a column of times.
-    return backward == null || Numbers.isInteger(from) ? forward : backward.reversed();
+    return backward == null || ExactNumbers.isInteger(from) ? forward : backward.reversed();
   }
 
   /** Applies a function to each element of a list that is not null. */
@@ -92,22 +92,22 @@ record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load) {
     Function<String, Object> reader = WireText.reader(type);
     return new Conversion(
         WireText.stored(type)::apply,
-        text -> Numbers.rescaled(reader.apply((String) text), type.scale()));
+        text -> ExactNumbers.rescaled(reader.apply((String) text), type.scale()));
   }
 
   private static Conversion utf8() {
     return new Conversion(
-        text -> new Bytes(Limits.wellFormed((String) text).getBytes(StandardCharsets.UTF_8)),
+        text -> new Bytes(ColumnLimits.wellFormed((String) text).getBytes(StandardCharsets.UTF_8)),
         bytes -> new String(((Bytes) bytes).array(), StandardCharsets.UTF_8));
   }
 
   private static Object widenedAsPrinted(Object value, Kind floating) {
-    return Numbers.nearest(
-        value instanceof Float f ? (Object) Numbers.asPrinted(f) : value, floating);
+    return ExactNumbers.nearest(
+        value instanceof Float f ? (Object) ExactNumbers.asPrinted(f) : value, floating);
   }
 
   private static @Nullable Conversion related(Type from, Type to, ZoneId zone) {
-    if (Numbers.isInteger(to.kind())) {
+    if (ExactNumbers.isInteger(to.kind())) {
       return toCount(from);
     }
     return switch (from.kind()) {
@@ -133,7 +133,7 @@ record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load) {
               ? null
               : new Conversion(
                   value -> (Boolean) value ? "1" : "0",
-                  bits -> Numbers.convert(new BigDecimal((String) bits), Kind.BOOLEAN));
+                  bits -> ExactNumbers.convert(new BigDecimal((String) bits), Kind.BOOLEAN));
       case UUID ->
           to.kind() != Kind.BYTES
               ? null
@@ -165,7 +165,7 @@ record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load) {
 
   private static long count(Duration time, long unitInNanos) {
     if (time.getNano() % unitInNanos != 0) {
-      throw new Unfit("a time with finer fractions of a second");
+      throw new ValueOutOfRangeException("a time with finer fractions of a second");
     }
     return Math.addExact(
         Math.multiplyExact(time.getSeconds(), 1_000_000_000 / unitInNanos),
@@ -174,7 +174,7 @@ record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load) {
 
   private static Duration duration(Interval interval) {
     if (interval.months() != 0) {
-      throw new Unfit("an interval of months");
+      throw new ValueOutOfRangeException("an interval of months");
     }
     return Duration.ofNanos(1_000).multipliedBy(interval.micros()).plusDays(interval.days());
   }
@@ -199,7 +199,7 @@ record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load) {
 
   private static LocalDate day(LocalDateTime time) {
     if (!time.equals(midnight(time.toLocalDate()))) {
-      throw new Unfit("a time of day other than midnight");
+      throw new ValueOutOfRangeException("a time of day other than midnight");
     }
     return time.toLocalDate();
   }
@@ -212,7 +212,7 @@ record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load) {
 
   private static UUID uuid(Bytes value) {
     if (value.array().length != 16) {
-      throw new Unfit("a binary value that is no UUID");
+      throw new ValueOutOfRangeException("a binary value that is no UUID");
     }
     ByteBuffer bytes = ByteBuffer.wrap(value.array());
     return new UUID(bytes.getLong(), bytes.getLong());

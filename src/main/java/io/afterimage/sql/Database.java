@@ -12,7 +12,7 @@ import java.util.Properties;
 
 /** A dialect, with what only this package needs of it. */
 interface Database extends Dialect {
-  /** How long a statement waits for a lock before it fails as {@link Fault#TRANSIENT}. */
+  /** How long a statement waits for a lock before it fails as {@link ErrorKind#TRANSIENT}. */
   Duration LOCK_TIMEOUT = Duration.ofSeconds(30);
 
   Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);

@@ -38,7 +38,7 @@ public interface Dialect {
   /** Whether a rollback undoes DDL. */
   boolean transactionalDdl();
 
-  Fault classify(SQLException error);
+  ErrorKind classify(SQLException error);
 
   /**
    * Whether the work gave up waiting for another session's lock, as in a {@link BlockedException}.

@@ -49,29 +49,29 @@ final class DuckDb implements Database {
   }
 
   @Override
-  public Fault classify(SQLException error) {
+  public ErrorKind classify(SQLException error) {
     if ("40001".equals(error.getSQLState())) {
-      return Fault.TRANSIENT;
+      return ErrorKind.TRANSIENT;
     }
     Matcher found = find(error);
     if (found == null) {
-      return Fault.FATAL;
+      return ErrorKind.FATAL;
     }
     String text = found.group(2).toLowerCase(Locale.ROOT);
     boolean keyed =
         text.matches(
             "(failed to commit: )?(duplicate key|violates foreign key|primary key or unique).*");
     return switch (found.group(1)) {
-      case "Constraint" -> keyed ? Fault.ORDER : Fault.DATA;
-      case "TransactionContext" -> keyed ? Fault.ORDER : Fault.TRANSIENT;
-      case "Conversion", "Out of Range" -> Fault.DATA;
+      case "Constraint" -> keyed ? ErrorKind.CONSTRAINT_VIOLATION : ErrorKind.DATA;
+      case "TransactionContext" -> keyed ? ErrorKind.CONSTRAINT_VIOLATION : ErrorKind.TRANSIENT;
+      case "Conversion", "Out of Range" -> ErrorKind.DATA;
       // Among them is the lock that another process holds on the file.
       case "IO" ->
           text.matches(".*(not a valid|permission denied|version number).*")
-              ? Fault.FATAL
-              : Fault.TRANSIENT;
-      case "Out of Memory", "INTERRUPT" -> Fault.TRANSIENT;
-      default -> Fault.FATAL;
+              ? ErrorKind.FATAL
+              : ErrorKind.TRANSIENT;
+      case "Out of Memory", "INTERRUPT" -> ErrorKind.TRANSIENT;
+      default -> ErrorKind.FATAL;
     };
   }
 
@@ -82,9 +82,10 @@ final class DuckDb implements Database {
       return Secrets.firstLine(error);
     }
     String text = Secrets.redact(found.group(2));
-    Fault fault = classify(error);
+    ErrorKind fault = classify(error);
     boolean quotesValues =
-        (fault == Fault.DATA || fault == Fault.ORDER) && !text.matches("(NOT NULL|CHECK) .*");
+        (fault == ErrorKind.DATA || fault == ErrorKind.CONSTRAINT_VIOLATION)
+            && !text.matches("(NOT NULL|CHECK) .*");
     return found.group(1)
         + " Error: "
         + (quotesValues ? text.replaceFirst(":? ?(['\"\\d]|-\\d).*", "") : text);

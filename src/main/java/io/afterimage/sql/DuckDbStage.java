@@ -50,7 +50,7 @@ final class DuckDbStage {
 
   private static String carrier(Field field) {
     Kind held = field.codec().held().kind();
-    return Numbers.isInteger(held) ? "BIGINT" : held == Kind.BYTES ? "BLOB" : "VARCHAR";
+    return ExactNumbers.isInteger(held) ? "BIGINT" : held == Kind.BYTES ? "BLOB" : "VARCHAR";
   }
 
   private static void append(DuckDBAppender appender, @Nullable Object value) throws SQLException {

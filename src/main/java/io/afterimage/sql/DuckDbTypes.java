@@ -89,13 +89,14 @@ final class DuckDbTypes implements TypeTable {
   }
 
   @Override
-  public Mapping mapping(Type held, String sqlType) {
-    Mapping text = Mapping.text(writer(held), reader(held)).withSelector("CAST(? AS VARCHAR)");
-    Mapping mapping =
+  public ColumnMapping mapping(Type held, String sqlType) {
+    ColumnMapping text =
+        ColumnMapping.text(writer(held), reader(held)).withSelector("CAST(? AS VARCHAR)");
+    ColumnMapping mapping =
         switch (held.kind()) {
-          case INT8, INT16, INT32, INT64 -> Mapping.integers();
-          case BYTES -> Mapping.bytes();
-          case DECIMAL -> text.withStandIn(number -> Numbers.isFinite(number) ? number : null);
+          case INT8, INT16, INT32, INT64 -> ColumnMapping.integers();
+          case BYTES -> ColumnMapping.bytes();
+          case DECIMAL -> text.withStandIn(number -> ExactNumbers.isFinite(number) ? number : null);
           case ARRAY -> text.withSelector("CAST(to_json(CAST(? AS VARCHAR[])) AS VARCHAR)");
           // With no calendar in between, which would be slow and would bend early dates.
           case TIMESTAMP_TZ ->
@@ -112,8 +113,8 @@ final class DuckDbTypes implements TypeTable {
       case BYTES -> value -> HexFormat.of().withPrefix("\\x").formatHex(((Bytes) value).array());
       case DATE, TIMESTAMP, TIMESTAMP_TZ ->
           value -> {
-            if (!Limits.isEndless(value)) {
-              Limits.year(value, -290_000, 290_000);
+            if (!ColumnLimits.isEndless(value)) {
+              ColumnLimits.year(value, -290_000, 290_000);
             }
             return standard.apply(value);
           };

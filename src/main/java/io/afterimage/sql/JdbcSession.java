@@ -36,7 +36,7 @@ abstract class JdbcSession implements Session {
   private final Connection connection;
   private final ZoneId zone;
   private final Cache<SqlTable, BoundTable> tables = new Cache<>(2048);
-  private final Cache<SqlColumn, Codec> codecs = new Cache<>(4096);
+  private final Cache<SqlColumn, ColumnCodec> codecs = new Cache<>(4096);
   private State state = State.IDLE;
 
   JdbcSession(Database database, Connection connection, ZoneId zone) {
@@ -123,8 +123,9 @@ abstract class JdbcSession implements Session {
     return codec(column).asStored(value);
   }
 
-  final Codec codec(SqlColumn column) {
-    return codecs.get(column, unused -> new Codec(database.types(), zone, null, column, false));
+  final ColumnCodec codec(SqlColumn column) {
+    return codecs.get(
+        column, unused -> new ColumnCodec(database.types(), zone, null, column, false));
   }
 
   /** Prepares a statement that a caller worded. */
@@ -201,7 +202,7 @@ abstract class JdbcSession implements Session {
       int fetchSize,
       Consumer<Row> to)
       throws SQLException {
-    Codec[] readers = results.stream().map(this::codec).toArray(Codec[]::new);
+    ColumnCodec[] readers = results.stream().map(this::codec).toArray(ColumnCodec[]::new);
     try (PreparedStatement statement = prepare(sql)) {
       statement.setFetchSize(fetchSize);
       bind(statement, parameters, values);
@@ -257,7 +258,7 @@ abstract class JdbcSession implements Session {
     try (PreparedStatement statement =
         prepareByIndex(deleteAtMost(bound.name(), where.toString(), copies))) {
       for (int i = 0; i < values.size(); i++) {
-        Codec.bindEncoded(statement, i + 1, values.get(i));
+        ColumnCodec.bindEncoded(statement, i + 1, values.get(i));
       }
       return statement.executeUpdate();
     }
@@ -300,7 +301,7 @@ abstract class JdbcSession implements Session {
             + limit;
     try (PreparedStatement statement = prepare(sql)) {
       for (int i = 0; afterKey != null && i < parameters.size(); i++) {
-        Codec.bindEncoded(statement, i + 1, parameters.get(i).encode(afterKey));
+        ColumnCodec.bindEncoded(statement, i + 1, parameters.get(i).encode(afterKey));
       }
       List<Row> rows = new ArrayList<>();
       try (ResultSet result = statement.executeQuery()) {

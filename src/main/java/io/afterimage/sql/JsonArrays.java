@@ -30,7 +30,7 @@ final class JsonArrays {
       String json, boolean verbatim, Function<String, Object> reader) {
     try (JsonParser parser = JSON.createParser(json)) {
       if (parser.nextToken() != JsonToken.START_ARRAY) {
-        throw new Unfit("text that is no JSON array");
+        throw new ValueOutOfRangeException("text that is no JSON array");
       }
       List<@Nullable Object> values = new ArrayList<>();
       for (JsonToken token; (token = parser.nextToken()) != JsonToken.END_ARRAY; ) {
@@ -45,7 +45,7 @@ final class JsonArrays {
       }
       return values;
     } catch (IOException e) {
-      throw new Unfit("text that is no JSON array");
+      throw new ValueOutOfRangeException("text that is no JSON array");
     }
   }
 }

@@ -136,24 +136,25 @@ final class MySql implements Database {
   }
 
   @Override
-  public Fault classify(SQLException error) {
+  public ErrorKind classify(SQLException error) {
     String state = Objects.requireNonNullElse(error.getSQLState(), "");
     return switch (error.getErrorCode()) {
       // Duplicate keys and broken foreign keys.
-      case 1022, 1062, 1169, 1216, 1217, 1451, 1452, 1586, 1761, 1762 -> Fault.ORDER;
+      case 1022, 1062, 1169, 1216, 1217, 1451, 1452, 1586, 1761, 1762 ->
+          ErrorKind.CONSTRAINT_VIOLATION;
       // A row too large, a failed check, a value cut or refused, a signal, a row in no partition.
-      case 1118, 1153, 1265, 1366, 1526, 1644, 3819, 4025 -> Fault.DATA;
+      case 1118, 1153, 1265, 1366, 1526, 1644, 3819, 4025 -> ErrorKind.DATA;
       // An ambiguous name, which shares its state with broken constraints.
-      case 1052 -> Fault.FATAL;
+      case 1052 -> ErrorKind.FATAL;
       // A full disk or memory, too many connections, a shutdown, a lock time-out, a deadlock.
       case 3, 1021, 1030, 1037, 1038, 1040, 1041, 1053, 1114, 1180, 1203, 1205, 1206, 1213, 1226 ->
-          Fault.TRANSIENT;
+          ErrorKind.TRANSIENT;
       // A replica during a failover, a killed statement or session, a table changed meanwhile.
-      case 1290, 1317, 1412, 1615, 1836, 1927, 3572, 4031 -> Fault.TRANSIENT;
+      case 1290, 1317, 1412, 1615, 1836, 1927, 3572, 4031 -> ErrorKind.TRANSIENT;
       default ->
           state.startsWith("08") || state.startsWith("40") || error instanceof SQLTimeoutException
-              ? Fault.TRANSIENT
-              : state.startsWith("22") || state.startsWith("23") ? Fault.DATA : Fault.FATAL;
+              ? ErrorKind.TRANSIENT
+              : state.startsWith("22") || state.startsWith("23") ? ErrorKind.DATA : ErrorKind.FATAL;
     };
   }
 
@@ -168,9 +169,9 @@ final class MySql implements Database {
           case 1048, 1118, 1216, 1217, 1264, 1265, 1406, 1451, 1452, 3819, 4025 -> line;
           case 1064 -> line.replaceFirst(" near '.*", "");
           default -> {
-            Fault fault = classify(error);
+            ErrorKind fault = classify(error);
             Matcher place = PLACE.matcher(whole);
-            yield fault != Fault.DATA && fault != Fault.ORDER
+            yield fault != ErrorKind.DATA && fault != ErrorKind.CONSTRAINT_VIOLATION
                 ? line
                 : line.replaceFirst(":? ?['\"\\d].*", "") + (place.matches() ? place.group(1) : "");
           }

@@ -159,7 +159,7 @@ final class MySqlSession extends ServerSession {
       try (PreparedStatement statement =
           prepare(start + String.join(",", Collections.nCopies(count, tuple)) + end)) {
         for (int i = 0; i < values.size(); i++) {
-          Codec.bindEncoded(statement, i + 1, values.get(i));
+          ColumnCodec.bindEncoded(statement, i + 1, values.get(i));
         }
         statement.executeUpdate();
       }
@@ -232,7 +232,7 @@ final class MySqlSession extends ServerSession {
     try (PreparedStatement statement = prepare(sql)) {
       for (Row row : rows) {
         for (int i = 0; i < fields.size(); i++) {
-          Codec.bindEncoded(statement, i + 1, fields.get(i).encode(row));
+          ColumnCodec.bindEncoded(statement, i + 1, fields.get(i).encode(row));
         }
         statement.addBatch();
       }

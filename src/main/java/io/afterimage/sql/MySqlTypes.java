@@ -115,50 +115,53 @@ final class MySqlTypes implements TypeTable {
   @Override
   public Type held(String sqlType, Type values) {
     Type held = held(sqlType);
-    return held.kind() == Kind.BOOLEAN && Numbers.isInteger(values.kind())
+    return held.kind() == Kind.BOOLEAN && ExactNumbers.isInteger(values.kind())
         ? Type.of(Kind.INT8)
         : held;
   }
 
   @Override
-  public Mapping mapping(Type held, String sqlType) {
+  public ColumnMapping mapping(Type held, String sqlType) {
 
     return switch (held.kind()) {
       case BOOLEAN ->
-          Mapping.of(
+          ColumnMapping.of(
               value -> (Boolean) value ? 1L : 0L,
               (result, column) -> {
                 long value = result.getLong(column);
                 return result.wasNull() ? null : value != 0;
               });
       case INT8, INT16, INT32, INT64 ->
-          Mapping.integers().withSelector(sqlType.startsWith("year") ? "(? + 0)" : "?");
+          ColumnMapping.integers().withSelector(sqlType.startsWith("year") ? "(? + 0)" : "?");
       // A FLOAT is printed with six digits, so it is read as a double.
       case FLOAT32, FLOAT64 ->
-          Mapping.text(
+          ColumnMapping.text(
                   value -> ((Number) value).doubleValue(),
-                  text -> Numbers.nearest(Double.valueOf(text), held.kind()))
+                  text -> ExactNumbers.nearest(Double.valueOf(text), held.kind()))
               .withSelector(held.kind() == Kind.FLOAT32 ? "(? + 0e0)" : "?")
               .withStandIn(MySqlTypes::finite);
-      case DECIMAL -> Mapping.text(value -> value, BigDecimal::new).withStandIn(MySqlTypes::finite);
-      case BYTES -> Mapping.bytes();
+      case DECIMAL ->
+          ColumnMapping.text(value -> value, BigDecimal::new).withStandIn(MySqlTypes::finite);
+      case BYTES -> ColumnMapping.bytes();
       case DATE, TIMESTAMP, TIMESTAMP_TZ ->
-          Mapping.text(MySqlTypes::dateText, WireText.reader(held))
+          ColumnMapping.text(MySqlTypes::dateText, WireText.reader(held))
               .withSelector(AS_TEXT)
-              .withStandIn(value -> Limits.isEndless(value) ? endOfRange(value, held) : value);
-      case ELAPSED -> Mapping.text(MySqlTypes::timeText, TimeParser::clock).withSelector(AS_TEXT);
+              .withStandIn(
+                  value -> ColumnLimits.isEndless(value) ? endOfRange(value, held) : value);
+      case ELAPSED ->
+          ColumnMapping.text(MySqlTypes::timeText, TimeParser::clock).withSelector(AS_TEXT);
       case BITS ->
-          Mapping.text(
+          ColumnMapping.text(
                   bits -> new BigDecimal(new BigInteger("0" + bits, 2)),
                   bits -> "0".repeat(held.precision() - bits.length()) + bits)
               .withSelector("BIN(?)");
-      case JSON -> Mapping.text(held).withMarker("CAST(? AS JSON)");
-      default -> Mapping.text(held);
+      case JSON -> ColumnMapping.text(held).withMarker("CAST(? AS JSON)");
+      default -> ColumnMapping.text(held);
     };
   }
 
   private static @Nullable Object finite(Object number) {
-    return Numbers.isFinite(number) ? number : null;
+    return ExactNumbers.isFinite(number) ? number : null;
   }
 
   private static Object endOfRange(Object infinity, Type held) {
@@ -175,7 +178,7 @@ final class MySqlTypes implements TypeTable {
 
   /** The session is in UTC, so an instant needs no offset. */
   private static String dateText(Object value) {
-    Limits.year(value, 0, 9999);
+    ColumnLimits.year(value, 0, 9999);
     return value instanceof LocalDate date
         ? TimeText.date(date)
         : TimeText.timestamp(
@@ -184,7 +187,7 @@ final class MySqlTypes implements TypeTable {
 
   private static String timeText(Object value) {
     if (((Duration) value).abs().toSeconds() > LONGEST_TIME.toSeconds()) {
-      throw new Unfit("a time of more than 838:59:59");
+      throw new ValueOutOfRangeException("a time of more than 838:59:59");
     }
     return TimeText.clock((Duration) value);
   }

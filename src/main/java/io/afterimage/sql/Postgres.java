@@ -83,25 +83,25 @@ final class Postgres implements Database {
   }
 
   @Override
-  public Fault classify(SQLException error) {
+  public ErrorKind classify(SQLException error) {
     String state = Objects.requireNonNullElse(error.getSQLState(), "00000");
     return switch (state) {
-      case "23505", "23503", "23P01", "23001" -> Fault.ORDER;
+      case "23505", "23503", "23P01", "23001" -> ErrorKind.CONSTRAINT_VIOLATION;
       // A trigger's refusal, a value too large for its index, and two keys that the table holds
       // equal.
-      case "P0001", "54000", "21000" -> Fault.DATA;
+      case "P0001", "54000", "21000" -> ErrorKind.DATA;
       // A lock time-out, a standby during a failover, and a session ended for idling.
-      case "55P03", "55006", "25006", "25P03" -> Fault.TRANSIENT;
+      case "55P03", "55006", "25006", "25P03" -> ErrorKind.TRANSIENT;
       // Another task changed the table under a prepared statement.
       case "0A000" ->
-          "RevalidateCachedQuery".equals(routine(error)) ? Fault.TRANSIENT : Fault.FATAL;
+          "RevalidateCachedQuery".equals(routine(error)) ? ErrorKind.TRANSIENT : ErrorKind.FATAL;
       // The server turned the client away.
-      case "08004" -> Fault.FATAL;
+      case "08004" -> ErrorKind.FATAL;
       default ->
           switch (state.substring(0, Math.min(2, state.length()))) {
-            case "08", "40", "53", "57", "58" -> Fault.TRANSIENT;
-            case "22", "23" -> Fault.DATA;
-            default -> Fault.FATAL;
+            case "08", "40", "53", "57", "58" -> ErrorKind.TRANSIENT;
+            case "22", "23" -> ErrorKind.DATA;
+            default -> ErrorKind.FATAL;
           };
     };
   }

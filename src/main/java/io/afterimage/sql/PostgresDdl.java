@@ -224,7 +224,7 @@ final class PostgresDdl extends StandardDdl {
       source = asText(from).replace("?", value);
     } else if (from == Kind.BOOLEAN) {
       source = "CAST(CAST(" + value + " AS integer) AS text)";
-    } else if (Numbers.isFloat(from) && to == Kind.DECIMAL) {
+    } else if (ExactNumbers.isFloat(from) && to == Kind.DECIMAL) {
       source = "CAST(" + value + " AS text)"; // A direct cast keeps only 15 digits.
     }
     return "CAST(" + source + " AS " + PostgresTypes.castTarget(retype.to().sqlType()) + ")";

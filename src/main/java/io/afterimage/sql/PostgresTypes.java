@@ -92,12 +92,12 @@ final class PostgresTypes implements TypeTable {
   }
 
   @Override
-  public Mapping mapping(Type held, String sqlType) {
+  public ColumnMapping mapping(Type held, String sqlType) {
     String type = castTarget(sqlType);
-    Mapping mapping =
-        Numbers.isInteger(held.kind())
-            ? Mapping.integers()
-            : Mapping.text(writer(held), reader(held));
+    ColumnMapping mapping =
+        ExactNumbers.isInteger(held.kind())
+            ? ColumnMapping.integers()
+            : ColumnMapping.text(writer(held), reader(held));
     // Results are cast too, so that a prepared statement survives a change of its columns' types.
     String selected =
         switch (type) {
@@ -147,7 +147,8 @@ final class PostgresTypes implements TypeTable {
   private static String withoutNul(Object value) {
     String text = (String) value;
     if (text.indexOf('\0') >= 0) {
-      throw new Unfit("text with a NUL character, as PostgreSQL has none (bytea can)");
+      throw new ValueOutOfRangeException(
+          "text with a NUL character, as PostgreSQL has none (bytea can)");
     }
     return text;
   }
@@ -155,7 +156,7 @@ final class PostgresTypes implements TypeTable {
   /** The server has no year 0, and counts backwards from 1 BC. */
   private static String withEra(Object time, Function<Object, String> standard, int lastYear) {
     String text = standard.apply(time);
-    int year = Limits.isEndless(time) ? 1 : Limits.year(time, -4712, lastYear);
+    int year = ColumnLimits.isEndless(time) ? 1 : ColumnLimits.year(time, -4712, lastYear);
     return year > 0
         ? text
         : String.format(Locale.ROOT, "%04d", 1 - year)

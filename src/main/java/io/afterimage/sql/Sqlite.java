@@ -91,20 +91,20 @@ final class Sqlite implements Database {
   }
 
   @Override
-  public Fault classify(SQLException error) {
+  public ErrorKind classify(SQLException error) {
     if ("40001".equals(error.getSQLState())) {
-      return Fault.TRANSIENT;
+      return ErrorKind.TRANSIENT;
     }
     return switch (error.getErrorCode() & 0xff) {
       // BUSY, LOCKED, NOMEM, INTERRUPT, IOERR, FULL, PROTOCOL and SCHEMA.
-      case 5, 6, 7, 9, 10, 13, 15, 17 -> Fault.TRANSIENT;
+      case 5, 6, 7, 9, 10, 13, 15, 17 -> ErrorKind.TRANSIENT;
       // TOOBIG and MISMATCH.
-      case 18, 20 -> Fault.DATA;
+      case 18, 20 -> ErrorKind.DATA;
       case 19 ->
           Secrets.firstLine(error).matches(".*\\((UNIQUE|FOREIGN KEY) constraint failed.*")
-              ? Fault.ORDER
-              : Fault.DATA;
-      default -> Fault.FATAL;
+              ? ErrorKind.CONSTRAINT_VIOLATION
+              : ErrorKind.DATA;
+      default -> ErrorKind.FATAL;
     };
   }
 

@@ -140,11 +140,11 @@ final class SqliteDdl extends EmbeddedDdl {
 
   /** Keys are compared as text, so old ones get the decimal places that new ones will have. */
   private static String rescaled(String value, Type from, Type to, boolean wasText) {
-    int places = Math.max(from.scale(), 0);
+    int indexes = Math.max(from.scale(), 0);
     String text =
         wasText
             ? value
-            : Numbers.isFloat(from.kind()) ? floatText(value) : decimalText(value, places);
+            : ExactNumbers.isFloat(from.kind()) ? floatText(value) : decimalText(value, indexes);
     if (from.kind() == Kind.DECIMAL && from.scale() == to.scale()) {
       return text;
     }
@@ -152,8 +152,8 @@ final class SqliteDdl extends EmbeddedDdl {
       return "iif(%1$s GLOB '*.*0' AND %1$s NOT GLOB '*e*', rtrim(rtrim(%1$s, '0'), '.'), %1$s)"
           .formatted(text);
     }
-    String zeros = (places == 0 ? "." : "") + "0".repeat(Math.max(to.scale() - places, 0));
-    return to.scale() <= places
+    String zeros = (indexes == 0 ? "." : "") + "0".repeat(Math.max(to.scale() - indexes, 0));
+    return to.scale() <= indexes
         ? text
         : "iif(%1$s GLOB '*[Ny]', %1$s, %1$s || '%2$s')".formatted(text, zeros);
   }
@@ -165,11 +165,11 @@ final class SqliteDdl extends EmbeddedDdl {
         .formatted(value);
   }
 
-  private static String decimalText(String value, int places) {
-    return places == 0
+  private static String decimalText(String value, int indexes) {
+    return indexes == 0
         ? value
         : "iif(typeof(%1$s) IN ('real', 'integer'), printf('%%.%2$sf', %1$s), %1$s)"
-            .formatted(value, places);
+            .formatted(value, indexes);
   }
 
   /** SQLite cannot drop a default, so a column that is not to keep one is filled by an UPDATE. */

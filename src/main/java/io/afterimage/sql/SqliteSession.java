@@ -144,10 +144,10 @@ final class SqliteSession extends JdbcSession {
         sql,
         table.key(),
         keys,
-        (statement, place) -> {
+        (statement, index) -> {
           try (ResultSet result = statement.executeQuery()) {
             while (result.next()) {
-              found.accept(table.read(result), place);
+              found.accept(table.read(result), index);
             }
           }
         });
@@ -156,23 +156,23 @@ final class SqliteSession extends JdbcSession {
   private void write(String sql, List<Field> fields, List<Row> rows) throws SQLException {
     if (!rows.isEmpty()) {
       writing();
-      forEach(sql, fields, rows, (statement, place) -> statement.executeUpdate());
+      forEach(sql, fields, rows, (statement, index) -> statement.executeUpdate());
     }
   }
 
   private interface Step {
-    void run(PreparedStatement bound, int place) throws SQLException;
+    void run(PreparedStatement bound, int index) throws SQLException;
   }
 
   private void forEach(String sql, List<Field> fields, List<Row> rows, Step step)
       throws SQLException {
     try {
-      for (int place = 0; place < rows.size(); place++) {
+      for (int index = 0; index < rows.size(); index++) {
         PreparedStatement statement = statements.get(sql, connection()::prepareStatement);
         for (Field field : fields) {
-          Codec.bindEncoded(statement, field.place() + 1, field.encode(rows.get(place)));
+          ColumnCodec.bindEncoded(statement, field.place() + 1, field.encode(rows.get(index)));
         }
-        step.run(statement, place);
+        step.run(statement, index);
       }
     } catch (SQLException e) {
       statements.clear(); // The driver finalises a statement that failed.

@@ -74,16 +74,16 @@ final class SqliteTypes implements TypeTable {
   }
 
   @Override
-  public Mapping mapping(Type held, String sqlType) {
+  public ColumnMapping mapping(Type held, String sqlType) {
     String base = TypeName.of(sqlType).base();
     if (hasTextAffinity(base)) {
-      return Mapping.text(held);
+      return ColumnMapping.text(held);
     }
     Function<Object, ?> writer =
         switch (held.kind()) {
           case BOOLEAN -> value -> (Boolean) value ? 1L : 0L;
-          case INT8, INT16, INT32, INT64 -> Mapping.integers().writer();
-          case FLOAT32 -> value -> real(Numbers.asPrinted((Float) value));
+          case INT8, INT16, INT32, INT64 -> ColumnMapping.integers().writer();
+          case FLOAT32 -> value -> real(ExactNumbers.asPrinted((Float) value));
           case FLOAT64 -> value -> real((Double) value);
           case DECIMAL -> SqliteTypes::number;
           case BYTES -> value -> ((Bytes) value).array();
@@ -93,7 +93,7 @@ final class SqliteTypes implements TypeTable {
                   : WireText.stored(held).andThen(SqliteTypes::stayingText);
         };
     Function<String, Object> parser = WireText.reader(held);
-    return Mapping.of(
+    return ColumnMapping.of(
         writer,
         (result, column) -> {
           Object stored = result.getObject(column);
@@ -121,14 +121,15 @@ final class SqliteTypes implements TypeTable {
       return number.longValue();
     }
     if (number.precision() > DOUBLE_DIGITS.getPrecision() || Math.abs(number.scale()) > 290) {
-      throw new Unfit("a number of more than 15 digits, which SQLite would round (TEXT can)");
+      throw new ValueOutOfRangeException(
+          "a number of more than 15 digits, which SQLite would round (TEXT can)");
     }
     return number.doubleValue();
   }
 
   private static String stayingText(String text) {
     if (NUMBER.matcher(text).matches() && !text.matches("0|-?[1-9]\\d{0,17}")) {
-      throw new Unfit("text that SQLite would turn into a number (TEXT can)");
+      throw new ValueOutOfRangeException("text that SQLite would turn into a number (TEXT can)");
     }
     return text;
   }
@@ -137,7 +138,7 @@ final class SqliteTypes implements TypeTable {
   private static Object read(Object stored, Kind kind) {
     if (stored instanceof byte[] bytes) {
       if (kind != Kind.BYTES) {
-        throw new Unfit("a binary value");
+        throw new ValueOutOfRangeException("a binary value");
       }
       return new Bytes(bytes);
     }
@@ -162,11 +163,13 @@ final class SqliteTypes implements TypeTable {
     } else if (kind == Kind.DECIMAL && number instanceof Double real && Double.isFinite(real)) {
       return new BigDecimal(real, DOUBLE_DIGITS).stripTrailingZeros();
     }
-    if (Numbers.isNumeric(kind)) {
-      return Numbers.isFloat(kind) ? Numbers.nearest(number, kind) : Numbers.convert(number, kind);
+    if (ExactNumbers.isNumeric(kind)) {
+      return ExactNumbers.isFloat(kind)
+          ? ExactNumbers.nearest(number, kind)
+          : ExactNumbers.convert(number, kind);
     }
     if (!Conversion.isText(kind)) {
-      throw new Unfit("a number");
+      throw new ValueOutOfRangeException("a number");
     }
     return number.toString();
   }

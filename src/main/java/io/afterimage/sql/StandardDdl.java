@@ -253,7 +253,7 @@ abstract class StandardDdl implements Ddl {
     if (encoded instanceof BigDecimal number) {
       return number.toPlainString();
     }
-    if (encoded instanceof Number && Numbers.isFinite(encoded)) {
+    if (encoded instanceof Number && ExactNumbers.isFinite(encoded)) {
       return encoded.toString();
     }
     return encoded == null ? "NULL" : literal(encoded);
@@ -324,7 +324,7 @@ abstract class StandardDdl implements Ddl {
     return "'" + text.replace("'", "''") + "'";
   }
 
-  final Codec codec(SqlColumn column) {
+  final ColumnCodec codec(SqlColumn column) {
     return session.codec(column);
   }
 

@@ -18,7 +18,7 @@ interface TypeTable {
     return held(sqlType);
   }
 
-  Mapping mapping(Type held, String sqlType);
+  ColumnMapping mapping(Type held, String sqlType);
 
   /** Whether this is a time that only text can keep, being finer than microseconds. */
   static boolean isTooFine(Type type) {
@@ -33,13 +33,13 @@ interface TypeTable {
     if (type.scale() == Type.ANY) {
       return null;
     }
-    int places = Math.max(type.scale(), 0);
+    int indexes = Math.max(type.scale(), 0);
     int digits =
         type.precision() == Type.ANY
             ? mostDigits
-            : Math.max(type.precision() - type.scale(), 0) + places;
-    return digits > mostDigits || places > mostPlaces
+            : Math.max(type.precision() - type.scale(), 0) + indexes;
+    return digits > mostDigits || indexes > mostPlaces
         ? null
-        : Type.decimal(Math.max(digits, 1), places);
+        : Type.decimal(Math.max(digits, 1), indexes);
   }
 }

@@ -151,7 +151,7 @@ final class Watchdog {
         }
       } catch (SQLException e) {
         LOG.debug("Cannot end the session of a lost connection: {}", database.describe(e));
-        attempts = database.classify(e) == Fault.TRANSIENT ? attempts - 1 : 0;
+        attempts = database.classify(e) == ErrorKind.TRANSIENT ? attempts - 1 : 0;
       }
       Thread.sleep(BETWEEN_ATTEMPTS.toMillis());
     }

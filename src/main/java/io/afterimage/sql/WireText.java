@@ -45,7 +45,10 @@ public final class WireText {
   public static Optional<Object> parse(Type type, String text) {
     try {
       return Optional.of(reader(type).apply(text));
-    } catch (Unfit | ArithmeticException | DateTimeException | IllegalArgumentException e) {
+    } catch (ValueOutOfRangeException
+        | ArithmeticException
+        | DateTimeException
+        | IllegalArgumentException e) {
       return Optional.empty();
     }
   }
@@ -85,7 +88,7 @@ public final class WireText {
     return switch (text) {
       case "t", "true", "1" -> true;
       case "f", "false", "0" -> false;
-      default -> throw new Unfit("text that is neither true nor false");
+      default -> throw new ValueOutOfRangeException("text that is neither true nor false");
     };
   }
 

@@ -2,9 +2,9 @@ package io.afterimage.store;
 
 import io.afterimage.change.Arrival;
 import io.afterimage.change.Change;
-import io.afterimage.change.Entry;
+import io.afterimage.change.ChangelogEntry;
+import io.afterimage.change.KeyHistory;
 import io.afterimage.change.Row;
-import io.afterimage.change.Timeline;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,25 +13,25 @@ import java.util.Map;
 
 /** Gives changes to their timelines, and tells the tally and the check what became of them. */
 final class Arrivals {
-  private final TableWork work;
+  private final TableContext work;
   private final SelfCheck check;
   private final List<Change> passedOver = new ArrayList<>();
 
-  Arrivals(TableWork work, SelfCheck check) {
+  Arrivals(TableContext work, SelfCheck check) {
     this.work = work;
     this.check = check;
   }
 
   /** The timelines of those keys whose entries were altered. */
-  List<Timeline> accept(List<KeyBatch> batches) throws SQLException {
-    List<Timeline> touched = new ArrayList<>(batches.size());
-    Map<Row, Entry> outranked = new HashMap<>();
+  List<KeyHistory> accept(List<KeyBatch> batches) throws SQLException {
+    List<KeyHistory> touched = new ArrayList<>(batches.size());
+    Map<Row, ChangelogEntry> outranked = new HashMap<>();
     for (KeyBatch batch : batches) {
-      Timeline timeline = new Timeline(batch.key, batch.history, work.rules());
+      KeyHistory timeline = new KeyHistory(batch.key, batch.history, work.rules());
       for (Change change : batch.changes) {
         Arrival arrival = work.place(change, timeline);
         work.count(change, arrival);
-        if (arrival == Arrival.REPEAT) {
+        if (arrival == Arrival.DUPLICATE) {
           passedOver.add(change);
         } else if (arrival == Arrival.SUSPECT || arrival == Arrival.RESTARTED) {
           outranked.put(batch.key, timeline.last());

@@ -1,7 +1,7 @@
 package io.afterimage.store;
 
 import io.afterimage.change.Row;
-import io.afterimage.change.Stamp;
+import io.afterimage.change.SourceMetadata;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
@@ -35,14 +35,14 @@ final class Cells {
 
   /** The names that are packed into that column. */
   static Set<String> names(Row row, int column) {
-    return Stream.of(Packing.unpack(row.get(column)).toArray())
+    return Stream.of(RowSerializer.unpack(row.get(column)).toArray())
         .map(String::valueOf)
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
   /** The stamp whose four values start at that column. */
-  static Stamp stamp(Row row, int start) {
-    return new Stamp(
+  static SourceMetadata stamp(Row row, int start) {
+    return new SourceMetadata(
         (Long) row.get(start),
         (Long) row.get(start + 1),
         (Long) row.get(start + 2),

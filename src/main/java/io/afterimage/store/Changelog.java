@@ -1,15 +1,15 @@
 package io.afterimage.store;
 
-import io.afterimage.change.BeforeOrigin;
-import io.afterimage.change.Cut;
+import io.afterimage.change.BeforeImageOrigin;
+import io.afterimage.change.ChangelogEntry;
 import io.afterimage.change.Derivation;
-import io.afterimage.change.Entry;
-import io.afterimage.change.History;
+import io.afterimage.change.HistoryWindow;
+import io.afterimage.change.KeyDelta;
 import io.afterimage.change.Position;
-import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
+import io.afterimage.change.TruncatePoint;
+import io.afterimage.schema.ChangelogColumn;
 import io.afterimage.schema.Layout;
-import io.afterimage.schema.LogColumn;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -46,12 +46,13 @@ final class Changelog implements KeyLog {
     byPosition = rows.byPosition();
     bare = log.withColumns(rows.ownColumns());
     withAfter = log.withColumns(rows.ownAndAfterColumns());
-    position = rows.column(LogColumn.POSITION);
+    position = rows.column(ChangelogColumn.POSITION);
   }
 
   @Override
-  public List<History> ends(List<Row> keys, boolean withImages) throws SQLException {
-    List<History> ends = new ArrayList<>(Collections.nCopies(keys.size(), History.EMPTY));
+  public List<HistoryWindow> ends(List<Row> keys, boolean withImages) throws SQLException {
+    List<HistoryWindow> ends =
+        new ArrayList<>(Collections.nCopies(keys.size(), HistoryWindow.EMPTY));
     session.lookupLast(
         withImages ? withAfter : bare,
         keys,
@@ -59,37 +60,37 @@ final class Changelog implements KeyLog {
         (row, i) ->
             ends.set(
                 i,
-                History.after(
+                HistoryWindow.after(
                     withImages ? rows.withAfter(keys.get(i), row) : EntryRows.bare(row))));
     return ends;
   }
 
   /** A key's history from a position on, with images, as far as that many open entries go. */
-  History from(Row key, Position start, int limit) throws SQLException {
+  HistoryWindow from(Row key, Position start, int limit) throws SQLException {
     return history(entries(key, "<", start, 1), entries(key, ">=", start, limit));
   }
 
   /** A key's next entries, with images. */
-  List<Entry> after(Row key, Position done, int limit) throws SQLException {
+  List<ChangelogEntry> after(Row key, Position done, int limit) throws SQLException {
     return entries(key, ">", done, limit);
   }
 
   /** A key's entries at these positions, with images. */
-  List<Entry> at(Row key, List<Position> positions) throws SQLException {
-    List<Entry> found = new ArrayList<>();
+  List<ChangelogEntry> at(Row key, List<Position> positions) throws SQLException {
+    List<ChangelogEntry> found = new ArrayList<>();
     lookup(
         positions.stream().map(each -> place(key, each)).toList(), (entry, i) -> found.add(entry));
-    found.sort(Comparator.comparing(Entry::position));
+    found.sort(Comparator.comparing(ChangelogEntry::position));
     return found;
   }
 
   /** Gives the entries that stand at these {@linkplain #place places}, with images. */
-  void lookup(List<Row> places, ObjIntConsumer<Entry> found) throws SQLException {
+  void lookup(List<Row> places, ObjIntConsumer<ChangelogEntry> found) throws SQLException {
     session.lookup(byPosition, places, (row, i) -> found.accept(rows.entry(row), i));
   }
 
   /** Gives a key's entries from a position on, without images. */
-  void forEachBare(Row key, Position start, Consumer<Entry> to) throws SQLException {
+  void forEachBare(Row key, Position start, Consumer<ChangelogEntry> to) throws SQLException {
     List<Row> page = select(bare.columns(), key, ">=", start, PAGE);
     while (true) {
       page.forEach(row -> to.accept(EntryRows.bare(row)));
@@ -101,10 +102,10 @@ final class Changelog implements KeyLog {
   }
 
   long heaviestEntry(Row key) throws SQLException {
-    return new Weighing(session, log).of("WHERE " + ofKey(), log.key(), key).heaviest();
+    return new RowSizeEstimator(session, log).of("WHERE " + ofKey(), log.key(), key).heaviest();
   }
 
-  private List<Entry> entries(Row key, String comparison, Position bound, int limit)
+  private List<ChangelogEntry> entries(Row key, String comparison, Position bound, int limit)
       throws SQLException {
     return select(log.columns(), key, comparison, bound, limit).stream().map(rows::entry).toList();
   }
@@ -119,7 +120,7 @@ final class Changelog implements KeyLog {
                 session.selectList("l", columns),
                 session.dialect().quote(log.name()),
                 ofKey(),
-                quoted(LogColumn.POSITION),
+                quoted(ChangelogColumn.POSITION),
                 comparison,
                 session.marker(position),
                 comparison.equals("<") ? " DESC" : "",
@@ -133,42 +134,43 @@ final class Changelog implements KeyLog {
         .collect(Collectors.joining(" AND "));
   }
 
-  private static History history(List<Entry> below, List<Entry> above) {
+  private static HistoryWindow history(List<ChangelogEntry> below, List<ChangelogEntry> above) {
     if (!below.isEmpty()) {
-      return new History(below.get(0), above, null);
+      return new HistoryWindow(below.get(0), above, null);
     }
     if (above.isEmpty()) {
-      return History.EMPTY;
+      return HistoryWindow.EMPTY;
     }
-    Entry first = above.get(0);
+    ChangelogEntry first = above.get(0);
     if (first.has(Derivation.Flag.PRUNED)) {
-      return new History(null, above, null);
+      return new HistoryWindow(null, above, null);
     }
     // Whatever the first entry borrowed came from a row that the state held before our time.
     boolean borrowed =
-        first.beforeOrigin() == BeforeOrigin.RESTORED
+        first.beforeOrigin() == BeforeImageOrigin.RESTORED
             || first.has(Derivation.Flag.BLANK_BEFORE)
             || first.derivation().borrows();
-    return new History(null, above, borrowed ? first.before() : null);
+    return new HistoryWindow(null, above, borrowed ? first.before() : null);
   }
 
   /** Gives, some at a time, the keys with entries above a cut that did not know of it. */
-  void forKeysDerivedAcross(Cut cut, Step<List<Row>> to) throws SQLException {
-    List<Row> page = keysDerivedAcross(cut, Row.of());
+  void forKeysDerivedAcross(TruncatePoint point, Step<List<Row>> to) throws SQLException {
+    List<Row> page = keysDerivedAcross(point, Row.of());
     while (!page.isEmpty()) {
       to.accept(page);
-      page = page.size() < PAGE ? List.of() : keysDerivedAcross(cut, page.get(PAGE - 1));
+      page = page.size() < PAGE ? List.of() : keysDerivedAcross(point, page.get(PAGE - 1));
     }
   }
 
   /** Those that follow a key, or with an empty one the first. */
-  private List<Row> keysDerivedAcross(Cut cut, Row done) throws SQLException {
+  private List<Row> keysDerivedAcross(TruncatePoint point, Row done) throws SQLException {
     // A derivation that starts with the partition tells of nothing that history supplied.
     String derived =
-        cut.reason() == Cut.Reason.SNAPSHOT
-            ? quoted(LogColumn.OP) + " <> 'r'"
+        point.reason() == TruncatePoint.Reason.SNAPSHOT
+            ? quoted(ChangelogColumn.OP) + " <> 'r'"
             : "(%s <> 'event' OR %s NOT LIKE 'q%%')"
-                .formatted(quoted(LogColumn.BEFORE_ORIGIN), quoted(LogColumn.DERIVATION));
+                .formatted(
+                    quoted(ChangelogColumn.BEFORE_ORIGIN), quoted(ChangelogColumn.DERIVATION));
     String key = listOfKey(column -> "l." + session.dialect().quote(column.name()));
     String follows = "(%s) > (%s) AND ".formatted(key, listOfKey(session::marker));
     String sql =
@@ -177,54 +179,54 @@ final class Changelog implements KeyLog {
                 session.selectList("l", log.key()),
                 session.dialect().quote(log.name()),
                 done.size() == 0 ? "" : follows,
-                quoted(LogColumn.POSITION),
+                quoted(ChangelogColumn.POSITION),
                 session.marker(position),
-                quoted(LogColumn.OP),
+                quoted(ChangelogColumn.OP),
                 derived,
                 key,
                 key,
                 PAGE);
     List<SqlColumn> parameters = done.size() == 0 ? List.of(position) : byPosition.key();
-    return session.query(sql, log.key(), parameters, place(done, cut.position()));
+    return session.query(sql, log.key(), parameters, place(done, point.position()));
   }
 
   private String listOfKey(Function<SqlColumn, String> words) {
     return log.key().stream().map(words).collect(Collectors.joining(", "));
   }
 
-  private String quoted(LogColumn column) {
+  private String quoted(ChangelogColumn column) {
     return session.dialect().quote(rows.column(column).name());
   }
 
   @Override
-  public void write(List<Revision> revisions, Budget budget) throws SQLException {
-    List<Row> added = new ArrayList<>(revisions.size());
+  public void write(List<KeyDelta> deltas, ReadBudget budget) throws SQLException {
+    List<Row> added = new ArrayList<>(deltas.size());
     List<Row> rewritten = new ArrayList<>();
     List<Row> removed = new ArrayList<>();
-    for (Revision revision : revisions) {
-      for (Entry entry : revision.added()) {
-        added.add(rows.row(revision.key(), entry));
+    for (KeyDelta delta : deltas) {
+      for (ChangelogEntry entry : delta.added()) {
+        added.add(rows.row(delta.key(), entry));
       }
-      for (Entry entry : revision.rewritten()) {
-        rewritten.add(rows.row(revision.key(), entry));
+      for (ChangelogEntry entry : delta.rewritten()) {
+        rewritten.add(rows.row(delta.key(), entry));
       }
-      for (Entry entry : revision.removed()) {
-        removed.add(place(revision.key(), entry.position()));
+      for (ChangelogEntry entry : delta.removed()) {
+        removed.add(place(delta.key(), entry.position()));
       }
     }
     session.delete(byPosition, removed);
     // Entries that share one large value in memory each send a copy of it.
-    for (List<Row> slice : Slices.ofWeight(rewritten, Row::weight, budget.bytes())) {
+    for (List<Row> slice : Chunks.ofWeight(rewritten, Row::weight, budget.bytes())) {
       session.update(byPosition, slice);
     }
     for (List<Row> slice :
-        Slices.ofWeight(added, row -> Math.max(0, row.weight() - SMALL_ROW), budget.bytes())) {
+        Chunks.ofWeight(added, row -> Math.max(0, row.weight() - SMALL_ROW), budget.bytes())) {
       session.insert(log, slice);
     }
   }
 
   @Override
-  public void write(Cut truncate) throws SQLException {
+  public void write(TruncatePoint truncate) throws SQLException {
     session.insert(log, List.of(rows.row(Row.of(), truncate.entry())));
   }
 

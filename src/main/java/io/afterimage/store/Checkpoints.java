@@ -76,8 +76,8 @@ public final class Checkpoints {
       }
       Checkpoint next = stored == null ? to : to.replacing(stored);
       if (move.goneAtMs() != null) {
-        Suspects.raiseAll(
-            session, next.tables(), Suspects.WHOLE_TABLE, Reason.RECORDS_GONE, move.goneAtMs());
+        SuspectMarks.raiseAll(
+            session, next.tables(), SuspectMarks.WHOLE_TABLE, Reason.RECORDS_GONE, move.goneAtMs());
         marked.addAll(next.tables());
       }
       if (stored != null && stored.lostOffset() > 0 && next.lostOffset() == 0) {
@@ -119,7 +119,7 @@ public final class Checkpoints {
       Checkpoint start = Checkpoint.unconfirmed(partition, Objects.requireNonNull(known.get(lost)));
       Checkpoint next = Objects.requireNonNullElse(stored, start).shortOf(lost);
       if (next.lostOffset() > 0) {
-        Suspects.raiseAll(
+        SuspectMarks.raiseAll(
             session,
             next.tables(),
             subject(partition),
@@ -168,7 +168,7 @@ public final class Checkpoints {
   }
 
   private void endMarks(Checkpoint stored) throws SQLException {
-    Suspects.endAll(session, stored.tables(), subject(stored.partition()), Reason.LOST_COMMITS);
+    SuspectMarks.endAll(session, stored.tables(), subject(stored.partition()), Reason.LOST_COMMITS);
   }
 
   /** Each partition has a mark of its own, since each catches up by itself. */
@@ -202,7 +202,7 @@ public final class Checkpoints {
         checkpoint.recordOffset(),
         checkpoint.revision(),
         checkpoint.lostOffset(),
-        Packing.pack(new Row(checkpoint.tables().toArray())));
+        RowSerializer.pack(new Row(checkpoint.tables().toArray())));
   }
 
   private static Checkpoint parse(Row row) {

@@ -1,6 +1,6 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Delivery;
+import io.afterimage.change.KafkaCoordinates;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -48,7 +48,7 @@ final class CollectionNames {
   }
 
   /** Whether this connector gets the changes of a collection that this END record counts. */
-  boolean isAwaited(String collection, Delivery end) {
+  boolean isAwaited(String collection, KafkaCoordinates end) {
     String prefix = end.topic().substring(0, end.topic().lastIndexOf('.') + 1);
     return !collection.contains(MESSAGES)
         && awaited.computeIfAbsent(

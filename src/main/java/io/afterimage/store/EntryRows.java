@@ -1,15 +1,15 @@
 package io.afterimage.store;
 
-import io.afterimage.change.BeforeOrigin;
+import io.afterimage.change.BeforeImageOrigin;
 import io.afterimage.change.Bytes;
+import io.afterimage.change.ChangelogEntry;
 import io.afterimage.change.Derivation;
-import io.afterimage.change.Entry;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import io.afterimage.change.Stamp;
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.schema.ChangelogColumn;
 import io.afterimage.schema.Layout;
-import io.afterimage.schema.LogColumn;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Translates between entries and the rows of a table's log. */
 final class EntryRows {
-  private static final int OWN_COLUMNS = LogColumn.values().length;
+  private static final int OWN_COLUMNS = ChangelogColumn.values().length;
 
   private final SqlTable log;
   private final int keySize;
@@ -36,21 +36,21 @@ final class EntryRows {
     valueColumns = layout.valueColumns();
   }
 
-  SqlColumn column(LogColumn column) {
+  SqlColumn column(ChangelogColumn column) {
     return log.columns().get(keySize + column.ordinal());
   }
 
   /** The log with its unique key: the table's, and the position. */
   SqlTable byPosition() {
     List<SqlColumn> key = new ArrayList<>(log.key());
-    key.add(column(LogColumn.POSITION));
+    key.add(column(ChangelogColumn.POSITION));
     return log.withKey(key);
   }
 
   /** The log's unique key and its derivation, for changing that alone. */
   SqlTable derivations() {
     List<SqlColumn> columns = new ArrayList<>(byPosition().key());
-    columns.add(column(LogColumn.DERIVATION));
+    columns.add(column(ChangelogColumn.DERIVATION));
     return byPosition().withColumns(columns);
   }
 
@@ -73,7 +73,7 @@ final class EntryRows {
   }
 
   /** The entry in a whole row of a log with history. */
-  Entry entry(Row row) {
+  ChangelogEntry entry(Row row) {
     int images = keySize + OWN_COLUMNS;
     Row key = key(row);
     return entry(
@@ -81,38 +81,40 @@ final class EntryRows {
   }
 
   /** The entry in a row of the log that ends before the images. */
-  Entry withoutImages(Row row) {
+  ChangelogEntry withoutImages(Row row) {
     return entry(row, keySize, null, null);
   }
 
-  Entry withAfter(Row key, Row row) {
+  ChangelogEntry withAfter(Row key, Row row) {
     return entry(row, 0, null, image(key, row, OWN_COLUMNS));
   }
 
   /** The entry whose own columns start a row, without images. */
-  static Entry bare(Row row) {
+  static ChangelogEntry bare(Row row) {
     return entry(row, 0, null, null);
   }
 
-  private static Entry entry(Row row, int start, @Nullable Row before, @Nullable Row after) {
-    Op op = Objects.requireNonNull(Op.ofCode(Cells.text(row, start + LogColumn.OP.ordinal())));
-    String code = (String) row.get(start + LogColumn.BEFORE_ORIGIN.ordinal());
-    BeforeOrigin origin = code == null ? null : BeforeOrigin.ofCode(code);
-    return new Entry(
-        new Position(Cells.text(row, start + LogColumn.POSITION.ordinal())),
+  private static ChangelogEntry entry(
+      Row row, int start, @Nullable Row before, @Nullable Row after) {
+    Op op =
+        Objects.requireNonNull(Op.ofCode(Cells.text(row, start + ChangelogColumn.OP.ordinal())));
+    String code = (String) row.get(start + ChangelogColumn.BEFORE_ORIGIN.ordinal());
+    BeforeImageOrigin origin = code == null ? null : BeforeImageOrigin.ofCode(code);
+    return new ChangelogEntry(
+        new Position(Cells.text(row, start + ChangelogColumn.POSITION.ordinal())),
         op,
-        (int) Cells.number(row, start + LogColumn.ORIGIN_ID.ordinal()),
-        new Stamp(
-            (Long) row.get(start + LogColumn.LSN.ordinal()),
-            (Long) row.get(start + LogColumn.TS_MS.ordinal()),
-            (Long) row.get(start + LogColumn.CAPTURED_TS_MS.ordinal()),
-            (String) row.get(start + LogColumn.TXID.ordinal())),
-        (Long) row.get(start + LogColumn.LAST_COMMIT.ordinal()),
-        (Long) row.get(start + LogColumn.KAFKA_OFFSET.ordinal()),
+        (int) Cells.number(row, start + ChangelogColumn.ORIGIN_ID.ordinal()),
+        new SourceMetadata(
+            (Long) row.get(start + ChangelogColumn.LSN.ordinal()),
+            (Long) row.get(start + ChangelogColumn.TS_MS.ordinal()),
+            (Long) row.get(start + ChangelogColumn.CAPTURED_TS_MS.ordinal()),
+            (String) row.get(start + ChangelogColumn.TXID.ordinal())),
+        (Long) row.get(start + ChangelogColumn.LAST_COMMIT.ordinal()),
+        (Long) row.get(start + ChangelogColumn.KAFKA_OFFSET.ordinal()),
         origin,
-        origin == null || origin == BeforeOrigin.UNKNOWN ? null : before,
+        origin == null || origin == BeforeImageOrigin.UNKNOWN ? null : before,
         op == Op.DELETE || op == Op.TRUNCATE ? null : after,
-        Derivation.parse((String) row.get(start + LogColumn.DERIVATION.ordinal())));
+        Derivation.parse((String) row.get(start + ChangelogColumn.DERIVATION.ordinal())));
   }
 
   private Row image(Row key, Row row, int start) {
@@ -127,7 +129,7 @@ final class EntryRows {
   }
 
   /** A whole row of a log with history. An empty key, a truncate's, is written as NULLs. */
-  Row row(Row key, Entry entry) {
+  Row row(Row key, ChangelogEntry entry) {
     @Nullable Object[] values = start(key, entry);
     int images = keySize + OWN_COLUMNS;
     put(entry.before(), values, images);
@@ -136,20 +138,20 @@ final class EntryRows {
   }
 
   /** A whole row of a log without history. */
-  Row mark(Row key, Entry entry, @Nullable Bytes carried) {
+  Row mark(Row key, ChangelogEntry entry, @Nullable Bytes carried) {
     @Nullable Object[] values = start(key, entry);
     values[values.length - 1] = carried;
     return new Row(values);
   }
 
   /** The entry's own columns, as {@link #bare} reads them. */
-  static Row own(Entry entry) {
+  static Row own(ChangelogEntry entry) {
     @Nullable Object[] values = new Object[OWN_COLUMNS];
     put(entry, values, 0);
     return new Row(values);
   }
 
-  private @Nullable Object[] start(Row key, Entry entry) {
+  private @Nullable Object[] start(Row key, ChangelogEntry entry) {
     @Nullable Object[] values = new Object[log.columns().size()];
     for (int i = 0; i < key.size(); i++) {
       values[i] = key.get(i);
@@ -158,19 +160,19 @@ final class EntryRows {
     return values;
   }
 
-  private static void put(Entry entry, @Nullable Object[] values, int start) {
-    BeforeOrigin origin = entry.beforeOrigin();
-    values[start + LogColumn.POSITION.ordinal()] = entry.position().text();
-    values[start + LogColumn.LSN.ordinal()] = entry.stamp().lsn();
-    values[start + LogColumn.OP.ordinal()] = entry.op().code();
-    values[start + LogColumn.TS_MS.ordinal()] = entry.stamp().tsMs();
-    values[start + LogColumn.CAPTURED_TS_MS.ordinal()] = entry.stamp().capturedTsMs();
-    values[start + LogColumn.TXID.ordinal()] = entry.stamp().txid();
-    values[start + LogColumn.BEFORE_ORIGIN.ordinal()] = origin == null ? null : origin.code();
-    values[start + LogColumn.ORIGIN_ID.ordinal()] = (long) entry.origin();
-    values[start + LogColumn.LAST_COMMIT.ordinal()] = entry.lastCommit();
-    values[start + LogColumn.KAFKA_OFFSET.ordinal()] = entry.offset();
-    values[start + LogColumn.DERIVATION.ordinal()] = entry.derivation().text();
+  private static void put(ChangelogEntry entry, @Nullable Object[] values, int start) {
+    BeforeImageOrigin origin = entry.beforeOrigin();
+    values[start + ChangelogColumn.POSITION.ordinal()] = entry.position().text();
+    values[start + ChangelogColumn.LSN.ordinal()] = entry.source().lsn();
+    values[start + ChangelogColumn.OP.ordinal()] = entry.op().code();
+    values[start + ChangelogColumn.TS_MS.ordinal()] = entry.source().tsMs();
+    values[start + ChangelogColumn.CAPTURED_TS_MS.ordinal()] = entry.source().capturedTsMs();
+    values[start + ChangelogColumn.TXID.ordinal()] = entry.source().txid();
+    values[start + ChangelogColumn.BEFORE_ORIGIN.ordinal()] = origin == null ? null : origin.code();
+    values[start + ChangelogColumn.ORIGIN_ID.ordinal()] = (long) entry.stream();
+    values[start + ChangelogColumn.LAST_COMMIT.ordinal()] = entry.lastCommit();
+    values[start + ChangelogColumn.KAFKA_OFFSET.ordinal()] = entry.offset();
+    values[start + ChangelogColumn.DERIVATION.ordinal()] = entry.derivation().text();
   }
 
   private void put(@Nullable Row image, @Nullable Object[] values, int start) {

@@ -1,6 +1,6 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Origin;
+import io.afterimage.change.SourceStream;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +25,8 @@ public record Heartbeat(
   }
 
   /** Debezium ends the topic with the source's name, which also stands in the name of its log. */
-  public boolean speaksFor(Origin origin) {
+  public boolean speaksFor(SourceStream stream) {
     String source = topic.substring(topic.indexOf('.') + 1);
-    return origin.log().matches("\\w+[: ]" + Pattern.quote(source) + "[:.].*");
+    return stream.log().matches("\\w+[: ]" + Pattern.quote(source) + "[:.].*");
   }
 }

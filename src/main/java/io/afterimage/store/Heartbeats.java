@@ -1,7 +1,7 @@
 package io.afterimage.store;
 
+import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
-import io.afterimage.change.Notice;
 import io.afterimage.change.Row;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
@@ -64,7 +64,7 @@ public final class Heartbeats {
     }
     Map<String, Heartbeat> newer = new TreeMap<>();
     for (Event event : events) {
-      if (event instanceof Notice notice && notice.isHeartbeat()) {
+      if (event instanceof ControlEvent notice && notice.isHeartbeat()) {
         add(notice, newer);
       }
     }
@@ -76,11 +76,11 @@ public final class Heartbeats {
   }
 
   /** One that is read again is no sign of life. Time alone cannot tell: clocks step back. */
-  private void add(Notice notice, Map<String, Heartbeat> newer) {
-    String topic = notice.delivery().topic();
-    long offset = notice.delivery().offset();
+  private void add(ControlEvent event, Map<String, Heartbeat> newer) {
+    String topic = event.coordinates().topic();
+    long offset = event.coordinates().offset();
     long now = System.currentTimeMillis();
-    long sent = notice.tsMs() == null ? now : notice.tsMs();
+    long sent = event.tsMs() == null ? now : event.tsMs();
     Heartbeat last = newer.getOrDefault(topic, known.get(topic));
     if (last == null || sent > last.tsMs() || offset > last.offset()) {
       Long interval = last != null && sent > last.tsMs() ? sent - last.tsMs() : null;

@@ -2,14 +2,14 @@ package io.afterimage.store;
 
 import io.afterimage.change.Arrival;
 import io.afterimage.change.Change;
-import io.afterimage.change.Entry;
-import io.afterimage.change.History;
-import io.afterimage.change.Images;
-import io.afterimage.change.Origin;
-import io.afterimage.change.Placement;
+import io.afterimage.change.ChangelogEntry;
+import io.afterimage.change.HistoryWindow;
 import io.afterimage.change.Position;
+import io.afterimage.change.PositionResolver;
 import io.afterimage.change.Row;
-import io.afterimage.change.Ties;
+import io.afterimage.change.RowImages;
+import io.afterimage.change.SourceStream;
+import io.afterimage.change.TieBreaker;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -30,40 +30,40 @@ final class HistoryLoader {
    */
   private static final int CHECKED_KEYS = 500;
 
-  private final TableWork work;
+  private final TableContext work;
   private final KeyLog log;
 
-  HistoryLoader(TableWork work, KeyLog log) {
+  HistoryLoader(TableContext work, KeyLog log) {
     this.work = work;
     this.log = log;
   }
 
   /** The keys with their histories, and without the changes that are plainly repeats. */
-  Slicer forChanges(List<KeyBatch> batches) throws SQLException {
+  KeyChunker forChanges(List<KeyBatch> batches) throws SQLException {
     // A suspect table is watched closely, and a deferred key shows as a mark until it is settled.
     boolean checksAll = batches.size() <= CHECKED_KEYS || work.suspects().hasAny();
     return slicer(batches, some -> loadForChanges(some, checksAll));
   }
 
   /** The keys with their last rows. */
-  Slicer withRows(List<KeyBatch> batches) {
+  KeyChunker withRows(List<KeyBatch> batches) {
     return slicer(batches, this::loadRows);
   }
 
   /** The keys with their histories, each from a position on. */
-  Slicer from(Map<Row, Position> starts) {
+  KeyChunker from(Map<Row, Position> starts) {
     List<KeyBatch> batches = starts.keySet().stream().map(KeyBatch::new).toList();
     batches.forEach(batch -> batch.reach = starts.get(batch.key));
     return slicer(batches, this::loadWholeMarks);
   }
 
-  private Slicer slicer(List<KeyBatch> batches, Step<List<KeyBatch>> readEnds) {
-    return new Slicer(batches, work.budget(), readEnds, this::loadFurther);
+  private KeyChunker slicer(List<KeyBatch> batches, Step<List<KeyBatch>> readEnds) {
+    return new KeyChunker(batches, work.budget(), readEnds, this::loadFurther);
   }
 
   private void loadForChanges(List<KeyBatch> batches, boolean checksAll) throws SQLException {
     // An earlier epoch or another log can hold a copy of a change at any position.
-    boolean comparable = work.rules().epoch() == 0 && work.ledger().hasOneLog();
+    boolean comparable = work.rules().epoch() == 0 && work.metadata().hasOneLog();
     List<KeyBatch> withImages = new ArrayList<>();
     List<KeyBatch> bare = new ArrayList<>();
     for (KeyBatch batch : batches) {
@@ -78,7 +78,7 @@ final class HistoryLoader {
 
     List<KeyBatch> behind = behind(batches);
     if (log instanceof Changelog changelog
-        && (work.ledger().hasOneLog() || work.rules().origins().get(0).ordersByOffset())) {
+        && (work.metadata().hasOneLog() || work.rules().streams().get(0).ordersByOffset())) {
       dropRepeats(behind, changelog);
     }
     loadWholeMarks(behind(behind));
@@ -86,7 +86,7 @@ final class HistoryLoader {
 
   private static boolean needsPast(KeyBatch batch) {
     for (Change change : batch.changes) {
-      if (Images.needsPast(change)) {
+      if (RowImages.needsPast(change)) {
         return true;
       }
     }
@@ -95,9 +95,9 @@ final class HistoryLoader {
 
   /** Changes above all that the table has seen are new, whatever their key's history is. */
   private boolean isAboveTable(KeyBatch batch) {
-    Position highest = work.ledger().progress().highest();
+    Position highest = work.metadata().progress().highest();
     for (Change change : batch.changes) {
-      if (!Placement.floor(change, 0, 0).isAfter(highest)) {
+      if (!PositionResolver.floor(change, 0, 0).isAfter(highest)) {
         return false;
       }
     }
@@ -105,7 +105,7 @@ final class HistoryLoader {
   }
 
   void loadEnds(List<KeyBatch> batches, boolean withImages) throws SQLException {
-    List<History> ends = log.ends(KeyBatch.keys(batches), withImages);
+    List<HistoryWindow> ends = log.ends(KeyBatch.keys(batches), withImages);
     for (int i = 0; i < ends.size(); i++) {
       batches.get(i).history = ends.get(i);
     }
@@ -120,7 +120,7 @@ final class HistoryLoader {
           .lookup(
               work.layout().state(),
               KeyBatch.keys(unseen),
-              (row, i) -> unseen.get(i).history = new History(null, List.of(), row));
+              (row, i) -> unseen.get(i).history = new HistoryWindow(null, List.of(), row));
     }
   }
 
@@ -143,44 +143,46 @@ final class HistoryLoader {
   private void dropRepeats(List<KeyBatch> batches, Changelog changelog) throws SQLException {
     List<Probe> probes = new ArrayList<>();
     for (KeyBatch batch : batches) {
-      Entry last = Objects.requireNonNull(batch.history.last());
+      ChangelogEntry last = Objects.requireNonNull(batch.history.last());
       for (Change change : batch.changes) {
         int origin = work.originOf(change, last);
         // A repeat can still matter: it may bring its row back, or be a step that is taken twice.
-        if (!mayBeTrailed(change.origin())
-            && !Ties.mayHappenAgain(change, origin, last, work.rules())) {
-          for (Position position : Placement.usualPlaces(change, last, work.rules())) {
+        if (!mayBeTrailed(change.stream())
+            && !TieBreaker.mayHappenAgain(change, origin, last, work.rules())) {
+          for (Position position : PositionResolver.usualPlaces(change, last, work.rules())) {
             probes.add(new Probe(change, origin, Changelog.place(batch.key, position)));
           }
         }
       }
     }
     Set<Change> repeats = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (List<Probe> some : Slices.ofSize(probes, work.budget().entriesPerRead())) {
+    for (List<Probe> some : Chunks.ofSize(probes, work.budget().entriesPerRead())) {
       changelog.lookup(
           some.stream().map(Probe::place).toList(),
           (entry, i) -> {
             Probe probe = some.get(i);
-            if (Placement.isPlainCopy(probe.change(), probe.origin(), entry, work.rules())) {
+            if (PositionResolver.isPlainCopy(probe.change(), probe.origin(), entry, work.rules())) {
               repeats.add(probe.change());
             }
           });
     }
     for (KeyBatch batch : batches) {
-      batch.changes.stream().filter(repeats::contains).forEach(c -> work.count(c, Arrival.REPEAT));
+      batch.changes.stream()
+          .filter(repeats::contains)
+          .forEach(c -> work.count(c, Arrival.DUPLICATE));
       batch.changes.removeIf(repeats::contains);
     }
   }
 
-  private boolean mayBeTrailed(Origin origin) {
-    return origin.deletesByTombstone()
-        && work.rules().origins().stream()
+  private boolean mayBeTrailed(SourceStream stream) {
+    return stream.deletesByTombstone()
+        && work.rules().streams().stream()
             .anyMatch(known -> known.deletesByTombstone() && !known.ordersByOffset());
   }
 
   /** With no changelog, a key's end is all the history that it has. */
   private void loadWholeMarks(List<KeyBatch> batches) throws SQLException {
-    if (log instanceof LastChanges) {
+    if (log instanceof CompactedLog) {
       loadEnds(batches, true);
     }
   }
@@ -188,9 +190,9 @@ final class HistoryLoader {
   private void loadFurther(KeyBatch batch) throws SQLException {
     if (batch.reach != null && log instanceof Changelog changelog) {
       int room = work.budget().entriesPerRead();
-      History history = changelog.from(batch.key, batch.reach, room);
+      HistoryWindow history = changelog.from(batch.key, batch.reach, room);
       batch.isLong = history.open().size() == room;
-      batch.history = batch.isLong ? History.EMPTY : history;
+      batch.history = batch.isLong ? HistoryWindow.EMPTY : history;
     }
   }
 }

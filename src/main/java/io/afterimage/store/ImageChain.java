@@ -1,9 +1,9 @@
 package io.afterimage.store;
 
-import io.afterimage.change.BeforeOrigin;
+import io.afterimage.change.BeforeImageOrigin;
+import io.afterimage.change.ChangelogEntry;
 import io.afterimage.change.Column;
 import io.afterimage.change.Derivation.Flag;
-import io.afterimage.change.Entry;
 import io.afterimage.change.Op;
 import io.afterimage.change.Row;
 import io.afterimage.change.TableRules;
@@ -38,15 +38,16 @@ public final class ImageChain {
   }
 
   /** Whether the source's word for the row before the second change must match the first. */
-  public boolean isLinked(Entry previous, Entry next) {
-    return next.beforeOrigin() == BeforeOrigin.EVENT && areNeighbours(previous, next);
+  public boolean isLinked(ChangelogEntry previous, ChangelogEntry next) {
+    return next.beforeOrigin() == BeforeImageOrigin.EVENT && areNeighbours(previous, next);
   }
 
   /**
    * The columns that show a gap between two linked changes: none if the first left no row at all.
    * Null where there is no gap.
    */
-  public @Nullable List<Integer> gap(Entry previous, Entry next) throws SQLException {
+  public @Nullable List<Integer> gap(ChangelogEntry previous, ChangelogEntry next)
+      throws SQLException {
     if (!leavesRow(previous, next)) {
       return List.of();
     }
@@ -68,7 +69,7 @@ public final class ImageChain {
   }
 
   /** Whether the second change inserts a row although the first left one. */
-  boolean insertsOnLiveKey(Entry previous, Entry next) {
+  boolean insertsOnLiveKey(ChangelogEntry previous, ChangelogEntry next) {
     return next.op() == Op.CREATE
         && leavesRow(previous, next)
         && areNeighbours(previous, next)
@@ -77,29 +78,29 @@ public final class ImageChain {
   }
 
   /** Whether nothing should have happened between the two. */
-  private boolean areNeighbours(Entry previous, Entry next) {
+  private boolean areNeighbours(ChangelogEntry previous, ChangelogEntry next) {
     return !next.has(Flag.PRUNED)
         && !next.has(Flag.MAY_BE_RESENT)
         && !previous.has(Flag.SWEPT)
         && !previous.isTombstone()
-        && previous.origin() == next.origin()
+        && previous.stream() == next.stream()
         && previous.position().epoch() == next.position().epoch()
         && !(previous.op() == Op.READ && mayHaveSeen(previous, next));
   }
 
   /** A snapshot that overlaps the stream can hold the result of changes that follow it there. */
-  private boolean mayHaveSeen(Entry read, Entry next) {
-    Long readAt = read.stamp().capturedTsMs();
+  private boolean mayHaveSeen(ChangelogEntry read, ChangelogEntry next) {
+    Long readAt = read.source().capturedTsMs();
     Row found = read.after();
     Row after = next.after();
     return next.position().text().startsWith(read.position().text() + ".")
-        || (readAt != null && next.stamp().millis() < readAt)
+        || (readAt != null && next.source().millis() < readAt)
         || (found != null
             && after != null
             && rules.comparison().differences(found, after).isEmpty());
   }
 
-  private boolean leavesRow(Entry previous, Entry next) {
+  private boolean leavesRow(ChangelogEntry previous, ChangelogEntry next) {
     return !previous.isDelete() && rules.cutBetween(previous, next) == null;
   }
 

@@ -1,7 +1,7 @@
 package io.afterimage.store;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.History;
+import io.afterimage.change.HistoryWindow;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
 import java.util.ArrayList;
@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class KeyBatch {
   final Row key;
   final List<Change> changes = new ArrayList<>(2);
-  History history = History.EMPTY;
+  HistoryWindow history = HistoryWindow.EMPTY;
 
   /** Where the entries start that may have to be worked out again; null if none may. */
   @Nullable Position reach;
@@ -25,7 +25,7 @@ final class KeyBatch {
   }
 
   void unload() {
-    history = History.EMPTY;
+    history = HistoryWindow.EMPTY;
     reach = null;
     isLong = false;
   }

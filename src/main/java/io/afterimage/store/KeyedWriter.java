@@ -3,15 +3,15 @@ package io.afterimage.store;
 import static java.util.stream.Collectors.toMap;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Cut;
-import io.afterimage.change.Entry;
+import io.afterimage.change.ChangelogEntry;
 import io.afterimage.change.Hint;
-import io.afterimage.change.Images;
+import io.afterimage.change.KeyHistory;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
+import io.afterimage.change.RowImages;
 import io.afterimage.change.SourcePosition;
-import io.afterimage.change.Timeline;
+import io.afterimage.change.TruncatePoint;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
@@ -33,7 +33,7 @@ final class KeyedWriter implements TableWriter {
   /** How many keys are worked on at once where a cut touches the whole table. */
   private static final int PAGE = 1000;
 
-  private final TableWork work;
+  private final TableContext work;
   private final Session session;
   private final Layout layout;
   private final KeyLog log;
@@ -42,7 +42,7 @@ final class KeyedWriter implements TableWriter {
   private final Arrivals arrivals;
   private final RevisionWriter writer;
 
-  KeyedWriter(TableWork work) {
+  KeyedWriter(TableContext work) {
     this.work = work;
     session = work.session();
     layout = work.layout();
@@ -54,25 +54,25 @@ final class KeyedWriter implements TableWriter {
   }
 
   @Override
-  public void write(List<Change> changes, List<Cut> cuts) throws SQLException {
-    List<Cut> partial = new ArrayList<>();
-    for (Cut cut : cuts) {
-      if (cut.reason() == Cut.Reason.TRUNCATE && work.ledger().endsAll(cut)) {
+  public void write(List<Change> changes, List<TruncatePoint> points) throws SQLException {
+    List<TruncatePoint> partial = new ArrayList<>();
+    for (TruncatePoint point : points) {
+      if (point.reason() == TruncatePoint.Reason.TRUNCATE && work.metadata().endsAll(point)) {
         work.clearState();
-      } else if (cut.reason() != Cut.Reason.IGNORED) {
-        partial.add(cut);
+      } else if (point.reason() != TruncatePoint.Reason.IGNORED) {
+        partial.add(point);
       }
     }
     apply(withKeyChangesMarked(changes));
-    for (Cut cut : partial) {
-      endRowsBelow(cut);
+    for (TruncatePoint point : partial) {
+      endRowsBelow(point);
     }
-    endMarks(changes, cuts);
-    for (Cut cut : work.ledger().unlogged()) {
-      if (cut.reason() != Cut.Reason.SNAPSHOT) {
-        log.write(cut);
+    endMarks(changes, points);
+    for (TruncatePoint point : work.metadata().unlogged()) {
+      if (point.reason() != TruncatePoint.Reason.SNAPSHOT) {
+        log.write(point);
       }
-      work.ledger().markLogged(cut);
+      work.metadata().markLogged(point);
     }
   }
 
@@ -108,7 +108,7 @@ final class KeyedWriter implements TableWriter {
     Map<Row, KeyBatch> byKey = batches.stream().collect(toMap(batch -> batch.key, batch -> batch));
     List<KeyBatch> left =
         changes.stream()
-            .filter(change -> change.op() == Op.DELETE && Images.isHalfOfKeyChange(change))
+            .filter(change -> change.op() == Op.DELETE && RowImages.isHalfOfKeyChange(change))
             .map(change -> Objects.requireNonNull(byKey.get(change.key())))
             .distinct()
             .toList();
@@ -116,21 +116,21 @@ final class KeyedWriter implements TableWriter {
   }
 
   private void leaveRows(List<KeyBatch> slice) throws SQLException {
-    List<Timeline> timelines = new ArrayList<>();
+    List<KeyHistory> timelines = new ArrayList<>();
     for (KeyBatch batch : loaded(slice)) {
-      Timeline timeline = timeline(batch);
+      KeyHistory history = timeline(batch);
       for (Change change : batch.changes) {
-        work.place(change, timeline);
+        work.place(change, history);
       }
-      if (timeline.isTouched()) {
-        timelines.add(timeline);
+      if (history.isTouched()) {
+        timelines.add(history);
       }
     }
     writer.revise(timelines);
   }
 
   private static boolean takesOldRow(Change change) {
-    return change.op() == Op.CREATE && Images.hasUnchanged(change.after());
+    return change.op() == Op.CREATE && RowImages.hasUnchanged(change.after());
   }
 
   private static List<KeyBatch> byKey(List<Change> changes) {
@@ -141,12 +141,13 @@ final class KeyedWriter implements TableWriter {
     return List.copyOf(batches.values());
   }
 
-  private void endMarks(List<Change> changes, List<Cut> cuts) throws SQLException {
-    check.cut(cuts);
+  private void endMarks(List<Change> changes, List<TruncatePoint> points) throws SQLException {
+    check.cut(points);
     for (Change change : changes) {
       if (change.hints().contains(Hint.SNAPSHOT_END)) {
-        int origin = work.ledger().idOf(change.origin());
-        check.snapshotEnded(Cut.of(Cut.Reason.SNAPSHOT, change, origin, work.rules().epoch()));
+        int origin = work.metadata().idOf(change.stream());
+        check.snapshotEnded(
+            TruncatePoint.of(TruncatePoint.Reason.SNAPSHOT, change, origin, work.rules().epoch()));
       }
     }
   }
@@ -190,7 +191,7 @@ final class KeyedWriter implements TableWriter {
   private void settleLong(List<KeyBatch> slice) throws SQLException {
     for (KeyBatch batch : slice) {
       if (batch.isLong && log instanceof Changelog changelog) {
-        new LongHistory(work, changelog, writer, batch.key).write(batch, arrivals);
+        new ChunkedHistoryWriter(work, changelog, writer, batch.key).write(batch, arrivals);
       }
     }
   }
@@ -204,22 +205,22 @@ final class KeyedWriter implements TableWriter {
     }
   }
 
-  private Timeline timeline(KeyBatch batch) {
-    return new Timeline(batch.key, batch.history, work.rules());
+  private KeyHistory timeline(KeyBatch batch) {
+    return new KeyHistory(batch.key, batch.history, work.rules());
   }
 
   /**
    * Goes through the state for the rows that a cut ends, and repairs what was derived across it.
    */
-  private void endRowsBelow(Cut cut) throws SQLException {
-    boolean shared = work.rules().origins().size() > 1;
+  private void endRowsBelow(TruncatePoint point) throws SQLException {
+    boolean shared = work.rules().streams().size() > 1;
     if (shared) {
       LOG.warn(
           "Table {} is fed by several source tables or connectors. The {} of {} ends only the rows"
               + " that came from there.",
           layout.name(),
-          cut.reason().label(),
-          work.rules().origins().get(cut.origin()).table());
+          point.reason().label(),
+          work.rules().streams().get(point.stream()).table());
     }
     SqlTable stateKeys = layout.state().withColumns(layout.state().key());
     List<Row> page = session.page(stateKeys, null, PAGE);
@@ -228,22 +229,22 @@ final class KeyedWriter implements TableWriter {
       loader.loadEnds(batches, false);
       List<KeyBatch> ended = new ArrayList<>();
       for (KeyBatch batch : batches) {
-        Entry last = batch.history.last();
-        if (last == null ? !shared : cut.ends(last)) {
+        ChangelogEntry last = batch.history.last();
+        if (last == null ? !shared : point.ends(last)) {
           ended.add(batch);
         }
       }
-      end(ended, cut);
+      end(ended, point);
       page = session.page(stateKeys, page.get(page.size() - 1), PAGE);
     }
     // This batch's own entries were worked out with the cut in view.
     if (log instanceof Changelog changelog
-        && work.ledger().progress().highest().isAfter(cut.position())) {
+        && work.metadata().progress().highest().isAfter(point.position())) {
       changelog.forKeysDerivedAcross(
-          cut,
+          point,
           keys -> {
             loader
-                .from(keys.stream().collect(toMap(key -> key, key -> cut.position())))
+                .from(keys.stream().collect(toMap(key -> key, key -> point.position())))
                 .forEach(this::rework);
             settleStaleKeys();
           });
@@ -251,8 +252,8 @@ final class KeyedWriter implements TableWriter {
   }
 
   /** A truncate's one row speaks for all the keys that it ends; a sweep is logged for each. */
-  private void end(List<KeyBatch> batches, Cut cut) throws SQLException {
-    if (cut.reason() == Cut.Reason.TRUNCATE) {
+  private void end(List<KeyBatch> batches, TruncatePoint point) throws SQLException {
+    if (point.reason() == TruncatePoint.Reason.TRUNCATE) {
       List<Row> keys = KeyBatch.keys(batches);
       writer.writeState(keys, List.of(), keys);
     } else {

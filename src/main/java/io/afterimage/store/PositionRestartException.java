@@ -1,13 +1,13 @@
 package io.afterimage.store;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Delivery;
+import io.afterimage.change.KafkaCoordinates;
 
 /** A change ranks as old although it is new. Nothing of its batch was written. */
 public final class PositionRestartException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final transient Delivery delivery;
+  private final transient KafkaCoordinates coordinates;
 
   PositionRestartException(Change change, int epoch) {
     super(
@@ -16,11 +16,11 @@ public final class PositionRestartException extends RuntimeException {
                 + " failover or a re-created topic. Set position.epoch=%d and restart the task, and"
                 + " new changes rank above all earlier ones. If the record really is old, set"
                 + " position.restart=warn.")
-            .formatted(change.delivery(), change.table(), epoch + 1));
-    delivery = change.delivery();
+            .formatted(change.coordinates(), change.table(), epoch + 1));
+    coordinates = change.coordinates();
   }
 
-  public Delivery delivery() {
-    return delivery;
+  public KafkaCoordinates delivery() {
+    return coordinates;
   }
 }

@@ -1,14 +1,14 @@
 package io.afterimage.store;
 
+import io.afterimage.change.ChangelogEntry;
 import io.afterimage.change.Compaction;
-import io.afterimage.change.Cut;
 import io.afterimage.change.Derivation;
 import io.afterimage.change.Derivation.Flag;
-import io.afterimage.change.Entry;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import io.afterimage.change.Stamp;
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.change.TruncatePoint;
 import io.afterimage.schema.Catalog;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
@@ -37,7 +37,7 @@ public final class Pruner {
 
   private final String name;
   private final long beforeMs;
-  private final Cursor cursor = new Cursor();
+  private final KeyCursor cursor = new KeyCursor();
   private boolean logDone;
   private String keyChangeDone = "";
   private long examined;
@@ -95,7 +95,7 @@ public final class Pruner {
   /** Prunes the keys of one page, and says whether another follows. */
   private boolean pruneKeys(StoredTable table) throws SQLException {
     List<Logged> page = page(table);
-    Map<Row, List<Entry>> logs = new LinkedHashMap<>();
+    Map<Row, List<ChangelogEntry>> logs = new LinkedHashMap<>();
     page.forEach(
         logged -> logs.computeIfAbsent(logged.key(), key -> new ArrayList<>()).add(logged.entry()));
     boolean full = page.size() == StoredTable.PAGE;
@@ -117,19 +117,19 @@ public final class Pruner {
    * Clocks step back, so a change is old only if all before it are. Entries that wait for the
    * values of an old key stay, to hand them on.
    */
-  private List<Entry> oldPart(List<Entry> entries) {
+  private List<ChangelogEntry> oldPart(List<ChangelogEntry> entries) {
     return entries.stream()
         .limit(Compaction.firstAwaitingOldRow(entries))
-        .takeWhile(entry -> isOld(entry.stamp()))
+        .takeWhile(entry -> isOld(entry.source()))
         .toList();
   }
 
-  private boolean isOld(Stamp stamp) {
-    return (stamp.tsMs() != null || stamp.capturedTsMs() != null) && stamp.millis() < beforeMs;
+  private boolean isOld(SourceMetadata source) {
+    return (source.tsMs() != null || source.capturedTsMs() != null) && source.millis() < beforeMs;
   }
 
   /** Keeps what a log without history would, and the row that an unapplied delete left. */
-  private static void prune(Row key, List<Entry> old, Edits edits) {
+  private static void prune(Row key, List<ChangelogEntry> old, Edits edits) {
     if (old.isEmpty()) {
       return;
     }
@@ -140,7 +140,7 @@ public final class Pruner {
         .reduce((earlier, later) -> later)
         .ifPresent(entry -> kept.add(entry.position()));
     boolean gap = false;
-    for (Entry entry : old) {
+    for (ChangelogEntry entry : old) {
       if (!kept.contains(entry.position())) {
         edits.drop(key, entry);
         gap = true;
@@ -156,18 +156,18 @@ public final class Pruner {
 
   /** This log alone tells repeats from twins, so only what a cut has ended can go. */
   private boolean pruneCopies(StoredTable table) throws SQLException {
-    if (table.rules().cuts().stream().noneMatch(cut -> isOld(cut.stamp()))) {
+    if (table.rules().truncatePoints().stream().noneMatch(point -> isOld(point.source()))) {
       return false;
     }
     List<Logged> page = page(table);
     Edits edits = new Edits();
     for (Logged logged : page) {
-      Entry entry = logged.entry();
-      Cut cut = entry.op() == Op.TRUNCATE ? null : table.rules().cutEnding(entry);
-      if (cut != null && isOld(cut.stamp()) && isOld(entry.stamp())) {
+      ChangelogEntry entry = logged.entry();
+      TruncatePoint point = entry.op() == Op.TRUNCATE ? null : table.rules().cutEnding(entry);
+      if (point != null && isOld(point.source()) && isOld(entry.source())) {
         edits.drop(logged.key(), entry);
         edits.reach(entry);
-        edits.reach(cut.entry());
+        edits.reach(point.entry());
       }
     }
     edits.write(table);
@@ -191,14 +191,15 @@ public final class Pruner {
   private boolean dropKeyChanges(Session session) throws SQLException {
     SqlTable all = new Bookkeeping(session.dialect()).keyChanges();
     List<Row> page =
-        new Weighing(session, all).page(Row.of(name, keyChangeDone), StoredTable.PAGE, PAGE_BYTES);
+        new RowSizeEstimator(session, all)
+            .page(Row.of(name, keyChangeDone), StoredTable.PAGE, PAGE_BYTES);
     long givenUp = Math.min(beforeMs, ago(WAIT_FOR_OTHER_HALF).toEpochMilli());
     session.delete(
         all,
         page.stream()
             .filter(
                 row ->
-                    Cells.number(row, 4) < (StoredKeyChanges.isComplete(row) ? beforeMs : givenUp))
+                    Cells.number(row, 4) < (StoredKeyUpdates.isComplete(row) ? beforeMs : givenUp))
             .map(row -> Row.of(name, row.get(1)))
             .toList());
     page.forEach(row -> keyChangeDone = Cells.text(row, 1));
@@ -209,20 +210,21 @@ public final class Pruner {
   private final class Edits {
     final List<Row> dropped = new ArrayList<>();
     final List<Row> marked = new ArrayList<>();
-    @Nullable Horizon horizon;
+    @Nullable RetentionHorizon horizon;
 
-    void drop(Row key, Entry entry) {
+    void drop(Row key, ChangelogEntry entry) {
       dropped.add(StoredTable.placeOf(new Logged(key, entry)));
     }
 
-    void mark(Row key, Entry entry, Derivation derivation) {
+    void mark(Row key, ChangelogEntry entry, Derivation derivation) {
       if (!derivation.equals(entry.derivation())) {
         marked.add(StoredTable.placeOf(new Logged(key, entry)).followedBy(derivation.text()));
       }
     }
 
-    void reach(Entry entry) {
-      horizon = horizon == null ? Horizon.at(entry) : horizon.and(Horizon.at(entry));
+    void reach(ChangelogEntry entry) {
+      horizon =
+          horizon == null ? RetentionHorizon.at(entry) : horizon.and(RetentionHorizon.at(entry));
     }
 
     void write(StoredTable table) throws SQLException {

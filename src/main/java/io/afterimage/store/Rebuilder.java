@@ -44,12 +44,12 @@ public final class Rebuilder {
 
   /** What was done to one table. */
   public static final class Repairs {
-    private final long[] rows = new long[Difference.Way.values().length];
+    private final long[] rows = new long[RowDifference.Way.values().length];
     private boolean recreated;
     private @Nullable String obstacle;
 
     /** How many rows that departed in this way were mended. */
-    public long rows(Difference.Way way) {
+    public long rows(RowDifference.Way way) {
       return rows[way.ordinal()];
     }
 
@@ -63,7 +63,7 @@ public final class Rebuilder {
       return Optional.ofNullable(obstacle);
     }
 
-    private void count(Difference difference) {
+    private void count(RowDifference difference) {
       rows[difference.way().ordinal()] += difference.copies();
     }
   }
@@ -72,7 +72,7 @@ public final class Rebuilder {
    * Mends the tables, and then fills the views that read them. The mending goes past the views:
    * they never saw the damage, so they must not see it undone.
    */
-  public Map<String, Repairs> rebuild(List<Layout> tables, StateObserver views)
+  public Map<String, Repairs> rebuild(List<Layout> tables, StateWriteListener views)
       throws SQLException {
     Map<String, Layout> layouts = new TreeMap<>();
     Map<String, Repairs> repairs = new TreeMap<>();
@@ -114,14 +114,14 @@ public final class Rebuilder {
     if (repairs.recreated) {
       catalog.repair(name);
     }
-    Cursor cursor = new Cursor();
+    KeyCursor cursor = new KeyCursor();
     lock(name)
         .repeat(
             table -> {
               SqlTable state = table.layout().state();
               List<Row> keys = table.hasKey() ? next(table, state, cursor) : List.of();
-              List<Difference> extra = new KeyedDrift(table).extra(keys);
-              session.delete(state, extra.stream().map(Difference::id).toList());
+              List<RowDifference> extra = new StateDiff(table).extra(keys);
+              session.delete(state, extra.stream().map(RowDifference::id).toList());
               extra.forEach(repairs::count);
               return !keys.isEmpty();
             });
@@ -132,33 +132,33 @@ public final class Rebuilder {
       restoreCopies(layout.name(), repairs);
       return;
     }
-    Cursor cursor = new Cursor();
+    KeyCursor cursor = new KeyCursor();
     lock(layout.name())
         .repeat(
             table -> {
               List<Row> keys = next(table, table.layout().log(), cursor);
-              List<Difference> found = new KeyedDrift(table).missingOrWrong(keys);
+              List<RowDifference> found = new StateDiff(table).missingOrWrong(keys);
               if (!table.layout().keepsHistory()) {
                 throw new OperatorException(
                     "The changelog of table "
                         + layout.name()
                         + " was switched off during the rebuild, which stopped there.");
               }
-              session.update(table.layout().state(), wanted(found, Difference.Way.DIFFERENT));
-              session.insert(table.layout().state(), wanted(found, Difference.Way.MISSING));
+              session.update(table.layout().state(), wanted(found, RowDifference.Way.DIFFERENT));
+              session.insert(table.layout().state(), wanted(found, RowDifference.Way.MISSING));
               found.forEach(repairs::count);
               return !keys.isEmpty();
             });
   }
 
-  private static List<Row> wanted(List<Difference> differences, Difference.Way way) {
+  private static List<Row> wanted(List<RowDifference> differences, RowDifference.Way way) {
     return differences.stream()
         .filter(difference -> difference.way() == way)
         .map(difference -> Objects.requireNonNull(difference.wanted()))
         .toList();
   }
 
-  private List<Row> next(StoredTable table, SqlTable walked, Cursor cursor) throws SQLException {
+  private List<Row> next(StoredTable table, SqlTable walked, KeyCursor cursor) throws SQLException {
     List<Row> keys = table.keysAfter(walked, cursor.in(walked));
     if (!keys.isEmpty()) {
       cursor.moveTo(keys.get(keys.size() - 1));
@@ -177,13 +177,13 @@ public final class Rebuilder {
             table -> {
               SqlTable state = table.layout().state();
               List<Row> missing = new ArrayList<>();
-              new BagLog(table)
+              new KeylessChangelog(table)
                   .differences(
                       progress,
                       difference -> {
                         repairs.count(difference);
                         int copies = Math.toIntExact(difference.copies());
-                        if (difference.way() == Difference.Way.EXTRA) {
+                        if (difference.way() == RowDifference.Way.EXTRA) {
                           session.deleteCopies(state, difference.id(), copies);
                         } else {
                           missing.addAll(Collections.nCopies(copies, difference.id()));
@@ -202,13 +202,13 @@ public final class Rebuilder {
     Repairs needed = new Repairs();
     for (Layout layout : catalog.layouts()) {
       if (layout.name().equals(name)) {
-        new BagLog(new StoredTable(session, layout)).differences(progress, needed::count);
+        new KeylessChangelog(new StoredTable(session, layout)).differences(progress, needed::count);
       }
     }
     return Arrays.stream(needed.rows).sum() > 0;
   }
 
-  private void refillViews(String name, StateObserver views) throws SQLException {
+  private void refillViews(String name, StateWriteListener views) throws SQLException {
     for (int attempt = 1; ; attempt++) {
       views.prepare(session, catalog, table -> true);
       try {

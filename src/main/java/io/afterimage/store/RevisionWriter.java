@@ -1,10 +1,10 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Entry;
+import io.afterimage.change.ChangelogEntry;
+import io.afterimage.change.KeyDelta;
+import io.afterimage.change.KeyHistory;
 import io.afterimage.change.Position;
-import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
-import io.afterimage.change.Timeline;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import java.sql.SQLException;
@@ -16,14 +16,14 @@ import java.util.Objects;
 
 /** Settles the timelines of some keys, and writes what that changes to the log and the state. */
 final class RevisionWriter {
-  private final TableWork work;
+  private final TableContext work;
   private final Session session;
   private final Layout layout;
   private final KeyLog log;
   private final SelfCheck check;
   private Map<Row, Position> stale = new HashMap<>();
 
-  RevisionWriter(TableWork work, KeyLog log, SelfCheck check) {
+  RevisionWriter(TableContext work, KeyLog log, SelfCheck check) {
     this.work = work;
     this.log = log;
     this.check = check;
@@ -31,9 +31,9 @@ final class RevisionWriter {
     layout = work.layout();
   }
 
-  void settle(List<Timeline> timelines) throws SQLException {
+  void settle(List<KeyHistory> timelines) throws SQLException {
     if (!timelines.isEmpty()) {
-      write(revise(timelines).stream().filter(Revision::logChanged).toList());
+      write(revise(timelines).stream().filter(KeyDelta::logChanged).toList());
     }
   }
 
@@ -44,28 +44,28 @@ final class RevisionWriter {
     return taken;
   }
 
-  Revision revise(Timeline timeline) throws SQLException {
-    return revise(List.of(timeline)).get(0);
+  KeyDelta revise(KeyHistory history) throws SQLException {
+    return revise(List.of(history)).get(0);
   }
 
   /** Writes nothing but the rows that pass between the halves of key changes. */
-  List<Revision> revise(List<Timeline> timelines) throws SQLException {
-    List<Entry> halves = new ArrayList<>();
-    for (Timeline timeline : timelines) {
-      halves.addAll(timeline.keyChanges());
+  List<KeyDelta> revise(List<KeyHistory> timelines) throws SQLException {
+    List<ChangelogEntry> halves = new ArrayList<>();
+    for (KeyHistory history : timelines) {
+      halves.addAll(history.keyChanges());
     }
-    StoredKeyChanges keyChanges = new StoredKeyChanges(session, layout, halves);
-    List<Revision> revisions = revise(timelines, keyChanges, !halves.isEmpty());
+    StoredKeyUpdates keyChanges = new StoredKeyUpdates(session, layout, halves);
+    List<KeyDelta> deltas = revise(timelines, keyChanges, !halves.isEmpty());
     keyChanges.save(work.budget());
     keyChanges.addStaleKeys(stale);
-    return revisions;
+    return deltas;
   }
 
-  private static List<Revision> revise(
-      List<Timeline> timelines, StoredKeyChanges keyChanges, boolean linked) {
-    List<Revision> revisions = new ArrayList<>(timelines.size());
-    for (Timeline timeline : timelines) {
-      revisions.add(timeline.settle(keyChanges));
+  private static List<KeyDelta> revise(
+      List<KeyHistory> timelines, StoredKeyUpdates keyChanges, boolean linked) {
+    List<KeyDelta> deltas = new ArrayList<>(timelines.size());
+    for (KeyHistory history : timelines) {
+      deltas.add(history.resolve(keyChanges));
     }
     // A row can pass through several keys in one batch, and they may have come in any order.
     for (boolean again = linked; again; ) {
@@ -74,32 +74,32 @@ final class RevisionWriter {
         Row key = timelines.get(i).key();
         if (timelines.get(i).keyChanges().stream()
             .anyMatch(half -> keyChanges.isStale(half, key))) {
-          revisions.set(i, timelines.get(i).settle(keyChanges));
+          deltas.set(i, timelines.get(i).resolve(keyChanges));
           again = true;
         }
       }
     }
-    return revisions;
+    return deltas;
   }
 
-  void write(List<Revision> revisions) throws SQLException {
-    List<Row> keys = new ArrayList<>(revisions.size());
-    List<Row> rows = new ArrayList<>(revisions.size());
+  void write(List<KeyDelta> deltas) throws SQLException {
+    List<Row> keys = new ArrayList<>(deltas.size());
+    List<Row> rows = new ArrayList<>(deltas.size());
     List<Row> gone = new ArrayList<>();
-    for (Revision revision : revisions) {
-      for (Entry entry : revision.added()) {
-        work.tally().count(entry);
-        work.ledger().advance(entry.position(), entry.stamp());
+    for (KeyDelta delta : deltas) {
+      for (ChangelogEntry entry : delta.added()) {
+        work.stats().count(entry);
+        work.metadata().advance(entry.position(), entry.source());
         work.budget().note(entry);
       }
-      revision.rewritten().forEach(work.budget()::note);
-      if (!revision.rowChanged()) {
+      delta.rewritten().forEach(work.budget()::note);
+      if (!delta.rowChanged()) {
         continue;
       }
-      keys.add(revision.key());
-      Entry current = revision.current();
+      keys.add(delta.key());
+      ChangelogEntry current = delta.current();
       if (current == null) {
-        gone.add(revision.key());
+        gone.add(delta.key());
       } else {
         Row row = Objects.requireNonNull(current.after());
         rows.add(row);
@@ -108,13 +108,13 @@ final class RevisionWriter {
         }
       }
     }
-    log.write(revisions, work.budget());
+    log.write(deltas, work.budget());
     if (layout.looseKeyParts().isEmpty()) {
       writeState(keys, rows, gone);
     } else {
-      new MergedKeys(work, log, this::writeState).write(revisions);
+      new CollationConflicts(work, log, this::writeState).write(deltas);
     }
-    check.follow(revisions);
+    check.follow(deltas);
   }
 
   /** Deletes go first, since they free the values of other unique columns. */
@@ -122,7 +122,7 @@ final class RevisionWriter {
     if (keys.isEmpty()) {
       return;
     }
-    StateObserver.Write write =
+    StateWriteListener.Write write =
         () -> {
           session.delete(layout.state(), gone);
           if (work.options().mode() == WriteOptions.Mode.UPDATE) {
@@ -131,6 +131,6 @@ final class RevisionWriter {
             session.upsert(layout.state(), rows);
           }
         };
-    work.observer().aroundKeys(layout, keys, write);
+    work.listener().aroundKeys(layout, keys, write);
   }
 }

@@ -1,20 +1,20 @@
 package io.afterimage.store;
 
-import io.afterimage.change.BeforeOrigin;
+import io.afterimage.change.BeforeImageOrigin;
 import io.afterimage.change.Change;
-import io.afterimage.change.Cut;
+import io.afterimage.change.ChangelogEntry;
 import io.afterimage.change.Derivation.Flag;
-import io.afterimage.change.Entry;
-import io.afterimage.change.History;
-import io.afterimage.change.Images;
+import io.afterimage.change.HistoryWindow;
+import io.afterimage.change.KeyDelta;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
-import io.afterimage.change.Revision;
 import io.afterimage.change.Row;
+import io.afterimage.change.RowImages;
 import io.afterimage.change.Suspect;
 import io.afterimage.change.Suspect.Reason;
 import io.afterimage.change.TableRules;
+import io.afterimage.change.TruncatePoint;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -34,11 +34,11 @@ final class SelfCheck {
   private static final Set<Kind> LARGE = Set.of(Kind.TEXT, Kind.BYTES, Kind.XML);
 
   private final TableRules rules;
-  private final Suspects marks;
+  private final SuspectMarks marks;
   private final KeyLog log;
   private final ImageChain chain;
 
-  SelfCheck(TableWork work, KeyLog log) {
+  SelfCheck(TableContext work, KeyLog log) {
     this.log = log;
     rules = work.rules();
     marks = work.suspects();
@@ -46,26 +46,26 @@ final class SelfCheck {
   }
 
   /** Ends the marks that these revisions settle, and raises those that they show. */
-  void follow(List<Revision> revisions) throws SQLException {
+  void follow(List<KeyDelta> deltas) throws SQLException {
     Map<Row, List<Suspect>> stored =
-        marks.ofKeys(() -> revisions.stream().map(Revision::key).toList());
+        marks.ofKeys(() -> deltas.stream().map(KeyDelta::key).toList());
     Map<Row, List<Suspect>> now = new HashMap<>();
-    for (Revision revision : revisions) {
-      List<Suspect> old = stored.getOrDefault(revision.key(), List.of());
-      List<Suspect> signs = signs(revision);
+    for (KeyDelta delta : deltas) {
+      List<Suspect> old = stored.getOrDefault(delta.key(), List.of());
+      List<Suspect> signs = signs(delta);
       if (!old.isEmpty() || !signs.isEmpty()) {
         List<Suspect> standing = new ArrayList<>(old);
-        standing.removeIf(mark -> isSettledBy(revision, mark));
+        standing.removeIf(mark -> isSettledBy(delta, mark));
         standing.addAll(signs);
-        standing.removeIf(mark -> isReadSince(mark, revision.entries()));
-        now.put(revision.key(), standing);
+        standing.removeIf(mark -> isReadSince(mark, delta.entries()));
+        now.put(delta.key(), standing);
       }
     }
     marks.replace(stored, now);
   }
 
   /** Marks keys that have a change which ranks too low for its time, each with its last entry. */
-  void outranked(Map<Row, Entry> keys) throws SQLException {
+  void outranked(Map<Row, ChangelogEntry> keys) throws SQLException {
     if (keys.isEmpty()) {
       return;
     }
@@ -103,34 +103,36 @@ final class SelfCheck {
   }
 
   /** What a cut has ended can no longer be wrong. */
-  void cut(List<Cut> cuts) throws SQLException {
-    if (!cuts.isEmpty()) {
-      endWhere((mark, last) -> cuts.stream().anyMatch(cut -> isEndedBy(cut, mark)));
+  void cut(List<TruncatePoint> points) throws SQLException {
+    if (!points.isEmpty()) {
+      endWhere((mark, last) -> points.stream().anyMatch(point -> isEndedBy(point, mark)));
     }
   }
 
-  private static boolean isEndedBy(Cut cut, Suspect mark) {
-    return cut.reason() == Cut.Reason.IGNORED ? isExplainedBy(cut, mark) : mark.startsBelow(cut);
+  private static boolean isEndedBy(TruncatePoint point, Suspect mark) {
+    return point.reason() == TruncatePoint.Reason.IGNORED
+        ? isExplainedBy(point, mark)
+        : mark.startsBelow(point);
   }
 
   /** A truncate that the settings kept from the state leaves live keys on purpose. */
-  private static boolean isExplainedBy(Cut cut, Suspect mark) {
-    return mark.reason() == Reason.INSERT_ON_LIVE_KEY && mark.spans(cut.position());
+  private static boolean isExplainedBy(TruncatePoint point, Suspect mark) {
+    return mark.reason() == Reason.INSERT_ON_LIVE_KEY && mark.spans(point.position());
   }
 
   /** A snapshot reads no deleted key, so only its end can speak for those. */
-  void snapshotEnded(Cut start) throws SQLException {
+  void snapshotEnded(TruncatePoint start) throws SQLException {
     endWhere((mark, last) -> last.isDelete() && start.ends(last));
   }
 
-  private void endWhere(BiPredicate<Suspect, Entry> settled) throws SQLException {
+  private void endWhere(BiPredicate<Suspect, ChangelogEntry> settled) throws SQLException {
     marks.forEachPage(
         stored -> {
           List<Row> keys = List.copyOf(stored.keySet());
-          List<History> ends = log.ends(keys, false);
+          List<HistoryWindow> ends = log.ends(keys, false);
           Map<Row, List<Suspect>> now = new HashMap<>();
           for (int i = 0; i < keys.size(); i++) {
-            Entry last = ends.get(i).last();
+            ChangelogEntry last = ends.get(i).last();
             List<Suspect> standing =
                 new ArrayList<>(Objects.requireNonNull(stored.get(keys.get(i))));
             standing.removeIf(mark -> last == null || settled.test(mark, last));
@@ -140,18 +142,18 @@ final class SelfCheck {
         });
   }
 
-  private List<Suspect> signs(Revision revision) throws SQLException {
+  private List<Suspect> signs(KeyDelta delta) throws SQLException {
     List<Suspect> signs = new ArrayList<>(0);
-    List<Entry> entries = revision.entries();
+    List<ChangelogEntry> entries = delta.entries();
     // With no history, the entries that were kept are not each other's neighbours.
-    int first = rules.keepsHistory() ? 1 : Math.max(1, entries.size() - revision.added().size());
+    int first = rules.keepsHistory() ? 1 : Math.max(1, entries.size() - delta.added().size());
     for (int i = first; i < entries.size(); i++) {
       Suspect sign = sign(entries.get(i - 1), entries.get(i));
       if (sign != null) {
         signs.add(sign);
       }
     }
-    Entry current = revision.current();
+    ChangelogEntry current = delta.current();
     if (current != null && !current.derivation().unknown().isEmpty()) {
       String column = name(current.derivation().unknown().get(0));
       signs.add(Suspect.at(current, Reason.UNKNOWN_VALUE, column));
@@ -162,21 +164,21 @@ final class SelfCheck {
     return signs;
   }
 
-  private @Nullable Suspect sign(Entry previous, Entry next) throws SQLException {
-    if (MergedSources.meet(previous, next, rules)) {
+  private @Nullable Suspect sign(ChangelogEntry previous, ChangelogEntry next) throws SQLException {
+    if (ShardConflicts.meet(previous, next, rules)) {
       return Suspect.between(previous, next, Reason.SOURCES_MERGED, null);
     }
-    if (!rules.origins().get(next.origin()).chains() || rules.cutEnding(next) != null) {
+    if (!rules.streams().get(next.stream()).chains() || rules.cutEnding(next) != null) {
       return null;
     }
     if (chain.insertsOnLiveKey(previous, next)) {
       Suspect sign = Suspect.between(previous, next, Reason.INSERT_ON_LIVE_KEY, null);
       // A tombstone has no position to end the mark with, if it comes from the other partition.
       boolean moved =
-          rules.origins().get(next.origin()).deletesByTombstone()
+          rules.streams().get(next.stream()).deletesByTombstone()
               && !Objects.equals(previous.derivation().partition(), next.derivation().partition());
-      Cut cut = rules.cuts().next(previous.position());
-      return moved || (cut != null && isExplainedBy(cut, sign)) ? null : sign;
+      TruncatePoint point = rules.truncatePoints().next(previous.position());
+      return moved || (point != null && isExplainedBy(point, sign)) ? null : sign;
     }
     List<Integer> gap = chain.isLinked(previous, next) ? chain.gap(previous, next) : null;
     if (gap == null || (!gap.isEmpty() && mayBeMadeUp(previous, next, gap))) {
@@ -190,9 +192,9 @@ final class SelfCheck {
    * fills what is outside the replica identity with blanks and defaults, and SQL Server leaves
    * large values out.
    */
-  private boolean mayBeMadeUp(Entry previous, Entry next, List<Integer> columns) {
+  private boolean mayBeMadeUp(ChangelogEntry previous, ChangelogEntry next, List<Integer> columns) {
     Row before = Objects.requireNonNull(next.before());
-    String log = rules.origins().get(next.origin()).log();
+    String log = rules.streams().get(next.stream()).log();
     if (log.startsWith("commit_lsn:")) {
       return columns.stream()
           .allMatch(
@@ -202,13 +204,13 @@ final class SelfCheck {
       return false;
     }
     Predicate<Integer> blank =
-        i -> before.get(i) == null || Images.isBlank(before.get(i), rules.columns().get(i));
+        i -> before.get(i) == null || RowImages.isBlank(before.get(i), rules.columns().get(i));
     Row after = next.after();
     if (after == null) {
       boolean partialIdentity =
           previous.op() == Op.UPDATE
               && previous.beforeOrigin() != null
-              && previous.beforeOrigin() != BeforeOrigin.EVENT;
+              && previous.beforeOrigin() != BeforeImageOrigin.EVENT;
       return partialIdentity || columns.stream().anyMatch(blank);
     }
     List<Integer> changed =
@@ -217,26 +219,25 @@ final class SelfCheck {
   }
 
   /** What is still wrong is found again among the revision's signs. */
-  private static boolean isSettledBy(Revision revision, Suspect mark) {
+  private static boolean isSettledBy(KeyDelta delta, Suspect mark) {
     return switch (mark.reason()) {
       case UNKNOWN_VALUE, NO_DOCUMENT -> true;
-      case OUTRANKED ->
-          revision.added().stream().anyMatch(e -> e.position().isAfter(mark.position()));
+      case OUTRANKED -> delta.added().stream().anyMatch(e -> e.position().isAfter(mark.position()));
       default ->
-          revision.added().stream().anyMatch(e -> mark.spans(e.position()) || hasMovedFrom(e, mark))
-              || revision.removed().stream().anyMatch(e -> e.position().equals(mark.position()));
+          delta.added().stream().anyMatch(e -> mark.spans(e.position()) || hasMovedFrom(e, mark))
+              || delta.removed().stream().anyMatch(e -> e.position().equals(mark.position()));
     };
   }
 
   /** Whether the entry that showed the sign has made way for another. */
-  private static boolean hasMovedFrom(Entry entry, Suspect mark) {
+  private static boolean hasMovedFrom(ChangelogEntry entry, Suspect mark) {
     return entry.ownPosition().equals(mark.position())
         && entry.op() == Op.UPDATE
         && !entry.has(Flag.MAY_BE_RESENT);
   }
 
   /** Whether a snapshot has had the last word on the key. */
-  private static boolean isReadSince(Suspect mark, List<Entry> entries) {
+  private static boolean isReadSince(Suspect mark, List<ChangelogEntry> entries) {
     return entries.stream()
         .anyMatch(
             entry ->

@@ -3,7 +3,7 @@ package io.afterimage.store;
 import io.afterimage.change.Change;
 import io.afterimage.change.Row;
 import io.afterimage.change.TransactionEnd;
-import io.afterimage.change.TransactionMark;
+import io.afterimage.change.TransactionMetadata;
 import io.afterimage.sql.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -27,16 +27,16 @@ final class StagedBatch {
   private final int epoch;
   private final Set<String> asked = new HashSet<>();
   private final Map<String, StagedTransaction> open = new LinkedHashMap<>();
-  private final Map<String, Commit> published = new HashMap<>();
+  private final Map<String, CommitTime> published = new HashMap<>();
 
   /** The published ones that lead to a later one of their id, and must last as long as that. */
-  private final Map<String, Commit> passed = new HashMap<>();
+  private final Map<String, CommitTime> passed = new HashMap<>();
 
   StagedBatch(
       Session session,
       Staging staging,
       int epoch,
-      List<TransactionMark> marks,
+      List<TransactionMetadata> marks,
       List<TransactionEnd> ends)
       throws SQLException {
     this.session = session;
@@ -49,8 +49,8 @@ final class StagedBatch {
   }
 
   /** Null if the transaction is published. */
-  @Nullable StagedTransaction of(Change change, TransactionMark mark) throws SQLException {
-    Commit record = Commit.of(change, mark, epoch);
+  @Nullable StagedTransaction of(Change change, TransactionMetadata mark) throws SQLException {
+    CommitTime record = CommitTime.of(change, mark, epoch);
     String id = withCommit(mark.id(), mark.commit());
     boolean bare = mark.commit() == null || (!isKnown(id) && holds(mark.id(), mark.commit()));
     return find(bare ? mark.id() : id, record, staged -> staged.hasNoRoomFor(mark));
@@ -63,7 +63,7 @@ final class StagedBatch {
     // The END may yet be PostgreSQL's, whose changes know only the bare id.
     boolean bare =
         commit == null || (!isKnown(id) && (!isKnown(end.id()) || holds(end.id(), commit)));
-    return find(bare ? end.id() : id, Commit.of(end, epoch), staged -> staged.end != null);
+    return find(bare ? end.id() : id, CommitTime.of(end, epoch), staged -> staged.end != null);
   }
 
   void save(CollectionNames names) throws SQLException {
@@ -77,12 +77,12 @@ final class StagedBatch {
 
   /** A time shows that a record is not of a staged transaction only if that is full already. */
   private @Nullable StagedTransaction find(
-      String id, Commit record, Predicate<StagedTransaction> full) throws SQLException {
+      String id, CommitTime record, Predicate<StagedTransaction> full) throws SQLException {
     for (int use = 1; ; use++) {
       String name = use == 1 ? id : id + "#" + use;
       load(List.of(name));
       StagedTransaction staged = open.get(name);
-      Commit commit = staged == null ? published.get(name) : staged.commit;
+      CommitTime commit = staged == null ? published.get(name) : staged.commit;
       if (commit == null) {
         staging.addToLength(1);
         return open.computeIfAbsent(name, key -> new StagedTransaction(key, epoch));
@@ -114,7 +114,7 @@ final class StagedBatch {
   /** Whether the transaction that is stored under the bare id may be the one of that commit. */
   private boolean holds(String id, Long lsn) {
     StagedTransaction staged = open.get(id);
-    Commit commit = staged == null ? published.get(id) : staged.commit;
+    CommitTime commit = staged == null ? published.get(id) : staged.commit;
     return commit != null && (commit.lsn() == null || lsn.equals(commit.lsn()));
   }
 

@@ -2,15 +2,15 @@ package io.afterimage.store;
 
 import io.afterimage.change.Bytes;
 import io.afterimage.change.Change;
-import io.afterimage.change.Delivery;
 import io.afterimage.change.Hint;
+import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Op;
-import io.afterimage.change.Origin;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
+import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
-import io.afterimage.change.Spelt;
-import io.afterimage.change.Stamp;
+import io.afterimage.change.SourceStream;
+import io.afterimage.change.StableName;
 import io.afterimage.schema.Layout;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -38,23 +38,23 @@ final class StagedChanges {
       rows =
           Row.of(types.wrap(change.key()), types.wrap(change.before()), types.wrap(change.after()));
     }
-    Origin origin = change.origin();
-    Stamp stamp = change.stamp();
-    return Packing.pack(
+    SourceStream stream = change.stream();
+    SourceMetadata source = change.source();
+    return RowSerializer.pack(
         Row.of(
             change.table(),
             change.op().spelling(),
             rows,
-            Row.of(origin.log(), origin.table(), origin.deletesByTombstone()),
+            Row.of(stream.log(), stream.table(), stream.deletesByTombstone()),
             new Row(Arrays.stream(change.position().numbers()).boxed().toArray()),
             change.position().lastCommit(),
-            Row.of(stamp.lsn(), stamp.tsMs(), stamp.capturedTsMs(), stamp.txid()),
+            Row.of(source.lsn(), source.tsMs(), source.capturedTsMs(), source.txid()),
             new Row(change.hints().stream().map(Hint::spelling).toArray()),
-            pack(change.delivery())));
+            pack(change.coordinates())));
   }
 
   Change unpack(@Nullable Object packed) {
-    Row row = Packing.unpack(packed);
+    Row row = RowSerializer.unpack(packed);
     String table = Cells.text(row, 0);
     Row key = Row.of();
     Row before = null;
@@ -71,35 +71,35 @@ final class StagedChanges {
     Row hints = Cells.row(row, 7);
     return new Change(
         table,
-        new Shape(List.of(), List.of(), false),
-        Spelt.parse(Op.class, Cells.text(row, 1)),
+        new RowSchema(List.of(), List.of(), false),
+        StableName.parse(Op.class, Cells.text(row, 1)),
         key,
         before,
         after,
-        new Origin(Cells.text(origin, 0), Cells.text(origin, 1), Cells.flag(origin, 2)),
+        new SourceStream(Cells.text(origin, 0), Cells.text(origin, 1), Cells.flag(origin, 2)),
         SourcePosition.ofNumbers(
             IntStream.range(0, numbers.size()).mapToLong(i -> Cells.number(numbers, i)).toArray(),
             (Long) row.get(5)),
         Cells.stamp(stamp, 0),
         IntStream.range(0, hints.size())
-            .mapToObj(i -> Spelt.parse(Hint.class, Cells.text(hints, i)))
+            .mapToObj(i -> StableName.parse(Hint.class, Cells.text(hints, i)))
             .collect(Collectors.toSet()),
         null,
         delivery(Cells.row(row, 8)));
   }
 
-  static Row pack(Delivery delivery) {
+  static Row pack(KafkaCoordinates coordinates) {
     return Row.of(
-        delivery.topic(),
-        (long) delivery.partition(),
-        delivery.offset(),
-        delivery.run(),
-        (long) delivery.bytes(),
-        delivery.serial());
+        coordinates.topic(),
+        (long) coordinates.partition(),
+        coordinates.offset(),
+        coordinates.run(),
+        (long) coordinates.bytes(),
+        coordinates.serial());
   }
 
-  static Delivery delivery(Row row) {
-    return new Delivery(
+  static KafkaCoordinates delivery(Row row) {
+    return new KafkaCoordinates(
         Cells.text(row, 0),
         (int) Cells.number(row, 1),
         Cells.number(row, 2),

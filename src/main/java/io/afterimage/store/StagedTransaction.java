@@ -2,12 +2,12 @@ package io.afterimage.store;
 
 import io.afterimage.change.Bytes;
 import io.afterimage.change.Change;
-import io.afterimage.change.Delivery;
+import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
 import io.afterimage.change.TransactionEnd;
-import io.afterimage.change.TransactionMark;
+import io.afterimage.change.TransactionMetadata;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,13 +26,13 @@ final class StagedTransaction {
 
   final String id;
 
-  Commit commit;
+  CommitTime commit;
 
   /** Its place among transactions; null while neither a change nor its end has told. */
   @Nullable Position order;
 
   /** Its end record; null until that comes. */
-  @Nullable Delivery end;
+  @Nullable KafkaCoordinates end;
 
   /** Whether to publish it as it is: an operator said so, or it stands for snapshot reads. */
   boolean released;
@@ -55,15 +55,15 @@ final class StagedTransaction {
 
   StagedTransaction(String id, int epoch) {
     this.id = id;
-    commit = new Commit(epoch, null, null, null);
+    commit = new CommitTime(epoch, null, null, null);
   }
 
   /**
    * Notes a change, and says whether it is the first of its number. The halves of a changed key may
    * share one, and so does a copy that has another position.
    */
-  boolean note(Change change, TransactionMark mark) {
-    commit = commit.withChangeAt(change.stamp().tsMs());
+  boolean note(Change change, TransactionMetadata mark) {
+    commit = commit.withChangeAt(change.source().tsMs());
     if (change.op() == Op.READ || !isTracked(mark)) {
       return true;
     }
@@ -74,13 +74,13 @@ final class StagedTransaction {
   }
 
   /** Whether a change of that number has come already, or the end counts fewer. */
-  boolean hasNoRoomFor(TransactionMark mark) {
+  boolean hasNoRoomFor(TransactionMetadata mark) {
     return (end != null && mark.order() > sum(expected))
         || (isTracked(mark)
             && orders.values().stream().anyMatch(seen -> seen.get((int) mark.order())));
   }
 
-  private static boolean isTracked(TransactionMark mark) {
+  private static boolean isTracked(TransactionMetadata mark) {
     return mark.order() >= 0 && mark.order() < MOST_ORDERS;
   }
 
@@ -88,14 +88,14 @@ final class StagedTransaction {
   void add(Change change, String collection, boolean counts, int epoch) {
     received.merge(collection, counts ? 1L : 0L, Long::sum);
     tables.add(change.table());
-    bytes += change.delivery().bytes();
-    orderedByEnd |= change.origin().ordersByOffset() && change.op() != Op.READ;
+    bytes += change.coordinates().bytes();
+    orderedByEnd |= change.stream().ordersByOffset() && change.op() != Op.READ;
     place(Position.of(epoch).then(change.rank()), epoch);
   }
 
   void end(TransactionEnd event, int epoch) {
     if (end == null) {
-      end = event.delivery();
+      end = event.coordinates();
       expected.putAll(event.counts());
       commit = commit.withEnd(event);
       if (event.commit() != null) {
@@ -171,15 +171,15 @@ final class StagedTransaction {
         end == null ? null : end.offset(),
         missing == null ? "an earlier transaction" : missing,
         released,
-        Packing.pack(counts));
+        RowSerializer.pack(counts));
   }
 
   static StagedTransaction of(Row row) {
     StagedTransaction transaction =
-        new StagedTransaction(Cells.text(row, 1), Commit.UNKNOWN.epoch());
+        new StagedTransaction(Cells.text(row, 1), CommitTime.UNKNOWN.epoch());
     transaction.order = row.get(2) instanceof String text ? new Position(text) : null;
     transaction.released = Cells.flag(row, 5);
-    Row counts = Packing.unpack(row.get(6));
+    Row counts = RowSerializer.unpack(row.get(6));
     transaction.end = counts.get(0) instanceof Row end ? StagedChanges.delivery(end) : null;
     transaction.orderedByCommit = Cells.flag(counts, 1);
     transaction.bytes = Cells.number(counts, 2);
@@ -191,7 +191,7 @@ final class StagedTransaction {
     unpack(Cells.row(counts, 5), transaction.received);
     // Format 1 ends here.
     if (counts.size() > 6) {
-      transaction.commit = Commit.of(Cells.row(counts, 6));
+      transaction.commit = CommitTime.of(Cells.row(counts, 6));
       transaction.orderedByEnd = Cells.flag(counts, 7);
       Row orders = Cells.row(counts, 8);
       for (int i = 0; i < orders.size(); i++) {

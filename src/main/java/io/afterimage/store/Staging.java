@@ -2,16 +2,16 @@ package io.afterimage.store;
 
 import io.afterimage.change.Bytes;
 import io.afterimage.change.Change;
-import io.afterimage.change.Delivery;
 import io.afterimage.change.Hint;
 import io.afterimage.change.Interval;
+import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.TransactionEnd;
-import io.afterimage.change.TransactionMark;
+import io.afterimage.change.TransactionMetadata;
 import io.afterimage.change.Type;
 import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
@@ -43,7 +43,7 @@ final class Staging {
   final String connector;
   final SqlTable transactions;
   final SqlTable staged;
-  final Published published;
+  final PublishedTransactions published;
 
   private final Session session;
   private final WriteOptions options;
@@ -59,7 +59,7 @@ final class Staging {
     Bookkeeping tables = new Bookkeeping(session.dialect());
     transactions = tables.transactions();
     staged = tables.staged();
-    published = new Published(session, connector, options.epoch());
+    published = new PublishedTransactions(session, connector, options.epoch());
     collections = tables.collections();
   }
 
@@ -80,7 +80,7 @@ final class Staging {
    */
   List<Change> stage(List<Change> changes, List<TransactionEnd> ends, Map<String, Layout> layouts)
       throws SQLException {
-    List<TransactionMark> marks =
+    List<TransactionMetadata> marks =
         changes.stream().map(this::markOf).filter(Objects::nonNull).toList();
     StagedBatch batch = new StagedBatch(session, this, options.epoch(), marks, ends);
     // Ends go first, since they show where one transaction of an id stops and the next starts.
@@ -94,14 +94,14 @@ final class Staging {
     List<Change> direct = new ArrayList<>();
     Map<Row, Waiting> waiting = new LinkedHashMap<>();
     for (Change change : changes) {
-      TransactionMark mark = markOf(change);
+      TransactionMetadata mark = markOf(change);
       StagedTransaction transaction = mark == null ? null : batch.of(change, mark);
       if (mark == null || transaction == null) {
         direct.add(change);
       } else {
         boolean first = transaction.note(change, mark);
         String id = idOf(change, mark);
-        Delivery record = change.delivery();
+        KafkaCoordinates record = change.coordinates();
         if (!first && record.serial() != null) {
           // With no key, only all records of every sending show how many twins there are.
           id += "." + Position.of(record.partition(), record.offset()).text();
@@ -142,7 +142,8 @@ final class Staging {
     StagedChanges packing = new StagedChanges(layouts);
     Map<String, Row> rows = new LinkedHashMap<>();
     for (Change change : resent) {
-      String id = idOf(change, new TransactionMark(holder.id, "", change.delivery().offset()));
+      String id =
+          idOf(change, new TransactionMetadata(holder.id, "", change.coordinates().offset()));
       rows.put(id, Row.of(connector, holder.id, id, packing.pack(change)));
       holder.add(change, "", true, options.epoch());
     }
@@ -173,7 +174,7 @@ final class Staging {
           if (change.op() == Op.READ) {
             each.transaction().released = true;
           } else {
-            topics.put(each.collection(), change.delivery().topic());
+            topics.put(each.collection(), change.coordinates().topic());
           }
           rows.add(key.followedBy(packing.pack(change)));
         });
@@ -188,10 +189,10 @@ final class Staging {
    * An incremental snapshot reads what earlier transactions wrote, so its rows keep their turn
    * behind those. They are complete as they come and hold nothing up.
    */
-  private @Nullable TransactionMark markOf(Change change) {
+  private @Nullable TransactionMetadata markOf(Change change) {
     if (change.hints().contains(Hint.INCREMENTAL)) {
-      return new TransactionMark(
-          "reads at " + change.rank().text(), "", change.delivery().offset());
+      return new TransactionMetadata(
+          "reads at " + change.rank().text(), "", change.coordinates().offset());
     }
     if (change.op() == Op.READ) {
       return null;
@@ -206,7 +207,7 @@ final class Staging {
   }
 
   /** Sorts in the transaction's order. The rest keeps apart changes that were numbered alike. */
-  static String idOf(Change change, TransactionMark mark) {
+  static String idOf(Change change, TransactionMetadata mark) {
     String key = hashedText(Arrays.asList(change.key().toArray()));
     String what = change.table() + " " + key + " " + change.identity().text();
     return Position.of(mark.order(), Integer.toUnsignedLong(what.hashCode())).text();
@@ -226,12 +227,12 @@ final class Staging {
   }
 
   private void warnOfPartitions(TransactionEnd end) {
-    if (end.delivery().partition() > 0 && warned.add(end.delivery().topic())) {
+    if (end.coordinates().partition() > 0 && warned.add(end.coordinates().topic())) {
       LOG.warn(
           "Transaction topic {} has several partitions. Transactions stay whole, and those that"
               + " touch the same row keep their order, but one can be published before an earlier"
               + " one of which no record has come yet. One partition gives exact commit order.",
-          end.delivery().topic());
+          end.coordinates().topic());
     }
   }
 

@@ -2,9 +2,9 @@ package io.afterimage.store;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
-import io.afterimage.change.Images;
 import io.afterimage.change.Op;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowImages;
+import io.afterimage.change.RowSchema;
 import io.afterimage.change.TransactionEnd;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Layout;
@@ -31,29 +31,29 @@ public final class Store {
   private final WriteOptions options;
   private final Tombstones tombstones;
   private final BatchWriter writer;
-  private final ForeignRows foreignRows;
+  private final AdoptedRows foreignRows;
   private final Staging staging;
-  private final Publisher publisher;
+  private final TransactionPublisher publisher;
 
   private Store(
       Session session,
       Catalog catalog,
       WriteOptions options,
-      StateObserver observer,
+      StateWriteListener listener,
       String connector) {
     this.session = session;
     this.options = options;
     tombstones = new Tombstones(session);
-    writer = new BatchWriter(session, catalog, options, observer, connector);
-    foreignRows = new ForeignRows(session, catalog, options, observer, writer);
+    writer = new BatchWriter(session, catalog, options, listener, connector);
+    foreignRows = new AdoptedRows(session, catalog, options, listener, writer);
     staging = new Staging(session, options, connector);
-    publisher = new Publisher(session, writer, staging);
+    publisher = new TransactionPublisher(session, writer, staging);
   }
 
   public static Store open(
-      Session session, Catalog catalog, WriteOptions options, StateObserver observer)
+      Session session, Catalog catalog, WriteOptions options, StateWriteListener listener)
       throws SQLException {
-    return open(session, catalog, options, observer, "");
+    return open(session, catalog, options, listener, "");
   }
 
   /**
@@ -65,12 +65,12 @@ public final class Store {
       Session session,
       Catalog catalog,
       WriteOptions options,
-      StateObserver observer,
+      StateWriteListener listener,
       String connector)
       throws SQLException {
     catalog.upgrade(Bookkeeping.tables(session.dialect()));
-    observer.prepare(session, catalog, table -> true);
-    Store store = new Store(session, catalog, options, observer, connector);
+    listener.prepare(session, catalog, table -> true);
+    Store store = new Store(session, catalog, options, listener, connector);
     if (!options.atomic()) {
       // What an earlier configuration staged is in Kafka's past, and nothing else would bring it.
       store.publisher.publishAll();
@@ -78,7 +78,7 @@ public final class Store {
     return store;
   }
 
-  public Report write(List<? extends Event> events) throws SQLException {
+  public BatchResult write(List<? extends Event> events) throws SQLException {
     return write(events, null);
   }
 
@@ -90,7 +90,8 @@ public final class Store {
    * @throws BadRecordException if one of them cannot be stored
    * @throws PositionRestartException if one of them is new but does not rank so
    */
-  public Report write(List<? extends Event> events, StateObserver.@Nullable Write alongside)
+  public BatchResult write(
+      List<? extends Event> events, StateWriteListener.@Nullable Write alongside)
       throws SQLException {
     List<Change> all = new ArrayList<>(events.size());
     List<TransactionEnd> ends = new ArrayList<>();
@@ -103,59 +104,62 @@ public final class Store {
     }
     Tombstones.Sorted sorted = tombstones.sort(all);
     foreignRows.delete(sorted.strays());
-    Map<String, Tally> tallies = write(sorted.changes(), ends, alongside);
+    Map<String, TableStats> tableStats = write(sorted.changes(), ends, alongside);
     int passedOver = events.size() - sorted.changes().size() - ends.size();
-    Report.Waiting waiting = options.atomic() ? publisher.publishComplete(tallies) : null;
-    writer.settleSnapshots(tallies);
-    return new Report(tallies, passedOver, waiting);
+    BatchResult.Waiting waiting = options.atomic() ? publisher.publishComplete(tableStats) : null;
+    writer.settleSnapshots(tableStats);
+    return new BatchResult(tableStats, passedOver, waiting);
   }
 
-  private Map<String, Tally> write(
-      List<Change> changes, List<TransactionEnd> ends, StateObserver.@Nullable Write alongside)
+  private Map<String, TableStats> write(
+      List<Change> changes, List<TransactionEnd> ends, StateWriteListener.@Nullable Write alongside)
       throws SQLException {
     if (changes.isEmpty() && ends.isEmpty()) {
       if (alongside != null) {
-        writer.transact(Map.of(), (layouts, tallies) -> alongside.run());
+        writer.transact(Map.of(), (layouts, tableStats) -> alongside.run());
       }
       return new HashMap<>();
     }
-    Map<String, List<Shape>> shapes = shapes(changes);
+    Map<String, List<RowSchema>> schemas = shapes(changes);
     if (options.atomic()) {
-      shapes.put(staging.lockName(), List.of());
+      schemas.put(staging.lockName(), List.of());
     }
     return writer.transact(
-        shapes,
-        (layouts, tallies) -> {
+        schemas,
+        (layouts, tableStats) -> {
           if (alongside != null) {
             alongside.run();
           }
           List<Change> fitted = new ArrayList<>(changes.size());
           for (Change change : changes) {
             Layout layout = layouts.get(change.table());
-            fitted.add(layout == null ? change : Images.withSparseColumnsNull(layout.fit(change)));
+            fitted.add(
+                layout == null ? change : RowImages.withSparseColumnsNull(layout.project(change)));
           }
-          UnsureKeys.check(session, layouts, fitted);
+          IncompleteKeyCheck.check(session, layouts, fitted);
           writer.write(
-              options.atomic() ? staging.stage(fitted, ends, layouts) : fitted, layouts, tallies);
+              options.atomic() ? staging.stage(fitted, ends, layouts) : fitted,
+              layouts,
+              tableStats);
         });
   }
 
   /** Each table's shapes, in order of arrival. A truncate says nothing of its table's columns. */
-  public static Map<String, List<Shape>> shapes(List<Change> changes) {
-    Map<String, List<Shape>> shapes = new TreeMap<>();
-    Map<String, Set<Shape>> seen = new HashMap<>();
+  public static Map<String, List<RowSchema>> shapes(List<Change> changes) {
+    Map<String, List<RowSchema>> schemas = new TreeMap<>();
+    Map<String, Set<RowSchema>> seen = new HashMap<>();
     for (Change change : changes) {
-      Set<Shape> known =
+      Set<RowSchema> known =
           seen.computeIfAbsent(
               change.table(),
               table -> {
-                shapes.put(table, new ArrayList<>());
+                schemas.put(table, new ArrayList<>());
                 return Collections.newSetFromMap(new IdentityHashMap<>());
               });
-      if (change.op() != Op.TRUNCATE && known.add(change.shape())) {
-        Objects.requireNonNull(shapes.get(change.table())).add(change.shape());
+      if (change.op() != Op.TRUNCATE && known.add(change.schema())) {
+        Objects.requireNonNull(schemas.get(change.table())).add(change.schema());
       }
     }
-    return shapes;
+    return schemas;
   }
 }

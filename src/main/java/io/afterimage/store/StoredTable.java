@@ -1,16 +1,16 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Cut;
-import io.afterimage.change.Entry;
-import io.afterimage.change.History;
+import io.afterimage.change.ChangelogEntry;
+import io.afterimage.change.HistoryWindow;
 import io.afterimage.change.Kind;
-import io.afterimage.change.Origin;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
+import io.afterimage.change.SourceStream;
 import io.afterimage.change.TableRules;
+import io.afterimage.change.TruncatePoint;
 import io.afterimage.change.Type;
+import io.afterimage.schema.ChangelogColumn;
 import io.afterimage.schema.Layout;
-import io.afterimage.schema.LogColumn;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
@@ -35,20 +35,20 @@ public final class StoredTable {
   private static final String END = "~";
 
   /** An entry with its key, which in a table with no key is the change's id. */
-  public record Logged(Row key, Entry entry) {}
+  public record Logged(Row key, ChangelogEntry entry) {}
 
   private final Session session;
   private final Layout layout;
-  private final Ledger ledger;
+  private final TableMetadata metadata;
   private final TableRules rules;
   private final EntryRows rows;
 
   public StoredTable(Session session, Layout layout) throws SQLException {
     this.session = session;
     this.layout = layout;
-    ledger = Ledger.read(session, layout.name());
+    metadata = TableMetadata.read(session, layout.name());
     // What the settings kept from the state is marked in the log, so any options serve a reader.
-    rules = ledger.rules(layout, WriteOptions.DEFAULTS);
+    rules = metadata.rules(layout, WriteOptions.DEFAULTS);
     rows = new EntryRows(layout);
   }
 
@@ -60,8 +60,8 @@ public final class StoredTable {
     return layout;
   }
 
-  public Progress progress() {
-    return ledger.progress();
+  public TableProgress progress() {
+    return metadata.progress();
   }
 
   public TableRules rules() {
@@ -74,19 +74,20 @@ public final class StoredTable {
 
   /** Whether the source's numbers in all its changes come from one log, and so can be compared. */
   public boolean hasOneLog() {
-    return rules.origins().stream()
-            .filter(origin -> !origin.ordersByOffset())
-            .map(Origin::log)
+    return rules.streams().stream()
+            .filter(stream -> !stream.ordersByOffset())
+            .map(SourceStream::log)
             .distinct()
             .count()
         <= 1;
   }
 
   /** The first truncate that ends the entry's row. A sweep needs no asking: it is an entry. */
-  public @Nullable Cut truncateEnding(Entry entry) {
-    for (Cut cut : rules.cuts().above(entry.origin(), entry.position().inFirstGeneration())) {
-      if (cut.reason() == Cut.Reason.TRUNCATE) {
-        return cut;
+  public @Nullable TruncatePoint truncateEnding(ChangelogEntry entry) {
+    for (TruncatePoint point :
+        rules.truncatePoints().above(entry.stream(), entry.position().inFirstGeneration())) {
+      if (point.reason() == TruncatePoint.Reason.TRUNCATE) {
+        return point;
       }
     }
     return null;
@@ -111,10 +112,10 @@ public final class StoredTable {
   }
 
   /** Gives one key's entries in order. */
-  public void forEachEntry(Row key, Step<Entry> to) throws SQLException {
-    List<Entry> page = entriesOf(key, Position.START);
+  public void forEachEntry(Row key, Step<ChangelogEntry> to) throws SQLException {
+    List<ChangelogEntry> page = entriesOf(key, Position.START);
     while (!page.isEmpty()) {
-      for (Entry entry : page) {
+      for (ChangelogEntry entry : page) {
         to.accept(entry);
       }
       page = page.size() < PAGE ? List.of() : entriesOf(key, page.get(PAGE - 1).position());
@@ -126,7 +127,8 @@ public final class StoredTable {
       throws SQLException {
     SqlTable log = rows.byPosition();
     int keySize = layout.log().key().size();
-    SqlTable bare = log.withColumns(log.columns().subList(0, keySize + LogColumn.values().length));
+    SqlTable bare =
+        log.withColumns(log.columns().subList(0, keySize + ChangelogColumn.values().length));
     return session.page(withImages ? log : bare, place, limit).stream()
         .map(
             row ->
@@ -144,19 +146,19 @@ public final class StoredTable {
     return key.followedBy(END);
   }
 
-  private List<Entry> entriesOf(Row key, Position after) throws SQLException {
+  private List<ChangelogEntry> entriesOf(Row key, Position after) throws SQLException {
     return select(key, after, "", " LIMIT " + PAGE);
   }
 
   /** The key's last entry that reached the state. */
-  public Optional<Entry> lastApplied(Row key) throws SQLException {
+  public Optional<ChangelogEntry> lastApplied(Row key) throws SQLException {
     // A flag is a word of one letter, and no other word holds that letter.
     String applied =
-        " AND COALESCE(%s, '') NOT LIKE '%%n%%'".formatted(quoted(LogColumn.DERIVATION));
+        " AND COALESCE(%s, '') NOT LIKE '%%n%%'".formatted(quoted(ChangelogColumn.DERIVATION));
     return select(key, Position.START, applied, " DESC LIMIT 1").stream().findFirst();
   }
 
-  private List<Entry> select(Row key, Position after, String condition, String ending)
+  private List<ChangelogEntry> select(Row key, Position after, String condition, String ending)
       throws SQLException {
     SqlTable log = layout.log();
     Dialect dialect = session.dialect();
@@ -170,8 +172,8 @@ public final class StoredTable {
                         column ->
                             "l." + dialect.quote(column.name()) + " = " + session.marker(column))
                     .collect(Collectors.joining(" AND ")),
-                quoted(LogColumn.POSITION),
-                session.marker(rows.column(LogColumn.POSITION)),
+                quoted(ChangelogColumn.POSITION),
+                session.marker(rows.column(ChangelogColumn.POSITION)),
                 condition,
                 ending);
     return session
@@ -182,9 +184,10 @@ public final class StoredTable {
   }
 
   /** Each key's last entry, or null for a key that the log does not know. */
-  public List<@Nullable Entry> lastEntries(List<Row> keys, boolean withImages) throws SQLException {
-    List<@Nullable Entry> entries = new ArrayList<>(keys.size());
-    for (History history : KeyLog.of(session, layout).ends(keys, withImages)) {
+  public List<@Nullable ChangelogEntry> lastEntries(List<Row> keys, boolean withImages)
+      throws SQLException {
+    List<@Nullable ChangelogEntry> entries = new ArrayList<>(keys.size());
+    for (HistoryWindow history : KeyLog.of(session, layout).ends(keys, withImages)) {
       entries.add(history.last());
     }
     return entries;
@@ -205,7 +208,8 @@ public final class StoredTable {
   }
 
   /** The different values that one of the log's own columns holds where a condition does. */
-  public List<Row> distinct(LogColumn column, String condition, int limit) throws SQLException {
+  public List<Row> distinct(ChangelogColumn column, String condition, int limit)
+      throws SQLException {
     List<SqlColumn> selected = List.of(rows.column(column));
     String sql =
         "SELECT DISTINCT %s FROM %s WHERE %s LIMIT %s"
@@ -249,7 +253,7 @@ public final class StoredTable {
         .findFirst();
   }
 
-  private String quoted(LogColumn column) {
+  private String quoted(ChangelogColumn column) {
     return session.dialect().quote(rows.column(column).name());
   }
 }

@@ -1,16 +1,14 @@
 package io.afterimage.store;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Cut;
+import io.afterimage.change.TruncatePoint;
 import java.sql.SQLException;
 import java.util.List;
 
 /** Writes one batch to one table, which the caller has locked. */
-sealed interface TableWriter permits KeyedWriter, MultisetWriter {
-  static TableWriter of(TableWork work) {
-    return work.layout().keyColumns().length == 0
-        ? new MultisetWriter(work)
-        : new KeyedWriter(work);
+sealed interface TableWriter permits KeyedWriter, KeylessWriter {
+  static TableWriter of(TableContext work) {
+    return work.layout().keyColumns().length == 0 ? new KeylessWriter(work) : new KeyedWriter(work);
   }
 
   /**
@@ -18,7 +16,7 @@ sealed interface TableWriter permits KeyedWriter, MultisetWriter {
    *
    * @param changes in order of arrival, fitted to the table; truncates are among them only where
    *     there is no key, since there they can show that records are sent again
-   * @param cuts those of this batch that can end a row; the ledger has them all already
+   * @param points those of this batch that can end a row; the ledger has them all already
    */
-  void write(List<Change> changes, List<Cut> cuts) throws SQLException;
+  void write(List<Change> changes, List<TruncatePoint> points) throws SQLException;
 }

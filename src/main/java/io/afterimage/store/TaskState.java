@@ -1,6 +1,6 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Spelt;
+import io.afterimage.change.StableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
@@ -31,7 +31,7 @@ public record TaskState(
   public record Parked(String table, String cause, long sinceTsMs) {}
 
   /** What its last word says of it now. */
-  public enum Health implements Spelt {
+  public enum Health implements StableName {
     RUNNING,
     STOPPED,
     FAILED,

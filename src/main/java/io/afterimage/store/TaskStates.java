@@ -63,13 +63,13 @@ public final class TaskStates {
         state.run(),
         state.writtenTsMs(),
         state.failure(),
-        Packing.pack(new Row(state.tables().toArray())),
-        Packing.pack(new Row(parked.toArray())));
+        RowSerializer.pack(new Row(state.tables().toArray())),
+        RowSerializer.pack(new Row(parked.toArray())));
   }
 
   private static TaskState parse(Row row) {
     List<TaskState.Parked> parked = new ArrayList<>();
-    Row packed = Packing.unpack(row.get(6));
+    Row packed = RowSerializer.unpack(row.get(6));
     for (int i = 0; i < packed.size(); i++) {
       Row each = Cells.row(packed, i);
       parked.add(

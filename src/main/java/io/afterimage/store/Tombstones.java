@@ -2,8 +2,8 @@ package io.afterimage.store;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Op;
-import io.afterimage.change.Origin;
 import io.afterimage.change.Row;
+import io.afterimage.change.SourceStream;
 import io.afterimage.sql.Session;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import java.util.Set;
  */
 final class Tombstones {
   private final Session session;
-  private final Map<String, Origin> latestOrigins = new HashMap<>();
+  private final Map<String, SourceStream> latestOrigins = new HashMap<>();
 
   /** By table and partition, the key of the latest delete. */
   private final Map<Row, Row> deleted = new HashMap<>();
@@ -41,16 +41,16 @@ final class Tombstones {
     List<Change> changes = new ArrayList<>(batch.size());
     List<Change> strays = new ArrayList<>();
     Set<String> asked = new HashSet<>();
-    Map<String, Origin> firstOrigins = new HashMap<>();
+    Map<String, SourceStream> firstOrigins = new HashMap<>();
     for (Change change : batch) {
       if (change.op() != Op.TOMBSTONE) {
-        firstOrigins.putIfAbsent(change.table(), change.origin());
+        firstOrigins.putIfAbsent(change.table(), change.stream());
       }
     }
     for (Change change : batch) {
       String table = change.table();
       if (change.op() != Op.TOMBSTONE) {
-        latestOrigins.put(table, change.origin());
+        latestOrigins.put(table, change.stream());
         changes.add(change);
         if (change.op() == Op.DELETE) {
           deleted.put(partitionOf(change), change.key());
@@ -58,13 +58,16 @@ final class Tombstones {
         continue;
       }
       if (!latestOrigins.containsKey(table) && asked.add(table)) {
-        Ledger.read(session, table).origins().forEach(origin -> latestOrigins.put(table, origin));
+        TableMetadata.read(session, table)
+            .origins()
+            .forEach(stream -> latestOrigins.put(table, stream));
         session.rollback();
       }
       // For a table that is new, the rows behind the tombstone tell what it means.
-      Origin origin = latestOrigins.computeIfAbsent(table, unknown -> firstOrigins.get(table));
-      if (origin != null && origin.deletesByTombstone()) {
-        changes.add(origin.ordersByOffset() ? change.withOp(Op.DELETE) : change);
+      SourceStream stream =
+          latestOrigins.computeIfAbsent(table, unknown -> firstOrigins.get(table));
+      if (stream != null && stream.deletesByTombstone()) {
+        changes.add(stream.ordersByOffset() ? change.withOp(Op.DELETE) : change);
       } else if (!change.key().equals(deleted.get(partitionOf(change)))) {
         strays.add(change);
       }
@@ -73,6 +76,6 @@ final class Tombstones {
   }
 
   private static Row partitionOf(Change change) {
-    return Row.of(change.table(), change.delivery().partition());
+    return Row.of(change.table(), change.coordinates().partition());
   }
 }

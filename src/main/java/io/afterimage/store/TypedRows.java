@@ -45,22 +45,22 @@ final class TypedRows {
   /** Whether it can still be read as a key, which an unsafe change of the table may have ended. */
   boolean isKey(Row wrapped) {
     List<Type> old = typesOf(wrapped);
-    int[] places = layout.keyColumns();
-    return Cells.row(wrapped, 1).size() == places.length
-        && IntStream.of(places)
+    int[] indexes = layout.keyColumns();
+    return Cells.row(wrapped, 1).size() == indexes.length
+        && IntStream.of(indexes)
             .allMatch(
-                place ->
-                    place < old.size()
-                        && Types.holds(layout.columns().get(place).type(), old.get(place)));
+                index ->
+                    index < old.size()
+                        && Types.holds(layout.columns().get(index).type(), old.get(index)));
   }
 
   Row key(Row wrapped) {
     List<Type> old = typesOf(wrapped);
-    int[] places = layout.keyColumns();
+    int[] indexes = layout.keyColumns();
     @Nullable Object[] values = Cells.row(wrapped, 1).toArray();
     for (int i = 0; i < values.length; i++) {
-      Type type = layout.columns().get(places[i]).type();
-      values[i] = Values.canonical(type, Values.convert(values[i], old.get(places[i]), type));
+      Type type = layout.columns().get(indexes[i]).type();
+      values[i] = Values.canonical(type, Values.convert(values[i], old.get(indexes[i]), type));
     }
     return new Row(values);
   }

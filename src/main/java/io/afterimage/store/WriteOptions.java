@@ -1,6 +1,6 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Spelt;
+import io.afterimage.change.StableName;
 import java.util.function.Predicate;
 
 /**
@@ -30,7 +30,7 @@ public record WriteOptions(
       new WriteOptions(Mode.UPSERT, true, true, false, 0, true, false, 24 << 20, topic -> true);
 
   /** What an after-image does to the state. */
-  public enum Mode implements Spelt {
+  public enum Mode implements StableName {
     /** It replaces the key's row; without a key, it replaces one copy of the before-image. */
     UPSERT,
     /** As upsert where there is a key; without one, every after-image is appended. */

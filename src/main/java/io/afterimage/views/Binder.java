@@ -33,7 +33,7 @@ final class Binder {
   private final List<Layout> layouts;
   private final Dialect dialect;
   private final Ddl ddl;
-  private final Refusal refuse;
+  private final ViewErrors refuse;
 
   /** The right-hand columns of USING, which only a qualified name reaches. */
   private final Set<Field> hidden = new HashSet<>();
@@ -43,7 +43,7 @@ final class Binder {
     this.layouts = layouts;
     this.dialect = session.dialect();
     this.ddl = session.ddl();
-    this.refuse = new Refusal(view.name);
+    this.refuse = new ViewErrors(view.name);
   }
 
   /** The query, or nothing while one of its tables does not exist. */
@@ -64,7 +64,7 @@ final class Binder {
         found = named(all, layout -> layout.state().name().name(), from.table().name());
       }
       if (found.size() > 1) {
-        throw new Refusal(view.name).because("several tables go by the name " + from.table());
+        throw new ViewErrors(view.name).because("several tables go by the name " + from.table());
       }
       layouts.addAll(found);
     }
@@ -100,26 +100,26 @@ final class Binder {
         view.name, tableOf(view.name), sources, where, groups, declared, outputs, signature);
   }
 
-  private Source source(int place) {
-    From from = view.from.get(place);
-    Layout layout = layouts.get(place);
+  private Source source(int index) {
+    From from = view.from.get(index);
+    Layout layout = layouts.get(index);
     List<Link> links = new ArrayList<>();
     Term on = null;
     for (String column : from.using()) {
       Link link =
           new Link(
-              field(new Name(from.alias(), column), place + 1),
-              field(new Name(null, column), place));
+              field(new Name(from.alias(), column), index + 1),
+              field(new Name(null, column), index));
       links.add(link);
       hidden.add(link.own());
       on = Term.of(on == null ? "" : Term.of(on, " AND "), link.own(), " = ", link.parent());
     }
-    from.on().equalities().forEach(equality -> addLink(links, equality, place, place + 1));
+    from.on().equalities().forEach(equality -> addLink(links, equality, index, index + 1));
     if (!from.left()) {
-      view.where.equalities().forEach(equality -> addLink(links, equality, place, layouts.size()));
+      view.where.equalities().forEach(equality -> addLink(links, equality, index, layouts.size()));
     }
-    refuse.when(place > 0 && links.isEmpty(), SelectParser.notAnEquiJoin(from.alias()));
-    if (layout.keyColumns().length == 0 && (from.left() || layouts.indexOf(layout) < place)) {
+    refuse.when(index > 0 && links.isEmpty(), SelectParser.notAnEquiJoin(from.alias()));
+    if (layout.keyColumns().length == 0 && (from.left() || layouts.indexOf(layout) < index)) {
       throw refuse.because(
           ("the table %s has no key, so the rows that a change replaces cannot be told from their"
                   + " copies, which the right side of a LEFT JOIN and a self-join need")
@@ -131,15 +131,15 @@ final class Binder {
             .distinct()
             .toList();
     return new Source(
-        layout, from.left(), on == null ? resolve(from.on().term(), place + 1) : on, toParent);
+        layout, from.left(), on == null ? resolve(from.on().term(), index + 1) : on, toParent);
   }
 
-  private void addLink(List<Link> links, Equality equality, int place, int scope) {
+  private void addLink(List<Link> links, Equality equality, int index, int scope) {
     Field left = field(equality.left(), scope);
     Field right = field(equality.right(), scope);
-    if (left.source() == place && right.source() < place) {
+    if (left.source() == index && right.source() < index) {
       links.add(new Link(left, right));
-    } else if (right.source() == place && left.source() < place) {
+    } else if (right.source() == index && left.source() < index) {
       links.add(new Link(right, left));
     }
   }
@@ -175,17 +175,17 @@ final class Binder {
     }
     return term instanceof Field field
         ? field.column().name()
-        : Flavor.of(dialect).columnName(value.text());
+        : ViewDialect.of(dialect).columnName(value.text());
   }
 
   /** An entry of GROUP BY: a place in the select list, an expression, or an output's name. */
   private Term group(Term term, List<Output> outputs) {
     Term group;
     if (term instanceof Term.Text text && text.sql().matches("\\d{1,9}")) {
-      int place = Integer.parseInt(text.sql());
+      int index = Integer.parseInt(text.sql());
       refuse.when(
-          place < 1 || place > outputs.size(), "GROUP BY " + place + " with no such column");
-      group = outputs.get(place - 1).term();
+          index < 1 || index > outputs.size(), "GROUP BY " + index + " with no such column");
+      group = outputs.get(index - 1).term();
     } else if (term instanceof Name name
         && name.table() == null
         && candidates(name, layouts.size()).size() != 1
@@ -252,7 +252,7 @@ final class Binder {
     }
     return fields(
         IntStream.range(0, scope)
-            .filter(place -> view.from.get(place).alias().equalsIgnoreCase(table))
+            .filter(index -> view.from.get(index).alias().equalsIgnoreCase(table))
             .findFirst()
             .orElseThrow(() -> refuse.because("no table goes by the name " + table + " there")));
   }

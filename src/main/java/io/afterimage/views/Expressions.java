@@ -71,9 +71,9 @@ final class Expressions {
   private static final Pattern CLOCK_WORD =
       Pattern.compile("(?i)'\\s*(now|today|tomorrow|yesterday|localtime)\\s*'");
 
-  private final Refusal refuse;
+  private final ViewErrors refuse;
 
-  Expressions(Refusal refuse) {
+  Expressions(ViewErrors refuse) {
     this.refuse = refuse;
   }
 

@@ -2,9 +2,9 @@ package io.afterimage.views;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.views.Flavor.Pair;
 import io.afterimage.views.Term.Aggregate;
 import io.afterimage.views.Term.Fold;
+import io.afterimage.views.ViewDialect.Pair;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -72,15 +72,15 @@ final class Groups {
     declared.remove("id");
     copied.add(0, "group_id AS id");
     work.run(
-        work.flavor.createTable(
+        work.viewDialect.createTable(
             table, declared, "SELECT " + String.join(", ", copied) + " FROM " + changes));
     work.index(table + "_id", table, orderedIndex("SELECT id FROM " + table));
     if (!keys().isEmpty()) {
-      work.index(table + "_key", table, work.flavor.lookupIndex(keySlots(), work.dialect));
+      work.index(table + "_key", table, work.viewDialect.lookupIndex(keySlots(), work.dialect));
     }
     for (int i = 0; i < ordered.size(); i++) {
       String select = "SELECT group_id, v" + i + " AS v FROM " + changes;
-      work.run(work.flavor.createTable(values(i), Map.of(), select));
+      work.run(work.viewDialect.createTable(values(i), Map.of(), select));
       work.index(values(i) + "_order", values(i), orderedIndex("SELECT * FROM " + values(i)));
     }
   }
@@ -101,7 +101,7 @@ final class Groups {
   void follow(Scratch output) throws SQLException {
     assignGroups();
     for (int i = 0; i < ordered.size(); i++) {
-      new Bag(work, values(i), changes, List.of("group_id", "v" + i), true).follow();
+      new MultisetTable(work, values(i), changes, List.of("group_id", "v" + i), true).follow();
     }
     long last = 0;
     List<long[]> chunk;
@@ -128,20 +128,25 @@ final class Groups {
 
   private void assignGroups() throws SQLException {
     List<Pair> pairs = new ArrayList<>();
-    for (Slot slot : keySlots()) {
+    for (ResultColumn slot : keySlots()) {
       pairs.add(new Pair(slot, "g." + slot.name(), changes + "." + slot.name()));
     }
     // A column that follows from the key must show its present spelling, not an equal one.
     List<Pair> dependents = pairs.subList(query.declaredGroups(), pairs.size());
     String assign =
         "UPDATE %s SET group_id = (SELECT g.id FROM %s g WHERE %s AND %s) WHERE group_id IS NULL"
-            .formatted(changes, table, work.flavor.equal(pairs), work.flavor.identical(dependents));
+            .formatted(
+                changes,
+                table,
+                work.viewDialect.equal(pairs),
+                work.viewDialect.identical(dependents));
     work.run(assign);
     if (pairs.isEmpty()) {
       return;
     }
     List<String> groupBy = new ArrayList<>(keys());
-    dependents.forEach(pair -> groupBy.addAll(work.flavor.identity(pair.slot(), pair.wanted())));
+    dependents.forEach(
+        pair -> groupBy.addAll(work.viewDialect.identity(pair.slot(), pair.wanted())));
     long added =
         work.run(
             """
@@ -189,7 +194,7 @@ final class Groups {
 
   /** Writes the view's rows for these groups as they now stand. */
   private void emit(Scratch output, int weight, String ids) throws SQLException {
-    List<Slot> sums = totals.sums();
+    List<ResultColumn> sums = totals.sums();
     List<String> row = new ArrayList<>();
     for (Query.Output each : query.outputs()) {
       Term overGroup =
@@ -214,14 +219,14 @@ final class Groups {
     return IntStream.range(0, query.groups().size()).mapToObj(i -> "g" + i).toList();
   }
 
-  private List<Slot> keySlots() throws SQLException {
+  private List<ResultColumn> keySlots() throws SQLException {
     return keys().isEmpty()
         ? List.of()
         : work.slots("SELECT " + String.join(", ", keys()) + " FROM " + table);
   }
 
   private Optional<String> orderedIndex(String select) throws SQLException {
-    return work.flavor.orderedIndex(work.describe(select), work.dialect);
+    return work.viewDialect.orderedIndex(work.describe(select), work.dialect);
   }
 
   private String values(int argument) {

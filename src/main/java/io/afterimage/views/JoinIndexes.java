@@ -59,7 +59,7 @@ final class JoinIndexes {
     String table = work.dialect.quote(state.name());
     String list = names.stream().map(work.dialect::quote).collect(joining(", "));
     String index = Ddl.JOIN_INDEX + Signature.ofIndex(state.name(), names);
-    return work.flavor
+    return work.viewDialect
         .orderedIndex(work.describe("SELECT " + list + " FROM " + table), work.dialect)
         .map(columns -> "CREATE INDEX " + index + " ON " + table + " (" + columns + ")");
   }

@@ -23,21 +23,21 @@ final class Joins {
 
   private final Query query;
   private final Dialect dialect;
-  private final Flavor flavor;
+  private final ViewDialect viewDialect;
 
   Joins(Query query, Dialect dialect) {
     this.query = query;
     this.dialect = dialect;
-    this.flavor = Flavor.of(dialect);
+    this.viewDialect = ViewDialect.of(dialect);
   }
 
   String all() {
     StringBuilder sql = new StringBuilder(" FROM " + table(0));
-    for (int place = 1; place < query.sources().size(); place++) {
-      sql.append(source(place).left() ? " LEFT JOIN " : " JOIN ")
-          .append(table(place))
+    for (int index = 1; index < query.sources().size(); index++) {
+      sql.append(source(index).left() ? " LEFT JOIN " : " JOIN ")
+          .append(table(index))
           .append(" ON ")
-          .append(source(place).on().sql());
+          .append(source(index).on().sql());
     }
     return sql + " WHERE (" + query.where().sql() + ")";
   }
@@ -49,11 +49,11 @@ final class Joins {
    */
   List<Signed> contribution(String layout, String touched) {
     List<Signed> parts = new ArrayList<>();
-    for (int place = 0; place < query.sources().size(); place++) {
-      if (source(place).layout().name().equals(layout)) {
-        parts.add(new Signed(1, new Part(place, touched).matched()));
-        if (source(place).left()) {
-          parts.add(new Signed(-1, new Part(place, touched).displaced()));
+    for (int index = 0; index < query.sources().size(); index++) {
+      if (source(index).layout().name().equals(layout)) {
+        parts.add(new Signed(1, new Part(index, touched).matched()));
+        if (source(index).left()) {
+          parts.add(new Signed(-1, new Part(index, touched).displaced()));
         }
       }
     }
@@ -123,43 +123,43 @@ final class Joins {
     }
 
     private String joinRest() {
-      for (int place = 0; place < query.sources().size(); place++) {
-        if (joined.contains(place)) {
+      for (int index = 0; index < query.sources().size(); index++) {
+        if (joined.contains(index)) {
           continue;
         }
-        if (place == changed) {
+        if (index == changed) {
           from.append(
               " LEFT JOIN (SELECT * FROM %s LIMIT 0) %s ON 1 = 1"
-                  .formatted(state(place), alias(place)));
-        } else if (source(place).left()) {
+                  .formatted(state(index), alias(index)));
+        } else if (source(index).left()) {
           from.append(" LEFT JOIN ")
-              .append(probe(place, link(place)))
+              .append(probe(index, link(index)))
               .append(" ON ")
-              .append(on(place));
+              .append(on(index));
         } else {
-          joinInner(place, link(place));
+          joinInner(index, link(index));
         }
       }
       conditions.add("(" + query.where().sql() + ")");
       return from + " WHERE " + String.join(" AND ", conditions);
     }
 
-    private void joinInner(int place, String by) {
-      from.append(then(place, by));
-      conditions.add(on(place));
-      joined.add(place);
+    private void joinInner(int index, String by) {
+      from.append(then(index, by));
+      conditions.add(on(index));
+      joined.add(index);
     }
 
     /** The join's condition, without the touched rows where they were taken out before. */
-    private String on(int place) {
+    private String on(int index) {
       boolean takenOut =
-          place < changed && source(place).layout().name().equals(source(changed).layout().name());
-      return "(" + source(place).on().sql() + ")" + (takenOut ? " AND " + untouched(place) : "");
+          index < changed && source(index).layout().name().equals(source(changed).layout().name());
+      return "(" + source(index).on().sql() + ")" + (takenOut ? " AND " + untouched(index) : "");
     }
 
-    private String untouched(int place) {
+    private String untouched(int index) {
       return "CASE WHEN (%s) IN (SELECT %s FROM %s u) THEN 0 ELSE 1 END = 1"
-          .formatted(key(alias(place)), key("u"), touched);
+          .formatted(key(alias(index)), key("u"), touched);
     }
 
     private String isTouchedKey() {
@@ -173,30 +173,30 @@ final class Joins {
     }
   }
 
-  private String then(int place, String by) {
-    return flavor.thenJoin() + probe(place, by);
+  private String then(int index, String by) {
+    return viewDialect.thenJoin() + probe(index, by);
   }
 
-  private String probe(int place, String by) {
-    return flavor.probe(state(place), alias(place), by);
+  private String probe(int index, String by) {
+    return viewDialect.probe(state(index), alias(index), by);
   }
 
-  private String link(int place) {
-    return source(place).link().stream()
+  private String link(int index) {
+    return source(index).link().stream()
         .map(each -> each.parent().sql() + " = " + each.own().sql())
         .collect(joining(" AND "));
   }
 
-  private Source source(int place) {
-    return query.sources().get(place);
+  private Source source(int index) {
+    return query.sources().get(index);
   }
 
-  private String table(int place) {
-    return state(place) + " " + alias(place);
+  private String table(int index) {
+    return state(index) + " " + alias(index);
   }
 
-  private String state(int place) {
-    return dialect.quote(source(place).layout().state().name());
+  private String state(int index) {
+    return dialect.quote(source(index).layout().state().name());
   }
 
   private String column(String alias, SqlColumn column) {

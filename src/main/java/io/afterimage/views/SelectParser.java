@@ -42,12 +42,12 @@ final class SelectParser {
   private static final int MAX_NAME = 63;
 
   private final String name;
-  private final Refusal refuse;
+  private final ViewErrors refuse;
   private final Expressions expressions;
 
   SelectParser(String name) {
     this.name = name;
-    this.refuse = new Refusal(name);
+    this.refuse = new ViewErrors(name);
     this.expressions = new Expressions(refuse);
   }
 

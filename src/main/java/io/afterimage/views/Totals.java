@@ -49,7 +49,8 @@ final class Totals {
   /** The columns that the signed rows need, with their expressions. */
   Map<String, String> inputs() {
     Map<String, String> inputs = new LinkedHashMap<>();
-    addends.forEach(addend -> inputs.put("a" + inputs.size(), work.flavor.addend(addend.sql())));
+    addends.forEach(
+        addend -> inputs.put("a" + inputs.size(), work.viewDialect.addend(addend.sql())));
     return inputs;
   }
 
@@ -63,24 +64,25 @@ final class Totals {
   }
 
   /** The aggregate as an expression over a group's columns. */
-  String result(Aggregate aggregate, List<Slot> sums) {
+  String result(Aggregate aggregate, List<ResultColumn> sums) {
     int i = addends.indexOf(addend(aggregate));
     String count = "COALESCE(count" + i + ", 0)";
     return switch (aggregate.fold()) {
-      case SUM -> work.flavor.sum("sum" + i, sums.get(i));
+      case SUM -> work.viewDialect.sum("sum" + i, sums.get(i));
       case AVG ->
-          "(%s / NULLIF(%s, 0))".formatted(work.flavor.dividend("sum" + i, sums.get(i)), count);
+          "(%s / NULLIF(%s, 0))"
+              .formatted(work.viewDialect.dividend("sum" + i, sums.get(i)), count);
       default -> count;
     };
   }
 
   /** The type of each addend's sum. */
-  List<Slot> sums() throws SQLException {
+  List<ResultColumn> sums() throws SQLException {
     List<String> sums = addends.stream().map(addend -> "SUM(" + addend.sql() + ")").toList();
-    List<Slot> slots =
+    List<ResultColumn> slots =
         work.slots("SELECT " + String.join(", ", sums) + new Joins(query, work.dialect).all());
-    for (Slot slot : slots) {
-      new Refusal(query.name())
+    for (ResultColumn slot : slots) {
+      new ViewErrors(query.name())
           .when(slot.type().matches("interval|money"), "SUM or AVG of the type " + slot.type());
     }
     return slots;
@@ -88,14 +90,14 @@ final class Totals {
 
   /** Adds the signed rows that a condition selects to the groups of those ids. */
   void add(String groups, String ids, String changes, String condition) throws SQLException {
-    List<Slot> sums = sums();
+    List<ResultColumn> sums = sums();
     List<SqlColumn> stored = new ArrayList<>(List.of(id));
     List<SqlColumn> signed = new ArrayList<>(List.of(id, integer("weight")));
     StringBuilder numbers = new StringBuilder("group_id, weight");
     for (int i = 0; i < addends.size(); i++) {
       stored.add(text("total" + i));
       signed.add(text("a" + i));
-      numbers.append(", ").append(work.flavor.numberText("a" + i, sums.get(i)));
+      numbers.append(", ").append(work.viewDialect.numberText("a" + i, sums.get(i)));
     }
     Map<Object, List<Total>> totals = new HashMap<>();
     work.session.stream(
@@ -120,7 +122,7 @@ final class Totals {
           long weight = (Long) Objects.requireNonNull(row.get(1));
           for (int i = 0; i < group.size(); i++) {
             if (row.get(i + 2) instanceof String number) {
-              group.get(i).add(number, work.flavor.floating(number, sums.get(i)), weight);
+              group.get(i).add(number, work.viewDialect.floating(number, sums.get(i)), weight);
             }
           }
         });

@@ -5,7 +5,7 @@ import io.afterimage.schema.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import io.afterimage.text.Log;
-import io.afterimage.views.Registry.Entry;
+import io.afterimage.views.ViewRegistry.Entry;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,12 +25,12 @@ final class ViewBuilder {
 
   private final Session session;
   private final Catalog catalog;
-  private final Registry registry;
+  private final ViewRegistry registry;
 
   ViewBuilder(Session session, Catalog catalog) {
     this.session = session;
     this.catalog = catalog;
-    this.registry = new Registry(session);
+    this.registry = new ViewRegistry(session);
   }
 
   /** Makes this the view's definition, and builds it if its tables exist. */
@@ -94,7 +94,7 @@ final class ViewBuilder {
     if ((exists && entry.helpers() == null)
         || layouts.stream()
             .anyMatch(l -> l.state().name().toString().equalsIgnoreCase(entry.name()))) {
-      throw new Refusal(entry.name())
+      throw new ViewErrors(entry.name())
           .because("a table of that name exists and is not this view's, so rename one or drop it");
     }
     Optional<Query> query =
@@ -110,7 +110,7 @@ final class ViewBuilder {
     }
     catalog.lock(tables);
     if (query.isPresent()) {
-      fill(entry, new KeptView(query.get(), session), exists);
+      fill(entry, new MaterializedView(query.get(), session), exists);
       return;
     }
     registry.put(entry.with(null, entry.helpers()));
@@ -121,7 +121,7 @@ final class ViewBuilder {
     registry.put(entry.with(null, null));
   }
 
-  private void fill(Entry entry, KeptView view, boolean exists) throws SQLException {
+  private void fill(Entry entry, MaterializedView view, boolean exists) throws SQLException {
     view.validate();
     List<String> either = new ArrayList<>(Objects.requireNonNullElse(entry.helpers(), List.of()));
     view.helpers().stream().filter(helper -> !either.contains(helper)).forEach(either::add);

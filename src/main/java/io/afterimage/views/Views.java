@@ -7,12 +7,12 @@ import io.afterimage.schema.Layout;
 import io.afterimage.schema.OptionalIndexes;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Dialect;
-import io.afterimage.sql.Fault;
+import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.store.StateObserver;
+import io.afterimage.store.StateWriteListener;
 import io.afterimage.text.Log;
-import io.afterimage.views.Registry.Entry;
+import io.afterimage.views.ViewRegistry.Entry;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * it starts; from then on it follows the stored ones, so a task with older settings or none keeps
  * every view right.
  */
-public final class Views implements StateObserver {
+public final class Views implements StateWriteListener {
   private static final Log LOG = Log.of(Views.class);
 
   private final Map<String, ViewDefinition> configured = new TreeMap<>();
@@ -50,7 +50,7 @@ public final class Views implements StateObserver {
   private boolean outdated;
   private Map<String, Entry> entries = Map.of();
   private List<Layout> layouts = List.of();
-  private Map<String, KeptView> kept = Map.of();
+  private Map<String, MaterializedView> kept = Map.of();
 
   private Views(Map<String, String> nameToSql, @Nullable String connector, boolean mayIndexState) {
     nameToSql.forEach((name, sql) -> configured.put(name, ViewDefinition.parse(name, sql)));
@@ -77,14 +77,14 @@ public final class Views implements StateObserver {
 
   /** The table that holds the definitions. */
   public static SqlTable bookkeeping(Dialect dialect) {
-    return Registry.table(dialect);
+    return ViewRegistry.table(dialect);
   }
 
   /** The queries, by name, of the views whose tables somebody dropped. Call it in a snapshot. */
   public static Map<String, String> dropped(Session session) throws SQLException {
     Map<String, String> dropped = new TreeMap<>();
     if (session.ddl().exists(bookkeeping(session.dialect()).name())) {
-      for (Entry entry : new Registry(session).read().values()) {
+      for (Entry entry : new ViewRegistry(session).read().values()) {
         if (entry.signature() != null && !session.ddl().exists(Binder.tableOf(entry.name()))) {
           dropped.put(entry.name(), entry.sql());
         }
@@ -103,7 +103,7 @@ public final class Views implements StateObserver {
     List<Layout> layouts = catalog.layouts();
     Set<String> dropped = dropped(session).keySet();
     List<ViewCheck> checks = new ArrayList<>();
-    for (Entry entry : new Registry(session).read().values()) {
+    for (Entry entry : new ViewRegistry(session).read().values()) {
       if (entry.isRetired() || dropped.contains(entry.name())) {
         continue;
       }
@@ -113,7 +113,7 @@ public final class Views implements StateObserver {
               : Binder.bind(ViewDefinition.parse(entry.name(), entry.sql()), layouts, session);
       checks.add(
           query.isPresent() && query.get().signature().equals(entry.signature())
-              ? new Comparison(query.get(), session).run()
+              ? new ViewComparison(query.get(), session).run()
               : new ViewCheck(entry.name(), false, 0, 0));
     }
     return checks;
@@ -206,7 +206,7 @@ public final class Views implements StateObserver {
   private void read(Catalog catalog) throws SQLException {
     session().beginSnapshot();
     try {
-      entries = new Registry(session()).read();
+      entries = new ViewRegistry(session()).read();
       layouts = entries.isEmpty() && configured.isEmpty() ? List.of() : catalog.layouts();
     } finally {
       session().rollback();
@@ -252,16 +252,16 @@ public final class Views implements StateObserver {
   }
 
   private void load() throws SQLException {
-    Map<String, KeptView> loaded = new TreeMap<>();
+    Map<String, MaterializedView> loaded = new TreeMap<>();
     for (Entry entry : entries.values()) {
-      KeptView known = kept.get(entry.name());
+      MaterializedView known = kept.get(entry.name());
       if (known != null && known.query.signature().equals(entry.signature())) {
         loaded.put(entry.name(), known);
       } else if (entry.signature() != null) {
         Optional<Query> query = bind(entry, layouts);
         if (query.isPresent()) {
 
-          loaded.put(entry.name(), new KeptView(query.get(), session()));
+          loaded.put(entry.name(), new MaterializedView(query.get(), session()));
         }
       }
     }
@@ -277,12 +277,12 @@ public final class Views implements StateObserver {
 
   @Override
   public void aroundKeys(Layout table, List<Row> keys, Write write) throws SQLException {
-    List<KeptView> views = confirmedReadersOf(table);
-    for (KeptView view : views) {
+    List<MaterializedView> views = confirmedReadersOf(table);
+    for (MaterializedView view : views) {
       blaming(view.query.name(), () -> view.retract(table, keys));
     }
     write.run();
-    for (KeptView view : views) {
+    for (MaterializedView view : views) {
       blaming(view.query.name(), () -> view.restore(table));
     }
   }
@@ -290,18 +290,18 @@ public final class Views implements StateObserver {
   @Override
   public void aroundRows(Layout table, List<Row> added, List<Row> removed, Write write)
       throws SQLException {
-    List<KeptView> views = confirmedReadersOf(table);
+    List<MaterializedView> views = confirmedReadersOf(table);
     write.run();
-    for (KeptView view : views) {
+    for (MaterializedView view : views) {
       blaming(view.query.name(), () -> view.replace(table, removed, added));
     }
   }
 
   @Override
   public void aroundAll(Layout table, Write write) throws SQLException {
-    List<KeptView> views = confirmedReadersOf(table);
+    List<MaterializedView> views = confirmedReadersOf(table);
     write.run();
-    for (KeptView view : views) {
+    for (MaterializedView view : views) {
       blaming(view.query.name(), view::refill);
     }
   }
@@ -310,13 +310,13 @@ public final class Views implements StateObserver {
    * Under the table's lock, no view of it can change. If one did since {@link #prepare}, the batch
    * may hold the wrong locks or need DDL, and has to start again.
    */
-  private List<KeptView> confirmedReadersOf(Layout table) throws SQLException {
+  private List<MaterializedView> confirmedReadersOf(Layout table) throws SQLException {
 
     List<Layout> present =
         layouts.stream().map(each -> each.name().equals(table.name()) ? table : each).toList();
-    boolean current = new Registry(session()).read().equals(entries);
-    List<KeptView> views = readersOf(table.name());
-    for (KeptView view : views) {
+    boolean current = new ViewRegistry(session()).read().equals(entries);
+    List<MaterializedView> views = readersOf(table.name());
+    for (MaterializedView view : views) {
       Entry entry = Objects.requireNonNull(entries.get(view.query.name()));
       current &=
           bind(entry, present).map(Query::signature).equals(Optional.ofNullable(entry.signature()));
@@ -329,7 +329,7 @@ public final class Views implements StateObserver {
     return views;
   }
 
-  private List<KeptView> readersOf(String table) {
+  private List<MaterializedView> readersOf(String table) {
     return kept.values().stream().filter(view -> view.query.tables().contains(table)).toList();
   }
 
@@ -352,10 +352,10 @@ public final class Views implements StateObserver {
       work.run();
     } catch (SQLException e) {
       Dialect dialect = session().dialect();
-      if (dialect.classify(e) == Fault.TRANSIENT) {
+      if (dialect.classify(e) == ErrorKind.TRANSIENT) {
         throw e;
       }
-      throw new Refusal(view).because(dialect.name() + " says: " + dialect.describe(e));
+      throw new ViewErrors(view).because(dialect.name() + " says: " + dialect.describe(e));
     }
   }
 

@@ -17,14 +17,14 @@ import java.util.Optional;
 final class Workspace {
   final Session session;
   final Dialect dialect;
-  final Flavor flavor;
+  final ViewDialect viewDialect;
   private final String prefix;
-  private final Map<String, List<Slot>> described = new HashMap<>();
+  private final Map<String, List<ResultColumn>> described = new HashMap<>();
 
   Workspace(Session session, String signature) {
     this.session = session;
     this.dialect = session.dialect();
-    this.flavor = Flavor.of(dialect);
+    this.viewDialect = ViewDialect.of(dialect);
     this.prefix = "afterimage_view_" + signature + "_";
   }
 
@@ -68,8 +68,8 @@ final class Workspace {
   }
 
   /** As {@link #describe}, asking the database only once. */
-  List<Slot> slots(String select) throws SQLException {
-    List<Slot> slots = described.get(select);
+  List<ResultColumn> slots(String select) throws SQLException {
+    List<ResultColumn> slots = described.get(select);
     if (slots == null) {
       slots = describe(select);
       described.put(select, slots);
@@ -78,15 +78,15 @@ final class Workspace {
   }
 
   /** The columns of a query, which is not run. */
-  List<Slot> describe(String select) throws SQLException {
+  List<ResultColumn> describe(String select) throws SQLException {
     try (Statement statement = session.connection().createStatement();
         ResultSet result = statement.executeQuery(select + " LIMIT 0")) {
       ResultSetMetaData columns = result.getMetaData();
-      List<Slot> slots = new ArrayList<>();
+      List<ResultColumn> slots = new ArrayList<>();
       for (int i = 1; i <= columns.getColumnCount(); i++) {
         String type = columns.getColumnTypeName(i).toLowerCase(Locale.ROOT);
         slots.add(
-            new Slot(
+            new ResultColumn(
                 columns.getColumnLabel(i), type, columns.getPrecision(i), columns.getScale(i)));
       }
       return slots;

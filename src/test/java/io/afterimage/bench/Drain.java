@@ -24,7 +24,7 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
 
   /**
    * @param closingRate records a second over the second half, if timed by offsets, else NaN
-   * @param check {@link Report#RIGHT}, or what is wrong with the rows
+   * @param check {@link BatchResult#RIGHT}, or what is wrong with the rows
    */
   record Result(double rate, double closingRate, Duration cpu, long heapMegabytes, String check) {}
 

@@ -78,15 +78,15 @@ class IdentityTest {
         List<String> events = new ArrayList<>();
         List<String> expected = new ArrayList<>();
         // Each key's new spelling comes at another place among the old one's three changes.
-        for (int place = 0; place <= 3; place++) {
-          String old = "k" + place;
+        for (int index = 0; index <= 3; index++) {
+          String old = "k" + index;
           List<String> life =
               new ArrayList<>(
                   List.of(
                       event("c", 1, old, "a"), event("u", 2, old, "b"), event("d", 3, old, null)));
-          life.add(place, event("c", 3, "K" + place, "v" + place));
+          life.add(index, event("c", 3, "K" + index, "v" + index));
           events.addAll(life);
-          expected.add("K" + place + "|v" + place);
+          expected.add("K" + index + "|v" + index);
         }
         replay(db, String.join(" --set=", settings), events.toArray(String[]::new));
 

@@ -69,8 +69,8 @@ class SettingsPageTest {
         |---|---|---|
         """);
     for (Setting setting : Setting.values()) {
-      String debezium = Peers.defaultOf(setting, Peer.DEBEZIUM);
-      String confluent = Peers.defaultOf(setting, Peer.CONFLUENT);
+      String debezium = OtherSinks.defaultOf(setting, Peer.DEBEZIUM);
+      String confluent = OtherSinks.defaultOf(setting, Peer.CONFLUENT);
       if (!Objects.equals(debezium, setting.defaultValue)
           || !Objects.equals(confluent, setting.defaultValue)) {
         page.append(row(code(setting.key), code(debezium), code(confluent)));
@@ -78,7 +78,7 @@ class SettingsPageTest {
     }
     page.append("\n## Accepted, with no effect\n\n");
     page.append(
-        Stream.concat(Strangers.NEEDLESS.stream(), Stream.of("hibernate.*", "openlineage.*"))
+        Stream.concat(UnknownSettings.NEEDLESS.stream(), Stream.of("hibernate.*", "openlineage.*"))
             .map(SettingsPageTest::code)
             .collect(Collectors.joining(", ")));
     return page.append(

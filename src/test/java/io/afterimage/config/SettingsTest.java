@@ -140,7 +140,7 @@ class SettingsTest {
       topics.regex=(                                | topics.regex            | regular expression
       """)
   void aFaultIsNamedWithItsFix(String given, String setting, String fix) {
-    assertThat(new Review(properties(given)).problems()).containsOnlyKeys(setting);
+    assertThat(new ConfigValidator(properties(given)).problems()).containsOnlyKeys(setting);
     assertThatThrownBy(() -> settings(given))
         .isInstanceOf(ConfigException.class)
         .hasMessageContaining(setting)
@@ -155,8 +155,8 @@ class SettingsTest {
 
   @Test
   void needlessSettingsAreAcceptedWithOneLineAndConnectsOwnWithNone() {
-    Review review =
-        new Review(
+    ConfigValidator review =
+        new ConfigValidator(
             properties(
                 "connection.pool.max_size=9 use.reduction.buffer=true hibernate.show_sql=true"
                     + " name=n tasks.max=2 transforms=t transforms.t.type=T errors.log.enable=true"

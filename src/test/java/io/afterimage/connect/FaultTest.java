@@ -207,7 +207,7 @@ class FaultTest {
   @Test
   void taskFailsOnAnEmptyPollWhenRetriesRunOut() {
     AtomicInteger attempts = new AtomicInteger();
-    Destination.Opener down =
+    RetryingWriter.Opener down =
         options -> {
           attempts.incrementAndGet();
           throw new SQLException("refused", "08001");
@@ -290,7 +290,7 @@ class FaultTest {
     }
   }
 
-  private static Destination.Opener waitingFor(CountDownLatch latch) {
+  private static RetryingWriter.Opener waitingFor(CountDownLatch latch) {
     Tap tap =
         (method, arguments, call) -> {
           latch.await();

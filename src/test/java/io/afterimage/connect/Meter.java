@@ -23,7 +23,7 @@ final class Meter {
 
   private long bytes;
 
-  Destination.Opener opener() {
+  RetryingWriter.Opener opener() {
     Tap tap = this::count;
     return options -> {
       Session session = tap.opener().open(options);

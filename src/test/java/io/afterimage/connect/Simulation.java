@@ -8,7 +8,7 @@ import io.afterimage.config.Settings;
 import io.afterimage.connect.RandomSource.Plot;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
-import io.afterimage.schema.LogColumn;
+import io.afterimage.schema.ChangelogColumn;
 import io.afterimage.schema.SchemaOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.Sessions;
@@ -234,7 +234,7 @@ final class Simulation {
       arguments[arguments.length - 1] =
           (ObjIntConsumer<Row>)
               (mark, i) -> {
-                boolean delete = "d".equals(mark.get(LogColumn.OP.ordinal()));
+                boolean delete = "d".equals(mark.get(ChangelogColumn.OP.ordinal()));
                 if (sabotage != (delete ? Sabotage.REMEMBERED_DELETE : Sabotage.GUARD)) {
                   found.accept(mark, i);
                 }

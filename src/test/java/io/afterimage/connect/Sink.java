@@ -28,7 +28,7 @@ final class Sink implements AutoCloseable {
     this(database, Sessions::open, settings);
   }
 
-  Sink(TestDatabase database, Destination.Opener opener, String... settings) {
+  Sink(TestDatabase database, RetryingWriter.Opener opener, String... settings) {
     pipeline = Pipeline.start(new Settings(properties(database, settings)), context(), opener);
   }
 

@@ -25,7 +25,7 @@ interface Tap {
         .contains(method);
   }
 
-  default Destination.Opener opener() {
+  default RetryingWriter.Opener opener() {
     return options -> {
       Session real = Sessions.open(options);
       return (Session)

@@ -4,7 +4,7 @@ import io.afterimage.config.Settings;
 import io.afterimage.decode.Decoder;
 import io.afterimage.schema.Catalogs;
 import io.afterimage.sql.Session;
-import io.afterimage.store.StateObserver;
+import io.afterimage.store.StateWriteListener;
 import io.afterimage.store.Store;
 import io.afterimage.testkit.TestDatabase;
 import java.sql.SQLException;
@@ -23,7 +23,7 @@ final class WholeBatches implements AutoCloseable {
   private long offset;
 
   /** Settings are given as {@code name=value}. */
-  WholeBatches(TestDatabase database, Destination.Opener opener, String... given)
+  WholeBatches(TestDatabase database, RetryingWriter.Opener opener, String... given)
       throws SQLException {
     Map<String, String> properties = new HashMap<>(Map.of("connection.url", database.url()));
     Stream.of(given)
@@ -37,7 +37,7 @@ final class WholeBatches implements AutoCloseable {
             session,
             Catalogs.open(session, settings.schemaOptions()),
             settings.writeOptions(),
-            StateObserver.NONE);
+            StateWriteListener.NONE);
   }
 
   void write(Stream<Envelope> events) throws SQLException {

@@ -43,7 +43,7 @@ final class Worker implements AutoCloseable {
   boolean resetsToEnd;
 
   private final TestDatabase database;
-  private final Destination.Opener opener;
+  private final RetryingWriter.Opener opener;
   private final Map<String, String> properties;
 
   /** A null stands for a record that a transform drops. */
@@ -62,7 +62,7 @@ final class Worker implements AutoCloseable {
     this(database, Sessions::open, settings);
   }
 
-  Worker(TestDatabase database, Destination.Opener opener, String... settings) {
+  Worker(TestDatabase database, RetryingWriter.Opener opener, String... settings) {
     this.database = database;
     this.opener = opener;
     properties = Sink.properties(database, settings);

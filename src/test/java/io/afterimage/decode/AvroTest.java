@@ -68,7 +68,7 @@ class AvroTest {
 
   private static Object inFull(Event event) {
     return event instanceof Change change
-        ? Arrays.asList(change.shape(), change.before(), change.after(), change)
+        ? Arrays.asList(change.schema(), change.before(), change.after(), change)
         : event;
   }
 

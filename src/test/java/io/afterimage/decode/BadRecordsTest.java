@@ -62,11 +62,11 @@ class BadRecordsTest {
         .hasMessageContaining("nest 100 levels");
     assertThatThrownBy(() -> change(json(null, "{'v':" + "[".repeat(150) + "]".repeat(150) + "}")))
         .hasMessageContaining("100 levels");
-    assertThatThrownBy(() -> change(Records.of(null, Map.of("v", new byte[Limits.BYTES]))))
+    assertThatThrownBy(() -> change(Records.of(null, Map.of("v", new byte[RecordLimits.BYTES]))))
         .hasMessageContaining("64 MiB");
-    assertThat(change(Records.of(null, rowOf(Limits.COLUMNS))).after().size())
-        .isEqualTo(Limits.COLUMNS);
-    assertThatThrownBy(() -> change(Records.of(null, rowOf(Limits.COLUMNS + 1))))
+    assertThat(change(Records.of(null, rowOf(RecordLimits.COLUMNS))).after().size())
+        .isEqualTo(RecordLimits.COLUMNS);
+    assertThatThrownBy(() -> change(Records.of(null, rowOf(RecordLimits.COLUMNS + 1))))
         .hasMessageContaining("1601 columns");
   }
 

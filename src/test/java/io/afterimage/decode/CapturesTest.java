@@ -128,7 +128,7 @@ class CapturesTest {
                         .anyMatch(
                             i ->
                                 change.after().get(i) == null
-                                    && change.shape().columns().get(i).defaultValue() != null));
+                                    && change.schema().columns().get(i).defaultValue() != null));
   }
 
   @Test
@@ -186,8 +186,8 @@ class CapturesTest {
         .hasSizeGreaterThan(10)
         .allSatisfy(
             change -> {
-              assertThat(change.shape()).isSameAs(accounts.get(0).shape());
-              assertThat(change.origin()).isSameAs(accounts.get(0).origin());
+              assertThat(change.schema()).isSameAs(accounts.get(0).schema());
+              assertThat(change.stream()).isSameAs(accounts.get(0).stream());
             });
   }
 

@@ -230,7 +230,7 @@ class ColumnTypesTest {
     assertThat(change(field(schema, value)).after().get(1)).isEqualTo(Missing.UNCHANGED);
     Change untyped = change(json("{'id':1}", "{'op':'u','after':{'id':1,'v':" + value + "}}"));
     assertThat(untyped.after().get(1)).isEqualTo(Missing.UNCHANGED);
-    assertThat(untyped.shape().columns().get(1).type().kind()).isEqualTo(Kind.UNKNOWN);
+    assertThat(untyped.schema().columns().get(1).type().kind()).isEqualTo(Kind.UNKNOWN);
   }
 
   @Test
@@ -258,7 +258,7 @@ class ColumnTypesTest {
   void aDefaultReplacesNullOnlyOnRequest() {
     SinkRecord record = field("'type':'string','optional':true,'default':'basic'", "null");
     assertThat(change(record).after().get(1)).isNull();
-    assertThat(change(record).shape().columns().get(1).defaultValue()).isEqualTo("basic");
+    assertThat(change(record).schema().columns().get(1).defaultValue()).isEqualTo("basic");
     assertThat(change(record, "replace.null.with.default=true").after().get(1)).isEqualTo("basic");
   }
 
@@ -268,7 +268,7 @@ class ColumnTypesTest {
     String row =
         "{\"id\":1,\"f\":0.5,\"d\":0.12345678901234567890,\"b\":true,\"j\":{\"b\":[1.50],\"a\":null},\"n\":null}";
     Change first = (Change) Records.only(decoder, Records.of(null, row));
-    assertThat(first.shape().columns())
+    assertThat(first.schema().columns())
         .map(column -> Types.name(column.type()))
         .containsExactly("int64", "float64", "decimal", "boolean", "json", "unknown");
     assertThat(first.after())
@@ -281,7 +281,7 @@ class ColumnTypesTest {
                 "{\"a\":null,\"b\":[1.50]}",
                 null));
     Change second = (Change) Records.only(decoder, Records.of(null, row.replace("true", "null")));
-    assertThat(second.shape()).isSameAs(first.shape());
+    assertThat(second.schema()).isSameAs(first.schema());
   }
 
   @Test
@@ -307,7 +307,7 @@ class ColumnTypesTest {
   private static void assertReads(
       String schema, String value, String expectedType, String expected) {
     Change change = change(field(schema, value));
-    Type type = change.shape().columns().get(1).type();
+    Type type = change.schema().columns().get(1).type();
     assertThat(Types.name(type)).isEqualTo(expectedType);
     assertThat(Values.text(type, change.after().get(1))).isEqualTo(expected);
   }

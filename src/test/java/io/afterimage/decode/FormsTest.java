@@ -9,14 +9,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.change.Change;
+import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Hint;
-import io.afterimage.change.Notice;
 import io.afterimage.change.Op;
-import io.afterimage.change.Origin;
 import io.afterimage.change.Row;
+import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
-import io.afterimage.change.Stamp;
-import io.afterimage.change.TransactionMark;
+import io.afterimage.change.SourceStream;
+import io.afterimage.change.TransactionMetadata;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
@@ -43,7 +43,7 @@ class FormsTest {
     assertThat(change.table()).isEqualTo("orders");
     assertThat(change.key()).isEqualTo(Row.of(17L));
     assertThat(change.before()).isEqualTo(Row.of(17L, "packed"));
-    assertThat(change.stamp()).isEqualTo(new Stamp(8100234L, 1000L, 1420L, "5521"));
+    assertThat(change.source()).isEqualTo(new SourceMetadata(8100234L, 1000L, 1420L, "5521"));
   }
 
   @Test
@@ -51,8 +51,8 @@ class FormsTest {
     Change change = change(json(KEY, REWRITTEN));
     assertThat(change.op()).isEqualTo(Op.DELETE);
     assertThat(columns(change)).containsExactly("id", "__v");
-    assertThat(change.stamp()).isEqualTo(new Stamp(77L, 5L, 6L, null));
-    assertThat(change.origin().deletesByTombstone()).isFalse();
+    assertThat(change.source()).isEqualTo(new SourceMetadata(77L, 5L, 6L, null));
+    assertThat(change.stream().deletesByTombstone()).isFalse();
   }
 
   @Test
@@ -71,7 +71,7 @@ class FormsTest {
     Change delete = change(json(KEY, null, "__op=d", "__lsn=300"));
     assertThat(List.of(create.op(), delete.op())).containsExactly(Op.CREATE, Op.DELETE);
     assertThat(create.position()).isEqualTo(SourcePosition.ofLsn(150, 210L));
-    assertThat(delete.origin()).isEqualTo(create.origin());
+    assertThat(delete.stream()).isEqualTo(create.stream());
   }
 
   @Test
@@ -79,15 +79,17 @@ class FormsTest {
     Change row = change(json(KEY, "{'id':1,'op':'c','source':'web','after':'lunch'}"));
     Change tombstone = change(json(KEY, null, "__op=d"));
     assertThat(List.of(row.op(), tombstone.op())).containsExactly(Op.UPDATE, Op.TOMBSTONE);
-    assertThat(tombstone.origin()).isEqualTo(row.origin()).matches(Origin::deletesByTombstone);
+    assertThat(tombstone.stream())
+        .isEqualTo(row.stream())
+        .matches(SourceStream::deletesByTombstone);
     assertThat(columns(tombstone)).containsExactly("id");
   }
 
   @Test
   void aTombstoneThatNamesNoRowIsOnlyCounted() {
-    assertThat(only(decoder(), json(null, null))).isInstanceOf(Notice.class);
+    assertThat(only(decoder(), json(null, null))).isInstanceOf(ControlEvent.class);
     assertThat(only(decoder("collection.name.format=${source.db}"), json(KEY, null)))
-        .isInstanceOf(Notice.class);
+        .isInstanceOf(ControlEvent.class);
   }
 
   @Test
@@ -103,9 +105,9 @@ class FormsTest {
     Change change =
         change(record.newRecord("all.rows", 0, null, record.key(), null, record.value(), 9L));
     assertThat(change.table()).isEqualTo("all_rows");
-    assertThat(change.delivery()).hasToString("topic shop.public.t, partition 2, offset 40");
-    assertThat(change.delivery().run()).isEqualTo("run-a");
-    assertThat(change.stamp().tsMs()).isEqualTo(9);
+    assertThat(change.coordinates()).hasToString("topic shop.public.t, partition 2, offset 40");
+    assertThat(change.coordinates().run()).isEqualTo("run-a");
+    assertThat(change.source().tsMs()).isEqualTo(9);
   }
 
   @ParameterizedTest
@@ -119,9 +121,11 @@ class FormsTest {
       {'prefix':'p'}       | {'op':'m','ts_ms':5,'source':{'lsn':1},'message':{'prefix':'p'}}     | LOGICAL_MESSAGE
       {'id':'7:9'}         | {'status':'BEGIN','id':'7:9','ts_ms':5,'event_count':null,'data_collections':null} | TRANSACTION_BEGIN
       """)
-  void whatChangesNoRowIsANotice(String key, String value, Notice.Topic about) {
-    Notice notice = (Notice) only(decoder(), json(key, value));
-    assertThat(notice).extracting(Notice::about, Notice::tsMs).containsExactly(about, 5L);
+  void whatChangesNoRowIsANotice(String key, String value, ControlEvent.Subject about) {
+    ControlEvent event = (ControlEvent) only(decoder(), json(key, value));
+    assertThat(event)
+        .extracting(ControlEvent::about, ControlEvent::tsMs)
+        .containsExactly(about, 5L);
   }
 
   @ParameterizedTest
@@ -145,7 +149,7 @@ class FormsTest {
                     + "},'transaction':{'id':'"
                     + id
                     + "','total_order':2}}"));
-    assertThat(change.transaction()).isEqualTo(new TransactionMark(expectedId, collection, 2));
+    assertThat(change.transaction()).isEqualTo(new TransactionMetadata(expectedId, collection, 2));
   }
 
   @Test
@@ -171,7 +175,7 @@ class FormsTest {
     Change delete = change(json("{'id':'" + id + "'}", "{'op':'d','before':null," + source));
     assertThat(create.after()).isEqualTo(Row.of("5d505646", 7L, Instant.EPOCH));
     assertThat(delete.key()).isEqualTo(create.key());
-    assertThat(delete.shape().key()).containsExactly("_id");
+    assertThat(delete.schema().key()).containsExactly("_id");
   }
 
   @Test
@@ -181,13 +185,13 @@ class FormsTest {
             only(
                 decoder,
                 dms("create-table", "t", "'control':{'table-def':{'primary-key':['id']}}")))
-        .isInstanceOf(Notice.class);
+        .isInstanceOf(ControlEvent.class);
     Change load = (Change) only(decoder, dms("load", "t", "'data':{'id':1,'v':'a'}"));
     assertThat(load)
         .extracting(Change::table, Change::op, Change::key)
         .containsExactly("t", Op.READ, Row.of(1L));
     assertThat(load.hints()).contains(Hint.SPARSE);
-    assertThat(load.stamp()).isEqualTo(new Stamp(null, 1000L, 2500L, "9"));
+    assertThat(load.source()).isEqualTo(new SourceMetadata(null, 1000L, 2500L, "9"));
     assertThat(
             decoder.decodeAll(
                 dms("update", "t", "'before-image':{'id':1},'data':{'id':2,'v':'a'}")))
@@ -208,7 +212,7 @@ class FormsTest {
         .hasMessageContaining("primary.key.fields");
     Decoder decoder = decoder("primary.key.fields=t:id,u:code");
     assertThat(
-            ((Change) only(decoder, dms("insert", "t", "'data':{'id':1,'code':2}"))).shape().key())
+            ((Change) only(decoder, dms("insert", "t", "'data':{'id':1,'code':2}"))).schema().key())
         .containsExactly("id");
     assertThatThrownBy(() -> decoder.decodeAll(dms("insert", "u", "'data':{'code':1}")))
         .hasMessageContaining("${source.table}");

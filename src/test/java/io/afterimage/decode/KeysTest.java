@@ -46,7 +46,7 @@ class KeysTest {
             json(key, UPDATE, "h=8", "__debezium.context.taskId=0"),
             settings == null ? new String[0] : settings.split(" "));
     Map<String, Object> values = new LinkedHashMap<>();
-    change.shape().key().forEach(name -> values.put(name, change.key().get(values.size())));
+    change.schema().key().forEach(name -> values.put(name, change.key().get(values.size())));
     assertThat(values).hasToString(expected);
     assertThat(Records.named(change, change.after()))
         .containsAllEntriesOf(values)

@@ -8,10 +8,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
-import io.afterimage.change.Origin;
 import io.afterimage.change.Position;
+import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
-import io.afterimage.change.Stamp;
+import io.afterimage.change.SourceStream;
 import java.util.List;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
@@ -34,7 +34,7 @@ class PositionsTest {
         from("c", "'lsn':150,'sequence':'[\\'210\\',\\'150\\']'"),
         from("r", "'lsn':null,'snapshot':'incremental','sequence':'[\\'300\\',\\'300\\']'"),
         from("u", "'lsn':'0/1000'"));
-    assertThat(change(from("r", "'sequence':'[\\'7\\',\\'9\\']'")).stamp().lsn()).isEqualTo(9);
+    assertThat(change(from("r", "'sequence':'[\\'7\\',\\'9\\']'")).source().lsn()).isEqualTo(9);
   }
 
   @Test
@@ -45,8 +45,8 @@ class PositionsTest {
         from("u", "'file':'db.1-bin.999999','pos':900,'row':10"),
         from("u", "'file':'db.1-bin.999999','pos':1000,'row':0"),
         from("u", "'file':'db.1-bin.1000000','pos':4,'row':0"));
-    assertThat(change(from("u", "'file':'b.1','pos':4,'gtid':'0-7-17'")).stamp())
-        .extracting(Stamp::lsn, Stamp::txid)
+    assertThat(change(from("u", "'file':'b.1','pos':4,'gtid':'0-7-17'")).source())
+        .extracting(SourceMetadata::lsn, SourceMetadata::txid)
         .containsExactly(null, "0-7-17");
   }
 
@@ -92,14 +92,15 @@ class PositionsTest {
         List.of(from("u", "'table':'t'"), from("r", "'file':'','pos':0,'row':0"))) {
       assertThat(change(record).position())
           .isEqualTo(SourcePosition.of(SourcePosition.Promise.ORDERED, new long[] {40}));
-      assertThat(change(record).origin().log()).isEqualTo(Origin.partitionLog(Records.TOPIC, 2));
+      assertThat(change(record).stream().log())
+          .isEqualTo(SourceStream.partitionLog(Records.TOPIC, 2));
     }
   }
 
   @Test
   void shardsHaveLogsOfTheirOwn() {
     assertThat(Stream.of("'name':'a','db':'x'", "'name':'b','db':'x'", "'name':'a','db':'y'"))
-        .map(server -> change(from("u", "'lsn':1," + server)).origin().log())
+        .map(server -> change(from("u", "'lsn':1," + server)).stream().log())
         .doesNotHaveDuplicates();
   }
 
@@ -188,8 +189,8 @@ class PositionsTest {
     assertThat(changes).map(Change::rank).isSorted().doesNotHaveDuplicates();
     assertThat(changes).map(Change::identity).doesNotHaveDuplicates();
     assertThat(changes)
-        .map(Change::origin)
-        .containsOnly(changes.get(0).origin())
-        .noneMatch(Origin::ordersByOffset);
+        .map(Change::stream)
+        .containsOnly(changes.get(0).stream())
+        .noneMatch(SourceStream::ordersByOffset);
   }
 }

@@ -104,7 +104,7 @@ final class Records {
   }
 
   static List<String> columns(Change change) {
-    return change.shape().columns().stream().map(Column::name).toList();
+    return change.schema().columns().stream().map(Column::name).toList();
   }
 
   static Map<String, Object> named(Change change, Row row) {

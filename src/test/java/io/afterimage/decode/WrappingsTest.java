@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Notice;
+import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Op;
 import io.afterimage.change.Row;
 import io.afterimage.change.TransactionEnd;
@@ -41,7 +41,7 @@ class WrappingsTest {
       Change change = change(json(KEY, withSchema("Envelope", fields, DELETE)));
       assertThat(change.op()).isEqualTo(Op.DELETE);
       assertThat(change.before()).isEqualTo(Row.of(1L));
-      assertThat(change.stamp().lsn()).isEqualTo(7);
+      assertThat(change.source().lsn()).isEqualTo(7);
     }
   }
 
@@ -72,7 +72,7 @@ class WrappingsTest {
     Decoder decoder = decoder();
     String key = "{'payload':" + KEY + "}";
     Change delete = (Change) only(decoder, json(key, "{'payload':" + DELETE + "}"));
-    assertThat(delete.shape().key()).containsExactly("id");
+    assertThat(delete.schema().key()).containsExactly("id");
     assertThat(((Change) only(decoder, json(key, "{'payload':null}"))).op())
         .isEqualTo(Op.TOMBSTONE);
   }
@@ -91,7 +91,7 @@ class WrappingsTest {
         "{'id':1,'status':'BEGIN','ts_ms':5}"
       })
   void aRowThatSharesSomeNamesWithAnEnvelopeIsARow(String row) {
-    assertThat(change(json(KEY, row)).origin().deletesByTombstone()).isTrue();
+    assertThat(change(json(KEY, row)).stream().deletesByTombstone()).isTrue();
   }
 
   @ParameterizedTest
@@ -121,7 +121,7 @@ class WrappingsTest {
   void protobufsShortNamesAndZerosHideNoAside() {
     String time = "{'field':'ts_ms','type':'int64'}";
     assertThat(only(decoder(), json(null, withSchema("Heartbeat", time, "{'ts_ms':5}"))))
-        .matches(event -> event instanceof Notice notice && notice.isHeartbeat());
+        .matches(event -> event instanceof ControlEvent notice && notice.isHeartbeat());
     String boundary =
         "{'field':'status','type':'string'},{'field':'id','type':'string'},"
             + "{'field':'event_count','type':'int64'},"
@@ -129,7 +129,7 @@ class WrappingsTest {
     String begin = "{'status':'BEGIN','id':'7:9','event_count':0,'data_collections':[]}";
     String name = "TransactionMetadataValue";
     assertThat(only(decoder(), json(null, withSchema(name, boundary, begin))))
-        .isInstanceOf(Notice.class);
+        .isInstanceOf(ControlEvent.class);
     assertThat(
             only(decoder(), json(null, withSchema(name, boundary, begin.replace("BEGIN", "END")))))
         .isInstanceOf(TransactionEnd.class);
@@ -138,7 +138,7 @@ class WrappingsTest {
             only(
                 decoder(),
                 json(null, withSchema("SchemaChangeValue", ddl, "{'source':{'id':1},'ddl':''}"))))
-        .isInstanceOf(Notice.class);
+        .isInstanceOf(ControlEvent.class);
   }
 
   @Test
@@ -151,10 +151,10 @@ class WrappingsTest {
   @Test
   void asidesAreKnownWithTheirNullsLeftOut() {
     assertThat(only(decoder(), json(null, "{'source':{'pos':4},'tableChanges':[]}")))
-        .isInstanceOf(Notice.class);
+        .isInstanceOf(ControlEvent.class);
     Object begin = Map.of("status", "BEGIN", "id", "7:9", "ts_ms", 5);
     assertThat(only(decoder(), new SinkRecord("shop.transaction", 0, null, null, null, begin, 0)))
-        .isInstanceOf(Notice.class);
+        .isInstanceOf(ControlEvent.class);
   }
 
   @ParameterizedTest

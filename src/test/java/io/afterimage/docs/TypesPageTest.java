@@ -173,7 +173,7 @@ class TypesPageTest {
     Decoder decoder = new Decoder(new Settings(Map.of(Settings.URL, "jdbc:sqlite::memory:")));
     var change =
         (Change) decoder.decodeAll(new SinkRecord("t", 0, null, null, envelope, value, 0)).get(0);
-    return change.shape().columns().get(0).type();
+    return change.schema().columns().get(0).type();
   }
 
   private static SchemaBuilder schema(String field) {

@@ -2,7 +2,7 @@ package io.afterimage.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.change.Stamp;
+import io.afterimage.change.SourceMetadata;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,7 +26,7 @@ class LagTest {
       @Nullable Long endToEnd,
       long behind,
       @Nullable String clock) {
-    Lag lag = Lag.of(new Stamp(null, committed, captured, null), written);
+    Lag lag = Lag.of(new SourceMetadata(null, committed, captured, null), written);
 
     assertThat(lag.captureMs()).isEqualTo(capture);
     assertThat(lag.endToEndMs()).isEqualTo(endToEnd);

@@ -2,8 +2,8 @@ package io.afterimage.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.afterimage.store.BatchResult;
 import io.afterimage.store.Heartbeat;
-import io.afterimage.store.Report;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -79,7 +79,7 @@ class TaskMetricsTest {
       now.set(9000);
       assertThat(beans.task()).containsEntry("blocked_ms", 9000L);
 
-      metrics.committed(new Report(Map.of(), 0, null), Duration.ZERO);
+      metrics.committed(new BatchResult(Map.of(), 0, null), Duration.ZERO);
       assertThat(beans.task()).containsEntry("blocked_ms", 0L).containsEntry("flushes_total", 0L);
     }
   }
@@ -116,7 +116,7 @@ class TaskMetricsTest {
   }
 
   private static void waitFor(TaskMetrics metrics, String transaction) {
-    var waiting = new Report.Waiting(1, List.of(transaction), Map.of());
-    metrics.committed(new Report(Map.of(), 0, waiting), Duration.ZERO);
+    var waiting = new BatchResult.Waiting(1, List.of(transaction), Map.of());
+    metrics.committed(new BatchResult(Map.of(), 0, waiting), Duration.ZERO);
   }
 }

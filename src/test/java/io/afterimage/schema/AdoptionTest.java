@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.change.Types;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class AdoptionTest {
-  private static final Shape EVENTS = shape("*id:int32", "email:text?", "qty:int32");
+  private static final RowSchema EVENTS = shape("*id:int32", "email:text?", "qty:int32");
   private static final String THEIRS =
       "CREATE TABLE t (ID BIGINT PRIMARY KEY, EMAIL VARCHAR(40) NOT NULL, qty NUMERIC(12,0), loaded VARCHAR(9) DEFAULT 'yes')";
 

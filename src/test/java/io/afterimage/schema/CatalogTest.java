@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.afterimage.change.Column;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.sql.Session;
 import io.afterimage.testkit.Dying;
 import io.afterimage.testkit.Engine;
@@ -27,8 +27,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CatalogTest {
-  private static final Shape FIRST = shape("*id:int32", "qty:int32");
-  private static final Shape LATER = shape("*id:text", "qty:decimal(12,2)?", "stock:int32=5");
+  private static final RowSchema FIRST = shape("*id:int32", "qty:int32");
+  private static final RowSchema LATER = shape("*id:text", "qty:decimal(12,2)?", "stock:int32=5");
 
   @ParameterizedTest
   @EnumSource(Engine.class)
@@ -64,12 +64,12 @@ class CatalogTest {
         Session reader = Sink.connect(db.url())) {
       List<Callable<Boolean>> tasks = new ArrayList<>();
       for (int i = 0; i < count; i++) {
-        Shape shape = shape("*id:int" + (i % 2 == 0 ? 32 : 64), "c" + i + ":text");
+        RowSchema schema = shape("*id:int" + (i % 2 == 0 ? 32 : 64), "c" + i + ":text");
         tasks.add(
             () -> {
               try (Session session = Sink.connect(db.url())) {
                 start.await();
-                Catalogs.open(session, Sink.VIEWS).prepare("t", List.of(shape));
+                Catalogs.open(session, Sink.VIEWS).prepare("t", List.of(schema));
                 return true;
               }
             });

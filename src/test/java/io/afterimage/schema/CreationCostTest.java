@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Kind;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.change.Type;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Two tasks take turns to create tables. */
 class CreationCostTest {
-  private static final List<Shape> SHAPES = List.of(shape("*id:int32", "note:text?"));
+  private static final List<RowSchema> SHAPES = List.of(shape("*id:int32", "note:text?"));
 
   @Test
   void aNewTableReadsNoMoreRowsForAllThatCameBefore() throws SQLException {

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.afterimage.change.BadRecordException;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.testkit.Engine;
@@ -24,7 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class EvolutionTest {
-  private static final Shape FIRST = shape("*id:int32", "qty:int32", "note:text?");
+  private static final RowSchema FIRST = shape("*id:int32", "qty:int32", "note:text?");
 
   @ParameterizedTest
   @EnumSource(Engine.class)
@@ -146,8 +146,8 @@ class EvolutionTest {
   @EnumSource(Engine.class)
   void unsafeTypeStopsUntilTheOldValuesAreSetAside(Engine engine) throws Exception {
     try (Sink sink = new Sink(engine, Sink.VIEWS)) {
-      Shape naive = shape("*id:int32", "at:timestamp(6)");
-      Shape zoned = shape("*id:int32", "at:timestamp_tz(6)");
+      RowSchema naive = shape("*id:int32", "at:timestamp(6)");
+      RowSchema zoned = shape("*id:int32", "at:timestamp_tz(6)");
       LocalDateTime noon = LocalDateTime.of(2026, 1, 1, 12, 0);
       sink.insert(naive, 1L, noon);
 
@@ -170,12 +170,12 @@ class EvolutionTest {
   @EnumSource(Engine.class)
   void severalUnsafeTypesInTheFirstBatchNeedOneStop(Engine engine) throws Exception {
     try (Sink sink = new Sink(engine)) {
-      Shape[] shapes = {
+      RowSchema[] schemas = {
         shape("*id:int32", "a:text", "b:date"), shape("*id:int32", "a:bytes", "b:int64")
       };
 
-      sink.obey(() -> sink.prepare(shapes));
-      sink.prepare(shapes);
+      sink.obey(() -> sink.prepare(schemas));
+      sink.prepare(schemas);
 
       assertThat(sink.columns("t")).containsExactly("id", "a_was_text", "b_was_date", "a", "b");
     }
@@ -185,7 +185,7 @@ class EvolutionTest {
   @EnumSource(Engine.class)
   void changedKeyStopsUntilTheOldHistoryIsSetAside(Engine engine) throws Exception {
     try (Sink sink = new Sink(engine, Sink.VIEWS)) {
-      Shape rekeyed = shape("*id:int32", "*qty:int32", "note:text?");
+      RowSchema rekeyed = shape("*id:int32", "*qty:int32", "note:text?");
       sink.insert(FIRST, 1L, 1L, "a");
 
       String message = sink.obey(() -> sink.prepare(FIRST, rekeyed));
@@ -196,8 +196,8 @@ class EvolutionTest {
       assertThat(message).contains("the key changed from (id) to (id, qty)");
       assertThat(sink.state(layout)).containsExactly(Row.of(1L, 1L, "a"), Row.of(1L, 2L, "b"));
       assertThat(sink.db.lines("SELECT after_note FROM t_changelog_key1")).containsExactly("a");
-      assertThat(layout.fit(Shapes.create(FIRST, 5L, 6L, "c")).key()).isEqualTo(Row.of(5L, 6L));
-      assertThatThrownBy(() -> layout.fit(Shapes.delete(shape("*id:int32"), 5L)))
+      assertThat(layout.project(Shapes.create(FIRST, 5L, 6L, "c")).key()).isEqualTo(Row.of(5L, 6L));
+      assertThatThrownBy(() -> layout.project(Shapes.delete(shape("*id:int32"), 5L)))
           .isInstanceOf(BadRecordException.class)
           .hasMessageContaining("column qty");
     }
@@ -207,7 +207,7 @@ class EvolutionTest {
   @EnumSource(Engine.class)
   void keyOfAnUnreachableTypeStartsAnew(Engine engine) throws Exception {
     try (Sink sink = new Sink(engine)) {
-      Shape byUuid = shape("*id:uuid", "qty:int32", "note:text?");
+      RowSchema byUuid = shape("*id:uuid", "qty:int32", "note:text?");
       UUID id = new UUID(1, 2);
       sink.insert(FIRST, 1L, 1L, "a");
 
@@ -237,7 +237,7 @@ class EvolutionTest {
   @EnumSource(Engine.class)
   void withoutEvolutionTheOperatorIsToldWhatToRun(Engine engine) throws Exception {
     try (Sink sink = new Sink(engine, Sink.NO_DDL)) {
-      Shape later = shape("*id:int32", "qty:text?", "stock:int32=5");
+      RowSchema later = shape("*id:int32", "qty:text?", "stock:int32=5");
 
       assertThat(sink.obey(() -> sink.prepare(FIRST)))
           .contains("CREATE TABLE")
@@ -289,7 +289,7 @@ class EvolutionTest {
   @EnumSource(Engine.class)
   void valuesThatAnOperatorConvertedAreNotConvertedAgain(Engine engine) throws Exception {
     try (Sink sink = new Sink(engine)) {
-      Shape later = shape("*id:int32", "day:timestamp(6)", "price:decimal(32,4)", "note:text?");
+      RowSchema later = shape("*id:int32", "day:timestamp(6)", "price:decimal(32,4)", "note:text?");
       LocalDate day = LocalDate.of(2026, 1, 2);
       sink.insert(
           shape("*id:int32", "day:date", "price:decimal(30,2)"), 1L, day, new BigDecimal("1.50"));
@@ -302,7 +302,7 @@ class EvolutionTest {
     }
   }
 
-  private static Shape wide(int columns) {
+  private static RowSchema wide(int columns) {
     return shape(
         IntStream.range(0, columns)
             .mapToObj(i -> i == 0 ? "*id:int32" : "c" + i + (i % 2 == 0 ? ":int32?" : ":text?"))

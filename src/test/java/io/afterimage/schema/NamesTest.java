@@ -4,7 +4,7 @@ import static io.afterimage.schema.Shapes.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.sql.TableName;
 import io.afterimage.testkit.Engine;
 import java.sql.SQLException;
@@ -15,14 +15,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class NamesTest {
-  private static final Shape SIMPLE = shape("*id:int32", "v:text?");
+  private static final RowSchema SIMPLE = shape("*id:int32", "v:text?");
   private static final String LONG = "a_name_that_goes_on_and_on_".repeat(3);
 
   @ParameterizedTest
   @EnumSource(Engine.class)
   void awkwardColumnsGetDistinctNamesThatLast(Engine engine) throws Exception {
     try (Sink sink = new Sink(engine)) {
-      Shape shape =
+      RowSchema schema =
           shape(
               "*position:int32",
               "*after_select:int32",
@@ -40,11 +40,11 @@ class NamesTest {
               LONG + "1:int32",
               LONG + "2:int32");
       Object[] values =
-          IntStream.range(0, shape.columns().size()).mapToObj(i -> (long) i).toArray();
+          IntStream.range(0, schema.columns().size()).mapToObj(i -> (long) i).toArray();
 
-      Layout first = sink.insert(shape, values);
+      Layout first = sink.insert(schema, values);
       sink.restart(SchemaOptions.DEFAULTS);
-      Layout again = sink.prepare(shape);
+      Layout again = sink.prepare(schema);
 
       assertThat(sink.state(again)).containsExactly(Row.of(values));
       assertThat(again.log()).isEqualTo(first.log());

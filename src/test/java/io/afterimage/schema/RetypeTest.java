@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.change.Bytes;
 import io.afterimage.change.Kind;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.change.Type;
 import io.afterimage.change.Types;
 import io.afterimage.change.Values;
@@ -110,16 +110,16 @@ class RetypeTest {
       SoftAssertions softly = new SoftAssertions();
       for (Case key : KEYS) {
         String table = "t" + KEYS.indexOf(key);
-        Shape old = shape("*id:" + key.from(), "n:int32");
+        RowSchema old = shape("*id:" + key.from(), "n:int32");
         sink.insert(sink.prepare(table, old), old, key.value(), 1L);
 
         Layout layout = sink.prepare(table, shape("*id:" + key.to(), "n:int32"));
 
-        List<Row> keys = List.of(layout.fit(Shapes.create(old, key.value(), 1L)).key());
+        List<Row> keys = List.of(layout.project(Shapes.create(old, key.value(), 1L)).key());
         List<Row> found = new ArrayList<>();
         sink.session.beginSnapshot();
-        sink.session.lookup(layout.state(), keys, (row, place) -> found.add(row));
-        sink.session.lookup(layout.log(), keys, (row, place) -> found.add(row));
+        sink.session.lookup(layout.state(), keys, (row, index) -> found.add(row));
+        sink.session.lookup(layout.log(), keys, (row, index) -> found.add(row));
         sink.session.rollback();
         softly.assertThat(found).as("%s", key).hasSize(2);
       }
@@ -134,7 +134,7 @@ class RetypeTest {
       SoftAssertions softly = new SoftAssertions();
       for (Case each : Stream.concat(KEYS.stream(), OTHERS.stream()).toList()) {
         String table = "t" + Integer.toHexString((each.from() + each.to()).hashCode());
-        Shape old = shape("*id:int32", "v:" + each.from() + "?");
+        RowSchema old = shape("*id:int32", "v:" + each.from() + "?");
         Layout narrow = sink.insert(sink.prepare(table, old), old, 1L, each.value());
         sink.insert(narrow, old, 2L, null);
         softly

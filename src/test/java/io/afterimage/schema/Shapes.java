@@ -3,13 +3,13 @@ package io.afterimage.schema;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.afterimage.change.Change;
 import io.afterimage.change.Column;
-import io.afterimage.change.Delivery;
+import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Op;
-import io.afterimage.change.Origin;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
+import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
-import io.afterimage.change.Stamp;
+import io.afterimage.change.SourceStream;
 import io.afterimage.change.Type;
 import io.afterimage.change.Types;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ final class Shapes {
 
   private Shapes() {}
 
-  static Shape shape(String... columns) {
+  static RowSchema shape(String... columns) {
     List<Column> parsed = new ArrayList<>();
     List<String> key = new ArrayList<>();
     for (String column : columns) {
@@ -41,36 +41,36 @@ final class Shapes {
         key.add(parts.group(2));
       }
     }
-    return new Shape(parsed, key, false);
+    return new RowSchema(parsed, key, false);
   }
 
-  static Shape inferred(String... columns) {
-    Shape shape = shape(columns);
-    return new Shape(shape.columns(), shape.key(), true);
+  static RowSchema inferred(String... columns) {
+    RowSchema schema = shape(columns);
+    return new RowSchema(schema.columns(), schema.key(), true);
   }
 
-  static Change create(Shape shape, @Nullable Object... values) {
-    return change(shape, Op.CREATE, Row.of(values), Row.of(values));
+  static Change create(RowSchema schema, @Nullable Object... values) {
+    return change(schema, Op.CREATE, Row.of(values), Row.of(values));
   }
 
-  static Change delete(Shape keyOnly, Object... key) {
+  static Change delete(RowSchema keyOnly, Object... key) {
     return change(keyOnly, Op.DELETE, Row.of(key), null);
   }
 
-  private static Change change(Shape shape, Op op, Row row, @Nullable Row after) {
-    List<String> names = shape.columns().stream().map(Column::name).toList();
+  private static Change change(RowSchema schema, Op op, Row row, @Nullable Row after) {
+    List<String> names = schema.columns().stream().map(Column::name).toList();
     return new Change(
         "t",
-        shape,
+        schema,
         op,
-        row.select(shape.key().stream().mapToInt(names::indexOf).toArray()),
+        row.select(schema.key().stream().mapToInt(names::indexOf).toArray()),
         null,
         after,
-        new Origin("log", "t", false),
+        new SourceStream("log", "t", false),
         SourcePosition.ofLsn(1, null),
-        Stamp.NONE,
+        SourceMetadata.NONE,
         Set.of(),
         null,
-        new Delivery("topic", 0, 0, null, 0));
+        new KafkaCoordinates("topic", 0, 0, null, 0));
   }
 }

@@ -8,7 +8,7 @@ import io.afterimage.change.Missing;
 import io.afterimage.change.OperatorException;
 import io.afterimage.change.Position;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
@@ -58,12 +58,12 @@ final class Sink implements AutoCloseable {
     catalog = Catalogs.open(session, options);
   }
 
-  Layout prepare(Shape... shapes) throws SQLException {
-    return prepare("t", shapes);
+  Layout prepare(RowSchema... schemas) throws SQLException {
+    return prepare("t", schemas);
   }
 
-  Layout prepare(String table, Shape... shapes) throws SQLException {
-    catalog.prepare(table, List.of(shapes));
+  Layout prepare(String table, RowSchema... schemas) throws SQLException {
+    catalog.prepare(table, List.of(schemas));
     return layout(table);
   }
 
@@ -75,12 +75,12 @@ final class Sink implements AutoCloseable {
   }
 
   /** Writes a new row of table {@code t} to the state and to the log. */
-  Layout insert(Shape shape, @Nullable Object... values) throws SQLException {
-    return insert(prepare(shape), shape, values);
+  Layout insert(RowSchema schema, @Nullable Object... values) throws SQLException {
+    return insert(prepare(schema), schema, values);
   }
 
-  Layout insert(Layout layout, Shape shape, @Nullable Object... values) throws SQLException {
-    Change change = layout.fit(Shapes.create(shape, values));
+  Layout insert(Layout layout, RowSchema schema, @Nullable Object... values) throws SQLException {
+    Change change = layout.project(Shapes.create(schema, values));
     @Nullable Object[] row = requireNonNull(change.after()).toArray();
     for (int i = 0; i < row.length; i++) {
       row[i] = row[i] == Missing.ABSENT ? layout.columns().get(i).defaultValue() : row[i];
@@ -90,12 +90,12 @@ final class Sink implements AutoCloseable {
     for (int i = 0; i < keySize; i++) {
       entry[i] = change.key().size() == 0 ? "change " + position : change.key().get(i);
     }
-    entry[keySize + LogColumn.POSITION.ordinal()] = Position.of(0, 0, ++position).text();
-    entry[keySize + LogColumn.OP.ordinal()] = "c";
-    entry[keySize + LogColumn.ORIGIN_ID.ordinal()] = 0L;
-    int[] places = layout.valueColumns();
-    for (int i = 0; layout.keepsHistory() && i < places.length; i++) {
-      entry[entry.length - places.length + i] = row[places[i]];
+    entry[keySize + ChangelogColumn.POSITION.ordinal()] = Position.of(0, 0, ++position).text();
+    entry[keySize + ChangelogColumn.OP.ordinal()] = "c";
+    entry[keySize + ChangelogColumn.ORIGIN_ID.ordinal()] = 0L;
+    int[] indexes = layout.valueColumns();
+    for (int i = 0; layout.keepsHistory() && i < indexes.length; i++) {
+      entry[entry.length - indexes.length + i] = row[indexes[i]];
     }
     session.begin();
     session.insert(layout.state(), List.of(new Row(row)));

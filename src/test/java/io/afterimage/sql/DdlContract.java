@@ -158,7 +158,7 @@ abstract class DdlContract {
       db.session.lookup(
           new SqlTable(new TableName(null, name), now, now),
           List.of(Row.of(converted)),
-          (row, place) -> found.add(Values.canonical(to, row.get(0))));
+          (row, index) -> found.add(Values.canonical(to, row.get(0))));
       assertThat(found).as(name).containsExactly(converted);
     }
   }
@@ -272,7 +272,7 @@ abstract class DdlContract {
       session.upsert(theirs, List.of(row));
       session.commit();
       List<Row> found = new ArrayList<>();
-      session.lookup(theirs, List.of(Row.of(5L)), (each, place) -> found.add(each));
+      session.lookup(theirs, List.of(Row.of(5L)), (each, index) -> found.add(each));
       assertThat(found).containsExactly(row);
     }
 

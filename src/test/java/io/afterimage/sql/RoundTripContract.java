@@ -152,7 +152,7 @@ abstract class RoundTripContract {
       db.session.upsert(keyed, stored);
 
       Row[] found = new Row[stored.size()];
-      db.session.lookup(keyed, stored, (row, place) -> found[place] = row);
+      db.session.lookup(keyed, stored, (row, index) -> found[index] = row);
       assertThat(found).as(Types.name(type)).containsExactlyElementsOf(stored);
 
       List<Row> paged = new ArrayList<>();
@@ -185,7 +185,7 @@ abstract class RoundTripContract {
     session.lookup(
         table,
         LongStream.range(0, count).mapToObj(Row::of).toList(),
-        (row, place) -> found[place] = row);
+        (row, index) -> found[index] = row);
     return List.of(found);
   }
 

@@ -84,8 +84,8 @@ abstract class SessionContract {
     session.update(people, List.of());
     session.delete(people, List.of());
     List<Row> found = new ArrayList<>();
-    session.lookup(people, List.of(), (row, place) -> found.add(row));
-    session.lookupLast(people, List.of(), people.columns().get(2), (row, place) -> found.add(row));
+    session.lookup(people, List.of(), (row, index) -> found.add(row));
+    session.lookupLast(people, List.of(), people.columns().get(2), (row, index) -> found.add(row));
 
     assertThat(found).isEmpty();
     assertThat(db.rows(people)).isEmpty();
@@ -101,7 +101,7 @@ abstract class SessionContract {
 
     session.insert(people, rows);
     Row[] found = new Row[keys.size()];
-    session.lookup(people, keys, (row, place) -> found[place] = row);
+    session.lookup(people, keys, (row, index) -> found[index] = row);
     assertThat(Arrays.asList(found).equals(rows)).isTrue();
 
     session.delete(people, keys.subList(1, keys.size()));
@@ -134,13 +134,13 @@ abstract class SessionContract {
     List<Row> keys = List.of(Row.of("none", 1L), Row.of("A", 1L), Row.of("a", 1L));
 
     List<String> all = new ArrayList<>();
-    session.lookup(log, keys, (row, place) -> all.add(place + ":" + row.get(2)));
+    session.lookup(log, keys, (row, index) -> all.add(index + ":" + row.get(2)));
     List<String> last = new ArrayList<>();
     session.lookupLast(
         log.withColumns(log.columns().subList(2, 3)),
         keys,
         log.columns().get(2),
-        (row, place) -> last.add(place + ":" + row.get(0)));
+        (row, index) -> last.add(index + ":" + row.get(0)));
 
     assertThat(all).containsExactlyInAnyOrder("1:Z", "1:a", "2:10", "2:9");
     assertThat(last).containsExactlyInAnyOrder("1:a", "2:9");
@@ -308,7 +308,7 @@ abstract class SessionContract {
             () -> session.upsert(users, List.of(Row.of(2L, "it's \"secret\"\nsecret", 2L))));
     session.rollback();
 
-    assertThat(session.dialect().classify(error)).isEqualTo(Fault.ORDER);
+    assertThat(session.dialect().classify(error)).isEqualTo(ErrorKind.CONSTRAINT_VIOLATION);
     assertThat(session.dialect().describe(error)).doesNotContain("secret").hasLineCount(1);
     assertThat(db.rows(users)).singleElement().extracting(row -> row.get(2)).isEqualTo(1L);
   }
@@ -327,12 +327,12 @@ abstract class SessionContract {
       SQLException error =
           catchThrowableOfType(SQLException.class, () -> session.insert(checked, rows));
       session.rollback();
-      assertThat(session.dialect().classify(error)).isEqualTo(Fault.DATA);
+      assertThat(session.dialect().classify(error)).isEqualTo(ErrorKind.DATA);
       assertThat(session.dialect().describe(error)).doesNotContain("70, secret");
     }
     SQLException error =
         catchThrowableOfType(SQLException.class, () -> db.insert(missing, Row.of(1L, "a", 1L)));
-    assertThat(session.dialect().classify(error)).isEqualTo(Fault.FATAL);
+    assertThat(session.dialect().classify(error)).isEqualTo(ErrorKind.FATAL);
     assertThat(session.dialect().describe(error)).contains("missing");
   }
 

@@ -132,7 +132,7 @@ class SilenceTest {
     assertThatThrownBy(call)
         .isInstanceOfSatisfying(
             SQLException.class,
-            e -> assertThat(session.dialect().classify(e)).isEqualTo(Fault.TRANSIENT));
+            e -> assertThat(session.dialect().classify(e)).isEqualTo(ErrorKind.TRANSIENT));
     session.close();
   }
 

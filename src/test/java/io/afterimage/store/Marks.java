@@ -28,10 +28,10 @@ public final class Marks {
       session.begin();
       Layout layout = catalog.lock(List.of(table)).get(table);
       if (keys.length == 0) {
-        new Suspects(session, layout).raise(reason, column);
+        new SuspectMarks(session, layout).raise(reason, column);
       }
       for (long key : keys) {
-        Bytes packed = Packing.pack(new TypedRows(layout).wrap(Row.of(key)));
+        Bytes packed = RowSerializer.pack(new TypedRows(layout).wrap(Row.of(key)));
         session.insert(
             new Bookkeeping(session.dialect()).suspects(),
             List.of(Row.of(table, "key" + key, reason.label(), column, packed, "", "", 0L, 0L)));

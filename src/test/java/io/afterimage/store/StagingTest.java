@@ -8,7 +8,7 @@ import io.afterimage.change.Change;
 import io.afterimage.change.Column;
 import io.afterimage.change.Interval;
 import io.afterimage.change.Kind;
-import io.afterimage.change.TransactionMark;
+import io.afterimage.change.TransactionMetadata;
 import io.afterimage.change.Type;
 import io.afterimage.views.Source;
 import java.math.BigDecimal;
@@ -36,6 +36,7 @@ class StagingTest {
             .toArray(Column[]::new);
     Change change = new Source().table("t", key.length, columns).put(key);
 
-    assertThat(Staging.idOf(change, new TransactionMark("7", "t", 3))).isEqualTo("a3.i879927796");
+    assertThat(Staging.idOf(change, new TransactionMetadata("7", "t", 3)))
+        .isEqualTo("a3.i879927796");
   }
 }

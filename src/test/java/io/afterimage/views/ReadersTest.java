@@ -111,7 +111,7 @@ class ReadersTest {
       orders.alter(ID, NOTE);
 
       assertThatThrownBy(
-              () -> Catalogs.read(writer).prepare("orders", List.of(orders.put(2L, "").shape())))
+              () -> Catalogs.read(writer).prepare("orders", List.of(orders.put(2L, "").schema())))
           .isInstanceOf(BlockedException.class)
           .hasMessageContaining(postgres ? "session " + reader : "another session")
           .hasMessageContaining(postgres ? "pg_read_all_stats" : "PROCESS");

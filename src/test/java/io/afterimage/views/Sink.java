@@ -6,10 +6,10 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.SchemaOptions;
 import io.afterimage.sql.ConnectionOptions;
-import io.afterimage.sql.Fault;
+import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.Sessions;
-import io.afterimage.store.StateObserver;
+import io.afterimage.store.StateWriteListener;
 import io.afterimage.store.Store;
 import io.afterimage.store.WriteOptions;
 import io.afterimage.testkit.TestDatabase;
@@ -66,7 +66,7 @@ public final class Sink implements AutoCloseable {
         store.write(changes);
         return;
       } catch (SQLException e) {
-        if (attempt == ATTEMPTS || session.dialect().classify(e) != Fault.TRANSIENT) {
+        if (attempt == ATTEMPTS || session.dialect().classify(e) != ErrorKind.TRANSIENT) {
           throw e;
         }
       }
@@ -102,7 +102,7 @@ public final class Sink implements AutoCloseable {
   }
 
   /** The rows that the database reads meanwhile. SQLite counts instructions, taken ten to a row. */
-  public long effort(StateObserver.Write work) throws SQLException {
+  public long effort(StateWriteListener.Write work) throws SQLException {
     if (!session.dialect().name().equals("SQLite")) {
       long before = rowsRead();
       work.run();

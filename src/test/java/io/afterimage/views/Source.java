@@ -2,13 +2,13 @@ package io.afterimage.views;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Column;
-import io.afterimage.change.Delivery;
+import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Op;
-import io.afterimage.change.Origin;
 import io.afterimage.change.Row;
-import io.afterimage.change.Shape;
+import io.afterimage.change.RowSchema;
+import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
-import io.afterimage.change.Stamp;
+import io.afterimage.change.SourceStream;
 import io.afterimage.change.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -42,7 +42,7 @@ public final class Source {
     private final int[] key;
     private final List<Row> rows = new ArrayList<>();
     private final Map<Row, Row> byKey = new HashMap<>();
-    private Shape shape;
+    private RowSchema schema;
     private String log = "main";
     private boolean beforeImages = true;
 
@@ -54,7 +54,7 @@ public final class Source {
 
     public void alter(Column... columns) {
       List<String> names = IntStream.of(key).mapToObj(i -> columns[i].name()).toList();
-      shape = new Shape(List.of(columns), names, false);
+      schema = new RowSchema(List.of(columns), names, false);
     }
 
     public Table withoutBeforeImages() {
@@ -92,28 +92,28 @@ public final class Source {
       }
       Op op = before == null ? Op.CREATE : after == null ? Op.DELETE : Op.UPDATE;
       Row sent = beforeImages && before != null && before.size() == width() ? before : null;
-      return change(op, shape, (after == null ? before : after).select(key), sent, after);
+      return change(op, schema, (after == null ? before : after).select(key), sent, after);
     }
 
     public Change read(Row row) {
-      return change(Op.READ, shape, row.select(key), null, row);
+      return change(Op.READ, schema, row.select(key), null, row);
     }
 
     public Change truncate() {
       rows.clear();
       byKey.clear();
-      return change(Op.TRUNCATE, new Shape(List.of(), List.of(), false), Row.of(), null, null);
+      return change(Op.TRUNCATE, new RowSchema(List.of(), List.of(), false), Row.of(), null, null);
     }
 
     private int width() {
-      return shape.columns().size();
+      return schema.columns().size();
     }
 
     private Row find(Row wanted) {
       return byKey.get(wanted);
     }
 
-    private Change change(Op op, Shape its, Row keyValues, Row before, Row after) {
+    private Change change(Op op, RowSchema its, Row keyValues, Row before, Row after) {
       lsn++;
       return new Change(
           name,
@@ -122,12 +122,12 @@ public final class Source {
           keyValues,
           before,
           after,
-          new Origin(log, name, false),
+          new SourceStream(log, name, false),
           SourcePosition.ofLsn(lsn, null),
-          new Stamp(lsn, clock, lsn, null),
+          new SourceMetadata(lsn, clock, lsn, null),
           Set.of(),
           null,
-          new Delivery(name, 0, lsn, null, 100));
+          new KafkaCoordinates(name, 0, lsn, null, 100));
     }
   }
 }

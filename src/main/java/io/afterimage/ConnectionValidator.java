@@ -1,0 +1,114 @@
+package io.afterimage;
+
+import static java.util.Objects.requireNonNull;
+
+import io.afterimage.change.OperatorException;
+import io.afterimage.config.ConfigValidator;
+import io.afterimage.config.Settings;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.Sessions;
+import io.afterimage.views.ViewDefinition;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.sql.SQLException;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigValue;
+
+/** Tries a configuration out without changing anything, and files each fault under its setting. */
+final class ConnectionValidator {
+  private static final Pattern DATABASE_FILE =
+      Pattern.compile("jdbc:(?:sqlite|duckdb):(?:file:)?([^:?;][^?;]*).*");
+
+  private final Map<String, String> properties;
+  private final Map<String, String> problems;
+
+  private ConnectionValidator(Map<String, String> properties) {
+    this.properties = properties;
+    this.problems = new LinkedHashMap<>(new ConfigValidator(properties).problems());
+  }
+
+  static Config of(Map<String, String> properties) {
+    ConnectionValidator validation = new ConnectionValidator(properties);
+    if (validation.problems.isEmpty()) {
+      Settings settings = new Settings(properties);
+      settings.views().forEach(validation::checkView);
+      validation.checkDatabase(settings.connection(false));
+    }
+    return validation.report();
+  }
+
+  private void checkView(String name, String sql) {
+    try {
+      ViewDefinition.parse(name, sql);
+    } catch (OperatorException e) {
+      problems.put(Settings.viewSetting(name), String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void checkDatabase(ConnectionOptions connection) {
+    try {
+      Sessions.check(connection.url());
+      if (!isFileYetToBeMade(connection.url())) {
+        try (Session session = Sessions.open(connection)) {
+          session.rollback();
+        }
+      }
+    } catch (OperatorException | InvalidPathException e) {
+      problems.put(Settings.URL, Sessions.redact(String.valueOf(e.getMessage()), connection));
+    } catch (SQLException e) {
+      String cause = Sessions.redact(String.valueOf(e.getMessage()), connection);
+      problems.put(settingToBlame(e, connection), "Cannot connect to the database: " + cause);
+    }
+  }
+
+  /** The task creates a missing file, but not its folder. */
+  private static boolean isFileYetToBeMade(String url) {
+    Matcher file = DATABASE_FILE.matcher(url);
+    if (!file.matches() || Files.exists(Path.of(file.group(1)))) {
+      return false;
+    }
+    Path folder = requireNonNull(Path.of(file.group(1)).toAbsolutePath().getParent());
+    if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
+      throw new OperatorException(
+          "The folder "
+              + folder
+              + " is missing or cannot be written. Create it, or change the URL.");
+    }
+    return true;
+  }
+
+  /** SQL state class 28 is a refused login. */
+  private static String settingToBlame(SQLException error, ConnectionOptions connection) {
+    boolean refused = String.valueOf(error.getSQLState()).startsWith("28");
+    boolean loginIsInUrl = connection.user() == null && connection.password() == null;
+    return refused && !loginIsInUrl ? Settings.PASSWORD : Settings.URL;
+  }
+
+  private Config report() {
+    Map<String, ConfigValue> values = new LinkedHashMap<>();
+    Settings.definition()
+        .validateAll(properties)
+        .forEach(
+            (name, parsed) ->
+                values.put(
+                    name, new ConfigValue(name, parsed.value(), List.of(), new ArrayList<>())));
+    // Connect's REST API echoes the values, with what config providers gave filled in.
+    ConfigValue url = requireNonNull(values.get(Settings.URL));
+    if (url.value() instanceof String text) {
+      url.value(
+          Sessions.redact(text, new ConnectionOptions(text, null, null, ZoneOffset.UTC, false)));
+    }
+    problems.forEach(
+        (name, message) -> values.computeIfAbsent(name, ConfigValue::new).addErrorMessage(message));
+    return new Config(List.copyOf(values.values()));
+  }
+}

@@ -1,0 +1,54 @@
+package io.afterimage.cli;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** Adds the file and line to the task's errors, which know a record by its place in Kafka. */
+final class EventLocations {
+  /** More records than a task holds unwritten, by default. */
+  private static final int REMEMBERED = 200_000;
+
+  private static final Pattern RECORD =
+      Pattern.compile("topic (.+?), partition (\\d{1,9}), offset (\\d{1,18})");
+
+  private record Id(String topic, int partition, long offset) {
+    static Id of(SinkRecord record) {
+      return new Id(
+          record.originalTopic(), record.originalKafkaPartition(), record.originalKafkaOffset());
+    }
+  }
+
+  private final Map<Id, String> recent =
+      new LinkedHashMap<>() {
+        @Override
+        protected boolean removeEldestEntry(Map.Entry<Id, String> eldest) {
+          return size() > REMEMBERED;
+        }
+      };
+
+  synchronized void remember(SinkRecord record, String place) {
+    recent.put(Id.of(record), place);
+  }
+
+  String locate(SinkRecord record, String message) {
+    return locate(Id.of(record), message);
+  }
+
+  String locate(String message) {
+    Matcher named = RECORD.matcher(message);
+    if (!named.find()) {
+      return message;
+    }
+    var id =
+        new Id(named.group(1), Integer.parseInt(named.group(2)), Long.parseLong(named.group(3)));
+    return locate(id, message);
+  }
+
+  private synchronized String locate(Id id, String message) {
+    String place = recent.get(id);
+    return place == null ? message : place + ": " + message;
+  }
+}

@@ -1,0 +1,173 @@
+package io.afterimage.config;
+
+import io.afterimage.schema.SchemaOptions.Peer;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.regex.PatternSyntaxException;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.common.config.ConfigDef.ConfigKey;
+import org.apache.kafka.common.config.ConfigException;
+
+/** Everything that is wrong with a configuration, or worth a word, short of trying the database. */
+public final class ConfigValidator {
+  private final SettingLookup values;
+  private final Map<String, String> problems = new LinkedHashMap<>();
+  private final List<String> needless = new ArrayList<>();
+  private final List<String> unknown = new ArrayList<>();
+
+  public ConfigValidator(Map<String, String> properties) {
+    values = new SettingLookup(properties);
+    ConfigDef def = Settings.definition();
+    for (String name : values.names()) {
+      ConfigKey key = def.configKeys().get(name);
+      if (key != null) {
+        checkValue(key);
+      } else if (!name.startsWith("views.")) {
+        checkStranger(name, def);
+      }
+    }
+    if (values.raw(Setting.URL.key) == null) {
+      problems.put(
+          Setting.URL.key,
+          "connection.url is missing. Set it to the destination's JDBC URL, such as"
+              + " jdbc:sqlite:replica.db.");
+    }
+    checkAliases();
+    checkKey();
+    checkFeatures();
+    checkViews();
+    checkTopicPattern();
+  }
+
+  /** For each setting at fault, a message that names it and says what to do. */
+  public Map<String, String> problems() {
+    return problems;
+  }
+
+  /** Throws a {@link ConfigException} that names every setting at fault. */
+  public void requireNoProblems() {
+    if (!problems.isEmpty()) {
+      throw new ConfigException(String.join(" ", problems.values()));
+    }
+  }
+
+  /** What a person who starts this configuration should be told once. */
+  public List<String> remarks() {
+    List<String> remarks = new ArrayList<>();
+    if (values.peer() != Peer.NONE) {
+      remarks.add(
+          "This configuration was written for the JDBC sink of "
+              + (values.peer() == Peer.DEBEZIUM ? "Debezium" : "Confluent")
+              + ", so what it leaves out takes that sink's default.");
+    }
+    if (!needless.isEmpty()) {
+      remarks.add(
+          "These settings are not needed and have no effect: " + String.join(", ", needless));
+    }
+    if (!unknown.isEmpty()) {
+      remarks.add("These settings are not known and have no effect: " + String.join(", ", unknown));
+    }
+    return remarks;
+  }
+
+  private void checkValue(ConfigKey key) {
+    try {
+      Object value = ConfigDef.parseType(key.name, values.raw(key.name), key.type);
+      if (key.validator != null) {
+        key.validator.ensureValid(key.name, value);
+      }
+    } catch (ConfigException e) {
+      problems.put(key.name, e.getMessage() + ".");
+    }
+  }
+
+  private void checkStranger(String name, ConfigDef def) {
+    UnknownSettings.objection(name, values.given(name, ""), def.names())
+        .ifPresent(objection -> problems.put(name, objection));
+    if (!UnknownSettings.belongsToConnect(name)) {
+      (UnknownSettings.isNeedless(name) ? needless : unknown).add(name);
+    }
+  }
+
+  private void checkAliases() {
+    for (Setting setting : Setting.values()) {
+      String first = values.nameOf(setting);
+      for (String name : OtherSinks.namesOf(setting)) {
+        if (values.raw(name) != null && !values.given(name, "").equals(values.text(setting))) {
+          problems.putIfAbsent(
+              name, name + " and " + first + " are one setting, but differ. Remove one of them.");
+        }
+      }
+    }
+  }
+
+  private void checkKey() {
+    String keyMode = values.choice(Setting.KEY_MODE);
+    String keyName = values.peer() == Peer.CONFLUENT ? "pk.mode" : Setting.KEY_MODE.key;
+    String insertMode = values.choice(Setting.INSERT_MODE);
+    if (keyMode.equals("none") && !insertMode.equals("insert")) {
+      object(
+          Setting.INSERT_MODE,
+          "="
+              + insertMode
+              + " needs a key. Set "
+              + keyName
+              + "=record_key, or remove both settings to get a replica by record key.");
+    }
+    if ((keyMode.equals("none") || keyMode.equals("kafka")) && values.flag(Setting.DELETES)) {
+      object(Setting.DELETES, "=true needs the row's own key. Set " + keyName + "=record_key.");
+    }
+    int fields = values.list(Setting.KEY_FIELDS).size();
+    if (keyMode.equals("kafka") && values.peer() == Peer.CONFLUENT && fields != 0 && fields != 3) {
+      object(
+          Setting.KEY_FIELDS,
+          " must be empty or name three columns: for the topic, the partition and the offset.");
+    }
+  }
+
+  private void checkFeatures() {
+    if (!values.list(Setting.INCLUDE).isEmpty() && !values.list(Setting.EXCLUDE).isEmpty()) {
+      object(
+          Setting.EXCLUDE,
+          " cannot be used with " + values.nameOf(Setting.INCLUDE) + ". Remove one.");
+    }
+    if (!values.flag(Setting.CHANGELOG) && values.flag(Setting.CHANGELOG_VIEWS)) {
+      object(Setting.CHANGELOG_VIEWS, "=true needs the history. Set changelog.enabled=true.");
+    }
+  }
+
+  private void checkViews() {
+    List<String> expected = values.list(Setting.VIEWS).stream().map(Settings::viewSetting).toList();
+    for (String name : expected) {
+      if (values.given(name, "").isEmpty()) {
+        object(Setting.VIEWS, " names a view with no query. Set " + name + ".");
+      }
+    }
+    for (String name : values.names()) {
+      if (name.startsWith("views.") && !expected.contains(name)) {
+        problems.put(
+            name,
+            name
+                + " belongs to no view. A view needs its name in the setting views,"
+                + " and its query in views.<name>.sql.");
+      }
+    }
+  }
+
+  private void checkTopicPattern() {
+    try {
+      Pattern.compile(values.given(Settings.TOPICS_REGEX, ""));
+    } catch (PatternSyntaxException e) {
+      problems.put(
+          Settings.TOPICS_REGEX, "topics.regex is not a regular expression: " + e.getDescription());
+    }
+  }
+
+  private void object(Setting setting, String rest) {
+    String name = values.nameOf(setting);
+    problems.putIfAbsent(name, name + rest);
+  }
+}

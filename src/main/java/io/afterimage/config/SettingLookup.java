@@ -1,0 +1,90 @@
+package io.afterimage.config;
+
+import io.afterimage.schema.SchemaOptions.Peer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.kafka.common.config.ConfigDef;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks a setting up under each of its names, and then among the defaults of the sink that the
+ * configuration was written for. {@code AbstractConfig} is not used, because it logs the URL.
+ */
+final class SettingLookup {
+  private final Map<String, String> given = new TreeMap<>();
+  private final Peer peer;
+
+  SettingLookup(Map<String, ? extends @Nullable String> properties) {
+    properties.forEach(
+        (name, value) -> {
+          if (value != null) {
+            given.put(name, value);
+          }
+        });
+    peer = OtherSinks.of(given.keySet());
+  }
+
+  Peer peer() {
+    return peer;
+  }
+
+  Set<String> names() {
+    return given.keySet();
+  }
+
+  /** The value exactly as it was given under that name. */
+  @Nullable String raw(String name) {
+    return given.get(name);
+  }
+
+  String given(String name, String otherwise) {
+    return given.getOrDefault(name, otherwise).trim();
+  }
+
+  /** The name under which the user gave the setting, or else ours. */
+  String nameOf(Setting setting) {
+    return OtherSinks.namesOf(setting).stream()
+        .filter(given::containsKey)
+        .findFirst()
+        .orElse(setting.key);
+  }
+
+  /** Empty where the setting is unset and has no default. */
+  String text(Setting setting) {
+    return given(
+        nameOf(setting), Objects.requireNonNullElse(OtherSinks.defaultOf(setting, peer), ""));
+  }
+
+  String choice(Setting setting) {
+    return text(setting).toLowerCase(Locale.ROOT);
+  }
+
+  <E extends Enum<E>> E choice(Setting setting, Class<E> type) {
+    return Enum.valueOf(type, text(setting).toUpperCase(Locale.ROOT).replace('-', '_'));
+  }
+
+  boolean flag(Setting setting) {
+    return Boolean.parseBoolean(text(setting));
+  }
+
+  boolean flag(String name, boolean otherwise) {
+    return Boolean.parseBoolean(given(name, String.valueOf(otherwise)));
+  }
+
+  long number(Setting setting) {
+    return Long.parseLong(text(setting));
+  }
+
+  List<String> list(Setting setting) {
+    return split(text(setting));
+  }
+
+  static List<String> split(String text) {
+    List<?> items = (List<?>) ConfigDef.parseType("", text, ConfigDef.Type.LIST);
+    return items.stream().map(Object::toString).filter(item -> !item.isEmpty()).distinct().toList();
+  }
+}

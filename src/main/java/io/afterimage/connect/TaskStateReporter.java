@@ -1,0 +1,74 @@
+package io.afterimage.connect;
+
+import io.afterimage.config.Settings;
+import io.afterimage.store.TaskState;
+import io.afterimage.store.TaskStates;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tells the database how the task is, for {@code status}. A replay is no task, and says nothing.
+ */
+final class TaskStateReporter {
+  private final Settings settings;
+  private final RetryingWriter destination;
+  private final long run = ThreadLocalRandom.current().nextLong();
+
+  /** All that it has fed: its partitions are taken from it before it stops. */
+  private final Set<String> fed = new TreeSet<>();
+
+  private @Nullable TaskState said;
+
+  TaskStateReporter(Settings settings, RetryingWriter destination) {
+    this.settings = settings;
+    this.destination = destination;
+  }
+
+  /** Writes only when something has changed, or it is time to. */
+  void running(Set<String> tables, List<TaskState.Parked> parked) throws InterruptedException {
+    if (!settings.isTask()) {
+      return;
+    }
+    if (!tables.isEmpty()) {
+      fed.clear();
+      fed.addAll(tables);
+    }
+    TaskState state = state(run, null, parked);
+    if (said == null
+        || !said.tables().equals(fed)
+        || !said.parked().equals(parked)
+        || Math.abs(state.writtenTsMs() - said.writtenTsMs()) >= TaskState.INTERVAL.toMillis()) {
+      destination.ifReachable(
+          () -> {
+            destination.transact(
+                link -> new TaskStates(link.session()).write(state, settings.taskCount()));
+            said = state;
+          });
+    }
+  }
+
+  void ended(@Nullable ConnectException failure) {
+    if (settings.isTask()) {
+      String cause = failure == null ? null : Objects.toString(failure.getMessage());
+      destination.lastly(
+          session -> new TaskStates(session).end(state(null, cause, List.of()), run));
+    }
+  }
+
+  private TaskState state(
+      @Nullable Long running, @Nullable String failure, List<TaskState.Parked> parked) {
+    return new TaskState(
+        settings.connectorName(),
+        settings.taskId(),
+        running,
+        System.currentTimeMillis(),
+        failure,
+        new TreeSet<>(fed),
+        parked);
+  }
+}

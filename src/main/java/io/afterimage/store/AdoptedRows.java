@@ -1,0 +1,94 @@
+package io.afterimage.store;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Row;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * After a swap from another sink, a partition may start with a tombstone. Whatever it follows, its
+ * key has no row at the source by then, so a row that the other sink left must go.
+ */
+final class AdoptedRows {
+  private final Session session;
+  private final Catalog catalog;
+  private final WriteOptions options;
+  private final StateWriteListener listener;
+  private final BatchWriter writer;
+
+  AdoptedRows(
+      Session session,
+      Catalog catalog,
+      WriteOptions options,
+      StateWriteListener listener,
+      BatchWriter writer) {
+    this.session = session;
+    this.catalog = catalog;
+    this.options = options;
+    this.listener = listener;
+    this.writer = writer;
+  }
+
+  /** Call it outside a transaction. */
+  void delete(List<Change> tombstones) throws SQLException {
+    if (tombstones.isEmpty() || !options.deletes()) {
+      return;
+    }
+    Map<String, Layout> layouts = new HashMap<>();
+    catalog.layouts().forEach(layout -> layouts.put(layout.name(), layout));
+    session.rollback();
+    List<Change> adopted = new ArrayList<>();
+    for (Change tombstone : tombstones) {
+      Layout layout = layouts.get(tombstone.table());
+      if (layout == null) {
+        deleteUnseen(tombstone);
+      } else if (layout.adopted() && hasKeyOf(layout, tombstone) && !options.atomic()) {
+        // Under transactions.atomic its delete may be staged, and must not show yet.
+        adopted.add(tombstone);
+      }
+    }
+    if (!adopted.isEmpty()) {
+      writer.transact(
+          Store.shapes(adopted), (locked, tableStats) -> deleteUnlogged(adopted, locked));
+    }
+  }
+
+  private static boolean hasKeyOf(Layout layout, Change tombstone) {
+    return IntStream.of(layout.keyColumns())
+        .mapToObj(index -> layout.columns().get(index).name())
+        .collect(Collectors.toSet())
+        .equals(Set.copyOf(tombstone.schema().key()));
+  }
+
+  private void deleteUnseen(Change tombstone) throws SQLException {
+    Optional<SqlTable> state = catalog.foreignState(tombstone.table(), tombstone.schema());
+    session.rollback();
+    if (state.isPresent()) {
+      writer.transact(
+          Map.of(), (layouts, tableStats) -> session.delete(state.get(), List.of(tombstone.key())));
+    }
+  }
+
+  private void deleteUnlogged(List<Change> tombstones, Map<String, Layout> layouts)
+      throws SQLException {
+    for (Change tombstone : tombstones) {
+      Layout layout = Objects.requireNonNull(layouts.get(tombstone.table()));
+      List<Row> key = List.of(layout.project(tombstone).key());
+      if (KeyLog.of(session, layout).ends(key, false).get(0).last() == null) {
+        listener.aroundKeys(layout, key, () -> session.delete(layout.state(), key));
+      }
+    }
+  }
+}

@@ -1,0 +1,209 @@
+package io.afterimage.views;
+
+import static java.util.stream.Collectors.joining;
+
+import io.afterimage.change.Missing;
+import io.afterimage.change.Row;
+import io.afterimage.schema.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One view's tables and the steps that keep them: touched keys give signed rows of the join, {@link
+ * Groups} turn those into signed rows of the result, and the view's table follows as a {@link
+ * MultisetTable}.
+ */
+final class MaterializedView {
+  final Query query;
+  private final Workspace work;
+  private final Joins joins;
+  private final String table;
+  private final @Nullable Groups groups;
+  private final Scratch output;
+  private final Scratch joined;
+  private final Map<String, SqlTable> touched = new LinkedHashMap<>();
+
+  /** The statements that create the scratch tables, by name. */
+  private final Map<String, String> scratch = new LinkedHashMap<>();
+
+  private long pending;
+
+  MaterializedView(Query query, Session session) {
+    this.query = query;
+    this.work = new Workspace(session, query.signature());
+    this.joins = new Joins(query, work.dialect);
+    this.table = work.dialect.quote(query.table());
+    this.groups = query.aggregates() ? new Groups(work, query) : null;
+    Map<String, String> columns = new LinkedHashMap<>();
+    query.outputs().forEach(each -> columns.put("c" + columns.size(), each.term().sql()));
+    this.output = new Scratch(work.helper("result"), columns);
+    this.joined = groups == null ? output : groups.input();
+    declare(joined.name(), Scratch.BOOKKEEPING, joined.select(joins.all()));
+    declare(output.name(), Scratch.BOOKKEEPING, select());
+    query.sources().forEach(this::declareTouched);
+  }
+
+  private void declareTouched(Query.Source source) {
+    if (!touched.containsKey(source.layout().name())) {
+      String name = work.helper("touched" + touched.size());
+      List<SqlColumn> columns = source.identity();
+      touched.put(
+          source.layout().name(), new SqlTable(new TableName(null, name), columns, List.of()));
+      String list = columns.stream().map(c -> work.dialect.quote(c.name())).collect(joining(", "));
+      String state = work.dialect.quote(source.layout().state().name());
+      declare(name, Map.of(), "SELECT " + list + " FROM " + state);
+    }
+  }
+
+  private void declare(String name, Map<String, String> declared, String select) {
+    scratch.put(name, work.viewDialect.createScratch(name, declared, select));
+  }
+
+  /** The view's own query, with columns named {@code c0}, {@code c1} and so on. */
+  String select() {
+    List<String> groupBy = new ArrayList<>();
+    for (Term group : query.groups()) {
+      // By place where it can, which also serves a constant.
+      int index = query.outputs().stream().map(Query.Output::term).toList().indexOf(group);
+      groupBy.add(index < 0 ? group.sql() : Integer.toString(index + 1));
+    }
+    return output.select(joins.all())
+        + (groupBy.isEmpty() ? "" : " GROUP BY " + String.join(", ", groupBy));
+  }
+
+  /** The tables beside its own that stay in the database. */
+  List<String> helpers() {
+    List<String> helpers = new ArrayList<>(groups == null ? List.of() : groups.tables());
+    if (!work.viewDialect.temporaryScratch()) {
+      helpers.addAll(scratch.keySet());
+    }
+    return helpers;
+  }
+
+  /** Has the database check the query. */
+  void validate() throws SQLException {
+    work.describe(select());
+    work.viewDialect.validate(work, query);
+  }
+
+  /** Creates the tables. The view's own stays, with its grants and indexes, if its columns do. */
+  void create(boolean exists) throws SQLException {
+    for (String statement : scratch.values()) {
+      work.run(statement);
+    }
+    if (groups != null) {
+      groups.create();
+    }
+    List<String> named = new ArrayList<>();
+    query
+        .outputs()
+        .forEach(o -> named.add("c" + named.size() + " AS " + work.dialect.quote(o.name())));
+    String select = "SELECT " + String.join(", ", named) + " FROM " + output.name();
+    if (exists && work.describe(select).equals(work.describe("SELECT * FROM " + table))) {
+      return;
+    }
+    ViewBuilder.drop(work.session, query.table());
+    work.run(work.viewDialect.createTable(table, Map.of(), select));
+    work.index(
+        "afterimage_view_" + Signature.digest(query.name()),
+        table,
+        work.viewDialect.lookupIndex(work.describe("SELECT * FROM " + table), work.dialect));
+  }
+
+  /** Fills the view afresh from the state. */
+  void refill() throws SQLException {
+    work.run("DELETE FROM " + table);
+    if (groups == null) {
+      work.run("INSERT INTO " + table + " " + select());
+      return;
+    }
+    open();
+    groups.clear(output);
+    work.run(joined.insert(1, joins.all()));
+    work.viewDialect.byIndex(work, this::follow);
+  }
+
+  /** Before a write, takes out what the rows of these keys contribute. */
+  void retract(Layout layout, List<Row> keys) throws SQLException {
+    open();
+    work.session.insert(touched(layout), keys);
+    work.viewDialect.byIndex(work, () -> collect(layout, -1));
+  }
+
+  /** After the write, puts in what they contribute now. */
+  void restore(Layout layout) throws SQLException {
+    work.viewDialect.byIndex(
+        work,
+        () -> {
+          collect(layout, 1);
+          if (pending > 0) {
+            follow();
+          }
+        });
+    work.run("DELETE FROM " + touched(layout).name());
+  }
+
+  /**
+   * Follows a write to a table with no key, whose rows stand in for it in the join. If a removed
+   * row lacks a value that counts, only the state can tell.
+   */
+  void replace(Layout layout, List<Row> removed, List<Row> added) throws SQLException {
+    List<SqlColumn> columns = layout.state().columns();
+    List<Row> known = new ArrayList<>();
+    for (Row row : removed) {
+      @Nullable Object[] values = row.toArray();
+      for (int index = 0; index < values.length; index++) {
+        if (values[index] instanceof Missing) {
+          if (query.reads(layout, columns.get(index))) {
+            refill();
+            return;
+          }
+          values[index] = null;
+        }
+      }
+      known.add(new Row(values));
+    }
+    retract(layout, known);
+    work.run("DELETE FROM " + touched(layout).name());
+    work.session.insert(touched(layout), added);
+    restore(layout);
+  }
+
+  /** A rollback takes a temporary table away, so each write asks for them again. */
+  private void open() throws SQLException {
+    pending = 0;
+    if (work.viewDialect.temporaryScratch()) {
+      for (String statement : scratch.values()) {
+        work.run(statement);
+      }
+    }
+  }
+
+  private void collect(Layout layout, int sign) throws SQLException {
+    for (Joins.Signed part : joins.contribution(layout.name(), touched(layout).name().name())) {
+      pending += work.run(joined.insert(sign * part.weight(), part.fromWhere()));
+    }
+  }
+
+  private void follow() throws SQLException {
+    if (groups != null) {
+      groups.follow(output);
+      work.run("DELETE FROM " + joined.name());
+    }
+    new MultisetTable(work, table, output.name(), output.names(), false).follow();
+    work.run("DELETE FROM " + output.name());
+  }
+
+  private SqlTable touched(Layout layout) {
+    return Objects.requireNonNull(touched.get(layout.name()));
+  }
+}

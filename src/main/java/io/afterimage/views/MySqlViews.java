@@ -1,0 +1,130 @@
+package io.afterimage.views;
+
+import static java.util.stream.Collectors.joining;
+
+import io.afterimage.sql.Dialect;
+import java.sql.SQLException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** MySQL and MariaDB, whose indexes hold only the start of long text. */
+final class MySqlViews implements ViewDialect {
+  private static final int INDEX_COLUMNS = 16;
+
+  /** InnoDB's 3072 bytes in characters of four bytes, less room for columns of other types. */
+  private static final int INDEX_CHARACTERS = 640;
+
+  /** MySQL cannot read a temporary table twice in one statement. */
+  @Override
+  public boolean temporaryScratch() {
+    return false;
+  }
+
+  /** The outer join makes every column nullable. */
+  @Override
+  public String createTable(String table, Map<String, String> declared, String select) {
+    String columns =
+        declared.entrySet().stream()
+            .map(c -> c.getKey() + " " + c.getValue())
+            .collect(joining(", "));
+    return "CREATE TABLE %s %s AS SELECT q.* FROM (SELECT 1) o LEFT JOIN (%s) q ON 1 = 0 LIMIT 0"
+        .formatted(table, declared.isEmpty() ? "" : "(" + columns + ")", select);
+  }
+
+  @Override
+  public String createScratch(String table, Map<String, String> declared, String select) {
+    Map<String, String> numbered = new LinkedHashMap<>();
+    numbered.put(rowId(), "BIGINT AUTO_INCREMENT PRIMARY KEY");
+    numbered.putAll(declared);
+    return createTable(table, numbered, select);
+  }
+
+  @Override
+  public String thenJoin() {
+    return " STRAIGHT_JOIN ";
+  }
+
+  @Override
+  public Optional<String> orderedIndex(List<ResultColumn> slots, Dialect dialect) {
+    List<ResultColumn> indexed =
+        slots.stream()
+            .filter(s -> !s.type().matches("json|geometry"))
+            .limit(INDEX_COLUMNS)
+            .toList();
+    long share = INDEX_CHARACTERS / Math.max(1, indexed.stream().filter(s -> isString(s)).count());
+    return indexed.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            indexed.stream()
+                .map(s -> dialect.quote(s.name()) + prefix(s, share))
+                .collect(joining(", ")));
+  }
+
+  private static String prefix(ResultColumn slot, long share) {
+    boolean unbounded = slot.type().matches(".*(text|blob)");
+    if (slot.type().startsWith("tiny") && unbounded) {
+      return "(" + Math.min(share, 63) + ")";
+    }
+    return unbounded || (isString(slot) && slot.precision() > share) ? "(" + share + ")" : "";
+  }
+
+  private static boolean isString(ResultColumn slot) {
+    return slot.type().matches(".*(char|text|binary|blob|json)");
+  }
+
+  @Override
+  public String is() {
+    return " <=> ";
+  }
+
+  /** A digest, since sorting looks only at the start of long text. */
+  @Override
+  public List<String> identity(ResultColumn slot, String value) {
+    return List.of(isString(slot) ? "SHA2(" + value + ", 256)" : value);
+  }
+
+  @Override
+  public String narrow(List<Pair> pairs) {
+    return pairs.stream()
+        .filter(pair -> isString(pair.slot()))
+        .map(pair -> " AND " + pair.stored() + is() + pair.wanted())
+        .collect(joining("", "1 = 1", ""));
+  }
+
+  @Override
+  public String rowId() {
+    return "afterimage_row";
+  }
+
+  /** Only a DELETE of one table takes a LIMIT, so the values come from constant subqueries. */
+  @Override
+  public void removeCopies(Workspace work, MultisetTable bag) throws SQLException {
+    String value = "(SELECT %s FROM " + bag.changes() + " WHERE " + rowId() + " = ?)";
+    bag.removeOneByOne(
+        "DELETE FROM %s WHERE %s LIMIT ?"
+            .formatted(bag.table(), bag.match(bag.table(), value::formatted)));
+  }
+
+  @Override
+  public String addend(String value) {
+    return "(" + value + ") + 0";
+  }
+
+  @Override
+  public String numberText(String number, ResultColumn sum) {
+    return "CAST(" + (sum.floating() ? "CAST(" + number + " AS DOUBLE)" : number) + " AS CHAR)";
+  }
+
+  @Override
+  public String sum(String text, ResultColumn sum) {
+    return "CAST(%s AS %s)"
+        .formatted(text, sum.floating() ? "DOUBLE" : "DECIMAL(65, " + sum.scale() + ")");
+  }
+
+  @Override
+  public String dividend(String text, ResultColumn sum) {
+    return sum(text, sum);
+  }
+}

@@ -1,0 +1,16 @@
+package io.afterimage.views;
+
+import java.util.Set;
+
+/**
+ * A column of a result, as the driver describes it.
+ *
+ * @param type in lower case
+ */
+record ResultColumn(String name, String type, int precision, int scale) {
+  private static final Set<String> FLOATING = Set.of("float4", "float8", "float", "double", "real");
+
+  boolean floating() {
+    return FLOATING.contains(type.split(" ", -1)[0]);
+  }
+}

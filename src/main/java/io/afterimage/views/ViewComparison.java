@@ -1,0 +1,135 @@
+package io.afterimage.views;
+
+import io.afterimage.change.Kind;
+import io.afterimage.change.Row;
+import io.afterimage.change.Type;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.views.Term.Aggregate;
+import io.afterimage.views.Term.Fold;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Compares a view's table with its query. The database cancels the rows that are equal. The rest
+ * may differ by rounding alone, since a floating-point sum depends on the order of its addends.
+ */
+final class ViewComparison {
+  private static final double DOUBLE_TOLERANCE = 1e-9;
+  private static final double FLOAT_TOLERANCE = 1e-3;
+
+  private final Query query;
+  private final Workspace work;
+  private final List<Double> tolerances = new ArrayList<>();
+
+  /** Rows of one side that agree in their exact columns and still wait for a partner. */
+  private final Deque<Row> waiting = new ArrayDeque<>();
+
+  private long missing;
+  private long extra;
+
+  ViewComparison(Query query, Session session) {
+    this.query = query;
+    this.work = new Workspace(session, query.signature());
+  }
+
+  ViewCheck run() throws SQLException {
+    String table = work.dialect.quote(query.table());
+    List<ResultColumn> slots = work.describe("SELECT * FROM " + table);
+    List<String> exact = new ArrayList<>();
+    List<String> rounded = new ArrayList<>();
+    StringBuilder numbers = new StringBuilder();
+    for (int i = 0; i < slots.size(); i++) {
+      ResultColumn slot = slots.get(i);
+      if (adds(i) && (slot.floating() || work.viewDialect instanceof SqliteViews)) {
+        rounded.add("c" + i);
+        numbers.append(", ").append(work.viewDialect.numberText("c" + i, slot));
+        tolerances.add(slot.type().equals("float4") ? FLOAT_TOLERANCE : DOUBLE_TOLERANCE);
+      } else {
+        exact.addAll(
+            query.aggregates() ? List.of("c" + i) : work.viewDialect.identity(slot, "c" + i));
+      }
+    }
+    String rank =
+        exact.isEmpty() ? "1" : "DENSE_RANK() OVER (ORDER BY " + String.join(", ", exact) + ")";
+    List<String> all = new ArrayList<>(exact);
+    all.addAll(rounded);
+    rounded.add(0, "exact_rank");
+    String sql =
+        """
+        SELECT exact_rank, side%s FROM (
+          SELECT sides.*, %s AS exact_rank, SUM(side) OVER same AS net,
+            ROW_NUMBER() OVER (PARTITION BY %s, side) AS nth
+          FROM (SELECT 1 AS side, q.* FROM (%s) q UNION ALL SELECT -1, v.* FROM %s v) sides
+          WINDOW same AS (PARTITION BY %3$s)) ranked
+        WHERE nth <= net * side ORDER BY %6$s"""
+            .formatted(
+                numbers,
+                rank,
+                String.join(", ", all),
+                new MaterializedView(query, work.session).select(),
+                table,
+                String.join(", ", rounded));
+    List<SqlColumn> results = new ArrayList<>();
+    for (int i = 0; i < 2 + tolerances.size(); i++) {
+      results.add(work.dialect.column("r" + i, Type.of(i < 2 ? Kind.INT64 : Kind.TEXT), false));
+    }
+    work.session.stream(sql, results, List.of(), Row.of(), this::pair);
+    waiting.forEach(this::count);
+    return new ViewCheck(query.name(), true, missing, extra);
+  }
+
+  private boolean adds(int output) {
+    return query
+        .outputs()
+        .get(output)
+        .term()
+        .find(Aggregate.class)
+        .anyMatch(aggregate -> aggregate.fold() == Fold.SUM || aggregate.fold() == Fold.AVG);
+  }
+
+  private void pair(Row row) {
+    while (!waiting.isEmpty() && !near(waiting.getFirst(), row)) {
+      count(waiting.removeFirst());
+    }
+    if (waiting.isEmpty() || Objects.equals(waiting.getFirst().get(1), row.get(1))) {
+      waiting.addLast(row);
+    } else {
+      waiting.removeFirst();
+    }
+  }
+
+  private void count(Row unpaired) {
+    if (Objects.equals(unpaired.get(1), 1L)) {
+      missing++;
+    } else {
+      extra++;
+    }
+  }
+
+  private boolean near(Row first, Row second) {
+    boolean near = Objects.equals(first.get(0), second.get(0));
+    for (int i = 0; i < tolerances.size(); i++) {
+      near &= near((String) first.get(i + 2), (String) second.get(i + 2), tolerances.get(i));
+    }
+    return near;
+  }
+
+  private static boolean near(@Nullable String first, @Nullable String second, double tolerance) {
+    if (first == null || second == null || first.equals(second)) {
+      return Objects.equals(first, second);
+    }
+    try {
+      double a = Double.parseDouble(first);
+      double b = Double.parseDouble(second);
+      return Math.abs(a - b) <= tolerance * Math.max(1, Math.min(Math.abs(a), Math.abs(b)));
+    } catch (NumberFormatException notNumbers) {
+      return false;
+    }
+  }
+}

@@ -1,0 +1,97 @@
+package io.afterimage.views;
+
+import io.afterimage.change.Kind;
+import io.afterimage.change.Row;
+import io.afterimage.change.Type;
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The views that the database holds. Every writer follows these, whatever its own settings say. */
+final class ViewRegistry {
+  /**
+   * One view.
+   *
+   * @param connector the one whose settings name it, if any
+   * @param signature of the query that its tables are current for; null while they are not
+   * @param helpers its other tables; null until its own table is ours
+   */
+  record Entry(
+      String name,
+      String sql,
+      @Nullable String connector,
+      @Nullable String signature,
+      @Nullable List<String> helpers) {
+
+    /** An entry that only remembers that the table is ours, should the view come back. */
+    static Entry retired(String name) {
+      return new Entry(name, "", null, null, List.of());
+    }
+
+    boolean isRetired() {
+      return sql.isEmpty();
+    }
+
+    Entry with(@Nullable String newSignature, @Nullable List<String> newHelpers) {
+      return new Entry(name, sql, connector, newSignature, newHelpers);
+    }
+  }
+
+  private final Session session;
+  private final SqlTable table;
+
+  ViewRegistry(Session session) {
+    this.session = session;
+    this.table = table(session.dialect());
+  }
+
+  static SqlTable table(Dialect dialect) {
+    SqlColumn name = dialect.column("name", Type.of(Kind.TEXT, 255), true);
+    Type text = Type.of(Kind.TEXT);
+    return new SqlTable(
+        new TableName(null, "afterimage_views"),
+        List.of(
+            name,
+            dialect.column("query", text, false),
+            dialect.column("connector", text, false),
+            dialect.column("signature", text, false),
+            dialect.column("helpers", text, false)),
+        List.of(name));
+  }
+
+  Map<String, Entry> read() throws SQLException {
+    String sql = "SELECT " + session.selectList(null, table.columns()) + " FROM " + table.name();
+    Map<String, Entry> entries = new TreeMap<>();
+    for (Row row : session.query(sql, table.columns(), List.of(), Row.of())) {
+      String name = (String) Objects.requireNonNull(row.get(0));
+      entries.put(
+          name,
+          new Entry(
+              name,
+              (String) Objects.requireNonNull(row.get(1)),
+              (String) row.get(2),
+              (String) row.get(3),
+              row.get(4) instanceof String helpers ? helpers.lines().toList() : null));
+    }
+    return entries;
+  }
+
+  void put(Entry entry) throws SQLException {
+    String helpers = entry.helpers() == null ? null : String.join("\n", entry.helpers());
+    session.upsert(
+        table,
+        List.of(Row.of(entry.name(), entry.sql(), entry.connector(), entry.signature(), helpers)));
+  }
+
+  void remove(String name) throws SQLException {
+    session.delete(table, List.of(Row.of(name)));
+  }
+}
