@@ -2,12 +2,12 @@ package io.afterimage;
 
 import static java.util.Objects.requireNonNull;
 
-import io.afterimage.change.OperatorException;
 import io.afterimage.config.ConfigValidator;
 import io.afterimage.config.Settings;
+import io.afterimage.dialect.Sessions;
+import io.afterimage.error.OperatorException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Sessions;
 import io.afterimage.views.ViewDefinition;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;

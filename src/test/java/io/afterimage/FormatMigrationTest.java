@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
 import io.afterimage.config.Settings;
+import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalogs;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Sessions;
-import io.afterimage.store.StateWriteListener;
 import io.afterimage.store.Store;
+import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.testkit.DatabaseServer;
 import io.afterimage.testkit.Dump;
 import io.afterimage.testkit.Dying;

@@ -1,12 +1,13 @@
 package io.afterimage.change;
 
+import io.afterimage.types.Row;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One change event, whatever form it arrived in. Images follow {@code schema}, hold the key's
- * values too, and may hold {@link Missing#UNCHANGED}.
+ * values too, and may hold {@code Missing.UNCHANGED}.
  *
  * @param table the state table's name, as the name format gives it
  * @param key the values of {@code shape.key()}; empty for a truncate and where there is no key
@@ -68,7 +69,7 @@ public record Change(
     return withHints(more);
   }
 
-  Change withHints(Set<Hint> newHints) {
+  public Change withHints(Set<Hint> newHints) {
     return new Change(
         table,
         schema,
@@ -103,7 +104,7 @@ public record Change(
   }
 
   /** The before-image, unless it may be made up. */
-  @Nullable Row trueBefore() {
+  public @Nullable Row trueBefore() {
     return hints.contains(Hint.BLANK_BEFORE) ? null : before;
   }
 

@@ -9,11 +9,11 @@ import org.jspecify.annotations.Nullable;
  *
  * @param counter what counts the numbers: MySQL's server or MariaDB's domain
  */
-record Gtid(String counter, long number) {
+public record Gtid(String counter, long number) {
   private static final Pattern MYSQL = Pattern.compile("([0-9a-fA-F-]{36}(?::\\w+)?):(\\d{1,18})");
   private static final Pattern MARIADB = Pattern.compile("(\\d+)-\\d+-(\\d{1,18})");
 
-  static @Nullable Gtid parse(@Nullable String text) {
+  public static @Nullable Gtid parse(@Nullable String text) {
     if (text == null) {
       return null;
     }

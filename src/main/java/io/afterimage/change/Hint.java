@@ -1,5 +1,7 @@
 package io.afterimage.change;
 
+import io.afterimage.text.StableName;
+
 /** Facts about a change beyond its images. */
 public enum Hint implements StableName {
   /** Half of a key change: the delete of the old key or the create of the new one. */

@@ -28,7 +28,7 @@ public record KafkaCoordinates(
   }
 
   /** The number in its serial; 0 where that has none. */
-  long order() {
+  public long order() {
     int space = serial == null ? -1 : serial.lastIndexOf(' ');
     return serial != null && space >= 0 && serial.substring(space + 1).matches("\\d+")
         ? Long.parseLong(serial.substring(space + 1))

@@ -27,12 +27,12 @@ public record Position(String text) implements Comparable<Position> {
   }
 
   /** The position that {@link #numbers} gave. */
-  static Position ofNumbers(String numbers) {
+  public static Position ofNumbers(String numbers) {
     return of(Stream.of(numbers.split(",", -1)).mapToLong(Long::parseUnsignedLong).toArray());
   }
 
   /** The numbers alone, with commas between them. */
-  String numbers() {
+  public String numbers() {
     return text.replaceAll("[a-z]", "").replace('.', ',');
   }
 
@@ -45,7 +45,7 @@ public record Position(String text) implements Comparable<Position> {
     return (int) part(0);
   }
 
-  long generation() {
+  public long generation() {
     return part(1);
   }
 
@@ -54,32 +54,32 @@ public record Position(String text) implements Comparable<Position> {
     return text.startsWith(".a0", endOf(0)) ? this : inGeneration(0);
   }
 
-  Position inGeneration(long generation) {
+  public Position inGeneration(long generation) {
     return new Position(of(epoch(), generation).text + text.substring(endOf(1)));
   }
 
   /** What follows the epoch and the generation. */
-  Position rank() {
+  public Position rank() {
     return new Position(text.substring(endOf(1) + 1));
   }
 
-  Position withoutLast() {
+  public Position withoutLast() {
     return new Position(text.substring(0, text.lastIndexOf('.')));
   }
 
-  long last() {
+  public long last() {
     return Long.parseUnsignedLong(text.substring(text.lastIndexOf('.') + 2));
   }
 
-  Position prefix(int parts) {
+  public Position prefix(int parts) {
     return new Position(text.substring(0, endOf(parts - 1)));
   }
 
-  boolean endsWith(Position end) {
+  public boolean endsWith(Position end) {
     return text.endsWith(end.text);
   }
 
-  boolean startsWith(Position start) {
+  public boolean startsWith(Position start) {
     return text.startsWith(start.text);
   }
 

@@ -1,5 +1,6 @@
 package io.afterimage.change;
 
+import io.afterimage.types.Column;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

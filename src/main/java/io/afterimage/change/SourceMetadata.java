@@ -24,15 +24,15 @@ public record SourceMetadata(
     return tsMs != null && tsMs.equals(other.tsMs);
   }
 
-  boolean sameTransaction(SourceMetadata other) {
+  public boolean sameTransaction(SourceMetadata other) {
     return txid != null && txid.equals(other.txid);
   }
 
-  boolean isLaterThan(SourceMetadata other) {
+  public boolean isLaterThan(SourceMetadata other) {
     return tsMs != null && other.tsMs != null && tsMs > other.tsMs;
   }
 
-  boolean wasCapturedAfter(SourceMetadata other) {
+  public boolean wasCapturedAfter(SourceMetadata other) {
     return capturedTsMs != null && other.capturedTsMs != null && capturedTsMs > other.capturedTsMs;
   }
 }

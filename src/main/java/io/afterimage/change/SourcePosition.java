@@ -95,7 +95,7 @@ public final class SourcePosition {
   }
 
   /** The lowest rank of any copy: the last commit can differ when an event is sent again. */
-  Position floor(Op op) {
+  public Position floor(Op op) {
     return rank(major, op);
   }
 
@@ -110,11 +110,11 @@ public final class SourcePosition {
   }
 
   /** A rank just below every read of the snapshot that this read belongs to. */
-  Position snapshotStart() {
+  public Position snapshotStart() {
     return startOf(rank(Op.READ));
   }
 
-  Position startOf(Position rank) {
+  public Position startOf(Position rank) {
     return rank.prefix(major.length);
   }
 
@@ -122,18 +122,18 @@ public final class SourcePosition {
    * Whether this may be a clock that has stepped back from that rank. MongoDB counts on within the
    * second meanwhile, and a clock with no counter always may be.
    */
-  boolean countsOnFrom(Position rank) {
+  public boolean countsOnFrom(Position rank) {
     return promise == Promise.CLOCK
         && (major.length == 1 || (rank.part(0) - major[0] < 1000 && major[1] > rank.part(1)));
   }
 
   /** A bare {@code lsn} tells where a change was written, and not when it took effect. */
-  boolean isInCommitOrder() {
+  public boolean isInCommitOrder() {
     return !byCommit || lastCommit != null;
   }
 
   /** Whether several rows can share this position, as those of a COPY do in PostgreSQL. */
-  boolean mayBeShared() {
+  public boolean mayBeShared() {
     return byCommit;
   }
 

@@ -1,10 +1,10 @@
 package io.afterimage.cli;
 
 import io.afterimage.change.Position;
-import io.afterimage.change.Row;
-import io.afterimage.inspect.AsOf;
-import io.afterimage.inspect.TimeTravel;
-import io.afterimage.store.StoredTable;
+import io.afterimage.history.AsOf;
+import io.afterimage.history.TimeTravel;
+import io.afterimage.store.table.StoredTable;
+import io.afterimage.types.Row;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.time.Instant;

@@ -1,20 +1,20 @@
 package io.afterimage.cli;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
-import io.afterimage.change.OperatorException;
 import io.afterimage.change.RowSchema;
 import io.afterimage.config.Settings;
 import io.afterimage.decode.Decoder;
+import io.afterimage.dialect.Sessions;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.error.OperatorException;
 import io.afterimage.schema.DdlScript;
 import io.afterimage.schema.SchemaCollector;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Sessions;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.store.Bookkeeping;
+import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.text.Printable;
 import io.afterimage.views.Views;
 import java.io.PrintWriter;

@@ -1,15 +1,15 @@
 package io.afterimage.cli;
 
 import io.afterimage.config.Settings;
+import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
-import io.afterimage.schema.Layout;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Sessions;
 import io.afterimage.sql.Transactions;
-import io.afterimage.store.StoredTable;
+import io.afterimage.store.table.StoredTable;
 import java.sql.SQLException;
 import java.util.List;
 

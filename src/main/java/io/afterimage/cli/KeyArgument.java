@@ -2,12 +2,12 @@ package io.afterimage.cli;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.change.Column;
-import io.afterimage.change.Row;
-import io.afterimage.change.Types;
-import io.afterimage.change.Values;
-import io.afterimage.schema.Layout;
-import io.afterimage.sql.WireText;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.types.Column;
+import io.afterimage.types.Row;
+import io.afterimage.types.Types;
+import io.afterimage.types.Values;
+import io.afterimage.types.WireText;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;

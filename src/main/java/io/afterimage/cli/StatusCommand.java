@@ -1,7 +1,7 @@
 package io.afterimage.cli;
 
-import io.afterimage.inspect.Status;
-import io.afterimage.inspect.StatusReader;
+import io.afterimage.status.Status;
+import io.afterimage.status.StatusReader;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.concurrent.Callable;

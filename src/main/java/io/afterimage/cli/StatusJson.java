@@ -4,14 +4,14 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.change.SourceMetadata;
-import io.afterimage.inspect.RowCount;
-import io.afterimage.inspect.Status;
-import io.afterimage.inspect.TableStatus;
 import io.afterimage.metrics.Activity;
 import io.afterimage.metrics.Lag;
-import io.afterimage.store.Heartbeat;
-import io.afterimage.store.TaskState;
-import io.afterimage.store.WaitingTransaction;
+import io.afterimage.status.RowCount;
+import io.afterimage.status.Status;
+import io.afterimage.status.TableStatus;
+import io.afterimage.store.staging.WaitingTransaction;
+import io.afterimage.store.task.Heartbeat;
+import io.afterimage.store.task.TaskState;
 import org.jspecify.annotations.Nullable;
 
 /** The status for scripts. Every field is always there, and null where it is not known. */

@@ -2,14 +2,14 @@ package io.afterimage.cli;
 
 import static io.afterimage.cli.TextTable.NONE;
 
-import io.afterimage.inspect.RowCount;
-import io.afterimage.inspect.Status;
-import io.afterimage.inspect.TableStatus;
 import io.afterimage.metrics.Activity;
 import io.afterimage.metrics.Lag;
-import io.afterimage.store.Heartbeat;
-import io.afterimage.store.TaskState;
-import io.afterimage.store.WaitingTransaction;
+import io.afterimage.status.RowCount;
+import io.afterimage.status.Status;
+import io.afterimage.status.TableStatus;
+import io.afterimage.store.staging.WaitingTransaction;
+import io.afterimage.store.task.Heartbeat;
+import io.afterimage.store.task.TaskState;
 import java.io.PrintWriter;
 import java.util.LinkedHashSet;
 import java.util.Locale;

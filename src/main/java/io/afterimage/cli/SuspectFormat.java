@@ -1,8 +1,8 @@
 package io.afterimage.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.afterimage.inspect.SuspectReport;
-import io.afterimage.store.SuspectSummary;
+import io.afterimage.status.SuspectReport;
+import io.afterimage.store.table.SuspectSummary;
 import java.util.stream.Collectors;
 
 /** Prints suspect marks, the same in every command. */

@@ -1,6 +1,6 @@
 package io.afterimage.cli;
 
-import io.afterimage.schema.Layout;
+import io.afterimage.schema.layout.Layout;
 import java.util.List;
 import java.util.function.BiPredicate;
 

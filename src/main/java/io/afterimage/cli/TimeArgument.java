@@ -1,8 +1,8 @@
 package io.afterimage.cli;
 
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
-import io.afterimage.sql.WireText;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
+import io.afterimage.types.WireText;
 import java.time.Instant;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;

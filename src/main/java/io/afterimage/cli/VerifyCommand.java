@@ -1,12 +1,12 @@
 package io.afterimage.cli;
 
-import io.afterimage.inspect.Findings;
-import io.afterimage.inspect.SourceCheck;
-import io.afterimage.inspect.Verification;
-import io.afterimage.inspect.Verifier;
-import io.afterimage.schema.Layout;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
+import io.afterimage.verify.Findings;
+import io.afterimage.verify.SourceCheck;
+import io.afterimage.verify.Verification;
+import io.afterimage.verify.Verifier;
 import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.time.Duration;

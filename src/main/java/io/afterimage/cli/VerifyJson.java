@@ -3,11 +3,11 @@ package io.afterimage.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.afterimage.inspect.Findings;
-import io.afterimage.inspect.SuspectReport;
-import io.afterimage.inspect.Verification;
-import io.afterimage.store.RowDifference;
-import io.afterimage.store.RowDifference.Way;
+import io.afterimage.status.SuspectReport;
+import io.afterimage.store.table.RowDifference;
+import io.afterimage.store.table.RowDifference.Way;
+import io.afterimage.verify.Findings;
+import io.afterimage.verify.Verification;
 import io.afterimage.views.ViewCheck;
 
 /** What verify found, for scripts. Every field is always there. */

@@ -1,10 +1,10 @@
 package io.afterimage.cli;
 
-import io.afterimage.inspect.Findings;
-import io.afterimage.inspect.Findings.Check;
-import io.afterimage.inspect.Verification;
-import io.afterimage.store.RowDifference;
-import io.afterimage.store.RowDifference.Way;
+import io.afterimage.store.table.RowDifference;
+import io.afterimage.store.table.RowDifference.Way;
+import io.afterimage.verify.Findings;
+import io.afterimage.verify.Findings.Check;
+import io.afterimage.verify.Verification;
 import io.afterimage.views.ViewCheck;
 import java.io.PrintWriter;
 import java.util.ArrayList;

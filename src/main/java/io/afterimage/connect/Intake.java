@@ -1,14 +1,20 @@
 package io.afterimage.connect;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
 import io.afterimage.change.KafkaCoordinates;
-import io.afterimage.change.OperatorException;
 import io.afterimage.change.TransactionEnd;
 import io.afterimage.config.Settings;
+import io.afterimage.connect.errors.DeadLetterQueue;
+import io.afterimage.connect.errors.TableWriteException;
+import io.afterimage.connect.monitor.CaptureGapWarnings;
+import io.afterimage.connect.monitor.TaskMonitor;
+import io.afterimage.connect.offsets.OffsetTracker;
+import io.afterimage.connect.offsets.PendingRecord;
 import io.afterimage.decode.Decoder;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.error.OperatorException;
 import io.afterimage.text.Log;
 import java.util.List;
 import java.util.Objects;

@@ -1,8 +1,12 @@
 package io.afterimage.connect;
 
-import io.afterimage.change.OperatorException;
 import io.afterimage.config.Settings;
-import io.afterimage.sql.Sessions;
+import io.afterimage.connect.errors.DeadLetterQueue;
+import io.afterimage.connect.monitor.TaskMonitor;
+import io.afterimage.connect.offsets.OffsetTracker;
+import io.afterimage.connect.offsets.PendingRecord;
+import io.afterimage.dialect.Sessions;
+import io.afterimage.error.OperatorException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;

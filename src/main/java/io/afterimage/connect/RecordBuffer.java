@@ -1,5 +1,6 @@
 package io.afterimage.connect;
 
+import io.afterimage.connect.offsets.PendingRecord;
 import io.afterimage.text.Printable;
 import java.time.Duration;
 import java.util.ArrayDeque;

@@ -1,7 +1,11 @@
 package io.afterimage.connect;
 
 import io.afterimage.config.Settings;
-import io.afterimage.store.Pruner;
+import io.afterimage.connect.errors.BatchRejectedException;
+import io.afterimage.connect.errors.ParkedTables;
+import io.afterimage.connect.errors.TableWriteException;
+import io.afterimage.connect.offsets.PendingRecord;
+import io.afterimage.repair.Pruner;
 import io.afterimage.text.Log;
 import java.time.Duration;
 import java.util.ArrayDeque;

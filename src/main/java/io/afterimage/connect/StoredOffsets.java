@@ -1,9 +1,9 @@
 package io.afterimage.connect;
 
 import io.afterimage.config.Settings;
-import io.afterimage.sql.Sessions;
-import io.afterimage.store.Checkpoint;
-import io.afterimage.store.Checkpoints;
+import io.afterimage.dialect.Sessions;
+import io.afterimage.store.task.Checkpoint;
+import io.afterimage.store.task.Checkpoints;
 import io.afterimage.text.Log;
 import java.util.Collection;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.afterimage.connect;
 
 import io.afterimage.config.Settings;
-import io.afterimage.store.TaskState;
-import io.afterimage.store.TaskStates;
+import io.afterimage.store.task.TaskState;
+import io.afterimage.store.task.TaskStates;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;

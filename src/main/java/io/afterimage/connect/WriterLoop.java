@@ -1,14 +1,24 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.PendingRecord.pending;
+import static io.afterimage.connect.offsets.PendingRecord.pending;
 
 import io.afterimage.change.Event;
-import io.afterimage.change.OperatorException;
 import io.afterimage.config.Settings;
-import io.afterimage.connect.OrphanRecords.Supply;
-import io.afterimage.store.Checkpoint;
-import io.afterimage.store.Checkpoints.Move;
-import io.afterimage.store.LostCommitsException;
+import io.afterimage.connect.errors.BatchBisector;
+import io.afterimage.connect.errors.BatchRejectedException;
+import io.afterimage.connect.errors.DeadLetterQueue;
+import io.afterimage.connect.errors.OrphanRecords;
+import io.afterimage.connect.errors.OrphanRecords.Supply;
+import io.afterimage.connect.errors.ParkedTables;
+import io.afterimage.connect.errors.TableWriteException;
+import io.afterimage.connect.monitor.TaskMonitor;
+import io.afterimage.connect.offsets.AssignedPartition;
+import io.afterimage.connect.offsets.OffsetTracker;
+import io.afterimage.connect.offsets.PendingRecord;
+import io.afterimage.error.OperatorException;
+import io.afterimage.store.task.Checkpoint;
+import io.afterimage.store.task.Checkpoints.Move;
+import io.afterimage.store.task.LostCommitsException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,13 +1,11 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
 import io.afterimage.change.Hint;
 import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Op;
-import io.afterimage.change.Row;
 import io.afterimage.change.RowSchema;
 import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
@@ -17,6 +15,8 @@ import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.config.DecodeOptions.KeyMode;
 import io.afterimage.decode.Positions.Place;
 import io.afterimage.decode.RawChange.Form;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.types.Row;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,9 +1,9 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
 import io.afterimage.change.TransactionEnd;
+import io.afterimage.error.BadRecordException;
 import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;

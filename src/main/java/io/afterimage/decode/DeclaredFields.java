@@ -1,8 +1,8 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.Column;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.DecodeOptions.Habits;
+import io.afterimage.types.Column;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -2,11 +2,11 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.Settings;
+import io.afterimage.error.BadRecordException;
 import java.util.List;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.DataException;

@@ -2,10 +2,10 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Op;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.decode.RawChange.Form;
+import io.afterimage.error.BadRecordException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.HashMap;

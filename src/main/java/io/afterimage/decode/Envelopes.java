@@ -2,9 +2,9 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Op;
 import io.afterimage.decode.RawChange.Form;
+import io.afterimage.error.BadRecordException;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.connect.data.Schema;

@@ -1,7 +1,7 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

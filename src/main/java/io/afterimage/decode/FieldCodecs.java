@@ -2,12 +2,12 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.afterimage.change.BadRecordException;
-import io.afterimage.change.Bytes;
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.DecodeOptions.Habits;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.Column;
+import io.afterimage.types.Column;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,9 +1,9 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Op;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.decode.RawChange.Form;
+import io.afterimage.error.BadRecordException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

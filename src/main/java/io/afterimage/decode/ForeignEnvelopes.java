@@ -1,6 +1,6 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.BadRecordException;
+import io.afterimage.error.BadRecordException;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -2,10 +2,10 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.afterimage.change.Column;
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
-import io.afterimage.change.Types;
+import io.afterimage.types.Column;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
+import io.afterimage.types.Types;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.BadRecordException;
+import io.afterimage.error.BadRecordException;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

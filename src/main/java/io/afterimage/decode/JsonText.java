@@ -8,7 +8,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
-import io.afterimage.change.BadRecordException;
+import io.afterimage.error.BadRecordException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

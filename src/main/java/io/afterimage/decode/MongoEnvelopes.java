@@ -2,12 +2,12 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNull;
 
-import io.afterimage.change.BadRecordException;
-import io.afterimage.change.Binary;
-import io.afterimage.change.Bytes;
 import io.afterimage.change.DocumentId;
 import io.afterimage.change.Op;
 import io.afterimage.decode.RawChange.Form;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.types.Binary;
+import io.afterimage.types.Bytes;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.Base64;

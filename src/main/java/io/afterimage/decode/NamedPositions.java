@@ -2,12 +2,12 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNull;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.SourcePosition.Promise;
 import io.afterimage.decode.Positions.Place;
+import io.afterimage.error.BadRecordException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;

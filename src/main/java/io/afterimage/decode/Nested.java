@@ -1,8 +1,8 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
-import io.afterimage.change.Values;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
+import io.afterimage.types.Values;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;

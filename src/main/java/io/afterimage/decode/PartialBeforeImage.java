@@ -1,9 +1,9 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.Bytes;
-import io.afterimage.change.Interval;
-import io.afterimage.change.Kind;
-import io.afterimage.change.Missing;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Interval;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Missing;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;

@@ -2,7 +2,7 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNull;
 
-import io.afterimage.change.BadRecordException;
+import io.afterimage.error.BadRecordException;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.connect.data.Schema;

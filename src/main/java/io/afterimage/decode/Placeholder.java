@@ -1,6 +1,6 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.Values;
+import io.afterimage.types.Values;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;

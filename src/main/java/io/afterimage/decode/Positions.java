@@ -3,11 +3,11 @@ package io.afterimage.decode;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Op;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.SourcePosition.Promise;
 import io.afterimage.config.DecodeOptions;
+import io.afterimage.error.BadRecordException;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

@@ -1,6 +1,6 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.BadRecordException;
+import io.afterimage.error.BadRecordException;
 
 /** The most that one record may ask of a task. */
 final class RecordLimits {

@@ -1,11 +1,11 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.BadRecordException;
-import io.afterimage.change.Missing;
-import io.afterimage.change.Row;
 import io.afterimage.change.RowSchema;
-import io.afterimage.change.Types;
-import io.afterimage.change.Values;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.types.Missing;
+import io.afterimage.types.Row;
+import io.afterimage.types.Types;
+import io.afterimage.types.Values;
 import java.time.DateTimeException;
 import java.util.List;
 import java.util.Objects;

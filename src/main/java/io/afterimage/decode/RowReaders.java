@@ -2,13 +2,13 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNull;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.DocumentId;
 import io.afterimage.change.RowSchema;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.config.DecodeOptions.KeyMode;
 import io.afterimage.decode.RawChange.Form;
+import io.afterimage.error.BadRecordException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

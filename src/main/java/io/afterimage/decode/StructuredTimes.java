@@ -1,6 +1,6 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.Interval;
+import io.afterimage.types.Interval;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -1,8 +1,8 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.Interval;
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
+import io.afterimage.types.Interval;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
 import java.time.Duration;
 import java.time.OffsetTime;
 import java.time.Period;

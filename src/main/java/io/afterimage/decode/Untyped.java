@@ -1,10 +1,10 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.Binary;
-import io.afterimage.change.Bytes;
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
-import io.afterimage.change.Values;
+import io.afterimage.types.Binary;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
+import io.afterimage.types.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;

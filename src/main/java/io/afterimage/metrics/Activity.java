@@ -1,8 +1,8 @@
 package io.afterimage.metrics;
 
-import io.afterimage.change.StableName;
-import io.afterimage.store.Heartbeat;
-import io.afterimage.store.TaskState;
+import io.afterimage.store.task.Heartbeat;
+import io.afterimage.store.task.TaskState;
+import io.afterimage.text.StableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.afterimage.metrics;
 
-import io.afterimage.store.Heartbeat;
+import io.afterimage.store.task.Heartbeat;
 import java.time.InstantSource;
 
 /** What one source's heartbeats say. */

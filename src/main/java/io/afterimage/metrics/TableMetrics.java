@@ -2,7 +2,7 @@ package io.afterimage.metrics;
 
 import io.afterimage.change.Op;
 import io.afterimage.change.SourceMetadata;
-import io.afterimage.store.TableStats;
+import io.afterimage.store.table.TableStats;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;

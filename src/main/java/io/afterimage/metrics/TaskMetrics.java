@@ -1,8 +1,8 @@
 package io.afterimage.metrics;
 
 import io.afterimage.store.BatchResult;
-import io.afterimage.store.Heartbeat;
-import io.afterimage.store.SuspectSummary;
+import io.afterimage.store.table.SuspectSummary;
+import io.afterimage.store.task.Heartbeat;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.Collection;

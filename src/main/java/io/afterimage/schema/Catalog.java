@@ -1,6 +1,7 @@
 package io.afterimage.schema;
 
 import io.afterimage.change.RowSchema;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;

@@ -1,6 +1,8 @@
 package io.afterimage.schema;
 
-import io.afterimage.change.OperatorException;
+import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.CatalogRows;
+import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
 import java.sql.SQLException;
 

@@ -1,8 +1,18 @@
 package io.afterimage.schema;
 
-import io.afterimage.change.Column;
 import io.afterimage.change.RowSchema;
-import io.afterimage.schema.CatalogRows.Entry;
+import io.afterimage.schema.evolution.Evolution;
+import io.afterimage.schema.evolution.Migration;
+import io.afterimage.schema.evolution.Migrator;
+import io.afterimage.schema.layout.CatalogRows;
+import io.afterimage.schema.layout.CatalogRows.Entry;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.MetadataCache;
+import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableDefinition;
+import io.afterimage.schema.layout.TableLayout;
+import io.afterimage.schema.naming.TableNames;
+import io.afterimage.schema.naming.TakenNames;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingColumn;
@@ -13,6 +23,7 @@ import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.sql.Transactions;
+import io.afterimage.types.Column;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -29,7 +40,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The catalog in {@code afterimage_tables}, with the layouts that this session last saw. */
-final class DatabaseCatalog implements Catalog {
+public final class DatabaseCatalog implements Catalog {
   private record Loaded(long version, @Nullable TableLayout layout) {}
 
   private final Session session;
@@ -90,7 +101,7 @@ final class DatabaseCatalog implements Catalog {
   }
 
   /** Nothing where the table exists. */
-  static List<String> creation(Session session, SqlTable table) throws SQLException {
+  public static List<String> creation(Session session, SqlTable table) throws SQLException {
     if (session.ddl().exists(table.name())) {
       return List.of();
     }

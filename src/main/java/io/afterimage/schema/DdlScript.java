@@ -1,8 +1,18 @@
 package io.afterimage.schema;
 
 import io.afterimage.change.RowSchema;
-import io.afterimage.schema.CatalogRows.Entry;
-import io.afterimage.schema.TableDefinition.Tables;
+import io.afterimage.schema.evolution.Evolution;
+import io.afterimage.schema.evolution.Migration;
+import io.afterimage.schema.evolution.Migrator;
+import io.afterimage.schema.evolution.StateMigration;
+import io.afterimage.schema.layout.CatalogRows;
+import io.afterimage.schema.layout.CatalogRows.Entry;
+import io.afterimage.schema.layout.MetadataCache;
+import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableDefinition;
+import io.afterimage.schema.layout.TableDefinition.Tables;
+import io.afterimage.schema.layout.TableLayout;
+import io.afterimage.schema.naming.TakenNames;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;

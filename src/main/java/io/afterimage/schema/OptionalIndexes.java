@@ -1,5 +1,6 @@
 package io.afterimage.schema;
 
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;

@@ -3,6 +3,7 @@ package io.afterimage.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.afterimage.change.RowSchema;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;

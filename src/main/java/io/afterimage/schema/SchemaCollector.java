@@ -1,11 +1,11 @@
 package io.afterimage.schema;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Column;
-import io.afterimage.change.Missing;
 import io.afterimage.change.Op;
-import io.afterimage.change.Row;
 import io.afterimage.change.RowSchema;
+import io.afterimage.types.Column;
+import io.afterimage.types.Missing;
+import io.afterimage.types.Row;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;

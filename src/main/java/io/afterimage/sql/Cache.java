@@ -5,21 +5,21 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the entries that were used last, and hands the others to whoever must release them. */
-final class Cache<K, V> {
+public final class Cache<K, V> {
   private final Map<K, V> entries = new LinkedHashMap<>(16, 0.75f, true);
   private final int capacity;
 
   /** Makes a missing entry. */
   @FunctionalInterface
-  interface Maker<K, V, E extends Exception> {
+  public interface Maker<K, V, E extends Exception> {
     V make(K key) throws E;
   }
 
-  Cache(int capacity) {
+  public Cache(int capacity) {
     this.capacity = capacity;
   }
 
-  <E extends Exception> V get(K key, Maker<K, V, E> maker) throws E {
+  public <E extends Exception> V get(K key, Maker<K, V, E> maker) throws E {
     V value = entries.get(key);
     if (value == null) {
       value = maker.make(key);
@@ -31,7 +31,7 @@ final class Cache<K, V> {
     return value;
   }
 
-  void clear() {
+  public void clear() {
     entries.values().forEach(Cache::release);
     entries.clear();
   }

@@ -1,6 +1,6 @@
 package io.afterimage.sql;
 
-import io.afterimage.change.Type;
+import io.afterimage.types.Type;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

@@ -1,8 +1,8 @@
 package io.afterimage.sql;
 
-import io.afterimage.change.Column;
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
+import io.afterimage.types.Column;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
 import java.sql.SQLException;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package io.afterimage.sql;
 
-import io.afterimage.change.Type;
+import io.afterimage.types.Type;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -10,7 +10,7 @@ import java.util.Objects;
 import java.util.regex.Pattern;
 
 /** Takes passwords out of text that is about to be shown. */
-final class Secrets {
+public final class Secrets {
   private static final String HIDDEN = "[hidden]";
   private static final Pattern PARAMETER =
       Pattern.compile("(?i)([?&;(,][\\w.]*(?:password|pwd|secret|token|key)\\d?=)([^&\\s]+)");
@@ -19,13 +19,13 @@ final class Secrets {
   private Secrets() {}
 
   /** Hides what any URL in the text holds. */
-  static String redact(String text) {
+  public static String redact(String text) {
     String withoutParameters = PARAMETER.matcher(text).replaceAll("$1" + HIDDEN);
     return USER_INFO.matcher(withoutParameters).replaceAll("$1" + HIDDEN);
   }
 
   /** Also hides this connection's secrets where they stand alone. */
-  static String redact(String text, ConnectionOptions options) {
+  public static String redact(String text, ConnectionOptions options) {
     List<String> secrets = new ArrayList<>();
     if (options.password() != null) {
       secrets.add(options.password());
@@ -47,7 +47,7 @@ final class Secrets {
   }
 
   /** The first line of an error's message, with no password in it. */
-  static String firstLine(SQLException error) {
+  public static String firstLine(SQLException error) {
     return redact(
         Objects.requireNonNullElse(error.getMessage(), error.getClass().getSimpleName())
             .lines()

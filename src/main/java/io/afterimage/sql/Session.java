@@ -1,6 +1,6 @@
 package io.afterimage.sql;
 
-import io.afterimage.change.Row;
+import io.afterimage.types.Row;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,11 +1,14 @@
 package io.afterimage.store;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Row;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.Layout;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.changelog.KeyLog;
+import io.afterimage.store.table.StateWriteListener;
+import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

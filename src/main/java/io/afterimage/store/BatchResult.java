@@ -1,5 +1,6 @@
 package io.afterimage.store;
 
+import io.afterimage.store.table.TableStats;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;

@@ -1,21 +1,37 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Arrival;
 import io.afterimage.change.Change;
 import io.afterimage.change.Op;
-import io.afterimage.change.OperatorException;
-import io.afterimage.change.PositionResetDetector;
-import io.afterimage.change.Row;
 import io.afterimage.change.RowSchema;
-import io.afterimage.change.Suspect;
-import io.afterimage.change.TableRules;
-import io.afterimage.change.TruncatePoint;
+import io.afterimage.change.entry.Arrival;
+import io.afterimage.change.entry.Suspect;
+import io.afterimage.change.entry.TableRules;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.change.reduce.PositionResetDetector;
+import io.afterimage.error.OperatorException;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.Layout;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.sql.Transactions;
+import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.TableProgress;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.changelog.ReadBudget;
+import io.afterimage.store.keyed.KeyedWriter;
+import io.afterimage.store.keyless.KeylessWriter;
+import io.afterimage.store.table.DmsOffsetOrder;
+import io.afterimage.store.table.PositionRestartException;
+import io.afterimage.store.table.SnapshotTracker;
+import io.afterimage.store.table.StateWriteListener;
+import io.afterimage.store.table.SuspectMarks;
+import io.afterimage.store.table.TableContext;
+import io.afterimage.store.table.TableMetadata;
+import io.afterimage.store.table.TableStats;
+import io.afterimage.store.table.TableWriter;
+import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
@@ -36,7 +52,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Applies changes to their logs, their state and their progress, under their tables' locks. */
-final class BatchWriter {
+public final class BatchWriter {
   private final Session session;
   private final Catalog catalog;
   private final WriteOptions options;
@@ -64,7 +80,7 @@ final class BatchWriter {
 
   /** What is done under the locks. It may be run more than once. */
   @FunctionalInterface
-  interface Work {
+  public interface Work {
     void run(Map<String, Layout> layouts, Map<String, TableStats> tableStats) throws SQLException;
   }
 
@@ -72,7 +88,7 @@ final class BatchWriter {
    * Makes the tables fit their shapes, and then does the work in one transaction, as the only
    * writer of those tables and of all that is derived from them.
    */
-  Map<String, TableStats> transact(Map<String, List<RowSchema>> tables, Work work)
+  public Map<String, TableStats> transact(Map<String, List<RowSchema>> tables, Work work)
       throws SQLException {
     for (Map.Entry<String, List<RowSchema>> table : tables.entrySet()) {
       catalog.prepare(table.getKey(), table.getValue());
@@ -115,7 +131,8 @@ final class BatchWriter {
    * @param changes in order of arrival, fitted to their layouts
    * @param layouts from {@link #transact}
    */
-  void write(List<Change> changes, Map<String, Layout> layouts, Map<String, TableStats> tableStats)
+  public void write(
+      List<Change> changes, Map<String, Layout> layouts, Map<String, TableStats> tableStats)
       throws SQLException {
     Map<String, List<Change>> byTable = new LinkedHashMap<>();
     for (Change change : changes) {
@@ -205,10 +222,12 @@ final class BatchWriter {
       TableRules rules = metadata.rules(layout, options);
       SuspectMarks suspects = new SuspectMarks(session, layout);
       ReadBudget budget = metadata.budget(layout, options);
-      TableWriter.of(
-              new TableContext(
-                  session, layout, metadata, rules, budget, options, listener, stats, suspects))
-          .write(rows, points);
+      TableContext table =
+          new TableContext(
+              session, layout, metadata, rules, budget, options, listener, stats, suspects);
+      TableWriter writer =
+          layout.keyColumns().length == 0 ? new KeylessWriter(table) : new KeyedWriter(table);
+      writer.write(rows, points);
       if (layout.keyColumns().length == 0) {
         // With no key, an entry's images are just its change's.
         rows.forEach(change -> Stream.of(change.before(), change.after()).forEach(budget::note));
@@ -274,7 +293,7 @@ final class BatchWriter {
   }
 
   /** New rows then usually find the rows that their foreign keys point to. */
-  static Collection<String> parentsFirst(Set<String> tables, Map<String, Layout> layouts) {
+  public static Collection<String> parentsFirst(Set<String> tables, Map<String, Layout> layouts) {
     Map<TableName, Layout> byState = new HashMap<>();
     layouts.values().forEach(layout -> byState.put(layout.state().name(), layout));
     Set<String> ordered = new LinkedHashSet<>();

@@ -2,9 +2,10 @@ package io.afterimage.store;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Op;
-import io.afterimage.change.Row;
 import io.afterimage.change.SourceStream;
 import io.afterimage.sql.Session;
+import io.afterimage.store.table.TableMetadata;
+import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import io.afterimage.schema.Layout;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;

@@ -2,8 +2,8 @@ package io.afterimage.views;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.schema.Layout;
 import io.afterimage.schema.OptionalIndexes;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;

@@ -2,13 +2,13 @@ package io.afterimage.views;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.change.Missing;
-import io.afterimage.change.Row;
-import io.afterimage.schema.Layout;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
+import io.afterimage.types.Missing;
+import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

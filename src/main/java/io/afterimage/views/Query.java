@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import io.afterimage.schema.Layout;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.views.Term.Field;

@@ -3,9 +3,9 @@ package io.afterimage.views;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.change.Type;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
+import io.afterimage.types.Type;
 import io.afterimage.views.Query.Output;
 import io.afterimage.views.Query.Source;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.afterimage.views;
 
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.Layout;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import io.afterimage.text.Log;

@@ -1,10 +1,10 @@
 package io.afterimage.views;
 
-import io.afterimage.change.Kind;
-import io.afterimage.change.Row;
-import io.afterimage.change.Type;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
 import io.afterimage.views.Term.Aggregate;
 import io.afterimage.views.Term.Fold;
 import java.sql.SQLException;

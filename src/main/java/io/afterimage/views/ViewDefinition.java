@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import io.afterimage.change.OperatorException;
+import io.afterimage.error.OperatorException;
 import io.afterimage.sql.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -3,7 +3,7 @@ package io.afterimage.views;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.sql.Dialect;
-import io.afterimage.store.StateWriteListener.Write;
+import io.afterimage.store.table.StateWriteListener.Write;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

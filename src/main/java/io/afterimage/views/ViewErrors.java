@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import io.afterimage.change.OperatorException;
+import io.afterimage.error.OperatorException;
 
 /** Words why a view cannot be kept. */
 record ViewErrors(String view) {

@@ -1,13 +1,13 @@
 package io.afterimage.views;
 
-import io.afterimage.change.Kind;
-import io.afterimage.change.Row;
-import io.afterimage.change.Type;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

@@ -1,17 +1,17 @@
 package io.afterimage.views;
 
-import io.afterimage.change.OperatorException;
-import io.afterimage.change.Row;
+import io.afterimage.error.OperatorException;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.Layout;
 import io.afterimage.schema.OptionalIndexes;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.store.StateWriteListener;
+import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.text.Log;
+import io.afterimage.types.Row;
 import io.afterimage.views.ViewRegistry.Entry;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;

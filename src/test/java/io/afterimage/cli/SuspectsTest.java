@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.afterimage.change.Suspect.Reason;
+import io.afterimage.change.entry.Suspect.Reason;
 import io.afterimage.store.Marks;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;

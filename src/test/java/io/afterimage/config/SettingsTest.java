@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.config.DecodeOptions.KeyMode;
-import io.afterimage.schema.SchemaOptions;
-import io.afterimage.schema.SchemaOptions.Peer;
-import io.afterimage.store.WriteOptions;
+import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.SchemaOptions.Peer;
+import io.afterimage.store.bookkeeping.WriteOptions;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.HashMap;

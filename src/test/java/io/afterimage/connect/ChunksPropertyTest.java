@@ -3,7 +3,7 @@ package io.afterimage.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.connect.RandomSource.Plot;
-import io.afterimage.sql.Sessions;
+import io.afterimage.dialect.Sessions;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import java.sql.SQLException;

@@ -8,7 +8,7 @@ import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** Builds a schemaless Debezium record in a line. A row's {@code id}, if it has one, is its key. */
-final class Envelope {
+public final class Envelope {
   static final String UNCHANGED = "__debezium_unavailable_value";
 
   private final Map<String, Object> value = new LinkedHashMap<>();
@@ -36,7 +36,7 @@ final class Envelope {
   }
 
   /** Names and values in turn. */
-  static Map<String, Object> row(Object... cells) {
+  public static Map<String, Object> row(Object... cells) {
     Map<String, Object> row = new LinkedHashMap<>();
     for (int i = 0; i < cells.length; i += 2) {
       Object cell = cells[i + 1];
@@ -49,7 +49,7 @@ final class Envelope {
     return of("r", lsn, null, after).source("snapshot", "true");
   }
 
-  static Envelope create(long lsn, Map<String, Object> after) {
+  public static Envelope create(long lsn, Map<String, Object> after) {
     return of("c", lsn, null, after);
   }
 
@@ -106,7 +106,7 @@ final class Envelope {
     return this;
   }
 
-  Envelope table(String name) {
+  public Envelope table(String name) {
     topic = name;
     return source("table", name);
   }
@@ -210,7 +210,7 @@ final class Envelope {
     return partition == null ? 0 : partition;
   }
 
-  SinkRecord toRecord(long offset) {
+  public SinkRecord toRecord(long offset) {
     Map<String, Object> whole = new LinkedHashMap<>(value);
     if (!source.isEmpty()) {
       whole.put("source", source);

@@ -1,8 +1,8 @@
 package io.afterimage.connect;
 
-import io.afterimage.change.Bytes;
-import io.afterimage.change.Row;
 import io.afterimage.sql.Session;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Row;
 import java.util.List;
 import java.util.function.ObjIntConsumer;
 import org.sqlite.ProgressHandler;

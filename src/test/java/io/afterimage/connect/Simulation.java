@@ -2,18 +2,18 @@ package io.afterimage.connect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.change.Row;
 import io.afterimage.cli.Cli;
 import io.afterimage.config.Settings;
 import io.afterimage.connect.RandomSource.Plot;
+import io.afterimage.dialect.Sessions;
+import io.afterimage.repair.Pruner;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
-import io.afterimage.schema.ChangelogColumn;
-import io.afterimage.schema.SchemaOptions;
+import io.afterimage.schema.layout.ChangelogColumn;
+import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Sessions;
-import io.afterimage.store.Pruner;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,7 +1,7 @@
 package io.afterimage.connect;
 
 import io.afterimage.config.Settings;
-import io.afterimage.sql.Sessions;
+import io.afterimage.dialect.Sessions;
 import io.afterimage.testkit.TestDatabase;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.afterimage.connect;
 
+import io.afterimage.dialect.Sessions;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Sessions;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.util.Set;

@@ -12,7 +12,7 @@ import static io.afterimage.connect.Envelope.update;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.change.Suspect;
+import io.afterimage.change.entry.Suspect;
 import io.afterimage.metrics.Beans;
 import io.afterimage.store.Marks;
 import io.afterimage.testkit.Engine;

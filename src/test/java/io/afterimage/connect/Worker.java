@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
 import io.afterimage.config.Settings;
-import io.afterimage.sql.Sessions;
+import io.afterimage.dialect.Sessions;
 import io.afterimage.testkit.TestDatabase;
 import java.lang.reflect.Proxy;
 import java.time.Duration;

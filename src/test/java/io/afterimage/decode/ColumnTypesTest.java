@@ -8,12 +8,12 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Hint;
-import io.afterimage.change.Kind;
-import io.afterimage.change.Missing;
-import io.afterimage.change.Row;
-import io.afterimage.change.Type;
-import io.afterimage.change.Types;
-import io.afterimage.change.Values;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Missing;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
+import io.afterimage.types.Types;
+import io.afterimage.types.Values;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;

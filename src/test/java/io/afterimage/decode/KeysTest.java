@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Hint;
-import io.afterimage.change.Row;
+import io.afterimage.types.Row;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.Map;

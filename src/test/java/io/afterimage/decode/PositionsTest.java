@@ -6,12 +6,12 @@ import static io.afterimage.decode.Records.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.afterimage.change.BadRecordException;
 import io.afterimage.change.Change;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.SourceStream;
+import io.afterimage.error.BadRecordException;
 import java.util.List;
 import java.util.stream.Stream;
 import net.jqwik.api.ForAll;

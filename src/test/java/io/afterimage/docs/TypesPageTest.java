@@ -3,13 +3,13 @@ package io.afterimage.docs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Type;
 import io.afterimage.cli.Cli;
 import io.afterimage.config.Settings;
 import io.afterimage.decode.Decoder;
-import io.afterimage.sql.Sessions;
+import io.afterimage.dialect.Sessions;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.types.Type;
 import java.time.LocalDate;
 import java.util.LinkedHashMap;
 import java.util.List;

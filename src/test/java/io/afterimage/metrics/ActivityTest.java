@@ -2,7 +2,7 @@ package io.afterimage.metrics;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.store.Heartbeat;
+import io.afterimage.store.task.Heartbeat;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;

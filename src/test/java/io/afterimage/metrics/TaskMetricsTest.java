@@ -3,7 +3,7 @@ package io.afterimage.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.store.BatchResult;
-import io.afterimage.store.Heartbeat;
+import io.afterimage.store.task.Heartbeat;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;

@@ -3,12 +3,13 @@ package io.afterimage.schema;
 import static io.afterimage.views.Source.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.change.Column;
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
-import io.afterimage.store.WriteOptions;
+import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.types.Column;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
 import io.afterimage.views.Bank;
 import io.afterimage.views.Sink;
 import io.afterimage.views.Source;

@@ -4,13 +4,14 @@ import static io.afterimage.schema.Shapes.shape;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.change.Kind;
-import io.afterimage.change.Row;
 import io.afterimage.change.RowSchema;
-import io.afterimage.change.Type;
+import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.testkit.Engine;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
 import java.sql.SQLException;
 import java.util.List;
 import org.junit.jupiter.api.Test;

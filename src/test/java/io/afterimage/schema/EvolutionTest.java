@@ -5,13 +5,15 @@ import static io.afterimage.schema.Shapes.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.afterimage.change.BadRecordException;
-import io.afterimage.change.OperatorException;
-import io.afterimage.change.Row;
 import io.afterimage.change.RowSchema;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.testkit.Engine;
+import io.afterimage.types.Row;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -3,10 +3,12 @@ package io.afterimage.schema;
 import static io.afterimage.schema.Shapes.shape;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.change.Row;
 import io.afterimage.change.RowSchema;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.TableName;
 import io.afterimage.testkit.Engine;
+import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.IntStream;

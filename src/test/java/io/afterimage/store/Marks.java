@@ -1,15 +1,19 @@
 package io.afterimage.store;
 
-import io.afterimage.change.Bytes;
-import io.afterimage.change.Row;
-import io.afterimage.change.Suspect;
+import io.afterimage.change.entry.Suspect;
+import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
-import io.afterimage.schema.Layout;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Sessions;
+import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.TypedRows;
+import io.afterimage.store.table.SuspectMarks;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Row;
+import io.afterimage.types.RowSerializer;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
 import java.util.List;

@@ -3,9 +3,9 @@ package io.afterimage.views;
 import static io.afterimage.views.Source.column;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Kind;
-import io.afterimage.change.Row;
-import io.afterimage.change.Type;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -3,10 +3,10 @@ package io.afterimage.views;
 import static io.afterimage.views.Source.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.List;

@@ -1,18 +1,18 @@
 package io.afterimage.views;
 
-import io.afterimage.change.Bytes;
 import io.afterimage.change.Change;
+import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
-import io.afterimage.schema.SchemaOptions;
+import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Sessions;
-import io.afterimage.store.StateWriteListener;
 import io.afterimage.store.Store;
-import io.afterimage.store.WriteOptions;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.types.Bytes;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.sql.ResultSet;

@@ -1,15 +1,15 @@
 package io.afterimage.views;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Column;
 import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Op;
-import io.afterimage.change.Row;
 import io.afterimage.change.RowSchema;
 import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.SourceStream;
-import io.afterimage.change.Type;
+import io.afterimage.types.Column;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -4,11 +4,11 @@ import static io.afterimage.views.Source.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Column;
-import io.afterimage.change.Kind;
-import io.afterimage.change.Type;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.types.Column;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,8 +4,8 @@ import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
-import io.afterimage.schema.SchemaOptions;
-import io.afterimage.store.WriteOptions;
+import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import java.sql.SQLException;

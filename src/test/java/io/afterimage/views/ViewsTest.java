@@ -4,13 +4,13 @@ import static io.afterimage.views.Source.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.afterimage.change.Bytes;
-import io.afterimage.change.Column;
-import io.afterimage.change.Kind;
-import io.afterimage.change.OperatorException;
-import io.afterimage.change.Type;
+import io.afterimage.error.OperatorException;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Column;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Instant;

@@ -1,0 +1,105 @@
+package io.afterimage.change.entry;
+
+import io.afterimage.change.Position;
+import io.afterimage.text.StableName;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A sign that a table differs from its source, or that nothing rules this out.
+ *
+ * @param column the first column that shows it, where one does
+ * @param stream that of the row which the sign starts from
+ * @param since the position of the key's change before it; the start where there is none
+ * @param position of the change that shows it; the start for a sign that is about no one key
+ */
+public record Suspect(
+    Reason reason, @Nullable String column, int stream, Position since, Position position) {
+
+  /** What one entry shows. */
+  public static Suspect at(ChangelogEntry entry, Reason reason, @Nullable String column) {
+    return between(entry, entry, reason, column);
+  }
+
+  /** What two entries show together. */
+  public static Suspect between(
+      ChangelogEntry previous, ChangelogEntry next, Reason reason, @Nullable String column) {
+    return new Suspect(reason, column, previous.stream(), previous.position(), next.position());
+  }
+
+  /** Whether a change at that position falls between the two that show the sign. */
+  public boolean spans(Position between) {
+    return between.isAfter(since) && position.isAfter(between);
+  }
+
+  /** Whether the cut ends the row that the sign starts from. */
+  public boolean startsBelow(TruncatePoint point) {
+    return point.stream() == stream && point.position().isAfter(since.inFirstGeneration());
+  }
+
+  /** What was seen, and what mends it. The spellings are stored. */
+  public enum Reason implements StableName {
+    GAP(
+        "a before-image is not the row that the previous change left, so a change was lost",
+        "Read the topic again from before the loss, or take a snapshot of the table."),
+    INSERT_ON_LIVE_KEY(
+        "a row was inserted under a key that already had one, so a delete or truncate was lost",
+        "Take a snapshot of the table with snapshot.sweep=true, and set skipped.operations=none on"
+            + " the source."),
+    UNKNOWN_VALUE(
+        "the source left out a large value as unchanged that was never seen here, so it is NULL",
+        "Take a snapshot of the table."),
+    NO_DOCUMENT(
+        "a MongoDB update came without its document, and no delete has followed, so the row is as it was before",
+        "On the source connector set capture.mode=change_streams_update_full, and take a snapshot of the collection."),
+    PARTITIONS_APART(
+        "the table is ordered by Kafka offset, which cannot place a DMS load or truncate among the changes on other partitions",
+        "Load the table again under a new name, which orders it by the messages' times."),
+    KEYS_MERGED(
+        "two keys differ at the source and are equal in the table's collation, so they share a row",
+        "Give the key's columns a collation that compares bytes, restart the task, and take a"
+            + " snapshot of the table."),
+    SOURCES_MERGED(
+        "two source tables have written a row under the same key, so one has replaced the other",
+        "Give each source table its own with collection.name.format, or make the keys of shards"
+            + " unique. If the source table was only renamed or moved, dismiss the marks."),
+    UNREAD_ROWS(
+        "the table has no key and holds rows that a snapshot did not read, which may have been"
+            + " filtered out or deleted",
+        "Take a full snapshot of the table with snapshot.sweep=true."),
+    SNAPSHOT_SENT_TWICE(
+        "the table has no key and a snapshot was sent twice over several partitions with no runId"
+            + " header, so rows may be doubled",
+        "Take a full snapshot of the table with snapshot.sweep=true."),
+    ROWS_REPLACED(
+        "the table has no key and a snapshot that may have been filtered replaced rows which the"
+            + " changelog cannot bring back",
+        "Take a full snapshot of the table with snapshot.sweep=true."),
+    LOST_COMMITS(
+        "the database lost changes that it had committed, as after a failover or a restore",
+        "The task reads them again, and this mark then ends. If it stays, Kafka no longer has them:"
+            + " take a snapshot of the table with snapshot.sweep=true."),
+    RECORDS_GONE(
+        "records had to be read again, and Kafka no longer had them all",
+        "Take a snapshot of the table with snapshot.sweep=true."),
+    OUTRANKED(
+        "a change ranks below its row's last change, although its time is later",
+        "If the source was restored or failed over, raise position.epoch and read the topic again"
+            + " from that change. Otherwise take a snapshot of the table.");
+
+    private final String meaning;
+    private final String remedy;
+
+    Reason(String meaning, String remedy) {
+      this.meaning = meaning;
+      this.remedy = remedy;
+    }
+
+    public String meaning() {
+      return meaning;
+    }
+
+    public String remedy() {
+      return remedy;
+    }
+  }
+}

@@ -1,0 +1,217 @@
+package io.afterimage.change.keyless;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.SourcePosition;
+import io.afterimage.change.entry.Arrival;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.DeliveredRecord;
+import io.afterimage.change.entry.Derivation;
+import io.afterimage.change.entry.TableRules;
+import io.afterimage.change.entry.TableSnapshot;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.change.reduce.PositionResetDetector;
+import io.afterimage.change.reduce.RowImages;
+import io.afterimage.types.Row;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The entries of a table with no key that share one position and one row. Many sources can give
+ * identical changes one position, so a record that looks like an entry may be its twin or the same
+ * change sent again. Records that were sent together are twins, while a restart sends the same
+ * changes again: each entry stands for at most one record of each sending. Where all records have
+ * serials, {@link SerialCounter} counts the changes instead.
+ */
+public final class KeylessDeduplicator {
+  /**
+   * An entry under its id in the log, which is that of the types that its row was first seen in.
+   */
+  public record Copy(Row id, ChangelogEntry entry) {}
+
+  /**
+   * What became of a change.
+   *
+   * @param copy to be written: a new one, or an old one that now stands for one more record
+   */
+  public record Match(Arrival arrival, @Nullable Copy copy) {
+    public boolean isNew() {
+      return arrival != Arrival.DUPLICATE;
+    }
+  }
+
+  private static final Match REPEAT = new Match(Arrival.DUPLICATE, null);
+
+  private final Row id;
+  private final List<Copy> copies = new ArrayList<>(1);
+
+  public KeylessDeduplicator(Row id) {
+    this.id = id;
+  }
+
+  public void add(Copy stored) {
+    copies.add(stored);
+  }
+
+  /**
+   * From where on a removal can take the row that the entry adds. Within the part of a position
+   * that orders nothing, a removal may rank below its row. A transaction that overlaps a snapshot
+   * can rank below the reads, though not below PostgreSQL's commit before them.
+   */
+  public static Position takenFrom(ChangelogEntry entry) {
+    Position position = entry.position();
+    Long lastCommit = entry.lastCommit();
+    if (entry.derivation().major() > 0) {
+      return new Position(position.text().substring(0, entry.derivation().major()));
+    } else if (entry.op() != Op.READ) {
+      return position;
+    }
+    return lastCommit == null || lastCommit == 0
+        ? Position.START
+        : Position.of(position.epoch(), 0, lastCommit);
+  }
+
+  /** Whether a PostgreSQL change that ranks below a read may have been committed after it. */
+  public static boolean mayFollow(ChangelogEntry change, ChangelogEntry read) {
+    return change.op() != Op.READ
+        && new TruncatePoint(
+                TruncatePoint.Reason.SNAPSHOT,
+                read.stream(),
+                read.position(),
+                read.source(),
+                read.lastCommit())
+            .outlivedBy(change);
+  }
+
+  /**
+   * Judges a read, whose id names its record.
+   *
+   * @param snapshot null where the read does not tell of one
+   */
+  public Match matchRead(
+      Change read,
+      int origin,
+      PartitionWatermark mark,
+      @Nullable TableSnapshot snapshot,
+      TableRules rules) {
+    if (copies.stream().anyMatch(copy -> mayRepeat(read, copy.entry(), rules))) {
+      return REPEAT;
+    }
+    // The reads of one attempt share a carrier, and those of the first need none.
+    int run = read.coordinates().runDigest();
+    long since =
+        mark.snapshot().since() <= read.coordinates().offset() ? mark.snapshot().since() : 0;
+    boolean first = snapshot == null || (snapshot.run() == run && since == 0);
+    int partition = since == 0 ? 0 : read.coordinates().partition();
+    return add(
+        read,
+        origin,
+        first ? List.of() : List.of(new DeliveredRecord(run, partition, since, 0, false, 0, 0)),
+        rules);
+  }
+
+  /**
+   * Judges a streamed change.
+   *
+   * @param mark of its partition, with the change
+   */
+  public Match match(Change change, int origin, PartitionWatermark mark, TableRules rules) {
+    SourcePosition source = change.position();
+    boolean shared =
+        source.promise() != SourcePosition.Promise.ORDERED
+            || (change.op() == Op.CREATE && source.mayBeShared());
+    DeliveredRecord record = mark.carrier(change, rules.epoch());
+    List<Integer> alike = new ArrayList<>();
+    for (int i = 0; i < copies.size(); i++) {
+      ChangelogEntry entry = copies.get(i).entry();
+      List<DeliveredRecord> records = entry.derivation().carriers();
+      if (!mayRepeat(change, entry, rules)) {
+        continue;
+      }
+      if (!shared || records.stream().anyMatch(record::isSameRecord)) {
+        return REPEAT;
+      }
+      if (RowImages.contradicts(change.before(), entry.sentBefore(), rules)) {
+        continue;
+      }
+      // Format 1 kept no records for sources other than PostgreSQL, and so no twins.
+      if (records.isEmpty()) {
+        return REPEAT;
+      }
+      alike.add(i);
+    }
+    int claimed = alike.isEmpty() ? -1 : repeatedAmong(alike, record, mark);
+    return claimed < 0
+        ? add(change, origin, shared ? List.of(record) : List.of(), rules)
+        : claim(claimed, record);
+  }
+
+  /** The index of the copy that stands for the record too, or -1 if it is another change. */
+  private int repeatedAmong(List<Integer> alike, DeliveredRecord record, PartitionWatermark mark) {
+    List<DeliveredRecord> records = new ArrayList<>(List.of(record));
+    alike.forEach(i -> records.addAll(carriers(i)));
+    if (records.stream().allMatch(each -> each.serial() != 0)) {
+      // Only the count matters, so the records are spread evenly.
+      return SerialCounter.changesAmong(records) > alike.size()
+          ? -1
+          : Collections.min(alike, Comparator.comparing(i -> carriers(i).size()));
+    }
+    int claimed = -1;
+    for (int i : alike) {
+      Long captured = copies.get(i).entry().source().capturedTsMs();
+      if ((record.serial() != 0
+              && carriers(i).stream().anyMatch(c -> c.serial() == record.serial()))
+          || (claimed < 0
+              && carriers(i).stream().noneMatch(c -> mark.sentTogether(c, captured, record)))) {
+        claimed = i;
+      }
+    }
+    return claimed;
+  }
+
+  private List<DeliveredRecord> carriers(int index) {
+    return copies.get(index).entry().derivation().carriers();
+  }
+
+  private static boolean mayRepeat(Change change, ChangelogEntry entry, TableRules rules) {
+    return entry.position().epoch() == rules.epoch()
+        || entry.source().sameCommitTime(change.source());
+  }
+
+  private Match claim(int index, DeliveredRecord record) {
+    Copy old = copies.get(index);
+    List<DeliveredRecord> records = new ArrayList<>(old.entry().derivation().carriers());
+    records.add(record);
+    copies.set(
+        index,
+        new Copy(old.id(), with(old.entry(), old.entry().derivation().withCarriers(records))));
+    return new Match(Arrival.DUPLICATE, copies.get(index));
+  }
+
+  private Match add(Change change, int origin, List<DeliveredRecord> records, TableRules rules) {
+    Position start = Position.of(rules.epoch(), 0);
+    Position position = start.then(change.rank()).then(Position.of(copies.size()));
+    // With no key the before-image is all that names the row, however blank it looks.
+    ChangelogEntry sent = RowImages.entryOf(change.withHints(Set.of()), origin, position, rules);
+    ChangelogEntry entry = RowImages.complete(sent, null, true, sent.before(), rules);
+    Derivation derivation = entry.derivation().withCarriers(records);
+    SourcePosition.Promise promise = change.position().promise();
+    // A clock does not tell which changes a read saw.
+    boolean unplaced = promise == SourcePosition.Promise.CLOCK && change.op() == Op.READ;
+    if (promise != SourcePosition.Promise.ORDERED && entry.after() != null && !unplaced) {
+      derivation = derivation.withMajor(start.then(change.position().major()).text().length());
+    }
+    Copy copy = new Copy(id, with(entry, derivation));
+    copies.add(copy);
+    return new Match(PositionResetDetector.ofNew(change, entry, rules), copy);
+  }
+
+  private static ChangelogEntry with(ChangelogEntry entry, Derivation derivation) {
+    return entry.with(entry.beforeOrigin(), entry.before(), entry.after(), derivation);
+  }
+}

@@ -1,0 +1,116 @@
+package io.afterimage.change.keyless;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Hint;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.SourcePosition;
+import io.afterimage.change.entry.DeliveredRecord;
+import io.afterimage.change.entry.TableSnapshot;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How far one partition has come in the changes of a table with no key. Identical changes at one
+ * position follow each other with no other position between them, so this shows where Debezium
+ * began to send records again.
+ *
+ * @param offset of the latest record
+ * @param highest the furthest place in commit order
+ */
+public record PartitionWatermark(long offset, Position highest, Stretch stream, Attempt snapshot) {
+  /** A restart takes longer than this, and one statement's rows follow each other sooner. */
+  private static final long PAUSE_MS = 5000;
+
+  public static final PartitionWatermark NONE =
+      new PartitionWatermark(
+          -1,
+          Position.START,
+          new Stretch(Position.START, 0, 0),
+          new Attempt(Position.START, 0, 0, false));
+
+  /**
+   * The latest streamed records, which have one place in the log and came without a pause.
+   *
+   * @param since the offset of the first of them; 0 if they may have begun earlier
+   */
+  public record Stretch(Position place, long since, long capturedMs) {}
+
+  /**
+   * The latest reads, which one run sent in one pass over the table.
+   *
+   * @param since the offset at which that run began this snapshot again; 0 if it did not
+   */
+  public record Attempt(Position place, int run, long since, boolean ended) {}
+
+  /** The mark once this change has come. A record that Kafka sends again leaves it as it is. */
+  public PartitionWatermark after(Change change, int epoch) {
+    long at = change.coordinates().offset();
+    if (change.op() == Op.READ) {
+      return at <= offset
+          ? this
+          : new PartitionWatermark(at, highest, stream, attempt(change, epoch));
+    }
+    Position reached = commitPlace(change, epoch);
+    boolean further = reached.isAfter(highest);
+    // Offsets start again where a topic is made anew.
+    if (at <= offset && !further) {
+      return this;
+    }
+    Position place = Position.of(epoch).then(change.position().major());
+    long captured = Objects.requireNonNullElse(change.source().capturedTsMs(), 0L);
+    boolean paused = change.coordinates().run() == null && areApart(stream.capturedMs, captured);
+    boolean goesOn = highest.equals(Position.START) || (place.equals(stream.place) && !paused);
+    Stretch next = new Stretch(place, goesOn ? stream.since : at, captured);
+    return new PartitionWatermark(at, further ? reached : highest, next, snapshot);
+  }
+
+  private Attempt attempt(Change read, int epoch) {
+    Position place = TableSnapshot.positionOf(read, epoch);
+    int run = read.coordinates().runDigest();
+    boolean ends = read.hints().contains(Hint.SNAPSHOT_END);
+    if (!place.equals(snapshot.place) || run != snapshot.run) {
+      return new Attempt(place, run, 0, ends);
+    }
+    boolean again = TableSnapshot.isBegunBy(read) || (ends && snapshot.ended);
+    return new Attempt(place, run, again ? read.coordinates().offset() : snapshot.since, ends);
+  }
+
+  /** The streamed change that led to this mark. */
+  DeliveredRecord carrier(Change change, int epoch) {
+    SourcePosition source = change.position();
+    // Debezium can forget PostgreSQL's last commit when it starts.
+    boolean inOrder =
+        source.isInCommitOrder()
+            && source.promise() != SourcePosition.Promise.CLOCK
+            && !Long.valueOf(0).equals(source.lastCommit());
+    return DeliveredRecord.of(change, inOrder && highest.isAfter(commitPlace(change, epoch)));
+  }
+
+  /**
+   * Whether the record that led to this mark was sent along with an earlier one that looks the
+   * same, and so is another change.
+   *
+   * @param capturedMs when the earlier one's change was first captured, which format 1 goes by
+   */
+  boolean sentTogether(DeliveredRecord earlier, @Nullable Long capturedMs, DeliveredRecord record) {
+    boolean here = earlier.partition() == record.partition() && stream.since <= record.offset();
+    if (earlier.run() != record.run() || (here && earlier.offset() < stream.since)) {
+      return false;
+    }
+    boolean timed = earlier.capturedMs() != 0;
+    if (record.run() != 0 || (here && timed)) {
+      return true;
+    }
+    long then = timed || capturedMs == null ? earlier.capturedMs() : capturedMs;
+    return earlier.behind() == record.behind() && !areApart(then, record.capturedMs());
+  }
+
+  private static Position commitPlace(Change change, int epoch) {
+    return Position.of(epoch).then(change.position().startOf(change.rank()));
+  }
+
+  static boolean areApart(long oneMs, long otherMs) {
+    return oneMs != 0 && otherMs != 0 && Math.abs(oneMs - otherMs) >= PAUSE_MS;
+  }
+}

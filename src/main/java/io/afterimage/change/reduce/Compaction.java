@@ -1,0 +1,86 @@
+package io.afterimage.change.reduce;
+
+import io.afterimage.change.Op;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation.Flag;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.List;
+
+/** Decides what a log without history must still remember of a key. Usually that is one entry. */
+public final class Compaction {
+  private Compaction() {}
+
+  /** The entries to keep, in order. The last is always among them. */
+  public static List<ChangelogEntry> of(List<ChangelogEntry> entries) {
+    ChangelogEntry last = entries.get(entries.size() - 1);
+    int awaiting = firstAwaitingOldRow(entries);
+    Deque<ChangelogEntry> kept = new ArrayDeque<>(2);
+    kept.add(frozen(last, true));
+    // The row that the last one shares its key with may yet be changed or deleted.
+    boolean overlapped = true;
+    for (int i = entries.size() - 2; i >= 0; i--) {
+      ChangelogEntry entry = entries.get(i);
+      // Of a run of updates, the last says all that a repair needs.
+      boolean forRepair =
+          i >= awaiting && (entry.op() != Op.UPDATE || entries.get(i + 1).op() != Op.UPDATE);
+      overlapped &=
+          entries.get(i + 1).has(Flag.OVERLAPS)
+              && entries.get(i + 1).source().sameTransaction(last.source());
+      if (forRepair || overlapped || placesLaterChanges(entry, kept)) {
+        kept.addFirst(frozen(entry, forRepair || overlapped));
+      }
+    }
+    return List.copyOf(kept);
+  }
+
+  /**
+   * The last streamed change of each origin and partition tells its repeats from new changes, and a
+   * read is needed until the stream has passed it.
+   */
+  private static boolean placesLaterChanges(
+      ChangelogEntry entry, Collection<ChangelogEntry> later) {
+    if (entry.has(Flag.SWEPT)) {
+      return false;
+    }
+    for (ChangelogEntry other : later) {
+      Integer partition = entry.derivation().partition();
+      Integer otherPartition = other.derivation().partition();
+      boolean moved =
+          partition != null && otherPartition != null && !partition.equals(otherPartition);
+      if (other.stream() == entry.stream() && !moved && !other.has(Flag.SWEPT)) {
+        boolean supersedes =
+            entry.op() == Op.READ
+                ? !other.position().startsWith(entry.position())
+                : other.op() != Op.READ;
+        if (supersedes) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  /** The place of the first new key whose values, still missing, somebody may yet need. */
+  public static int firstAwaitingOldRow(List<ChangelogEntry> entries) {
+    int first = entries.size();
+    boolean needed = false;
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      ChangelogEntry entry = entries.get(i);
+      if (entry.isDelete()) {
+        needed = entry.has(Flag.KEY_CHANGE);
+      } else {
+        needed = (needed || i == entries.size() - 1) && !entry.derivation().unknown().isEmpty();
+        first = needed && entry.has(Flag.KEY_CHANGE) ? i : first;
+      }
+    }
+    return first;
+  }
+
+  private static ChangelogEntry frozen(ChangelogEntry entry, boolean withImage) {
+    return withImage
+        ? entry.with(null, null, entry.after(), entry.derivation().frozen())
+        : entry.with(null, null, null, entry.derivation().placementOnly());
+  }
+}

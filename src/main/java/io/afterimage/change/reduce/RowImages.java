@@ -1,0 +1,263 @@
+package io.afterimage.change.reduce;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Hint;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.SourcePosition;
+import io.afterimage.change.entry.BeforeImageOrigin;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation;
+import io.afterimage.change.entry.Derivation.Flag;
+import io.afterimage.change.entry.TableRules;
+import io.afterimage.types.Column;
+import io.afterimage.types.Missing;
+import io.afterimage.types.Row;
+import io.afterimage.types.Values;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Completes an entry's two images from the row that came before it. */
+public final class RowImages {
+  private RowImages() {}
+
+  /** Whether a change needs the row before it, or brings both images whole and is of that row. */
+  public static boolean needsPast(Change change) {
+    return change.trueBefore() == null
+        || change.hints().contains(Hint.KEY_CHANGE)
+        || hasMissing(change.before())
+        || hasMissing(change.after());
+  }
+
+  /** A new row has nothing that could be unchanged, unless it is an old row under a new key. */
+  public static boolean isHalfOfKeyChange(Change change) {
+    return change.hints().contains(Hint.KEY_CHANGE)
+        || (change.op() == Op.CREATE && hasUnchanged(change.after()));
+  }
+
+  /** Where a source leaves NULL columns out, an absent column was not dropped: it is NULL. */
+  public static Change withSparseColumnsNull(Change change) {
+    return change.hints().contains(Hint.SPARSE)
+        ? change.withRows(change.key(), absentAsNull(change.before()), absentAsNull(change.after()))
+        : change;
+  }
+
+  private static @Nullable Row absentAsNull(@Nullable Row row) {
+    if (row == null || !hasMissing(row)) {
+      return row;
+    }
+    @Nullable Object[] values = row.toArray();
+    places(row, Missing.ABSENT).forEach(column -> values[column] = null);
+    return new Row(values);
+  }
+
+  /** The entry for a change as it was sent, with a note of what it lacks. */
+  public static ChangelogEntry entryOf(
+      Change change, int origin, Position position, TableRules rules) {
+    Op op = change.op() == Op.TOMBSTONE ? Op.DELETE : change.op();
+    Row before = op == Op.CREATE || op == Op.READ ? null : change.before();
+    Row after = change.after();
+    Derivation derivation = Derivation.NONE;
+    if (hasMissing(after) || hasMissing(before)) {
+      after = after == null || before == null ? after : withUnchangedFrom(before, after);
+      Row image = Objects.requireNonNull(after == null ? before : after);
+      List<Integer> unchanged = after == null ? List.of() : places(after, Missing.UNCHANGED);
+      derivation = derivation.withMissing(unchanged, places(image, Missing.ABSENT));
+      if (hasUnchanged(before)) {
+        before = null;
+      }
+    }
+    if (isHalfOfKeyChange(change)) {
+      derivation = derivation.with(Flag.KEY_CHANGE);
+    }
+    derivation = derivation.with(Flag.NO_IMAGE, change.hints().contains(Hint.NO_IMAGE));
+    boolean hasValues = rules.columns().size() > rules.keyColumns().size();
+    if (before != null && hasValues && change.hints().contains(Hint.BLANK_BEFORE)) {
+      derivation = derivation.withBlankBefore(filled(before, rules));
+      before = null;
+    }
+    if (op == Op.DELETE && !rules.deletes()) {
+      derivation = derivation.with(Flag.NOT_APPLIED);
+    }
+    boolean placesOthers =
+        op == Op.READ
+            || change.stream().deletesByTombstone()
+            || change.position().promise() != SourcePosition.Promise.ORDERED;
+    // An offset that is the position has its partition in the origin.
+    if (placesOthers
+        && change.key().size() > 0
+        && (change.op() == Op.TOMBSTONE || !change.stream().ordersByOffset())) {
+      derivation = derivation.withPlacement(change.coordinates().partition(), null);
+    }
+    return new ChangelogEntry(
+        position,
+        op,
+        origin,
+        change.source(),
+        change.position().lastCommit(),
+        placesOthers ? change.coordinates().offset() : null,
+        before == null ? null : BeforeImageOrigin.EVENT,
+        before,
+        after,
+        derivation);
+  }
+
+  /**
+   * The entry with what it lacks taken from the past. It may be completed again, from a better
+   * past, with the same result as if that had been known from the start.
+   *
+   * @param previous the key's row before the entry, if there was one and it is known
+   * @param ended whether the key is known to have had no row
+   * @param donor the row that unchanged values come from: the previous one, or the old key's
+   */
+  public static ChangelogEntry complete(
+      ChangelogEntry entry,
+      @Nullable Row previous,
+      boolean ended,
+      @Nullable Row donor,
+      TableRules rules) {
+    Derivation derivation = entry.derivation();
+    boolean sent = entry.sentBefore() != null;
+    if (sent && !derivation.borrows() && !hasMissing(entry.before())) {
+      return entry;
+    }
+    Row after = entry.after();
+    if (after != null && derivation.borrows()) {
+      after = borrow(after, derivation.unchanged(), derivation.absent(), donor, rules);
+      derivation = derivation.withUnknown(places(after, Missing.UNCHANGED));
+    }
+    Row before = previous;
+    BeforeImageOrigin origin;
+    if (sent) {
+      Row own = Objects.requireNonNull(entry.before());
+      before = borrow(own, List.of(), derivation.absent(), previous, rules);
+      origin = BeforeImageOrigin.EVENT;
+    } else if (previous != null) {
+      origin =
+          confirms(previous, derivation, rules)
+              ? BeforeImageOrigin.EVENT
+              : BeforeImageOrigin.RESTORED;
+    } else {
+      boolean hadRow = !ended && (entry.op() == Op.UPDATE || entry.isDelete());
+      origin = hadRow ? BeforeImageOrigin.UNKNOWN : null;
+    }
+    return entry.with(origin, known(before), known(after), derivation);
+  }
+
+  /** Whether two rows are known and hold the same values, as far as both have them. */
+  static boolean agrees(@Nullable Row one, @Nullable Row other, TableRules rules) {
+    return one != null && other != null && !contradicts(one, other, rules);
+  }
+
+  /** Whether two rows are known and differ in a value that both have. */
+  public static boolean contradicts(@Nullable Row one, @Nullable Row other, TableRules rules) {
+    return other != null
+        && differences(one, other, rules).anyMatch(i -> !(other.get(i) instanceof Missing));
+  }
+
+  /** Whether the entry holds all that the change says, so that the change may be its copy. */
+  public static boolean holds(ChangelogEntry entry, Change change, TableRules rules) {
+    return differences(change.after(), entry.after(), rules).findAny().isEmpty()
+        && !contradicts(change.trueBefore(), entry.sentBefore(), rules);
+  }
+
+  private static Stream<Integer> differences(
+      @Nullable Row sent, @Nullable Row stored, TableRules rules) {
+    return sent == null || stored == null
+        ? Stream.empty()
+        : rules.comparison().differences(sent, stored).stream()
+            .filter(i -> !(sent.get(i) instanceof Missing));
+  }
+
+  private static Row borrow(
+      Row image,
+      List<Integer> unchanged,
+      List<Integer> absent,
+      @Nullable Row donor,
+      TableRules rules) {
+    @Nullable Object[] values = image.toArray();
+    for (int column : unchanged) {
+      values[column] = donor == null ? Missing.UNCHANGED : donor.get(column);
+    }
+    for (int column : absent) {
+      Object kept = donor == null ? rules.columns().get(column).defaultValue() : donor.get(column);
+      values[column] = kept instanceof Missing ? null : kept;
+    }
+    return new Row(values);
+  }
+
+  /** A before-image can hold the value that the after-image left out. */
+  static Row withUnchangedFrom(Row before, Row after) {
+    @Nullable Object[] values = after.toArray();
+    for (int column : places(after, Missing.UNCHANGED)) {
+      if (before.get(column) != null && !(before.get(column) instanceof Missing)) {
+        values[column] = before.get(column);
+      }
+    }
+    return new Row(values);
+  }
+
+  /** Whether a before-image that looked made up was the real row after all. */
+  private static boolean confirms(Row previous, Derivation derivation, TableRules rules) {
+    return derivation.has(Flag.BLANK_BEFORE)
+        && filled(previous, rules).equals(derivation.filled())
+        && derivation.filled().stream()
+            .allMatch(column -> isBlank(previous.get(column), rules.columns().get(column)));
+  }
+
+  /** Whether the value is one that a source makes up for a column which it leaves out. */
+  public static boolean isBlank(@Nullable Object value, Column column) {
+    return "".equals(value)
+        || Boolean.FALSE.equals(value)
+        || (value instanceof Number number && number.doubleValue() == 0)
+        || Values.same(column.type(), value, column.defaultValue());
+  }
+
+  private static List<Integer> filled(Row row, TableRules rules) {
+    return IntStream.range(0, row.size())
+        .filter(i -> row.get(i) != null && row.get(i) != Missing.ABSENT)
+        .filter(i -> !rules.keyColumns().contains(i))
+        .boxed()
+        .toList();
+  }
+
+  /** The row with NULL wherever a value is missing. */
+  private static @Nullable Row known(@Nullable Row row) {
+    if (row == null || !hasMissing(row)) {
+      return row;
+    }
+    @Nullable Object[] values = row.toArray();
+    for (int i = 0; i < values.length; i++) {
+      values[i] = values[i] instanceof Missing ? null : values[i];
+    }
+    return new Row(values);
+  }
+
+  /** Whether the image holds the placeholder for an unchanged value. */
+  public static boolean hasUnchanged(@Nullable Row image) {
+    return image != null && hasMissing(image) && !places(image, Missing.UNCHANGED).isEmpty();
+  }
+
+  static boolean hasMissing(@Nullable Row row) {
+    for (int i = 0; row != null && i < row.size(); i++) {
+      if (row.get(i) instanceof Missing) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static List<Integer> places(Row row, Missing missing) {
+    List<Integer> places = new ArrayList<>();
+    for (int i = 0; i < row.size(); i++) {
+      if (row.get(i) == missing) {
+        places.add(i);
+      }
+    }
+    return places;
+  }
+}

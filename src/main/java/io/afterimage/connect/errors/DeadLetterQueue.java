@@ -1,0 +1,102 @@
+package io.afterimage.connect.errors;
+
+import io.afterimage.connect.monitor.TaskMonitor;
+import io.afterimage.connect.offsets.OffsetTracker;
+import io.afterimage.connect.offsets.PendingRecord;
+import io.afterimage.text.Log;
+import io.afterimage.text.Printable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.sink.ErrantRecordReporter;
+import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Where bad records go if errors are tolerated. Connect's reporter is not safe on two threads, so
+ * the writer only leaves its letters here, and Connect's thread sends them.
+ */
+public final class DeadLetterQueue {
+  private static final Log LOG = Log.of(DeadLetterQueue.class);
+
+  private record Letter(PendingRecord parcel, SinkRecord record, String cause) {}
+
+  private final @Nullable ErrantRecordReporter reporter;
+  private final OffsetTracker partitions;
+  private final TaskMonitor monitor;
+  private final List<Letter> unsent = new ArrayList<>();
+
+  public DeadLetterQueue(
+      @Nullable ErrantRecordReporter reporter, OffsetTracker partitions, TaskMonitor monitor) {
+    this.reporter = reporter;
+    this.partitions = partitions;
+    this.monitor = monitor;
+  }
+
+  /**
+   * Sets a record aside. Its offset is not passed before the letter is safe.
+   *
+   * @throws TableWriteException if errors are not tolerated, which is when it has not kept its
+   *     record
+   */
+  void refused(PendingRecord pending, String cause) {
+    String into = pending.isChange() ? " to table " + pending.table : "";
+    String message = "Cannot write the record at " + pending.coordinates + into + ": " + cause;
+    if (pending.record == null) {
+      throw new TableWriteException(message);
+    }
+    add(pending, pending.record, message);
+  }
+
+  public synchronized void add(PendingRecord pending, SinkRecord record, String cause) {
+    pending.done = true;
+    unsent.add(new Letter(pending, record, Printable.line(cause)));
+  }
+
+  /** For the writer, so that letters do not pile up. */
+  public synchronized void awaitSent() throws InterruptedException {
+    while (!unsent.isEmpty()) {
+      wait();
+    }
+  }
+
+  /** For Connect's thread. Returns once the letters are safe. */
+  public void send() throws InterruptedException {
+    List<Letter> letters = unsent();
+    if (letters.isEmpty()) {
+      return;
+    }
+    List<Future<Void>> receipts = new ArrayList<>();
+    for (Letter letter : letters) {
+      if (reporter != null) {
+        receipts.add(reporter.report(letter.record(), new DataException(letter.cause())));
+      }
+    }
+    for (int i = 0; i < receipts.size(); i++) {
+      try {
+        receipts.get(i).get();
+      } catch (ExecutionException e) {
+        throw new ConnectException(
+            letters.get(i).cause() + " The dead-letter queue did not take it.", e.getCause());
+      }
+    }
+    sent(letters);
+  }
+
+  private synchronized List<Letter> unsent() {
+    return List.copyOf(unsent);
+  }
+
+  private synchronized void sent(List<Letter> letters) {
+    for (Letter letter : letters) {
+      LOG.warn("{} It is set aside, since errors.tolerance=all.", letter.cause());
+      monitor.deadLetter(letter.parcel().isChange() ? letter.parcel().table : null);
+      partitions.finish(letter.parcel());
+    }
+    unsent.subList(0, letters.size()).clear();
+    notifyAll();
+  }
+}

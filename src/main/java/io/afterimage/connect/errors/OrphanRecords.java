@@ -1,0 +1,197 @@
+package io.afterimage.connect.errors;
+
+import static io.afterimage.connect.offsets.PendingRecord.pending;
+
+import io.afterimage.config.Settings;
+import io.afterimage.connect.offsets.Backoff;
+import io.afterimage.connect.offsets.OffsetTracker;
+import io.afterimage.connect.offsets.PendingRecord;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Records that break a unique or foreign key, and wait for the ones that put that right. A batch's
+ * worth is held. Any more are dropped, and read again once there is room, so that the task reads on
+ * to wherever their parents are.
+ */
+public final class OrphanRecords {
+  /** Each costs two rollbacks to find, so no more of a table's are looked for at once. */
+  public static final int AT_A_TIME = 100;
+
+  /** While records keep coming, the one that an orphan needs may be among those behind. */
+  private static final int PATIENCE_UNDER_LOAD = 30;
+
+  /** The parents may be among the dropped, and so may theirs. */
+  private static final int GENERATIONS = 3;
+
+  private static final int HASH_MASK = (1 << 25) - 1;
+
+  private final BatchBisector bisector;
+  private final ParkedTables parked;
+  private final OffsetTracker partitions;
+  private final int maxRecords;
+  private final long maxBytes;
+  private final Duration patience;
+
+  private List<PendingRecord> held = new ArrayList<>();
+  private final Set<Object> subjects = new HashSet<>();
+  private long bytes;
+
+  /** By their hashes. What follows a dropped record of its subject is dropped too. */
+  private BitSet droppedSubjects = new BitSet();
+
+  private int rereads;
+  private long restsUntil = System.nanoTime();
+
+  public OrphanRecords(
+      Settings settings, BatchBisector bisector, ParkedTables parked, OffsetTracker partitions) {
+    this.bisector = bisector;
+    this.parked = parked;
+    this.partitions = partitions;
+    maxRecords = Math.max(settings.batchSize(), 10_000);
+    maxBytes = settings.batchBytes();
+    patience = settings.retryBackoff().multipliedBy(settings.maxRetries());
+  }
+
+  public boolean isEmpty() {
+    return held.isEmpty() && droppedSubjects.isEmpty();
+  }
+
+  /** Takes the parcels that must wait behind an orphan, and gives the others. */
+  public List<PendingRecord> keepFollowers(List<PendingRecord> records) {
+    if (isEmpty()) {
+      return records;
+    }
+    List<PendingRecord> others = new ArrayList<>();
+    for (PendingRecord pending : pending(records)) {
+      Object subject = pending.subject();
+      if (subjects.contains(subject) || droppedSubjects.get(hash(subject))) {
+        keep(pending);
+      } else {
+        others.add(pending);
+      }
+    }
+    return others;
+  }
+
+  public void keep(PendingRecord pending) {
+    int hash = hash(pending.subject());
+    if (held.size() >= maxRecords || bytes >= maxBytes || droppedSubjects.get(hash)) {
+      droppedSubjects.set(hash);
+      partitions.drop(pending);
+    } else {
+      hold(pending);
+    }
+  }
+
+  private void hold(PendingRecord pending) {
+    pending.backoff();
+    held.add(pending);
+    subjects.add(pending.subject());
+    bytes += pending.bytes;
+  }
+
+  /** Lets go of those that are done, and of those whose table is parked. */
+  public void tidy() {
+    List<PendingRecord> left = parked.keep(pending(held));
+    held = new ArrayList<>();
+    subjects.clear();
+    bytes = 0;
+    pending(left).forEach(this::hold);
+  }
+
+  /** How much more may come. */
+  public enum Supply {
+    /** Records keep coming. */
+    FLOWING,
+    /** None has come for a moment. */
+    CAUGHT_UP,
+    /** No more will. */
+    ENDED
+  }
+
+  /** Tries them all together, which costs one rollback, and one by one those whose turn it is. */
+  public void retry(Supply supply) throws InterruptedException {
+    if (isEmpty()) {
+      return;
+    }
+    Duration longest =
+        switch (supply) {
+          case FLOWING -> patience.multipliedBy(PATIENCE_UNDER_LOAD);
+          case CAUGHT_UP -> patience;
+          case ENDED -> Duration.ZERO;
+        };
+    long start = System.nanoTime();
+    if (supply == Supply.ENDED || start - restsUntil >= 0) {
+      bisector.write(held, 0);
+      bisector.write(subjectsLedBy(first -> first.backoff().isDue()), AT_A_TIME);
+      giveUp(first -> first.backoff().waited().compareTo(longest) >= 0);
+      long end = System.nanoTime();
+      restsUntil = end + Backoff.REST_PER_TRY * (end - start);
+    }
+    tidy();
+    if (held.isEmpty()) {
+      rereads = 0;
+    }
+    if (held.size() <= maxRecords / 2 && bytes <= maxBytes / 2) {
+      reread();
+    }
+  }
+
+  /** Refuses those that have waited long enough, once nothing else can be done for them. */
+  private void giveUp(Predicate<PendingRecord> overdue) throws InterruptedException {
+    List<PendingRecord> left = subjectsLedBy(overdue);
+    if (!left.isEmpty() && !droppedSubjects.isEmpty() && rereads++ < GENERATIONS) {
+      held.forEach(pending -> pending.backoff = new Backoff());
+      reread();
+      return;
+    }
+    while (!left.isEmpty()) {
+      left.forEach(pending -> pending.refusal = null);
+      bisector.write(left, Integer.MAX_VALUE);
+      if (pending(left).size() == left.size()) {
+        for (PendingRecord pending : left) {
+          if (pending.refusal != null && !parked.holds(pending.table)) {
+            bisector.reject(pending, pending.refusal);
+          }
+        }
+      }
+      left = subjectsLedBy(overdue);
+    }
+  }
+
+  private void reread() {
+    if (!droppedSubjects.isEmpty()) {
+      partitions.rewindToDropped();
+      droppedSubjects = new BitSet();
+      tidy();
+    }
+  }
+
+  /** All parcels of those subjects whose first one is of that sort. */
+  private List<PendingRecord> subjectsLedBy(Predicate<PendingRecord> sort) {
+    tidy();
+    Set<Object> seen = new HashSet<>();
+    Set<Object> chosen = new HashSet<>();
+    List<PendingRecord> records = new ArrayList<>();
+    for (PendingRecord pending : held) {
+      Object subject = pending.subject();
+      if (seen.add(subject) && sort.test(pending)) {
+        chosen.add(subject);
+      }
+      if (chosen.contains(subject)) {
+        records.add(pending);
+      }
+    }
+    return records;
+  }
+
+  private static int hash(Object subject) {
+    return subject.hashCode() & HASH_MASK;
+  }
+}

@@ -1,0 +1,135 @@
+package io.afterimage.connect.errors;
+
+import io.afterimage.config.Settings;
+import io.afterimage.connect.monitor.TaskMonitor;
+import io.afterimage.connect.offsets.Backoff;
+import io.afterimage.connect.offsets.OffsetTracker;
+import io.afterimage.connect.offsets.PendingRecord;
+import io.afterimage.store.task.TaskState;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+
+/**
+ * The tables that cannot be written for now. Their records are kept, to be tried again, up to a
+ * batch's bytes. The rest stay in Kafka, where their partitions are paused.
+ */
+public final class ParkedTables {
+  private static final class Table {
+    final long sinceTsMs = System.currentTimeMillis();
+    final Backoff backoff = new Backoff();
+    List<PendingRecord> kept = new ArrayList<>();
+    TableWriteException fault;
+
+    /** Whether it is being tried in this round. */
+    boolean released;
+
+    Table(TableWriteException fault) {
+      this.fault = fault;
+    }
+  }
+
+  private final boolean parksFaults;
+  private final long maxBytes;
+  private final OffsetTracker partitions;
+  private final TaskMonitor monitor;
+  private final Map<String, Table> tables = new LinkedHashMap<>();
+  private long bytes;
+
+  public ParkedTables(Settings settings, OffsetTracker partitions, TaskMonitor monitor) {
+    parksFaults = settings.parksTables();
+    maxBytes = settings.batchBytes();
+    this.partitions = partitions;
+    this.monitor = monitor;
+  }
+
+  /** Throws a fault that must fail the task. */
+  public void requireTolerable(TableWriteException fault) {
+    if (!fault.blocked && !parksFaults) {
+      throw fault;
+    }
+  }
+
+  /** Parks the table, or throws. */
+  void park(String name, TableWriteException fault, long tookNanos) {
+    requireTolerable(fault);
+    Table table = tables.computeIfAbsent(name, unused -> new Table(fault));
+    table.fault = fault;
+    table.released = false;
+    table.backoff.failed(tookNanos);
+  }
+
+  public boolean isEmpty() {
+    return tables.isEmpty();
+  }
+
+  boolean holds(String name) {
+    Table table = tables.get(name);
+    return table != null && !table.released;
+  }
+
+  /** Takes the parcels of parked tables, which must come in order, and gives the others. */
+  public List<PendingRecord> keep(List<PendingRecord> records) {
+    if (tables.isEmpty()) {
+      return records;
+    }
+    List<PendingRecord> others = new ArrayList<>();
+    for (PendingRecord pending : records) {
+      Table table = tables.get(pending.table);
+      if (table == null || table.released) {
+        others.add(pending);
+      } else if (bytes + pending.bytes > maxBytes && !table.kept.isEmpty()) {
+        partitions.parkAt(pending);
+      } else if (!pending.done) {
+        table.kept.add(pending);
+        bytes += pending.bytes;
+      }
+    }
+    return others;
+  }
+
+  /** The parcels of each table whose turn it is. It is free again unless they park it anew. */
+  public List<List<PendingRecord>> release() {
+    List<List<PendingRecord>> due = new ArrayList<>();
+    for (Table table : tables.values()) {
+      if (table.backoff.isDue() || table.kept.stream().allMatch(pending -> pending.done)) {
+        due.add(table.kept);
+        bytes -= table.kept.stream().mapToLong(pending -> pending.bytes).sum();
+        table.kept = new ArrayList<>();
+        table.released = true;
+      }
+    }
+    return due;
+  }
+
+  /** Ends a round, and makes known which tables are parked after it. */
+  public void publish() {
+    tables.values().removeIf(table -> table.released);
+    partitions.unparkAllBut(tables.keySet());
+    monitor.parked(list());
+  }
+
+  /** With no more records to come, only a lock is worth waiting for. */
+  public void throwIfAnyFailed() {
+    tables.values().stream()
+        .filter(table -> !table.fault.blocked)
+        .findFirst()
+        .ifPresent(
+            table -> {
+              throw table.fault;
+            });
+  }
+
+  public List<TaskState.Parked> list() {
+    return tables.entrySet().stream()
+        .map(
+            each ->
+                new TaskState.Parked(
+                    each.getKey(),
+                    Objects.toString(each.getValue().fault.getMessage()),
+                    each.getValue().sinceTsMs))
+        .toList();
+  }
+}

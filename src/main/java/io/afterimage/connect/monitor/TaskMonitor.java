@@ -1,0 +1,186 @@
+package io.afterimage.connect.monitor;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Event;
+import io.afterimage.connect.Summary;
+import io.afterimage.metrics.TaskMetrics;
+import io.afterimage.store.BatchResult;
+import io.afterimage.store.table.SuspectSummary;
+import io.afterimage.store.table.TableStats;
+import io.afterimage.store.task.Checkpoint;
+import io.afterimage.store.task.Heartbeat;
+import io.afterimage.store.task.TaskState;
+import io.afterimage.text.Log;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** Hears what a task does, and tells JMX, the closing summary and, where it matters, the log. */
+public final class TaskMonitor implements AutoCloseable {
+  private static final Log LOG = Log.of(TaskMonitor.class);
+  private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+  /** Most transactions wait a moment for their last records, which is no news. */
+  private static final Duration USUAL_WAIT = Duration.ofSeconds(5);
+
+  private final TaskMetrics metrics;
+  private final SuspectTracker suspects = new SuspectTracker(InstantSource.system());
+  private final Map<String, Long> saidAt = new HashMap<>();
+  private long applied;
+  private long repeats;
+  private long late;
+  private long passedOver;
+  private long deadLetters;
+  private List<String> waiting = List.of();
+  private Set<String> parked = Set.of();
+  private List<Event> writing = List.of();
+
+  public TaskMonitor(String connector, int task) {
+    metrics = new TaskMetrics(connector, task, InstantSource.system());
+  }
+
+  public synchronized void writing(List<Event> events) {
+    writing = events;
+    metrics.writing();
+  }
+
+  public synchronized void heard(List<Heartbeat> heartbeats) {
+    metrics.heard(heartbeats);
+  }
+
+  public synchronized void committed(BatchResult result, Duration took) {
+    writing = List.of();
+    metrics.committed(result, took);
+    passedOver += result.passedOver();
+    result.tables().forEach(this::count);
+    if (result.waiting() != null) {
+      waiting(result.waiting());
+    }
+  }
+
+  private void count(String table, TableStats stats) {
+    applied += stats.applied();
+    repeats += stats.repeats();
+    late += stats.late();
+    if (stats.marksChanged()) {
+      suspects.changed(table, stats.suspect());
+    }
+  }
+
+  /** Notes tables whose marks were changed along with a checkpoint. */
+  public synchronized void marked(Set<String> tables) {
+    tables.forEach(table -> suspects.changed(table, null));
+  }
+
+  public synchronized void fellBack(Checkpoint left) {
+    LOG.warn(
+        "The database holds {} only up to offset {}, so it has lost commits, as after a failover or"
+            + " a restore. The task reads again from there. To skip records on purpose, move the"
+            + " offsets through Connect's REST API.",
+        left.partition(),
+        left.offset());
+  }
+
+  /** Takes all the tables that are parked now. */
+  public synchronized void parked(List<TaskState.Parked> tables) {
+    Set<String> now = new HashSet<>();
+    for (TaskState.Parked each : tables) {
+      now.add(each.table());
+      if (isTimeFor("parked " + each.table())) {
+        LOG.warn(
+            "Table {} is parked, and is tried again now and then while the others go on. {}",
+            each.table(),
+            each.cause());
+      }
+    }
+    for (String table : parked) {
+      if (!now.contains(table)) {
+        saidAt.remove("parked " + table);
+        LOG.info("Table {} is no longer parked.", table);
+      }
+    }
+    if (!now.equals(parked)) {
+      metrics.parked(now);
+    }
+    parked = now;
+  }
+
+  /** Notes why work that is no table's could not be done just now. */
+  public synchronized void blocked(String cause) {
+    if (isTimeFor("blocked")) {
+      LOG.warn("The task waits for the database: {}", cause);
+    }
+  }
+
+  public synchronized boolean wantsSuspicions() {
+    return suspects.isStale();
+  }
+
+  public synchronized void suspected(List<SuspectSummary> suspicions) {
+    metrics.suspected(suspicions);
+    // A mark that a late event ends may come and go with every batch.
+    suspects
+        .update(suspicions)
+        .forEach(
+            (subject, warning) -> {
+              if (isTimeFor(subject)) {
+                LOG.warn("{}", warning);
+              }
+            });
+  }
+
+  private void waiting(BatchResult.Waiting now) {
+    if (metrics.waited().compareTo(USUAL_WAIT) > 0 && isTimeFor("waiting")) {
+      LOG.warn("{} transactions are staged, and the first, {}.", now.count(), now.reasons().get(0));
+    }
+    waiting = new ArrayList<>(now.reasons());
+    if (now.count() > waiting.size()) {
+      waiting.add((now.count() - waiting.size()) + " more transactions wait behind these");
+    }
+  }
+
+  public synchronized void passedOver() {
+    passedOver++;
+    metrics.passedOver();
+  }
+
+  public synchronized void retried() {
+    metrics.retried(
+        writing.stream()
+            .filter(Change.class::isInstance)
+            .map(event -> ((Change) event).table())
+            .distinct()
+            .toList());
+  }
+
+  public synchronized void deadLetter(@Nullable String table) {
+    deadLetters++;
+    metrics.deadLetter(table);
+  }
+
+  public synchronized Summary summary() {
+    return new Summary(applied, repeats, late, passedOver, deadLetters, List.copyOf(waiting));
+  }
+
+  @Override
+  public void close() {
+    metrics.close();
+  }
+
+  private boolean isTimeFor(String subject) {
+    long now = System.nanoTime();
+    Long last = saidAt.get(subject);
+    if (last != null && now - last < QUIET_NANOS) {
+      return false;
+    }
+    saidAt.put(subject, now);
+    return true;
+  }
+}

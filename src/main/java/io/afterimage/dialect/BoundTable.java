@@ -1,0 +1,128 @@
+package io.afterimage.dialect;
+
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.types.Row;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A table with all that its statements need worked out once: quoted names, codecs and SQL. */
+public final class BoundTable {
+  /** A column and its place in the rows that are given. */
+  public record Field(String name, ColumnCodec codec, int place) {
+    public @Nullable Object encode(Row row) {
+      return codec.encode(row.get(place));
+    }
+  }
+
+  private final String name;
+  private final List<Field> columns = new ArrayList<>();
+  private final List<Field> key = new ArrayList<>();
+  private final Map<String, String> statements = new HashMap<>();
+
+  BoundTable(Database database, ZoneId zone, SqlTable table) {
+    name = database.quote(table.name());
+    for (SqlColumn column : table.columns()) {
+      ColumnCodec codec =
+          new ColumnCodec(
+              database.types(), zone, table.name(), column, table.key().contains(column));
+      columns.add(new Field(database.quote(column.name()), codec, columns.size()));
+    }
+    for (SqlColumn column : table.key()) {
+      ColumnCodec codec = new ColumnCodec(database.types(), zone, table.name(), column, true);
+      key.add(new Field(database.quote(column.name()), codec, key.size()));
+    }
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public List<Field> columns() {
+    return columns;
+  }
+
+  /** The key's columns, placed as in a row that is only a key. */
+  public List<Field> key() {
+    return key;
+  }
+
+  /** The key's columns, placed as in a whole row. */
+  public List<Field> keyInRow() {
+    List<String> names = columns.stream().map(Field::name).toList();
+    return key.stream().map(field -> columns.get(names.indexOf(field.name()))).toList();
+  }
+
+  /** The columns that are not in the key. */
+  public List<Field> values() {
+    List<String> keyNames = key.stream().map(Field::name).toList();
+    return columns.stream().filter(field -> !keyNames.contains(field.name())).toList();
+  }
+
+  /** The statement of that name, worded on first use. */
+  public String sql(String statement, Supplier<String> words) {
+    return statements.computeIfAbsent(statement, unused -> words.get());
+  }
+
+  /** The columns of the table, under the alias {@code t}, as {@link #read} takes them. */
+  public String selectList() {
+    return list(columns, field -> field.codec().select("t." + field.name()));
+  }
+
+  /** The start of an INSERT, up to where its rows come from. */
+  public String insertInto() {
+    return "INSERT INTO " + name + " (" + list(columns, Field::name) + ") ";
+  }
+
+  /** The standard way to make an INSERT replace by key. */
+  public String onConflict() {
+    List<Field> values = values();
+    return " ON CONFLICT ("
+        + list(key, Field::name)
+        + ") DO "
+        + (values.isEmpty()
+            ? "NOTHING"
+            : "UPDATE SET " + list(values, field -> field.name() + " = excluded." + field.name()));
+  }
+
+  /** Reads a row whose columns begin the result's. */
+  public Row read(ResultSet result) throws SQLException {
+    @Nullable Object[] values = new Object[columns.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = columns.get(i).codec().read(result, i + 1);
+    }
+    return new Row(values);
+  }
+
+  /** Reads rows that end with the place of their key, counted from {@code -shift}. */
+  public void readFound(ResultSet result, int shift, ObjIntConsumer<Row> found)
+      throws SQLException {
+    try (result) {
+      while (result.next()) {
+        found.accept(read(result), result.getInt(columns.size() + 1) + shift);
+      }
+    }
+  }
+
+  public static String list(List<Field> fields, Function<Field, String> words) {
+    return fields.stream().map(words).collect(Collectors.joining(", "));
+  }
+
+  public static String all(List<Field> fields, Function<Field, String> condition) {
+    return fields.stream().map(condition).collect(Collectors.joining(" AND "));
+  }
+
+  public static String equalsMarker(Field field) {
+    return field.name() + " = " + field.codec().marker();
+  }
+}

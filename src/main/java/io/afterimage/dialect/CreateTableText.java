@@ -1,0 +1,181 @@
+package io.afterimage.dialect;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A CREATE TABLE statement, edited in place so that all it says besides stays as it was written.
+ */
+public final class CreateTableText {
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "--[^\\n]*+|/\\*[\\s\\S]*?\\*/|[xX]?(?:'[^']*+')++|(?:\"[^\"]*+\")++|(?:`[^`]*+`)++"
+              + "|\\[[^\\]]*+]|[\\w$.\\P{ASCII}]++|\\S");
+  private static final Pattern MYSQL_TOKEN =
+      Pattern.compile("(?:'(?:[^'\\\\]++|\\\\.)*+')++|" + TOKEN.pattern());
+  private static final Set<String> CONSTRAINTS =
+      Set.of(
+          "CONSTRAINT",
+          "PRIMARY",
+          "NOT",
+          "NULL",
+          "UNIQUE",
+          "CHECK",
+          "DEFAULT",
+          "COLLATE",
+          "REFERENCES",
+          "GENERATED",
+          "AS",
+          "AUTO_INCREMENT",
+          "COMMENT",
+          "INVISIBLE");
+
+  /** A word, a quoted name or text, or a whole group in parentheses. */
+  private record Token(String text, int start, int end) {
+    boolean is(String word) {
+      return text.equalsIgnoreCase(word);
+    }
+
+    boolean startsConstraint() {
+      return CONSTRAINTS.contains(text.toUpperCase(Locale.ROOT));
+    }
+  }
+
+  private final StringBuilder sql;
+
+  private final boolean mySql;
+
+  public CreateTableText(String sql) {
+    this(sql, false);
+  }
+
+  private CreateTableText(String sql, boolean mySql) {
+    this.sql = new StringBuilder(sql);
+    this.mySql = mySql;
+  }
+
+  /** In MySQL a backslash escapes, and a collation is part of the type. */
+  public static CreateTableText ofMySql(String sql) {
+    return new CreateTableText(sql, true);
+  }
+
+  public String definitionOf(String column) {
+    List<Token> tokens = definition(column);
+    return sql.substring(tokens.get(0).start(), tokens.get(tokens.size() - 1).end());
+  }
+
+  public boolean isGenerated(String column) {
+    return definition(column).stream().skip(1).anyMatch(token -> token.is("GENERATED"));
+  }
+
+  /** For CREATE INDEX, which has the same form: each part's column, or null if it is computed. */
+  public List<@Nullable String> names() {
+    List<@Nullable String> names = new ArrayList<>();
+    for (List<Token> part : parts()) {
+      names.add(part.size() == 1 && !part.get(0).is("()") ? unquoted(part.get(0).text()) : null);
+    }
+    return names;
+  }
+
+  public void retype(String column, String sqlType) {
+    List<Token> tokens = definition(column);
+    int end = endOfClause(tokens, 1);
+    if (mySql && end < tokens.size() && tokens.get(end).is("COLLATE")) {
+      end += 2;
+    }
+    sql.replace(tokens.get(0).end(), tokens.get(end - 1).end(), " " + sqlType);
+  }
+
+  public void dropNotNull(String column) {
+    List<Token> tokens = definition(column);
+    for (int i = 1; i + 1 < tokens.size(); i++) {
+      if (tokens.get(i).is("NOT") && tokens.get(i + 1).is("NULL")) {
+        remove(tokens, i, endOfClause(tokens, i + 2));
+        return;
+      }
+    }
+  }
+
+  public void dropDefault(String column) {
+    List<Token> tokens = definition(column);
+    for (int i = 1; i + 1 < tokens.size(); i++) {
+      if (tokens.get(i).is("DEFAULT") && !tokens.get(i - 1).is("SET")) {
+        remove(tokens, i, endOfClause(tokens, i + 2));
+        return;
+      }
+    }
+  }
+
+  @Override
+  public String toString() {
+    return sql.toString();
+  }
+
+  private void remove(List<Token> tokens, int from, int to) {
+    int first = from > 2 && tokens.get(from - 2).is("CONSTRAINT") ? from - 2 : from;
+    sql.delete(tokens.get(first).start(), tokens.get(to - 1).end());
+  }
+
+  private static int endOfClause(List<Token> tokens, int from) {
+    int end = from;
+    while (end < tokens.size()
+        && !tokens.get(end).startsConstraint()
+        && !startsOnUpdate(tokens, end)) {
+      end++;
+    }
+    return end;
+  }
+
+  private static boolean startsOnUpdate(List<Token> tokens, int at) {
+    return at + 1 < tokens.size() && tokens.get(at).is("ON") && tokens.get(at + 1).is("UPDATE");
+  }
+
+  /** The tokens of one column's definition, its name first. */
+  private List<Token> definition(String column) {
+    return parts().stream()
+        .filter(tokens -> unquoted(tokens.get(0).text()).equalsIgnoreCase(column))
+        .findFirst()
+        .orElseThrow(() -> new IllegalArgumentException("The table has no column " + column));
+  }
+
+  /** What stands between the commas of the statement's first parentheses. */
+  private List<List<Token>> parts() {
+    List<List<Token>> parts = new ArrayList<>();
+    List<Token> tokens = new ArrayList<>();
+    int depth = 0;
+    int groupStart = 0;
+    for (Matcher match = (mySql ? MYSQL_TOKEN : TOKEN).matcher(sql); match.find(); ) {
+      String text = match.group();
+      if (depth == 1 && (text.equals(",") || text.equals(")"))) {
+        parts.add(List.copyOf(tokens));
+        tokens.clear();
+        if (text.equals(")")) {
+          break;
+        }
+      } else if (text.equals("(")) {
+        groupStart = ++depth == 2 ? match.start() : groupStart;
+      } else if (text.equals(")")) {
+        if (--depth == 1) {
+          tokens.add(new Token("()", groupStart, match.end()));
+        }
+      } else if (depth == 1 && !text.startsWith("--") && !text.startsWith("/*")) {
+        tokens.add(new Token(text, match.start(), match.end()));
+      }
+    }
+    return parts;
+  }
+
+  private static String unquoted(String name) {
+    String quote = name.substring(0, 1);
+    if (!"\"`'[".contains(quote)) {
+      return name;
+    }
+    String inner = name.substring(1, name.length() - 1);
+    return quote.equals("[") ? inner : inner.replace(quote + quote, quote);
+  }
+}

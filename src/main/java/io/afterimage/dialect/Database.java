@@ -1,0 +1,98 @@
+package io.afterimage.dialect;
+
+import io.afterimage.error.OperatorException;
+import io.afterimage.sql.Cache;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import io.afterimage.types.Type;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.util.Properties;
+
+/** A dialect, with what only this package needs of it. */
+public interface Database extends Dialect {
+  /** How long a statement waits for a lock before it fails as {@code ErrorKind.TRANSIENT}. */
+  Duration LOCK_TIMEOUT = Duration.ofSeconds(30);
+
+  Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+
+  /** The {@link Watchdog}'s patience, unless the URL sets the driver's socket timeout. */
+  Duration SOCKET_TIMEOUT = Duration.ofMinutes(2);
+
+  /** How long the server lets the session of a dead worker hold its locks. */
+  Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
+
+  TypeTable types();
+
+  /** Refuses a URL of this database that must not reach its driver. */
+  default void check(String url) {}
+
+  /** Connects and sets the session up. The properties hold the user and the password. */
+  Session open(Driver driver, Properties properties, ConnectionOptions options) throws SQLException;
+
+  @Override
+  default String quote(String identifier) {
+    return '"' + identifier.replace("\"", "\"\"") + '"';
+  }
+
+  @Override
+  default String quote(TableName table) {
+    return (table.schema() == null ? "" : quote(table.schema()) + ".") + quote(table.name());
+  }
+
+  @Override
+  default SqlColumn column(String name, Type type, boolean indexed) {
+    return new SqlColumn(name, type, types().sqlType(type, indexed));
+  }
+
+  @Override
+  default boolean transactionalDdl() {
+    return true;
+  }
+
+  /** Connects, and closes the connection again if no session can be made of it. */
+  static Session connect(
+      Driver driver,
+      String url,
+      Properties properties,
+      Cache.Maker<Connection, Session, SQLException> setUp)
+      throws SQLException {
+    Connection connection = driver.connect(url, properties);
+    if (connection == null) {
+      throw new OperatorException("The driver cannot read connection.url. Check its form.");
+    }
+    try {
+      return setUp.make(connection);
+    } catch (SQLException | RuntimeException e) {
+      try (connection) {
+        throw e;
+      }
+    }
+  }
+
+  /** Runs statements whose results do not matter. */
+  static void run(Connection connection, String... statements) throws SQLException {
+    for (String sql : statements) {
+      try (Statement statement = connection.createStatement()) {
+        statement.setEscapeProcessing(false);
+        statement.execute(sql);
+      }
+    }
+  }
+
+  /** The first value of a query's only row, or 0 for NULL. */
+  static long number(Connection connection, String sql) throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet result = statement.executeQuery(sql)) {
+      result.next();
+      return result.getLong(1);
+    }
+  }
+}

@@ -1,0 +1,118 @@
+package io.afterimage.dialect;
+
+import io.afterimage.sql.Alteration;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.NewColumn;
+import io.afterimage.sql.TableName;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Changes tables where ALTER can do little more than add a column: by making them again. */
+public abstract class EmbeddedDdl extends StandardDdl {
+  protected EmbeddedDdl(JdbcSession session) {
+    super(session);
+  }
+
+  /** The statements that made the table: its own first, then those of its indexes and triggers. */
+  protected abstract List<String> source(TableName table) throws SQLException;
+
+  /** The SQL that gives a column's old value in its new type; the value itself if it stays. */
+  protected abstract String converted(String value, Alteration.Retype retype);
+
+  /** The statements that add a column, keeping its default or only filling it with it. */
+  protected abstract List<String> add(TableName table, NewColumn column, boolean keepDefault);
+
+  @Override
+  public final List<String> alter(ExistingTable table, List<Alteration> changes)
+      throws SQLException {
+    Map<String, NewColumn> added = new LinkedHashMap<>();
+    Set<String> filledOnly = new HashSet<>();
+    List<Alteration> others = new ArrayList<>();
+    for (Alteration change : changes) {
+      if (change instanceof Alteration.Add add) {
+        added.put(add.column().column().name(), add.column());
+      } else if (change instanceof Alteration.DropDefault drop
+          && added.containsKey(drop.column())) {
+        filledOnly.add(drop.column());
+      } else if (!(change instanceof Alteration.Retype retype) || hasEffect(retype)) {
+        others.add(change);
+      }
+    }
+    List<String> statements =
+        new ArrayList<>(others.isEmpty() ? List.of() : rebuild(table, others));
+    added.entrySet().stream()
+        .flatMap(
+            each ->
+                add(table.name(), each.getValue(), !filledOnly.contains(each.getKey())).stream())
+        // DuckDB cannot alter a table whose rows the transaction has updated.
+        .sorted(Comparator.comparing(sql -> sql.startsWith("UPDATE")))
+        .forEachOrdered(statements::add);
+    return statements;
+  }
+
+  /** Adds a column with no default, and gives the rows that exist its value. */
+  protected final List<String> addAndFill(TableName table, NewColumn column, String value) {
+    return List.of(
+        "ALTER TABLE "
+            + quote(table)
+            + " ADD COLUMN "
+            + definition(new NewColumn(column.column(), true, null)),
+        "UPDATE " + quote(table) + " SET " + quote(column.column().name()) + " = " + value);
+  }
+
+  private boolean hasEffect(Alteration.Retype retype) {
+    return !retype.from().sqlType().equals(retype.to().sqlType())
+        || !converted("x", retype).equals("x");
+  }
+
+  /** The rows wait in a copy. Renaming a table instead would drag views and foreign keys along. */
+  private List<String> rebuild(ExistingTable table, List<Alteration> changes) throws SQLException {
+    List<String> source = source(table.name());
+    if (source.isEmpty()) {
+      source = plannedSource(table);
+    }
+    CreateTableText create = new CreateTableText(source.get(0));
+    Map<String, String> values = new LinkedHashMap<>();
+    table.columns().stream()
+        .filter(column -> !column.generated())
+        .forEach(column -> values.put(quote(column.name()), quote(column.name())));
+    for (Alteration change : changes) {
+      if (change instanceof Alteration.Retype retype) {
+        create.retype(retype.from().name(), retype.to().sqlType());
+        values.computeIfPresent(
+            quote(retype.from().name()), (name, value) -> converted(value, retype));
+      } else if (change instanceof Alteration.DropNotNull drop) {
+        create.dropNotNull(drop.column());
+      } else if (change instanceof Alteration.DropDefault drop) {
+        create.dropDefault(drop.column());
+      }
+    }
+    String name = quote(table.name());
+    String copy = quote(new TableName(table.name().schema(), "afterimage_retyping"));
+    List<String> statements = new ArrayList<>();
+    statements.add("CREATE TABLE " + copy + " AS SELECT * FROM " + name);
+    statements.add("DROP TABLE " + name);
+    statements.add(create.toString());
+    statements.add(
+        "INSERT INTO "
+            + name
+            + " ("
+            + String.join(", ", values.keySet())
+            + ") SELECT "
+            + String.join(", ", values.values())
+            + " FROM "
+            + copy);
+    statements.add("DROP TABLE " + copy);
+    source.stream()
+        .skip(1)
+        .filter(sql -> !(changesAType(changes) && sql.startsWith("CREATE INDEX \"" + ROW_INDEX)))
+        .forEach(statements::add);
+    return statements;
+  }
+}

@@ -1,0 +1,370 @@
+package io.afterimage.dialect;
+
+import static io.afterimage.dialect.BoundTable.all;
+import static io.afterimage.dialect.BoundTable.list;
+
+import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.sql.Cache;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.text.Log;
+import io.afterimage.types.Row;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.StringJoiner;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** What all sessions do alike: transactions and single statements. Each adds its bulk paths. */
+public abstract class JdbcSession implements Session {
+  private static final Log LOG = Log.of(JdbcSession.class);
+
+  private static final int MOST_FETCHED = 1000;
+  private static final long FETCHED_BYTES = 8 << 20;
+
+  private enum State {
+    IDLE,
+    WRITING,
+    SNAPSHOT
+  }
+
+  private final Database database;
+  private final Connection connection;
+  private final ZoneId zone;
+  private final Cache<SqlTable, BoundTable> tables = new Cache<>(2048);
+  private final Cache<SqlColumn, ColumnCodec> codecs = new Cache<>(4096);
+  private State state = State.IDLE;
+
+  protected JdbcSession(Database database, Connection connection, ZoneId zone) {
+    this.database = database;
+    this.connection = connection;
+    this.zone = zone;
+  }
+
+  @Override
+  public final Database dialect() {
+    return database;
+  }
+
+  @Override
+  public final Connection connection() {
+    return connection;
+  }
+
+  final ZoneId zone() {
+    return zone;
+  }
+
+  @Override
+  public final void begin() throws SQLException {
+    if (state == State.SNAPSHOT) {
+      rollback();
+    }
+    writing();
+  }
+
+  @Override
+  public final void beginSnapshot() throws SQLException {
+    if (state == State.WRITING) {
+      throw new IllegalStateException("A transaction that writes is still open");
+    }
+    rollback();
+    state = State.SNAPSHOT;
+    startSnapshot();
+  }
+
+  @Override
+  public final void commit() throws SQLException {
+    end(true);
+    state = State.IDLE;
+  }
+
+  @Override
+  public final void rollback() throws SQLException {
+    state = State.IDLE;
+    end(false);
+  }
+
+  /** Makes the present transaction one that writes, unless it is a snapshot. */
+  protected final void writing() throws SQLException {
+    if (state == State.IDLE) {
+      startWriting();
+      state = State.WRITING;
+    }
+  }
+
+  protected void startWriting() throws SQLException {}
+
+  protected abstract void startSnapshot() throws SQLException;
+
+  protected void end(boolean commit) throws SQLException {
+    if (commit) {
+      connection.commit();
+    } else {
+      connection.rollback();
+    }
+  }
+
+  @Override
+  public SessionLocks locks() {
+    return new SessionLocks(this);
+  }
+
+  protected final BoundTable bound(SqlTable table) {
+    return tables.get(table, unused -> new BoundTable(database, zone, table));
+  }
+
+  @Override
+  public final @Nullable Object asStored(SqlColumn column, @Nullable Object value) {
+    return codec(column).asStored(value);
+  }
+
+  final ColumnCodec codec(SqlColumn column) {
+    return codecs.get(
+        column, unused -> new ColumnCodec(database.types(), zone, null, column, false));
+  }
+
+  /** Prepares a statement that a caller worded. */
+  protected PreparedStatement prepare(String sql) throws SQLException {
+    return connection.prepareStatement(sql);
+  }
+
+  /** As {@link #prepare}, for a statement that should use an index whatever the statistics say. */
+  protected PreparedStatement prepareByIndex(String sql) throws SQLException {
+    return prepare(sql);
+  }
+
+  /** Reads one row of a query about the database's own catalogue. */
+  @FunctionalInterface
+  public interface RowReader<T> {
+    T read(ResultSet row) throws SQLException;
+  }
+
+  public final <T> List<T> ask(String sql, RowReader<T> reader, @Nullable String... parameters)
+      throws SQLException {
+    try (PreparedStatement statement = prepare(sql)) {
+      for (int i = 0; i < parameters.length; i++) {
+        statement.setString(i + 1, parameters[i]);
+      }
+      List<T> rows = new ArrayList<>();
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          rows.add(reader.read(result));
+        }
+      }
+      return rows;
+    }
+  }
+
+  /** The number of rows to fetch first when a result is streamed, and their weight is unknown. */
+  protected int fetchSize() {
+    return 10;
+  }
+
+  @Override
+  public final String selectList(@Nullable String alias, List<SqlColumn> columns) {
+    String prefix = alias == null ? "" : alias + ".";
+    return columns.stream()
+        .map(column -> codec(column).select(prefix + database.quote(column.name())))
+        .collect(Collectors.joining(", "));
+  }
+
+  @Override
+  public final String marker(SqlColumn column) {
+    return codec(column).marker();
+  }
+
+  @Override
+  public final List<Row> query(
+      String sql, List<SqlColumn> results, List<SqlColumn> parameters, Row values)
+      throws SQLException {
+    List<Row> rows = new ArrayList<>();
+    fetch(sql, results, parameters, values, 0, rows::add);
+    return rows;
+  }
+
+  @Override
+  public final void stream(
+      String sql, List<SqlColumn> results, List<SqlColumn> parameters, Row values, Consumer<Row> to)
+      throws SQLException {
+    fetch(sql, results, parameters, values, fetchSize(), to);
+  }
+
+  private void fetch(
+      String sql,
+      List<SqlColumn> results,
+      List<SqlColumn> parameters,
+      Row values,
+      int fetchSize,
+      Consumer<Row> to)
+      throws SQLException {
+    ColumnCodec[] readers = results.stream().map(this::codec).toArray(ColumnCodec[]::new);
+    try (PreparedStatement statement = prepare(sql)) {
+      statement.setFetchSize(fetchSize);
+      bind(statement, parameters, values);
+      try (ResultSet result = statement.executeQuery()) {
+        long heaviest = 0;
+        while (result.next()) {
+          @Nullable Object[] cells = new Object[readers.length];
+          for (int i = 0; i < cells.length; i++) {
+            cells[i] = readers[i].read(result, i + 1);
+          }
+          Row row = new Row(cells);
+          if (fetchSize > 0 && row.weight() > heaviest) {
+            heaviest = row.weight();
+            result.setFetchSize((int) Math.min(MOST_FETCHED, 1 + FETCHED_BYTES / heaviest));
+          }
+          to.accept(row);
+        }
+      }
+    }
+  }
+
+  @Override
+  public final long execute(String sql, List<SqlColumn> parameters, Row values)
+      throws SQLException {
+    writing();
+    try (PreparedStatement statement = prepare(sql)) {
+      bind(statement, parameters, values);
+      return statement.execute() ? 0 : Math.max(0, statement.getUpdateCount());
+    }
+  }
+
+  private void bind(PreparedStatement statement, List<SqlColumn> parameters, Row values)
+      throws SQLException {
+    for (int i = 0; i < parameters.size(); i++) {
+      codec(parameters.get(i)).bind(statement, i + 1, values.get(i));
+    }
+  }
+
+  @Override
+  public final int deleteCopies(SqlTable table, Row row, int copies) throws SQLException {
+    BoundTable bound = bound(table);
+    List<Object> values = new ArrayList<>();
+    StringJoiner where = new StringJoiner(" AND ");
+    for (Field field : bound.columns()) {
+      Object value = field.encode(row);
+      List<String> conditions = value == null ? isNull(field) : isIdentical(field);
+      conditions.forEach(where::add);
+      if (value != null) {
+        values.addAll(Collections.nCopies(conditions.size(), value));
+      }
+    }
+    writing();
+    try (PreparedStatement statement =
+        prepareByIndex(deleteAtMost(bound.name(), where.toString(), copies))) {
+      for (int i = 0; i < values.size(); i++) {
+        ColumnCodec.bindEncoded(statement, i + 1, values.get(i));
+      }
+      return statement.executeUpdate();
+    }
+  }
+
+  /**
+   * The conditions, each with one parameter, that the column holds just that value. One of them
+   * lets a {@code Ddl.ROW_INDEX} find it.
+   */
+  protected List<String> isIdentical(Field field) {
+    return List.of(BoundTable.equalsMarker(field));
+  }
+
+  /** As {@link #isIdentical}, for NULL and with no parameter. */
+  protected List<String> isNull(Field field) {
+    return List.of(field.name() + " IS NULL");
+  }
+
+  protected String deleteAtMost(String table, String where, int rows) {
+    return "DELETE FROM %1$s WHERE rowid IN (SELECT rowid FROM %1$s WHERE %2$s LIMIT %3$s)"
+        .formatted(table, where, rows);
+  }
+
+  @Override
+  public final List<Row> page(SqlTable table, @Nullable Row afterKey, int limit)
+      throws SQLException {
+    BoundTable bound = bound(table);
+    List<Field> parameters = new ArrayList<>();
+    String sql =
+        "SELECT "
+            + bound.selectList()
+            + " FROM "
+            + bound.name()
+            + " t WHERE "
+            + all(bound.key(), field -> "t." + field.name() + " IS NOT NULL")
+            + (afterKey == null ? "" : " AND " + isAfter(bound.key(), parameters))
+            + " ORDER BY "
+            + list(bound.key(), this::sortable)
+            + " LIMIT "
+            + limit;
+    try (PreparedStatement statement = prepare(sql)) {
+      for (int i = 0; afterKey != null && i < parameters.size(); i++) {
+        ColumnCodec.bindEncoded(statement, i + 1, parameters.get(i).encode(afterKey));
+      }
+      List<Row> rows = new ArrayList<>();
+      try (ResultSet result = statement.executeQuery()) {
+        while (result.next()) {
+          rows.add(bound.read(result));
+        }
+      }
+      return rows;
+    }
+  }
+
+  /** The column of the table {@code t}, in a form that sorts as it compares. */
+  protected String sortable(Field field) {
+    return "t." + field.name();
+  }
+
+  /** The condition that a row's key follows a given one. Adds the fields that it takes to bind. */
+  protected String isAfter(List<Field> key, List<Field> parameters) {
+    parameters.addAll(key);
+    return "("
+        + list(key, this::sortable)
+        + ") > ("
+        + list(key, field -> field.codec().marker())
+        + ")";
+  }
+
+  /** As {@link #isAfter}, for databases that make poor use of a comparison of rows. */
+  protected final String isAfterByColumn(List<Field> key, List<Field> parameters) {
+    Field first = key.get(0);
+    String greater = sortable(first) + " > " + first.codec().marker();
+    parameters.add(first);
+    if (key.size() == 1) {
+      return greater;
+    }
+    parameters.add(first);
+    return "("
+        + greater
+        + " OR "
+        + sortable(first)
+        + " = "
+        + first.codec().marker()
+        + " AND "
+        + isAfterByColumn(key.subList(1, key.size()), parameters)
+        + ")";
+  }
+
+  @Override
+  public void close() {
+    disconnect();
+  }
+
+  /** Rolls back and closes, and says whether the connection worked to the end. */
+  final boolean disconnect() {
+    try (connection) {
+      rollback();
+      return !connection.isClosed();
+    } catch (SQLException e) {
+      LOG.debug("The connection did not close cleanly: {}", database.describe(e));
+      return false;
+    }
+  }
+}

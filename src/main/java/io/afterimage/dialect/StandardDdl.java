@@ -1,0 +1,355 @@
+package io.afterimage.dialect;
+
+import io.afterimage.dialect.JdbcSession.RowReader;
+import io.afterimage.sql.Alteration;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.ExistingColumn;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.NewColumn;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import io.afterimage.types.Conversion;
+import io.afterimage.types.ExactNumbers;
+import io.afterimage.types.Type;
+import java.math.BigDecimal;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The statements that all databases word alike. */
+public abstract class StandardDdl implements Ddl {
+  /** As many as any database takes, and enough to tell rows apart. */
+  private static final int MOST_INDEX_COLUMNS = 16;
+
+  private final JdbcSession session;
+
+  protected StandardDdl(JdbcSession session) {
+    this.session = session;
+  }
+
+  /** The tables or views whose names match but for letter case, or just the one that matches. */
+  protected abstract List<TableName> candidates(TableName name, boolean views) throws SQLException;
+
+  /**
+   * Describes a table that exists. The name's schema is set, and {@code shown} is how to name it.
+   */
+  protected abstract ExistingTable describe(TableName table, TableName shown) throws SQLException;
+
+  /** A literal for what a codec encoded, other than a number. */
+  protected abstract String literal(Object encoded);
+
+  @Override
+  public final Optional<ExistingTable> inspect(TableName wanted) throws SQLException {
+    TableName table = find(wanted).orElse(null);
+    if (table == null) {
+      return Optional.empty();
+    }
+    TableName shown = wanted.schema() == null ? new TableName(null, table.name()) : table;
+    try {
+      return Optional.of(describe(table, shown));
+    } catch (SQLException e) {
+      throw session.dialect().isLockTimeout(e)
+          ? session.locks().blockedByWriters("Table " + shown + " cannot be read", table)
+          : e;
+    }
+  }
+
+  @Override
+  public final boolean exists(TableName table) throws SQLException {
+    return find(table).isPresent();
+  }
+
+  private Optional<TableName> find(TableName wanted) throws SQLException {
+    List<TableName> found = candidates(wanted, false);
+    List<TableName> exact =
+        found.stream().filter(table -> table.name().equals(wanted.name())).toList();
+    if (exact.isEmpty() && found.size() != 1) {
+      return Optional.empty();
+    }
+    return exact.stream()
+        .filter(wanted::equals)
+        .findFirst()
+        .or(() -> (exact.isEmpty() ? found : exact).stream().findFirst());
+  }
+
+  @Override
+  public final boolean viewExists(TableName view) throws SQLException {
+    return candidates(view, true).stream()
+        .anyMatch(found -> !caseSensitive() || found.name().equals(view.name()));
+  }
+
+  @Override
+  public final boolean accepts(String sqlType, Type type) {
+    return Conversion.between(type, types().held(sqlType, type), session.zone()) != null;
+  }
+
+  @Override
+  public List<String> createTable(
+      TableName table, List<NewColumn> columns, List<SqlColumn> primaryKey) {
+    StringJoiner parts =
+        new StringJoiner(
+            ",\n  ", "CREATE TABLE " + quote(table) + " (\n  ", "\n)" + tableOptions());
+    columns.forEach(column -> parts.add(definition(column)));
+    if (!primaryKey.isEmpty()) {
+      parts.add("PRIMARY KEY (" + names(primaryKey) + ")");
+    }
+    return List.of(parts.toString());
+  }
+
+  protected String tableOptions() {
+    return "";
+  }
+
+  @Override
+  public String createIndex(String name, TableName table, List<SqlColumn> columns, boolean unique) {
+    return "CREATE "
+        + (unique ? "UNIQUE " : "")
+        + "INDEX "
+        + quote(name)
+        + " ON "
+        + quote(table)
+        + " ("
+        + names(columns)
+        + ")";
+  }
+
+  /** Whether a {@link #ROW_INDEX} can hold the column. */
+  protected abstract boolean isSearchable(SqlColumn column);
+
+  @Override
+  public final List<SqlColumn> rowIndexColumns(List<SqlColumn> columns) {
+    return columns.stream().filter(this::isSearchable).limit(MOST_INDEX_COLUMNS).toList();
+  }
+
+  @Override
+  public final String createRowIndex(String name, TableName table, List<SqlColumn> columns) {
+    return "CREATE INDEX %s ON %s (%s)"
+        .formatted(quote(name), quote(table), rowIndexParts(columns));
+  }
+
+  protected String rowIndexParts(List<SqlColumn> columns) {
+    return names(columns);
+  }
+
+  @Override
+  public final List<String> dropRowIndexes(TableName table) throws SQLException {
+    return rowIndexes(table).stream().map(index -> dropIndex(index, table)).toList();
+  }
+
+  protected String dropIndex(String name, TableName table) {
+    return "DROP INDEX " + quote(new TableName(table.schema(), name));
+  }
+
+  protected static boolean changesAType(List<Alteration> changes) {
+    return changes.stream()
+        .anyMatch(
+            c -> c instanceof Alteration.Retype r && !r.from().sqlType().equals(r.to().sqlType()));
+  }
+
+  @Override
+  public List<String> renameColumns(ExistingTable table, Map<String, String> names)
+      throws SQLException {
+    String start = "ALTER TABLE " + quote(table.name()) + " RENAME COLUMN ";
+    return names.entrySet().stream()
+        .map(name -> start + quote(name.getKey()) + " TO " + quote(name.getValue()))
+        .toList();
+  }
+
+  @Override
+  public List<String> renameTable(ExistingTable table, String newName) throws SQLException {
+    return List.of(
+        "ALTER TABLE "
+            + quote(table.name())
+            + " RENAME TO "
+            + renamed(new TableName(table.name().schema(), newName)));
+  }
+
+  /** How RENAME TO spells a table's new name. */
+  protected String renamed(TableName table) {
+    return quote(table.name());
+  }
+
+  @Override
+  public final String createView(TableName view, String query) {
+    return "CREATE VIEW " + quote(view) + " AS " + query;
+  }
+
+  @Override
+  public final String dropView(TableName view) {
+    return "DROP VIEW IF EXISTS " + quote(view);
+  }
+
+  @Override
+  public String fold(String identifier) {
+    return identifier;
+  }
+
+  @Override
+  public boolean caseSensitive() {
+    return false;
+  }
+
+  @Override
+  public boolean fits(String identifier) {
+    return !identifier.isEmpty() && identifier.indexOf('\0') < 0;
+  }
+
+  @Override
+  public String rowLock() {
+    return "";
+  }
+
+  @Override
+  public final <T> T exclusively(Work<T> work) throws SQLException {
+    return session.locks().exclusively(work);
+  }
+
+  /** What would make a table that nobody has made yet, for statements that are only shown. */
+  protected final List<String> plannedSource(ExistingTable table) {
+    Function<List<String>, List<SqlColumn>> named =
+        names ->
+            names.stream()
+                .map(name -> table.column(name).orElseThrow())
+                .map(column -> column.as(column.type()))
+                .toList();
+    List<NewColumn> columns =
+        table.columns().stream()
+            .map(column -> new NewColumn(column.as(column.type()), column.nullable(), null))
+            .toList();
+    List<String> source =
+        new ArrayList<>(createTable(table.name(), columns, named.apply(table.primaryKey())));
+    for (List<String> index : table.uniqueIndexes()) {
+      source.add(
+          createIndex(
+              table.name().name() + "_key" + source.size(),
+              table.name(),
+              named.apply(index),
+              true));
+    }
+    return source;
+  }
+
+  protected final String definition(NewColumn column) {
+    String value = defaultOf(column);
+    return quote(column.column().name())
+        + " "
+        + column.column().sqlType()
+        + (column.nullable() ? "" : " NOT NULL")
+        + (value == null ? "" : " DEFAULT " + value);
+  }
+
+  /** The SQL of the column's default, or null for none. */
+  protected @Nullable String defaultOf(NewColumn column) {
+    Object value = column.defaultValue();
+    String literal = value == null ? "NULL" : literal(column.column(), value);
+    return literal.equals("NULL") ? null : literal;
+  }
+
+  @Override
+  public String literal(SqlColumn column, Object value) {
+    Object encoded = codec(column).encode(value);
+    if (encoded instanceof BigDecimal number) {
+      return number.toPlainString();
+    }
+    if (encoded instanceof Number && ExactNumbers.isFinite(encoded)) {
+      return encoded.toString();
+    }
+    return encoded == null ? "NULL" : literal(encoded);
+  }
+
+  protected final ExistingColumn column(
+      String name,
+      String sqlType,
+      boolean nullable,
+      @Nullable String defaultSql,
+      boolean generated) {
+    return new ExistingColumn(
+        name, sqlType, types().held(sqlType), nullable, defaultSql, generated);
+  }
+
+  protected final <T> List<T> ask(String sql, RowReader<T> reader, @Nullable String... parameters)
+      throws SQLException {
+    return session.ask(sql, reader, parameters);
+  }
+
+  /** One column of a unique index; the name is null where the index computes it. */
+  public record IndexPart(String index, boolean primary, @Nullable String column) {
+    public static IndexPart read(ResultSet row) throws SQLException {
+      return new IndexPart(row.getString(1), row.getBoolean(2), row.getString(3));
+    }
+  }
+
+  public static TableName tableName(ResultSet row) throws SQLException {
+    return new TableName(row.getString(1), row.getString(2));
+  }
+
+  /** Puts a table together from its index parts, which come in the order of their indexes. */
+  protected static ExistingTable table(
+      TableName table,
+      TableName shown,
+      List<ExistingColumn> columns,
+      List<IndexPart> parts,
+      List<TableName> parents) {
+    List<String> primaryKey = new ArrayList<>();
+    Map<String, List<String>> unique = new LinkedHashMap<>();
+    Set<String> computed = new HashSet<>();
+    for (IndexPart part : parts) {
+      if (part.column() == null) {
+        computed.add(part.index());
+      } else {
+        (part.primary()
+                ? primaryKey
+                : unique.computeIfAbsent(part.index(), unused -> new ArrayList<>()))
+            .add(part.column());
+      }
+    }
+    unique.keySet().removeAll(computed);
+    return new ExistingTable(
+        shown,
+        columns,
+        primaryKey,
+        List.copyOf(unique.values()),
+        parents.stream()
+            .map(
+                parent ->
+                    Objects.equals(parent.schema(), table.schema())
+                        ? new TableName(shown.schema(), parent.name())
+                        : parent)
+            .collect(Collectors.toUnmodifiableSet()));
+  }
+
+  protected static String quoted(String text) {
+    return "'" + text.replace("'", "''") + "'";
+  }
+
+  final ColumnCodec codec(SqlColumn column) {
+    return session.codec(column);
+  }
+
+  protected final TypeTable types() {
+    return session.dialect().types();
+  }
+
+  protected final String quote(String identifier) {
+    return session.dialect().quote(identifier);
+  }
+
+  protected final String quote(TableName table) {
+    return session.dialect().quote(table);
+  }
+
+  final String names(List<SqlColumn> columns) {
+    return columns.stream().map(column -> quote(column.name())).collect(Collectors.joining(", "));
+  }
+}

@@ -1,0 +1,45 @@
+package io.afterimage.dialect;
+
+import io.afterimage.types.Type;
+import org.jspecify.annotations.Nullable;
+
+/** One database's types: which to create for a value, what each holds, and how values pass. */
+public interface TypeTable {
+  /** The most fractional digits of a second that a database's own time types keep. */
+  int MICROSECONDS = 6;
+
+  String sqlType(Type type, boolean indexed);
+
+  /** The widest type whose values a column holds. */
+  Type held(String sqlType);
+
+  /** The type in which such values are stored in the column. */
+  default Type held(String sqlType, Type values) {
+    return held(sqlType);
+  }
+
+  ColumnMapping mapping(Type held, String sqlType);
+
+  /** Whether this is a time that only text can keep, being finer than microseconds. */
+  static boolean isTooFine(Type type) {
+    return switch (type.kind()) {
+      case TIME, TIME_TZ, TIMESTAMP, TIMESTAMP_TZ, ELAPSED -> type.precision() > MICROSECONDS;
+      default -> false;
+    };
+  }
+
+  /** The decimal type with a bounded precision that holds this one, or null if none can. */
+  static @Nullable Type fixedPoint(Type type, int mostDigits, int mostPlaces) {
+    if (type.scale() == Type.ANY) {
+      return null;
+    }
+    int indexes = Math.max(type.scale(), 0);
+    int digits =
+        type.precision() == Type.ANY
+            ? mostDigits
+            : Math.max(type.precision() - type.scale(), 0) + indexes;
+    return digits > mostDigits || indexes > mostPlaces
+        ? null
+        : Type.decimal(Math.max(digits, 1), indexes);
+  }
+}

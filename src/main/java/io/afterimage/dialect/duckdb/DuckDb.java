@@ -1,0 +1,109 @@
+package io.afterimage.dialect.duckdb;
+
+import io.afterimage.dialect.Database;
+import io.afterimage.dialect.DatabaseFile;
+import io.afterimage.dialect.TypeTable;
+import io.afterimage.sql.BlockedException;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.Secrets;
+import io.afterimage.sql.Session;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Locale;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** DuckDB. Its driver is not bundled, so only {@link DuckDbStage} names the driver's classes. */
+public final class DuckDb implements Database {
+  private static final Pattern ERROR = Pattern.compile("\\b([A-Z][\\w ]*?) Error: (.*)");
+
+  /** Held to open or close a connection: an open fails while the file's last connection closes. */
+  static final Object DOOR = new Object();
+
+  private final TypeTable types = new DuckDbTypes();
+
+  @Override
+  public String name() {
+    return "DuckDB";
+  }
+
+  @Override
+  public TypeTable types() {
+    return types;
+  }
+
+  @Override
+  public Session open(Driver driver, Properties credentials, ConnectionOptions options)
+      throws SQLException {
+    String location = options.url().replaceFirst("^jdbc:duckdb:", "").replaceFirst(";.*", "");
+    DatabaseFile file = DatabaseFile.at(location, options.mayCreate());
+    // Any property would bar connections to the file that do not repeat it.
+    synchronized (DOOR) {
+      return Database.connect(
+          driver,
+          options.url(),
+          new Properties(),
+          connection -> new DuckDbSession(this, connection, options.timeZone(), file));
+    }
+  }
+
+  @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error instanceof BlockedException
+        || String.valueOf(error.getMessage()).contains("Could not set lock on file");
+  }
+
+  @Override
+  public ErrorKind classify(SQLException error) {
+    if ("40001".equals(error.getSQLState())) {
+      return ErrorKind.TRANSIENT;
+    }
+    Matcher found = find(error);
+    if (found == null) {
+      return ErrorKind.FATAL;
+    }
+    String text = found.group(2).toLowerCase(Locale.ROOT);
+    boolean keyed =
+        text.matches(
+            "(failed to commit: )?(duplicate key|violates foreign key|primary key or unique).*");
+    return switch (found.group(1)) {
+      case "Constraint" -> keyed ? ErrorKind.CONSTRAINT_VIOLATION : ErrorKind.DATA;
+      case "TransactionContext" -> keyed ? ErrorKind.CONSTRAINT_VIOLATION : ErrorKind.TRANSIENT;
+      case "Conversion", "Out of Range" -> ErrorKind.DATA;
+      // Among them is the lock that another process holds on the file.
+      case "IO" ->
+          text.matches(".*(not a valid|permission denied|version number).*")
+              ? ErrorKind.FATAL
+              : ErrorKind.TRANSIENT;
+      case "Out of Memory", "INTERRUPT" -> ErrorKind.TRANSIENT;
+      default -> ErrorKind.FATAL;
+    };
+  }
+
+  @Override
+  public String describe(SQLException error) {
+    Matcher found = find(error);
+    if (found == null) {
+      return Secrets.firstLine(error);
+    }
+    String text = Secrets.redact(found.group(2));
+    ErrorKind fault = classify(error);
+    boolean quotesValues =
+        (fault == ErrorKind.DATA || fault == ErrorKind.CONSTRAINT_VIOLATION)
+            && !text.matches("(NOT NULL|CHECK) .*");
+    return found.group(1)
+        + " Error: "
+        + (quotesValues ? text.replaceFirst(":? ?(['\"\\d]|-\\d).*", "") : text);
+  }
+
+  private static @Nullable Matcher find(SQLException error) {
+    String message =
+        String.valueOf(error.getMessage())
+            .replaceFirst("^[^\\n]*pending query result\\s*Error: ", "");
+    Matcher found = ERROR.matcher(message);
+    return found.find() ? found : null;
+  }
+}

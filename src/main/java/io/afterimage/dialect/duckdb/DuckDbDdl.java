@@ -1,0 +1,240 @@
+package io.afterimage.dialect.duckdb;
+
+import io.afterimage.dialect.CreateTableText;
+import io.afterimage.dialect.EmbeddedDdl;
+import io.afterimage.dialect.JdbcSession;
+import io.afterimage.dialect.JdbcSession.RowReader;
+import io.afterimage.dialect.StandardDdl;
+import io.afterimage.sql.Alteration;
+import io.afterimage.sql.ExistingColumn;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.NewColumn;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import io.afterimage.types.Conversion;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Inspects and changes DuckDB's tables. */
+public final class DuckDbDdl extends EmbeddedDdl {
+  private static final String OF_TABLE =
+      " WHERE database_name = current_database() AND schema_name = coalesce(?, current_schema()) AND table_name = ?";
+
+  private static final String CANDIDATES =
+      """
+      SELECT table_schema, table_name FROM information_schema.tables
+      WHERE table_catalog = current_database() AND table_type = ?
+        AND lower(table_schema) = lower(coalesce(?, current_schema())) AND lower(table_name) = lower(?)""";
+
+  /** An index that a statement of its own made. */
+  private record Index(String name, boolean unique, String sql) {
+    /** The column that each of its parts names, or null for one that is computed. */
+    List<@Nullable String> columns() {
+      return new CreateTableText(sql).names();
+    }
+  }
+
+  DuckDbDdl(JdbcSession session) {
+    super(session);
+  }
+
+  @Override
+  protected List<TableName> candidates(TableName name, boolean views) throws SQLException {
+    return ask(
+        CANDIDATES,
+        StandardDdl::tableName,
+        views ? "VIEW" : "BASE TABLE",
+        name.schema(),
+        name.name());
+  }
+
+  @Override
+  protected ExistingTable describe(TableName table, TableName shown) throws SQLException {
+    CreateTableText create = new CreateTableText(source(table).get(0));
+    List<ExistingColumn> columns =
+        about(
+            table,
+            "SELECT column_name, data_type, is_nullable, column_default FROM duckdb_columns()",
+            " ORDER BY column_index",
+            row ->
+                column(
+                    row.getString(1),
+                    row.getString(2),
+                    row.getBoolean(3),
+                    row.getString(4),
+                    create.isGenerated(row.getString(1))));
+    List<IndexPart> parts =
+        about(
+            table,
+            "SELECT constraint_index, constraint_type = 'PRIMARY KEY', unnest(constraint_column_names) FROM duckdb_constraints()",
+            " AND constraint_type IN ('PRIMARY KEY', 'UNIQUE')",
+            IndexPart::read);
+    for (Index index : indexes(table)) {
+      if (index.unique()) {
+        index
+            .columns()
+            .forEach(column -> parts.add(new IndexPart("named " + index.name(), false, column)));
+      }
+    }
+    return table(
+        table,
+        shown,
+        columns,
+        parts,
+        about(
+            table,
+            "SELECT schema_name, referenced_table FROM duckdb_constraints()",
+            " AND constraint_type = 'FOREIGN KEY'",
+            StandardDdl::tableName));
+  }
+
+  /** DuckDB scans even where several columns have an index, which would only slow writes. */
+  @Override
+  protected boolean isSearchable(SqlColumn column) {
+    return false;
+  }
+
+  @Override
+  public List<String> rowIndexes(TableName table) {
+    return List.of();
+  }
+
+  private List<Index> indexes(TableName table) throws SQLException {
+    return about(
+        table,
+        "SELECT index_name, is_unique, sql FROM duckdb_indexes()",
+        "",
+        row -> new Index(row.getString(1), row.getBoolean(2), row.getString(3)));
+  }
+
+  private <T> List<T> about(TableName table, String select, String ending, RowReader<T> reader)
+      throws SQLException {
+    return ask(select + OF_TABLE + ending, reader, table.schema(), table.name());
+  }
+
+  /** Only the statement that made the table tells of collations. */
+  @Override
+  public boolean mayMergeTexts(TableName table, SqlColumn column) throws SQLException {
+    return source(table).stream().anyMatch(sql -> sql.contains(" COLLATE "));
+  }
+
+  @Override
+  protected List<String> source(TableName table) throws SQLException {
+    List<String> source =
+        about(table, "SELECT sql FROM duckdb_tables()", "", row -> row.getString(1));
+    indexes(table).forEach(index -> source.add(index.sql()));
+    return source.stream().map(sql -> sql.replaceFirst(";\\s*$", "")).toList();
+  }
+
+  /** Old values must come out as {@link Values#convert} gives new ones, above all in keys. */
+  @Override
+  protected String converted(String value, Alteration.Retype retype) {
+    Type from = retype.from().type();
+    Type to = retype.to().type();
+    Kind held = types().held(retype.from().sqlType()).kind();
+    Kind wanted = types().held(retype.to().sqlType()).kind();
+    String text = "CAST(" + value + " AS VARCHAR)";
+    if (to.kind() == Kind.DECIMAL
+        && to.scale() == Type.ANY
+        && from.kind() != Kind.BOOLEAN
+        && !Conversion.isText(held)) {
+      return "regexp_replace(" + spelt(text) + ", '[.]0+$|([.][0-9]*[1-9])0+$', '\\1')";
+    }
+    if (held == Kind.BOOLEAN && !Conversion.isText(to.kind())) {
+      return "CAST(CAST(" + value + " AS INTEGER) AS VARCHAR)";
+    }
+    if (from.kind() == Kind.DATE && to.kind() == Kind.TIMESTAMP) {
+      return "CAST(" + value + " AS TIMESTAMP)";
+    }
+    if (!Conversion.isText(wanted)) {
+      return held == Kind.TIME && wanted == Kind.INTERVAL ? text : value;
+    }
+    return switch (held) {
+      case FLOAT32, FLOAT64 -> wanted == Kind.JSON ? "to_json(" + value + ")" : spelt(text);
+      case BYTES -> "lower(hex(" + value + "))";
+      case ARRAY -> "to_json(" + value + ")";
+      case TIMESTAMP_TZ, TIME_TZ -> "regexp_replace(" + text + ", '(:.*[-+][0-9]{2})$', '\\1:00')";
+      default -> Conversion.isText(held) ? value : text;
+    };
+  }
+
+  private static String spelt(String number) {
+    return "replace(replace(" + number + ", 'inf', 'Infinity'), 'nan', 'NaN')";
+  }
+
+  /** DuckDB cannot add a column with a constraint, so the column takes NULL in any case. */
+  @Override
+  protected List<String> add(TableName table, NewColumn column, boolean keepDefault) {
+    String alter = "ALTER TABLE " + quote(table);
+    String value = defaultOf(column);
+    if (value != null && value.startsWith("(")) {
+      // After a default that is no constant, no other ALTER in the transaction could commit.
+      return addAndFill(table, column, value);
+    }
+    String add =
+        alter
+            + " ADD COLUMN "
+            + definition(new NewColumn(column.column(), true, column.defaultValue()));
+    return keepDefault
+        ? List.of(add)
+        : List.of(add, alter + " ALTER COLUMN " + quote(column.column().name()) + " DROP DEFAULT");
+  }
+
+  @Override
+  public List<String> renameColumns(ExistingTable table, Map<String, String> names)
+      throws SQLException {
+    return withoutIndexes(
+        table.name(),
+        super.renameColumns(table, names),
+        table.name(),
+        name -> names.getOrDefault(name, name));
+  }
+
+  @Override
+  public List<String> renameTable(ExistingTable table, String newName) throws SQLException {
+    return withoutIndexes(
+        table.name(),
+        super.renameTable(table, newName),
+        new TableName(table.name().schema(), newName),
+        name -> name);
+  }
+
+  /** DuckDB renames nothing that an index stands on. One that is computed stays, and says so. */
+  private List<String> withoutIndexes(
+      TableName table, List<String> rename, TableName after, UnaryOperator<String> renamed)
+      throws SQLException {
+    List<String> statements = new ArrayList<>(rename);
+    for (Index index : indexes(table)) {
+      if (!index.columns().contains(null)) {
+        List<SqlColumn> columns =
+            index.columns().stream()
+                .map(
+                    name ->
+                        new SqlColumn(
+                            renamed.apply(Objects.requireNonNull(name)), Type.of(Kind.UNKNOWN), ""))
+                .toList();
+        statements.add(0, "DROP INDEX " + quote(new TableName(table.schema(), index.name())));
+        // A dropped name stays taken until the transaction ends.
+        statements.add(createIndex(index.name() + "_renamed", after, columns, index.unique()));
+      }
+    }
+    return statements;
+  }
+
+  @Override
+  protected String literal(Object encoded) {
+    return encoded instanceof byte[] bytes
+        ? quoted(HexFormat.of().withPrefix("\\x").formatHex(bytes))
+        : encoded.toString().contains("\0")
+            ? "(" + quoted(encoded.toString()).replace("\0", "' || chr(0) || '") + ")"
+            : quoted(encoded.toString());
+  }
+}

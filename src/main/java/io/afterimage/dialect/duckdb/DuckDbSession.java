@@ -1,0 +1,187 @@
+package io.afterimage.dialect.duckdb;
+
+import static io.afterimage.dialect.BoundTable.all;
+import static io.afterimage.dialect.BoundTable.list;
+
+import io.afterimage.dialect.BoundTable;
+import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.Database;
+import io.afterimage.dialect.DatabaseFile;
+import io.afterimage.dialect.JdbcSession;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.types.Row;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.ObjIntConsumer;
+
+/**
+ * Stages rows with the appender and applies them in one statement. Writers take turns, since DuckDB
+ * has no locks to wait on and would fail the second of two that touch one row.
+ */
+public final class DuckDbSession extends JdbcSession {
+  private final Ddl ddl = new DuckDbDdl(this);
+  private final DatabaseFile file;
+
+  DuckDbSession(DuckDb database, Connection connection, ZoneId zone, DatabaseFile file)
+      throws SQLException {
+    super(database, connection, zone);
+    this.file = file;
+    Database.run(connection, "SET TimeZone = 'UTC'", "SET Calendar = 'gregorian'");
+    // Each checkpoint compresses the last row group and writes the indexes again.
+    Database.run(connection, "SET checkpoint_threshold = '128MB'");
+    connection.setAutoCommit(false);
+  }
+
+  @Override
+  public Ddl ddl() {
+    return ddl;
+  }
+
+  /** Ends the transaction that earlier reads began, which cannot see what came after them. */
+  @Override
+  protected void startWriting() throws SQLException {
+    connection().rollback();
+    file.awaitTurn();
+  }
+
+  @Override
+  protected void startSnapshot() throws SQLException {
+    Database.run(connection(), "SELECT count(*) FROM duckdb_schemas()");
+  }
+
+  @Override
+  protected void end(boolean commit) throws SQLException {
+    try {
+      super.end(commit);
+    } finally {
+      file.endTurn();
+    }
+  }
+
+  @Override
+  public void insert(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    write(bound.sql("insert", () -> insertSql(bound)), bound.columns(), rows);
+  }
+
+  @Override
+  public void upsert(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    write(bound.sql("upsert", () -> insertSql(bound) + bound.onConflict()), bound.columns(), rows);
+  }
+
+  private static String insertSql(BoundTable table) {
+    return table.insertInto()
+        + "SELECT "
+        + list(table.columns(), DuckDbSession::given)
+        + " FROM "
+        + DuckDbStage.TABLE;
+  }
+
+  @Override
+  public void update(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    if (table.columns().size() > table.key().size()) {
+      String sql =
+          bound.sql(
+              "update",
+              () ->
+                  "UPDATE "
+                      + bound.name()
+                      + " t SET "
+                      + list(bound.values(), field -> field.name() + " = " + given(field))
+                      + " FROM "
+                      + DuckDbStage.TABLE
+                      + " WHERE "
+                      + matches(bound.keyInRow()));
+      write(sql, bound.columns(), rows);
+    }
+  }
+
+  @Override
+  public void delete(SqlTable table, List<Row> keys) throws SQLException {
+    BoundTable bound = bound(table);
+    write(
+        "DELETE FROM "
+            + bound.name()
+            + " t USING "
+            + DuckDbStage.TABLE
+            + " WHERE "
+            + matches(bound.key()),
+        bound.key(),
+        keys);
+  }
+
+  @Override
+  public void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
+    find(bound(table), "", keys, found);
+  }
+
+  @Override
+  public void lookupLast(SqlTable table, List<Row> keys, SqlColumn by, ObjIntConsumer<Row> found)
+      throws SQLException {
+    String last =
+        " QUALIFY row_number() OVER (PARTITION BY u.n ORDER BY t."
+            + dialect().quote(by.name())
+            + " DESC) = 1";
+    find(bound(table), last, keys, found);
+  }
+
+  private void find(BoundTable table, String ending, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
+    if (keys.isEmpty()) {
+      return;
+    }
+    DuckDbStage.fill(connection(), table.key(), keys);
+    String sql =
+        table.sql(
+            ending,
+            () ->
+                "SELECT "
+                    + table.selectList()
+                    + ", u.n FROM "
+                    + table.name()
+                    + " t JOIN "
+                    + DuckDbStage.TABLE
+                    + " ON "
+                    + matches(table.key())
+                    + ending);
+    try (PreparedStatement statement = prepare(sql)) {
+      table.readFound(statement.executeQuery(), 0, found);
+    }
+  }
+
+  private void write(String sql, List<Field> fields, List<Row> rows) throws SQLException {
+    if (!rows.isEmpty()) {
+      writing();
+      DuckDbStage.fill(connection(), fields, rows);
+      Database.run(connection(), sql);
+    }
+  }
+
+  private static String given(Field field) {
+    return field.codec().from("u.c" + field.place());
+  }
+
+  private static String matches(List<Field> key) {
+    return all(key, field -> "t." + field.name() + " = " + given(field));
+  }
+
+  @Override
+  protected String isAfter(List<Field> key, List<Field> parameters) {
+    return isAfterByColumn(key, parameters);
+  }
+
+  @Override
+  public void close() {
+    synchronized (DuckDb.DOOR) {
+      super.close();
+    }
+  }
+}

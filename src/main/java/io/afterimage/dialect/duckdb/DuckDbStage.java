@@ -1,0 +1,70 @@
+package io.afterimage.dialect.duckdb;
+
+import io.afterimage.dialect.BoundTable;
+import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.Database;
+import io.afterimage.types.ExactNumbers;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.duckdb.DuckDBAppender;
+import org.duckdb.DuckDBConnection;
+import org.jspecify.annotations.Nullable;
+
+/** A temporary table that the appender fills, for one statement to join. */
+final class DuckDbStage {
+  private static final String NAME = "afterimage_stage";
+
+  /** The rows as a table {@code u}: columns {@code c0} and on, and their place in {@code n}. */
+  static final String TABLE = "temp.main." + NAME + " u";
+
+  private DuckDbStage() {}
+
+  static void fill(Connection connection, List<Field> fields, List<Row> rows) throws SQLException {
+    Database.run(
+        connection,
+        "CREATE OR REPLACE TEMP TABLE "
+            + NAME
+            + " ("
+            + BoundTable.list(fields, field -> "c" + field.place() + " " + carrier(field))
+            + ", n INTEGER)");
+    // All is encoded first, since the appender cannot be left in the middle of a row.
+    List<@Nullable Object> values = new ArrayList<>(rows.size() * fields.size());
+    for (Row row : rows) {
+      for (Field field : fields) {
+        values.add(field.encode(row));
+      }
+    }
+    try (DuckDBAppender appender =
+        connection.unwrap(DuckDBConnection.class).createAppender("temp", "main", NAME)) {
+      for (int row = 0; row < rows.size(); row++) {
+        appender.beginRow();
+        for (int i = 0; i < fields.size(); i++) {
+          append(appender, values.get(row * fields.size() + i));
+        }
+        appender.append(row).endRow();
+      }
+      appender.flush(); // Closing would flush too, but would hide a failure.
+    }
+  }
+
+  private static String carrier(Field field) {
+    Kind held = field.codec().held().kind();
+    return ExactNumbers.isInteger(held) ? "BIGINT" : held == Kind.BYTES ? "BLOB" : "VARCHAR";
+  }
+
+  private static void append(DuckDBAppender appender, @Nullable Object value) throws SQLException {
+    if (value instanceof String text) {
+      appender.append(text);
+    } else if (value instanceof Long number) {
+      appender.append(number.longValue());
+    } else if (value instanceof byte[] bytes) {
+      appender.append(bytes);
+    } else {
+      appender.appendNull();
+    }
+  }
+}

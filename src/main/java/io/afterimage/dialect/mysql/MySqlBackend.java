@@ -1,0 +1,49 @@
+package io.afterimage.dialect.mysql;
+
+import io.afterimage.dialect.Backend;
+import io.afterimage.dialect.Database;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+
+/** Marked by a named lock, which ends with the session or when a pooler resets that. */
+final class MySqlBackend implements Backend {
+  /** The limits of the server, of each user, and of this account. */
+  private static final Set<Integer> TOO_MANY_CONNECTIONS = Set.of(1040, 1203, 1226);
+
+  private final String lock = "'afterimage " + Backend.newMark() + "'";
+
+  @Override
+  public void mark(Connection own) throws SQLException {
+    Database.run(own, "DO GET_LOCK(" + lock + ", 0)");
+  }
+
+  @Override
+  public boolean isWorking(Connection other, Duration lately) throws SQLException {
+    String sql =
+        """
+        SELECT COUNT(*) FROM information_schema.processlist WHERE id = %s
+          AND (time * 1000 < %s OR command <> 'Sleep' AND COALESCE(state, '') NOT IN
+            ('Reading from net', 'Writing to net', 'Receiving from client', 'Sending to client'))"""
+            .formatted(id(other), lately.toMillis());
+    return Database.number(other, sql) > 0;
+  }
+
+  @Override
+  public void end(Connection other) throws SQLException {
+    long id = id(other);
+    if (id != 0) {
+      Database.run(other, "KILL CONNECTION " + id);
+    }
+  }
+
+  private long id(Connection other) throws SQLException {
+    return Database.number(other, "SELECT IS_USED_LOCK(" + lock + ")");
+  }
+
+  @Override
+  public boolean isCrowded(SQLException refusal) {
+    return TOO_MANY_CONNECTIONS.contains(refusal.getErrorCode());
+  }
+}

@@ -1,0 +1,349 @@
+package io.afterimage.dialect.mysql;
+
+import io.afterimage.dialect.CreateTableText;
+import io.afterimage.dialect.JdbcSession;
+import io.afterimage.dialect.StandardDdl;
+import io.afterimage.dialect.TypeName;
+import io.afterimage.sql.Alteration;
+import io.afterimage.sql.ExistingColumn;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.NewColumn;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import io.afterimage.types.Conversion;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
+import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Inspects and changes the tables of MySQL and MariaDB. */
+public final class MySqlDdl extends StandardDdl {
+  private static final String NAMED =
+      """
+      SELECT table_schema, table_name FROM information_schema.tables
+      WHERE table_schema = COALESCE(?, DATABASE()) AND (table_type = 'VIEW') = ?
+        AND table_name = ?""";
+
+  private static final String COLUMNS =
+      """
+      SELECT column_name, column_type, collation_name, is_nullable = 'YES', column_default, extra
+      FROM information_schema.columns WHERE table_schema = ? AND table_name = ?
+      ORDER BY ordinal_position""";
+
+  private static final String UNIQUE_INDEXES =
+      """
+      SELECT index_name, index_name = 'PRIMARY', column_name FROM information_schema.statistics
+      WHERE table_schema = ? AND table_name = ? AND non_unique = 0 ORDER BY index_name, seq_in_index""";
+
+  private static final String JOIN_INDEXES =
+      """
+      SELECT index_name FROM information_schema.statistics
+      WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ? AND column_name = ?
+        AND LOCATE(?, index_name) = 1""";
+  private static final String ROW_INDEXES =
+      """
+      SELECT DISTINCT index_name FROM information_schema.statistics
+      WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ? AND LOCATE(?, index_name) = 1""";
+
+  /** InnoDB's 3072 bytes in characters of four bytes, less room for columns of other types. */
+  private static final int INDEX_CHARACTERS = 640;
+
+  /** What the older row formats take of one column. */
+  private static final int LONGEST_PREFIX = 191;
+
+  private static final int TINY_CHARACTERS = 63;
+
+  private static final String PARENTS =
+      """
+      SELECT referenced_table_schema, referenced_table_name FROM information_schema.key_column_usage
+      WHERE table_schema = ? AND table_name = ? AND referenced_table_name IS NOT NULL""";
+
+  /** Takes the zeros off the end of a number's or a time's fraction. */
+  private static final String TRIMMED =
+      "IF(? LIKE '%.%0', TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM ?)), ?)";
+
+  /** A FLOAT's six digits where they name the same number, and otherwise all of its double's. */
+  private static final String SHORT_FLOAT =
+      "IF(CAST(CAST(CAST(? AS FLOAT) AS CHAR) AS FLOAT) = CAST(? AS FLOAT), CAST(CAST(? AS FLOAT) AS CHAR), ?)";
+
+  /** MySQL's TIME_TO_SEC drops the fraction. */
+  private static final String SECONDS =
+      "TIMESTAMPDIFF(MICROSECOND, '2000-01-01', ADDTIME('2000-01-01 00:00:00', CAST(? AS TIME(6)))) / 1e6";
+
+  private final MySqlSpellings spellings;
+
+  MySqlDdl(JdbcSession session) {
+    super(session);
+    spellings = new MySqlSpellings(session);
+  }
+
+  @Override
+  protected List<TableName> candidates(TableName name, boolean views) throws SQLException {
+    List<TableName> found =
+        new ArrayList<>(fits(name.name()) ? named(name.schema(), name.name(), views) : List.of());
+    if (found.isEmpty()) {
+      for (String spelling : spellings.of(name)) {
+        found.addAll(named(name.schema(), spelling, views));
+      }
+    }
+    return found;
+  }
+
+  private List<TableName> named(@Nullable String schema, String name, boolean views)
+      throws SQLException {
+    return ask(NAMED, StandardDdl::tableName, schema, views ? "1" : "0", name);
+  }
+
+  @Override
+  protected ExistingTable describe(TableName table, TableName shown) throws SQLException {
+    return table(
+        table,
+        shown,
+        ask(COLUMNS, this::column, table.schema(), table.name()),
+        ask(UNIQUE_INDEXES, IndexPart::read, table.schema(), table.name()),
+        ask(PARENTS, StandardDdl::tableName, table.schema(), table.name()));
+  }
+
+  private ExistingColumn column(ResultSet row) throws SQLException {
+    // A display width changes no value, except that a TINYINT(1) stands for a boolean.
+    String type = row.getString(2).replaceFirst("^(?!tinyint\\(1\\))([a-z]*int)\\(\\d+\\)", "$1");
+    String collation = row.getString(3);
+    String extra = row.getString(6).toUpperCase(Locale.ROOT);
+    String value = row.getString(5);
+    return column(
+        row.getString(1),
+        collation == null ? type : type + " COLLATE " + collation,
+        row.getBoolean(4),
+        extra.contains("AUTO_INCREMENT") ? "AUTO_INCREMENT" : "NULL".equals(value) ? null : value,
+        extra.matches(".*(VIRTUAL|STORED) GENERATED.*"));
+  }
+
+  /** Even most binary collations ignore trailing spaces. */
+  @Override
+  public boolean mayMergeTexts(TableName table, SqlColumn column) {
+    return TypeName.of(column.sqlType()).base().matches(".*(char|text)")
+        && !column.sqlType().matches(".*_(0900|nopad)_bin");
+  }
+
+  /** Text of another character set cannot even be compared with every value. */
+  @Override
+  protected boolean isSearchable(SqlColumn column) {
+    return switch (types().held(column.sqlType()).kind()) {
+      case TEXT -> isString(column) && column.sqlType().contains(" COLLATE utf8mb4_");
+      case JSON -> false;
+      default -> true;
+    };
+  }
+
+  /** An index holds only the start of a long value. */
+  @Override
+  protected String rowIndexParts(List<SqlColumn> columns) {
+    long strings = Math.max(1, columns.stream().filter(MySqlDdl::isString).count());
+    long share = Math.min(LONGEST_PREFIX, INDEX_CHARACTERS / strings);
+    return columns.stream()
+        .map(column -> quote(column.name()) + prefix(column, share))
+        .collect(Collectors.joining(", "));
+  }
+
+  private static String prefix(SqlColumn column, long share) {
+    if (column.sqlType().matches("tiny(text|blob).*")) {
+      return "(" + Math.min(share, TINY_CHARACTERS) + ")";
+    }
+    int length = TypeName.of(column.sqlType()).first();
+    return isString(column) && (length == Type.ANY || length > share) ? "(" + share + ")" : "";
+  }
+
+  private static boolean isString(SqlColumn column) {
+    return TypeName.of(column.sqlType()).base().matches("[a-z]*(char|text|binary|blob)");
+  }
+
+  @Override
+  public List<String> rowIndexes(TableName table) throws SQLException {
+    return ask(ROW_INDEXES, row -> row.getString(1), table.schema(), table.name(), ROW_INDEX);
+  }
+
+  @Override
+  protected String dropIndex(String name, TableName table) {
+    return "DROP INDEX " + quote(name) + " ON " + quote(table);
+  }
+
+  @Override
+  protected String tableOptions() {
+    return " ENGINE = InnoDB ROW_FORMAT = DYNAMIC";
+  }
+
+  @Override
+  protected String literal(Object encoded) {
+    if (encoded instanceof byte[] bytes) {
+      return "X'" + HexFormat.of().formatHex(bytes) + "'";
+    }
+    // What a backslash means depends on the session, and the catalogue garbles some characters.
+    String text = (String) encoded;
+    return text.matches("[ -~&&[^\\\\']]*")
+        ? quoted(text)
+        : "CONVERT(" + literal(text.getBytes(StandardCharsets.UTF_8)) + " USING utf8mb4)";
+  }
+
+  /** MySQL gives long text and bytes a default only in the form of an expression. */
+  @Override
+  protected @Nullable String defaultOf(NewColumn column) {
+    String value = super.defaultOf(column);
+    String type = TypeName.of(column.column().sqlType()).base();
+    return value != null && (type.matches(".*(text|blob|json)") || value.startsWith("CONVERT"))
+        ? "(" + value + ")"
+        : value;
+  }
+
+  @Override
+  public List<String> alter(ExistingTable table, List<Alteration> changes) throws SQLException {
+    String alter = "ALTER TABLE " + quote(table.name()) + " ";
+    List<String> before = new ArrayList<>();
+    Map<String, NewColumn> added = new LinkedHashMap<>();
+    Set<String> modified = new LinkedHashSet<>();
+    Set<String> indexes =
+        new LinkedHashSet<>(changesAType(changes) ? rowIndexes(table.name()) : List.of());
+    List<String> undefaulted = new ArrayList<>();
+    List<String> corrections = new ArrayList<>();
+    CreateTableText create = CreateTableText.ofMySql(source(table));
+    for (Alteration change : changes) {
+      if (change instanceof Alteration.Add add) {
+        added.put(add.column().column().name(), add.column());
+      } else if (change instanceof Alteration.Retype retype) {
+        String name = retype.from().name();
+        String between = stepBetween(retype);
+        if (between != null) {
+          create.retype(name, between);
+          before.add("MODIFY " + create.definitionOf(name));
+        }
+        if (!retype.from().sqlType().equals(retype.to().sqlType())) {
+          create.retype(name, retype.to().sqlType());
+          modified.add(name);
+          indexes.addAll(joinIndexes(table.name(), name));
+        }
+        String correction = correction(retype);
+        if (!correction.equals("?")) {
+          corrections.add(quote(name) + " = " + correction.replace("?", quote(name)));
+        }
+      } else if (change instanceof Alteration.DropNotNull drop) {
+        create.dropNotNull(drop.column());
+        modified.add(drop.column());
+      } else if (change instanceof Alteration.DropDefault drop) {
+        NewColumn column = added.get(drop.column());
+        if (column == null) {
+          create.dropDefault(drop.column());
+          modified.add(drop.column());
+        } else {
+          undefaulted.add(
+              "MODIFY " + definition(new NewColumn(column.column(), column.nullable(), null)));
+        }
+      }
+    }
+    List<String> actions = new ArrayList<>();
+    indexes.forEach(index -> actions.add("DROP INDEX " + quote(index)));
+    modified.forEach(name -> actions.add("MODIFY " + create.definitionOf(name)));
+    added.values().forEach(column -> actions.add("ADD COLUMN " + definition(column)));
+    List<String> statements = new ArrayList<>();
+    Stream.of(before, actions, undefaulted)
+        .filter(list -> !list.isEmpty())
+        .forEach(list -> statements.add(alter + String.join(", ", list)));
+    if (!corrections.isEmpty()) {
+      statements.add("UPDATE " + quote(table.name()) + " SET " + String.join(", ", corrections));
+    }
+    return statements;
+  }
+
+  /** An index of a whole column bars its change to long text, so those of views go first. */
+  private List<String> joinIndexes(TableName table, String column) throws SQLException {
+    return ask(
+        JOIN_INDEXES, row -> row.getString(1), table.schema(), table.name(), column, JOIN_INDEX);
+  }
+
+  /** MODIFY drops whatever it does not repeat, so it starts from the server's own words. */
+  private String source(ExistingTable table) throws SQLException {
+    return candidates(table.name(), false).isEmpty()
+        ? plannedSource(table).get(0)
+        : ask("SHOW CREATE TABLE " + quote(table.name()), row -> row.getString(2)).get(0);
+  }
+
+  /** Straight to text, a FLOAT would keep six digits and a BIT would become raw bytes. */
+  private @Nullable String stepBetween(Alteration.Retype retype) {
+    if (types().held(retype.to().sqlType()).kind() != Kind.TEXT) {
+      return null;
+    }
+    return switch (types().held(retype.from().sqlType()).kind()) {
+      case FLOAT32 -> "double";
+      case BITS -> "bigint unsigned";
+      default -> null;
+    };
+  }
+
+  /** Rewords the server's text for an old value as {@link Values#convert} words a new one. */
+  private String correction(Alteration.Retype retype) {
+    Type from = retype.from().type();
+    Type held = types().held(retype.from().sqlType());
+    Kind to = retype.to().type().kind();
+    if (types().held(retype.to().sqlType()).kind() != Kind.TEXT
+        || from.equals(retype.to().type())) {
+      return "?";
+    }
+    if (to == Kind.INTERVAL && from.kind() != to) {
+      return "IF(? LIKE 'P%', ?, CONCAT('P0M0DT', " + SECONDS + ", 'S'))";
+    }
+    if (held.kind() == Kind.TEXT && from.kind() == to) {
+      return "?";
+    }
+    return switch (from.kind()) {
+      case BOOLEAN ->
+          Conversion.isText(to)
+              ? "CASE ? WHEN '1' THEN 'true' WHEN '0' THEN 'false' ELSE ? END"
+              : "?";
+      case FLOAT32, FLOAT64 -> {
+        String number = from.kind() == Kind.FLOAT32 ? SHORT_FLOAT : "?";
+        yield to == Kind.DECIMAL
+            ? number
+            : "IF(? REGEXP '[.e]', ?, CONCAT(?, '.0'))".replace("?", number);
+      }
+      case DECIMAL -> to == Kind.DECIMAL && retype.to().type().scale() == Type.ANY ? TRIMMED : "?";
+      case DATE -> to == Kind.TIMESTAMP ? "IF(? LIKE '%:%', ?, CONCAT(?, ' 00:00:00'))" : "?";
+      case TIME, ELAPSED, TIMESTAMP -> TRIMMED;
+      case TIMESTAMP_TZ -> "IF(? LIKE '%+00:00', ?, CONCAT(" + TRIMMED + ", '+00:00'))";
+      case BITS ->
+          held.kind() == Kind.BITS ? "LPAD(CONV(?, 10, 2), " + held.precision() + ", '0')" : "?";
+      default -> "?";
+    };
+  }
+
+  @Override
+  protected String renamed(TableName table) {
+    return quote(table);
+  }
+
+  /**
+   * MySQL's driver takes a backslash before a backtick for an escape, which the server does not.
+   */
+  @Override
+  public boolean fits(String identifier) {
+    return super.fits(identifier)
+        && !quote(identifier).contains("\\`")
+        && identifier.length() <= 64
+        && !identifier.endsWith(" ")
+        && identifier.codePoints().allMatch(Character::isBmpCodePoint);
+  }
+
+  @Override
+  public String rowLock() {
+    return " FOR UPDATE";
+  }
+}

@@ -1,0 +1,98 @@
+package io.afterimage.dialect.mysql;
+
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import io.afterimage.dialect.BoundTable;
+import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.TypeName;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
+import java.math.BigDecimal;
+import java.util.HexFormat;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Hands the server a list of keys as one JSON parameter, which it can join as a table. */
+final class MySqlKeys {
+  /** Few enough that the longest keys stay in the server's memory and within a packet. */
+  static final int AT_A_TIME = 1000;
+
+  private MySqlKeys() {}
+
+  /** The keys as a table {@code u}, numbered from 1 in its column {@code n}. */
+  static String asTable(List<Field> key) {
+    return "JSON_TABLE(?, '$[*]' COLUMNS (n FOR ORDINALITY, "
+        + BoundTable.list(
+            key,
+            field ->
+                "c" + field.place() + " " + carrier(field) + " PATH '$[" + field.place() + "]'")
+        + ")) u";
+  }
+
+  static String match(String alias, List<Field> key) {
+    return BoundTable.all(
+        key,
+        field -> {
+          String given = "u.c" + field.place();
+          return alias
+              + "."
+              + field.name()
+              + " = "
+              + (field.codec().held().kind() == Kind.BYTES ? "UNHEX(" + given + ")" : given);
+        });
+  }
+
+  static String asJson(List<Field> key, List<Row> keys) {
+    StringBuilder json = new StringBuilder("[");
+    for (Row row : keys) {
+      json.append(json.length() == 1 ? "[" : ",[");
+      for (Field field : key) {
+        append(json, field.encode(row));
+        json.append(',');
+      }
+      json.setCharAt(json.length() - 1, ']');
+    }
+    return json.append(']').toString();
+  }
+
+  private static void append(StringBuilder json, @Nullable Object value) {
+    if (value == null || value instanceof Long) {
+      json.append(value);
+      return;
+    }
+    // As a JSON number, a decimal would pass through a double.
+    String text =
+        value instanceof byte[] bytes
+            ? HexFormat.of().formatHex(bytes)
+            : value instanceof BigDecimal number ? number.toPlainString() : value.toString();
+    JsonStringEncoder.getInstance().quoteAsString(text, json.append('"'));
+    json.append('"');
+  }
+
+  /** An index serves a comparison only with a value of its own type and collation. */
+  private static String carrier(Field field) {
+    String sqlType = field.codec().column().sqlType();
+    Type held = field.codec().held();
+    return switch (held.kind()) {
+      case BOOLEAN, INT8, INT16, INT32, INT64 -> "bigint";
+      case FLOAT32, FLOAT64 -> "double";
+      case BITS -> "decimal(20,0)";
+      case BYTES ->
+          "varchar("
+              + (held.precision() == Type.ANY ? 6144 : 2 * held.precision())
+              + ") CHARACTER SET ascii";
+      case TIMESTAMP_TZ -> "datetime(6)";
+      case UUID -> "char(36)";
+      case TEXT -> {
+        String collation = sqlType.substring(TypeName.uncollated(sqlType).length());
+        String characterSet = collation.replaceFirst(" COLLATE ([^_]+).*", " CHARACTER SET $1");
+        yield "varchar("
+            + (held.precision() == Type.ANY ? 768 : held.precision())
+            + ")"
+            + characterSet
+            + collation;
+      }
+      default -> sqlType;
+    };
+  }
+}

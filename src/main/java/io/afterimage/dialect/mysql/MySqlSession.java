@@ -1,0 +1,374 @@
+package io.afterimage.dialect.mysql;
+
+import static io.afterimage.dialect.BoundTable.all;
+import static io.afterimage.dialect.BoundTable.list;
+
+import io.afterimage.dialect.BoundTable;
+import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.ColumnCodec;
+import io.afterimage.dialect.Database;
+import io.afterimage.dialect.ServerSession;
+import io.afterimage.dialect.SessionLocks;
+import io.afterimage.dialect.Watchdog;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.sql.SQLIntegrityConstraintViolationException;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Moves rows in statements of many rows each, kept well within the server's packet size. */
+public final class MySqlSession extends ServerSession {
+  static final int ACCESS_DENIED = 1227;
+
+  private static final int SUBQUERY_OF_MANY_ROWS = 1242;
+  private static final int MOST_PARAMETERS = 30_000;
+
+  private final MySqlDdl ddl = new MySqlDdl(this);
+  private final SessionLocks locks;
+  private final long packetBytes;
+  private final boolean isMySqlsDriver;
+
+  MySqlSession(MySql database, Watchdog watchdog, ZoneId zone) throws SQLException {
+    super(database, watchdog, zone);
+    Connection connection = connection();
+    // The driver has already chosen how to escape text, so that mode must stay as it is.
+    Database.run(
+        connection,
+        """
+        SET time_zone = '+00:00', innodb_lock_wait_timeout = %1$s, lock_wait_timeout = %1$s,
+          sql_mode = CONCAT('STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
+            IF(FIND_IN_SET('NO_BACKSLASH_ESCAPES', @@sql_mode), ',NO_BACKSLASH_ESCAPES', ''))"""
+            .formatted(Database.LOCK_TIMEOUT.toSeconds()));
+    allowWideTables(connection);
+    connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+    packetBytes = Database.number(connection, "SELECT @@max_allowed_packet");
+    locks = new MySqlLocks(this, Database.number(connection, "SELECT @@wait_timeout"));
+    isMySqlsDriver = connection.getMetaData().getDriverName().startsWith("MySQL");
+    limitIdleTransactions(Database.IDLE_TIMEOUT);
+    connection.setAutoCommit(false);
+    watchdog.start();
+  }
+
+  /** Strict mode refuses a table of 200 text columns for the largest row that it might get. */
+  private static void allowWideTables(Connection connection) throws SQLException {
+    try {
+      Database.run(connection, "SET innodb_strict_mode = OFF");
+    } catch (SQLException e) {
+      // MySQL asks a privilege for this, and most tables can do without.
+      if (e.getErrorCode() != ACCESS_DENIED) {
+        throw e;
+      }
+    }
+  }
+
+  @Override
+  public Ddl ddl() {
+    return ddl;
+  }
+
+  @Override
+  public SessionLocks locks() {
+    return locks;
+  }
+
+  @Override
+  public void allowLongStatements() throws SQLException {
+    limitIdleTransactions(Duration.ZERO);
+  }
+
+  /** MySQL has only a limit that would also end a task with nothing to write. */
+  private void limitIdleTransactions(Duration limit) throws SQLException {
+    if (dialect().equals(MySql.MARIADB)) {
+      Database.run(connection(), "SET idle_transaction_timeout = " + limit.toSeconds());
+    }
+  }
+
+  @Override
+  protected void startSnapshot() throws SQLException {
+    Database.run(
+        connection(),
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+        "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+  }
+
+  /** MySQL's own driver streams only when it is given this number. */
+  @Override
+  protected int fetchSize() {
+    return isMySqlsDriver ? Integer.MIN_VALUE : super.fetchSize();
+  }
+
+  @Override
+  public void insert(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    write(bound, bound.sql("insert", () -> bound.insertInto() + "VALUES "), "", rows);
+  }
+
+  @Override
+  public void upsert(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    try {
+      write(
+          bound,
+          bound.sql("insert", () -> bound.insertInto() + "VALUES "),
+          bound.sql("upsert", () -> onDuplicateKey(bound)),
+          rows);
+    } catch (SQLException e) {
+      if (e.getErrorCode() != SUBQUERY_OF_MANY_ROWS) {
+        throw e;
+      }
+      throw new SQLIntegrityConstraintViolationException(
+          "Duplicate entry for key other than the primary one of " + bound.name(), "23000", 1062);
+    }
+  }
+
+  /**
+   * The server replaces the row that collides in any unique index. If that row has another key, a
+   * subquery of two rows makes the statement fail, as it would on other databases.
+   */
+  private static String onDuplicateKey(BoundTable table) {
+    String first = table.key().get(0).name();
+    String sameKey = all(table.key(), field -> field.name() + " <=> VALUES(" + field.name() + ")");
+    return " ON DUPLICATE KEY UPDATE "
+        + first
+        + " = IF("
+        + sameKey
+        + " OR (SELECT 1 UNION ALL SELECT 2), VALUES("
+        + first
+        + "), "
+        + first
+        + ")"
+        + table.values().stream()
+            .map(field -> ", " + field.name() + " = VALUES(" + field.name() + ")")
+            .collect(Collectors.joining());
+  }
+
+  private void write(BoundTable table, String start, String end, List<Row> rows)
+      throws SQLException {
+    String tuple =
+        table.sql(
+            "tuple", () -> "(" + list(table.columns(), field -> field.codec().marker()) + ")");
+    for (int from = 0; from < rows.size(); ) {
+      List<@Nullable Object> values = new ArrayList<>();
+      int count = encodeSome(table, rows.subList(from, rows.size()), values);
+      writing();
+      try (PreparedStatement statement =
+          prepare(start + String.join(",", Collections.nCopies(count, tuple)) + end)) {
+        for (int i = 0; i < values.size(); i++) {
+          ColumnCodec.bindEncoded(statement, i + 1, values.get(i));
+        }
+        statement.executeUpdate();
+      }
+      from += count;
+    }
+  }
+
+  /** Encodes as many of the rows as one statement should carry, and says how many. */
+  private int encodeSome(BoundTable table, List<Row> rows, List<@Nullable Object> values) {
+    int width = table.columns().size();
+    long budget = Math.min(packetBytes / 2, 4 << 20);
+    int count = 0;
+    for (; count < rows.size() && values.size() < MOST_PARAMETERS; count++) {
+      for (Field field : table.columns()) {
+        Object value = field.encode(rows.get(count));
+        values.add(value);
+        budget -=
+            value instanceof String text
+                ? 8 + 3L * text.length()
+                : value instanceof byte[] bytes ? 16 + 2L * bytes.length : 24;
+      }
+      if (budget < 0 && count > 0) {
+        values.subList(count * width, values.size()).clear();
+        break;
+      }
+    }
+    if (budget < 0 && count == 1) {
+      refuseIfLargerThanPacket(table, values);
+    }
+    return count;
+  }
+
+  /** The server would hang up, which looks like a fault that a retry could cure. */
+  private void refuseIfLargerThanPacket(BoundTable table, List<@Nullable Object> row) {
+    long size = 0;
+    for (Object value : row) {
+      size +=
+          value instanceof String text
+              ? text.getBytes(StandardCharsets.UTF_8).length
+              : value instanceof byte[] bytes ? bytes.length : 0;
+    }
+    if (size >= packetBytes) {
+      throw new BadRecordException(
+          "A row for table "
+              + table.name()
+              + " takes "
+              + size
+              + " bytes. Raise the server's max_allowed_packet, which is "
+              + packetBytes
+              + ".");
+    }
+  }
+
+  @Override
+  public void update(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    List<Field> fields = new ArrayList<>(bound.values());
+    if (rows.isEmpty() || fields.isEmpty()) {
+      return;
+    }
+    String sql =
+        "UPDATE "
+            + bound.name()
+            + " SET "
+            + list(fields, BoundTable::equalsMarker)
+            + " WHERE "
+            + all(bound.key(), BoundTable::equalsMarker);
+    fields.addAll(bound.keyInRow());
+    writing();
+    try (PreparedStatement statement = prepare(sql)) {
+      for (Row row : rows) {
+        for (int i = 0; i < fields.size(); i++) {
+          ColumnCodec.bindEncoded(statement, i + 1, fields.get(i).encode(row));
+        }
+        statement.addBatch();
+      }
+      statement.executeBatch();
+    }
+  }
+
+  @Override
+  public void delete(SqlTable table, List<Row> keys) throws SQLException {
+    BoundTable bound = bound(table);
+    String sql =
+        bound.sql(
+            "delete",
+            () ->
+                "DELETE afterimage FROM "
+                    + MySqlKeys.asTable(bound.key())
+                    + " STRAIGHT_JOIN "
+                    + bound.name()
+                    + " afterimage ON "
+                    + MySqlKeys.match("afterimage", bound.key()));
+    byKeys(
+        sql,
+        bound,
+        keys,
+        (statement, first) -> {
+          writing();
+          statement.executeUpdate();
+        });
+  }
+
+  @Override
+  public void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
+    BoundTable bound = bound(table);
+    byKeys(
+        bound.sql("lookup", () -> lookupSql(bound)),
+        bound,
+        keys,
+        (statement, first) -> bound.readFound(statement.executeQuery(), first - 1, found));
+  }
+
+  private static String lookupSql(BoundTable table) {
+    return "SELECT "
+        + table.selectList()
+        + ", u.n FROM "
+        + MySqlKeys.asTable(table.key())
+        + " STRAIGHT_JOIN "
+        + table.name()
+        + " t ON "
+        + MySqlKeys.match("t", table.key());
+  }
+
+  @Override
+  public void lookupLast(SqlTable table, List<Row> keys, SqlColumn by, ObjIntConsumer<Row> found)
+      throws SQLException {
+    BoundTable bound = bound(table);
+    String column = dialect().quote(by.name());
+    String sql =
+        bound.sql(
+            "last " + column,
+            () ->
+                lookupSql(bound)
+                    + " AND t."
+                    + column
+                    + " = (SELECT l."
+                    + column
+                    + " FROM "
+                    + bound.name()
+                    + " l WHERE "
+                    + MySqlKeys.match("l", bound.key())
+                    + " ORDER BY "
+                    + list(bound.key(), field -> "l." + field.name() + " DESC")
+                    + ", l."
+                    + column
+                    + " DESC LIMIT 1)");
+    byKeys(
+        sql,
+        bound,
+        keys,
+        (statement, first) -> bound.readFound(statement.executeQuery(), first - 1, found));
+  }
+
+  private interface Step {
+    void run(PreparedStatement bound, int firstKey) throws SQLException;
+  }
+
+  private void byKeys(String sql, BoundTable table, List<Row> keys, Step step) throws SQLException {
+    for (int from = 0; from < keys.size(); from += MySqlKeys.AT_A_TIME) {
+      try (PreparedStatement statement = prepare(sql)) {
+        statement.setString(
+            1,
+            MySqlKeys.asJson(
+                table.key(),
+                keys.subList(from, Math.min(keys.size(), from + MySqlKeys.AT_A_TIME))));
+        step.run(statement, from);
+      }
+    }
+  }
+
+  /** The column's own collation, by which an index goes, may hold different texts equal. */
+  @Override
+  protected List<String> isIdentical(Field field) {
+    SqlColumn column = field.codec().column();
+    if (field.codec().held().kind() != Kind.TEXT || column.sqlType().startsWith("char")) {
+      return super.isIdentical(field);
+    }
+    String exactly =
+        "CAST(CONVERT(" + field.name() + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)";
+    return ddl.isSearchable(column)
+        ? List.of(BoundTable.equalsMarker(field), exactly)
+        : List.of(exactly);
+  }
+
+  @Override
+  protected String deleteAtMost(String table, String where, int rows) {
+    return "DELETE FROM " + table + " WHERE " + where + " LIMIT " + rows;
+  }
+
+  /** An ENUM sorts by its place in the list, but compares as text. */
+  @Override
+  protected String sortable(Field field) {
+    String column = super.sortable(field);
+    return field.codec().column().sqlType().startsWith("enum") ? "CONCAT(" + column + ")" : column;
+  }
+
+  @Override
+  protected String isAfter(List<Field> key, List<Field> parameters) {
+    return isAfterByColumn(key, parameters);
+  }
+}

@@ -1,0 +1,140 @@
+package io.afterimage.dialect.postgresql;
+
+import io.afterimage.dialect.Database;
+import io.afterimage.dialect.TypeTable;
+import io.afterimage.dialect.Watchdog;
+import io.afterimage.error.OperatorException;
+import io.afterimage.sql.BlockedException;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.Secrets;
+import io.afterimage.sql.Session;
+import java.sql.Driver;
+import java.sql.SQLException;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** PostgreSQL. */
+public final class Postgres implements Database {
+  private static final Pattern COPY_COLUMN =
+      Pattern.compile("^COPY (.+?), line \\d+, (column [^:]+)");
+  private static final String HOST = "(?:\\[[^\\]/@?]+]|[^\\[\\]/@?:,]*+)(?::\\d{1,5})?";
+  private static final Pattern URL =
+      Pattern.compile(
+          "jdbc:postgresql:(?://(?:"
+              + HOST
+              + "(?:,"
+              + HOST
+              + ")*+/[^/?]*+)?|[^/?]*+|/)"
+              + "(?:\\?(?:[^%]++|%\\p{XDigit}{2})*+)?");
+
+  private final TypeTable types = new PostgresTypes();
+
+  @Override
+  public String name() {
+    return "PostgreSQL";
+  }
+
+  @Override
+  public TypeTable types() {
+    return types;
+  }
+
+  /** The driver logs a URL that it cannot parse, password and all. */
+  @Override
+  public void check(String url) {
+    if (!URL.matcher(url).matches()) {
+      throw new OperatorException(
+          "The URL is not of the form jdbc:postgresql://host:port/database?name=value. The user"
+              + " and the password go in their own settings or after the question mark, where a"
+              + " percent sign is written %25.");
+    }
+  }
+
+  @Override
+  public Session open(Driver driver, Properties properties, ConnectionOptions options)
+      throws SQLException {
+    properties.setProperty("ApplicationName", "afterimage");
+    properties.setProperty("connectTimeout", "" + CONNECT_TIMEOUT.toSeconds());
+    properties.setProperty("loginTimeout", "" + CONNECT_TIMEOUT.multipliedBy(2).toSeconds());
+    properties.setProperty("socketTimeout", "" + SOCKET_TIMEOUT.toSeconds());
+    properties.setProperty("tcpKeepAlive", "true");
+    properties.setProperty("logServerErrorDetail", "false");
+    // Values travel as the server's own text, which the driver must neither type nor reword.
+    properties.setProperty("stringtype", "unspecified");
+    properties.setProperty("binaryTransfer", "false");
+    properties.setProperty("preparedStatementCacheQueries", "2048");
+    properties.setProperty("preparedStatementCacheSizeMiB", "16");
+    return Database.connect(
+        driver,
+        options.url(),
+        properties,
+        connection ->
+            new PostgresSession(
+                this,
+                new Watchdog(
+                    this,
+                    connection,
+                    new PostgresBackend(),
+                    () -> driver.connect(options.url(), properties)),
+                options.timeZone()));
+  }
+
+  @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error instanceof BlockedException || "55P03".equals(error.getSQLState());
+  }
+
+  @Override
+  public ErrorKind classify(SQLException error) {
+    String state = Objects.requireNonNullElse(error.getSQLState(), "00000");
+    return switch (state) {
+      case "23505", "23503", "23P01", "23001" -> ErrorKind.CONSTRAINT_VIOLATION;
+      // A trigger's refusal, a value too large for its index, and two keys that the table holds
+      // equal.
+      case "P0001", "54000", "21000" -> ErrorKind.DATA;
+      // A lock time-out, a standby during a failover, and a session ended for idling.
+      case "55P03", "55006", "25006", "25P03" -> ErrorKind.TRANSIENT;
+      // Another task changed the table under a prepared statement.
+      case "0A000" ->
+          "RevalidateCachedQuery".equals(routine(error)) ? ErrorKind.TRANSIENT : ErrorKind.FATAL;
+      // The server turned the client away.
+      case "08004" -> ErrorKind.FATAL;
+      default ->
+          switch (state.substring(0, Math.min(2, state.length()))) {
+            case "08", "40", "53", "57", "58" -> ErrorKind.TRANSIENT;
+            case "22", "23" -> ErrorKind.DATA;
+            default -> ErrorKind.FATAL;
+          };
+    };
+  }
+
+  @Override
+  public String describe(SQLException error) {
+    String state = Objects.requireNonNullElse(error.getSQLState(), "");
+    ServerErrorMessage server = server(error);
+    String message = Secrets.firstLine(error).replaceFirst("^(ERROR|FATAL): ", "");
+    if (state.startsWith("22")) {
+      message = message.replaceFirst("(?s)(: |\").*", "").strip();
+      Matcher column = COPY_COLUMN.matcher(server == null ? "" : String.valueOf(server.getWhere()));
+      message += column.find() ? " in " + column.group(2) + " of table " + column.group(1) : "";
+    } else if (state.startsWith("P0")) {
+      message = "a trigger refused a row; its words are in the server's log";
+    }
+    return state.isEmpty() ? message : message + " (SQLSTATE " + state + ")";
+  }
+
+  private static @Nullable String routine(SQLException error) {
+    ServerErrorMessage server = server(error);
+    return server == null ? null : server.getRoutine();
+  }
+
+  private static @Nullable ServerErrorMessage server(SQLException error) {
+    return error instanceof PSQLException e ? e.getServerErrorMessage() : null;
+  }
+}

@@ -1,0 +1,275 @@
+package io.afterimage.dialect.postgresql;
+
+import io.afterimage.dialect.JdbcSession;
+import io.afterimage.dialect.StandardDdl;
+import io.afterimage.sql.Alteration;
+import io.afterimage.sql.ExistingColumn;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.NewColumn;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import io.afterimage.types.Conversion;
+import io.afterimage.types.ExactNumbers;
+import io.afterimage.types.Kind;
+import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Inspects and changes PostgreSQL's tables. */
+public final class PostgresDdl extends StandardDdl {
+  /**
+   * The catalogue's index is by exact name. So the name is spelt letter by letter, in both cases,
+   * going on only from beginnings that some name has.
+   */
+  private static final String CANDIDATES =
+      """
+      WITH RECURSIVE spelt(start, rest) AS (
+        SELECT CAST('' AS text) COLLATE "C", CAST(? AS text) COLLATE "C"
+        UNION
+        SELECT start || letter, substr(rest, 2)
+        FROM spelt, LATERAL (VALUES (lower(left(rest, 1))), (upper(left(rest, 1)))) cases(letter)
+        WHERE rest <> '' AND starts_with(
+          (SELECT relname FROM pg_class WHERE relname >= start || letter ORDER BY relname LIMIT 1),
+          start || letter))
+      SELECT n.nspname, c.relname
+      FROM spelt, LATERAL (SELECT * FROM pg_class WHERE relname = start AND rest = '' OFFSET 0) c
+        JOIN pg_namespace n ON n.oid = c.relnamespace
+      WHERE strpos(CAST(? AS text), CAST(c.relkind AS text)) > 0
+        AND coalesce(lower(n.nspname) = lower(CAST(? AS text) COLLATE "C"), pg_table_is_visible(c.oid))""";
+
+  private static final String ROW_INDEXES =
+      """
+      SELECT relname FROM pg_index JOIN pg_class c ON c.oid = indexrelid
+      WHERE indrelid = to_regclass(?) AND starts_with(relname, ?)""";
+
+  /** A domain is described by its base type, whose limits are the ones to check. */
+  private static final String COLUMNS =
+      """
+      SELECT a.attname,
+        CASE WHEN t.typtype = 'd' THEN format_type(t.typbasetype, t.typtypmod)
+          ELSE format_type(a.atttypid, a.atttypmod) END
+        || CASE WHEN a.attcollation <> t.typcollation
+          THEN ' COLLATE ' || quote_ident(co.collname) ELSE '' END,
+        NOT a.attnotnull,
+        CASE WHEN a.attidentity <> '' THEN 'identity' ELSE pg_get_expr(d.adbin, d.adrelid) END,
+        a.attgenerated <> ''
+      FROM pg_attribute a JOIN pg_type t ON t.oid = a.atttypid
+        LEFT JOIN pg_collation co ON co.oid = a.attcollation
+        LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+      WHERE a.attrelid = to_regclass(?) AND a.attnum > 0 AND NOT a.attisdropped ORDER BY a.attnum""";
+
+  private static final String UNIQUE_INDEXES =
+      """
+      SELECT i.indexrelid, i.indisprimary, a.attname
+      FROM pg_index i CROSS JOIN unnest(i.indkey) WITH ORDINALITY k(attnum, place)
+        LEFT JOIN pg_attribute a ON a.attrelid = i.indrelid AND a.attnum = k.attnum
+      WHERE i.indrelid = to_regclass(?) AND i.indisunique AND i.indisvalid AND i.indpred IS NULL
+        AND k.place <= i.indnkeyatts
+      ORDER BY i.indexrelid, k.place""";
+
+  private static final String PARENTS =
+      """
+      SELECT n.nspname, p.relname FROM pg_constraint f JOIN pg_class p ON p.oid = f.confrelid
+        JOIN pg_namespace n ON n.oid = p.relnamespace
+      WHERE f.conrelid = to_regclass(?) AND f.contype = 'f'""";
+
+  PostgresDdl(JdbcSession session) {
+    super(session);
+  }
+
+  @Override
+  protected List<TableName> candidates(TableName name, boolean views) throws SQLException {
+    return ask(CANDIDATES, StandardDdl::tableName, name.name(), views ? "v" : "rpf", name.schema());
+  }
+
+  @Override
+  protected ExistingTable describe(TableName table, TableName shown) throws SQLException {
+    String name = quote(table);
+    return table(
+        table,
+        shown,
+        ask(
+            COLUMNS,
+            row ->
+                column(
+                    row.getString(1),
+                    row.getString(2),
+                    row.getBoolean(3),
+                    row.getString(4),
+                    row.getBoolean(5)),
+            name),
+        ask(UNIQUE_INDEXES, IndexPart::read, name),
+        ask(PARENTS, StandardDdl::tableName, name));
+  }
+
+  /** A database's own collation is always deterministic, and a type names only another. */
+  @Override
+  public boolean mayMergeTexts(TableName table, SqlColumn column) {
+    return column.sqlType().matches(".*(citext| COLLATE (?!\"C\")).*");
+  }
+
+  /**
+   * What a row index holds of a column, with a question mark for its value. An entry may not pass
+   * some 2,700 bytes, so a value of no fixed size is hashed.
+   */
+  static Optional<String> searchTerm(SqlColumn column) {
+    return Optional.ofNullable(
+        switch (PostgresTypes.castTarget(column.sqlType())) {
+          case "boolean",
+              "smallint",
+              "integer",
+              "bigint",
+              "real",
+              "double precision",
+              "uuid",
+              "date",
+              "interval",
+              "time without time zone",
+              "time with time zone",
+              "timestamp without time zone",
+              "timestamp with time zone" ->
+              "?";
+          case "text", "character varying", "bpchar", "json", "jsonb" ->
+              "hashtextextended(CAST(? AS text) COLLATE \"C\", 0)";
+          case "numeric" -> "hash_numeric_extended(?, 0)";
+          case "bytea" -> "sha256(?)";
+          default -> null;
+        });
+  }
+
+  @Override
+  protected boolean isSearchable(SqlColumn column) {
+    return searchTerm(column).isPresent();
+  }
+
+  @Override
+  protected String rowIndexParts(List<SqlColumn> columns) {
+    return columns.stream()
+        .map(column -> searchTerm(column).orElseThrow().replace("?", quote(column.name())))
+        .collect(Collectors.joining(", "));
+  }
+
+  @Override
+  public List<String> rowIndexes(TableName table) throws SQLException {
+    return ask(ROW_INDEXES, row -> row.getString(1), quote(table), ROW_INDEX);
+  }
+
+  @Override
+  protected String literal(Object encoded) {
+    String text = encoded.toString();
+    // The E form means the same whatever standard_conforming_strings says.
+    return text.contains("\\") ? "E" + quoted(text.replace("\\", "\\\\")) : quoted(text);
+  }
+
+  /** Room in each page lets a new version of a row stay there, with no new index entry. */
+  @Override
+  public List<String> createUpdatedTable(
+      TableName table, List<NewColumn> columns, List<SqlColumn> primaryKey) {
+    return List.of(createTable(table, columns, primaryKey).get(0) + " WITH (fillfactor = 80)");
+  }
+
+  @Override
+  public List<String> alter(ExistingTable table, List<Alteration> changes) throws SQLException {
+    List<String> actions = new ArrayList<>();
+    List<String> afterwards = new ArrayList<>();
+    for (Alteration change : changes) {
+      if (change instanceof Alteration.Add add) {
+        actions.add("ADD COLUMN " + definition(add.column()));
+      } else if (change instanceof Alteration.Retype retype) {
+        actions.addAll(retype(table, retype));
+      } else if (change instanceof Alteration.DropNotNull drop) {
+        afterwards.add("ALTER COLUMN " + quote(drop.column()) + " DROP NOT NULL");
+      } else if (change instanceof Alteration.DropDefault drop) {
+        afterwards.add("ALTER COLUMN " + quote(drop.column()) + " DROP DEFAULT");
+      }
+    }
+    List<String> statements =
+        new ArrayList<>(changesAType(changes) ? dropRowIndexes(table.name()) : List.of());
+    // One statement rewrites the table once, but runs its drops before its additions.
+    Stream.of(actions, afterwards)
+        .filter(list -> !list.isEmpty())
+        .map(list -> "ALTER TABLE " + quote(table.name()) + " " + String.join(", ", list))
+        .forEach(statements::add);
+    return statements;
+  }
+
+  private List<String> retype(ExistingTable table, Alteration.Retype retype) {
+    if (retype.from().sqlType().equals(retype.to().sqlType())) {
+      return List.of();
+    }
+    String name = quote(retype.to().name());
+    String alter = "ALTER COLUMN " + name;
+    String retyped = alter + " TYPE " + retype.to().sqlType() + " USING " + converted(name, retype);
+    String oldDefault =
+        table.column(retype.from().name()).map(ExistingColumn::defaultSql).orElse(null);
+    // The server casts a default by itself only where an assignment could.
+    return oldDefault == null || oldDefault.equals("identity") || oldDefault.startsWith("nextval(")
+        ? List.of(retyped)
+        : List.of(
+            alter + " DROP DEFAULT",
+            retyped,
+            alter
+                + " SET DEFAULT "
+                + converted(
+                    "CAST("
+                        + oldDefault
+                        + " AS "
+                        + PostgresTypes.castTarget(retype.from().sqlType())
+                        + ")",
+                    retype));
+  }
+
+  /** Old values must come out as {@link Values#convert} gives new ones, above all in keys. */
+  private String converted(String value, Alteration.Retype retype) {
+    Kind from = types().held(retype.from().sqlType()).kind();
+    Kind to = types().held(retype.to().sqlType()).kind();
+    String source = value;
+    if (to == Kind.JSON && !Conversion.isText(from)) {
+      source = "to_json(" + value + ")";
+    } else if (Conversion.isText(to)) {
+      source = asText(from).replace("?", value);
+    } else if (from == Kind.BOOLEAN) {
+      source = "CAST(CAST(" + value + " AS integer) AS text)";
+    } else if (ExactNumbers.isFloat(from) && to == Kind.DECIMAL) {
+      source = "CAST(" + value + " AS text)"; // A direct cast keeps only 15 digits.
+    }
+    return "CAST(" + source + " AS " + PostgresTypes.castTarget(retype.to().sqlType()) + ")";
+  }
+
+  private static String asText(Kind kind) {
+    return switch (kind) {
+      case FLOAT32, FLOAT64 -> "regexp_replace(CAST(? AS text), '(^-{0,1}[0-9]+$)', E'\\\\1.0')";
+      case BYTES -> "encode(?, 'hex')";
+      case ARRAY -> "to_json(?)";
+      case TIMESTAMP_TZ, TIME_TZ ->
+          "regexp_replace(CAST(? AS text), '(:.*[-+][0-9]{2})$', E'\\\\1:00')";
+      default -> "?";
+    };
+  }
+
+  @Override
+  public String fold(String identifier) {
+    StringBuilder folded = new StringBuilder();
+    identifier.chars().forEach(c -> folded.append((char) (c < 128 ? Character.toLowerCase(c) : c)));
+    return folded.toString();
+  }
+
+  @Override
+  public boolean caseSensitive() {
+    return true;
+  }
+
+  @Override
+  public boolean fits(String identifier) {
+    return super.fits(identifier) && identifier.getBytes(StandardCharsets.UTF_8).length <= 63;
+  }
+
+  @Override
+  public String rowLock() {
+    return " FOR UPDATE";
+  }
+}

@@ -1,0 +1,317 @@
+package io.afterimage.dialect.postgresql;
+
+import static io.afterimage.dialect.BoundTable.all;
+import static io.afterimage.dialect.BoundTable.list;
+
+import io.afterimage.dialect.BoundTable;
+import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.Database;
+import io.afterimage.dialect.ServerSession;
+import io.afterimage.dialect.SessionLocks;
+import io.afterimage.dialect.Watchdog;
+import io.afterimage.sql.Cache;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.types.ArrayText;
+import io.afterimage.types.Conversion;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
+
+/** Moves rows with COPY, or as one array for each column in a single statement. */
+public final class PostgresSession extends ServerSession {
+  /** Below this, a prepared statement's one round trip beats COPY's two. */
+  private static final int FEWEST_TO_COPY = 16;
+
+  /**
+   * A table can grow a thousandfold before its statistics or a cached plan catch up, so statements
+   * by key are left no choice but to probe the index once for each key.
+   */
+  private static final List<String> SCANS =
+      List.of("enable_seqscan", "enable_bitmapscan", "enable_hashjoin", "enable_mergejoin");
+
+  private static final String PLAN_BY_KEY =
+      SCANS.stream().map(scan -> "SET LOCAL " + scan + " = off;").collect(Collectors.joining())
+          + "SET LOCAL plan_cache_mode = force_generic_plan; SET CONSTRAINTS ALL DEFERRED";
+  private static final String PLAN_FREELY =
+      SCANS.stream().map(scan -> "SET LOCAL " + scan + " TO DEFAULT;").collect(Collectors.joining())
+          + "SET LOCAL plan_cache_mode TO DEFAULT";
+
+  private final Ddl ddl = new PostgresDdl(this);
+  private final Cache<BoundTable, Boolean> copyable = new Cache<>(2048);
+  private boolean planningByKey;
+
+  PostgresSession(Postgres database, Watchdog watchdog, ZoneId zone) throws SQLException {
+    super(database, watchdog, zone);
+    // Keepalives find a dead worker in the middle of a COPY, which does not count as idle.
+    Database.run(
+        connection(),
+        """
+        SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET bytea_output = hex;
+        SET extra_float_digits = 3; SET jit = off; SET lock_timeout = %s;
+        SET idle_in_transaction_session_timeout = %s;
+        SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10;
+        SET default_transaction_isolation = 'read committed'"""
+            .formatted(Database.LOCK_TIMEOUT.toMillis(), Database.IDLE_TIMEOUT.toMillis()));
+    connection().setAutoCommit(false);
+    watchdog.start();
+  }
+
+  @Override
+  public Ddl ddl() {
+    return ddl;
+  }
+
+  @Override
+  public SessionLocks locks() {
+    return new PostgresLocks(this);
+  }
+
+  @Override
+  public void allowLongStatements() throws SQLException {
+    Database.run(connection(), "SET idle_in_transaction_session_timeout = 0");
+    commit();
+  }
+
+  @Override
+  protected void startSnapshot() throws SQLException {
+    Database.run(
+        connection(),
+        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
+            + "SET LOCAL idle_in_transaction_session_timeout = 0; SELECT 1");
+  }
+
+  @Override
+  protected void end(boolean commit) throws SQLException {
+    planningByKey = false;
+
+    super.end(commit);
+  }
+
+  @Override
+  protected PreparedStatement prepare(String sql) throws SQLException {
+    plan(false);
+    return super.prepare(sql);
+  }
+
+  @Override
+  protected PreparedStatement prepareByIndex(String sql) throws SQLException {
+    plan(true);
+    return super.prepare(sql);
+  }
+
+  private void plan(boolean byKey) throws SQLException {
+    if (planningByKey != byKey) {
+      try (PreparedStatement settings =
+          connection().prepareStatement(byKey ? PLAN_BY_KEY : PLAN_FREELY)) {
+        settings.execute();
+      }
+      planningByKey = byKey;
+    }
+  }
+
+  @Override
+  public void insert(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    if (rows.size() < FEWEST_TO_COPY || !mayCopy(bound)) {
+      write(bound.sql("insert", () -> insertSql(bound)), bound.columns(), rows);
+    } else {
+      writing();
+      plan(true);
+      PostgresCopy.insert(watchdog(), bound, rows);
+    }
+  }
+
+  /** COPY passes over rules, and refuses a table with row-level security. */
+  private boolean mayCopy(BoundTable table) throws SQLException {
+    return copyable.get(table, this::askWhetherCopyable);
+  }
+
+  private boolean askWhetherCopyable(BoundTable table) throws SQLException {
+    try (PreparedStatement statement =
+        connection()
+            .prepareStatement(
+                "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND (relrowsecurity OR relhasrules)")) {
+      statement.setString(1, table.name());
+      try (ResultSet result = statement.executeQuery()) {
+        return !result.next();
+      }
+    }
+  }
+
+  @Override
+  public void upsert(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    write(bound.sql("upsert", () -> insertSql(bound) + bound.onConflict()), bound.columns(), rows);
+  }
+
+  private static String insertSql(BoundTable table) {
+    return table.insertInto()
+        + "OVERRIDING SYSTEM VALUE SELECT "
+        + list(table.columns(), PostgresSession::given)
+        + " FROM "
+        + unnest(table.columns());
+  }
+
+  @Override
+  public void update(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    if (table.columns().size() > table.key().size()) {
+      String sql =
+          bound.sql(
+              "update",
+              () ->
+                  "UPDATE "
+                      + bound.name()
+                      + " t SET "
+                      + list(bound.values(), field -> field.name() + " = " + given(field))
+                      + " FROM "
+                      + unnest(bound.columns())
+                      + " WHERE "
+                      + matches(bound.keyInRow()));
+      write(sql, bound.columns(), rows);
+    }
+  }
+
+  @Override
+  public void delete(SqlTable table, List<Row> keys) throws SQLException {
+    BoundTable bound = bound(table);
+    String sql =
+        bound.sql(
+            "delete",
+            () ->
+                "DELETE FROM "
+                    + bound.name()
+                    + " t USING "
+                    + unnest(bound.key())
+                    + " WHERE "
+                    + matches(bound.key()));
+    write(sql, bound.key(), keys);
+  }
+
+  @Override
+  public void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
+    // OFFSET keeps the planner from turning the probes into a join of its own choosing.
+    find(bound(table), " OFFSET 0", keys, found);
+  }
+
+  @Override
+  public void lookupLast(SqlTable table, List<Row> keys, SqlColumn by, ObjIntConsumer<Row> found)
+      throws SQLException {
+    find(bound(table), " ORDER BY t." + dialect().quote(by.name()) + " DESC LIMIT 1", keys, found);
+  }
+
+  private void find(BoundTable table, String ending, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
+    if (keys.isEmpty()) {
+      return;
+    }
+    String sql =
+        table.sql(
+            ending,
+            () ->
+                "SELECT found.*, u.n FROM "
+                    + unnest(table.key())
+                    + ", LATERAL (SELECT "
+                    + table.selectList()
+                    + " FROM "
+                    + table.name()
+                    + " t WHERE "
+                    + matches(table.key())
+                    + ending
+                    + ") found");
+    try (PreparedStatement statement = prepareByIndex(sql)) {
+      bindArrays(statement, table.key(), keys);
+      table.readFound(statement.executeQuery(), -1, found);
+    }
+  }
+
+  private void write(String sql, List<Field> fields, List<Row> rows) throws SQLException {
+    if (rows.isEmpty()) {
+      return;
+    }
+    writing();
+    try (PreparedStatement statement = prepareByIndex(sql)) {
+      bindArrays(statement, fields, rows);
+      statement.executeUpdate();
+    }
+  }
+
+  private static void bindArrays(PreparedStatement statement, List<Field> fields, List<Row> rows)
+      throws SQLException {
+    for (Field field : fields) {
+      statement.setString(
+          field.place() + 1, ArrayText.write('{', rows, row -> field.encode((Row) row), '}'));
+    }
+  }
+
+  /** The given rows as a table {@code u}, numbered from 1 in its column {@code n}. */
+  private static String unnest(List<Field> fields) {
+    return "unnest("
+        + list(fields, field -> "CAST(? AS " + elementType(field) + "[])")
+        + ") WITH ORDINALITY u("
+        + list(fields, field -> "c" + field.place())
+        + ", n)";
+  }
+
+  /** Arrays, and types that are not known here and may have no plain array, travel as text. */
+  private static String elementType(Field field) {
+    Kind held = field.codec().held().kind();
+    return held == Kind.ARRAY || held == Kind.TEXT
+        ? "text"
+        : PostgresTypes.castTarget(field.codec().column().sqlType());
+  }
+
+  private static String given(Field field) {
+    return field.codec().from("u.c" + field.place());
+  }
+
+  private static String matches(List<Field> key) {
+    return all(key, field -> "t." + field.name() + " = " + given(field));
+  }
+
+  @Override
+  protected List<String> isIdentical(Field field) {
+    String term = searchTerm(field);
+    return term.equals("?")
+        ? List.of(isEqual(field))
+        : List.of(
+            isEqual(field),
+            term.replace("?", field.name()) + " = " + term.replace("?", field.codec().marker()));
+  }
+
+  @Override
+  protected List<String> isNull(Field field) {
+    return List.of(searchTerm(field).replace("?", field.name()) + " IS NULL");
+  }
+
+  private static String searchTerm(Field field) {
+    return PostgresDdl.searchTerm(field.codec().column()).orElse("?");
+  }
+
+  /** JSON, XML and geometric types have no equality, so they compare as the server prints them. */
+  private static String isEqual(Field field) {
+    Type held = field.codec().held();
+    Kind kind = Objects.requireNonNullElse(held.element(), held).kind();
+    String type = PostgresTypes.castTarget(field.codec().column().sqlType());
+    return Conversion.isText(kind) && !type.equals("text") && !type.equals("character varying")
+        ? "CAST(" + field.name() + " AS text) = CAST(" + field.codec().marker() + " AS text)"
+        : BoundTable.equalsMarker(field);
+  }
+
+  @Override
+  protected String deleteAtMost(String table, String where, int rows) {
+    return "DELETE FROM %1$s WHERE (tableoid, ctid) IN (SELECT tableoid, ctid FROM %1$s WHERE %2$s LIMIT %3$s)"
+        .formatted(table, where, rows);
+  }
+}

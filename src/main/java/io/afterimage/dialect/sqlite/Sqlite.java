@@ -1,0 +1,125 @@
+package io.afterimage.dialect.sqlite;
+
+import io.afterimage.dialect.Database;
+import io.afterimage.dialect.DatabaseFile;
+import io.afterimage.dialect.TypeTable;
+import io.afterimage.sql.BlockedException;
+import io.afterimage.sql.ConnectionOptions;
+import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.Secrets;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.TableName;
+import java.net.URLDecoder;
+import java.nio.charset.StandardCharsets;
+import java.sql.Connection;
+import java.sql.Driver;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Map;
+import java.util.Properties;
+
+/** SQLite. */
+public final class Sqlite implements Database {
+  private static final int BUSY = 5;
+
+  private final TypeTable types = new SqliteTypes();
+
+  @Override
+  public String name() {
+    return "SQLite";
+  }
+
+  @Override
+  public TypeTable types() {
+    return types;
+  }
+
+  /** SQLite has no schemas, so a qualified name is one name with a dot in it. */
+  @Override
+  public String quote(TableName table) {
+    return quote(table.toString());
+  }
+
+  @Override
+  public Session open(Driver driver, Properties credentials, ConnectionOptions options)
+      throws SQLException {
+    String location = options.url().replaceFirst("^jdbc:sqlite:", "").replaceFirst("\\?.*", "");
+    if (location.startsWith("file:")) {
+      location =
+          URLDecoder.decode(
+              location.substring("file:".length()).replace("+", "%2B"), StandardCharsets.UTF_8);
+    }
+    DatabaseFile file =
+        DatabaseFile.at(options.url().contains("mode=memory") ? "" : location, options.mayCreate());
+    Properties properties = new Properties();
+    Map.of(
+            "busy_timeout", "" + LOCK_TIMEOUT.toMillis(),
+            // Offsets are committed after the rows, so the rows must survive a power cut.
+            "synchronous", "FULL",
+            "cache_size", "-65536",
+            "jdbc.get_generated_keys", "false")
+        .forEach(
+            (name, value) -> {
+              if (!options.url().contains(name + "=")) {
+                properties.setProperty(name, value);
+              }
+            });
+    return Database.connect(
+        driver,
+        options.url(),
+        properties,
+        connection -> {
+          if (options.mayCreate()) {
+            useWriteAheadLog(connection, file);
+          }
+          return new SqliteSession(this, connection, options.timeZone(), file);
+        });
+  }
+
+  /** The mode is kept in the file. Two connections that change it at once would both fail. */
+  private static void useWriteAheadLog(Connection connection, DatabaseFile file)
+      throws SQLException {
+    try (Statement statement = connection.createStatement();
+        ResultSet mode = statement.executeQuery("PRAGMA journal_mode")) {
+      if (mode.next() && mode.getString(1).equals("wal")) {
+        return;
+      }
+    }
+    file.awaitTurn();
+    try {
+      Database.run(connection, "PRAGMA journal_mode = WAL");
+    } finally {
+      file.endTurn();
+    }
+  }
+
+  @Override
+  public boolean isLockTimeout(SQLException error) {
+    return error instanceof BlockedException || (error.getErrorCode() & 0xff) == BUSY;
+  }
+
+  @Override
+  public ErrorKind classify(SQLException error) {
+    if ("40001".equals(error.getSQLState())) {
+      return ErrorKind.TRANSIENT;
+    }
+    return switch (error.getErrorCode() & 0xff) {
+      // BUSY, LOCKED, NOMEM, INTERRUPT, IOERR, FULL, PROTOCOL and SCHEMA.
+      case 5, 6, 7, 9, 10, 13, 15, 17 -> ErrorKind.TRANSIENT;
+      // TOOBIG and MISMATCH.
+      case 18, 20 -> ErrorKind.DATA;
+      case 19 ->
+          Secrets.firstLine(error).matches(".*\\((UNIQUE|FOREIGN KEY) constraint failed.*")
+              ? ErrorKind.CONSTRAINT_VIOLATION
+              : ErrorKind.DATA;
+      default -> ErrorKind.FATAL;
+    };
+  }
+
+  /** SQLite's messages quote names and never values. */
+  @Override
+  public String describe(SQLException error) {
+    return Secrets.firstLine(error);
+  }
+}

@@ -1,0 +1,201 @@
+package io.afterimage.dialect.sqlite;
+
+import static io.afterimage.dialect.BoundTable.all;
+import static io.afterimage.dialect.BoundTable.list;
+
+import io.afterimage.dialect.BoundTable;
+import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.ColumnCodec;
+import io.afterimage.dialect.Database;
+import io.afterimage.dialect.DatabaseFile;
+import io.afterimage.dialect.JdbcSession;
+import io.afterimage.sql.Cache;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.types.Row;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.ObjIntConsumer;
+
+/**
+ * Runs one cached statement for each row, since there is no round trip to save. Outside a writing
+ * transaction a deferred one is always open, which holds no lock until it reads.
+ */
+public final class SqliteSession extends JdbcSession {
+  private final Ddl ddl = new SqliteDdl(this);
+  private final Cache<String, PreparedStatement> statements = new Cache<>(2048);
+  private final DatabaseFile file;
+
+  SqliteSession(Sqlite database, Connection connection, ZoneId zone, DatabaseFile file)
+      throws SQLException {
+    super(database, connection, zone);
+    this.file = file;
+    connection.setAutoCommit(false);
+  }
+
+  @Override
+  public Ddl ddl() {
+    return ddl;
+  }
+
+  @Override
+  protected void startWriting() throws SQLException {
+    file.awaitTurn();
+    try {
+      Database.run(connection(), "COMMIT", "BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON");
+    } catch (SQLException e) {
+      end(false);
+      throw e;
+    }
+  }
+
+  @Override
+  protected void startSnapshot() throws SQLException {
+    Database.run(connection(), "SELECT count(*) FROM sqlite_schema");
+  }
+
+  @Override
+  protected void end(boolean commit) throws SQLException {
+    if (commit) {
+      connection().commit();
+      file.endTurn();
+      return;
+    }
+    try {
+      connection().rollback();
+    } catch (SQLException alreadyRolledBack) {
+      // After some errors SQLite rolls back by itself. If that is not the cause, this fails too.
+      Database.run(connection(), "BEGIN");
+    } finally {
+      file.endTurn();
+    }
+  }
+
+  @Override
+  public void insert(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    write(bound.sql("insert", () -> insertSql(bound)), bound.columns(), rows);
+  }
+
+  @Override
+  public void upsert(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    write(bound.sql("upsert", () -> insertSql(bound) + bound.onConflict()), bound.columns(), rows);
+  }
+
+  private static String insertSql(BoundTable table) {
+    return table.insertInto() + "VALUES (" + list(table.columns(), field -> "?") + ")";
+  }
+
+  @Override
+  public void update(SqlTable table, List<Row> rows) throws SQLException {
+    BoundTable bound = bound(table);
+    if (table.columns().size() > table.key().size()) {
+      String sql =
+          bound.sql(
+              "update",
+              () ->
+                  "UPDATE "
+                      + bound.name()
+                      + " SET "
+                      + list(bound.values(), SqliteSession::equalsGiven)
+                      + " WHERE "
+                      + all(bound.keyInRow(), SqliteSession::equalsGiven));
+      write(sql, bound.columns(), rows);
+    }
+  }
+
+  @Override
+  public void delete(SqlTable table, List<Row> keys) throws SQLException {
+    BoundTable bound = bound(table);
+    String sql =
+        bound.sql(
+            "delete",
+            () ->
+                "DELETE FROM "
+                    + bound.name()
+                    + " WHERE "
+                    + all(bound.key(), SqliteSession::equalsGiven));
+    write(sql, bound.key(), keys);
+  }
+
+  @Override
+  public void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
+    find(bound(table), "", keys, found);
+  }
+
+  @Override
+  public void lookupLast(SqlTable table, List<Row> keys, SqlColumn by, ObjIntConsumer<Row> found)
+      throws SQLException {
+    find(bound(table), " ORDER BY t." + dialect().quote(by.name()) + " DESC LIMIT 1", keys, found);
+  }
+
+  private void find(BoundTable table, String ending, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
+    String sql =
+        table.sql(
+            ending,
+            () ->
+                "SELECT "
+                    + table.selectList()
+                    + " FROM "
+                    + table.name()
+                    + " t WHERE "
+                    + all(table.key(), field -> "t." + equalsGiven(field))
+                    + ending);
+    forEach(
+        sql,
+        table.key(),
+        keys,
+        (statement, index) -> {
+          try (ResultSet result = statement.executeQuery()) {
+            while (result.next()) {
+              found.accept(table.read(result), index);
+            }
+          }
+        });
+  }
+
+  private void write(String sql, List<Field> fields, List<Row> rows) throws SQLException {
+    if (!rows.isEmpty()) {
+      writing();
+      forEach(sql, fields, rows, (statement, index) -> statement.executeUpdate());
+    }
+  }
+
+  private interface Step {
+    void run(PreparedStatement bound, int index) throws SQLException;
+  }
+
+  private void forEach(String sql, List<Field> fields, List<Row> rows, Step step)
+      throws SQLException {
+    try {
+      for (int index = 0; index < rows.size(); index++) {
+        PreparedStatement statement = statements.get(sql, connection()::prepareStatement);
+        for (Field field : fields) {
+          ColumnCodec.bindEncoded(statement, field.place() + 1, field.encode(rows.get(index)));
+        }
+        step.run(statement, index);
+      }
+    } catch (SQLException e) {
+      statements.clear(); // The driver finalises a statement that failed.
+      throw e;
+    }
+  }
+
+  private static String equalsGiven(Field field) {
+    return field.name() + " = ?" + (field.place() + 1);
+  }
+
+  @Override
+  public void close() {
+    statements.clear();
+    super.close();
+  }
+}

@@ -1,0 +1,179 @@
+package io.afterimage.history;
+
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.store.bookkeeping.RetentionHorizon;
+import io.afterimage.store.keyless.KeylessChangelog;
+import io.afterimage.store.table.StoredTable;
+import io.afterimage.types.Row;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** What a table held before. Use it within one snapshot. */
+public final class TimeTravel {
+  private final StoredTable table;
+  private final Layout layout;
+
+  /**
+   * The past of a table.
+   *
+   * @throws OperatorException if it keeps none
+   */
+  public TimeTravel(StoredTable table) throws SQLException {
+    this.table = table;
+    layout = table.layout();
+    if (!layout.keepsHistory()) {
+      throw new OperatorException(
+          "Table "
+              + layout.name()
+              + " has no history: it is written with changelog.enabled=false.");
+    }
+    Optional<String> loss = table.lossOfLog();
+    if (loss.isPresent()) {
+      throw new OperatorException(
+          "Table " + layout.name() + " has no history: " + loss.get() + ".");
+    }
+  }
+
+  /** Gives a key's changes in their true order, with each truncate that ended its row. */
+  public void changes(Row key, Consumer<ChangelogEntry> to) throws SQLException {
+    var row =
+        new Object() {
+          @Nullable TruncatePoint ending;
+        };
+    table.forEachEntry(
+        key,
+        entry -> {
+          if (row.ending != null && row.ending.precedes(entry)) {
+            to.accept(row.ending.entry());
+            row.ending = null;
+          }
+          to.accept(entry);
+          if (!entry.has(Derivation.Flag.NOT_APPLIED)) {
+            row.ending = entry.isDelete() ? null : table.truncateEnding(entry);
+          }
+        });
+    if (row.ending != null) {
+      to.accept(row.ending.entry());
+    }
+  }
+
+  /**
+   * Gives the rows that the table had: in order of key, and then those that no event has touched.
+   *
+   * @throws OperatorException if the moment needs history that was pruned
+   */
+  public void rows(AsOf moment, Consumer<Row> to) throws SQLException {
+    requireHistory(moment);
+    if (!table.hasKey()) {
+      new KeylessChangelog(table).rows(moment::includes, to);
+      return;
+    }
+    Life life = new Life(moment);
+    table.forEachEntry(
+        logged -> {
+          if (!logged.key().equals(life.key)) {
+            life.row().ifPresent(to);
+            life.start(logged.key());
+          }
+          life.add(logged.entry());
+        });
+    life.row().ifPresent(to);
+    if (layout.adopted()) {
+      table.forEachPageOfKeys(layout.state(), keys -> untouchedRows(keys, to));
+    }
+  }
+
+  /** As {@link #rows}, for the one row of a key. */
+  public void row(Row key, AsOf moment, Consumer<Row> to) throws SQLException {
+    requireHistory(moment);
+    Life life = new Life(moment);
+    table.forEachEntry(key, life::add);
+    life.row().ifPresent(to);
+    if (layout.adopted()) {
+      untouchedRows(List.of(key), to);
+    }
+  }
+
+  private void untouchedRows(List<Row> keys, Consumer<Row> to) throws SQLException {
+    List<@Nullable ChangelogEntry> ends = table.lastEntries(keys, false);
+    List<Row> untouched = new ArrayList<>();
+    for (int i = 0; i < keys.size(); i++) {
+      ChangelogEntry last = ends.get(i);
+      if (last == null
+          || (last.has(Derivation.Flag.NOT_APPLIED) && table.lastApplied(keys.get(i)).isEmpty())) {
+        untouched.add(keys.get(i));
+      }
+    }
+    table.session().lookup(layout.state(), untouched, (row, i) -> to.accept(row));
+  }
+
+  private void requireHistory(AsOf moment) throws SQLException {
+    RetentionHorizon horizon = RetentionHorizon.read(table.session(), layout.name()).orElse(null);
+    if (horizon != null && moment.isBefore(horizon)) {
+      throw new OperatorException(
+          "That is before the horizon of table %s, whose older history was pruned. It is whole from --time %s, %s--position %s on."
+              .formatted(
+                  layout.name(),
+                  Instant.ofEpochMilli(horizon.tsMs()),
+                  horizon.lsn() == null ? "or " : "--lsn " + horizon.lsn() + " or ",
+                  horizon.position()));
+    }
+  }
+
+  /** Follows one key's changes up to the moment. */
+  private final class Life {
+    private final AsOf moment;
+    private @Nullable Row key;
+    private @Nullable Row row;
+    private @Nullable TruncatePoint ending;
+    private boolean started;
+    private boolean arrived;
+
+    Life(AsOf moment) {
+      this.moment = moment;
+    }
+
+    void start(Row next) {
+      key = next;
+      row = null;
+      ending = null;
+      started = false;
+      arrived = false;
+    }
+
+    void add(ChangelogEntry entry) {
+      if (arrived || entry.has(Derivation.Flag.NOT_APPLIED)) {
+        return;
+      }
+      if (ending != null && !ending.precedes(entry)) {
+        ending = null;
+      }
+      if (moment.includes(entry) && (ending == null || moment.includes(ending.entry()))) {
+        row = entry.after();
+        ending = entry.isDelete() ? null : table.truncateEnding(entry);
+      } else {
+        arrived = true;
+        if (!started) {
+          // The row is older than the log, and its first change tells what it held.
+          row = entry.before();
+        }
+      }
+      started = true;
+    }
+
+    Optional<Row> row() {
+      return ending != null && moment.includes(ending.entry())
+          ? Optional.empty()
+          : Optional.ofNullable(row);
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package io.afterimage.repair;
+
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.types.Row;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Where a walk through a table's keys stands between two transactions. */
+final class KeyCursor {
+  private List<SqlColumn> columns = List.of();
+  private @Nullable Row key;
+
+  /** The last key that is done. If the key's columns have changed, the walk starts again. */
+  @Nullable Row in(SqlTable table) {
+    if (!table.key().equals(columns)) {
+      columns = table.key();
+      key = null;
+    }
+    return key;
+  }
+
+  void moveTo(Row done) {
+    key = done;
+  }
+}

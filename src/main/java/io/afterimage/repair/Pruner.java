@@ -1,0 +1,247 @@
+package io.afterimage.repair;
+
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation;
+import io.afterimage.change.entry.Derivation.Flag;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.change.reduce.Compaction;
+import io.afterimage.schema.Catalog;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.RetentionHorizon;
+import io.afterimage.store.changelog.EntryRows;
+import io.afterimage.store.changelog.RowSizeEstimator;
+import io.afterimage.store.keyed.StoredKeyUpdates;
+import io.afterimage.store.table.StoredTable;
+import io.afterimage.store.table.StoredTable.Logged;
+import io.afterimage.types.Row;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One walk through a table's log that drops what is older than a time, a page at a step. Each step
+ * is a transaction under the table's lock and leaves the log sound, so a walk may stop anywhere.
+ */
+public final class Pruner {
+  /** How long half of a key change waits at least: as long as Kafka keeps a record by default. */
+  private static final Duration WAIT_FOR_OTHER_HALF = Duration.ofDays(7);
+
+  private static final long PAGE_BYTES = 4 << 20;
+
+  private final String name;
+  private final long beforeMs;
+  private final KeyCursor cursor = new KeyCursor();
+  private boolean logDone;
+  private String keyChangeDone = "";
+  private long examined;
+  private long removed;
+
+  public Pruner(String table, Instant before) {
+    name = table;
+    beforeMs = before.toEpochMilli();
+  }
+
+  /** The time that long ago, but not before 1970. */
+  public static Instant ago(Duration age) {
+    Instant now = Instant.now();
+    return age.toSeconds() < now.getEpochSecond() ? now.minus(age) : Instant.EPOCH;
+  }
+
+  /** Takes one step, and says whether more are needed. Call it outside a transaction. */
+  public boolean step(Session session, Catalog catalog) throws SQLException {
+    return new TableLock(session, catalog, name).take(this::step).orElse(false);
+  }
+
+  /** Takes all the steps, and tells after each how many entries it looked at. */
+  public void finish(Session session, Catalog catalog, LongConsumer progress) throws SQLException {
+    new TableLock(session, catalog, name)
+        .repeat(
+            table -> {
+              long earlier = examined;
+              boolean more = step(table);
+              progress.accept(examined - earlier);
+              return more;
+            });
+  }
+
+  /** How many entries have gone so far. */
+  public long removed() {
+    return removed;
+  }
+
+  private boolean step(StoredTable table) throws SQLException {
+    if (logDone || !table.layout().keepsHistory()) {
+      return dropKeyChanges(table.session());
+    }
+    logDone = table.hasKey() ? !pruneKeys(table) : !pruneCopies(table);
+    return true;
+  }
+
+  private List<Logged> page(StoredTable table) throws SQLException {
+    Row done = cursor.in(table.layout().log());
+    List<Logged> page =
+        table.entriesAfter(done == null ? null : StoredTable.endOf(done), false, StoredTable.PAGE);
+    examined += page.size();
+    return page;
+  }
+
+  /** Prunes the keys of one page, and says whether another follows. */
+  private boolean pruneKeys(StoredTable table) throws SQLException {
+    List<Logged> page = page(table);
+    Map<Row, List<ChangelogEntry>> logs = new LinkedHashMap<>();
+    page.forEach(
+        logged -> logs.computeIfAbsent(logged.key(), key -> new ArrayList<>()).add(logged.entry()));
+    boolean full = page.size() == StoredTable.PAGE;
+    Row cutShort = full ? page.get(page.size() - 1).key() : null;
+    if (logs.size() > 1) {
+      logs.remove(cutShort);
+    }
+    Edits edits = new Edits();
+    logs.forEach((key, entries) -> prune(key, oldPart(entries), edits));
+    edits.write(table);
+    // A key that fills the page is taken again until it gives no more.
+    if (!logs.containsKey(cutShort) || edits.dropped.isEmpty()) {
+      logs.keySet().forEach(cursor::moveTo);
+    }
+    return full;
+  }
+
+  /**
+   * Clocks step back, so a change is old only if all before it are. Entries that wait for the
+   * values of an old key stay, to hand them on.
+   */
+  private List<ChangelogEntry> oldPart(List<ChangelogEntry> entries) {
+    return entries.stream()
+        .limit(Compaction.firstAwaitingOldRow(entries))
+        .takeWhile(entry -> isOld(entry.source()))
+        .toList();
+  }
+
+  private boolean isOld(SourceMetadata source) {
+    return (source.tsMs() != null || source.capturedTsMs() != null) && source.millis() < beforeMs;
+  }
+
+  /** Keeps what a log without history would, and the row that an unapplied delete left. */
+  private static void prune(Row key, List<ChangelogEntry> old, Edits edits) {
+    if (old.isEmpty()) {
+      return;
+    }
+    Set<Position> kept = new HashSet<>();
+    Compaction.of(old).forEach(entry -> kept.add(entry.position()));
+    old.stream()
+        .filter(entry -> !entry.has(Flag.NOT_APPLIED))
+        .reduce((earlier, later) -> later)
+        .ifPresent(entry -> kept.add(entry.position()));
+    boolean gap = false;
+    for (ChangelogEntry entry : old) {
+      if (!kept.contains(entry.position())) {
+        edits.drop(key, entry);
+        gap = true;
+        continue;
+      }
+      edits.mark(key, entry, gap ? entry.derivation().with(Flag.PRUNED) : entry.derivation());
+      gap = false;
+    }
+    if (kept.size() < old.size()) {
+      old.forEach(edits::reach);
+    }
+  }
+
+  /** This log alone tells repeats from twins, so only what a cut has ended can go. */
+  private boolean pruneCopies(StoredTable table) throws SQLException {
+    if (table.rules().truncatePoints().stream().noneMatch(point -> isOld(point.source()))) {
+      return false;
+    }
+    List<Logged> page = page(table);
+    Edits edits = new Edits();
+    for (Logged logged : page) {
+      ChangelogEntry entry = logged.entry();
+      TruncatePoint point = entry.op() == Op.TRUNCATE ? null : table.rules().cutEnding(entry);
+      if (point != null && isOld(point.source()) && isOld(entry.source())) {
+        edits.drop(logged.key(), entry);
+        edits.reach(entry);
+        edits.reach(point.entry());
+      }
+    }
+    edits.write(table);
+    if (page.size() < StoredTable.PAGE) {
+      return false;
+    }
+    Row cutShort = page.get(page.size() - 1).key();
+    Row lastWhole =
+        page.stream()
+            .map(Logged::key)
+            .filter(id -> !id.equals(cutShort))
+            .reduce((earlier, later) -> later)
+            .orElse(null);
+    if (lastWhole != null || edits.dropped.isEmpty()) {
+      cursor.moveTo(lastWhole == null ? cutShort : lastWhole);
+    }
+    return true;
+  }
+
+  /** Drops one page of the rows that halves of a key change left for each other. */
+  private boolean dropKeyChanges(Session session) throws SQLException {
+    SqlTable all = new Bookkeeping(session.dialect()).keyChanges();
+    List<Row> page =
+        new RowSizeEstimator(session, all)
+            .page(Row.of(name, keyChangeDone), StoredTable.PAGE, PAGE_BYTES);
+    long givenUp = Math.min(beforeMs, ago(WAIT_FOR_OTHER_HALF).toEpochMilli());
+    session.delete(
+        all,
+        page.stream()
+            .filter(
+                row ->
+                    Cells.number(row, 4) < (StoredKeyUpdates.isComplete(row) ? beforeMs : givenUp))
+            .map(row -> Row.of(name, row.get(1)))
+            .toList());
+    page.forEach(row -> keyChangeDone = Cells.text(row, 1));
+    return !page.isEmpty();
+  }
+
+  /** What one step does to the log. */
+  private final class Edits {
+    final List<Row> dropped = new ArrayList<>();
+    final List<Row> marked = new ArrayList<>();
+    @Nullable RetentionHorizon horizon;
+
+    void drop(Row key, ChangelogEntry entry) {
+      dropped.add(StoredTable.placeOf(new Logged(key, entry)));
+    }
+
+    void mark(Row key, ChangelogEntry entry, Derivation derivation) {
+      if (!derivation.equals(entry.derivation())) {
+        marked.add(StoredTable.placeOf(new Logged(key, entry)).followedBy(derivation.text()));
+      }
+    }
+
+    void reach(ChangelogEntry entry) {
+      horizon =
+          horizon == null ? RetentionHorizon.at(entry) : horizon.and(RetentionHorizon.at(entry));
+    }
+
+    void write(StoredTable table) throws SQLException {
+      EntryRows rows = new EntryRows(table.layout());
+      table.session().delete(rows.byPosition(), dropped);
+      table.session().update(rows.derivations(), marked);
+      if (horizon != null) {
+        horizon.save(table.session(), name);
+      }
+      removed += dropped.size();
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package io.afterimage.schema.evolution;
+
+import io.afterimage.change.RowSchema;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.ColumnDefinition;
+import io.afterimage.schema.layout.DocumentColumns;
+import io.afterimage.schema.layout.MetadataCache;
+import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableDefinition;
+import io.afterimage.schema.layout.TableDefinition.Tables;
+import io.afterimage.schema.layout.Widening;
+import io.afterimage.schema.naming.ColumnNames;
+import io.afterimage.schema.naming.TableNames;
+import io.afterimage.schema.naming.TakenNames;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.TableName;
+import io.afterimage.types.Column;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what a table must become to hold some shapes. It changes nothing. */
+public final class Evolution {
+
+  /**
+   * @param from the definition that the database's tables now follow; null for a new table
+   * @param to holds the shapes up to the first unsafe one; null if there is no table to make
+   * @param stop the unsafe change, if there is one
+   * @param partial whether the stop can be worded, or found done, only once {@code to} stands
+   */
+  public record Outcome(
+      @Nullable TableDefinition from,
+      @Nullable TableDefinition to,
+      @Nullable RuntimeException stop,
+      boolean partial) {
+
+    public static Outcome of(@Nullable TableDefinition from, @Nullable TableDefinition to) {
+      return new Outcome(from, to, null, false);
+    }
+  }
+
+  private final MetadataCache metadata;
+  private final String name;
+  private final Ddl.Work<TakenNames> taken;
+
+  /**
+   * @param taken gives the bookkeeping, and everything that stands for another source table
+   */
+  public Evolution(MetadataCache metadata, String name, Ddl.Work<TakenNames> taken) {
+    this.metadata = metadata;
+    this.name = name;
+    this.taken = taken;
+  }
+
+  public Outcome of(@Nullable TableDefinition recorded, List<RowSchema> schemas)
+      throws SQLException {
+    TableDefinition from = recorded;
+    TableDefinition table = recorded;
+    boolean inferred = schemas.stream().anyMatch(RowSchema::inferred);
+    for (RowSchema sent : schemas) {
+      table = table == null ? first(sent) : table;
+      RowSchema schema = new DocumentColumns(table, sent).shape();
+      if (new Widening(table, schema).isOfFormerKey()) {
+        continue;
+      }
+      while (isUnsafe(table, schema)) {
+        // What came before is made first, so that the operator's statements have it to act on.
+        table = finished(table, inferred);
+        UnsafeChange change =
+            new Widening(table, schema).changesKey()
+                ? new KeyColumnsChange(metadata, table, schema)
+                : new TypeChange(metadata, table, schema);
+        if (!table.equals(recorded)) {
+          return new Outcome(from, table, new OperatorException(change.cause()), true);
+        }
+        List<String> statements = change.statements();
+        if (!statements.isEmpty()) {
+          return new Outcome(from, table, stop(table, schema, change.cause(), statements), false);
+        }
+        from = change.asLeft();
+        table = change.continued();
+      }
+      table =
+          withinLimit(
+              new DocumentColumns(table, sent).noted(new Widening(table, schema).widened()),
+              schema);
+    }
+    return Outcome.of(from, table == null ? null : finished(table, inferred));
+  }
+
+  private static boolean isUnsafe(TableDefinition table, RowSchema schema) {
+    Widening widening = new Widening(table, schema);
+    return !widening.hasSameKey() || !widening.conflicts().isEmpty();
+  }
+
+  /** One stray record with no key is far likelier than a source table that has lost its own. */
+  private RuntimeException stop(
+      TableDefinition table, RowSchema schema, String cause, List<String> statements) {
+    List<String> all = new ArrayList<>();
+    table.tables().views().forEach(view -> all.add(metadata.ddl().dropView(view)));
+    all.addAll(statements);
+    if (!schema.key().isEmpty() || table.key().isEmpty()) {
+      return ManualDdl.toRun(cause, all);
+    }
+    String unless =
+        "The record has no key, and table %s has one. Only if the source table has lost its key, heed what follows. %s"
+            .formatted(name, cause);
+    return new BadRecordException(String.valueOf(ManualDdl.toRun(unless, all).getMessage()));
+  }
+
+  private TableDefinition first(RowSchema schema) throws SQLException {
+    TableName state = new TableNames(metadata, name, taken.run()).state();
+    Optional<ExistingTable> existing = metadata.table(state);
+    List<String> key = new ArrayList<>(schema.key());
+    // In the order of the index that is there, so that reading in key order can use it.
+    existing.ifPresent(found -> key.sort(Comparator.comparing(k -> placeInKey(found, k))));
+    List<Column> columns = new ArrayList<>(schema.columns());
+    if (metadata.options().peer() == SchemaOptions.Peer.DEBEZIUM) {
+      // That sink puts the key first.
+      columns.sort(
+          Comparator.comparing(c -> key.contains(c.name()) ? key.indexOf(c.name()) : key.size()));
+    }
+    List<String> columnNames = columns.stream().map(Column::name).toList();
+    return new TableDefinition(
+        name,
+        new Tables(state, true, null, null, List.of()),
+        existing.isPresent(),
+        columns.stream().map(c -> ColumnDefinition.unplaced(c, schema)).toList(),
+        key.stream().map(columnNames::indexOf).toList(),
+        List.of());
+  }
+
+  private static int placeInKey(ExistingTable table, String column) {
+    return table.column(column).map(found -> table.primaryKey().indexOf(found.name())).orElse(-1);
+  }
+
+  private TableDefinition finished(TableDefinition table, boolean inferred) throws SQLException {
+    TableDefinition placed = new ColumnNames(metadata, table).placed(inferred);
+    if (TableNames.isComplete(placed, metadata.options())) {
+      return placed;
+    }
+    TableNames names = new TableNames(metadata, name, taken.run());
+    return placed.with(names.complete(table.tables(), !table.key().isEmpty()));
+  }
+
+  private TableDefinition withinLimit(TableDefinition table, RowSchema schema) {
+    int limit = metadata.columnLimit();
+    if (table.columns().size() <= limit) {
+      return table;
+    }
+    String message =
+        ("Table %s would have %d columns, counting dropped ones, and the limit on %s is %d. Leave"
+                + " some out with field.include.list or field.exclude.list.")
+            .formatted(name, table.columns().size(), metadata.dialect().name(), limit);
+    throw schema.inferred() ? new BadRecordException(message) : new OperatorException(message);
+  }
+}

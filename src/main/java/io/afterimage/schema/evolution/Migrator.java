@@ -1,0 +1,198 @@
+package io.afterimage.schema.evolution;
+
+import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.CatalogRows;
+import io.afterimage.schema.layout.CatalogRows.Entry;
+import io.afterimage.schema.layout.MetadataCache;
+import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableDefinition;
+import io.afterimage.schema.naming.TableNames;
+import io.afterimage.sql.BlockedException;
+import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.TableName;
+import io.afterimage.text.Log;
+import io.afterimage.types.Types;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs migrations and records them, for a caller that holds the DDL lock and the table's row.
+ *
+ * <p>Where DDL commits, it also lets go of that row. There the target is recorded first as pending,
+ * which keeps writers away, and whoever finds it after a crash finishes the work.
+ */
+public final class Migrator {
+  private static final Log LOG = Log.of(Migrator.class);
+
+  private final Session session;
+  private final SchemaOptions options;
+  private final CatalogRows rows;
+
+  public Migrator(Session session, SchemaOptions options, CatalogRows rows) {
+    this.session = session;
+    this.options = options;
+    this.rows = rows;
+  }
+
+  /** Completes the change that an earlier task left half done. */
+  public void finish(Entry entry) throws SQLException {
+    TableDefinition target = Objects.requireNonNull(entry.pending());
+    LOG.info("Finishing a change to table {} that was interrupted.", entry.name());
+    migrate(new MetadataCache(session, options), entry, entry.definition(), target);
+  }
+
+  public Entry migrate(
+      MetadataCache metadata, Entry entry, @Nullable TableDefinition from, TableDefinition target)
+      throws SQLException {
+    TableDefinition to = withLossesNoted(metadata, entry.definition(), from, target);
+    Migration migration = Migration.of(metadata, from, to);
+    if (migration.objection().isPresent()) {
+      throw ManualDdl.toRun(migration.objection().get(), migration.stateStatements());
+    }
+    if (leavesAsItIs(entry, migration, to)) {
+      return entry;
+    }
+    boolean switches = switchesLog(metadata, from, to);
+    Entry current = entry;
+    if (!migration.statements().isEmpty() && !session.dialect().transactionalDdl()) {
+      current = new Entry(entry.name(), entry.version() + 1, from, to);
+      rows.write(entry, current);
+    }
+    run(migration, to, current, entry);
+    if (switches) {
+      LOG.info("changelog.enabled changed: carrying over the last changes of {}.", to.name());
+      new ChangelogSwitch(session, new MetadataCache(session, options), to).run();
+    }
+    Entry settled = current.settled(to);
+    rows.write(current, settled);
+    announce(entry.definition(), to);
+    return settled;
+  }
+
+  public static boolean leavesAsItIs(Entry entry, Migration migration, TableDefinition to) {
+    return migration.statements().isEmpty()
+        && to.equals(entry.definition())
+        && entry.pending() == null;
+  }
+
+  public static boolean switchesLog(
+      MetadataCache metadata, @Nullable TableDefinition from, TableDefinition to)
+      throws SQLException {
+    return from != null
+        && from.tables().history() != to.tables().history()
+        && metadata.table(from.tables().log()).isPresent();
+  }
+
+  /** Somebody may have dropped one of the two tables, which is then made again, empty. */
+  private static TableDefinition withLossesNoted(
+      MetadataCache metadata,
+      @Nullable TableDefinition recorded,
+      @Nullable TableDefinition from,
+      TableDefinition to)
+      throws SQLException {
+    if (from == null || !from.equals(recorded)) {
+      return to;
+    }
+    boolean hasState = metadata.table(from.tables().state()).isPresent();
+    boolean hasLog = metadata.table(from.tables().log()).isPresent();
+    if (hasLog && !hasState) {
+      LOG.warn(
+          "Table {} is gone, and the changes logged for it will not be applied again. Run"
+              + " `afterimage rebuild` to fill it from the changelog.",
+          from.tables().state());
+    } else if (hasState && !hasLog && metadata.table(to.tables().log()).isEmpty()) {
+      LOG.warn(
+          "Table {} is gone. A new one is started, so an old event can overwrite a row of {} once.",
+          from.tables().log(),
+          from.tables().state());
+      return to.asAdopted();
+    }
+    return to;
+  }
+
+  private void run(Migration migration, TableDefinition to, Entry current, Entry before)
+      throws SQLException {
+    List<String> statements = migration.statements();
+    List<TableName> tables = new ArrayList<>(migration.altered());
+    tables.add(to.tables().state());
+    tables.addAll(Objects.requireNonNullElse(current.definition(), to).tables().views());
+    int done = 0;
+    try {
+      for (TableName table : migration.altered()) {
+        session.locks().claim(table);
+      }
+      for (String statement : statements) {
+        session.locks().changing(tables, () -> execute(statement));
+        done++;
+      }
+    } catch (SQLException failure) {
+      boolean blocked = failure instanceof BlockedException;
+      if (!blocked && session.dialect().classify(failure) == ErrorKind.TRANSIENT) {
+        throw failure;
+      }
+      boolean undone = session.dialect().transactionalDdl();
+      if (!undone && done == 0 && before.pending() == null) {
+        // Nothing has changed, so other tasks may go on with the table as it was.
+        rows.write(current, current.settled(before.definition()));
+        session.commit();
+      }
+      if (blocked) {
+        throw failure;
+      }
+      String change = "change the tables of " + current.name();
+      throw refused(change, failure, statements.subList(undone ? 0 : done, statements.size()));
+    }
+  }
+
+  /** Runs DDL that no other task waits on. */
+  public void run(String purpose, List<String> statements) throws SQLException {
+    for (int i = 0; i < statements.size(); i++) {
+      try {
+        execute(statements.get(i));
+      } catch (SQLException refusal) {
+        if (session.dialect().classify(refusal) == ErrorKind.TRANSIENT) {
+          throw refusal;
+        }
+        boolean undone = session.dialect().transactionalDdl();
+        throw refused(purpose, refusal, statements.subList(undone ? 0 : i, statements.size()));
+      }
+    }
+  }
+
+  private long execute(String statement) throws SQLException {
+    LOG.debug("Running {}", statement);
+    return session.execute(statement);
+  }
+
+  private OperatorException refused(String purpose, SQLException refusal, List<String> statements) {
+    return ManualDdl.toRun(
+        ("The database refused to %s: %s. Remove that cause, or act as a user who may run DDL;"
+                + " `afterimage ddl` prints the statements, with all that some events need.")
+            .formatted(purpose, session.dialect().describe(refusal)),
+        statements);
+  }
+
+  private static void announce(@Nullable TableDefinition before, TableDefinition now) {
+    TableDefinition.Tables tables = now.tables();
+    boolean isNewLog = before == null || !before.tables().log().equals(tables.log());
+    if (isNewLog && tables.history() && !TableNames.isHidden(tables.log())) {
+      LOG.info(
+          "Every change to {} is now also kept in {}, which grows beside it. Bound it with"
+              + " changelog.retention, or turn it off with changelog.enabled=false.",
+          tables.state(),
+          tables.log());
+    }
+    if (before != null && !before.columns().equals(now.columns())) {
+      List<String> changed =
+          now.columns().stream()
+              .filter(column -> !before.columns().contains(column))
+              .map(column -> column.column().name() + " " + Types.name(column.type()))
+              .toList();
+      LOG.info("Table {} has new or changed columns: {}", tables.state(), changed);
+    }
+  }
+}

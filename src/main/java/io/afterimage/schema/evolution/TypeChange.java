@@ -1,0 +1,115 @@
+package io.afterimage.schema.evolution;
+
+import static java.util.stream.Collectors.joining;
+
+import io.afterimage.change.RowSchema;
+import io.afterimage.schema.layout.ColumnDefinition;
+import io.afterimage.schema.layout.ColumnDefinition.Place;
+import io.afterimage.schema.layout.MetadataCache;
+import io.afterimage.schema.layout.TableDefinition;
+import io.afterimage.schema.layout.Widening;
+import io.afterimage.schema.layout.Widening.Conflict;
+import io.afterimage.schema.naming.ColumnNames;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.TableName;
+import io.afterimage.types.Column;
+import io.afterimage.types.Types;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Columns outside the key whose stored values cannot be converted without a guess. */
+final class TypeChange implements UnsafeChange {
+  private final MetadataCache metadata;
+  private final TableDefinition table;
+  private final RowSchema schema;
+  private final List<Conflict> conflicts;
+
+  TypeChange(MetadataCache metadata, TableDefinition table, RowSchema schema) {
+    this.metadata = metadata;
+    this.table = table;
+    this.schema = schema;
+    this.conflicts = new Widening(table, schema).conflicts();
+  }
+
+  @Override
+  public String cause() {
+    return ("In table %s, %s, and the stored values cannot be converted without a guess. They"
+            + " must be kept under another name. The connector then adds the column"
+            + " anew; fill it with an UPDATE or an incremental snapshot.")
+        .formatted(table.name(), describe(table, conflicts));
+  }
+
+  static String describe(TableDefinition table, List<Conflict> conflicts) {
+    return conflicts.stream()
+        .map(
+            conflict -> {
+              ColumnDefinition column = table.columns().get(conflict.place());
+              return "column %s changed from %s to %s"
+                  .formatted(
+                      column.source(), Types.name(column.type()), Types.name(conflict.wanted()));
+            })
+        .collect(joining(" and "));
+  }
+
+  @Override
+  public List<String> statements() throws SQLException {
+    TableDefinition aside = asLeft();
+    Map<String, String> inState = new LinkedHashMap<>();
+    Map<String, String> inLog = new LinkedHashMap<>();
+    for (Conflict conflict : conflicts) {
+      Place old = table.columns().get(conflict.place()).placed();
+      Place kept = aside.columns().get(conflict.place()).placed();
+      inState.put(old.state(), kept.state());
+      for (int image = 0; image < old.log().size(); image++) {
+        inLog.put(old.log().get(image), kept.log().get(image));
+      }
+    }
+    List<String> statements = new ArrayList<>(rename(table.tables().state(), inState));
+    TableName changelog = table.tables().changelog();
+    if (changelog != null) {
+      statements.addAll(rename(changelog, inLog));
+    }
+    return statements;
+  }
+
+  /** Leaves out what has been renamed already. */
+  private List<String> rename(TableName name, Map<String, String> names) throws SQLException {
+    ExistingTable existing = metadata.table(name).orElse(null);
+    if (existing == null) {
+      return List.of();
+    }
+    names
+        .entrySet()
+        .removeIf(
+            each ->
+                existing.column(each.getKey()).isEmpty()
+                    || existing.column(each.getValue()).isPresent());
+    return names.isEmpty() ? List.of() : metadata.ddl().renameColumns(existing, names);
+  }
+
+  @Override
+  public TableDefinition asLeft() {
+    ColumnNames places = new ColumnNames(metadata, table);
+    TableDefinition result = table;
+    for (Conflict conflict : conflicts) {
+      int index = conflict.place();
+      result = result.with(index, places.setAside(table.columns().get(index)));
+    }
+    return result;
+  }
+
+  /** A successor has no default: the rows that exist had values of their own. */
+  @Override
+  public TableDefinition continued() {
+    List<ColumnDefinition> columns = new ArrayList<>(asLeft().columns());
+    for (Conflict conflict : conflicts) {
+      String source = columns.get(conflict.place()).source();
+      Column successor = new Column(source, conflict.wanted(), true, null);
+      columns.add(ColumnDefinition.unplaced(successor, schema));
+    }
+    return table.with(columns);
+  }
+}

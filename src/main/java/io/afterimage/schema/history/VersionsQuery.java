@@ -1,0 +1,288 @@
+package io.afterimage.schema.history;
+
+import static java.util.stream.Collectors.joining;
+
+import io.afterimage.schema.layout.ChangelogColumn;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.SqlColumn;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/**
+ * The query that gives every version of every row of a table: its values as {@link #column}s, then
+ * {@code from_position}, {@code to_position}, {@code from_ms} and {@code to_ms}. A version older
+ * than the log starts at the empty position and at no time; a current one has no end.
+ */
+final class VersionsQuery {
+  private static final String KNOWN_BEFORE = "l.before_origin IN ('event', 'restored')";
+
+  private final Dialect dialect;
+  private final Layout layout;
+  private final String log;
+  private final String position;
+
+  VersionsQuery(Dialect dialect, Layout layout) {
+    this.dialect = dialect;
+    this.layout = layout;
+    this.log = dialect.quote(layout.log().name());
+    this.position = dialect.quote(ChangelogColumn.POSITION.columnName());
+  }
+
+  static String column(int index) {
+    return "c" + index;
+  }
+
+  String sql() {
+    if (layout.keyColumns().length == 0) {
+      return copies();
+    }
+    String logged = afterImages() + "\nUNION ALL\n" + firstBeforeImages();
+    return layout.adopted() ? logged + "\nUNION ALL\n" + neverChanged() : logged;
+  }
+
+  /**
+   * An after-image lasts until the key's next change or the next truncate. Every window is
+   * partitioned by the key, which lets the database push a filter on it down to the index.
+   */
+  private String afterImages() {
+    String byKey =
+        "PARTITION BY %s ORDER BY at_position"
+            .formatted(
+                Arrays.stream(layout.keyColumns())
+                    .mapToObj(VersionsQuery::column)
+                    .collect(joining(", ")));
+    String changes =
+        """
+        SELECT %s, l.op, l.origin_id, l.%s AS at_position, %s AS at_rank, %s AS at_ms,
+          (SELECT t.%2$s %5$s) AS cut_position, (SELECT %6$s %5$s) AS cut_ms
+        FROM %7$s l WHERE l.op <> 't' AND %8$s"""
+            .formatted(
+                image(true),
+                position,
+                rank(),
+                millis("l"),
+                nextTruncate(),
+                millis("t"),
+                log,
+                applied("l"));
+    String withNext =
+        """
+        SELECT changes.*, LEAD(at_position) OVER w AS next_position, LEAD(at_ms) OVER w AS next_ms,
+          LEAD(at_rank) OVER w AS next_rank, LEAD(origin_id) OVER w AS next_origin
+        FROM (%s) changes WINDOW w AS (%s)"""
+            .formatted(changes, byKey);
+    // This is Cut.precedes in SQL.
+    String cut =
+        "(next_position IS NULL OR next_origin = origin_id AND cut_position < next_rank"
+            + " OR next_origin <> origin_id AND cut_ms <= next_ms)";
+    // A version starts at the latest time that its key has seen, so time never runs backwards.
+    String withEnd =
+        """
+        SELECT %1$s, op, at_position,
+          CASE WHEN %2$s THEN cut_position ELSE next_position END AS to_position,
+          CASE WHEN %2$s THEN cut_ms ELSE next_ms END AS end_ms,
+          MAX(at_ms) OVER (%3$s ROWS UNBOUNDED PRECEDING) AS changed_ms,
+          MAX(CASE WHEN %2$s AND op <> 'd' THEN cut_ms END)
+            OVER (%3$s ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS truncated_ms
+        FROM (%4$s) with_next"""
+            .formatted(columns(), cut, byKey, withNext);
+    String start = greatest("changed_ms", "COALESCE(truncated_ms, changed_ms)");
+    return """
+        SELECT %s, at_position AS from_position, to_position, %s AS from_ms,
+          CASE WHEN to_position IS NOT NULL THEN %s END AS to_ms
+        FROM (%s) with_end WHERE op <> 'd'"""
+        .formatted(columns(), start, greatest(start, "end_ms"), withEnd);
+  }
+
+  /** What a key held before its first change, unless pruning made that change the first. */
+  private String firstBeforeImages() {
+    return """
+        SELECT %1$s, '' AS from_position, l.%2$s, NULL, %3$s FROM %4$s l
+        WHERE l.op <> 't' AND %5$s AND %6$s AND %7$s
+          AND NOT EXISTS (SELECT 1 FROM %4$s e WHERE %8$s AND e.%2$s < l.%2$s)"""
+        .formatted(
+            image(false),
+            position,
+            millis("l"),
+            log,
+            KNOWN_BEFORE,
+            applied("l"),
+            lacks("l", 'x'),
+            appliedTo(i -> "l." + logKey(i)));
+  }
+
+  private String neverChanged() {
+    return "SELECT %s, '' AS from_position, NULL, NULL, NULL FROM %s s WHERE NOT EXISTS (SELECT 1 FROM %s e WHERE %s)"
+        .formatted(
+            each(this::stateValue),
+            dialect.quote(layout.state().name()),
+            log,
+            appliedTo(i -> stateValue(layout.keyColumns()[i])));
+  }
+
+  /**
+   * Without a key, equal rows are copies of each other. They are stacked: a removal ends the copy
+   * that was added at its height, or else one older than the log. The rows of an adopted table
+   * count as removed at '~', after every position, which shows the old copies that still stand.
+   */
+  private String copies() {
+    String logged =
+        """
+        l.%1$s AS at_position, %2$s AS at_ms, cut_position, cut_ms FROM %3$s l LEFT JOIN (
+          SELECT origin_id, %1$s AS cut_position, %4$s AS cut_ms,
+            LAG(%1$s) OVER (PARTITION BY origin_id ORDER BY %1$s) AS previous
+          FROM %3$s t WHERE op = 't' AND %5$s) cuts
+        ON cuts.origin_id = l.origin_id AND l.%1$s < cut_position AND l.%1$s > COALESCE(previous, '')"""
+            .formatted(position, millis("l"), log, millis("t"), applied("t"));
+    String signed =
+        """
+        SELECT %1$s, 1 AS weight, %6$s AS at_turn, %3$s WHERE l.op NOT IN ('d', 't') AND %5$s
+        UNION ALL SELECT %2$s, -1, l.%7$s, %3$s WHERE %4$s AND %5$s"""
+            .formatted(
+                image(true),
+                image(false),
+                logged,
+                KNOWN_BEFORE,
+                applied("l"),
+                takenFrom(),
+                position);
+    if (layout.adopted()) {
+      signed +=
+          "\nUNION ALL\nSELECT %s, -1, '~', '~', NULL, NULL, NULL FROM %s s"
+              .formatted(each(this::stateValue), dialect.quote(layout.state().name()));
+    }
+    String stack = each(index -> comparable(column(index))) + ", cut_position";
+    String withHeight =
+        """
+        SELECT signed_rows.*, CASE WHEN weight < 0 THEN 1 ELSE 0 END + SUM(weight)
+          OVER (PARTITION BY %s ORDER BY at_turn, weight, at_position ROWS UNBOUNDED PRECEDING) AS height
+        FROM (%s) signed_rows"""
+            .formatted(stack, signed);
+    String paired =
+        """
+        SELECT with_height.*, ROW_NUMBER() OVER w AS nth,
+          COALESCE(LEAD(at_position) OVER w, cut_position) AS end_position,
+          COALESCE(LEAD(at_ms) OVER w, cut_ms) AS end_ms
+        FROM (%s) with_height WINDOW w AS (PARTITION BY %s, height ORDER BY at_turn, weight, at_position)"""
+            .formatted(withHeight, stack);
+    return """
+        SELECT %s, CASE WHEN weight > 0 THEN at_position ELSE '' END AS from_position,
+          NULLIF(CASE WHEN weight > 0 THEN end_position ELSE at_position END, '~') AS to_position,
+          CASE WHEN weight > 0 THEN at_ms END AS from_ms,
+          CASE WHEN weight < 0 THEN at_ms WHEN end_ms IS NOT NULL THEN %s END AS to_ms
+        FROM (%s) paired WHERE weight > 0 OR nth = 1"""
+        .formatted(columns(), greatest("at_ms", "end_ms"), paired);
+  }
+
+  /** This is Copies.takenFrom in SQL, but that a read in mid-stream keeps its own position. */
+  private String takenFrom() {
+    String digits = "substr(l.derivation, %s(l.derivation, 'w') + 1, 3)".formatted(find());
+    String number = dialect.name().matches("MySQL|MariaDB") ? "SIGNED" : "INTEGER";
+    return """
+        CASE WHEN l.derivation LIKE '%%w%%' THEN substr(l.%1$s, 1, CAST(%2$s AS %3$s))
+          WHEN l.op = 'r' AND COALESCE(l.last_commit, 0) = 0 THEN '' ELSE l.%1$s END"""
+        .formatted(position, digits, number);
+  }
+
+  private String find() {
+    return dialect.name().equals("PostgreSQL") ? "strpos" : "instr";
+  }
+
+  /** Finds, as {@code t}, the first truncate that is above change {@code l} and of its origin. */
+  private String nextTruncate() {
+    return "FROM %1$s t WHERE %2$s AND t.%3$s > %4$s AND t.origin_id = l.origin_id AND %5$s ORDER BY t.%3$s LIMIT 1"
+        .formatted(
+            log, eachKey(i -> "t." + logKey(i) + " IS NULL"), position, rank(), applied("t"));
+  }
+
+  /** Change {@code l}'s position as a truncate sees it: with 0 for the key's moves between logs. */
+  private String rank() {
+    String find = find();
+    String whole = "l." + position;
+    String epoch = "substr(%1$s, 1, %2$s(%1$s, '.'))".formatted(whole, find);
+    String afterEpoch = "substr(%1$s, %2$s(%1$s, '.') + 1)".formatted(whole, find);
+    String rest = "substr(%1$s, %2$s(%1$s, '.'))".formatted(afterEpoch, find);
+    return dialect.name().matches("MySQL|MariaDB")
+        ? "CONCAT(" + epoch + ", 'a0', " + rest + ")"
+        : "(" + epoch + " || 'a0' || " + rest + ")";
+  }
+
+  /** Leaves out a delete or truncate that a setting kept from the state. */
+  private static String applied(String alias) {
+    return lacks(alias, 'n');
+  }
+
+  private static String lacks(String alias, char flag) {
+    return "COALESCE(" + alias + ".derivation, '') NOT LIKE '%" + flag + "%'";
+  }
+
+  private static String millis(String alias) {
+    return "COALESCE(%1$s.ts_ms, %1$s.captured_ts_ms, 0)".formatted(alias);
+  }
+
+  private String image(boolean after) {
+    return each(
+        index -> "l." + dialect.quote(logged(index, after).name()) + " AS " + column(index));
+  }
+
+  private SqlColumn logged(int index, boolean after) {
+    int[] key = layout.keyColumns();
+    for (int i = 0; i < key.length; i++) {
+      if (key[i] == index) {
+        return layout.log().key().get(i);
+      }
+    }
+    List<SqlColumn> columns = layout.log().columns();
+    int[] values = layout.valueColumns();
+    int image = columns.size() - (after ? 1 : 2) * values.length;
+    return columns.get(image + Arrays.binarySearch(values, index));
+  }
+
+  /** An adopted table keeps its own types, which a strict database does not mix with the log's. */
+  private String stateValue(int index) {
+    SqlColumn column = layout.state().columns().get(index);
+    String value = "s." + dialect.quote(column.name());
+    String type = logged(index, true).sqlType().split(" COLLATE ", -1)[0];
+    boolean strict = dialect.name().equals("PostgreSQL") || dialect.name().equals("DuckDB");
+    return strict && !type.equals(column.sqlType()) ? "CAST(" + value + " AS " + type + ")" : value;
+  }
+
+  /** The value in a form that every type has and that no collation blurs. */
+  private String comparable(String value) {
+    return switch (dialect.name()) {
+      case "PostgreSQL" -> "CAST(" + value + " AS text)";
+      case "MySQL", "MariaDB" -> value + ", SHA2(" + value + ", 256)";
+      default -> value;
+    };
+  }
+
+  private String greatest(String first, String second) {
+    return (dialect.name().equals("SQLite") ? "MAX(" : "GREATEST(") + first + ", " + second + ")";
+  }
+
+  /** Whether {@code e} is an applied change of this key. */
+  private String appliedTo(IntFunction<String> key) {
+    return eachKey(i -> "e." + logKey(i) + " = " + key.apply(i)) + " AND " + applied("e");
+  }
+
+  private String logKey(int i) {
+    return dialect.quote(layout.log().key().get(i).name());
+  }
+
+  private String eachKey(IntFunction<String> condition) {
+    return IntStream.range(0, layout.log().key().size())
+        .mapToObj(condition)
+        .collect(joining(" AND "));
+  }
+
+  private String columns() {
+    return each(VersionsQuery::column);
+  }
+
+  private String each(IntFunction<String> expression) {
+    return IntStream.range(0, layout.columns().size()).mapToObj(expression).collect(joining(", "));
+  }
+}

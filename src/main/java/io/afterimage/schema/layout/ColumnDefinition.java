@@ -1,0 +1,103 @@
+package io.afterimage.schema.layout;
+
+import io.afterimage.change.RowSchema;
+import io.afterimage.types.Column;
+import io.afterimage.types.Type;
+import io.afterimage.types.Values;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the catalog knows of one column.
+ *
+ * @param source its name in events; a column that was set aside shares it with its successor
+ * @param column its widest type; optional if the source ever allowed NULL or lacked the column
+ * @param relaxed whether the state's column must hold NULL, however it was made
+ * @param guessed whether its type comes from values, with no schema to say so
+ * @param plainIds for each look of a MongoDB id, the type that is stored untagged; null unless the
+ *     column was made for documents, since the stored format 2
+ * @param place null until the column has been given its names
+ */
+public record ColumnDefinition(
+    String source,
+    Column column,
+    boolean relaxed,
+    boolean guessed,
+    @Nullable Map<String, String> plainIds,
+    @Nullable Place place) {
+
+  /** A column as a shape first brings it. */
+  public static ColumnDefinition unplaced(Column column, RowSchema schema) {
+    return new ColumnDefinition(
+        column.name(),
+        column,
+        false,
+        schema.inferred(),
+        schema.documentId() == null ? null : Map.of(),
+        null);
+  }
+
+  /**
+   * Where a column's values are stored.
+   *
+   * @param log one name for a key's column; the before-image's and the after-image's for another
+   * @param found whether the state's column was there before we needed it
+   */
+  public record Place(String state, List<String> log, boolean found) {}
+
+  public Type type() {
+    return column.type();
+  }
+
+  public Place placed() {
+    if (place == null) {
+      throw new IllegalStateException("Column " + source + " has no place yet");
+    }
+    return place;
+  }
+
+  public ColumnDefinition at(Place newPlace) {
+    return new ColumnDefinition(source, column, relaxed, guessed, plainIds, newPlace);
+  }
+
+  ColumnDefinition withPlainIds(Map<String, String> types) {
+    return new ColumnDefinition(source, column, relaxed, guessed, types, place);
+  }
+
+  public ColumnDefinition widenedTo(Type wider, boolean byGuess) {
+    Object fallback = Values.convert(column.defaultValue(), type(), wider);
+    return new ColumnDefinition(
+        source,
+        new Column(column.name(), wider, column.optional(), fallback),
+        relaxed,
+        byGuess,
+        plainIds,
+        place);
+  }
+
+  ColumnDefinition allowingNull() {
+    return new ColumnDefinition(
+        source,
+        new Column(column.name(), type(), true, column.defaultValue()),
+        true,
+        guessed,
+        plainIds,
+        place);
+  }
+
+  /** This column under another name, out of the way of a successor of another type. */
+  public ColumnDefinition setAside(String name, Place newPlace) {
+    return new ColumnDefinition(
+        source,
+        new Column(name, type(), true, column.defaultValue()),
+        true,
+        guessed,
+        plainIds,
+        newPlace);
+  }
+
+  boolean isSetAside() {
+    return !source.equals(column.name());
+  }
+}

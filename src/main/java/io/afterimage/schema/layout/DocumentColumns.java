@@ -1,0 +1,164 @@
+package io.afterimage.schema.layout;
+
+import static java.util.Objects.requireNonNull;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.DocumentId;
+import io.afterimage.change.RowSchema;
+import io.afterimage.types.Binary;
+import io.afterimage.types.Column;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
+import io.afterimage.types.Values;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one table spells the MongoDB documents of one shape. A binary is a value of its own type
+ * where its column allows that, and Extended JSON elsewhere. Of two types of id that look alike,
+ * the first to reach the table is stored as it is, and the other is tagged with its type.
+ */
+public final class DocumentColumns {
+  private static final Type TEXT = Type.of(Kind.TEXT);
+
+  private final TableDefinition table;
+  private final RowSchema sent;
+  private final RowSchema taken;
+  private final boolean tagsId;
+
+  public DocumentColumns(TableDefinition table, RowSchema sent) {
+    this.table = table;
+    this.sent = sent;
+    DocumentId id = sent.documentId();
+    Map<String, String> plain = plainIds(table);
+    tagsId =
+        id != null
+            && plain != null
+            && (id.look() == null || !plain.getOrDefault(id.look(), id.type()).equals(id.type()));
+    taken = id == null ? sent : sent.with(sent.columns().stream().map(this::taken).toList());
+  }
+
+  /** The shape in the types that the table takes it in. Any other shape stays as it is. */
+  public RowSchema shape() {
+    return taken;
+  }
+
+  /** The table, once widened for {@link #shape}, with a note of the id that it holds untagged. */
+  public TableDefinition noted(TableDefinition widened) {
+    DocumentId id = sent.documentId();
+    Map<String, String> plain = plainIds(table);
+    if (id == null || plain == null) {
+      return widened;
+    }
+    Map<String, String> more = new HashMap<>(plain);
+    if (!tagsId) {
+      more.put(requireNonNull(id.look()), id.type());
+    }
+    int index = idPlace(table);
+    return widened.with(index, widened.columns().get(index).withPlainIds(more));
+  }
+
+  /** The change with its values in the types of {@link #shape}. */
+  Change respell(Change change) {
+    if (sent.documentId() == null) {
+      return change;
+    }
+    List<String> names = sent.columns().stream().map(Column::name).toList();
+    @Nullable Object[] key = change.key().toArray();
+    for (int i = 0; i < key.length; i++) {
+      key[i] = respell(key[i], names.indexOf(sent.key().get(i)));
+    }
+    return change.withRows(new Row(key), respell(change.before()), respell(change.after()));
+  }
+
+  private @Nullable Row respell(@Nullable Row image) {
+    if (image == null) {
+      return null;
+    }
+    @Nullable Object[] values = image.toArray();
+    for (int i = 0; i < values.length; i++) {
+      values[i] = respell(values[i], i);
+    }
+    return new Row(values);
+  }
+
+  private @Nullable Object respell(@Nullable Object value, int index) {
+    Column column = taken.columns().get(index);
+    Object plain = value instanceof Binary binary ? spell(binary, column) : value;
+    if (!isTagged(column)) {
+      return plain;
+    }
+    Object text =
+        plain instanceof String
+            ? plain
+            : Values.convert(plain, sent.columns().get(index).type(), TEXT);
+    return requireNonNull(sent.documentId()).tagged(String.valueOf(text));
+  }
+
+  private Object spell(Binary binary, Column column) {
+    return switch (column.type().kind()) {
+      case UUID -> binary.uuid();
+      case BYTES -> binary.bytes();
+      case TEXT -> binary.isUuid() && !keepsJson(column) ? binary.uuid().toString() : binary.json();
+      default -> binary.json();
+    };
+  }
+
+  private Column taken(Column column) {
+    Type type = isTagged(column) ? TEXT : typeFor(column);
+    return new Column(column.name(), type, column.optional(), column.defaultValue());
+  }
+
+  private Type typeFor(Column column) {
+    Kind own = column.type().kind();
+    if (own != Kind.UUID && own != Kind.BYTES) {
+      return column.type();
+    }
+    List<Kind> known = known(column).stream().map(each -> each.type().kind()).toList();
+    if (known.isEmpty() || known.contains(Kind.UNKNOWN) || known.contains(own)) {
+      return column.type();
+    }
+    if (known.contains(Kind.BYTES) && !sent.key().contains(column.name())) {
+      return Type.of(Kind.BYTES);
+    }
+    return own == Kind.UUID && !keepsJson(column) ? TEXT : Type.of(Kind.JSON);
+  }
+
+  private boolean isTagged(Column column) {
+    return tagsId && column.name().equals(DocumentId.FIELD);
+  }
+
+  /** Whether the column is from the stored format 1, in which every binary is Extended JSON. */
+  private boolean keepsJson(Column column) {
+    return known(column).stream().anyMatch(each -> plainIds(each) == null);
+  }
+
+  private List<ColumnDefinition> known(Column column) {
+    return table.columns().stream().filter(each -> each.source().equals(column.name())).toList();
+  }
+
+  /** Null where the id is no part of the key, or nothing tells which types the stored ids have. */
+  private static @Nullable Map<String, String> plainIds(TableDefinition table) {
+    int index = idPlace(table);
+    return index < 0 ? null : plainIds(table.columns().get(index));
+  }
+
+  private static @Nullable Map<String, String> plainIds(ColumnDefinition column) {
+    String number = DocumentId.NUMBER.type();
+    return column.plainIds() == null
+            && column.source().equals(DocumentId.FIELD)
+            && column.type().kind() == Kind.INT64
+        ? Map.of(number, number)
+        : column.plainIds();
+  }
+
+  private static int idPlace(TableDefinition table) {
+    return table.key().stream()
+        .filter(place -> table.columns().get(place).source().equals(DocumentId.FIELD))
+        .findAny()
+        .orElse(-1);
+  }
+}

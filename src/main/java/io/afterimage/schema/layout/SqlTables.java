@@ -1,0 +1,116 @@
+package io.afterimage.schema.layout;
+
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.NewColumn;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import io.afterimage.types.Column;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** The tables of a definition, as we would create them. */
+public final class SqlTables {
+  public static final String CARRIED = "carried";
+
+  private final MetadataCache metadata;
+  private final Dialect dialect;
+  private final TableDefinition table;
+
+  public SqlTables(MetadataCache metadata, TableDefinition table) {
+    this.metadata = metadata;
+    this.dialect = metadata.dialect();
+    this.table = table;
+  }
+
+  public SqlTable state() {
+    List<SqlColumn> ownKey = key(column -> column.placed().state());
+    List<SqlColumn> columns = new ArrayList<>();
+    for (int index = 0; index < table.columns().size(); index++) {
+      ColumnDefinition column = table.columns().get(index);
+      int inKey = table.key().indexOf(index);
+      SqlColumn own =
+          inKey >= 0
+              ? ownKey.get(inKey)
+              : dialect.column(column.placed().state(), column.type(), false);
+      columns.add(DebeziumSinkTypes.column(metadata, own));
+    }
+    List<SqlColumn> key = table.key().stream().map(columns::get).toList();
+    return new SqlTable(table.tables().state(), List.copyOf(columns), key);
+  }
+
+  /** The state's columns with their constraints. */
+  public List<NewColumn> stateColumns() {
+    List<SqlColumn> columns = state().columns();
+    List<NewColumn> created = new ArrayList<>();
+    for (int index = 0; index < columns.size(); index++) {
+      Column column = table.columns().get(index).column();
+      boolean nullable = column.optional() && !table.key().contains(index);
+      created.add(new NewColumn(columns.get(index), nullable, column.defaultValue()));
+    }
+    return created;
+  }
+
+  /** The changelog or the table of last changes, whichever has this name. */
+  public SqlTable log(TableName name) {
+    List<SqlColumn> key =
+        table.key().isEmpty()
+            ? List.of(dialect.asciiColumn("change_id", 255))
+            : key(column -> column.placed().log().get(0));
+    List<SqlColumn> columns = new ArrayList<>(key);
+    for (ChangelogColumn column : ChangelogColumn.values()) {
+      columns.add(logColumn(column));
+    }
+    if (name.equals(table.tables().changelog())) {
+      columns.addAll(image(0));
+      columns.addAll(image(1));
+    } else {
+      columns.add(dialect.column(CARRIED, Type.of(Kind.BYTES), false));
+    }
+    return new SqlTable(name, List.copyOf(columns), key);
+  }
+
+  public SqlColumn logColumn(ChangelogColumn column) {
+    return switch (column) {
+      case POSITION -> dialect.asciiColumn(column.columnName(), 255);
+      case OP, BEFORE_ORIGIN -> dialect.asciiColumn(column.columnName(), 8);
+      default -> dialect.column(column.columnName(), column.type(), false);
+    };
+  }
+
+  /** The table with the real types of its columns, as far as it exists. */
+  public SqlTable asItStands(SqlTable planned) throws SQLException {
+    Optional<ExistingTable> existing = metadata.table(planned.name());
+    Function<SqlColumn, SqlColumn> real =
+        column ->
+            existing
+                .flatMap(found -> metadata.column(found, column.name()))
+                .map(found -> found.as(column.type()))
+                .orElse(column);
+    return new SqlTable(
+        planned.name(),
+        planned.columns().stream().map(real).toList(),
+        planned.key().stream().map(real).toList());
+  }
+
+  private List<SqlColumn> image(int side) {
+    return table.values().stream()
+        .map(table.columns()::get)
+        .map(column -> dialect.column(column.placed().log().get(side), column.type(), false))
+        .toList();
+  }
+
+  private List<SqlColumn> key(Function<ColumnDefinition, String> name) {
+    return dialect.keyColumns(
+        table.key().stream()
+            .map(table.columns()::get)
+            .map(column -> new Column(name.apply(column), column.type(), false, null))
+            .toList());
+  }
+}

@@ -1,0 +1,95 @@
+package io.afterimage.schema.layout;
+
+import io.afterimage.sql.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the catalog knows of one source table: all that cannot be told by looking at the database.
+ *
+ * @param key the places of the key's columns
+ * @param formerKeys the keys that the table had before an operator changed it, oldest first
+ */
+public record TableDefinition(
+    String name,
+    Tables tables,
+    boolean adopted,
+    List<ColumnDefinition> columns,
+    List<Integer> key,
+    List<Set<String>> formerKeys) {
+
+  /**
+   * The tables that stand for it. A log that is not in use keeps its name and follows the columns,
+   * so that it can be taken up again.
+   *
+   * @param history whether {@code changelog} is the log in use, or {@code lastChanges}
+   * @param views the history and deltas views, where they are wanted
+   */
+  public record Tables(
+      TableName state,
+      boolean history,
+      @Nullable TableName changelog,
+      @Nullable TableName lastChanges,
+      List<TableName> views) {
+
+    public List<TableName> logs() {
+      List<TableName> logs = new ArrayList<>();
+      if (changelog != null) {
+        logs.add(changelog);
+      }
+      if (lastChanges != null) {
+        logs.add(lastChanges);
+      }
+      return logs;
+    }
+
+    public TableName log() {
+      return history ? logs().get(0) : logs().get(logs().size() - 1);
+    }
+
+    public List<TableName> all() {
+      List<TableName> all = new ArrayList<>(logs());
+      all.add(state);
+      all.addAll(views);
+      return all;
+    }
+  }
+
+  public TableDefinition with(List<ColumnDefinition> newColumns) {
+    return new TableDefinition(name, tables, adopted, List.copyOf(newColumns), key, formerKeys);
+  }
+
+  public TableDefinition with(Tables newTables) {
+    return new TableDefinition(name, newTables, adopted, columns, key, formerKeys);
+  }
+
+  public TableDefinition with(int index, ColumnDefinition column) {
+    List<ColumnDefinition> changed = new ArrayList<>(columns);
+    changed.set(index, column);
+    return with(changed);
+  }
+
+  public TableDefinition asAdopted() {
+    return new TableDefinition(name, tables, true, columns, key, formerKeys);
+  }
+
+  public TableDefinition allowingNull(int[] indexes) {
+    TableDefinition result = this;
+    for (int index : indexes) {
+      result = key.contains(index) ? result : result.with(index, columns.get(index).allowingNull());
+    }
+    return result;
+  }
+
+  public List<Integer> values() {
+    return IntStream.range(0, columns.size()).filter(i -> !key.contains(i)).boxed().toList();
+  }
+
+  public Set<String> keyNames() {
+    return key.stream().map(place -> columns.get(place).source()).collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,91 @@
+package io.afterimage.schema.naming;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.afterimage.sql.Ddl;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.zip.CRC32;
+
+/** Hands out names that the database takes and that differ from all handed out before. */
+public final class Namespace {
+  private final Ddl ddl;
+  private final Predicate<String> takenElsewhere;
+  private final Set<String> taken = new HashSet<>();
+
+  Namespace(Ddl ddl, Collection<String> reserved) {
+    this(ddl, name -> false);
+    reserved.forEach(this::reserve);
+  }
+
+  Namespace(Ddl ddl, Predicate<String> takenElsewhere) {
+    this.ddl = ddl;
+    this.takenElsewhere = takenElsewhere;
+  }
+
+  void reserve(String name) {
+    taken.add(comparable(ddl, name));
+  }
+
+  boolean isTaken(String name) {
+    return taken.contains(comparable(ddl, name)) || takenElsewhere.test(name);
+  }
+
+  /** A name for something that other sinks make too: a long one is cut, as PostgreSQL cuts it. */
+  String claim(String wanted) {
+    return claim(number -> shortened(ddl, wanted, stem -> stem + number));
+  }
+
+  /** A name made by a format. A long stem is cut and marked with its hash; the format survives. */
+  String claim(String stem, UnaryOperator<String> format) {
+    return claim(number -> formatted(ddl, stem, cut -> format.apply(cut) + number));
+  }
+
+  private String claim(UnaryOperator<String> numbered) {
+    String name = numbered.apply("");
+    for (int number = 2; isTaken(name); number++) {
+      name = numbered.apply("_" + number);
+    }
+    reserve(name);
+    return name;
+  }
+
+  /** The formatted name, or what stands for it where the database would not take it. */
+  public static String formatted(Ddl ddl, String stem, UnaryOperator<String> format) {
+    String plain = format.apply(stem);
+    return ddl.fits(plain) ? plain : shortened(ddl, stem, cut -> format.apply(cut + hash(stem)));
+  }
+
+  static String shortened(Ddl ddl, String stem, UnaryOperator<String> format) {
+    if (ddl.fits(format.apply(stem))) {
+      return format.apply(stem);
+    }
+    StringBuilder cut = new StringBuilder();
+    stem.codePoints()
+        .mapToObj(Character::toString)
+        .map(character -> ddl.fits("_" + character + "_") ? character : "_")
+        .limit(256)
+        .forEach(cut::append);
+    while (!cut.isEmpty() && !ddl.fits(format.apply(cut.toString()))) {
+      cut.setLength(cut.offsetByCodePoints(cut.length(), -1));
+    }
+    String name = format.apply(cut.isEmpty() ? "_" : cut.toString());
+    // A format can be too long by itself.
+    return ddl.fits(name) ? name : shortened(ddl, name, start -> start + hash(name));
+  }
+
+  private static String hash(String name) {
+    CRC32 crc = new CRC32();
+    crc.update(name.getBytes(UTF_8));
+    return "_" + HexFormat.of().toHexDigits((int) crc.getValue());
+  }
+
+  static String comparable(Ddl ddl, String name) {
+    return ddl.caseSensitive() ? name : name.toUpperCase(Locale.ROOT).toLowerCase(Locale.ROOT);
+  }
+}

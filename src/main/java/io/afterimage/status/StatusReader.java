@@ -1,0 +1,146 @@
+package io.afterimage.status;
+
+import io.afterimage.change.Op;
+import io.afterimage.change.SourceStream;
+import io.afterimage.metrics.Activity;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.TableName;
+import io.afterimage.sql.Transactions;
+import io.afterimage.store.bookkeeping.TableProgress;
+import io.afterimage.store.staging.WaitingTransaction;
+import io.afterimage.store.table.SuspectSummary;
+import io.afterimage.store.table.TableMetadata;
+import io.afterimage.store.task.Heartbeat;
+import io.afterimage.store.task.Heartbeats;
+import io.afterimage.store.task.TaskState;
+import io.afterimage.store.task.TaskStates;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the {@link Status} from the bookkeeping. It writes nothing and blocks no writer. */
+public final class StatusReader {
+  /** Every database reads this many rows in a fraction of a second. */
+  public static final long EXACT_UP_TO = 100_000;
+
+  private static final int LISTED_TRANSACTIONS = 20;
+  private static final int LISTED_KEYS = 5;
+
+  private final Session session;
+  private final long exactUpTo;
+  private final List<WaitingTransaction> listed = new ArrayList<>();
+  private final Map<String, Long> waitingByConnector = new HashMap<>();
+  private final Map<String, Long> waitingByTable = new HashMap<>();
+
+  private StatusReader(Session session, long exactUpTo) {
+    this.session = session;
+    this.exactUpTo = exactUpTo;
+  }
+
+  /**
+   * Reads one snapshot of the database.
+   *
+   * @param exactUpTo larger tables than this are estimated
+   * @param tablesDone hears how many tables have been read
+   */
+  public static Status read(
+      Session session, Catalog catalog, long exactUpTo, LongConsumer tablesDone)
+      throws SQLException {
+    return Transactions.inSnapshot(
+        session, () -> new StatusReader(session, exactUpTo).read(catalog.layouts(), tablesDone));
+  }
+
+  private Status read(List<Layout> layouts, LongConsumer tablesDone) throws SQLException {
+    long now = System.currentTimeMillis();
+    List<Heartbeat> heartbeats = Heartbeats.read(session);
+    WaitingTransaction.stream(session, this::note);
+    Map<String, TableProgress> progress =
+        TableProgress.read(session, layouts.stream().map(Layout::name).toList());
+    List<SuspectSummary> suspicions = SuspectSummary.readIfAny(session);
+    List<TaskState> tasks = new TaskStates(session).readAll();
+    List<TableStatus> tables = new ArrayList<>();
+    for (Layout layout : layouts) {
+      TableProgress reached = progress.get(layout.name());
+      long written = reached == null ? 0 : reached.writtenTsMs();
+      Activity activity =
+          Activity.ofTasks(layout.name(), tasks, now)
+              .orElse(Activity.of(written, feeding(layout, heartbeats), now));
+      List<SuspectReport> suspects = SuspectReport.of(session, layout, suspicions, LISTED_KEYS);
+      tables.add(table(layout, reached, activity, suspects));
+      tablesDone.accept(tables.size());
+    }
+    long waiting = waitingByConnector.values().stream().mapToLong(Long::longValue).sum();
+    return new Status(now, tables, heartbeats, waiting, listed, tasks);
+  }
+
+  private void note(WaitingTransaction transaction) {
+    if (waitingByConnector.merge(transaction.connector(), 1L, Long::sum) <= LISTED_TRANSACTIONS) {
+      listed.add(transaction);
+    }
+    transaction.tables().forEach(table -> waitingByTable.merge(table, 1L, Long::sum));
+  }
+
+  /** A renamed connector leaves its last heartbeat behind, so each topic's newest counts. */
+  private List<Heartbeat> feeding(Layout layout, List<Heartbeat> heartbeats) throws SQLException {
+    List<SourceStream> origins =
+        heartbeats.isEmpty() ? List.of() : TableMetadata.read(session, layout.name()).origins();
+    Map<String, Heartbeat> newest = new HashMap<>();
+    for (Heartbeat beat : heartbeats) {
+      if (origins.stream().anyMatch(beat::speaksFor)) {
+        newest.merge(beat.topic(), beat, (a, b) -> a.writtenTsMs() > b.writtenTsMs() ? a : b);
+      }
+    }
+    return List.copyOf(newest.values());
+  }
+
+  private TableStatus table(
+      Layout layout,
+      @Nullable TableProgress progress,
+      Activity activity,
+      List<SuspectReport> suspects)
+      throws SQLException {
+    RowCount logged = layout.keepsHistory() ? count(layout.log().name()) : null;
+    return new TableStatus(
+        layout.name(),
+        count(layout.state().name()),
+        logged,
+        logged == null || logged.rows() > exactUpTo ? null : changes(layout.log().name()),
+        progress,
+        activity,
+        waitingByTable.getOrDefault(layout.name(), 0L),
+        suspects);
+  }
+
+  private @Nullable RowCount count(TableName table) throws SQLException {
+    return session.ddl().exists(table) ? RowCount.of(session, table, exactUpTo) : null;
+  }
+
+  private TableStatus.Changes changes(TableName log) throws SQLException {
+    Map<String, Long> byOp = new LinkedHashMap<>();
+    Stream.of(Op.CREATE, Op.UPDATE, Op.DELETE, Op.READ, Op.TRUNCATE)
+        .forEach(op -> byOp.put(op.code(), 0L));
+    Map<@Nullable String, Long> byOrigin = new HashMap<>();
+    String sql =
+        "SELECT op, before_origin, COUNT(*) FROM %s GROUP BY op, before_origin"
+            .formatted(session.dialect().quote(log));
+    try (Statement statement = session.connection().createStatement();
+        ResultSet groups = statement.executeQuery(sql)) {
+      while (groups.next()) {
+        byOp.merge(groups.getString(1), groups.getLong(3), Long::sum);
+        byOrigin.merge(groups.getString(2), groups.getLong(3), Long::sum);
+      }
+    }
+    return new TableStatus.Changes(
+        byOp, byOrigin.getOrDefault("restored", 0L), byOrigin.getOrDefault("unknown", 0L));
+  }
+}

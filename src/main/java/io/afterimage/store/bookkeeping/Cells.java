@@ -1,0 +1,62 @@
+package io.afterimage.store.bookkeeping;
+
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.types.Row;
+import io.afterimage.types.RowSerializer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Reads typed values out of rows of our own tables. */
+public final class Cells {
+  private Cells() {}
+
+  public static String text(Row row, int column) {
+    return (String) Objects.requireNonNull(row.get(column));
+  }
+
+  public static long number(Row row, int column) {
+    return (Long) Objects.requireNonNull(row.get(column));
+  }
+
+  public static boolean flag(Row row, int column) {
+    return Boolean.TRUE.equals(row.get(column));
+  }
+
+  public static Row row(Row row, int column) {
+    return (Row) Objects.requireNonNull(row.get(column));
+  }
+
+  /** The names that are packed into that column. */
+  public static Set<String> names(Row row, int column) {
+    return Stream.of(RowSerializer.unpack(row.get(column)).toArray())
+        .map(String::valueOf)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** The stamp whose four values start at that column. */
+  public static SourceMetadata stamp(Row row, int start) {
+    return new SourceMetadata(
+        (Long) row.get(start),
+        (Long) row.get(start + 1),
+        (Long) row.get(start + 2),
+        (String) row.get(start + 3));
+  }
+
+  /** The rows whose first key column has this value. */
+  public static List<Row> under(Session session, SqlTable table, String first) throws SQLException {
+    List<Row> rows = new ArrayList<>();
+    session.lookup(
+        table.withKey(table.key().subList(0, 1)),
+        List.of(Row.of(first)),
+        (row, i) -> rows.add(row));
+    return rows;
+  }
+}

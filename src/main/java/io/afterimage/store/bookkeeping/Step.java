@@ -1,0 +1,9 @@
+package io.afterimage.store.bookkeeping;
+
+import java.sql.SQLException;
+
+/** Something done with each of many things, which may use the database. */
+@FunctionalInterface
+public interface Step<T> {
+  void accept(T value) throws SQLException;
+}

@@ -1,0 +1,65 @@
+package io.afterimage.store.bookkeeping;
+
+import io.afterimage.change.Position;
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.sql.Session;
+import io.afterimage.text.StableName;
+import io.afterimage.types.Row;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
+
+/**
+ * How far a table has come.
+ *
+ * @param revision counts changes to the table's origins and cuts, so that tasks can cache them
+ * @param highest no entry or cut has a higher position
+ * @param latest of the change that was captured last
+ * @param writtenTsMs when a change was last written, by this machine's clock
+ * @param mode of the last write, since the same log gives another state in another mode
+ */
+public record TableProgress(
+    int epoch,
+    long revision,
+    Position highest,
+    SourceMetadata latest,
+    long writtenTsMs,
+    WriteOptions.Mode mode) {
+  public static final TableProgress NONE =
+      new TableProgress(0, 0, Position.START, SourceMetadata.NONE, 0, WriteOptions.Mode.UPSERT);
+
+  /** The progress of those tables that have any. */
+  public static Map<String, TableProgress> read(Session session, Collection<String> tables)
+      throws SQLException {
+    Map<String, TableProgress> found = new HashMap<>();
+    session.lookup(
+        new Bookkeeping(session.dialect()).progress(),
+        tables.stream().map(Row::of).toList(),
+        (row, i) -> found.put(Cells.text(row, 0), of(row)));
+    return found;
+  }
+
+  private static TableProgress of(Row row) {
+    return new TableProgress(
+        (int) Cells.number(row, 1),
+        Cells.number(row, 2),
+        new Position(Cells.text(row, 3)),
+        new SourceMetadata((Long) row.get(4), (Long) row.get(5), (Long) row.get(6), null),
+        Cells.number(row, 7),
+        StableName.parse(WriteOptions.Mode.class, Cells.text(row, 8)));
+  }
+
+  public Row toRow(String table) {
+    return Row.of(
+        table,
+        (long) epoch,
+        revision,
+        highest.text(),
+        latest.lsn(),
+        latest.tsMs(),
+        latest.capturedTsMs(),
+        writtenTsMs,
+        mode.spelling());
+  }
+}

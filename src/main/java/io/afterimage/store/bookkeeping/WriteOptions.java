@@ -1,0 +1,41 @@
+package io.afterimage.store.bookkeeping;
+
+import io.afterimage.text.StableName;
+import java.util.function.Predicate;
+
+/**
+ * How changes reach the state. The changelog records every change whatever these say.
+ *
+ * @param deletes whether a delete removes its row
+ * @param truncates whether a truncate removes rows
+ * @param sweep whether a finished snapshot ends the rows that it did not hold
+ * @param epoch ranks above every position; raised when a source's positions start again
+ * @param stopOnRestart whether signs that positions started again stop the task or only warn
+ * @param atomic whether changes wait until their source transaction is complete
+ * @param batchBytes bounds what a batch holds of the rows that it reads back
+ * @param subscribed whether this connector reads the topic of that name
+ */
+public record WriteOptions(
+    Mode mode,
+    boolean deletes,
+    boolean truncates,
+    boolean sweep,
+    int epoch,
+    boolean stopOnRestart,
+    boolean atomic,
+    long batchBytes,
+    Predicate<String> subscribed) {
+
+  public static final WriteOptions DEFAULTS =
+      new WriteOptions(Mode.UPSERT, true, true, false, 0, true, false, 24 << 20, topic -> true);
+
+  /** What an after-image does to the state. */
+  public enum Mode implements StableName {
+    /** It replaces the key's row; without a key, it replaces one copy of the before-image. */
+    UPSERT,
+    /** As upsert where there is a key; without one, every after-image is appended. */
+    INSERT,
+    /** It replaces the key's row only if there is one. */
+    UPDATE
+  }
+}

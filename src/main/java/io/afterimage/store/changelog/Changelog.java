@@ -1,0 +1,240 @@
+package io.afterimage.store.changelog;
+
+import io.afterimage.change.Position;
+import io.afterimage.change.entry.BeforeImageOrigin;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation;
+import io.afterimage.change.entry.HistoryWindow;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.change.reduce.KeyDelta;
+import io.afterimage.schema.layout.ChangelogColumn;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.Chunks;
+import io.afterimage.store.bookkeeping.Step;
+import io.afterimage.types.Row;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.ObjIntConsumer;
+import java.util.stream.Collectors;
+
+/** The log that keeps every change with both images. */
+public final class Changelog implements KeyLog {
+  /** How many keys, or entries without their images, are read at a time. */
+  private static final int PAGE = 5000;
+
+  /** Inserts are streamed, so rows up to this weight need no slices. */
+  private static final int SMALL_ROW = 4096;
+
+  private final Session session;
+  private final SqlTable log;
+  private final EntryRows rows;
+  private final SqlTable byPosition;
+  private final SqlTable bare;
+  private final SqlTable withAfter;
+  private final SqlColumn position;
+
+  Changelog(Session session, Layout layout) {
+    this.session = session;
+    log = layout.log();
+    rows = new EntryRows(layout);
+    byPosition = rows.byPosition();
+    bare = log.withColumns(rows.ownColumns());
+    withAfter = log.withColumns(rows.ownAndAfterColumns());
+    position = rows.column(ChangelogColumn.POSITION);
+  }
+
+  @Override
+  public List<HistoryWindow> ends(List<Row> keys, boolean withImages) throws SQLException {
+    List<HistoryWindow> ends =
+        new ArrayList<>(Collections.nCopies(keys.size(), HistoryWindow.EMPTY));
+    session.lookupLast(
+        withImages ? withAfter : bare,
+        keys,
+        position,
+        (row, i) ->
+            ends.set(
+                i,
+                HistoryWindow.after(
+                    withImages ? rows.withAfter(keys.get(i), row) : EntryRows.bare(row))));
+    return ends;
+  }
+
+  /** A key's history from a position on, with images, as far as that many open entries go. */
+  public HistoryWindow from(Row key, Position start, int limit) throws SQLException {
+    return history(entries(key, "<", start, 1), entries(key, ">=", start, limit));
+  }
+
+  /** A key's next entries, with images. */
+  public List<ChangelogEntry> after(Row key, Position done, int limit) throws SQLException {
+    return entries(key, ">", done, limit);
+  }
+
+  /** A key's entries at these positions, with images. */
+  public List<ChangelogEntry> at(Row key, List<Position> positions) throws SQLException {
+    List<ChangelogEntry> found = new ArrayList<>();
+    lookup(
+        positions.stream().map(each -> place(key, each)).toList(), (entry, i) -> found.add(entry));
+    found.sort(Comparator.comparing(ChangelogEntry::position));
+    return found;
+  }
+
+  /** Gives the entries that stand at these {@linkplain #place places}, with images. */
+  public void lookup(List<Row> places, ObjIntConsumer<ChangelogEntry> found) throws SQLException {
+    session.lookup(byPosition, places, (row, i) -> found.accept(rows.entry(row), i));
+  }
+
+  /** Gives a key's entries from a position on, without images. */
+  public void forEachBare(Row key, Position start, Consumer<ChangelogEntry> to)
+      throws SQLException {
+    List<Row> page = select(bare.columns(), key, ">=", start, PAGE);
+    while (true) {
+      page.forEach(row -> to.accept(EntryRows.bare(row)));
+      if (page.size() < PAGE) {
+        return;
+      }
+      page = select(bare.columns(), key, ">", EntryRows.bare(page.get(PAGE - 1)).position(), PAGE);
+    }
+  }
+
+  public long heaviestEntry(Row key) throws SQLException {
+    return new RowSizeEstimator(session, log).of("WHERE " + ofKey(), log.key(), key).heaviest();
+  }
+
+  private List<ChangelogEntry> entries(Row key, String comparison, Position bound, int limit)
+      throws SQLException {
+    return select(log.columns(), key, comparison, bound, limit).stream().map(rows::entry).toList();
+  }
+
+  /** Those of a key's rows on one side of a position that are nearest to it. */
+  private List<Row> select(
+      List<SqlColumn> columns, Row key, String comparison, Position bound, int limit)
+      throws SQLException {
+    String sql =
+        "SELECT %1$s FROM %2$s l WHERE %3$s AND l.%4$s %5$s %6$s ORDER BY l.%4$s%7$s LIMIT %8$s"
+            .formatted(
+                session.selectList("l", columns),
+                session.dialect().quote(log.name()),
+                ofKey(),
+                quoted(ChangelogColumn.POSITION),
+                comparison,
+                session.marker(position),
+                comparison.equals("<") ? " DESC" : "",
+                limit);
+    return session.query(sql, columns, byPosition.key(), place(key, bound));
+  }
+
+  private String ofKey() {
+    return log.key().stream()
+        .map(column -> session.dialect().quote(column.name()) + " = " + session.marker(column))
+        .collect(Collectors.joining(" AND "));
+  }
+
+  private static HistoryWindow history(List<ChangelogEntry> below, List<ChangelogEntry> above) {
+    if (!below.isEmpty()) {
+      return new HistoryWindow(below.get(0), above, null);
+    }
+    if (above.isEmpty()) {
+      return HistoryWindow.EMPTY;
+    }
+    ChangelogEntry first = above.get(0);
+    if (first.has(Derivation.Flag.PRUNED)) {
+      return new HistoryWindow(null, above, null);
+    }
+    // Whatever the first entry borrowed came from a row that the state held before our time.
+    boolean borrowed =
+        first.beforeOrigin() == BeforeImageOrigin.RESTORED
+            || first.has(Derivation.Flag.BLANK_BEFORE)
+            || first.derivation().borrows();
+    return new HistoryWindow(null, above, borrowed ? first.before() : null);
+  }
+
+  /** Gives, some at a time, the keys with entries above a cut that did not know of it. */
+  public void forKeysDerivedAcross(TruncatePoint point, Step<List<Row>> to) throws SQLException {
+    List<Row> page = keysDerivedAcross(point, Row.of());
+    while (!page.isEmpty()) {
+      to.accept(page);
+      page = page.size() < PAGE ? List.of() : keysDerivedAcross(point, page.get(PAGE - 1));
+    }
+  }
+
+  /** Those that follow a key, or with an empty one the first. */
+  private List<Row> keysDerivedAcross(TruncatePoint point, Row done) throws SQLException {
+    // A derivation that starts with the partition tells of nothing that history supplied.
+    String derived =
+        point.reason() == TruncatePoint.Reason.SNAPSHOT
+            ? quoted(ChangelogColumn.OP) + " <> 'r'"
+            : "(%s <> 'event' OR %s NOT LIKE 'q%%')"
+                .formatted(
+                    quoted(ChangelogColumn.BEFORE_ORIGIN), quoted(ChangelogColumn.DERIVATION));
+    String key = listOfKey(column -> "l." + session.dialect().quote(column.name()));
+    String follows = "(%s) > (%s) AND ".formatted(key, listOfKey(session::marker));
+    String sql =
+        "SELECT %s FROM %s l WHERE %s%s > %s AND %s <> 't' AND %s GROUP BY %s ORDER BY %s LIMIT %s"
+            .formatted(
+                session.selectList("l", log.key()),
+                session.dialect().quote(log.name()),
+                done.size() == 0 ? "" : follows,
+                quoted(ChangelogColumn.POSITION),
+                session.marker(position),
+                quoted(ChangelogColumn.OP),
+                derived,
+                key,
+                key,
+                PAGE);
+    List<SqlColumn> parameters = done.size() == 0 ? List.of(position) : byPosition.key();
+    return session.query(sql, log.key(), parameters, place(done, point.position()));
+  }
+
+  private String listOfKey(Function<SqlColumn, String> words) {
+    return log.key().stream().map(words).collect(Collectors.joining(", "));
+  }
+
+  private String quoted(ChangelogColumn column) {
+    return session.dialect().quote(rows.column(column).name());
+  }
+
+  @Override
+  public void write(List<KeyDelta> deltas, ReadBudget budget) throws SQLException {
+    List<Row> added = new ArrayList<>(deltas.size());
+    List<Row> rewritten = new ArrayList<>();
+    List<Row> removed = new ArrayList<>();
+    for (KeyDelta delta : deltas) {
+      for (ChangelogEntry entry : delta.added()) {
+        added.add(rows.row(delta.key(), entry));
+      }
+      for (ChangelogEntry entry : delta.rewritten()) {
+        rewritten.add(rows.row(delta.key(), entry));
+      }
+      for (ChangelogEntry entry : delta.removed()) {
+        removed.add(place(delta.key(), entry.position()));
+      }
+    }
+    session.delete(byPosition, removed);
+    // Entries that share one large value in memory each send a copy of it.
+    for (List<Row> slice : Chunks.ofWeight(rewritten, Row::weight, budget.bytes())) {
+      session.update(byPosition, slice);
+    }
+    for (List<Row> slice :
+        Chunks.ofWeight(added, row -> Math.max(0, row.weight() - SMALL_ROW), budget.bytes())) {
+      session.insert(log, slice);
+    }
+  }
+
+  @Override
+  public void write(TruncatePoint truncate) throws SQLException {
+    session.insert(log, List.of(rows.row(Row.of(), truncate.entry())));
+  }
+
+  /** What finds an entry in the index. */
+  public static Row place(Row key, Position position) {
+    return key.followedBy(position.text());
+  }
+}

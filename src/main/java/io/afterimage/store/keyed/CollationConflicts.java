@@ -1,0 +1,272 @@
+package io.afterimage.store.keyed;
+
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.HistoryWindow;
+import io.afterimage.change.entry.Suspect;
+import io.afterimage.change.entry.Suspect.Reason;
+import io.afterimage.change.reduce.KeyDelta;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.changelog.KeyLog;
+import io.afterimage.store.table.TableContext;
+import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes to a state table whose collation may take two of the log's keys for one. Of the keys that
+ * share a row, the one that changed last holds it, in its own spelling, and each other is suspect
+ * until it is deleted. So a key that changes its case ends right, whichever half comes first.
+ */
+final class CollationConflicts {
+  /** Writes rows to the state and deletes others. */
+  @FunctionalInterface
+  interface StateWriter {
+    void write(List<Row> keys, List<Row> rows, List<Row> gone) throws SQLException;
+  }
+
+  private final TableContext work;
+  private final KeyLog log;
+  private final StateWriter writer;
+  private final SqlTable stateKeys;
+  private final ValueEquality equality;
+
+  /** The keys that have a row at the source and none of their own here, with their marks. */
+  private final Map<Row, Suspect> hidden = new HashMap<>();
+
+  CollationConflicts(TableContext work, KeyLog log, StateWriter writer) {
+    this.work = work;
+    this.log = log;
+    this.writer = writer;
+    SqlTable state = work.layout().state();
+    stateKeys = state.withColumns(state.key());
+    equality = new ValueEquality(work.layout().looseKeyParts(), List.of(state.key()));
+  }
+
+  /** Call it once the log holds the revisions. */
+  void write(List<KeyDelta> deltas) throws SQLException {
+    Meeting before = meet(deltas.stream().filter(KeyDelta::rowChanged).toList());
+    List<KeyDelta> fresh = before.rowless.stream().filter(r -> r.current() != null).toList();
+    List<KeyDelta> writes = new ArrayList<>(before.alone);
+    writes.addAll(fresh);
+    writes.addAll(settle(before));
+    store(writes);
+
+    if (work.options().mode() != WriteOptions.Mode.UPDATE) {
+      // Only the database knows which of the new keys it takes for one.
+      Meeting after = meet(fresh);
+      store(settle(after));
+      after.rowless.forEach(this::hide);
+    }
+    mark(deltas);
+  }
+
+  /** Keys by what they find in the state. */
+  private static final class Meeting {
+    final List<KeyDelta> rowless = new ArrayList<>();
+    final List<KeyDelta> alone = new ArrayList<>();
+
+    /** By the key that the row has now. */
+    final Map<Row, List<KeyDelta>> rivals = new LinkedHashMap<>();
+  }
+
+  private Meeting meet(List<KeyDelta> deltas) throws SQLException {
+    @Nullable Row[] found = new Row[deltas.size()];
+    work.session()
+        .lookup(
+            stateKeys,
+            deltas.stream().map(KeyDelta::key).toList(),
+            (spelling, i) -> {
+              // DuckDB's index lets such keys have a row each, and its statements then hit both.
+              if (found[i] != null) {
+                Stream.of(found[i], spelling).forEach(key -> hidden.putIfAbsent(key, markAt(null)));
+                hide(deltas.get(i));
+              }
+              found[i] = found[i] == null ? spelling : deltas.get(i).key();
+            });
+
+    Meeting meeting = new Meeting();
+    Map<Row, List<KeyDelta>> byRow = new LinkedHashMap<>();
+    for (int i = 0; i < found.length; i++) {
+      (found[i] == null
+              ? meeting.rowless
+              : byRow.computeIfAbsent(found[i], row -> new ArrayList<>(1)))
+          .add(deltas.get(i));
+    }
+    byRow.forEach(
+        (spelling, rivals) -> {
+          Optional<Row> own =
+              rivals.stream()
+                  .map(KeyDelta::key)
+                  .filter(key -> equality.differences(key, spelling).isEmpty())
+                  .findFirst();
+          if (own.isPresent() && rivals.size() == 1) {
+            meeting.alone.addAll(rivals);
+          } else {
+            meeting.rivals.put(own.orElse(spelling), rivals);
+          }
+        });
+    return meeting;
+  }
+
+  /** Gives each row that several keys found to one of them, and says what is left to write. */
+  private List<KeyDelta> settle(Meeting meeting) throws SQLException {
+    List<Row> holders = List.copyOf(meeting.rivals.keySet());
+    List<HistoryWindow> ends = log.ends(holders, false);
+    List<KeyDelta> writes = new ArrayList<>();
+    for (int i = 0; i < holders.size(); i++) {
+      Row holder = holders.get(i);
+      settle(holder, ends.get(i).last(), Objects.requireNonNull(meeting.rivals.get(holder)))
+          .ifPresent(writes::add);
+    }
+    return writes;
+  }
+
+  /**
+   * Settles one row.
+   *
+   * @param last the holder's last change; null for a row that no event brought
+   */
+  private Optional<KeyDelta> settle(
+      Row holder, @Nullable ChangelogEntry last, List<KeyDelta> rivals) throws SQLException {
+    Map<Row, ChangelogEntry> claims = new LinkedHashMap<>();
+    if (last != null && work.rules().reduce(List.of(last)) != null) {
+      claims.put(holder, last);
+    }
+    for (KeyDelta rival : rivals) {
+      if (rival.current() != null) {
+        claims.put(rival.key(), rival.current());
+      }
+    }
+    if (claims.isEmpty()) {
+      return Optional.of(rivals.get(0));
+    }
+    Row winner =
+        claims.entrySet().stream().reduce(CollationConflicts::later).orElseThrow().getKey();
+    claims.remove(winner);
+    claims.forEach((key, entry) -> hidden.put(key, markAt(entry)));
+
+    // Another sink may have left a row in an old spelling, but no insert is about that row.
+    if (last == null && rivals.stream().anyMatch(CollationConflicts::startsWithInsert)) {
+      hidden.put(holder, markAt(null));
+    }
+    respell(holder, winner);
+    return rivals.stream().filter(rival -> rival.key().equals(winner)).findAny();
+  }
+
+  /** Where positions cannot be compared, the one that arrived later. */
+  private static Map.Entry<Row, ChangelogEntry> later(
+      Map.Entry<Row, ChangelogEntry> one, Map.Entry<Row, ChangelogEntry> next) {
+    ChangelogEntry first = one.getValue();
+    ChangelogEntry second = next.getValue();
+    return first.stream() == second.stream()
+            && first.position().inFirstGeneration().isAfter(second.position().inFirstGeneration())
+        ? one
+        : next;
+  }
+
+  private static boolean startsWithInsert(KeyDelta delta) {
+    return !delta.added().isEmpty() && delta.added().get(0).op() == Op.CREATE;
+  }
+
+  /** An upsert leaves the key as it is, and a delete would lose the columns that are not ours. */
+  private void respell(Row from, Row to) throws SQLException {
+    List<Integer> parts = equality.differences(from, to);
+    if (parts.isEmpty()) {
+      return;
+    }
+    List<SqlColumn> changed = parts.stream().map(stateKeys.key()::get).toList();
+    String sql =
+        "UPDATE %s SET %s WHERE %s"
+            .formatted(
+                work.session().dialect().quote(stateKeys.name()),
+                equalMarkers(changed, ", "),
+                equalMarkers(stateKeys.key(), " AND "));
+    List<SqlColumn> parameters = Stream.concat(changed.stream(), stateKeys.key().stream()).toList();
+    Row values =
+        new Row(Stream.concat(parts.stream().map(to::get), Stream.of(from.toArray())).toArray());
+    work.listener()
+        .aroundKeys(
+            work.layout(), List.of(to), () -> work.session().execute(sql, parameters, values));
+  }
+
+  private String equalMarkers(List<SqlColumn> columns, String separator) {
+    Session session = work.session();
+    return columns.stream()
+        .map(column -> session.dialect().quote(column.name()) + " = " + session.marker(column))
+        .collect(Collectors.joining(separator));
+  }
+
+  private void store(List<KeyDelta> deltas) throws SQLException {
+    List<Row> rows = new ArrayList<>();
+    List<Row> gone = new ArrayList<>();
+    for (KeyDelta delta : deltas) {
+      ChangelogEntry current = delta.current();
+      if (current == null) {
+        gone.add(delta.key());
+      } else {
+        rows.add(Objects.requireNonNull(current.after()));
+      }
+    }
+    writer.write(deltas.stream().map(KeyDelta::key).toList(), rows, gone);
+  }
+
+  private void hide(KeyDelta delta) {
+    hidden.put(delta.key(), markAt(delta.current()));
+  }
+
+  /** The entry is null for a row that no event brought. */
+  private Suspect markAt(@Nullable ChangelogEntry entry) {
+    return entry == null
+        ? new Suspect(Reason.KEYS_MERGED, firstLooseColumn(), 0, Position.START, Position.START)
+        : Suspect.at(entry, Reason.KEYS_MERGED, firstLooseColumn());
+  }
+
+  /** A key's mark ends when it is deleted at the source, or gets a row of its own. */
+  private void mark(List<KeyDelta> deltas) throws SQLException {
+    Set<Row> judged = new HashSet<>(hidden.keySet());
+    for (KeyDelta delta : deltas) {
+      List<ChangelogEntry> entries = delta.entries();
+      if (entries.isEmpty() || entries.get(entries.size() - 1).isDelete()) {
+        hidden.remove(delta.key());
+        judged.add(delta.key());
+      } else if (delta.rowChanged()) {
+        judged.add(delta.key());
+      }
+    }
+    Map<Row, List<Suspect>> stored = work.suspects().ofKeys(() -> List.copyOf(judged));
+    judged.removeIf(key -> !stored.containsKey(key) && !hidden.containsKey(key));
+    Map<Row, List<Suspect>> now = new HashMap<>();
+    for (Row key : judged) {
+      List<Suspect> standing = new ArrayList<>(stored.getOrDefault(key, List.of()));
+      standing.removeIf(mark -> mark.reason() == Reason.KEYS_MERGED);
+      if (hidden.containsKey(key)) {
+        standing.add(hidden.get(key));
+      }
+      now.put(key, standing);
+    }
+    work.suspects().replace(stored, now);
+  }
+
+  private String firstLooseColumn() {
+    Layout layout = work.layout();
+    return layout.columns().get(layout.keyColumns()[layout.looseKeyParts().get(0)]).name();
+  }
+}

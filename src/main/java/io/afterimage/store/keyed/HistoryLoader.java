@@ -1,0 +1,204 @@
+package io.afterimage.store.keyed;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Position;
+import io.afterimage.change.SourceStream;
+import io.afterimage.change.entry.Arrival;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.HistoryWindow;
+import io.afterimage.change.reduce.PositionResolver;
+import io.afterimage.change.reduce.RowImages;
+import io.afterimage.change.reduce.TieBreaker;
+import io.afterimage.store.bookkeeping.Chunks;
+import io.afterimage.store.bookkeeping.Step;
+import io.afterimage.store.changelog.Changelog;
+import io.afterimage.store.changelog.CompactedLog;
+import io.afterimage.store.changelog.KeyLog;
+import io.afterimage.store.table.TableContext;
+import io.afterimage.types.Row;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Reads as little of the log as a batch allows. The usual batch needs each key's last entry; only a
+ * change that does not rank above that makes it read further back.
+ */
+final class HistoryLoader {
+  /**
+   * Up to this many keys, reading their rows only to check the chain of images is nearly free. A
+   * larger batch means that the task is behind, and then it reads only what it must.
+   */
+  private static final int CHECKED_KEYS = 500;
+
+  private final TableContext work;
+  private final KeyLog log;
+
+  HistoryLoader(TableContext work, KeyLog log) {
+    this.work = work;
+    this.log = log;
+  }
+
+  /** The keys with their histories, and without the changes that are plainly repeats. */
+  KeyChunker forChanges(List<KeyBatch> batches) throws SQLException {
+    // A suspect table is watched closely, and a deferred key shows as a mark until it is settled.
+    boolean checksAll = batches.size() <= CHECKED_KEYS || work.suspects().hasAny();
+    return slicer(batches, some -> loadForChanges(some, checksAll));
+  }
+
+  /** The keys with their last rows. */
+  KeyChunker withRows(List<KeyBatch> batches) {
+    return slicer(batches, this::loadRows);
+  }
+
+  /** The keys with their histories, each from a position on. */
+  KeyChunker from(Map<Row, Position> starts) {
+    List<KeyBatch> batches = starts.keySet().stream().map(KeyBatch::new).toList();
+    batches.forEach(batch -> batch.reach = starts.get(batch.key));
+    return slicer(batches, this::loadWholeMarks);
+  }
+
+  private KeyChunker slicer(List<KeyBatch> batches, Step<List<KeyBatch>> readEnds) {
+    return new KeyChunker(batches, work.budget(), readEnds, this::loadFurther);
+  }
+
+  private void loadForChanges(List<KeyBatch> batches, boolean checksAll) throws SQLException {
+    // An earlier epoch or another log can hold a copy of a change at any position.
+    boolean comparable = work.rules().epoch() == 0 && work.metadata().hasOneLog();
+    List<KeyBatch> withImages = new ArrayList<>();
+    List<KeyBatch> bare = new ArrayList<>();
+    for (KeyBatch batch : batches) {
+      if (checksAll || needsPast(batch)) {
+        withImages.add(batch);
+      } else if (!comparable || !isAboveTable(batch)) {
+        bare.add(batch);
+      }
+    }
+    loadRows(withImages);
+    loadEnds(bare, false);
+
+    List<KeyBatch> behind = behind(batches);
+    if (log instanceof Changelog changelog
+        && (work.metadata().hasOneLog() || work.rules().streams().get(0).ordersByOffset())) {
+      dropRepeats(behind, changelog);
+    }
+    loadWholeMarks(behind(behind));
+  }
+
+  private static boolean needsPast(KeyBatch batch) {
+    for (Change change : batch.changes) {
+      if (RowImages.needsPast(change)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Changes above all that the table has seen are new, whatever their key's history is. */
+  private boolean isAboveTable(KeyBatch batch) {
+    Position highest = work.metadata().progress().highest();
+    for (Change change : batch.changes) {
+      if (!PositionResolver.floor(change, 0, 0).isAfter(highest)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void loadEnds(List<KeyBatch> batches, boolean withImages) throws SQLException {
+    List<HistoryWindow> ends = log.ends(KeyBatch.keys(batches), withImages);
+    for (int i = 0; i < ends.size(); i++) {
+      batches.get(i).history = ends.get(i);
+    }
+  }
+
+  /** A row that no event brought is the past of its key's first change. */
+  private void loadRows(List<KeyBatch> batches) throws SQLException {
+    loadEnds(batches, true);
+    if (work.layout().adopted()) {
+      List<KeyBatch> unseen = batches.stream().filter(b -> b.history.last() == null).toList();
+      work.session()
+          .lookup(
+              work.layout().state(),
+              KeyBatch.keys(unseen),
+              (row, i) -> unseen.get(i).history = new HistoryWindow(null, List.of(), row));
+    }
+  }
+
+  /** Finds how far back each key's changes reach, and gives the keys where they do. */
+  private List<KeyBatch> behind(List<KeyBatch> batches) throws SQLException {
+    List<KeyBatch> behind = new ArrayList<>();
+    for (KeyBatch batch : batches) {
+      batch.reach = work.reach(batch.changes, batch.history.last());
+      if (batch.reach != null) {
+        behind.add(batch);
+      }
+    }
+    return behind;
+  }
+
+  /** A place where a change's entry may stand. */
+  private record Probe(Change change, int origin, Row place) {}
+
+  /** After a rewind most changes are repeats, and a hot key's history is too long to read. */
+  private void dropRepeats(List<KeyBatch> batches, Changelog changelog) throws SQLException {
+    List<Probe> probes = new ArrayList<>();
+    for (KeyBatch batch : batches) {
+      ChangelogEntry last = Objects.requireNonNull(batch.history.last());
+      for (Change change : batch.changes) {
+        int origin = work.originOf(change, last);
+        // A repeat can still matter: it may bring its row back, or be a step that is taken twice.
+        if (!mayBeTrailed(change.stream())
+            && !TieBreaker.mayHappenAgain(change, origin, last, work.rules())) {
+          for (Position position : PositionResolver.usualPlaces(change, last, work.rules())) {
+            probes.add(new Probe(change, origin, Changelog.place(batch.key, position)));
+          }
+        }
+      }
+    }
+    Set<Change> repeats = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (List<Probe> some : Chunks.ofSize(probes, work.budget().entriesPerRead())) {
+      changelog.lookup(
+          some.stream().map(Probe::place).toList(),
+          (entry, i) -> {
+            Probe probe = some.get(i);
+            if (PositionResolver.isPlainCopy(probe.change(), probe.origin(), entry, work.rules())) {
+              repeats.add(probe.change());
+            }
+          });
+    }
+    for (KeyBatch batch : batches) {
+      batch.changes.stream()
+          .filter(repeats::contains)
+          .forEach(c -> work.count(c, Arrival.DUPLICATE));
+      batch.changes.removeIf(repeats::contains);
+    }
+  }
+
+  private boolean mayBeTrailed(SourceStream stream) {
+    return stream.deletesByTombstone()
+        && work.rules().streams().stream()
+            .anyMatch(known -> known.deletesByTombstone() && !known.ordersByOffset());
+  }
+
+  /** With no changelog, a key's end is all the history that it has. */
+  private void loadWholeMarks(List<KeyBatch> batches) throws SQLException {
+    if (log instanceof CompactedLog) {
+      loadEnds(batches, true);
+    }
+  }
+
+  private void loadFurther(KeyBatch batch) throws SQLException {
+    if (batch.reach != null && log instanceof Changelog changelog) {
+      int room = work.budget().entriesPerRead();
+      HistoryWindow history = changelog.from(batch.key, batch.reach, room);
+      batch.isLong = history.open().size() == room;
+      batch.history = batch.isLong ? HistoryWindow.EMPTY : history;
+    }
+  }
+}

@@ -1,0 +1,137 @@
+package io.afterimage.store.keyed;
+
+import io.afterimage.change.Op;
+import io.afterimage.change.entry.BeforeImageOrigin;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation.Flag;
+import io.afterimage.change.entry.TableRules;
+import io.afterimage.schema.StoredValues;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.types.Column;
+import io.afterimage.types.Row;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds each change of a key against the one before it. Where the source itself sent a before-image
+ * that is not the previous after-image, a change between the two never reached us.
+ */
+public final class ImageChain {
+  private final Session session;
+  private final Layout layout;
+  private final TableRules rules;
+  private @Nullable Set<Integer> addedLater;
+
+  public ImageChain(Session session, Layout layout, TableRules rules) {
+    this.session = session;
+    this.layout = layout;
+    this.rules = rules;
+  }
+
+  /** Whether the source's word for the row before the second change must match the first. */
+  public boolean isLinked(ChangelogEntry previous, ChangelogEntry next) {
+    return next.beforeOrigin() == BeforeImageOrigin.EVENT && areNeighbours(previous, next);
+  }
+
+  /**
+   * The columns that show a gap between two linked changes: none if the first left no row at all.
+   * Null where there is no gap.
+   */
+  public @Nullable List<Integer> gap(ChangelogEntry previous, ChangelogEntry next)
+      throws SQLException {
+    if (!leavesRow(previous, next)) {
+      return List.of();
+    }
+    Row left = previous.after();
+    Row before = next.before();
+    if (left == null || before == null) {
+      return null;
+    }
+    List<Integer> columns = new ArrayList<>();
+    for (int column : rules.comparison().differences(left, before)) {
+      if (!previous.derivation().unknown().contains(column)
+          && !previous.derivation().absent().contains(column)
+          && !next.derivation().absent().contains(column)
+          && !(isFiller(left, column) && mayBeAddedLater(column))) {
+        columns.add(column);
+      }
+    }
+    return columns.isEmpty() ? null : columns;
+  }
+
+  /** Whether the second change inserts a row although the first left one. */
+  boolean insertsOnLiveKey(ChangelogEntry previous, ChangelogEntry next) {
+    return next.op() == Op.CREATE
+        && leavesRow(previous, next)
+        && areNeighbours(previous, next)
+        // The same insert with other values, as after a column was included.
+        && !previous.ownPosition().equals(next.ownPosition());
+  }
+
+  /** Whether nothing should have happened between the two. */
+  private boolean areNeighbours(ChangelogEntry previous, ChangelogEntry next) {
+    return !next.has(Flag.PRUNED)
+        && !next.has(Flag.MAY_BE_RESENT)
+        && !previous.has(Flag.SWEPT)
+        && !previous.isTombstone()
+        && previous.stream() == next.stream()
+        && previous.position().epoch() == next.position().epoch()
+        && !(previous.op() == Op.READ && mayHaveSeen(previous, next));
+  }
+
+  /** A snapshot that overlaps the stream can hold the result of changes that follow it there. */
+  private boolean mayHaveSeen(ChangelogEntry read, ChangelogEntry next) {
+    Long readAt = read.source().capturedTsMs();
+    Row found = read.after();
+    Row after = next.after();
+    return next.position().text().startsWith(read.position().text() + ".")
+        || (readAt != null && next.source().millis() < readAt)
+        || (found != null
+            && after != null
+            && rules.comparison().differences(found, after).isEmpty());
+  }
+
+  private boolean leavesRow(ChangelogEntry previous, ChangelogEntry next) {
+    return !previous.isDelete() && rules.cutBetween(previous, next) == null;
+  }
+
+  /** The source fills a new column of old rows without events, as with {@code DEFAULT now()}. */
+  private boolean isFiller(Row row, int index) {
+    Column column = layout.columns().get(index);
+    return row.get(index) == null
+        || StoredValues.same(column.type(), row.get(index), column.defaultValue());
+  }
+
+  private boolean mayBeAddedLater(int column) throws SQLException {
+    if (!layout.keepsHistory()) {
+      return true;
+    }
+    if (addedLater == null) {
+      addedLater = addedLater();
+    }
+    return addedLater.contains(column);
+  }
+
+  /** A new log has all before-images in front; a column that came later stands behind them. */
+  private Set<Integer> addedLater() throws SQLException {
+    SqlTable log = layout.log();
+    int[] values = layout.valueColumns();
+    ExistingTable existing = session.ddl().inspect(log.name()).orElseThrow();
+    IntFunction<Integer> stored =
+        i -> existing.columns().indexOf(existing.column(log.columns().get(i).name()).orElseThrow());
+    int afterImage = log.columns().size() - values.length;
+    return IntStream.range(0, values.length)
+        .filter(i -> stored.apply(afterImage - values.length + i) > stored.apply(afterImage))
+        .mapToObj(i -> values[i])
+        .collect(Collectors.toSet());
+  }
+}

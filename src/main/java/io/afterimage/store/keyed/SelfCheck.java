@@ -1,0 +1,254 @@
+package io.afterimage.store.keyed;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.entry.BeforeImageOrigin;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation.Flag;
+import io.afterimage.change.entry.HistoryWindow;
+import io.afterimage.change.entry.Suspect;
+import io.afterimage.change.entry.Suspect.Reason;
+import io.afterimage.change.entry.TableRules;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.change.reduce.KeyDelta;
+import io.afterimage.change.reduce.RowImages;
+import io.afterimage.store.changelog.KeyLog;
+import io.afterimage.store.table.SuspectMarks;
+import io.afterimage.store.table.TableContext;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Judges the keys that a batch wrote, from the entries that it had in hand anyway. A key has at
+ * most one mark for each reason, that of the earliest sign which nothing has settled.
+ */
+final class SelfCheck {
+  private static final Set<Kind> LARGE = Set.of(Kind.TEXT, Kind.BYTES, Kind.XML);
+
+  private final TableRules rules;
+  private final SuspectMarks marks;
+  private final KeyLog log;
+  private final ImageChain chain;
+
+  SelfCheck(TableContext work, KeyLog log) {
+    this.log = log;
+    rules = work.rules();
+    marks = work.suspects();
+    chain = new ImageChain(work.session(), work.layout(), rules);
+  }
+
+  /** Ends the marks that these revisions settle, and raises those that they show. */
+  void follow(List<KeyDelta> deltas) throws SQLException {
+    Map<Row, List<Suspect>> stored =
+        marks.ofKeys(() -> deltas.stream().map(KeyDelta::key).toList());
+    Map<Row, List<Suspect>> now = new HashMap<>();
+    for (KeyDelta delta : deltas) {
+      List<Suspect> old = stored.getOrDefault(delta.key(), List.of());
+      List<Suspect> signs = signs(delta);
+      if (!old.isEmpty() || !signs.isEmpty()) {
+        List<Suspect> standing = new ArrayList<>(old);
+        standing.removeIf(mark -> isSettledBy(delta, mark));
+        standing.addAll(signs);
+        standing.removeIf(mark -> isReadSince(mark, delta.entries()));
+        now.put(delta.key(), standing);
+      }
+    }
+    marks.replace(stored, now);
+  }
+
+  /** Marks keys that have a change which ranks too low for its time, each with its last entry. */
+  void outranked(Map<Row, ChangelogEntry> keys) throws SQLException {
+    if (keys.isEmpty()) {
+      return;
+    }
+    Map<Row, List<Suspect>> stored = marks.ofKeys(() -> List.copyOf(keys.keySet()));
+    Map<Row, List<Suspect>> now = new HashMap<>();
+    keys.forEach(
+        (key, last) -> {
+          List<Suspect> standing = new ArrayList<>(stored.getOrDefault(key, List.of()));
+          standing.add(Suspect.at(last, Reason.OUTRANKED, null));
+          now.put(key, standing);
+        });
+    marks.replace(stored, now);
+  }
+
+  /**
+   * Where its history is gone a late change is not kept, but it still shows that its gap was no
+   * loss.
+   */
+  void passedOver(List<Change> changes) throws SQLException {
+    if (changes.isEmpty()) {
+      return;
+    }
+    Map<Row, List<Suspect>> stored =
+        marks.ofKeys(() -> changes.stream().map(Change::key).distinct().toList());
+    Map<Row, List<Suspect>> now = new HashMap<>();
+    stored.forEach((key, old) -> now.put(key, new ArrayList<>(old)));
+    for (Change change : changes) {
+      List<Suspect> standing = now.get(change.key());
+      if (standing != null) {
+        Position position = Position.of(rules.epoch(), 0).then(change.rank());
+        standing.removeIf(mark -> mark.spans(position));
+      }
+    }
+    marks.replace(stored, now);
+  }
+
+  /** What a cut has ended can no longer be wrong. */
+  void cut(List<TruncatePoint> points) throws SQLException {
+    if (!points.isEmpty()) {
+      endWhere((mark, last) -> points.stream().anyMatch(point -> isEndedBy(point, mark)));
+    }
+  }
+
+  private static boolean isEndedBy(TruncatePoint point, Suspect mark) {
+    return point.reason() == TruncatePoint.Reason.IGNORED
+        ? isExplainedBy(point, mark)
+        : mark.startsBelow(point);
+  }
+
+  /** A truncate that the settings kept from the state leaves live keys on purpose. */
+  private static boolean isExplainedBy(TruncatePoint point, Suspect mark) {
+    return mark.reason() == Reason.INSERT_ON_LIVE_KEY && mark.spans(point.position());
+  }
+
+  /** A snapshot reads no deleted key, so only its end can speak for those. */
+  void snapshotEnded(TruncatePoint start) throws SQLException {
+    endWhere((mark, last) -> last.isDelete() && start.ends(last));
+  }
+
+  private void endWhere(BiPredicate<Suspect, ChangelogEntry> settled) throws SQLException {
+    marks.forEachPage(
+        stored -> {
+          List<Row> keys = List.copyOf(stored.keySet());
+          List<HistoryWindow> ends = log.ends(keys, false);
+          Map<Row, List<Suspect>> now = new HashMap<>();
+          for (int i = 0; i < keys.size(); i++) {
+            ChangelogEntry last = ends.get(i).last();
+            List<Suspect> standing =
+                new ArrayList<>(Objects.requireNonNull(stored.get(keys.get(i))));
+            standing.removeIf(mark -> last == null || settled.test(mark, last));
+            now.put(keys.get(i), standing);
+          }
+          marks.replace(stored, now);
+        });
+  }
+
+  private List<Suspect> signs(KeyDelta delta) throws SQLException {
+    List<Suspect> signs = new ArrayList<>(0);
+    List<ChangelogEntry> entries = delta.entries();
+    // With no history, the entries that were kept are not each other's neighbours.
+    int first = rules.keepsHistory() ? 1 : Math.max(1, entries.size() - delta.added().size());
+    for (int i = first; i < entries.size(); i++) {
+      Suspect sign = sign(entries.get(i - 1), entries.get(i));
+      if (sign != null) {
+        signs.add(sign);
+      }
+    }
+    ChangelogEntry current = delta.current();
+    if (current != null && !current.derivation().unknown().isEmpty()) {
+      String column = name(current.derivation().unknown().get(0));
+      signs.add(Suspect.at(current, Reason.UNKNOWN_VALUE, column));
+    }
+    if (current != null && current.has(Flag.NO_IMAGE)) {
+      signs.add(Suspect.at(current, Reason.NO_DOCUMENT, null));
+    }
+    return signs;
+  }
+
+  private @Nullable Suspect sign(ChangelogEntry previous, ChangelogEntry next) throws SQLException {
+    if (ShardConflicts.meet(previous, next, rules)) {
+      return Suspect.between(previous, next, Reason.SOURCES_MERGED, null);
+    }
+    if (!rules.streams().get(next.stream()).chains() || rules.cutEnding(next) != null) {
+      return null;
+    }
+    if (chain.insertsOnLiveKey(previous, next)) {
+      Suspect sign = Suspect.between(previous, next, Reason.INSERT_ON_LIVE_KEY, null);
+      // A tombstone has no position to end the mark with, if it comes from the other partition.
+      boolean moved =
+          rules.streams().get(next.stream()).deletesByTombstone()
+              && !Objects.equals(previous.derivation().partition(), next.derivation().partition());
+      TruncatePoint point = rules.truncatePoints().next(previous.position());
+      return moved || (point != null && isExplainedBy(point, sign)) ? null : sign;
+    }
+    List<Integer> gap = chain.isLinked(previous, next) ? chain.gap(previous, next) : null;
+    if (gap == null || (!gap.isEmpty() && mayBeMadeUp(previous, next, gap))) {
+      return null;
+    }
+    return Suspect.between(previous, next, Reason.GAP, gap.isEmpty() ? null : name(gap.get(0)));
+  }
+
+  /**
+   * Whether the source may have made up the before-image's values in these columns. PostgreSQL
+   * fills what is outside the replica identity with blanks and defaults, and SQL Server leaves
+   * large values out.
+   */
+  private boolean mayBeMadeUp(ChangelogEntry previous, ChangelogEntry next, List<Integer> columns) {
+    Row before = Objects.requireNonNull(next.before());
+    String log = rules.streams().get(next.stream()).log();
+    if (log.startsWith("commit_lsn:")) {
+      return columns.stream()
+          .allMatch(
+              i -> before.get(i) == null && LARGE.contains(rules.columns().get(i).type().kind()));
+    }
+    if (!log.startsWith("lsn:")) {
+      return false;
+    }
+    Predicate<Integer> blank =
+        i -> before.get(i) == null || RowImages.isBlank(before.get(i), rules.columns().get(i));
+    Row after = next.after();
+    if (after == null) {
+      boolean partialIdentity =
+          previous.op() == Op.UPDATE
+              && previous.beforeOrigin() != null
+              && previous.beforeOrigin() != BeforeImageOrigin.EVENT;
+      return partialIdentity || columns.stream().anyMatch(blank);
+    }
+    List<Integer> changed =
+        rules.comparison().differences(Objects.requireNonNull(previous.after()), after);
+    return columns.stream().allMatch(blank.and(i -> !changed.contains(i)));
+  }
+
+  /** What is still wrong is found again among the revision's signs. */
+  private static boolean isSettledBy(KeyDelta delta, Suspect mark) {
+    return switch (mark.reason()) {
+      case UNKNOWN_VALUE, NO_DOCUMENT -> true;
+      case OUTRANKED -> delta.added().stream().anyMatch(e -> e.position().isAfter(mark.position()));
+      default ->
+          delta.added().stream().anyMatch(e -> mark.spans(e.position()) || hasMovedFrom(e, mark))
+              || delta.removed().stream().anyMatch(e -> e.position().equals(mark.position()));
+    };
+  }
+
+  /** Whether the entry that showed the sign has made way for another. */
+  private static boolean hasMovedFrom(ChangelogEntry entry, Suspect mark) {
+    return entry.ownPosition().equals(mark.position())
+        && entry.op() == Op.UPDATE
+        && !entry.has(Flag.MAY_BE_RESENT);
+  }
+
+  /** Whether a snapshot has had the last word on the key. */
+  private static boolean isReadSince(Suspect mark, List<ChangelogEntry> entries) {
+    return entries.stream()
+        .anyMatch(
+            entry ->
+                (entry.op() == Op.READ || entry.has(Flag.SWEPT))
+                    && entry.position().isAfter(mark.position()));
+  }
+
+  private String name(int column) {
+    return rules.columns().get(column).name();
+  }
+}

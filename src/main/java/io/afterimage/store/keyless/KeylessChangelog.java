@@ -1,0 +1,236 @@
+package io.afterimage.store.keyless;
+
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.change.keyless.KeylessDeduplicator;
+import io.afterimage.schema.layout.ChangelogColumn;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.Step;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.table.RowDifference;
+import io.afterimage.store.table.StoredTable;
+import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
+/**
+ * Reduces the log of a table with no key, one set of equal rows at a time. Copies are stacked: a
+ * removal ends the latest copy before it, or else one that is older than the log.
+ */
+public final class KeylessChangelog {
+  private static final long ADDED = 1;
+  private static final long HELD = 0;
+  private static final long REMOVED = -1;
+
+  private final StoredTable table;
+  private final Layout layout;
+
+  public KeylessChangelog(StoredTable table) {
+    this.table = table;
+    layout = table.layout();
+  }
+
+  /**
+   * The copies of one row.
+   *
+   * @param logged those that the log added and did not remove
+   * @param older those from before the log that it had not yet removed
+   * @param held those in the state
+   */
+  private record Stack(List<Row> logged, List<Row> older, List<Row> held) {}
+
+  /** Gives the rows of which the state has too few or too many. */
+  public void differences(LongConsumer progress, Step<RowDifference> to) throws SQLException {
+    forEachHeap(
+        entry -> table.rules().cutEnding(entry) == null,
+        entry -> true,
+        true,
+        progress,
+        heap -> {
+          Stack stack = stack(heap, false);
+          List<Row> lacking = without(stack.logged(), stack.held());
+          if (!lacking.isEmpty()) {
+            lacking =
+                lacking.subList(Math.min(lacking.size(), lentCopies(heap, stack)), lacking.size());
+          }
+          List<Row> surplus = layout.adopted() ? List.of() : without(stack.held(), stack.logged());
+          report(lacking, 1, to);
+          report(surplus, -1, to);
+        });
+  }
+
+  /**
+   * A removal that overtook its row is owed, unless it found a later twin and took that. The twin
+   * is then rightly absent until the row comes.
+   */
+  private int lentCopies(List<SpillingGrouper.Item> heap, Stack stack) throws SQLException {
+    long unpaired = stack.logged().size() - heap.stream().mapToLong(KeylessChangelog::weight).sum();
+    return unpaired == 0 || layout.adopted()
+        ? 0
+        : (int)
+            Math.max(
+                0, unpaired - KeylessState.owed(table.session(), layout, stack.logged().get(0)));
+  }
+
+  /** Gives the rows as they were when only some of the changes and cuts had happened. */
+  public void rows(Predicate<ChangelogEntry> happened, Consumer<Row> to) throws SQLException {
+    boolean foreignRows =
+        layout.adopted()
+            && table.rules().truncatePoints().stream()
+                .allMatch(point -> point.reason() == TruncatePoint.Reason.IGNORED);
+    forEachHeap(
+        entry -> {
+          TruncatePoint point = table.rules().cutEnding(entry);
+          return point == null || !happened.test(point.entry());
+        },
+        happened,
+        foreignRows,
+        count -> {},
+        heap -> {
+          Stack then = stack(heap, true);
+          then.logged().forEach(to);
+          then.older().forEach(to);
+          without(then.held(), stack(heap, false).logged()).forEach(to);
+        });
+  }
+
+  private void forEachHeap(
+      Predicate<ChangelogEntry> counts,
+      Predicate<ChangelogEntry> happened,
+      boolean withState,
+      LongConsumer progress,
+      Step<List<SpillingGrouper.Item>> to)
+      throws SQLException {
+    boolean removes = table.progress().mode() != WriteOptions.Mode.INSERT;
+    try (SpillingGrouper heaps = new SpillingGrouper(likeness())) {
+      table.forEachEntry(
+          logged -> {
+            ChangelogEntry entry = logged.entry();
+            progress.accept(1);
+            if (entry.has(Derivation.Flag.NOT_APPLIED) || !counts.test(entry)) {
+              return;
+            }
+            boolean past = happened.test(entry);
+            if (entry.after() != null) {
+              heaps.add(
+                  entry.after(), Row.of(ADDED, KeylessDeduplicator.takenFrom(entry).text(), past));
+            }
+            if (entry.before() != null && removes) {
+              heaps.add(entry.before(), Row.of(REMOVED, entry.position().text(), past));
+            }
+          });
+      if (withState) {
+        forEachRow(table.session(), layout.state(), row -> heaps.add(row, Row.of(HELD, "", true)));
+      }
+      heaps.forEach(to);
+    }
+  }
+
+  /** Streams a whole table. */
+  public static void forEachRow(Session session, SqlTable table, Consumer<Row> to)
+      throws SQLException {
+    String sql =
+        "SELECT %s FROM %s"
+            .formatted(
+                session.selectList(null, table.columns()), session.dialect().quote(table.name()));
+    session.stream(sql, table.columns(), List.of(), Row.of(), to);
+  }
+
+  /** A removal finds its row without the columns that the source had dropped by then. */
+  ValueEquality likeness() throws SQLException {
+    List<Integer> places = new ArrayList<>(IntStream.of(layout.valueColumns()).boxed().toList());
+    String lacksColumns = "before_origin IS NOT NULL AND derivation LIKE '%a%'";
+    for (Row derivation :
+        table.distinct(ChangelogColumn.DERIVATION, lacksColumns, StoredTable.PAGE)) {
+      places.removeAll(Derivation.parse(Cells.text(derivation, 0)).absent());
+    }
+    return new ValueEquality(places, List.of(layout.state().columns()));
+  }
+
+  /**
+   * Pairs removals with additions first and asks what has happened afterwards, so that a clock
+   * which steps back cannot make a removal end another copy.
+   */
+  private static Stack stack(List<SpillingGrouper.Item> heap, boolean onlyHappened) {
+    List<SpillingGrouper.Item> items = new ArrayList<>(heap);
+    items.sort(
+        Comparator.<SpillingGrouper.Item, String>comparing(item -> Cells.text(item.note(), 1))
+            .thenComparing(KeylessChangelog::weight));
+    Predicate<SpillingGrouper.Item> happened = item -> !onlyHappened || Cells.flag(item.note(), 2);
+    Stack stack = new Stack(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    List<SpillingGrouper.Item> open = new ArrayList<>();
+    for (SpillingGrouper.Item item : items) {
+      if (weight(item) == HELD) {
+        stack.held().add(item.row());
+      } else if (weight(item) == ADDED) {
+        open.add(item);
+      } else if (open.isEmpty()) {
+        if (!happened.test(item)) {
+          stack.older().add(item.row());
+        }
+      } else {
+        SpillingGrouper.Item added = open.remove(bestMatch(open, item.row()));
+        if (happened.test(added) && !happened.test(item)) {
+          stack.logged().add(added.row());
+        }
+      }
+    }
+    open.stream().filter(happened).forEach(item -> stack.logged().add(item.row()));
+    return stack;
+  }
+
+  private static long weight(SpillingGrouper.Item item) {
+    return Cells.number(item.note(), 0);
+  }
+
+  /** The rows of a heap may still differ in dropped columns. */
+  private static int bestMatch(List<SpillingGrouper.Item> open, Row row) {
+    for (int i = open.size() - 1; i >= 0; i--) {
+      if (open.get(i).row().equals(row)) {
+        return i;
+      }
+    }
+    return open.size() - 1;
+  }
+
+  /** The copies that are left when each of the others has taken one, its twin if there is one. */
+  static List<Row> without(List<Row> copies, List<Row> others) {
+    if (copies.size() <= others.size()) {
+      return List.of();
+    }
+    Map<Row, Long> twins = count(others);
+    List<Row> left = new ArrayList<>();
+    for (Row copy : copies) {
+      if (twins.merge(copy, -1L, Long::sum) < 0) {
+        left.add(copy);
+      }
+    }
+    return left.subList(0, copies.size() - others.size());
+  }
+
+  private static void report(List<Row> copies, int sign, Step<RowDifference> to)
+      throws SQLException {
+    for (Map.Entry<Row, Long> row : count(copies).entrySet()) {
+      to.accept(RowDifference.ofCopies(row.getKey(), sign * row.getValue()));
+    }
+  }
+
+  private static Map<Row, Long> count(List<Row> rows) {
+    Map<Row, Long> counts = new LinkedHashMap<>();
+    rows.forEach(row -> counts.merge(row, 1L, Long::sum));
+    return counts;
+  }
+}

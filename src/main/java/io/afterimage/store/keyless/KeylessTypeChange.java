@@ -1,0 +1,98 @@
+package io.afterimage.store.keyless;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.keyless.KeylessDeduplicator;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.TypedRows;
+import io.afterimage.store.changelog.EntryRows;
+import io.afterimage.store.table.TableContext;
+import io.afterimage.types.Row;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+
+/**
+ * The latest change of the column types of a table with no key. The id of a change holds a digest
+ * of its row, so one that was logged before then must be looked for by its position and content.
+ *
+ * @param highest the table's highest position then
+ * @param writtenTsMs when it was, by this machine's clock
+ */
+record KeylessTypeChange(Position highest, long writtenTsMs) {
+  private static final long CLOCK_SKEW_MS = Duration.ofHours(1).toMillis();
+  private static final int PAGE = 200;
+
+  /** Reads it, and first records a new one if the types are not those last seen. */
+  static KeylessTypeChange of(TableContext work, KeylessState bag) throws SQLException {
+    SqlTable table = new Bookkeeping(work.session().dialect()).retypes();
+    String name = work.layout().name();
+    String types = new TypedRows(work.layout()).types();
+    for (Row row : Cells.under(work.session(), table, name)) {
+      if (types.equals(row.get(1))) {
+        return new KeylessTypeChange(new Position(Cells.text(row, 2)), Cells.number(row, 3));
+      }
+    }
+    KeylessTypeChange retype =
+        new KeylessTypeChange(work.metadata().progress().highest(), System.currentTimeMillis());
+    work.session()
+        .upsert(table, List.of(Row.of(name, types, retype.highest.text(), retype.writtenTsMs)));
+    bag.rehashDebts();
+    return retype;
+  }
+
+  /** Whether a copy of the change may have been logged in the earlier types. */
+  boolean mayFollow(Change change, TableContext work) {
+    if (change.op() == Op.READ || highest.equals(Position.START)) {
+      return false;
+    }
+    int epoch = work.options().epoch();
+    boolean comparable = work.metadata().hasOneLog() && highest.epoch() == epoch;
+    return comparable
+        ? !Position.of(epoch, 0).then(change.position().major()).isAfter(highest)
+        : change.source().millis() < writtenTsMs + CLOCK_SKEW_MS;
+  }
+
+  /** The entries whose ids start with each of these prefixes, which end at an id's last space. */
+  static Map<String, List<KeylessDeduplicator.Copy>> entriesUnder(
+      TreeSet<String> prefixes, TableContext work) throws SQLException {
+    EntryRows rows = new EntryRows(work.layout());
+    Map<String, List<KeylessDeduplicator.Copy>> found = new HashMap<>();
+    Row after = prefixes.isEmpty() ? null : Row.of(prefixes.first(), "");
+    int limit = Math.min(PAGE, work.budget().entriesPerRead());
+    while (after != null) {
+      List<Row> page = work.session().page(rows.byPosition(), after, limit);
+      String prefix = "";
+      for (Row row : page) {
+        prefix = prefixOf(Cells.text(row, 0));
+        if (prefixes.contains(prefix)) {
+          found
+              .computeIfAbsent(prefix, key -> new ArrayList<>())
+              .add(new KeylessDeduplicator.Copy(rows.key(row), rows.entry(row)));
+        }
+      }
+      if (page.size() < limit) {
+        break;
+      }
+      Row last = page.get(limit - 1);
+      String next = prefixes.higher(Cells.text(last, 0));
+      if (prefixes.contains(prefix)) {
+        after = last.select(new int[] {0, 1});
+      } else {
+        after = next == null ? null : Row.of(next, "");
+      }
+    }
+    return found;
+  }
+
+  static String prefixOf(String id) {
+    return id.substring(0, id.lastIndexOf(' ') + 1);
+  }
+}

@@ -1,0 +1,104 @@
+package io.afterimage.store.keyless;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Position;
+import io.afterimage.change.keyless.PartitionWatermark;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.table.TableContext;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Row;
+import io.afterimage.types.RowSerializer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/** The marks of one table's partitions, for the length of a batch. */
+final class PartitionWatermarks {
+  private final TableContext work;
+  private final SqlTable table;
+  private final Map<Row, PartitionWatermark> marks = new HashMap<>();
+  private final Set<Row> moved = new HashSet<>();
+
+  PartitionWatermarks(TableContext work) throws SQLException {
+    this.work = work;
+    table = new Bookkeeping(work.session().dialect()).partitions();
+    for (Row row : Cells.under(work.session(), table, work.layout().name())) {
+      marks.put(row.select(new int[] {0, 1, 2}), unpack(RowSerializer.unpack(row.get(3))));
+    }
+  }
+
+  /** Moves the mark of the change's partition on, and gives it. */
+  PartitionWatermark after(Change change, int origin) {
+    Row key = Row.of(work.layout().name(), (long) origin, (long) change.coordinates().partition());
+    PartitionWatermark mark = marks.getOrDefault(key, PartitionWatermark.NONE);
+    PartitionWatermark next = mark.after(change, work.options().epoch());
+    if (!next.equals(mark)) {
+      marks.put(key, next);
+      moved.add(key);
+    }
+    return next;
+  }
+
+  /** Whether a snapshot began again on one partition, which says nothing of its reads on others. */
+  boolean hasUnclearAttempt() {
+    List<PartitionWatermark.Attempt> live = new ArrayList<>();
+    marks.forEach(
+        (key, mark) -> {
+          if (!mark.snapshot().place().equals(Position.START)
+              && !work.metadata()
+                  .cutsFrom(
+                      (int) Cells.number(key, 1), mark.snapshot().place().then(Position.of(1)))) {
+            live.add(mark.snapshot());
+          }
+        });
+    return live.stream()
+        .filter(again -> again.since() > 0)
+        .anyMatch(
+            again -> live.stream().filter(each -> each.place().equals(again.place())).count() > 1);
+  }
+
+  void save() throws SQLException {
+    work.session()
+        .upsert(
+            table,
+            moved.stream()
+                .map(key -> key.followedBy(pack(Objects.requireNonNull(marks.get(key)))))
+                .toList());
+  }
+
+  private static Bytes pack(PartitionWatermark mark) {
+    PartitionWatermark.Stretch stream = mark.stream();
+    PartitionWatermark.Attempt snapshot = mark.snapshot();
+    return RowSerializer.pack(
+        Row.of(
+            mark.offset(),
+            mark.highest().text(),
+            stream.place().text(),
+            stream.since(),
+            stream.capturedMs(),
+            snapshot.place().text(),
+            (long) snapshot.run(),
+            snapshot.since(),
+            snapshot.ended()));
+  }
+
+  private static PartitionWatermark unpack(Row row) {
+    return new PartitionWatermark(
+        Cells.number(row, 0),
+        new Position(Cells.text(row, 1)),
+        new PartitionWatermark.Stretch(
+            new Position(Cells.text(row, 2)), Cells.number(row, 3), Cells.number(row, 4)),
+        new PartitionWatermark.Attempt(
+            new Position(Cells.text(row, 5)),
+            (int) Cells.number(row, 6),
+            Cells.number(row, 7),
+            Cells.flag(row, 8)));
+  }
+}

@@ -1,0 +1,316 @@
+package io.afterimage.store.keyless;
+
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation;
+import io.afterimage.change.entry.TableSnapshot;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.change.keyless.KeylessDeduplicator;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.changelog.EntryRows;
+import io.afterimage.store.table.StoredTable;
+import io.afterimage.store.table.TableContext;
+import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a snapshot that replaces nothing from doubling the rows of a table with no key. No filter
+ * can tell equal rows apart, so a snapshot that reads a row reads all its copies, and adds only
+ * those that the table lacked at its position. Its other reads are marked as not applied. This
+ * takes a pass over the whole log, and is done again when a late change alters what the table held.
+ */
+final class SnapshotRereads {
+  /** Each removal searches the state, so beyond this many it is quicker to write that anew. */
+  private static final int FEW = 1000;
+
+  /** At one position they count in this order. */
+  private enum Move {
+    HELD,
+    UNCLEAR_SNAPSHOT,
+    LATEST_SNAPSHOT,
+    ADDED,
+    READ,
+    REMOVED
+  }
+
+  /** An entry's part in the life of one row; or, with no entry, a copy in the state. */
+  private record Part(
+      Move move, String at, int origin, Row row, Row place, @Nullable ChangelogEntry entry) {
+    ChangelogEntry logged() {
+      return Objects.requireNonNull(entry);
+    }
+
+    boolean isApplied() {
+      return !logged().has(Derivation.Flag.NOT_APPLIED);
+    }
+  }
+
+  private final TableContext work;
+  private final Session session;
+  private final Layout layout;
+  private final KeylessState bag;
+
+  /** By origin, the latest snapshot that may or may not have read the whole table. */
+  private final Map<Integer, Position> unclear = new HashMap<>();
+
+  /** By origin, the latest snapshot of any kind. */
+  private final Map<Integer, Position> latest = new HashMap<>();
+
+  /**
+   * By their rows' hashes, the removals below that snapshot which found no row. If it read all that
+   * the table held, they left nothing behind: their rows were merely older than the stream.
+   */
+  private final Map<String, Long> idle = new HashMap<>();
+
+  private boolean readAll = true;
+
+  /** New derivations that are not written yet. */
+  private final List<Row> marked = new ArrayList<>();
+
+  /** The copies that reads added and should not have: those in the state, and those taken since. */
+  private final List<Row> surplus = new ArrayList<>();
+
+  private final List<Row> owed = new ArrayList<>();
+
+  /** The places in the log of the reads that add a copy after all. */
+  private final List<Row> lacking = new ArrayList<>();
+
+  private boolean unread;
+
+  SnapshotRereads(TableContext work, KeylessState bag) throws SQLException {
+    this.work = work;
+    this.bag = bag;
+    session = work.session();
+    layout = work.layout();
+    for (int origin = 0; origin < work.rules().streams().size(); origin++) {
+      Optional<TableSnapshot> any =
+          work.metadata().snapshots().latest(origin, TableSnapshot::isOver);
+      if (any.isPresent()) {
+        latest.put(origin, any.get().position());
+      }
+      Optional<TableSnapshot> last =
+          work.metadata()
+              .snapshots()
+              .latest(origin, each -> each.isOver() && each.scope() == TableSnapshot.Scope.UNKNOWN);
+      if (last.isPresent() && !work.metadata().cutsFrom(origin, last.get().position())) {
+        unclear.put(origin, last.get().position());
+      }
+    }
+  }
+
+  /**
+   * Brings the log and the state in line, and says whether the state may hold rows that are gone.
+   */
+  boolean settle() throws SQLException {
+    StoredTable table = new StoredTable(session, layout);
+    ValueEquality equality = new KeylessChangelog(table).likeness();
+    try (SpillingGrouper heaps = new SpillingGrouper(equality);
+        SpillingGrouper kept = new SpillingGrouper(equality)) {
+      table.forEachEntry(work.budget().entriesPerRead(), logged -> add(logged, heaps));
+      KeylessChangelog.forEachRow(session, layout.state(), row -> heaps.add(row, Row.of()));
+      heaps.forEach(heap -> settle(heap).forEach(row -> kept.add(row, Row.of())));
+      mark();
+      if (surplus.size() > FEW) {
+        rewriteState(kept);
+      } else {
+        bag.remove(surplus);
+      }
+      bag.remove(owed);
+    }
+    EntryRows rows = new EntryRows(layout);
+    List<ChangelogEntry> reads = new ArrayList<>();
+    session.lookup(rows.byPosition(), lacking, (row, i) -> reads.add(rows.entry(row)));
+    bag.apply(reads, Position.START);
+    if (readAll && !unread) {
+      bag.excuse(idle);
+    }
+    return unread;
+  }
+
+  private void add(StoredTable.Logged logged, SpillingGrouper heaps) {
+    ChangelogEntry entry = logged.entry();
+    if (work.rules().cutEnding(entry) != null) {
+      return;
+    }
+    Row id = logged.key();
+    if (entry.after() != null) {
+      heaps.add(entry.after(), Row.of(true, id, EntryRows.own(entry)));
+    }
+    if (entry.before() != null && !entry.has(Derivation.Flag.NOT_APPLIED)) {
+      heaps.add(entry.before(), Row.of(false, id, EntryRows.own(entry)));
+    }
+  }
+
+  private Part step(SpillingGrouper.Item item) {
+    if (item.note().size() == 0) {
+      return new Part(Move.HELD, "", -1, item.row(), Row.of(), null);
+    }
+    ChangelogEntry entry = EntryRows.bare(Cells.row(item.note(), 2));
+    Row place = Cells.row(item.note(), 1).followedBy(entry.position().text());
+    Move move = Cells.flag(item.note(), 0) ? Move.ADDED : Move.REMOVED;
+    // Reads that have only their offsets do not show which of them belong together.
+    if (entry.op() == Op.READ && !work.rules().streams().get(entry.stream()).ordersByOffset()) {
+      move = Move.READ;
+    }
+    Position at = move == Move.ADDED ? KeylessDeduplicator.takenFrom(entry) : entry.position();
+    return new Part(move, at.text(), entry.stream(), item.row(), place, entry);
+  }
+
+  /** Settles the reads of one row, and gives the copies that stay in the state. */
+  private List<Row> settle(List<SpillingGrouper.Item> heap) throws SQLException {
+    List<Part> steps = new ArrayList<>(heap.stream().map(this::step).toList());
+    Row row = heap.get(0).row();
+    long foreign = foreignCopies(steps, row);
+    unclear.forEach(
+        (origin, at) ->
+            steps.add(new Part(Move.UNCLEAR_SNAPSHOT, at.text(), origin, row, Row.of(), null)));
+    latest.forEach(
+        (origin, at) ->
+            steps.add(new Part(Move.LATEST_SNAPSHOT, at.text(), origin, row, Row.of(), null)));
+    steps.sort(Comparator.comparing(Part::at).thenComparing(Part::move));
+    Map<Integer, List<Part>> byOrigin = steps.stream().collect(Collectors.groupingBy(Part::origin));
+    List<Row> held = byOrigin.getOrDefault(-1, List.of()).stream().map(Part::row).toList();
+    byOrigin.remove(-1);
+    List<Row> doubled = new ArrayList<>();
+    byOrigin.values().forEach(own -> walk(own, foreign, doubled));
+    if (marked.size() >= StoredTable.PAGE) {
+      mark();
+    }
+    int present = Math.min(held.size(), doubled.size());
+    owed.addAll(doubled.subList(present, doubled.size()));
+    if (surplus.size() <= FEW) {
+      surplus.addAll(doubled.subList(0, present));
+    }
+    return KeylessChangelog.without(held, doubled);
+  }
+
+  /** The copies that an adopted table had before its log began. */
+  private long foreignCopies(List<Part> steps, Row row) throws SQLException {
+    if (!layout.adopted() || work.rules().streams().size() > 1) {
+      return 0;
+    }
+    long copies = 0;
+    for (Part step : steps) {
+      copies +=
+          step.move() == Move.HELD || step.move() == Move.REMOVED ? 1 : step.isApplied() ? -1 : 0;
+    }
+    boolean removed = steps.stream().anyMatch(step -> step.move() == Move.REMOVED);
+    return Math.max(0, copies - (removed ? KeylessState.owed(session, layout, row) : 0));
+  }
+
+  private void walk(List<Part> steps, long foreign, List<Row> doubled) {
+    long held = foreign;
+    for (int i = 0; i < steps.size(); i++) {
+      Part step = steps.get(i);
+      List<Part> rest = steps.subList(i, steps.size());
+      switch (step.move()) {
+        case ADDED -> held++;
+        case REMOVED -> {
+          if (held > 0) {
+            held--;
+          } else if (latest
+              .getOrDefault(step.origin(), Position.START)
+              .isAfter(step.logged().position())) {
+            idle.merge(KeylessState.hash(step.row(), layout.columns()), 1L, Long::sum);
+          }
+        }
+        case UNCLEAR_SNAPSHOT -> unread |= held > 0 && !readsRow(step, rest);
+        case LATEST_SNAPSHOT -> readAll &= held == 0 || readsRow(step, rest);
+        case READ -> {
+          List<Part> reads = rest.stream().takeWhile(each -> isReadAt(each, step.at())).toList();
+          held += read(reads, steps.subList(0, i), held, doubled);
+          i += reads.size() - 1;
+        }
+        case HELD -> throw new IllegalStateException("The state's copies have no origin");
+      }
+    }
+  }
+
+  private static boolean readsRow(Part snapshot, List<Part> rest) {
+    return rest.stream().anyMatch(later -> isReadAt(later, snapshot.at()));
+  }
+
+  private static boolean isReadAt(Part step, String position) {
+    return step.move() == Move.READ && step.at().startsWith(position);
+  }
+
+  /** Decides which of one snapshot's reads of a row add a copy, and says how many do. */
+  private long read(List<Part> reads, List<Part> earlier, long held, List<Row> doubled) {
+    ChangelogEntry first = reads.get(0).logged();
+    long copies =
+        Collections.max(
+            reads.stream()
+                .collect(
+                    Collectors.groupingBy(
+                        read -> read.logged().derivation().carriers(), Collectors.counting()))
+                .values());
+    long adding = copies;
+    if (work.rules().truncatePoints().stream().noneMatch(point -> isOfSnapshot(point, first))) {
+      // The snapshot may not have seen these, although they rank below it.
+      List<Part> overlapping =
+          earlier.stream()
+              .filter(
+                  step ->
+                      step.entry() != null && KeylessDeduplicator.mayFollow(step.logged(), first))
+              .toList();
+      long removed = overlapping.stream().filter(step -> step.move() == Move.REMOVED).count();
+      adding = Math.max(0, copies - held - removed);
+      unread |= copies < held && overlapping.isEmpty();
+    }
+    List<Part> ordered =
+        reads.stream().sorted(Comparator.comparing(read -> !read.isApplied())).toList();
+    for (int i = 0; i < ordered.size(); i++) {
+      Part read = ordered.get(i);
+      boolean adds = i < adding;
+      if (adds != read.isApplied()) {
+        Derivation derivation = read.logged().derivation().with(Derivation.Flag.NOT_APPLIED, !adds);
+        marked.add(read.place().followedBy(derivation.text()));
+        if (adds) {
+          lacking.add(read.place());
+        } else {
+          doubled.add(read.row());
+        }
+      }
+    }
+    return adding;
+  }
+
+  private static boolean isOfSnapshot(TruncatePoint point, ChangelogEntry read) {
+    return point.reason() == TruncatePoint.Reason.SNAPSHOT
+        && point.stream() == read.stream()
+        && read.position().text().startsWith(point.position().text());
+  }
+
+  private void mark() throws SQLException {
+    session.update(new EntryRows(layout).derivations(), marked);
+    marked.clear();
+  }
+
+  private void rewriteState(SpillingGrouper kept) throws SQLException {
+    work.clearState();
+    List<Row> page = new ArrayList<>();
+    kept.forEach(
+        heap -> {
+          heap.forEach(item -> page.add(item.row()));
+          if (page.size() >= Math.min(StoredTable.PAGE, work.budget().rowsPerRead())) {
+            bag.insert(List.copyOf(page));
+            page.clear();
+          }
+        });
+    bag.insert(page);
+  }
+}

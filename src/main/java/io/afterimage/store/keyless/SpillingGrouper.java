@@ -1,0 +1,160 @@
+package io.afterimage.store.keyless;
+
+import static java.nio.file.StandardOpenOption.DELETE_ON_CLOSE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.afterimage.error.OperatorException;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.Step;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Row;
+import io.afterimage.types.RowSerializer;
+import io.afterimage.types.ValueEquality;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/**
+ * Brings equal rows together without an index. Past a few megabytes they are dealt out by their
+ * hash to temporary files, which are then taken one at a time and dealt again if still too large.
+ */
+public final class SpillingGrouper implements AutoCloseable {
+  private static final long MEMORY_BYTES = 8 << 20;
+  private static final int FILE_BITS = 6;
+  private static final int DEEPEST = 3;
+
+  /** A row, and whatever its giver noted about it. */
+  public record Item(Row row, Row note) {}
+
+  private final ValueEquality equality;
+  private final long memoryBytes;
+  private final int depth;
+  private final List<Bytes> held = new ArrayList<>();
+  private final List<Pile> piles = new ArrayList<>();
+  private long heldBytes;
+
+  public SpillingGrouper(ValueEquality equality) {
+    this(equality, MEMORY_BYTES, 0);
+  }
+
+  SpillingGrouper(ValueEquality equality, long memoryBytes, int depth) {
+    this.equality = equality;
+    this.memoryBytes = memoryBytes;
+    this.depth = depth;
+  }
+
+  public void add(Row row, Row note) {
+    add(RowSerializer.pack(Row.of(row, note)));
+  }
+
+  private void add(Bytes item) {
+    held.add(item);
+    heldBytes += item.array().length;
+    if (heldBytes > memoryBytes && depth < DEEPEST) {
+      deal();
+    }
+  }
+
+  /** Gives each heap of equal rows, once all have been added. */
+  public void forEach(Step<List<Item>> to) throws SQLException {
+    if (piles.isEmpty()) {
+      Map<Row, List<Item>> heaps = new LinkedHashMap<>();
+      for (Bytes packed : held) {
+        Item item = unpack(packed);
+        heaps.computeIfAbsent(equality.identity(item.row()), row -> new ArrayList<>(2)).add(item);
+      }
+      for (List<Item> heap : heaps.values()) {
+        to.accept(heap);
+      }
+      return;
+    }
+    deal();
+    for (Pile pile : piles) {
+      try (SpillingGrouper part = new SpillingGrouper(equality, memoryBytes, depth + 1)) {
+        pile.read(part::add);
+        part.forEach(to);
+      } catch (IOException e) {
+        throw noRoom(e);
+      }
+    }
+  }
+
+  private void deal() {
+    try {
+      while (piles.size() < 1 << FILE_BITS) {
+        piles.add(new Pile());
+      }
+      for (Bytes item : held) {
+        int hash = equality.identity(unpack(item).row()).hashCode() * 0x9E3779B9;
+        piles.get((hash << (depth * FILE_BITS)) >>> (Integer.SIZE - FILE_BITS)).write(item);
+      }
+    } catch (IOException e) {
+      throw noRoom(e);
+    }
+    held.clear();
+    heldBytes = 0;
+  }
+
+  private static Item unpack(Bytes packed) {
+    Row both = RowSerializer.unpack(packed);
+    return new Item(Cells.row(both, 0), Cells.row(both, 1));
+  }
+
+  private static OperatorException noRoom(IOException error) {
+    return new OperatorException(
+        "A large table with no key is compared in temporary files, which failed (%s). Free some space, or name another folder with JAVA_OPTS=-Djava.io.tmpdir=FOLDER."
+            .formatted(error.getMessage()));
+  }
+
+  @Override
+  public void close() {
+    for (Pile pile : piles) {
+      try {
+        pile.file.close();
+      } catch (IOException e) {
+        throw noRoom(e);
+      }
+    }
+  }
+
+  /** A file that only its owner can read, and that does not outlive the process. */
+  private static final class Pile {
+    final FileChannel file;
+    final DataOutputStream out;
+    long count;
+
+    Pile() throws IOException {
+      file =
+          FileChannel.open(
+              Files.createTempFile("afterimage", ".rows"), READ, WRITE, DELETE_ON_CLOSE);
+      out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
+    }
+
+    void write(Bytes item) throws IOException {
+      out.writeInt(item.array().length);
+      out.write(item.array());
+      count++;
+    }
+
+    void read(Consumer<Bytes> to) throws IOException {
+      out.flush();
+      var in =
+          new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0))));
+      for (long i = 0; i < count; i++) {
+        to.accept(new Bytes(in.readNBytes(in.readInt())));
+      }
+    }
+  }
+}

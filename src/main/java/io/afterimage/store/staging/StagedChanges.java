@@ -1,0 +1,118 @@
+package io.afterimage.store.staging;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Hint;
+import io.afterimage.change.KafkaCoordinates;
+import io.afterimage.change.Op;
+import io.afterimage.change.RowSchema;
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.change.SourcePosition;
+import io.afterimage.change.SourceStream;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.TypedRows;
+import io.afterimage.text.StableName;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Row;
+import io.afterimage.types.RowSerializer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Packs changes for staging, and brings them back fitted to their tables as those are by then. */
+final class StagedChanges {
+  private final Map<String, Layout> layouts;
+  private final Map<String, TypedRows> typed = new HashMap<>();
+
+  StagedChanges(Map<String, Layout> layouts) {
+    this.layouts = layouts;
+  }
+
+  /** The change must be fitted to its layout. */
+  Bytes pack(Change change) {
+    Row rows = null;
+    if (change.op() != Op.TRUNCATE) {
+      TypedRows types = typesOf(change.table());
+      rows =
+          Row.of(types.wrap(change.key()), types.wrap(change.before()), types.wrap(change.after()));
+    }
+    SourceStream stream = change.stream();
+    SourceMetadata source = change.source();
+    return RowSerializer.pack(
+        Row.of(
+            change.table(),
+            change.op().spelling(),
+            rows,
+            Row.of(stream.log(), stream.table(), stream.deletesByTombstone()),
+            new Row(Arrays.stream(change.position().numbers()).boxed().toArray()),
+            change.position().lastCommit(),
+            Row.of(source.lsn(), source.tsMs(), source.capturedTsMs(), source.txid()),
+            new Row(change.hints().stream().map(Hint::spelling).toArray()),
+            pack(change.coordinates())));
+  }
+
+  Change unpack(@Nullable Object packed) {
+    Row row = RowSerializer.unpack(packed);
+    String table = Cells.text(row, 0);
+    Row key = Row.of();
+    Row before = null;
+    Row after = null;
+    if (row.get(2) instanceof Row rows) {
+      TypedRows types = typesOf(table);
+      key = types.key(Cells.row(rows, 0));
+      before = types.row(rows.get(1));
+      after = types.row(rows.get(2));
+    }
+    Row origin = Cells.row(row, 3);
+    Row numbers = Cells.row(row, 4);
+    Row stamp = Cells.row(row, 6);
+    Row hints = Cells.row(row, 7);
+    return new Change(
+        table,
+        new RowSchema(List.of(), List.of(), false),
+        StableName.parse(Op.class, Cells.text(row, 1)),
+        key,
+        before,
+        after,
+        new SourceStream(Cells.text(origin, 0), Cells.text(origin, 1), Cells.flag(origin, 2)),
+        SourcePosition.ofNumbers(
+            IntStream.range(0, numbers.size()).mapToLong(i -> Cells.number(numbers, i)).toArray(),
+            (Long) row.get(5)),
+        Cells.stamp(stamp, 0),
+        IntStream.range(0, hints.size())
+            .mapToObj(i -> StableName.parse(Hint.class, Cells.text(hints, i)))
+            .collect(Collectors.toSet()),
+        null,
+        delivery(Cells.row(row, 8)));
+  }
+
+  static Row pack(KafkaCoordinates coordinates) {
+    return Row.of(
+        coordinates.topic(),
+        (long) coordinates.partition(),
+        coordinates.offset(),
+        coordinates.run(),
+        (long) coordinates.bytes(),
+        coordinates.serial());
+  }
+
+  static KafkaCoordinates delivery(Row row) {
+    return new KafkaCoordinates(
+        Cells.text(row, 0),
+        (int) Cells.number(row, 1),
+        Cells.number(row, 2),
+        (String) row.get(3),
+        (int) Cells.number(row, 4),
+        row.size() > 5 ? (String) row.get(5) : null);
+  }
+
+  private TypedRows typesOf(String table) {
+    return typed.computeIfAbsent(
+        table, name -> new TypedRows(Objects.requireNonNull(layouts.get(name))));
+  }
+}

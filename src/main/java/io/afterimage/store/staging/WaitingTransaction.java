@@ -1,0 +1,38 @@
+package io.afterimage.store.staging;
+
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.types.Row;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * A staged source transaction, as a person wants to see it.
+ *
+ * @param changes how many of its changes have come
+ * @param tables those that these changes are for
+ */
+public record WaitingTransaction(
+    String connector, String id, long changes, Set<String> tables, String waitsFor) {
+
+  /** Gives those of every connector, each connector's in the order in which they hold others up. */
+  public static void stream(Session session, Consumer<WaitingTransaction> to) throws SQLException {
+    SqlTable table = new Bookkeeping(session.dialect()).transactions();
+    String sql =
+        "SELECT %s FROM %s ORDER BY connector, commit_order IS NOT NULL, commit_order, end_offset"
+            .formatted(
+                session.selectList(null, table.columns()), session.dialect().quote(table.name()));
+    session.stream(sql, table.columns(), List.of(), Row.of(), row -> to.accept(of(row)));
+  }
+
+  private static WaitingTransaction of(Row row) {
+    StagedTransaction staged = StagedTransaction.of(row);
+    String waitsFor = staged.released ? "its turn (it is released)" : Cells.text(row, 4);
+    return new WaitingTransaction(
+        Cells.text(row, 0), staged.id, staged.size(), staged.tables, waitsFor);
+  }
+}

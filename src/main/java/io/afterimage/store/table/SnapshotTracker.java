@@ -1,0 +1,326 @@
+package io.afterimage.store.table;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Hint;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.change.entry.TableSnapshot;
+import io.afterimage.change.entry.TableSnapshot.Stage;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.text.StableName;
+import io.afterimage.types.Row;
+import io.afterimage.types.RowSerializer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows one table's snapshots, and makes the cuts of those that replace its rows. Two things show
+ * only in other tables, perhaps to other tasks: that a first table of one row has ended, and that a
+ * snapshot was not its run's first deed. Such a snapshot is {@linkplain #due due}.
+ */
+public final class SnapshotTracker {
+  private final Session session;
+  private final TableMetadata metadata;
+  private final String name;
+  private final SqlTable table;
+  private final ConnectorRuns runs;
+
+  /** By origin and position. */
+  private final Map<Integer, NavigableMap<Position, TableSnapshot>> known = new HashMap<>();
+
+  private final Map<Row, TableSnapshot> stored = new HashMap<>();
+  private final List<TruncatePoint> withdrawn = new ArrayList<>();
+  private boolean closed;
+
+  SnapshotTracker(Session session, TableMetadata metadata, String name) throws SQLException {
+    this.session = session;
+    this.metadata = metadata;
+    this.name = name;
+    table = new Bookkeeping(session.dialect()).snapshots();
+    runs = new ConnectorRuns(session, name);
+    for (Row row : Cells.under(session, table, name)) {
+      TableSnapshot snapshot = parse(row);
+      stored.put(key(snapshot), snapshot);
+      put(snapshot);
+    }
+  }
+
+  /** The keys of a connector's snapshots on which other tables have shed light. */
+  public static List<Row> due(Session session, String connector) throws SQLException {
+    Bookkeeping tables = new Bookkeeping(session.dialect());
+    SqlTable snapshots = tables.snapshots();
+    SqlColumn owner = snapshots.columns().get(3);
+    String sql =
+        """
+        SELECT %1$s FROM %2$s s WHERE s.connector = %4$s AND (
+          s.stage = 'OPENED' AND EXISTS (
+            SELECT 1 FROM %2$s e WHERE e.%5$s = s.%5$s AND e.stage IN ('ENDED', 'PRESUMED'))
+          OR s.stage = 'PRESUMED' AND EXISTS (
+            SELECT 1 FROM %3$s r WHERE r.run = s.run AND r.log = s.log AND r.%5$s < s.%5$s))"""
+            .formatted(
+                session.selectList("s", snapshots.key()),
+                session.dialect().quote(snapshots.name()),
+                session.dialect().quote(tables.runs().name()),
+                session.marker(owner),
+                session.dialect().quote("position"));
+    return session.query(sql, snapshots.key(), List.of(owner), Row.of(connector));
+  }
+
+  /**
+   * Takes note of a batch, and says whether that may have made a snapshot due, here or elsewhere.
+   *
+   * @param changes none, to deal only with what is due
+   * @param cuts takes the new ones
+   */
+  public boolean follow(
+      List<Change> changes,
+      Layout layout,
+      WriteOptions options,
+      String connector,
+      List<TruncatePoint> points)
+      throws SQLException {
+    withdrawn.clear();
+    closed = false;
+    Policy policy = new Policy(layout, options, points);
+    boolean news = runs.note(changes, metadata, options.epoch());
+    for (Change change : changes) {
+      if (TableSnapshot.isMarked(change)) {
+        news |= note(change, policy);
+      }
+    }
+    for (TableSnapshot open : all().filter(snapshot -> !snapshot.isOver()).toList()) {
+      if (!isPassed(open, changes, options.epoch())) {
+        continue;
+      }
+      if (open.stage() == Stage.OPENED) {
+        end(open, policy);
+        news = true;
+      } else {
+        put(open.at(Stage.PASSED));
+        closed = true;
+      }
+    }
+    save(connector);
+    // A snapshot that ends now may be due again at once.
+    for (boolean again = news || changes.isEmpty(); again; save(connector)) {
+      again = settleDue(connector, policy);
+    }
+    return news;
+  }
+
+  /** What a snapshot does to this table under today's settings. */
+  private record Policy(Layout layout, WriteOptions options, List<TruncatePoint> cuts) {
+    boolean isBag() {
+      return layout.keyColumns().length == 0 && options.mode() != WriteOptions.Mode.INSERT;
+    }
+
+    boolean sweeps() {
+      return options.sweep() && (isBag() || layout.keyColumns().length > 0);
+    }
+  }
+
+  private boolean note(Change read, Policy policy) throws SQLException {
+    boolean ends = read.hints().contains(Hint.SNAPSHOT_END);
+    boolean incremental = read.hints().contains(Hint.INCREMENTAL);
+    if (!ends && !policy.isBag() && (incremental || !policy.sweeps())) {
+      return false;
+    }
+    int origin = metadata.idOf(read.stream());
+    Position position = TableSnapshot.positionOf(read, policy.options().epoch());
+    TableSnapshot old = of(origin).get(position);
+    TableSnapshot next =
+        old == null
+            ? TableSnapshot.of(
+                read, origin, position.epoch(), incremental || knowsRunsBelow(origin, position))
+            : old.after(read);
+    if (old == null) {
+      if (Stream.concat(metadata.cuts().stream(), all().map(TableSnapshot::cut))
+          .anyMatch(next::repeats)) {
+        return false;
+      }
+      // Of those that never ended, only the latest can still matter.
+      of(origin).headMap(position).values().removeIf(each -> each.stage() == Stage.READING);
+    }
+    if (ends) {
+      end(next, policy);
+    } else {
+      put(next);
+    }
+    return ends || next.stage() == Stage.OPENED;
+  }
+
+  /** Format 1 recorded no runs, so the table's changes so far may be of the snapshot's own. */
+  private boolean knowsRunsBelow(int origin, Position position) throws SQLException {
+    Position highest = metadata.progress().highest();
+    return highest.equals(Position.START)
+        || highest.isAfter(position)
+        || metadata.cutsFrom(origin, highest)
+        || runs.anyBelow(position);
+  }
+
+  private boolean isPassed(TableSnapshot open, List<Change> changes, int epoch) {
+    int origin = open.cut().stream();
+    Position start = Position.of(epoch, 0);
+    return (metadata.hasOneLog()
+            && open.position().equals(of(origin).lastKey())
+            && open.isPassedBy(metadata.progress().highest()))
+        || changes.stream()
+            .filter(change -> change.op() != Op.READ && change.op() != Op.TOMBSTONE)
+            .filter(change -> change.stream().equals(metadata.origins().get(origin)))
+            .anyMatch(change -> open.isPassedBy(start.then(change.rank())));
+  }
+
+  private boolean settleDue(String connector, Policy policy) throws SQLException {
+    if (all().noneMatch(each -> each.stage() == Stage.OPENED || each.stage() == Stage.PRESUMED)) {
+      return false;
+    }
+    List<TableSnapshot> due =
+        due(session, connector).stream().map(stored::get).filter(Objects::nonNull).toList();
+    for (TableSnapshot snapshot : due) {
+      if (snapshot.stage() == Stage.OPENED) {
+        end(snapshot, policy);
+        continue;
+      }
+      metadata.remove(snapshot.cut());
+      if (!policy.cuts().remove(snapshot.cut())) {
+        withdrawn.add(snapshot.cut());
+      }
+      put(
+          new TableSnapshot(
+              snapshot.cut(),
+              snapshot.run(),
+              TableSnapshot.Scope.BLOCKING,
+              Stage.ENDED,
+              snapshot.repeated()));
+    }
+    return !due.isEmpty();
+  }
+
+  /** With no key an initial snapshot must replace the rows, or the deleted ones would stay. */
+  private void end(TableSnapshot snapshot, Policy policy) throws SQLException {
+    boolean presumes =
+        !policy.sweeps() && policy.isBag() && snapshot.scope() == TableSnapshot.Scope.INITIAL;
+    boolean cuts = (policy.sweeps() || presumes) && metadata.add(snapshot.cut());
+    if (cuts) {
+      policy.cuts().add(snapshot.cut());
+    }
+    TableSnapshot old = stored.get(key(snapshot));
+    closed |= old == null || !old.hasEnded();
+    boolean presumed = presumes && (cuts || snapshot.stage() == Stage.PRESUMED);
+    put(snapshot.at(presumed ? Stage.PRESUMED : Stage.ENDED));
+  }
+
+  /** The cuts of earlier batches that this one took back. */
+  public List<TruncatePoint> withdrawn() {
+    return withdrawn;
+  }
+
+  /** Whether a snapshot came to be over in this batch. */
+  public boolean closed() {
+    return closed;
+  }
+
+  public @Nullable TableSnapshot of(Change read, int origin, int epoch) {
+    return TableSnapshot.isMarked(read)
+        ? of(origin).get(TableSnapshot.positionOf(read, epoch))
+        : null;
+  }
+
+  /** An origin's highest snapshot of that sort. */
+  public Optional<TableSnapshot> latest(int origin, Predicate<TableSnapshot> sort) {
+    return of(origin).descendingMap().values().stream().filter(sort).findFirst();
+  }
+
+  public void markRepeated(TableSnapshot snapshot) {
+    put(snapshot.asRepeated());
+  }
+
+  private NavigableMap<Position, TableSnapshot> of(int origin) {
+    return known.computeIfAbsent(origin, id -> new TreeMap<>());
+  }
+
+  private Stream<TableSnapshot> all() {
+    return known.values().stream().flatMap(own -> own.values().stream());
+  }
+
+  private void put(TableSnapshot snapshot) {
+    of(snapshot.cut().stream()).put(snapshot.position(), snapshot);
+  }
+
+  public void save(String connector) throws SQLException {
+    Map<Row, TableSnapshot> now = all().collect(Collectors.toMap(this::key, snapshot -> snapshot));
+    if (now.equals(stored)) {
+      return;
+    }
+    session.delete(table, stored.keySet().stream().filter(key -> !now.containsKey(key)).toList());
+    session.upsert(
+        table,
+        all()
+            .filter(each -> !each.equals(stored.get(key(each))))
+            .map(each -> row(each, connector))
+            .toList());
+    stored.clear();
+    stored.putAll(now);
+    metadata.revise();
+  }
+
+  private Row key(TableSnapshot snapshot) {
+    return Row.of(name, (long) snapshot.cut().stream(), snapshot.position().text());
+  }
+
+  private Row row(TableSnapshot snapshot, String connector) {
+    TruncatePoint point = snapshot.cut();
+    SourceMetadata source = point.source();
+    return Row.of(
+        name,
+        (long) point.stream(),
+        point.position().text(),
+        connector,
+        metadata.origins().get(point.stream()).log(),
+        (long) snapshot.run(),
+        snapshot.stage().spelling(),
+        RowSerializer.pack(
+            Row.of(
+                source.lsn(),
+                source.tsMs(),
+                source.capturedTsMs(),
+                source.txid(),
+                point.lastCommit(),
+                snapshot.scope().spelling(),
+                snapshot.repeated())));
+  }
+
+  private static TableSnapshot parse(Row row) {
+    Row rest = RowSerializer.unpack(row.get(7));
+    return new TableSnapshot(
+        new TruncatePoint(
+            TruncatePoint.Reason.SNAPSHOT,
+            (int) Cells.number(row, 1),
+            new Position(Cells.text(row, 2)),
+            Cells.stamp(rest, 0),
+            (Long) rest.get(4)),
+        (int) Cells.number(row, 5),
+        StableName.parse(TableSnapshot.Scope.class, Cells.text(rest, 5)),
+        StableName.parse(Stage.class, Cells.text(row, 6)),
+        Cells.flag(rest, 6));
+  }
+}

@@ -1,0 +1,264 @@
+package io.afterimage.store.table;
+
+import io.afterimage.change.Position;
+import io.afterimage.change.SourceStream;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.HistoryWindow;
+import io.afterimage.change.entry.TableRules;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.schema.layout.ChangelogColumn;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.Step;
+import io.afterimage.store.bookkeeping.TableProgress;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.changelog.EntryRows;
+import io.afterimage.store.changelog.KeyLog;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one table's log and state a page at a time, by their indexes. It belongs to the transaction
+ * that it was opened in, and writes nothing.
+ */
+public final class StoredTable {
+  /** How many rows are in memory at once. */
+  public static final int PAGE = 1000;
+
+  /** Sorts after every position. */
+  private static final String END = "~";
+
+  /** An entry with its key, which in a table with no key is the change's id. */
+  public record Logged(Row key, ChangelogEntry entry) {}
+
+  private final Session session;
+  private final Layout layout;
+  private final TableMetadata metadata;
+  private final TableRules rules;
+  private final EntryRows rows;
+
+  public StoredTable(Session session, Layout layout) throws SQLException {
+    this.session = session;
+    this.layout = layout;
+    metadata = TableMetadata.read(session, layout.name());
+    // What the settings kept from the state is marked in the log, so any options serve a reader.
+    rules = metadata.rules(layout, WriteOptions.DEFAULTS);
+    rows = new EntryRows(layout);
+  }
+
+  public Session session() {
+    return session;
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  public TableProgress progress() {
+    return metadata.progress();
+  }
+
+  public TableRules rules() {
+    return rules;
+  }
+
+  public boolean hasKey() {
+    return layout.keyColumns().length > 0;
+  }
+
+  /** Whether the source's numbers in all its changes come from one log, and so can be compared. */
+  public boolean hasOneLog() {
+    return rules.streams().stream()
+            .filter(stream -> !stream.ordersByOffset())
+            .map(SourceStream::log)
+            .distinct()
+            .count()
+        <= 1;
+  }
+
+  /** The first truncate that ends the entry's row. A sweep needs no asking: it is an entry. */
+  public @Nullable TruncatePoint truncateEnding(ChangelogEntry entry) {
+    for (TruncatePoint point :
+        rules.truncatePoints().above(entry.stream(), entry.position().inFirstGeneration())) {
+      if (point.reason() == TruncatePoint.Reason.TRUNCATE) {
+        return point;
+      }
+    }
+    return null;
+  }
+
+  /** Gives every entry but a keyed table's truncates, in order of key and position. */
+  public void forEachEntry(Step<Logged> to) throws SQLException {
+    forEachEntry(PAGE, to);
+  }
+
+  /** As {@link #forEachEntry(Step)}, holding no more than that many at a time. */
+  public void forEachEntry(int most, Step<Logged> to) throws SQLException {
+    int limit = Math.min(PAGE, most);
+    List<Logged> page = entriesAfter(null, true, limit);
+    while (!page.isEmpty()) {
+      for (Logged logged : page) {
+        to.accept(logged);
+      }
+      page =
+          page.size() < limit ? List.of() : entriesAfter(placeOf(page.get(limit - 1)), true, limit);
+    }
+  }
+
+  /** Gives one key's entries in order. */
+  public void forEachEntry(Row key, Step<ChangelogEntry> to) throws SQLException {
+    List<ChangelogEntry> page = entriesOf(key, Position.START);
+    while (!page.isEmpty()) {
+      for (ChangelogEntry entry : page) {
+        to.accept(entry);
+      }
+      page = page.size() < PAGE ? List.of() : entriesOf(key, page.get(PAGE - 1).position());
+    }
+  }
+
+  /** The page of entries that follows a {@linkplain #placeOf place}, or the first. */
+  public List<Logged> entriesAfter(@Nullable Row place, boolean withImages, int limit)
+      throws SQLException {
+    SqlTable log = rows.byPosition();
+    int keySize = layout.log().key().size();
+    SqlTable bare =
+        log.withColumns(log.columns().subList(0, keySize + ChangelogColumn.values().length));
+    return session.page(withImages ? log : bare, place, limit).stream()
+        .map(
+            row ->
+                new Logged(rows.key(row), withImages ? rows.entry(row) : rows.withoutImages(row)))
+        .toList();
+  }
+
+  /** What finds an entry in the log's index. */
+  public static Row placeOf(Logged logged) {
+    return logged.key().followedBy(logged.entry().position().text());
+  }
+
+  /** The place behind all entries of a key. */
+  public static Row endOf(Row key) {
+    return key.followedBy(END);
+  }
+
+  private List<ChangelogEntry> entriesOf(Row key, Position after) throws SQLException {
+    return select(key, after, "", " LIMIT " + PAGE);
+  }
+
+  /** The key's last entry that reached the state. */
+  public Optional<ChangelogEntry> lastApplied(Row key) throws SQLException {
+    // A flag is a word of one letter, and no other word holds that letter.
+    String applied =
+        " AND COALESCE(%s, '') NOT LIKE '%%n%%'".formatted(quoted(ChangelogColumn.DERIVATION));
+    return select(key, Position.START, applied, " DESC LIMIT 1").stream().findFirst();
+  }
+
+  private List<ChangelogEntry> select(Row key, Position after, String condition, String ending)
+      throws SQLException {
+    SqlTable log = layout.log();
+    Dialect dialect = session.dialect();
+    String sql =
+        "SELECT %1$s FROM %2$s l WHERE %3$s AND l.%4$s > %5$s%6$s ORDER BY l.%4$s%7$s"
+            .formatted(
+                session.selectList("l", log.columns()),
+                dialect.quote(log.name()),
+                log.key().stream()
+                    .map(
+                        column ->
+                            "l." + dialect.quote(column.name()) + " = " + session.marker(column))
+                    .collect(Collectors.joining(" AND ")),
+                quoted(ChangelogColumn.POSITION),
+                session.marker(rows.column(ChangelogColumn.POSITION)),
+                condition,
+                ending);
+    return session
+        .query(sql, log.columns(), rows.byPosition().key(), key.followedBy(after.text()))
+        .stream()
+        .map(rows::entry)
+        .toList();
+  }
+
+  /** Each key's last entry, or null for a key that the log does not know. */
+  public List<@Nullable ChangelogEntry> lastEntries(List<Row> keys, boolean withImages)
+      throws SQLException {
+    List<@Nullable ChangelogEntry> entries = new ArrayList<>(keys.size());
+    for (HistoryWindow history : KeyLog.of(session, layout).ends(keys, withImages)) {
+      entries.add(history.last());
+    }
+    return entries;
+  }
+
+  /** Some of the keys of the state or the log that follow a key, each once. Empty at the end. */
+  public List<Row> keysAfter(SqlTable table, @Nullable Row key) throws SQLException {
+    return session.page(table.withColumns(table.key()), key, PAGE).stream().distinct().toList();
+  }
+
+  /** Gives all keys of the state or the log, some at a time. */
+  public void forEachPageOfKeys(SqlTable table, Step<List<Row>> to) throws SQLException {
+    List<Row> keys = keysAfter(table, null);
+    while (!keys.isEmpty()) {
+      to.accept(keys);
+      keys = keysAfter(table, keys.get(keys.size() - 1));
+    }
+  }
+
+  /** The different values that one of the log's own columns holds where a condition does. */
+  public List<Row> distinct(ChangelogColumn column, String condition, int limit)
+      throws SQLException {
+    List<SqlColumn> selected = List.of(rows.column(column));
+    String sql =
+        "SELECT DISTINCT %s FROM %s WHERE %s LIMIT %s"
+            .formatted(
+                session.selectList(null, selected),
+                session.dialect().quote(layout.log().name()),
+                condition,
+                limit);
+    return session.query(sql, selected, List.of(), Row.of());
+  }
+
+  /** What was done to the log, if it can no longer speak for the state, as words for a person. */
+  public Optional<String> lossOfLog() throws SQLException {
+    Optional<String> lack = lack(layout.log());
+    // Pruning always leaves a row, so an empty log is somebody's doing.
+    if (lack.isEmpty()
+        && layout.keepsHistory()
+        && !layout.adopted()
+        && isEmpty(layout.log())
+        && progress().highest().isAfter(Position.START)) {
+      return Optional.of("table " + layout.log().name() + " has been emptied");
+    }
+    return lack;
+  }
+
+  private boolean isEmpty(SqlTable table) throws SQLException {
+    SqlColumn one = session.dialect().column("one", Type.of(Kind.INT64), false);
+    String sql = "SELECT 1 FROM " + session.dialect().quote(table.name()) + " LIMIT 1";
+    return session.query(sql, List.of(one), List.of(), Row.of()).isEmpty();
+  }
+
+  /** What the database lacks of the state or the log, as words for a person. */
+  public Optional<String> lack(SqlTable table) throws SQLException {
+    ExistingTable existing = session.ddl().inspect(table.name()).orElse(null);
+    if (existing == null) {
+      return Optional.of("table " + table.name() + " does not exist");
+    }
+    return table.columns().stream()
+        .filter(column -> existing.column(column.name()).isEmpty())
+        .map(column -> "table " + table.name() + " has no column " + column.name())
+        .findFirst();
+  }
+
+  private String quoted(ChangelogColumn column) {
+    return session.dialect().quote(rows.column(column).name());
+  }
+}

@@ -1,0 +1,235 @@
+package io.afterimage.store.table;
+
+import static java.util.Comparator.comparing;
+
+import io.afterimage.change.Position;
+import io.afterimage.change.entry.Suspect;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.Step;
+import io.afterimage.store.bookkeeping.TypedRows;
+import io.afterimage.store.keyless.KeylessState;
+import io.afterimage.text.StableName;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Row;
+import io.afterimage.types.RowSerializer;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BinaryOperator;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Raises and ends one table's suspect marks, in the transaction of the batch that shows why. */
+public final class SuspectMarks {
+  /** The subject of a mark that is about no one key. */
+  public static final String WHOLE_TABLE = "table";
+
+  private final Session session;
+  private final SqlTable marks;
+  private final Layout layout;
+  private boolean changed;
+
+  public SuspectMarks(Session session, Layout layout) {
+    this.session = session;
+    this.layout = layout;
+    marks = new Bookkeeping(session.dialect()).suspects();
+  }
+
+  /** Marks the whole table, unless it has a mark for that reason already. */
+  public void raise(Suspect.Reason reason, @Nullable String column) throws SQLException {
+    if (!has(reason)) {
+      Suspect suspect = new Suspect(reason, column, 0, Position.START, Position.START);
+      session.insert(marks, List.of(row(WHOLE_TABLE, null, suspect)));
+      changed = true;
+    }
+  }
+
+  /** Ends the whole table's mark for that reason. */
+  public void end(Suspect.Reason reason) throws SQLException {
+    if (has(reason)) {
+      session.delete(marks, List.of(id(WHOLE_TABLE, reason)));
+      changed = true;
+    }
+  }
+
+  /** Marks whole tables, which need not exist yet, for something that happened at that time. */
+  public static void raiseAll(
+      Session session, Set<String> tables, String subject, Suspect.Reason reason, long atMs)
+      throws SQLException {
+    Suspect suspect = new Suspect(reason, null, 0, Position.START, Position.START);
+    session.upsert(
+        new Bookkeeping(session.dialect()).suspects(),
+        tables.stream().map(table -> row(table, subject, null, suspect, atMs)).toList());
+  }
+
+  public static void endAll(
+      Session session, Set<String> tables, String subject, Suspect.Reason reason)
+      throws SQLException {
+    session.delete(
+        new Bookkeeping(session.dialect()).suspects(),
+        tables.stream().map(table -> Row.of(table, subject, reason.label())).toList());
+  }
+
+  /** Ends the whole table's mark for that reason, unless it is about a later time. */
+  public void endIfBefore(Suspect.Reason reason, @Nullable Long ms) throws SQLException {
+    if (ms != null && find(reason).stream().anyMatch(row -> Cells.number(row, 7) <= ms)) {
+      end(reason);
+    }
+  }
+
+  /** Raises or ends the whole table's mark. */
+  public void set(Suspect.Reason reason, boolean holds) throws SQLException {
+    if (holds) {
+      raise(reason, null);
+    } else {
+      end(reason);
+    }
+  }
+
+  /** The marks of those keys that have any. The keys are not asked for where the table has none. */
+  public Map<Row, List<Suspect>> ofKeys(Supplier<List<Row>> keys) throws SQLException {
+    Map<Row, List<Suspect>> found = new HashMap<>();
+    if (changed || hasAny()) {
+      List<Row> asked = keys.get();
+      session.lookup(
+          marks.withKey(marks.key().subList(0, 2)),
+          asked.stream().map(key -> Row.of(layout.name(), subject(key))).toList(),
+          (row, i) -> found.computeIfAbsent(asked.get(i), key -> new ArrayList<>()).add(mark(row)));
+    }
+    return found;
+  }
+
+  /** Gives the marks of all keys, some at a time. */
+  public void forEachPage(Step<Map<Row, List<Suspect>>> to) throws SQLException {
+    TypedRows typed = new TypedRows(layout);
+    for (List<Row> page = page(start(), StoredTable.PAGE);
+        !page.isEmpty();
+        page = page(page.get(page.size() - 1).select(new int[] {0, 1, 2}), StoredTable.PAGE)) {
+      Map<Row, List<Suspect>> found = new HashMap<>();
+      List<Row> outdated = new ArrayList<>();
+      for (Row row : page) {
+        if (row.get(4) == null) {
+          continue;
+        }
+        Row stored = RowSerializer.unpack(row.get(4));
+        Row key =
+            Cells.row(stored, 1).size() == layout.keyColumns().length ? typed.key(stored) : null;
+        if (key != null && subject(key).equals(row.get(1))) {
+          found.computeIfAbsent(key, unseen -> new ArrayList<>()).add(mark(row));
+        } else {
+          outdated.add(row.select(new int[] {0, 1, 2}));
+        }
+      }
+      // The table's key has changed since, so that no change could end these.
+      session.delete(marks, outdated);
+      changed |= !outdated.isEmpty();
+      to.accept(found);
+    }
+  }
+
+  /**
+   * Gives some keys their present marks, the earliest of each reason.
+   *
+   * @param stored what they had
+   */
+  public void replace(Map<Row, List<Suspect>> stored, Map<Row, List<Suspect>> now)
+      throws SQLException {
+    List<Row> ended = new ArrayList<>();
+    List<Row> raised = new ArrayList<>();
+    now.forEach(
+        (key, signs) -> {
+          Map<Suspect.Reason, Suspect> earliest = new EnumMap<>(Suspect.Reason.class);
+          for (Suspect sign : signs) {
+            earliest.merge(sign.reason(), sign, BinaryOperator.minBy(comparing(Suspect::position)));
+          }
+          for (Suspect old : stored.getOrDefault(key, List.of())) {
+            if (!earliest.containsKey(old.reason())) {
+              ended.add(id(subject(key), old.reason()));
+            }
+            earliest.remove(old.reason(), old);
+          }
+          earliest.values().forEach(sign -> raised.add(row(subject(key), key, sign)));
+        });
+    if (!ended.isEmpty() || !raised.isEmpty()) {
+      session.delete(marks, ended);
+      session.upsert(marks, raised);
+      changed = true;
+    }
+  }
+
+  /** Whether a mark was raised or ended. */
+  boolean changed() {
+    return changed;
+  }
+
+  private boolean has(Suspect.Reason reason) throws SQLException {
+    return !find(reason).isEmpty();
+  }
+
+  private List<Row> find(Suspect.Reason reason) throws SQLException {
+    List<Row> found = new ArrayList<>();
+    session.lookup(marks, List.of(id(WHOLE_TABLE, reason)), (row, i) -> found.add(row));
+    return found;
+  }
+
+  public boolean hasAny() throws SQLException {
+    return !page(start(), 1).isEmpty();
+  }
+
+  private Row start() {
+    return Row.of(layout.name(), "", "");
+  }
+
+  private List<Row> page(Row after, int limit) throws SQLException {
+    return session.page(marks, after, limit).stream()
+        .takeWhile(row -> layout.name().equals(row.get(0)))
+        .toList();
+  }
+
+  private String subject(Row key) {
+    return KeylessState.hash(
+        key, IntStream.of(layout.keyColumns()).mapToObj(layout.columns()::get).toList());
+  }
+
+  private static Suspect mark(Row row) {
+    return new Suspect(
+        StableName.parse(Suspect.Reason.class, Cells.text(row, 2)),
+        (String) row.get(3),
+        (int) Cells.number(row, 8),
+        new Position(Cells.text(row, 5)),
+        new Position(Cells.text(row, 6)));
+  }
+
+  private Row id(String subject, Suspect.Reason reason) {
+    return Row.of(layout.name(), subject, reason.label());
+  }
+
+  private Row row(String subject, @Nullable Row key, Suspect suspect) {
+    Row typedKey = new TypedRows(layout).wrap(key);
+    Bytes packed = typedKey == null ? null : RowSerializer.pack(typedKey);
+    return row(layout.name(), subject, packed, suspect, System.currentTimeMillis());
+  }
+
+  private static Row row(
+      String table, String subject, @Nullable Bytes key, Suspect suspect, long atMs) {
+    return Row.of(
+        table,
+        subject,
+        suspect.reason().label(),
+        suspect.column(),
+        key,
+        suspect.since().text(),
+        suspect.position().text(),
+        atMs,
+        (long) suspect.stream());
+  }
+}

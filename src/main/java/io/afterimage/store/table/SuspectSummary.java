@@ -1,0 +1,98 @@
+package io.afterimage.store.table;
+
+import io.afterimage.change.entry.Suspect;
+import io.afterimage.schema.Catalogs;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.TypedRows;
+import io.afterimage.text.StableName;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.RowSerializer;
+import io.afterimage.types.Type;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's suspect marks of one reason and column.
+ *
+ * @param count how many keys have one; a mark on the whole table counts as one
+ */
+public record SuspectSummary(
+    String table, Suspect.Reason reason, @Nullable String column, long count) {
+
+  /** Those of all tables, read in the caller's transaction. */
+  public static List<SuspectSummary> read(Session session) throws SQLException {
+    SqlTable marks = new Bookkeeping(session.dialect()).suspects();
+    List<SqlColumn> results =
+        List.of(
+            column(marks, "table_name"),
+            column(marks, "reason"),
+            column(marks, "column_name"),
+            session.dialect().column("marks", Type.of(Kind.INT64), false));
+    String sql =
+        ("SELECT %s FROM (SELECT table_name, reason, column_name, COUNT(*) AS marks FROM %s"
+                + " GROUP BY table_name, reason, column_name) counted"
+                + " ORDER BY table_name, reason, COALESCE(column_name, '')")
+            .formatted(session.selectList(null, results), session.dialect().quote(marks.name()));
+    return session.query(sql, results, List.of(), Row.of()).stream()
+        .map(SuspectSummary::of)
+        .toList();
+  }
+
+  /** As {@link #read}, for a command: a database of format 1 has no marks, nor a table for them. */
+  public static List<SuspectSummary> readIfAny(Session session) throws SQLException {
+    return Catalogs.format(session) < 2 ? List.of() : read(session);
+  }
+
+  /** Some of the keys that have the mark. */
+  public List<Row> keys(Session session, Layout layout, int limit) throws SQLException {
+    SqlTable marks = new Bookkeeping(session.dialect()).suspects();
+    List<SqlColumn> results = List.of(column(marks, "row_key"));
+    List<SqlColumn> parameters =
+        List.of(column(marks, "table_name"), column(marks, "reason"), column(marks, "column_name"));
+    String sql =
+        ("SELECT %s FROM %s WHERE table_name = %s AND reason = %s AND COALESCE(column_name, '') = %s"
+                + " AND row_key IS NOT NULL ORDER BY subject LIMIT %s")
+            .formatted(
+                session.selectList(null, results),
+                session.dialect().quote(marks.name()),
+                session.marker(parameters.get(0)),
+                session.marker(parameters.get(1)),
+                session.marker(parameters.get(2)),
+                limit);
+    Row values = Row.of(table, reason.label(), Objects.toString(column, ""));
+    TypedRows typed = new TypedRows(layout);
+    return session.query(sql, results, parameters, values).stream()
+        .map(row -> RowSerializer.unpack(row.get(0)))
+        .filter(typed::isKey)
+        .map(typed::key)
+        .toList();
+  }
+
+  /** The reason and the column, and what they mean. It holds no row's values. */
+  public String cause() {
+    return reason.label()
+        + (column == null ? "" : " in column " + column)
+        + ": "
+        + reason.meaning();
+  }
+
+  private static SuspectSummary of(Row row) {
+    return new SuspectSummary(
+        Cells.text(row, 0),
+        StableName.parse(Suspect.Reason.class, Cells.text(row, 1)),
+        (String) row.get(2),
+        Cells.number(row, 3));
+  }
+
+  private static SqlColumn column(SqlTable table, String name) {
+    return table.columns().stream().filter(c -> c.name().equals(name)).findAny().orElseThrow();
+  }
+}

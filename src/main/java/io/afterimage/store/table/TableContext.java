@@ -1,0 +1,99 @@
+package io.afterimage.store.table;
+
+import io.afterimage.change.Change;
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.entry.Arrival;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.TableRules;
+import io.afterimage.change.reduce.KeyHistory;
+import io.afterimage.change.reduce.PositionResolver;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.changelog.ReadBudget;
+import io.afterimage.types.Row;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** All that writing one batch to one locked table works with. */
+public record TableContext(
+    Session session,
+    Layout layout,
+    TableMetadata metadata,
+    TableRules rules,
+    ReadBudget budget,
+    WriteOptions options,
+    StateWriteListener listener,
+    TableStats stats,
+    SuspectMarks suspects) {
+
+  public void clearState() throws SQLException {
+    String sql = "DELETE FROM " + session.dialect().quote(layout.state().name());
+    listener.aroundAll(layout, () -> session.execute(sql));
+  }
+
+  /**
+   * A tombstone takes the origin of the row that it ends, and has its own only with no such row.
+   *
+   * @param last the last entry of the change's key
+   */
+  public int originOf(Change change, @Nullable ChangelogEntry last) throws SQLException {
+    return change.op() == Op.TOMBSTONE && last != null
+        ? last.stream()
+        : metadata.idOf(change.stream());
+  }
+
+  /** Puts a change in its place among its key's entries. */
+  public Arrival place(Change change, KeyHistory history) throws SQLException {
+    return history.accept(change, originOf(change, history.isEmpty() ? null : history.last()));
+  }
+
+  /** How far back a key's changes reach, or null if they all come after its last entry. */
+  public @Nullable Position reach(List<Change> changes, @Nullable ChangelogEntry last)
+      throws SQLException {
+    Position lowest = null;
+    for (int i = 0; last != null && i < changes.size(); i++) {
+      Change change = changes.get(i);
+      Position reach = PositionResolver.reach(change, originOf(change, last), last, rules);
+      if (!reach.isAfter(lowest == null ? last.position() : lowest)) {
+        lowest = reach;
+      }
+    }
+    return lowest;
+  }
+
+  /** Counts what became of a change, and stops where its position cannot be trusted. */
+  public void count(Change change, Arrival arrival) {
+    if (arrival == Arrival.RESTARTED && options.stopOnRestart()) {
+      throw new PositionRestartException(change, options.epoch());
+    }
+    stats.count(change, arrival);
+  }
+
+  /** Makes sure that the state can hold the NULLs which stand for values never seen. */
+  public void requireRoomForNulls(Row row) {
+    int[] indexes =
+        IntStream.of(layout.valueColumns())
+            .filter(index -> row.get(index) == null && !layout.nullable(index))
+            .toArray();
+    if (indexes.length > 0) {
+      throw new NullsNeeded(layout.name(), indexes);
+    }
+  }
+
+  /** The batch must be rolled back, and tried again once these columns take NULL. */
+  public static final class NullsNeeded extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    public final String table;
+    public final int[] indexes;
+
+    NullsNeeded(String table, int[] indexes) {
+      this.table = table;
+      this.indexes = indexes;
+    }
+  }
+}

@@ -1,0 +1,322 @@
+package io.afterimage.store.table;
+
+import io.afterimage.change.Position;
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.change.SourceStream;
+import io.afterimage.change.entry.TableRules;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.change.entry.TruncatePoints;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.TableProgress;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.changelog.ReadBudget;
+import io.afterimage.text.StableName;
+import io.afterimage.types.Bytes;
+import io.afterimage.types.Row;
+import io.afterimage.types.RowSerializer;
+import io.afterimage.types.ValueEquality;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's origins, cuts and progress. A writer reads it under the table's lock, and keeps it up
+ * to date by the stored revisions.
+ */
+public final class TableMetadata {
+  private final Session session;
+  private final Bookkeeping tables;
+  private final String table;
+  private final List<SourceStream> origins = new ArrayList<>();
+  private final Map<SourceStream, Integer> originIds = new HashMap<>();
+  private final TruncatePoints points = new TruncatePoints();
+  private final Set<TruncatePoint> unlogged = new LinkedHashSet<>();
+
+  /** The keys of the cuts that this batch has saved or removed. */
+  private final Set<Row> revised = new LinkedHashSet<>();
+
+  private @Nullable SnapshotTracker snapshots;
+  private @Nullable ReadBudget budget;
+  private TableProgress progress;
+  private long revision;
+  private Position highest;
+  private SourceMetadata latest;
+
+  private TableMetadata(Session session, String table, TableProgress progress) {
+    this.session = session;
+    this.tables = new Bookkeeping(session.dialect());
+    this.table = table;
+    this.progress = progress;
+    revision = progress.revision();
+    highest = progress.highest();
+    latest = progress.latest();
+  }
+
+  public static TableMetadata read(Session session, String table) throws SQLException {
+    return read(
+        session,
+        table,
+        TableProgress.read(session, List.of(table)).getOrDefault(table, TableProgress.NONE));
+  }
+
+  public static TableMetadata read(Session session, String table, TableProgress progress)
+      throws SQLException {
+    TableMetadata metadata = new TableMetadata(session, table, progress);
+    if (progress.revision() > 0) {
+      metadata.loadOrigins();
+      Cells.under(session, metadata.tables.cuts(), table).forEach(metadata::loadCut);
+    }
+    return metadata;
+  }
+
+  private void loadOrigins() throws SQLException {
+    List<Row> rows = Cells.under(session, tables.origins(), table);
+    rows.sort(Comparator.comparingLong(row -> Cells.number(row, 1)));
+    for (Row row : rows.subList(origins.size(), rows.size())) {
+      remember(new SourceStream(Cells.text(row, 2), Cells.text(row, 3), Cells.flag(row, 4)));
+    }
+  }
+
+  private void loadCut(Row row) {
+    TruncatePoint point =
+        new TruncatePoint(
+            StableName.parse(TruncatePoint.Reason.class, Cells.text(row, 3)),
+            (int) Cells.number(row, 1),
+            new Position(Cells.text(row, 2)),
+            Cells.stamp(row, 4),
+            (Long) row.get(8));
+    points.add(point);
+    if (!Cells.flag(row, 9)) {
+      unlogged.add(point);
+    }
+  }
+
+  /** Reads what other tasks have changed, unless a step on the way is not on record. */
+  private boolean catchUp(long target) throws SQLException {
+    Set<Row> keys = new LinkedHashSet<>();
+    while (revision < target) {
+      List<Row> step = new ArrayList<>();
+      session.lookup(
+          tables.revisions(), List.of(Row.of(table, revision)), (row, i) -> step.add(row));
+      if (step.isEmpty()) {
+        return false;
+      }
+      revision = Cells.number(step.get(0), 2);
+      Stream.of(RowSerializer.unpack(step.get(0).get(3)).toArray())
+          .forEach(key -> keys.add((Row) key));
+    }
+    if (revision != target) {
+      return false;
+    }
+    loadOrigins();
+    keys.forEach(this::forget);
+    session.lookup(tables.cuts(), List.copyOf(keys), (row, i) -> loadCut(row));
+    snapshots = null;
+    budget = null;
+    return true;
+  }
+
+  /** Takes up the stored progress, and says whether it could. If not, it is of no more use. */
+  public boolean resume(TableProgress stored) throws SQLException {
+    if (stored.revision() != revision && !catchUp(stored.revision())) {
+      return false;
+    }
+    progress = stored;
+    highest = stored.highest();
+    latest = stored.latest();
+    return true;
+  }
+
+  /** The progress before this batch. */
+  public TableProgress progress() {
+    return progress;
+  }
+
+  /** The highest position so far, this batch included. */
+  public Position highest() {
+    return highest;
+  }
+
+  public List<SourceStream> origins() {
+    return Collections.unmodifiableList(origins);
+  }
+
+  public TruncatePoints cuts() {
+    return points;
+  }
+
+  public TableRules rules(Layout layout, WriteOptions options) {
+    return new TableRules(
+        layout.columns(),
+        IntStream.of(layout.keyColumns()).boxed().toList(),
+        ValueEquality.withStandIns(session, layout),
+        origins(),
+        cuts(),
+        options.epoch(),
+        layout.keepsHistory(),
+        options.deletes());
+  }
+
+  /** Whether all positions in the table can be compared. */
+  public boolean hasOneLog() {
+    return origins.stream().allMatch(stream -> stream.log().equals(origins.get(0).log()));
+  }
+
+  /** Whether a cut at that position or above it ends an origin's rows. */
+  public boolean cutsFrom(int origin, Position position) {
+    return points.endFrom(origin, position);
+  }
+
+  /** Whether a cut ends every row that the table held before this batch. */
+  public boolean endsAll(TruncatePoint point) {
+    return origins.size() == 1 && point.position().isAfter(progress.highest());
+  }
+
+  public int idOf(SourceStream stream) throws SQLException {
+    Integer id = originIds.get(stream);
+    if (id != null) {
+      return id;
+    }
+    Row row =
+        Row.of(
+            table,
+            (long) origins.size(),
+            stream.log(),
+            stream.table(),
+            stream.deletesByTombstone());
+    session.insert(tables.origins(), List.of(row));
+    revision++;
+    return remember(stream);
+  }
+
+  private int remember(SourceStream stream) {
+    originIds.put(stream, origins.size());
+    origins.add(stream);
+    return origins.size() - 1;
+  }
+
+  /** Remembers a cut, and says whether it is new. */
+  public boolean add(TruncatePoint point) throws SQLException {
+    if (!points.add(point)) {
+      return false;
+    }
+    save(point, false);
+    unlogged.add(point);
+    return true;
+  }
+
+  /** Forgets the cut of a snapshot that turned out not to replace the rows. */
+  void remove(TruncatePoint point) throws SQLException {
+    session.delete(tables.cuts(), List.of(keyOf(point)));
+    forget(keyOf(point));
+    revised.add(keyOf(point));
+    revision++;
+  }
+
+  private void forget(Row key) {
+    unlogged.remove(points.removeAt((int) Cells.number(key, 1), new Position(Cells.text(key, 2))));
+  }
+
+  private Row keyOf(TruncatePoint point) {
+    return Row.of(table, (long) point.stream(), point.position().text());
+  }
+
+  /** Read when first asked for, since only writers need them. */
+  public SnapshotTracker snapshots() throws SQLException {
+    if (snapshots == null) {
+      snapshots = new SnapshotTracker(session, this, table);
+    }
+    return snapshots;
+  }
+
+  /** Read when first asked for, since only writers need it. */
+  public ReadBudget budget(Layout layout, WriteOptions options) throws SQLException {
+    if (budget == null) {
+      budget = new ReadBudget(session, table, options.batchBytes());
+    }
+    budget.cover(layout);
+    return budget;
+  }
+
+  /** Makes other tasks read the ledger again. */
+  public void revise() {
+    revision++;
+  }
+
+  /** The cuts that have no row in the changelog: a truncate can come before its table exists. */
+  public List<TruncatePoint> unlogged() {
+    return List.copyOf(unlogged);
+  }
+
+  public void markLogged(TruncatePoint point) throws SQLException {
+    save(point, true);
+    unlogged.remove(point);
+  }
+
+  private void save(TruncatePoint point, boolean logged) throws SQLException {
+    SourceMetadata source = point.source();
+    Row row =
+        Row.of(
+            table,
+            (long) point.stream(),
+            point.position().text(),
+            point.reason().spelling(),
+            source.lsn(),
+            source.tsMs(),
+            source.capturedTsMs(),
+            source.txid(),
+            point.lastCommit(),
+            logged);
+    session.upsert(tables.cuts(), List.of(row));
+    revised.add(keyOf(point));
+    revision++;
+  }
+
+  /** Notes something that this batch wrote. */
+  public void advance(Position position, SourceMetadata source) {
+    boolean higher = position.isAfter(highest);
+    if (higher) {
+      highest = position;
+    }
+    Long captured = source.capturedTsMs();
+    Long latestCaptured = latest.capturedTsMs();
+    int byClock =
+        captured == null || latestCaptured == null ? 0 : captured.compareTo(latestCaptured);
+    if (byClock > 0 || (byClock == 0 && higher)) {
+      latest = source;
+    }
+  }
+
+  /** Records how this batch revised the ledger. Whoever has no revision yet reads it whole. */
+  public void saveRevision() throws SQLException {
+    if (revision != progress.revision() && progress.revision() > 0) {
+      Bytes keys = RowSerializer.pack(new Row(revised.toArray()));
+      session.upsert(
+          tables.revisions(), List.of(Row.of(table, progress.revision(), revision, keys)));
+    }
+    revised.clear();
+  }
+
+  /** The progress after this batch, or null where it has not moved. */
+  public @Nullable TableProgress advanced(WriteOptions options, long now) {
+    boolean moved =
+        revision != progress.revision()
+            || !highest.equals(progress.highest())
+            || !latest.equals(progress.latest());
+    return moved
+        ? new TableProgress(options.epoch(), revision, highest, latest, now, options.mode())
+        : null;
+  }
+}

@@ -1,0 +1,139 @@
+package io.afterimage.verify;
+
+import io.afterimage.change.Position;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.status.SuspectReport;
+import io.afterimage.store.table.RowDifference;
+import io.afterimage.text.StableName;
+import io.afterimage.types.Row;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What one check of one table found: all of it counted, and the first few kept to be shown. */
+public final class Findings {
+  /** What is held against what. */
+  public enum Check implements StableName {
+    /** The state against the reduction of the log. */
+    STATE,
+    /** Each before-image against the previous after-image. */
+    CHAIN,
+    /** The state against the source's own rows. */
+    SOURCE,
+    /** The marks that writing left. */
+    SUSPECTS
+  }
+
+  /** Two changes of a key between which one is missing, and the columns that show it. */
+  public record Gap(Row key, Position previous, Position next, List<Integer> columns) {}
+
+  private final Layout layout;
+  private final Check check;
+  private final int limit;
+  private final long[] counts = new long[RowDifference.Way.values().length];
+  private final List<RowDifference> differences = new ArrayList<>();
+  private final List<Gap> gaps = new ArrayList<>();
+  private final List<SuspectReport> suspects = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
+  private long gapCount;
+  private long checked;
+  private @Nullable String obstacle;
+
+  Findings(Layout layout, Check check, int limit) {
+    this.layout = layout;
+    this.check = check;
+    this.limit = limit;
+  }
+
+  void add(RowDifference difference) {
+    counts[difference.way().ordinal()] += difference.copies();
+    if (differences.size() < limit) {
+      differences.add(difference);
+    }
+  }
+
+  void add(Gap gap) {
+    gapCount++;
+    if (gaps.size() < limit) {
+      gaps.add(gap);
+    }
+  }
+
+  void add(SuspectReport suspected) {
+    suspects.add(suspected);
+  }
+
+  void checked(long more) {
+    checked += more;
+  }
+
+  void note(String note) {
+    notes.add(note);
+  }
+
+  Findings stoppedBy(String cause) {
+    obstacle = cause;
+    return this;
+  }
+
+  public Layout layout() {
+    return layout;
+  }
+
+  public Check check() {
+    return check;
+  }
+
+  public boolean isSound() {
+    return obstacle == null
+        && gapCount == 0
+        && suspects.isEmpty()
+        && Arrays.stream(counts).sum() == 0;
+  }
+
+  /** How many rows or changes were compared. */
+  public long checked() {
+    return checked;
+  }
+
+  public long count(RowDifference.Way way) {
+    return counts[way.ordinal()];
+  }
+
+  public long gapCount() {
+    return gapCount;
+  }
+
+  public List<RowDifference> differences() {
+    return List.copyOf(differences);
+  }
+
+  public List<Gap> gaps() {
+    return List.copyOf(gaps);
+  }
+
+  public long suspectCount() {
+    return suspects.stream().mapToLong(each -> each.suspicion().count()).sum();
+  }
+
+  public List<SuspectReport> suspects() {
+    return List.copyOf(suspects);
+  }
+
+  /** The names of the table's columns at these places. */
+  public List<String> names(List<Integer> places) {
+    return places.stream().map(place -> layout.columns().get(place).name()).toList();
+  }
+
+  /** What the check left out, and why. */
+  public List<String> notes() {
+    return List.copyOf(notes);
+  }
+
+  /** Why the check could not be made. */
+  public Optional<String> obstacle() {
+    return Optional.ofNullable(obstacle);
+  }
+}

@@ -1,0 +1,133 @@
+package io.afterimage.verify;
+
+import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import io.afterimage.store.keyless.KeylessChangelog;
+import io.afterimage.store.table.StoredTable;
+import io.afterimage.types.Column;
+import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table of the source, read in the types and the column order of its copy.
+ *
+ * @param places where each of its columns stands in the copy's rows
+ */
+record SourceTable(Session session, SqlTable table, List<Integer> places, int width) {
+
+  /**
+   * Looks for a table under the name that events gave: {@code database.schema.table}, {@code
+   * database.table} or a topic's. The URL has chosen the database.
+   */
+  static Optional<ExistingTable> find(Session source, String dotted) throws SQLException {
+    List<String> parts = List.of(dotted.split("\\.", -1));
+    String name = parts.get(parts.size() - 1);
+    List<TableName> candidates = new ArrayList<>(List.of(new TableName(null, name)));
+    if (parts.size() > 1) {
+      candidates.add(parts.size() > 2 ? 0 : 1, new TableName(parts.get(parts.size() - 2), name));
+    }
+    for (TableName candidate : candidates) {
+      Optional<ExistingTable> found = source.ddl().inspect(candidate);
+      if (found.isPresent()) {
+        return found;
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Takes those of the copy's columns that the source has in a type that can be compared. */
+  static SourceTable of(
+      Session source, ExistingTable existing, Layout layout, Set<String> skipped) {
+    Map<Integer, SqlColumn> columns = new TreeMap<>();
+    for (int index = 0; index < layout.columns().size(); index++) {
+      Column column = layout.columns().get(index);
+      SqlColumn found =
+          existing.column(column.name()).map(own -> own.as(column.type())).orElse(null);
+      if (found != null && !skipped.contains(column.name()) && isReadable(source, found)) {
+        columns.put(index, found);
+      }
+    }
+    List<SqlColumn> key =
+        IntStream.of(layout.keyColumns()).mapToObj(columns::get).filter(Objects::nonNull).toList();
+    return new SourceTable(
+        source,
+        new SqlTable(existing.name(), List.copyOf(columns.values()), key),
+        List.copyOf(columns.keySet()),
+        layout.columns().size());
+  }
+
+  private static boolean isReadable(Session source, SqlColumn column) {
+    try {
+      return !source.selectList(null, List.of(column)).isEmpty();
+    } catch (OperatorException noConversion) {
+      return false;
+    }
+  }
+
+  /** Compares its rows with the state's, outside the key and on the columns that both have. */
+  ValueEquality likeness(Layout layout) {
+    List<SqlColumn> own = new ArrayList<>(layout.state().columns());
+    IntStream.range(0, places.size()).forEach(i -> own.set(places.get(i), table.columns().get(i)));
+    return new ValueEquality(
+        IntStream.of(layout.valueColumns()).boxed().filter(places::contains).toList(),
+        List.of(layout.state().columns(), own));
+  }
+
+  /** The next rows in the source's own order of keys. No transaction is left open. */
+  List<Row> page(@Nullable Row afterKey) throws SQLException {
+    return read(() -> session.page(table, afterKey, StoredTable.PAGE)).stream()
+        .map(this::widen)
+        .toList();
+  }
+
+  /** Puts each key's row, if it has one, at the key's place. */
+  void lookup(List<Row> keys, @Nullable Row[] rows) throws SQLException {
+    read(
+        () -> {
+          session.lookup(table, keys, (row, i) -> rows[i] = widen(row));
+          return true;
+        });
+  }
+
+  void forEachRow(Consumer<Row> to) throws SQLException {
+    read(
+        () -> {
+          KeylessChangelog.forEachRow(session, table, row -> to.accept(widen(row)));
+          return true;
+        });
+  }
+
+  private <T> T read(Ddl.Work<T> work) throws SQLException {
+    try {
+      session.beginSnapshot();
+      T result = work.run();
+      session.rollback();
+      return result;
+    } catch (SQLException e) {
+      throw new SourceCheck.SourceFailure(e);
+    }
+  }
+
+  private Row widen(Row row) {
+    @Nullable Object[] values = new Object[width];
+    IntStream.range(0, places.size()).forEach(i -> values[places.get(i)] = row.get(i));
+    return new Row(values);
+  }
+}

@@ -1,0 +1,133 @@
+package io.afterimage.verify;
+
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.table.RowDifference;
+import io.afterimage.store.table.StoredTable;
+import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds some keys of a table's state against the reduction of its log. The state's keys show the
+ * extra rows; the log's keys show the missing and the wrong ones.
+ */
+public final class StateDiff {
+  private final StoredTable table;
+  private final Layout layout;
+  private final ValueEquality equality;
+
+  public StateDiff(StoredTable table) {
+    this.table = table;
+    layout = table.layout();
+    equality = ValueEquality.of(layout);
+  }
+
+  /** What the log says of a key. */
+  private sealed interface Verdict {}
+
+  /** The row is null where the log keeps no images. */
+  private record Present(@Nullable Row row) implements Verdict {}
+
+  private enum NoRow implements Verdict {
+    ENDED,
+    /** The log cannot tell, so whatever the state holds is right. */
+    UNSAID
+  }
+
+  /** Those of these keys of the state that should have no row. */
+  public List<RowDifference> extra(List<Row> stateKeys) throws SQLException {
+    List<Verdict> verdicts = verdicts(stateKeys, false);
+    return IntStream.range(0, stateKeys.size())
+        .filter(i -> verdicts.get(i) == NoRow.ENDED)
+        .mapToObj(i -> RowDifference.extra(stateKeys.get(i)))
+        .toList();
+  }
+
+  /** Those of these keys of the log whose rows the state lacks or has wrong. */
+  public List<RowDifference> missingOrWrong(List<Row> logKeys) throws SQLException {
+    List<Verdict> verdicts = verdicts(logKeys, layout.keepsHistory());
+    @Nullable Row[] held = new Row[logKeys.size()];
+    BitSet unreadable = readState(logKeys, held);
+    boolean inserts = table.progress().mode() != WriteOptions.Mode.UPDATE;
+    List<RowDifference> differences = new ArrayList<>();
+    for (int i = 0; i < held.length; i++) {
+      if (!(verdicts.get(i) instanceof Present present)) {
+        continue;
+      }
+      Row wanted = present.row();
+      Row row = held[i];
+      if (row == null && !unreadable.get(i)) {
+        if (inserts) {
+          differences.add(RowDifference.missing(logKeys.get(i), wanted));
+        }
+      } else if (wanted != null) {
+        List<Integer> wrong = row == null ? List.of() : equality.differences(wanted, row);
+        if (row == null || !wrong.isEmpty()) {
+          differences.add(RowDifference.different(logKeys.get(i), wanted, wrong));
+        }
+      }
+    }
+    return differences;
+  }
+
+  /** Fills in the rows, and marks those with a value of the wrong type, as SQLite allows. */
+  private BitSet readState(List<Row> keys, @Nullable Row[] held) throws SQLException {
+    BitSet unreadable = new BitSet();
+    try {
+      table.session().lookup(layout.state(), keys, (row, i) -> held[i] = row);
+    } catch (BadRecordException some) {
+      for (int i = 0; i < held.length; i++) {
+        int index = i;
+        try {
+          table
+              .session()
+              .lookup(layout.state(), List.of(keys.get(i)), (row, only) -> held[index] = row);
+        } catch (BadRecordException thisOne) {
+          unreadable.set(i);
+        }
+      }
+    }
+    return unreadable;
+  }
+
+  private List<Verdict> verdicts(List<Row> keys, boolean withImages) throws SQLException {
+    List<@Nullable ChangelogEntry> ends = table.lastEntries(keys, withImages);
+    List<Verdict> verdicts = new ArrayList<>(keys.size());
+    for (int i = 0; i < keys.size(); i++) {
+      verdicts.add(verdict(keys.get(i), ends.get(i)));
+    }
+    return verdicts;
+  }
+
+  private Verdict verdict(Row key, @Nullable ChangelogEntry last) throws SQLException {
+    Verdict neverSeen = layout.adopted() ? NoRow.UNSAID : NoRow.ENDED;
+    if (last == null) {
+      return neverSeen;
+    }
+    if (!last.has(Derivation.Flag.NOT_APPLIED)) {
+      return table.rules().reduce(List.of(last)) == null
+          ? NoRow.ENDED
+          : new Present(layout.keepsHistory() ? last.after() : null);
+    }
+    if (!layout.keepsHistory()) {
+      return NoRow.UNSAID;
+    }
+    ChangelogEntry applied = table.lastApplied(key).orElse(null);
+    if (applied == null) {
+      return neverSeen;
+    }
+    // Where deletes are not applied, neither is a sweep.
+    return applied.isDelete() || table.truncateEnding(applied) != null
+        ? NoRow.ENDED
+        : new Present(applied.after());
+  }
+}

@@ -1,0 +1,48 @@
+package io.afterimage.verify;
+
+import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Ddl;
+import io.afterimage.sql.Session;
+import io.afterimage.types.ValueEquality;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.LongConsumer;
+
+/**
+ * A state table and the source's tables that feed it, while both may be changing.
+ *
+ * @param whole whether those are all that feed it, so that a row in none of them is extra
+ * @param patience how long a difference may be lag
+ */
+record TablePair(
+    Session destination,
+    Layout layout,
+    List<SourceTable> sources,
+    boolean whole,
+    Duration patience,
+    Findings findings,
+    LongConsumer progress) {
+
+  ValueEquality likeness() {
+    return sources.get(0).likeness(layout);
+  }
+
+  /** Reads the destination as it is now. */
+  <T> T read(Ddl.Work<T> work) throws SQLException {
+    destination.beginSnapshot();
+    T result = work.run();
+    destination.rollback();
+    return result;
+  }
+
+  static void pause(Duration time) {
+    try {
+      Thread.sleep(time.toMillis());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new OperatorException("The comparison with the source was interrupted.");
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package io.afterimage.verify;
+
+import io.afterimage.views.ViewCheck;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** All that one run of the checks found. */
+public record Verification(List<Findings> checks, OfViews views) {
+
+  /**
+   * What was found of the views.
+   *
+   * @param dropped the names of those whose tables are gone
+   */
+  public record OfViews(List<ViewCheck> checks, List<String> dropped) {
+    static final OfViews NONE = new OfViews(List.of(), List.of());
+
+    public boolean isSound() {
+      return dropped.isEmpty() && checks.stream().noneMatch(ViewCheck::differs);
+    }
+  }
+
+  /** With these checks too, each beside the others of its table. */
+  public Verification and(List<Findings> more) {
+    return new Verification(
+        Stream.concat(checks.stream(), more.stream())
+            .sorted(Comparator.comparing(findings -> findings.layout().name()))
+            .toList(),
+        views);
+  }
+
+  public Verification and(OfViews found) {
+    return new Verification(checks, found);
+  }
+
+  public boolean isSound() {
+    return views.isSound() && checks.stream().allMatch(Findings::isSound);
+  }
+}

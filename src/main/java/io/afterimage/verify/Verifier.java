@@ -1,0 +1,144 @@
+package io.afterimage.verify;
+
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
+import io.afterimage.status.SuspectReport;
+import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.keyed.ImageChain;
+import io.afterimage.store.keyless.KeylessChangelog;
+import io.afterimage.store.table.StoredTable;
+import io.afterimage.store.table.StoredTable.Logged;
+import io.afterimage.store.table.SuspectSummary;
+import io.afterimage.views.Views;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Checks tables against their own logs. Use it within one snapshot. */
+public final class Verifier {
+  private final Session session;
+  private final int limit;
+  private final LongConsumer progress;
+
+  /**
+   * A verifier.
+   *
+   * @param limit how many of each check's findings are kept to be shown
+   * @param progress told of each further number of rows that were looked at
+   */
+  public Verifier(Session session, int limit, LongConsumer progress) {
+    this.session = session;
+    this.limit = limit;
+    this.progress = progress;
+  }
+
+  /** Checks each table's state and its chain of images, and lists its suspect marks. */
+  public Verification tables(List<Layout> layouts) throws SQLException {
+    List<Findings> checks = new ArrayList<>();
+    List<SuspectSummary> suspicions = SuspectSummary.readIfAny(session);
+    for (Layout layout : layouts) {
+      StoredTable table = new StoredTable(session, layout);
+      checks.add(state(table));
+      chain(table).ifPresent(checks::add);
+      suspects(layout, suspicions).ifPresent(checks::add);
+    }
+    return new Verification(checks, Verification.OfViews.NONE);
+  }
+
+  /** Checks the views, unless a state table is not whole, on which their queries would fail. */
+  public Verification.OfViews views(Catalog catalog) throws SQLException {
+    for (Layout layout : catalog.layouts()) {
+      if (new StoredTable(session, layout).lack(layout.state()).isPresent()) {
+        return Verification.OfViews.NONE;
+      }
+    }
+    return new Verification.OfViews(
+        Views.check(session, catalog), List.copyOf(Views.dropped(session).keySet()));
+  }
+
+  /** Whether the state is the reduction of the log. */
+  private Findings state(StoredTable table) throws SQLException {
+    Layout layout = table.layout();
+    Findings findings = new Findings(layout, Findings.Check.STATE, limit);
+    Optional<String> lack = table.lossOfLog();
+    lack = lack.isPresent() ? lack : table.lack(layout.state());
+    if (lack.isPresent()) {
+      return findings.stoppedBy(lack.get());
+    }
+    if (!layout.keepsHistory()) {
+      findings.note("with no changelog, only which keys have a row is checked");
+    }
+    if (table.progress().mode() == WriteOptions.Mode.UPDATE && table.hasKey()) {
+      findings.note("under insert.mode=update, a missing row is no damage");
+    }
+    if (table.hasKey()) {
+      compareKeys(table, findings);
+    } else {
+      new KeylessChangelog(table).differences(counting(findings), findings::add);
+    }
+    return findings;
+  }
+
+  private void compareKeys(StoredTable table, Findings findings) throws SQLException {
+    StateDiff drift = new StateDiff(table);
+    table.forEachPageOfKeys(
+        table.layout().state(),
+        keys -> {
+          drift.extra(keys).forEach(findings::add);
+          progress.accept(keys.size());
+        });
+    table.forEachPageOfKeys(
+        table.layout().log(),
+        keys -> {
+          drift.missingOrWrong(keys).forEach(findings::add);
+          counting(findings).accept(keys.size());
+        });
+  }
+
+  /** Whether each change starts where the one before it ended. Empty where there is no chain. */
+  private Optional<Findings> chain(StoredTable table) throws SQLException {
+    Layout layout = table.layout();
+    if (!table.hasKey() || !layout.keepsHistory() || table.lack(layout.log()).isPresent()) {
+      return Optional.empty();
+    }
+    Findings findings = new Findings(layout, Findings.Check.CHAIN, limit);
+    ImageChain chain = new ImageChain(session, layout, table.rules());
+    @Nullable Logged[] last = new Logged[1];
+    table.forEachEntry(
+        logged -> {
+          Logged previous = last[0];
+          ChangelogEntry next = logged.entry();
+          if (previous != null
+              && previous.key().equals(logged.key())
+              && chain.isLinked(previous.entry(), next)) {
+            findings.checked(1);
+            List<Integer> columns = chain.gap(previous.entry(), next);
+            if (columns != null) {
+              findings.add(
+                  new Findings.Gap(
+                      logged.key(), previous.entry().position(), next.position(), columns));
+            }
+          }
+          last[0] = logged;
+          progress.accept(1);
+        });
+    return Optional.of(findings);
+  }
+
+  /** Empty where the table has no mark. */
+  private Optional<Findings> suspects(Layout layout, List<SuspectSummary> all) throws SQLException {
+    Findings findings = new Findings(layout, Findings.Check.SUSPECTS, limit);
+    SuspectReport.of(session, layout, all, limit).forEach(findings::add);
+    findings.checked(findings.suspectCount());
+    return findings.isSound() ? Optional.empty() : Optional.of(findings);
+  }
+
+  private LongConsumer counting(Findings findings) {
+    return progress.andThen(findings::checked);
+  }
+}
