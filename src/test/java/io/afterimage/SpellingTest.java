@@ -6,7 +6,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import io.afterimage.schema.layout.ChangelogColumn;
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;

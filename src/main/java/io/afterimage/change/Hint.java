@@ -1,6 +1,6 @@
 package io.afterimage.change;
 
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 
 /** Facts about a change beyond its images. */
 public enum Hint implements StableName {

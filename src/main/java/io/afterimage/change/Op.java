@@ -1,6 +1,6 @@
 package io.afterimage.change;
 
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 import org.jspecify.annotations.Nullable;
 
 /** What an event did. Where two changes of a key share a position, they happened in this order. */

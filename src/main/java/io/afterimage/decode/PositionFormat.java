@@ -1,7 +1,7 @@
 package io.afterimage.decode;
 
 import io.afterimage.change.Op;
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 import java.time.Instant;
 
 /** The ways in which sources number their changes. */

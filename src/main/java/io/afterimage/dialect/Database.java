@@ -1,13 +1,13 @@
 package io.afterimage.dialect;
 
 import io.afterimage.error.OperatorException;
-import io.afterimage.sql.Cache;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Type;
+import io.afterimage.util.Cache;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.ResultSet;

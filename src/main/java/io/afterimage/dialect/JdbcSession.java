@@ -4,12 +4,12 @@ import static io.afterimage.dialect.BoundTable.all;
 import static io.afterimage.dialect.BoundTable.list;
 
 import io.afterimage.dialect.BoundTable.Field;
-import io.afterimage.sql.Cache;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.text.Log;
 import io.afterimage.types.Row;
+import io.afterimage.util.Cache;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -2,7 +2,7 @@ package io.afterimage.metrics;
 
 import io.afterimage.store.task.Heartbeat;
 import io.afterimage.store.task.TaskState;
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,6 +1,6 @@
 package io.afterimage.types;
 
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 
 /**
  * The families of column types. Each names the one Java class that holds its values, so that values

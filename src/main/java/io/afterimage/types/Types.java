@@ -3,7 +3,7 @@ package io.afterimage.types;
 import static io.afterimage.types.Type.ANY;
 import static java.util.Objects.requireNonNull;
 
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 import java.util.Optional;
 
 /** Which types can stand in for which. {@link Values#convert} carries the values along. */

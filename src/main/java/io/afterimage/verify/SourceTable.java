@@ -2,6 +2,7 @@ package io.afterimage.verify;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
@@ -12,7 +13,6 @@ import io.afterimage.store.keyless.KeylessChangelog;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
-import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

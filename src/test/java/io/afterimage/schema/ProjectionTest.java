@@ -12,6 +12,7 @@ import io.afterimage.types.Bytes;
 import io.afterimage.types.Interval;
 import io.afterimage.types.Missing;
 import io.afterimage.types.Row;
+import io.afterimage.types.StoredValues;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
 import java.math.BigDecimal;

@@ -11,6 +11,7 @@ import io.afterimage.testkit.Engine;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
+import io.afterimage.types.StoredValues;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
 import io.afterimage.types.Values;

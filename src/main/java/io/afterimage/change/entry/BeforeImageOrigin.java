@@ -1,6 +1,6 @@
 package io.afterimage.change.entry;
 
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 
 /** Where a before-image came from. */
 public enum BeforeImageOrigin implements StableName {

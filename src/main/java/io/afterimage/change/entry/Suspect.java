@@ -1,7 +1,7 @@
 package io.afterimage.change.entry;
 
 import io.afterimage.change.Position;
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,7 +4,7 @@ import io.afterimage.change.Change;
 import io.afterimage.change.Hint;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 import org.jspecify.annotations.Nullable;
 
 /**

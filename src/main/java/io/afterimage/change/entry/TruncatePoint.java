@@ -5,7 +5,7 @@ import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.reduce.PositionResolver;
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,8 +1,8 @@
 package io.afterimage.schema.layout;
 
-import io.afterimage.text.StableName;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
+import io.afterimage.util.StableName;
 
 /** The changelog's own columns, in their order. They stand after the key and before the images. */
 public enum ChangelogColumn implements StableName {

@@ -1,6 +1,6 @@
 package io.afterimage.store.bookkeeping;
 
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 import java.util.function.Predicate;
 
 /**

@@ -5,7 +5,7 @@ import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
 import io.afterimage.change.entry.HistoryWindow;
 import io.afterimage.change.reduce.RowImages;
-import io.afterimage.store.bookkeeping.Step;
+import io.afterimage.sql.Step;
 import io.afterimage.store.changelog.ReadBudget;
 import java.sql.SQLException;
 import java.util.List;

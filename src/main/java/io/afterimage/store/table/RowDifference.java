@@ -1,7 +1,7 @@
 package io.afterimage.store.table;
 
-import io.afterimage.text.StableName;
 import io.afterimage.types.Row;
+import io.afterimage.util.StableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

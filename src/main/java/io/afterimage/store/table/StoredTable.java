@@ -13,7 +13,7 @@ import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.store.bookkeeping.Step;
+import io.afterimage.sql.Step;
 import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.EntryRows;

@@ -1,6 +1,6 @@
 package io.afterimage.store.task;
 
-import io.afterimage.text.StableName;
+import io.afterimage.util.StableName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;

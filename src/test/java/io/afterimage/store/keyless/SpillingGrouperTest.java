@@ -2,11 +2,11 @@ package io.afterimage.store.keyless;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
-import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.afterimage.schema;
+package io.afterimage.types;
 
 import static java.util.Objects.requireNonNull;
 
@@ -6,9 +6,6 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.afterimage.types.Kind;
-import io.afterimage.types.Type;
-import io.afterimage.types.Values;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;

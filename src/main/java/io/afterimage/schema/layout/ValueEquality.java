@@ -1,13 +1,16 @@
-package io.afterimage.types;
+package io.afterimage.schema.layout;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.afterimage.change.entry.RowEquality;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
+import io.afterimage.types.Values;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;

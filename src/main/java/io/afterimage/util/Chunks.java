@@ -1,4 +1,4 @@
-package io.afterimage.store.bookkeeping;
+package io.afterimage.util;
 
 import java.util.ArrayList;
 import java.util.List;

@@ -1,4 +1,4 @@
-package io.afterimage.sql;
+package io.afterimage.util;
 
 import java.util.LinkedHashMap;
 import java.util.Map;

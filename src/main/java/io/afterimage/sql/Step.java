@@ -1,4 +1,4 @@
-package io.afterimage.store.bookkeeping;
+package io.afterimage.sql;
 
 import java.sql.SQLException;
 

@@ -1,8 +1,11 @@
-package io.afterimage.types;
+package io.afterimage.schema.layout;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.sql.SqlColumn;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Row;
+import io.afterimage.types.Type;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;

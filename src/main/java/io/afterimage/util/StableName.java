@@ -1,4 +1,4 @@
-package io.afterimage.text;
+package io.afterimage.util;
 
 import java.util.Locale;
 
