@@ -15,7 +15,7 @@ import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Step;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.Transactions;
 import io.afterimage.store.BatchResult;
 import io.afterimage.store.Store;
@@ -170,7 +170,7 @@ final class RetryingWriter implements AutoCloseable {
    * Does one transaction's work on a connection of its own, and says whether it could. A database
    * of a later format is left as it is.
    */
-  static boolean visit(Opener opener, Settings settings, Step<Session> work) {
+  static boolean visit(Opener opener, Settings settings, SqlConsumer<Session> work) {
     try (Session session = opener.open(settings.connection(false))) {
       commit(
           session,
@@ -185,7 +185,7 @@ final class RetryingWriter implements AutoCloseable {
   }
 
   /** For a task that has ended, perhaps because it could not set its connection up. */
-  void lastly(Step<Session> work) {
+  void lastly(SqlConsumer<Session> work) {
     close();
     // A task's stop interrupts this thread once, at any moment.
     while (!visit(opener, settings, work) && Thread.interrupted()) {
@@ -193,7 +193,7 @@ final class RetryingWriter implements AutoCloseable {
     }
   }
 
-  private static void commit(Session session, Step<Session> work) throws SQLException {
+  private static void commit(Session session, SqlConsumer<Session> work) throws SQLException {
     Transactions.write(
         session,
         () -> {

@@ -7,7 +7,7 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Type;
-import io.afterimage.util.Cache;
+import io.afterimage.util.LruCache;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.ResultSet;
@@ -62,7 +62,7 @@ public interface Database extends Dialect {
       Driver driver,
       String url,
       Properties properties,
-      Cache.Maker<Connection, Session, SQLException> setUp)
+      LruCache.Maker<Connection, Session, SQLException> setUp)
       throws SQLException {
     Connection connection = driver.connect(url, properties);
     if (connection == null) {

@@ -9,7 +9,7 @@ import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.text.Log;
 import io.afterimage.types.Row;
-import io.afterimage.util.Cache;
+import io.afterimage.util.LruCache;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -39,8 +39,8 @@ public abstract class JdbcSession implements Session {
   private final Database database;
   private final Connection connection;
   private final ZoneId zone;
-  private final Cache<SqlTable, BoundTable> tables = new Cache<>(2048);
-  private final Cache<SqlColumn, ColumnCodec> codecs = new Cache<>(4096);
+  private final LruCache<SqlTable, BoundTable> tables = new LruCache<>(2048);
+  private final LruCache<SqlColumn, ColumnCodec> codecs = new LruCache<>(4096);
   private State state = State.IDLE;
 
   protected JdbcSession(Database database, Connection connection, ZoneId zone) {

@@ -17,7 +17,7 @@ import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
-import io.afterimage.util.Cache;
+import io.afterimage.util.LruCache;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -47,7 +47,7 @@ public final class PostgresSession extends ServerSession {
           + "SET LOCAL plan_cache_mode TO DEFAULT";
 
   private final Ddl ddl = new PostgresDdl(this);
-  private final Cache<BoundTable, Boolean> copyable = new Cache<>(2048);
+  private final LruCache<BoundTable, Boolean> copyable = new LruCache<>(2048);
   private boolean planningByKey;
 
   PostgresSession(Postgres database, Watchdog watchdog, ZoneId zone) throws SQLException {

@@ -13,7 +13,7 @@ import io.afterimage.sql.Ddl;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.types.Row;
-import io.afterimage.util.Cache;
+import io.afterimage.util.LruCache;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -28,7 +28,7 @@ import java.util.function.ObjIntConsumer;
  */
 public final class SqliteSession extends JdbcSession {
   private final Ddl ddl = new SqliteDdl(this);
-  private final Cache<String, PreparedStatement> statements = new Cache<>(2048);
+  private final LruCache<String, PreparedStatement> statements = new LruCache<>(2048);
   private final DatabaseFile file;
 
   SqliteSession(Sqlite database, Connection connection, ZoneId zone, DatabaseFile file)

@@ -11,8 +11,8 @@ import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.sql.Step;
 import io.afterimage.types.Row;
 import io.afterimage.util.Chunks;
 import java.sql.SQLException;
@@ -157,7 +157,8 @@ public final class Changelog implements KeyLog {
   }
 
   /** Gives, some at a time, the keys with entries above a cut that did not know of it. */
-  public void forKeysDerivedAcross(TruncatePoint point, Step<List<Row>> to) throws SQLException {
+  public void forKeysDerivedAcross(TruncatePoint point, SqlConsumer<List<Row>> to)
+      throws SQLException {
     List<Row> page = keysDerivedAcross(point, Row.of());
     while (!page.isEmpty()) {
       to.accept(page);

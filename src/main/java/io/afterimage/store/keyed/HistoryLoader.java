@@ -9,7 +9,7 @@ import io.afterimage.change.entry.HistoryWindow;
 import io.afterimage.change.reduce.PositionResolver;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.change.reduce.TieBreaker;
-import io.afterimage.sql.Step;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.store.changelog.Changelog;
 import io.afterimage.store.changelog.CompactedLog;
 import io.afterimage.store.changelog.KeyLog;
@@ -63,7 +63,7 @@ final class HistoryLoader {
     return slicer(batches, this::loadWholeMarks);
   }
 
-  private KeyChunker slicer(List<KeyBatch> batches, Step<List<KeyBatch>> readEnds) {
+  private KeyChunker slicer(List<KeyBatch> batches, SqlConsumer<List<KeyBatch>> readEnds) {
     return new KeyChunker(batches, work.budget(), readEnds, this::loadFurther);
   }
 

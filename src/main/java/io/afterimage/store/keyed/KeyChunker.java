@@ -5,7 +5,7 @@ import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
 import io.afterimage.change.entry.HistoryWindow;
 import io.afterimage.change.reduce.RowImages;
-import io.afterimage.sql.Step;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.store.changelog.ReadBudget;
 import java.sql.SQLException;
 import java.util.List;
@@ -16,16 +16,16 @@ import java.util.List;
 final class KeyChunker {
   private final List<KeyBatch> batches;
   private final ReadBudget budget;
-  private final Step<List<KeyBatch>> readEnds;
-  private final Step<KeyBatch> readFurther;
+  private final SqlConsumer<List<KeyBatch>> readEnds;
+  private final SqlConsumer<KeyBatch> readFurther;
   private int end;
   private int read;
 
   KeyChunker(
       List<KeyBatch> batches,
       ReadBudget budget,
-      Step<List<KeyBatch>> readEnds,
-      Step<KeyBatch> readFurther) {
+      SqlConsumer<List<KeyBatch>> readEnds,
+      SqlConsumer<KeyBatch> readFurther) {
     this.batches = batches;
     this.budget = budget;
     this.readEnds = readEnds;
@@ -42,7 +42,7 @@ final class KeyChunker {
   }
 
   /** Only the last key of a slice can have a {@linkplain KeyBatch#isLong long} history. */
-  void forEach(Step<List<KeyBatch>> to) throws SQLException {
+  void forEach(SqlConsumer<List<KeyBatch>> to) throws SQLException {
     for (List<KeyBatch> slice = next(); !slice.isEmpty(); slice = next()) {
       to.accept(slice);
       slice.forEach(KeyBatch::unload);

@@ -8,8 +8,8 @@ import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.sql.Step;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.table.RowDifference;
@@ -53,7 +53,8 @@ public final class KeylessChangelog {
   private record Stack(List<Row> logged, List<Row> older, List<Row> held) {}
 
   /** Gives the rows of which the state has too few or too many. */
-  public void differences(LongConsumer progress, Step<RowDifference> to) throws SQLException {
+  public void differences(LongConsumer progress, SqlConsumer<RowDifference> to)
+      throws SQLException {
     forEachHeap(
         entry -> table.rules().cutEnding(entry) == null,
         entry -> true,
@@ -112,7 +113,7 @@ public final class KeylessChangelog {
       Predicate<ChangelogEntry> happened,
       boolean withState,
       LongConsumer progress,
-      Step<List<SpillingGrouper.Item>> to)
+      SqlConsumer<List<SpillingGrouper.Item>> to)
       throws SQLException {
     boolean removes = table.progress().mode() != WriteOptions.Mode.INSERT;
     try (SpillingGrouper heaps = new SpillingGrouper(likeness())) {
@@ -221,7 +222,7 @@ public final class KeylessChangelog {
     return left.subList(0, copies.size() - others.size());
   }
 
-  private static void report(List<Row> copies, int sign, Step<RowDifference> to)
+  private static void report(List<Row> copies, int sign, SqlConsumer<RowDifference> to)
       throws SQLException {
     for (Map.Entry<Row, Long> row : count(copies).entrySet()) {
       to.accept(RowDifference.ofCopies(row.getKey(), sign * row.getValue()));

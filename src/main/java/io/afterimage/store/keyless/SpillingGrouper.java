@@ -6,7 +6,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.ValueEquality;
-import io.afterimage.sql.Step;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Row;
@@ -68,7 +68,7 @@ public final class SpillingGrouper implements AutoCloseable {
   }
 
   /** Gives each heap of equal rows, once all have been added. */
-  public void forEach(Step<List<Item>> to) throws SQLException {
+  public void forEach(SqlConsumer<List<Item>> to) throws SQLException {
     if (piles.isEmpty()) {
       Map<Row, List<Item>> heaps = new LinkedHashMap<>();
       for (Bytes packed : held) {

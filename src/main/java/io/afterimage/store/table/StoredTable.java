@@ -12,8 +12,8 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.sql.Step;
 import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.EntryRows;
@@ -99,12 +99,12 @@ public final class StoredTable {
   }
 
   /** Gives every entry but a keyed table's truncates, in order of key and position. */
-  public void forEachEntry(Step<Logged> to) throws SQLException {
+  public void forEachEntry(SqlConsumer<Logged> to) throws SQLException {
     forEachEntry(PAGE, to);
   }
 
   /** As {@link #forEachEntry(Step)}, holding no more than that many at a time. */
-  public void forEachEntry(int most, Step<Logged> to) throws SQLException {
+  public void forEachEntry(int most, SqlConsumer<Logged> to) throws SQLException {
     int limit = Math.min(PAGE, most);
     List<Logged> page = entriesAfter(null, true, limit);
     while (!page.isEmpty()) {
@@ -117,7 +117,7 @@ public final class StoredTable {
   }
 
   /** Gives one key's entries in order. */
-  public void forEachEntry(Row key, Step<ChangelogEntry> to) throws SQLException {
+  public void forEachEntry(Row key, SqlConsumer<ChangelogEntry> to) throws SQLException {
     List<ChangelogEntry> page = entriesOf(key, Position.START);
     while (!page.isEmpty()) {
       for (ChangelogEntry entry : page) {
@@ -204,7 +204,7 @@ public final class StoredTable {
   }
 
   /** Gives all keys of the state or the log, some at a time. */
-  public void forEachPageOfKeys(SqlTable table, Step<List<Row>> to) throws SQLException {
+  public void forEachPageOfKeys(SqlTable table, SqlConsumer<List<Row>> to) throws SQLException {
     List<Row> keys = keysAfter(table, null);
     while (!keys.isEmpty()) {
       to.accept(keys);

@@ -6,8 +6,8 @@ import io.afterimage.change.Position;
 import io.afterimage.change.entry.Suspect;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.sql.Step;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.TypedRows;
@@ -109,7 +109,7 @@ public final class SuspectMarks {
   }
 
   /** Gives the marks of all keys, some at a time. */
-  public void forEachPage(Step<Map<Row, List<Suspect>>> to) throws SQLException {
+  public void forEachPage(SqlConsumer<Map<Row, List<Suspect>>> to) throws SQLException {
     TypedRows typed = new TypedRows(layout);
     for (List<Row> page = page(start(), StoredTable.PAGE);
         !page.isEmpty();

@@ -5,7 +5,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps the entries that were used last, and hands the others to whoever must release them. */
-public final class Cache<K, V> {
+public final class LruCache<K, V> {
   private final Map<K, V> entries = new LinkedHashMap<>(16, 0.75f, true);
   private final int capacity;
 
@@ -15,7 +15,7 @@ public final class Cache<K, V> {
     V make(K key) throws E;
   }
 
-  public Cache(int capacity) {
+  public LruCache(int capacity) {
     this.capacity = capacity;
   }
 
@@ -32,7 +32,7 @@ public final class Cache<K, V> {
   }
 
   public void clear() {
-    entries.values().forEach(Cache::release);
+    entries.values().forEach(LruCache::release);
     entries.clear();
   }
 
