@@ -1,8 +1,12 @@
 package io.afterimage;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.assignableTo;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.nameMatching;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +18,7 @@ import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import com.tngtech.archunit.library.dependencies.SlicesRuleDefinition;
+import io.afterimage.sql.Session;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Set;
@@ -32,30 +37,40 @@ class ArchitectureTest {
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages(ROOT);
 
-  private static final String TABLES = "store schema sql change";
-  private static final String PIPELINE = "decode views metrics config " + TABLES;
+  private static final String EVERYONE = "text util error";
+  private static final String TABLES = "store schema sql change types";
+  private static final String PIPELINE = "decode views repair metrics config dialect " + TABLES;
+  private static final String VENDORS =
+      "dialect.postgresql dialect.mysql dialect.sqlite dialect.duckdb";
 
   /**
-   * What each package may use beside text. The root holds the connector, its task and the
-   * converter.
+   * What each package, with those below it, may use beside {@link #EVERYONE}. The root holds the
+   * connector, its task and the converter.
    */
   private static final Map<String, String> MAY_USE =
       Map.ofEntries(
-          Map.entry("cli", "root demo inspect connect json " + PIPELINE),
-          Map.entry("demo", "root inspect connect " + PIPELINE),
+          Map.entry("cli", "root demo status verify history connect json " + PIPELINE),
+          Map.entry("demo", "root connect " + PIPELINE),
           Map.entry("root", "connect json " + PIPELINE),
           Map.entry("connect", PIPELINE),
-          Map.entry("inspect", "views metrics " + TABLES),
-          Map.entry("decode", "config change"),
+          Map.entry("repair", "verify " + TABLES),
+          Map.entry("verify", "status views " + TABLES),
+          Map.entry("status", "metrics " + TABLES),
+          Map.entry("history", TABLES),
+          Map.entry("decode", "config json change types"),
           Map.entry("config", TABLES),
           Map.entry("views", TABLES),
           Map.entry("metrics", TABLES),
-          Map.entry("store", "schema sql change"),
-          Map.entry("schema", "sql change"),
-          Map.entry("sql", "change"),
-          Map.entry("change", ""),
+          Map.entry("store", "schema sql change types"),
+          Map.entry("schema", "sql change types"),
+          Map.entry("dialect", "sql types"),
+          Map.entry("sql", "types"),
+          Map.entry("change", "types"),
+          Map.entry("types", ""),
           Map.entry("json", ""),
-          Map.entry("text", ""));
+          Map.entry("text", ""),
+          Map.entry("util", ""),
+          Map.entry("error", ""));
 
   static Set<String> packages() {
     return MAY_USE.keySet();
@@ -69,7 +84,7 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat(
             resideInAPackage(ROOT + "..")
-                .and(DescribedPredicate.not(in(name + " text " + MAY_USE.get(name)))))
+                .and(DescribedPredicate.not(in(name + " " + EVERYONE + " " + MAY_USE.get(name)))))
         .check(PRODUCT);
   }
 
@@ -83,17 +98,60 @@ class ArchitectureTest {
 
   @Test
   void noPackagesFormACycle() {
+    SlicesRuleDefinition.slices().matching(ROOT + ".(**)").should().beFreeOfCycles().check(PRODUCT);
+  }
+
+  @Test
+  void everyPackageCanBeTakenInAtAGlance() {
+    assertThat(PRODUCT.getPackage(ROOT).getSubpackagesInTree())
+        .allSatisfy(
+            p ->
+                assertThat(p.getClasses())
+                    .filteredOn(JavaClass::isTopLevelClass)
+                    .as(p.getName())
+                    .hasSizeLessThanOrEqualTo(22));
+  }
+
+  @Test
+  void noTwoClassesShareAName() {
+    assertThat(PRODUCT.stream().map(JavaClass::getSimpleName))
+        .filteredOn(name -> !name.isEmpty() && !name.equals("package-info"))
+        .doesNotHaveDuplicates();
+  }
+
+  @Test
+  void nothingOutsideADatabasesFolderUsesItsClassesOrItsDriver() {
     SlicesRuleDefinition.slices()
-        .matching(ROOT + ".(*)..")
+        .matching(ROOT + ".dialect.(*)..")
         .should()
-        .beFreeOfCycles()
+        .notDependOnEachOther()
+        .check(PRODUCT);
+    noClasses()
+        .that(DescribedPredicate.not(in(VENDORS)))
+        .should()
+        .dependOnClassesThat(
+            in(VENDORS)
+                .or(
+                    resideInAnyPackage(
+                        "org.postgresql..", "org.sqlite..", "org.mariadb..", "org.duckdb..")))
+        .check(PRODUCT);
+  }
+
+  @Test
+  void onlySessionsBeginAndEndTransactions() {
+    noClasses()
+        .that(DescribedPredicate.not(in("sql dialect")))
+        .should()
+        .callMethodWhere(
+            target(owner(assignableTo(Session.class)))
+                .and(target(nameMatching("begin|beginSnapshot|commit|rollback"))))
         .check(PRODUCT);
   }
 
   @Test
   void theCoreKnowsNeitherKafkaNorSql() {
     noClasses()
-        .that(in("change"))
+        .that(in("change types"))
         .should()
         .dependOnClassesThat(resideInAnyPackage("org.apache.kafka..", "java.sql..", "javax.sql.."))
         .check(PRODUCT);
@@ -111,7 +169,7 @@ class ArchitectureTest {
   @Test
   void theDatabaseSideDoesNotKnowKafka() {
     noClasses()
-        .that(in("store schema sql views inspect"))
+        .that(in("store schema sql dialect views repair verify status history"))
         .should()
         .dependOnClassesThat(resideInAPackage("org.apache.kafka.."))
         .check(PRODUCT);

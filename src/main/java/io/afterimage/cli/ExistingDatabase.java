@@ -8,7 +8,6 @@ import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Transactions;
 import io.afterimage.store.table.StoredTable;
 import java.sql.SQLException;
 import java.util.List;
@@ -33,7 +32,7 @@ record ExistingDatabase(Settings settings, Session session, Catalog catalog) {
 
   /** The named tables, or all where none is named. Call it outside a transaction. */
   List<Layout> tables(List<String> names) throws SQLException {
-    return Transactions.inSnapshot(session, () -> TableChoice.of(catalog.layouts(), names));
+    return session.inSnapshot(() -> TableChoice.of(catalog.layouts(), names));
   }
 
   /** Starts a snapshot, of any length, and opens one table in it. */

@@ -16,10 +16,9 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
-import io.afterimage.sql.Transactions;
+import io.afterimage.sql.SqlRunnable;
 import io.afterimage.store.BatchResult;
 import io.afterimage.store.Store;
-import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.store.table.SuspectSummary;
 import io.afterimage.store.task.Checkpoint;
 import io.afterimage.store.task.Checkpoints;
@@ -107,7 +106,7 @@ final class RetryingWriter implements AutoCloseable {
         open -> {
           // First, since a failure after the store's commit would have its changes counted twice.
           monitor.heard(open.heartbeats().record(events));
-          StateWriteListener.Write advance =
+          SqlRunnable advance =
               () -> {
                 reached.clear();
                 reached.addAll(open.checkpoints().advance(moves, marked));
@@ -144,8 +143,7 @@ final class RetryingWriter implements AutoCloseable {
               call(
                   open ->
                       monitor.suspected(
-                          Transactions.inSnapshot(
-                              open.session(), () -> SuspectSummary.read(open.session())))));
+                          open.session().inSnapshot(() -> SuspectSummary.read(open.session())))));
     }
   }
 
@@ -194,8 +192,7 @@ final class RetryingWriter implements AutoCloseable {
   }
 
   private static void commit(Session session, SqlConsumer<Session> work) throws SQLException {
-    Transactions.write(
-        session,
+    session.inTransaction(
         () -> {
           work.accept(session);
           return true;

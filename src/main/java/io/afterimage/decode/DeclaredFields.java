@@ -3,6 +3,7 @@ package io.afterimage.decode;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.types.Column;
+import io.afterimage.util.LruCache;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -24,7 +25,7 @@ final class DeclaredFields {
 
   // Converters hand out one instance for each schema, and comparing two in full is slow.
   private final IdentityHashMap<Schema, FieldReaders> byIdentity = new IdentityHashMap<>();
-  private final Cache<Schema, FieldReaders> byContent = new Cache<>(RecordLimits.CACHED);
+  private final LruCache<Schema, FieldReaders> byContent = new LruCache<>(RecordLimits.CACHED);
 
   DeclaredFields(DecodeOptions options, boolean elapsedTimes) {
     codecs = new FieldCodecs(options, elapsedTimes);

@@ -6,6 +6,7 @@ import io.afterimage.change.Op;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.decode.RawChange.Form;
 import io.afterimage.error.BadRecordException;
+import io.afterimage.util.LruCache;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.HashMap;
@@ -16,9 +17,10 @@ import org.jspecify.annotations.Nullable;
 /** The messages that AWS Database Migration Service writes to Kafka. */
 final class DmsMessages {
   private final DecodeOptions options;
-  private final Cache<List<String>, List<String>> announcedKeys = new Cache<>(RecordLimits.CACHED);
-  private final Cache<List<String>, DmsImages> images = new Cache<>(RecordLimits.CACHED);
-  private final Cache<String, String> tableOfTopic = new Cache<>(RecordLimits.CACHED);
+  private final LruCache<List<String>, List<String>> announcedKeys =
+      new LruCache<>(RecordLimits.CACHED);
+  private final LruCache<List<String>, DmsImages> images = new LruCache<>(RecordLimits.CACHED);
+  private final LruCache<String, String> tableOfTopic = new LruCache<>(RecordLimits.CACHED);
 
   DmsMessages(DecodeOptions options) {
     this.options = options;

@@ -6,6 +6,7 @@ import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
+import io.afterimage.util.LruCache;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,8 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class InferredFields {
   private final Placeholder placeholder;
-  private final Cache<String, FieldReaders> lastOfTable = new Cache<>(RecordLimits.CACHED);
-  private final Cache<Map<String, Type>, FieldReaders> byTypes = new Cache<>(RecordLimits.CACHED);
+  private final LruCache<String, FieldReaders> lastOfTable = new LruCache<>(RecordLimits.CACHED);
+  private final LruCache<Map<String, Type>, FieldReaders> byTypes =
+      new LruCache<>(RecordLimits.CACHED);
 
   InferredFields(Placeholder placeholder) {
     this.placeholder = placeholder;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.decode.RawChange.Form;
+import io.afterimage.util.LruCache;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,7 +25,7 @@ final class Keys {
 
   private final DecodeOptions options;
   private final Payloads payloads;
-  private final Cache<Map<String, Schema>, Schema> structs = new Cache<>(RecordLimits.CACHED);
+  private final LruCache<Map<String, Schema>, Schema> structs = new LruCache<>(RecordLimits.CACHED);
 
   Keys(DecodeOptions options, Payloads payloads) {
     this.options = options;

@@ -3,6 +3,7 @@ package io.afterimage.decode;
 import static java.util.Objects.requireNonNull;
 
 import io.afterimage.error.BadRecordException;
+import io.afterimage.util.LruCache;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.connect.data.Schema;
@@ -14,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 final class Payloads {
   private static final Set<String> WRAPPER = Set.of("schema", "payload");
 
-  private final Cache<Object, Schema> schemas = new Cache<>(256);
+  private final LruCache<Object, Schema> schemas = new LruCache<>(256);
 
   /** The topics whose messages come in a {@code payload} with no usable schema beside it. */
-  private final Cache<String, Boolean> wrapping = new Cache<>(RecordLimits.CACHED);
+  private final LruCache<String, Boolean> wrapping = new LruCache<>(RecordLimits.CACHED);
 
   /** The record's value: null, a struct or a map. */
   Payload ofValue(SinkRecord record) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.afterimage.change.SourceStream;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.decode.RawChange.Form;
+import io.afterimage.util.LruCache;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +19,7 @@ final class Routes {
   private static final Set<String> UNQUALIFIED_BY_DATABASE = Set.of("", "postgresql", "db2");
 
   private final DecodeOptions options;
-  private final Cache<Sender, Route> routes = new Cache<>(4 * RecordLimits.CACHED);
+  private final LruCache<Sender, Route> routes = new LruCache<>(4 * RecordLimits.CACHED);
 
   Routes(DecodeOptions options) {
     this.options = options;

@@ -9,6 +9,7 @@ import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.config.DecodeOptions.KeyMode;
 import io.afterimage.decode.RawChange.Form;
 import io.afterimage.error.BadRecordException;
+import io.afterimage.util.LruCache;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -26,8 +27,8 @@ final class RowReaders {
   private final DeclaredFields declaredWithElapsedTimes;
   private final InferredFields inferredRows;
   private final InferredFields inferredKeys;
-  private final Cache<Inputs, RowReader> plans = new Cache<>(2 * RecordLimits.CACHED);
-  private final Cache<String, RowReader> lastOfTopic = new Cache<>(RecordLimits.CACHED);
+  private final LruCache<Inputs, RowReader> plans = new LruCache<>(2 * RecordLimits.CACHED);
+  private final LruCache<String, RowReader> lastOfTopic = new LruCache<>(RecordLimits.CACHED);
 
   RowReaders(DecodeOptions options) {
     this.options = options;

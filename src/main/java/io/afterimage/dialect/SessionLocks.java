@@ -1,8 +1,8 @@
 package io.afterimage.dialect;
 
 import io.afterimage.sql.BlockedException;
-import io.afterimage.sql.Ddl;
 import io.afterimage.sql.Locks;
+import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.TableName;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -39,13 +39,13 @@ public class SessionLocks implements Locks {
     return Blockers.UNKNOWN;
   }
 
-  final <T> T exclusively(Ddl.Work<T> work) throws SQLException {
+  final <T> T exclusively(SqlCallable<T> work) throws SQLException {
     try {
       session.begin();
       try (Closer unlock = this::unlockDdl;
           Closer undo = session::rollback) {
         lockDdl();
-        T result = work.run();
+        T result = work.call();
         session.commit();
         return result;
       }
@@ -57,10 +57,11 @@ public class SessionLocks implements Locks {
   }
 
   @Override
-  public final <T> T changing(List<TableName> tables, Ddl.Work<T> statements) throws SQLException {
+  public final <T> T changing(List<TableName> tables, SqlCallable<T> statements)
+      throws SQLException {
     waitForTables(TABLE_TIMEOUT);
     try (Closer restore = () -> waitForTables(Database.LOCK_TIMEOUT)) {
-      return statements.run();
+      return statements.call();
     } catch (SQLException e) {
       throw isBareTimeout(e)
           ? blocked("Table " + tables.get(0) + " cannot be altered", tables, false)
@@ -94,10 +95,10 @@ public class SessionLocks implements Locks {
   }
 
   /** Asks in a transaction of its own, since a time-out may have spoilt the present one. */
-  protected final Blockers afresh(Ddl.Work<Blockers> question) throws SQLException {
+  protected final Blockers afresh(SqlCallable<Blockers> question) throws SQLException {
     session.rollback();
     try (Closer end = session::rollback) {
-      return question.run();
+      return question.call();
     }
   }
 

@@ -6,6 +6,7 @@ import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.NewColumn;
+import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Conversion;
@@ -211,7 +212,7 @@ public abstract class StandardDdl implements Ddl {
   }
 
   @Override
-  public final <T> T exclusively(Work<T> work) throws SQLException {
+  public final <T> T exclusively(SqlCallable<T> work) throws SQLException {
     return session.locks().exclusively(work);
   }
 

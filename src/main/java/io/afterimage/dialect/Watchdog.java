@@ -1,7 +1,7 @@
 package io.afterimage.dialect;
 
-import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.SqlCallable;
 import io.afterimage.text.Log;
 import java.io.IOException;
 import java.sql.Connection;
@@ -28,7 +28,7 @@ public final class Watchdog {
   private final Database database;
   private final Connection connection;
   private final Backend backend;
-  private final Ddl.Work<Connection> another;
+  private final SqlCallable<Connection> another;
   private final Duration patience;
   private final DriverCalls calls = new DriverCalls();
   private final CountDownLatch closed = new CountDownLatch(1);
@@ -39,7 +39,7 @@ public final class Watchdog {
    * @param another opens a second connection like the first
    */
   public Watchdog(
-      Database database, Connection connection, Backend backend, Ddl.Work<Connection> another)
+      Database database, Connection connection, Backend backend, SqlCallable<Connection> another)
       throws SQLException {
     this.database = database;
     this.connection = connection;
@@ -161,7 +161,7 @@ public final class Watchdog {
   }
 
   private Connection connectAgain() throws SQLException {
-    Connection other = another.run();
+    Connection other = another.call();
     other.setNetworkTimeout(Runnable::run, (int) Database.CONNECT_TIMEOUT.toMillis());
     return other;
   }

@@ -5,7 +5,6 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.sql.Transactions;
 import io.afterimage.store.BatchWriter;
 import io.afterimage.store.keyless.KeylessChangelog;
 import io.afterimage.store.table.RowDifference;
@@ -84,7 +83,7 @@ public final class Rebuilder {
     Map<String, Repairs> repairs = new TreeMap<>();
     for (Layout layout : tables) {
       layouts.put(layout.name(), layout);
-      repairs.put(layout.name(), Transactions.inSnapshot(session, () -> survey(layout)));
+      repairs.put(layout.name(), session.inSnapshot(() -> survey(layout)));
     }
     // Extra rows go first and from the children up, which frees unique values and foreign keys.
     List<String> order = new ArrayList<>(BatchWriter.parentsFirst(layouts.keySet(), layouts));
@@ -175,7 +174,7 @@ public final class Rebuilder {
 
   /** With no key there are no pages, so the lock is taken only once damage has been seen. */
   private void restoreCopies(String name, Repairs repairs) throws SQLException {
-    if (!Transactions.inSnapshot(session, () -> isDamaged(name))) {
+    if (!session.inSnapshot(() -> isDamaged(name))) {
       return;
     }
     lock(name)

@@ -3,7 +3,6 @@ package io.afterimage.repair;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Transactions;
 import io.afterimage.store.table.StoredTable;
 import java.sql.SQLException;
 import java.util.Optional;
@@ -35,8 +34,7 @@ final class TableLock {
 
   /** As {@link #take(Turn)}, holding the locks of all these tables. */
   <T> Optional<T> take(Set<String> tables, Turn<T> turn) throws SQLException {
-    return Transactions.write(
-        session,
+    return session.inTransaction(
         () -> {
           Layout layout = catalog.lock(tables).get(name);
           return layout == null

@@ -14,15 +14,14 @@ import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.schema.naming.TableNames;
 import io.afterimage.schema.naming.TakenNames;
 import io.afterimage.sql.BlockedException;
-import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
-import io.afterimage.sql.Transactions;
 import io.afterimage.types.Column;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -77,7 +76,7 @@ public final class DatabaseCatalog implements Catalog {
 
   @Override
   public void upgrade(List<SqlTable> tables) throws SQLException {
-    long format = Transactions.inSnapshot(session, rows::format);
+    long format = session.inSnapshot(rows::format);
     create(
         format == CatalogRows.FORMAT_VERSION
             ? "create the bookkeeping"
@@ -88,13 +87,13 @@ public final class DatabaseCatalog implements Catalog {
   }
 
   /** Takes the DDL lock only if something is missing, so that a task can start during a rewrite. */
-  private void create(String purpose, Ddl.Work<List<String>> missing) throws SQLException {
-    if (!Transactions.inSnapshot(session, missing).isEmpty()) {
+  private void create(String purpose, SqlCallable<List<String>> missing) throws SQLException {
+    if (!session.inSnapshot(missing).isEmpty()) {
       session
           .ddl()
           .exclusively(
               () -> {
-                migrator.run(purpose, missing.run());
+                migrator.run(purpose, missing.call());
                 return true;
               });
     }
@@ -147,7 +146,7 @@ public final class DatabaseCatalog implements Catalog {
     Plan plan =
         (metadata, recorded) ->
             new Evolution(metadata, table, taken::current).of(recorded, telling);
-    Optional<Loaded> ready = Transactions.inSnapshot(session, () -> asItStands(table, plan));
+    Optional<Loaded> ready = session.inSnapshot(() -> asItStands(table, plan));
     if (ready.isPresent()) {
       loaded.put(table, ready.get());
       checked.add(table);

@@ -1,11 +1,10 @@
 package io.afterimage.schema;
 
 import io.afterimage.schema.layout.Layout;
-import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.TableName;
-import io.afterimage.sql.Transactions;
 import io.afterimage.text.Log;
 import java.sql.SQLException;
 import java.util.List;
@@ -33,15 +32,15 @@ public final class OptionalIndexes {
    * @param missing gives those statements, and none once the index is there
    * @param cost the start of a sentence on what happens without it
    */
-  public void ensure(Layout table, Ddl.Work<List<String>> missing, String cost)
+  public void ensure(Layout table, SqlCallable<List<String>> missing, String cost)
       throws SQLException {
-    List<String> statements = Transactions.inSnapshot(session, missing);
+    List<String> statements = session.inSnapshot(missing);
     if (!statements.isEmpty() && !(allowed && create(table, missing))) {
       LOG.warn("{} until you run: {};", cost, String.join("; ", statements));
     }
   }
 
-  private boolean create(Layout table, Ddl.Work<List<String>> missing) throws SQLException {
+  private boolean create(Layout table, SqlCallable<List<String>> missing) throws SQLException {
     TableName state = table.state().name();
     try {
       return session
@@ -50,7 +49,7 @@ public final class OptionalIndexes {
               () -> {
                 // Another task's batch is waited for here, since DDL would give up on it.
                 catalog.lock(List.of(table.name()));
-                for (String statement : missing.run()) {
+                for (String statement : missing.call()) {
                   session.locks().changing(List.of(state), () -> session.execute(statement));
                 }
                 return true;

@@ -92,11 +92,5 @@ public interface Ddl {
    *
    * @throws BlockedException if another session keeps this lock, or one that the work needs
    */
-  <T> T exclusively(Work<T> work) throws SQLException;
-
-  /** What runs under the lock. */
-  @FunctionalInterface
-  interface Work<T> {
-    T run() throws SQLException;
-  }
+  <T> T exclusively(SqlCallable<T> work) throws SQLException;
 }

@@ -12,7 +12,7 @@ public interface Locks {
    * @param tables the first is named in the message
    * @throws BlockedException if that was not enough
    */
-  <T> T changing(List<TableName> tables, Ddl.Work<T> statements) throws SQLException;
+  <T> T changing(List<TableName> tables, SqlCallable<T> statements) throws SQLException;
 
   /**
    * Takes a table's exclusive lock as {@link #changing} would, so that a reader is met before

@@ -22,6 +22,59 @@ public interface Session extends AutoCloseable {
 
   Connection connection();
 
+  /** Does the work in a transaction that writes: it commits, or rolls back if the work fails. */
+  default <T> T inTransaction(SqlCallable<T> work) throws SQLException {
+    try {
+      begin();
+      T result = work.call();
+      commit();
+      return result;
+    } catch (SQLException | RuntimeException failure) {
+      rollbackAfter(failure);
+      throw failure;
+    }
+  }
+
+  /** As {@link #inTransaction}, for work that has no result. */
+  default void runInTransaction(SqlRunnable work) throws SQLException {
+    inTransaction(
+        () -> {
+          work.run();
+          return true;
+        });
+  }
+
+  /** Does work that only reads, and sees one moment throughout. It blocks no writer. */
+  default <T> T inSnapshot(SqlCallable<T> work) throws SQLException {
+    beginSnapshot();
+    return readCommitted(work);
+  }
+
+  /**
+   * Does work that only reads and whose statements need not see the same moment, which saves a
+   * snapshot's round trip. It leaves no transaction open.
+   */
+  default <T> T readCommitted(SqlCallable<T> work) throws SQLException {
+    T result;
+    try {
+      result = work.call();
+    } catch (SQLException | RuntimeException failure) {
+      rollbackAfter(failure);
+      throw failure;
+    }
+    rollback();
+    return result;
+  }
+
+  /** Rolls back without letting a lost connection hide the failure that called for it. */
+  private void rollbackAfter(Exception failure) {
+    try {
+      rollback();
+    } catch (SQLException lost) {
+      failure.addSuppressed(lost);
+    }
+  }
+
   /**
    * Starts a transaction that will write. Each statement sees all that was committed before it. On
    * a database with one writer at a time, this waits for its turn.

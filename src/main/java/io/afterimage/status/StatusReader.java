@@ -7,7 +7,6 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
-import io.afterimage.sql.Transactions;
 import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.store.staging.WaitingTransaction;
 import io.afterimage.store.table.SuspectSummary;
@@ -56,8 +55,8 @@ public final class StatusReader {
   public static Status read(
       Session session, Catalog catalog, long exactUpTo, LongConsumer tablesDone)
       throws SQLException {
-    return Transactions.inSnapshot(
-        session, () -> new StatusReader(session, exactUpTo).read(catalog.layouts(), tablesDone));
+    return session.inSnapshot(
+        () -> new StatusReader(session, exactUpTo).read(catalog.layouts(), tablesDone));
   }
 
   private Status read(List<Layout> layouts, LongConsumer tablesDone) throws SQLException {

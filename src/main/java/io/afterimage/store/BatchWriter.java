@@ -14,7 +14,6 @@ import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
-import io.afterimage.sql.Transactions;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.TableProgress;
@@ -120,7 +119,7 @@ public final class BatchWriter {
     } catch (SQLException | RuntimeException e) {
       // What the ledgers remember may never have been stored.
       metadataByTable.clear();
-      Transactions.rollBackAfter(session, e);
+      session.rollback();
       throw e;
     }
   }

@@ -9,6 +9,7 @@ import io.afterimage.change.reduce.RowImages;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlRunnable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.keyed.IncompleteKeyCheck;
@@ -97,8 +98,7 @@ public final class Store {
    * @throws BadRecordException if one of them cannot be stored
    * @throws PositionRestartException if one of them is new but does not rank so
    */
-  public BatchResult write(
-      List<? extends Event> events, StateWriteListener.@Nullable Write alongside)
+  public BatchResult write(List<? extends Event> events, @Nullable SqlRunnable alongside)
       throws SQLException {
     List<Change> all = new ArrayList<>(events.size());
     List<TransactionEnd> ends = new ArrayList<>();
@@ -119,7 +119,7 @@ public final class Store {
   }
 
   private Map<String, TableStats> write(
-      List<Change> changes, List<TransactionEnd> ends, StateWriteListener.@Nullable Write alongside)
+      List<Change> changes, List<TransactionEnd> ends, @Nullable SqlRunnable alongside)
       throws SQLException {
     if (changes.isEmpty() && ends.isEmpty()) {
       if (alongside != null) {

@@ -23,12 +23,19 @@ public final class LruCache<K, V> {
     V value = entries.get(key);
     if (value == null) {
       value = maker.make(key);
-      entries.put(key, value);
-      if (entries.size() > capacity) {
-        release(entries.remove(entries.keySet().iterator().next()));
-      }
+      put(key, value);
     }
     return value;
+  }
+
+  public @Nullable V find(K key) {
+    return entries.get(key);
+  }
+
+  public void put(K key, V value) {
+    if (entries.put(key, value) == null && entries.size() > capacity) {
+      release(entries.remove(entries.keySet().iterator().next()));
+    }
   }
 
   public void clear() {

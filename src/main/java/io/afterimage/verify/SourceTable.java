@@ -3,9 +3,9 @@ package io.afterimage.verify;
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.ValueEquality;
-import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
@@ -114,10 +114,10 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
         });
   }
 
-  private <T> T read(Ddl.Work<T> work) throws SQLException {
+  private <T> T read(SqlCallable<T> work) throws SQLException {
     try {
       session.beginSnapshot();
-      T result = work.run();
+      T result = work.call();
       session.rollback();
       return result;
     } catch (SQLException e) {

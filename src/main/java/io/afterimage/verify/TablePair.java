@@ -3,8 +3,8 @@ package io.afterimage.verify;
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.ValueEquality;
-import io.afterimage.sql.Ddl;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlCallable;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
@@ -30,9 +30,9 @@ record TablePair(
   }
 
   /** Reads the destination as it is now. */
-  <T> T read(Ddl.Work<T> work) throws SQLException {
+  <T> T read(SqlCallable<T> work) throws SQLException {
     destination.beginSnapshot();
-    T result = work.run();
+    T result = work.call();
     destination.rollback();
     return result;
   }

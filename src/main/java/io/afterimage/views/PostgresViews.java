@@ -3,7 +3,7 @@ package io.afterimage.views;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.sql.Dialect;
-import io.afterimage.store.table.StateWriteListener.Write;
+import io.afterimage.sql.SqlRunnable;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
@@ -106,7 +106,7 @@ final class PostgresViews implements ViewDialect {
   }
 
   @Override
-  public void byIndex(Workspace work, Write statements) throws SQLException {
+  public void byIndex(Workspace work, SqlRunnable statements) throws SQLException {
     String usual =
         TURNED_OFF.stream()
             .map(setting -> "current_setting('" + setting + "')")

@@ -3,7 +3,7 @@ package io.afterimage.views;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.sql.Dialect;
-import io.afterimage.store.table.StateWriteListener.Write;
+import io.afterimage.sql.SqlRunnable;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -107,7 +107,7 @@ interface ViewDialect {
   void removeCopies(Workspace work, MultisetTable bag) throws SQLException;
 
   /** Runs statements that start from a few rows and should reach all others by index. */
-  default void byIndex(Workspace work, Write statements) throws SQLException {
+  default void byIndex(Workspace work, SqlRunnable statements) throws SQLException {
     statements.run();
   }
 

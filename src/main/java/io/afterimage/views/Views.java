@@ -8,6 +8,7 @@ import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlRunnable;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.text.Log;
@@ -276,7 +277,7 @@ public final class Views implements StateWriteListener {
   }
 
   @Override
-  public void aroundKeys(Layout table, List<Row> keys, Write write) throws SQLException {
+  public void aroundKeys(Layout table, List<Row> keys, SqlRunnable write) throws SQLException {
     List<MaterializedView> views = confirmedReadersOf(table);
     for (MaterializedView view : views) {
       blaming(view.query.name(), () -> view.retract(table, keys));
@@ -288,7 +289,7 @@ public final class Views implements StateWriteListener {
   }
 
   @Override
-  public void aroundRows(Layout table, List<Row> added, List<Row> removed, Write write)
+  public void aroundRows(Layout table, List<Row> added, List<Row> removed, SqlRunnable write)
       throws SQLException {
     List<MaterializedView> views = confirmedReadersOf(table);
     write.run();
@@ -298,7 +299,7 @@ public final class Views implements StateWriteListener {
   }
 
   @Override
-  public void aroundAll(Layout table, Write write) throws SQLException {
+  public void aroundAll(Layout table, SqlRunnable write) throws SQLException {
     List<MaterializedView> views = confirmedReadersOf(table);
     write.run();
     for (MaterializedView view : views) {
@@ -347,7 +348,7 @@ public final class Views implements StateWriteListener {
   }
 
   /** An error in a view's SQL is no record's fault, so no record may be set aside for it. */
-  private void blaming(String view, Write work) throws SQLException {
+  private void blaming(String view, SqlRunnable work) throws SQLException {
     try {
       work.run();
     } catch (SQLException e) {

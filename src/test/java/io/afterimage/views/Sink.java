@@ -8,9 +8,9 @@ import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlRunnable;
 import io.afterimage.store.Store;
 import io.afterimage.store.bookkeeping.WriteOptions;
-import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.types.Bytes;
 import java.math.BigDecimal;
@@ -102,7 +102,7 @@ public final class Sink implements AutoCloseable {
   }
 
   /** The rows that the database reads meanwhile. SQLite counts instructions, taken ten to a row. */
-  public long effort(StateWriteListener.Write work) throws SQLException {
+  public long effort(SqlRunnable work) throws SQLException {
     if (!session.dialect().name().equals("SQLite")) {
       long before = rowsRead();
       work.run();

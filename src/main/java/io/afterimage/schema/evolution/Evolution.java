@@ -13,8 +13,8 @@ import io.afterimage.schema.layout.Widening;
 import io.afterimage.schema.naming.ColumnNames;
 import io.afterimage.schema.naming.TableNames;
 import io.afterimage.schema.naming.TakenNames;
-import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Column;
 import java.sql.SQLException;
@@ -46,12 +46,12 @@ public final class Evolution {
 
   private final MetadataCache metadata;
   private final String name;
-  private final Ddl.Work<TakenNames> taken;
+  private final SqlCallable<TakenNames> taken;
 
   /**
    * @param taken gives the bookkeeping, and everything that stands for another source table
    */
-  public Evolution(MetadataCache metadata, String name, Ddl.Work<TakenNames> taken) {
+  public Evolution(MetadataCache metadata, String name, SqlCallable<TakenNames> taken) {
     this.metadata = metadata;
     this.name = name;
     this.taken = taken;
@@ -114,7 +114,7 @@ public final class Evolution {
   }
 
   private TableDefinition first(RowSchema schema) throws SQLException {
-    TableName state = new TableNames(metadata, name, taken.run()).state();
+    TableName state = new TableNames(metadata, name, taken.call()).state();
     Optional<ExistingTable> existing = metadata.table(state);
     List<String> key = new ArrayList<>(schema.key());
     // In the order of the index that is there, so that reading in key order can use it.
@@ -144,7 +144,7 @@ public final class Evolution {
     if (TableNames.isComplete(placed, metadata.options())) {
       return placed;
     }
-    TableNames names = new TableNames(metadata, name, taken.run());
+    TableNames names = new TableNames(metadata, name, taken.call());
     return placed.with(names.complete(table.tables(), !table.key().isEmpty()));
   }
 

@@ -6,9 +6,9 @@ import io.afterimage.change.reduce.KeyDelta;
 import io.afterimage.change.reduce.KeyHistory;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlRunnable;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.KeyLog;
-import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.store.table.TableContext;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
@@ -126,7 +126,7 @@ final class RevisionWriter {
     if (keys.isEmpty()) {
       return;
     }
-    StateWriteListener.Write write =
+    SqlRunnable write =
         () -> {
           session.delete(layout.state(), gone);
           if (work.options().mode() == WriteOptions.Mode.UPDATE) {

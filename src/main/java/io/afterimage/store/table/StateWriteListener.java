@@ -3,6 +3,7 @@ package io.afterimage.store.table;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlRunnable;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.List;
@@ -12,12 +13,6 @@ import java.util.function.Predicate;
 /** Keeps something derived from the state in step with it, in the same transaction. */
 public interface StateWriteListener {
   StateWriteListener NONE = new StateWriteListener() {};
-
-  /** A write to a state table. */
-  @FunctionalInterface
-  interface Write {
-    void run() throws SQLException;
-  }
 
   /**
    * Runs before each batch, once its tables are ready and outside its transaction, and once when
@@ -34,7 +29,7 @@ public interface StateWriteListener {
   }
 
   /** Runs a write that touches only the rows of these distinct keys. */
-  default void aroundKeys(Layout table, List<Row> keys, Write write) throws SQLException {
+  default void aroundKeys(Layout table, List<Row> keys, SqlRunnable write) throws SQLException {
     write.run();
   }
 
@@ -43,13 +38,13 @@ public interface StateWriteListener {
    *
    * @param removed filled by the write; a value that is not known is {@code Missing.ABSENT}
    */
-  default void aroundRows(Layout table, List<Row> added, List<Row> removed, Write write)
+  default void aroundRows(Layout table, List<Row> added, List<Row> removed, SqlRunnable write)
       throws SQLException {
     write.run();
   }
 
   /** Runs a write that may touch any row. */
-  default void aroundAll(Layout table, Write write) throws SQLException {
+  default void aroundAll(Layout table, SqlRunnable write) throws SQLException {
     write.run();
   }
 }

@@ -1,0 +1,5 @@
+/** Everything about PostgreSQL. */
+@NullMarked
+package io.afterimage.dialect.postgresql;
+
+import org.jspecify.annotations.NullMarked;

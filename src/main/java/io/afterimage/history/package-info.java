@@ -1,0 +1,5 @@
+/** Time travel: what a table or a row held at an earlier point. It only reads. */
+@NullMarked
+package io.afterimage.history;
+
+import org.jspecify.annotations.NullMarked;
