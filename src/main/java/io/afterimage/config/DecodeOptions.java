@@ -9,8 +9,6 @@ import java.util.List;
  * @param include fields to keep, as {@code field} or {@code topic:field}; empty for all
  * @param positionFields empty where the position is recognised from the record
  * @param placeholder stands for an unchanged value, in the source connector's notation
- * @param habits whose habits the table's columns follow
- * @param softDeletes whether a flat row marked {@code __deleted} stays in the state as it is
  */
 public record DecodeOptions(
     TableNaming naming,
@@ -22,8 +20,7 @@ public record DecodeOptions(
     String placeholder,
     BinaryText binaryText,
     boolean nullAsDefault,
-    Habits habits,
-    boolean softDeletes,
+    Compatibility compatibility,
     Foreign foreign) {
 
   /** Whether a field outside the key becomes a column. */
@@ -56,15 +53,5 @@ public record DecodeOptions(
     HEX,
     BASE64,
     BASE64_URL_SAFE
-  }
-
-  /**
-   * The other sinks make columns of a flat row's {@code __} fields, and leave numbers, bytes and
-   * ISO times that arrive as text as they are.
-   */
-  public enum Habits {
-    OWN,
-    DEBEZIUM,
-    CONFLUENT
   }
 }

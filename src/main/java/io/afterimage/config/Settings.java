@@ -2,7 +2,6 @@ package io.afterimage.config;
 
 import io.afterimage.config.DecodeOptions.BinaryText;
 import io.afterimage.config.DecodeOptions.Foreign;
-import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.config.DecodeOptions.KeyMode;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.schema.layout.SchemaOptions.Peer;
@@ -104,12 +103,6 @@ public final class Settings {
   }
 
   public DecodeOptions decodeOptions() {
-    Habits habits =
-        switch (values.peer()) {
-          case NONE -> Habits.OWN;
-          case DEBEZIUM -> Habits.DEBEZIUM;
-          case CONFLUENT -> Habits.CONFLUENT;
-        };
     return new DecodeOptions(
         naming,
         values.choice(Setting.KEY_MODE, KeyMode.class),
@@ -122,8 +115,7 @@ public final class Settings {
         values.text(Setting.PLACEHOLDER),
         values.choice(Setting.BINARY, BinaryText.class),
         values.flag(Setting.NULL_AS_DEFAULT),
-        habits,
-        habits != Habits.OWN && !values.flag(Setting.DELETES),
+        Compatibility.with(values.peer(), values.flag(Setting.DELETES)),
         values.choice(Setting.FOREIGN, Foreign.class));
   }
 

@@ -11,7 +11,6 @@ import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.TransactionMetadata;
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.config.DecodeOptions.KeyMode;
 import io.afterimage.decode.Positions.Place;
 import io.afterimage.decode.RawChange.Form;
@@ -66,7 +65,7 @@ final class ChangeBuilder {
   }
 
   private List<Event> withRows(Frame frame, RecordKey key) {
-    boolean elapsed = options.habits() == Habits.OWN && isFromMySql(frame);
+    boolean elapsed = options.compatibility().readsMySqlTimeAsInterval() && isFromMySql(frame);
     try {
       return read(
           frame, key, plans.of(frame.draft(), frame.route(), frame.record().topic(), key, elapsed));
@@ -84,7 +83,7 @@ final class ChangeBuilder {
     }
     if (image == null
         && !plan.hasKey()
-        && (raw.op() == Op.TOMBSTONE || options.habits() == Habits.OWN)) {
+        && (raw.op() == Op.TOMBSTONE || options.compatibility().rejectsUnidentifiedDeletes())) {
       throw new BadRecordException(
           "The delete names no row: it has neither a key nor a before-image. Give the source table"
               + " a primary key, or REPLICA IDENTITY FULL.");

@@ -1,7 +1,6 @@
 package io.afterimage.decode;
 
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.types.Column;
 import io.afterimage.util.LruCache;
 import java.time.DateTimeException;
@@ -21,7 +20,7 @@ final class DeclaredFields {
       Set.of(Instant.EPOCH, LocalDate.EPOCH, LocalDate.EPOCH.atStartOfDay(), new UUID(0, 0));
 
   private final FieldCodecs codecs;
-  private final boolean ownHabits;
+  private final boolean ignoresComputedDefaults;
 
   // Converters hand out one instance for each schema, and comparing two in full is slow.
   private final IdentityHashMap<Schema, FieldReaders> byIdentity = new IdentityHashMap<>();
@@ -29,7 +28,7 @@ final class DeclaredFields {
 
   DeclaredFields(DecodeOptions options, boolean elapsedTimes) {
     codecs = new FieldCodecs(options, elapsedTimes);
-    ownHabits = options.habits() == Habits.OWN;
+    ignoresComputedDefaults = options.compatibility().ignoresComputedDefaults();
   }
 
   FieldReaders of(Schema struct) {
@@ -53,7 +52,10 @@ final class DeclaredFields {
   private FieldReader slot(Field field) {
     FieldCodec codec = codecs.of(field.schema());
     Object fallback = defaultOf(field.schema(), codec);
-    Object older = ownHabits && fallback != null && COMPUTED.contains(fallback) ? null : fallback;
+    Object older =
+        ignoresComputedDefaults && fallback != null && COMPUTED.contains(fallback)
+            ? null
+            : fallback;
     return new FieldReader(
         new Column(field.name(), codec.type(), field.schema().isOptional(), older),
         codec,

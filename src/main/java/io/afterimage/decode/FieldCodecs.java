@@ -3,7 +3,6 @@ package io.afterimage.decode;
 import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Kind;
@@ -64,7 +63,7 @@ final class FieldCodecs {
 
   FieldCodec of(Schema schema) {
     String name = requireNonNullElse(schema.name(), "");
-    if (options.habits() != Habits.OWN && name.startsWith(ISO_TIMES)) {
+    if (!options.compatibility().parsesIsoTimes() && name.startsWith(ISO_TIMES)) {
       return plain(schema);
     }
     FieldCodec time = times.of(name, bound(schema, SOURCE_COLUMN + "scale", 0));
@@ -110,13 +109,14 @@ final class FieldCodecs {
     if (BOUNDED_TEXT.contains(sourceType)) {
       return FieldCodec.of(Kind.TEXT, length, Scalars::text);
     }
-    if (options.habits() == Habits.OWN && DECIMALS.contains(sourceType.replace(" UNSIGNED", ""))) {
+    if (options.compatibility().parsesEncodedValues()
+        && DECIMALS.contains(sourceType.replace(" UNSIGNED", ""))) {
       int scale = bound(schema, SOURCE_COLUMN + "scale", 0);
       boolean fixed = length != Type.ANY && scale != Type.ANY && scale <= length && length <= 1000;
       return new FieldCodec(
           fixed ? Type.decimal(length, scale) : Type.of(Kind.DECIMAL), Scalars::decimal);
     }
-    if (options.habits() == Habits.OWN && BINARIES.contains(sourceType)) {
+    if (options.compatibility().parsesEncodedValues() && BINARIES.contains(sourceType)) {
       return FieldCodec.of(
           Kind.BYTES, value -> new Bytes(Scalars.spelt(Scalars.text(value), options.binaryText())));
     }

@@ -83,7 +83,7 @@ final class FlatRows {
     }
     Op op = opOf(source);
     Form form = Fields.has(row, "__deleted") ? Form.MARKED_ROW : Form.BARE_ROW;
-    if (op == Op.DELETE && options.softDeletes()) {
+    if (op == Op.DELETE && options.compatibility().softDeletes()) {
       op = Op.UPDATE;
     }
     Object before = op == Op.DELETE ? row : null;

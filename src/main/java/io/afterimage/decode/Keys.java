@@ -3,7 +3,6 @@ package io.afterimage.decode;
 import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.decode.RawChange.Form;
 import io.afterimage.util.LruCache;
 import java.util.HashMap;
@@ -55,7 +54,8 @@ final class Keys {
   private RecordKey recordKey(RawChange raw, @Nullable List<String> wanted, SinkRecord record) {
     boolean single = wanted != null && wanted.size() == 1;
     // The other sinks store a text key whole, even if it is JSON.
-    Payload key = payloads.ofKey(record, options.habits() == Habits.OWN || !single);
+    Payload key =
+        payloads.ofKey(record, options.compatibility().interpretsPrimitiveKeys() || !single);
     Object value = key.value();
     if (raw.form() == Form.DOCUMENT) {
       return new RecordKey(MongoEnvelopes.key(key), wanted, false);
@@ -67,7 +67,9 @@ final class Keys {
       return new RecordKey(Payload.NONE, wanted, true);
     }
     String name = wanted.get(0);
-    if (raw.image() == null && options.habits() == Habits.OWN && value instanceof String text) {
+    if (raw.image() == null
+        && options.compatibility().interpretsPrimitiveKeys()
+        && value instanceof String text) {
       // The rows may hold this key as a number. If they hold text, a number converts to it.
       Object typed = INTEGER.matcher(text).matches() ? (Object) Long.parseLong(text) : text;
       return new RecordKey(new Payload(null, Map.of(name, typed)), wanted, true);
@@ -90,7 +92,7 @@ final class Keys {
   }
 
   private RecordKey coordinates(SinkRecord record) {
-    boolean renamed = options.habits() == Habits.CONFLUENT && !options.keyFields().isEmpty();
+    boolean renamed = options.compatibility().renamesKafkaKey() && !options.keyFields().isEmpty();
     List<String> names = renamed ? options.keyFields() : COORDINATES;
     Map<String, Schema> schemas = new LinkedHashMap<>();
     schemas.put(names.get(0), Schema.STRING_SCHEMA);

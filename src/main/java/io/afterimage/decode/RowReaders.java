@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.afterimage.change.DocumentId;
 import io.afterimage.change.RowSchema;
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.config.DecodeOptions.Habits;
 import io.afterimage.config.DecodeOptions.KeyMode;
 import io.afterimage.decode.RawChange.Form;
 import io.afterimage.error.BadRecordException;
@@ -130,7 +129,7 @@ final class RowReaders {
       return false;
     }
     return !inputs.key().names().containsAll(wanted)
-        || (inputs.primitiveKey() && options.habits() == Habits.OWN);
+        || (inputs.primitiveKey() && options.compatibility().interpretsPrimitiveKeys());
   }
 
   private List<String> keyNames(Inputs inputs, boolean inRow) {
@@ -150,11 +149,11 @@ final class RowReaders {
       return List.copyOf(offered);
     }
     if (offered.containsAll(wanted)) {
-      return options.habits() == Habits.DEBEZIUM
+      return options.compatibility().keepsRecordKeyOrder()
           ? offered.stream().filter(wanted::contains).toList()
           : wanted;
     }
-    if (options.habits() == Habits.OWN
+    if (options.compatibility().fallsBackToRecordKey()
         && !inputs.primitiveKey()
         && !offered.isEmpty()
         && !inputs.row().names().isEmpty()) {
@@ -192,7 +191,9 @@ final class RowReaders {
 
   private boolean isColumn(Inputs inputs, String field) {
     boolean metadata =
-        inputs.form().isFlat() && options.habits() == Habits.OWN && FlatRows.isMetadata(field);
+        inputs.form().isFlat()
+            && options.compatibility().dropsFlatMetadata()
+            && FlatRows.isMetadata(field);
     return !metadata && options.keeps(inputs.topic(), field);
   }
 
