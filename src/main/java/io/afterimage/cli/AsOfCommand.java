@@ -80,7 +80,7 @@ final class AsOfCommand implements Runnable {
       throw new ParameterException(
           command.commandLine(), "Give exactly one of --lsn, --position and --time");
     }
-    ExistingDatabase.use(config, this::print);
+    ExistingDatabase.use(config.settings(), this::print);
   }
 
   private boolean print(ExistingDatabase database) throws SQLException {

@@ -2,6 +2,7 @@ package io.afterimage.cli;
 
 import static io.afterimage.config.Settings.URL;
 
+import io.afterimage.config.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -36,6 +37,10 @@ final class ConfigOptions {
       paramLabel = "NAME=VALUE",
       description = "One setting, over those of the file. Repeatable.")
   List<String> assignments = new ArrayList<>();
+
+  Settings settings() {
+    return new Settings(load());
+  }
 
   /** The settings, in a map of the caller's own. It is wrong usage if they name no database. */
   Map<String, String> load() {

@@ -20,8 +20,7 @@ record ExistingDatabase(Settings settings, Session session, Catalog catalog) {
   }
 
   /** Opens the database, does the work and closes it. No transaction is open at the start. */
-  static <T> T use(ConfigOptions config, Work<T> work) {
-    Settings settings = new Settings(config.load());
+  static <T> T use(Settings settings, Work<T> work) {
     ConnectionOptions connection = settings.connection(false);
     try (Session session = connect(connection, "the database")) {
       return work.run(new ExistingDatabase(settings, session, Catalogs.read(session)));

@@ -66,7 +66,7 @@ final class HistoryCommand implements Runnable {
 
   @Override
   public void run() {
-    if (!ExistingDatabase.use(config, this::print)) {
+    if (!ExistingDatabase.use(config.settings(), this::print)) {
       command.commandLine().getErr().println("The changelog has no change of that key.");
     }
   }

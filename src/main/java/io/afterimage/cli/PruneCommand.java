@@ -78,7 +78,8 @@ final class PruneCommand implements Runnable {
           command.commandLine(), "Give --older-than or --before, not both");
     }
     Instant limit = before != null ? before : Pruner.ago(age != null ? age : retention());
-    List<Pruned> results = ExistingDatabase.use(config, database -> prune(database, limit));
+    List<Pruned> results =
+        ExistingDatabase.use(config.settings(), database -> prune(database, limit));
     PrintWriter out = command.commandLine().getOut();
     if (json) {
       out.println(json(results, limit));
@@ -95,7 +96,8 @@ final class PruneCommand implements Runnable {
   }
 
   private Duration retention() {
-    return new Settings(config.load())
+    return config
+        .settings()
         .retention()
         .orElseThrow(
             () ->

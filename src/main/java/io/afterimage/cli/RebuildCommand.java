@@ -55,7 +55,7 @@ final class RebuildCommand implements Runnable {
 
   @Override
   public void run() {
-    Map<String, Repairs> repairs = ExistingDatabase.use(config, this::rebuild);
+    Map<String, Repairs> repairs = ExistingDatabase.use(config.settings(), this::rebuild);
     PrintWriter out = command.commandLine().getOut();
     if (json) {
       out.println(json(repairs));

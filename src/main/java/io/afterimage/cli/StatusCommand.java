@@ -53,7 +53,7 @@ final class StatusCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Status status = ExistingDatabase.use(config, this::read);
+    Status status = ExistingDatabase.use(config.settings(), this::read);
     PrintWriter out = command.commandLine().getOut();
     if (json) {
       out.println(StatusJson.of(status));

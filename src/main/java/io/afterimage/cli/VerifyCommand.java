@@ -96,7 +96,7 @@ final class VerifyCommand implements Callable<Integer> {
     if (sourceUrl == null && (sourceTable != null || !skipped.isEmpty())) {
       throw wrongUsage("--source-table and --skip-column need --source-url");
     }
-    Verification result = ExistingDatabase.use(config, this::verify);
+    Verification result = ExistingDatabase.use(config.settings(), this::verify);
     PrintWriter out = command.commandLine().getOut();
     if (json) {
       out.println(VerifyJson.of(result));
