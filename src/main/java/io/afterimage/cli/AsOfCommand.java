@@ -1,6 +1,9 @@
 package io.afterimage.cli;
 
 import io.afterimage.change.Position;
+import io.afterimage.cli.input.ExistingDatabase;
+import io.afterimage.cli.output.RowFormat;
+import io.afterimage.cli.output.TextTable;
 import io.afterimage.history.AsOf;
 import io.afterimage.history.TimeTravel;
 import io.afterimage.store.table.StoredTable;

@@ -2,6 +2,8 @@ package io.afterimage.cli;
 
 import static io.afterimage.config.Settings.URL;
 
+import io.afterimage.cli.input.ConfigFile;
+import io.afterimage.cli.input.ConfigProviders;
 import io.afterimage.config.Settings;
 import java.nio.file.Path;
 import java.util.ArrayList;

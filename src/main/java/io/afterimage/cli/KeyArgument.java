@@ -2,6 +2,7 @@ package io.afterimage.cli;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.cli.output.CommandException;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;

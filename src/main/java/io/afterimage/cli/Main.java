@@ -2,6 +2,8 @@ package io.afterimage.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.afterimage.cli.output.ErrorLine;
+import io.afterimage.cli.output.Terminal;
 import io.afterimage.demo.DemoCommand;
 import java.io.Console;
 import java.io.InputStream;

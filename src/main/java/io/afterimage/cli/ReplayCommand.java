@@ -2,6 +2,10 @@ package io.afterimage.cli;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.afterimage.cli.output.ProgressLine;
+import io.afterimage.cli.replay.EventReader;
+import io.afterimage.cli.replay.JsonObjects;
+import io.afterimage.cli.replay.Replay;
 import io.afterimage.connect.Summary;
 import java.io.PrintWriter;
 import java.util.ArrayList;

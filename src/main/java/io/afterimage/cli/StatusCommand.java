@@ -1,5 +1,9 @@
 package io.afterimage.cli;
 
+import io.afterimage.cli.input.ExistingDatabase;
+import io.afterimage.cli.output.ProgressLine;
+import io.afterimage.cli.output.StatusJson;
+import io.afterimage.cli.output.StatusText;
 import io.afterimage.status.Status;
 import io.afterimage.status.StatusReader;
 import java.io.PrintWriter;

@@ -1,5 +1,10 @@
 package io.afterimage.cli;
 
+import io.afterimage.cli.input.ExistingDatabase;
+import io.afterimage.cli.input.TableChoice;
+import io.afterimage.cli.output.ProgressLine;
+import io.afterimage.cli.output.VerifyJson;
+import io.afterimage.cli.output.VerifyText;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;

@@ -1,6 +1,6 @@
 /**
- * The command line: one class for each command, and the readers of the files that people hand to
- * it. It may use every other package and Connect's runtime, and nothing depends on it.
+ * The command line: one class for each command, with its options and its help. It may use every
+ * other package, and is not part of the plugin.
  */
 @NullMarked
 package io.afterimage.cli;

@@ -9,6 +9,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Named.named;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.afterimage.cli.replay.EventReader;
+import io.afterimage.cli.replay.JsonObjects;
+import io.afterimage.cli.replay.UnreadableEventException;
 import io.afterimage.testkit.Corpus;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;

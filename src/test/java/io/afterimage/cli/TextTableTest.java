@@ -2,6 +2,7 @@ package io.afterimage.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.afterimage.cli.output.TextTable;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import org.junit.jupiter.api.Test;

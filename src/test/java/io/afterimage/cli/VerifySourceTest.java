@@ -4,6 +4,7 @@ import static io.afterimage.cli.Shop.addToBag;
 import static io.afterimage.cli.Shop.create;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.afterimage.cli.input.TableChoice;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.layout.Layout;

@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.output;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.afterimage.text.Printable;
@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where commands print. Each line is made {@link Printable}; {@code print} leaves text as it is.
  */
-final class Terminal extends PrintWriter {
-  Terminal(PrintWriter out) {
+public final class Terminal extends PrintWriter {
+  public Terminal(PrintWriter out) {
     super(out, true);
   }
 

@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.output;
 
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.RowDifference.Way;
@@ -12,10 +12,10 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** What verify found, for people: a line for each check, then the rows, then what to do. */
-final class VerifyText {
+public final class VerifyText {
   private VerifyText() {}
 
-  static void print(Verification result, PrintWriter out) {
+  public static void print(Verification result, PrintWriter out) {
     TextTable summary = new TextTable(out, "table", "check", "checked", "result");
     List<String> details = new ArrayList<>();
     for (Findings findings : result.checks()) {

@@ -1,5 +1,7 @@
-package io.afterimage.cli;
+package io.afterimage.cli.replay;
 
+import io.afterimage.cli.output.CommandException;
+import io.afterimage.cli.output.ErrorLine;
 import java.io.IOException;
 import java.net.URL;
 import java.net.URLClassLoader;

@@ -1,6 +1,6 @@
-package io.afterimage.cli;
+package io.afterimage.cli.output;
 
-import static io.afterimage.cli.TextTable.NONE;
+import static io.afterimage.cli.output.TextTable.NONE;
 
 import io.afterimage.metrics.Activity;
 import io.afterimage.metrics.Lag;
@@ -18,7 +18,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The status for people: the tables, then tasks, heartbeats, staged transactions and remarks. */
-final class StatusText {
+public final class StatusText {
   private final Status status;
   private final PrintWriter out;
   private final Set<String> remarks = new LinkedHashSet<>();
@@ -28,7 +28,7 @@ final class StatusText {
     this.out = out;
   }
 
-  static void print(Status status, PrintWriter out) {
+  public static void print(Status status, PrintWriter out) {
     StatusText text = new StatusText(status, out);
     text.tables();
     text.tasks();

@@ -1,24 +1,25 @@
-package io.afterimage.cli;
+package io.afterimage.cli.input;
 
+import io.afterimage.cli.output.CommandException;
 import io.afterimage.schema.layout.Layout;
 import java.util.List;
 import java.util.function.BiPredicate;
 
 /** Finds the tables that a person named with {@code --table}. */
-final class TableChoice {
+public final class TableChoice {
   private static final int MOST_LISTED = 20;
 
   private TableChoice() {}
 
   /** All tables where none is named. */
-  static List<Layout> of(List<Layout> all, List<String> names) {
+  public static List<Layout> of(List<Layout> all, List<String> names) {
     return names.isEmpty() ? all : names.stream().map(name -> of(all, name)).distinct().toList();
   }
 
   /**
    * By the name that its changes carry or that of its state table, in any case if that is clear.
    */
-  static Layout of(List<Layout> all, String name) {
+  public static Layout of(List<Layout> all, String name) {
     for (BiPredicate<String, String> same :
         List.<BiPredicate<String, String>>of(String::equals, String::equalsIgnoreCase)) {
       List<Layout> found =

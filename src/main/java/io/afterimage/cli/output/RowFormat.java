@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.output;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -13,7 +13,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Prints rows of these columns, the same whichever database they came from. */
-record RowFormat(List<Column> columns) {
+public record RowFormat(List<Column> columns) {
 
   /** For what names a row of the table: its key, or all of it where there is none. */
   static RowFormat ofIdentity(Layout layout) {
@@ -22,15 +22,15 @@ record RowFormat(List<Column> columns) {
         : of(layout, layout.keyColumns());
   }
 
-  static RowFormat of(Layout layout, int[] indexes) {
+  public static RowFormat of(Layout layout, int[] indexes) {
     return new RowFormat(IntStream.of(indexes).mapToObj(layout.columns()::get).toList());
   }
 
-  List<String> names() {
+  public List<String> names() {
     return columns.stream().map(Column::name).toList();
   }
 
-  List<String> cells(Row row) {
+  public List<String> cells(Row row) {
     return IntStream.range(0, columns.size()).mapToObj(i -> cell(i, row.get(i))).toList();
   }
 
@@ -41,7 +41,7 @@ record RowFormat(List<Column> columns) {
         .collect(Collectors.joining(","));
   }
 
-  @Nullable ObjectNode json(@Nullable Row row) {
+  public @Nullable ObjectNode json(@Nullable Row row) {
     if (row == null) {
       return null;
     }

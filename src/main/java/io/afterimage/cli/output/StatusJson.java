@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.output;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -15,10 +15,10 @@ import io.afterimage.store.task.TaskState;
 import org.jspecify.annotations.Nullable;
 
 /** The status for scripts. Every field is always there, and null where it is not known. */
-final class StatusJson {
+public final class StatusJson {
   private StatusJson() {}
 
-  static ObjectNode of(Status status) {
+  public static ObjectNode of(Status status) {
     ObjectNode json = JsonNodeFactory.instance.objectNode().put("now_ms", status.now());
     ArrayNode tables = json.putArray("tables");
     status.tables().forEach(table -> table(tables.addObject(), table, status.now()));

@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.replay;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;

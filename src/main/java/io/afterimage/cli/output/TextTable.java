@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.output;
 
 import io.afterimage.text.Printable;
 import java.io.PrintWriter;
@@ -15,9 +15,9 @@ import org.jspecify.annotations.Nullable;
  * Rows in aligned columns, for people. Numbers stand to the right, and no value is cut short. A
  * long table is printed in parts, each under its own heading, so that memory stays bounded.
  */
-final class TextTable {
+public final class TextTable {
   /** Stands for a cell to which nothing applies, as opposed to a NULL. */
-  static final String NONE = "-";
+  public static final String NONE = "-";
 
   private static final String NULL = "NULL";
   private static final int PART = 1000;
@@ -33,25 +33,25 @@ final class TextTable {
   private final List<List<String>> rows = new ArrayList<>();
   private boolean started;
 
-  TextTable(PrintWriter out, List<String> heading) {
+  public TextTable(PrintWriter out, List<String> heading) {
     this.out = out;
     this.heading = heading.stream().map(Printable::line).toList();
   }
 
-  TextTable(PrintWriter out, String... heading) {
+  public TextTable(PrintWriter out, String... heading) {
     this(out, List.of(heading));
   }
 
   /** A count with its thousands marked. */
-  static String count(long count) {
+  public static String count(long count) {
     return String.format(Locale.ROOT, "%,d", count);
   }
 
-  void row(@Nullable Object... cells) {
+  public void row(@Nullable Object... cells) {
     add(Arrays.asList(cells));
   }
 
-  void add(List<? extends @Nullable Object> cells) {
+  public void add(List<? extends @Nullable Object> cells) {
     rows.add(cells.stream().map(cell -> Printable.line(Objects.toString(cell, NULL))).toList());
     if (rows.size() == PART) {
       print();
@@ -59,7 +59,7 @@ final class TextTable {
   }
 
   /** Prints the rows not yet printed; for a table with no rows, its heading. */
-  void print() {
+  public void print() {
     if (started && rows.isEmpty()) {
       return;
     }

@@ -1,6 +1,10 @@
-package io.afterimage.cli;
+package io.afterimage.cli.replay;
 
 import io.afterimage.AfterimageSinkTask;
+import io.afterimage.cli.input.ExistingDatabase;
+import io.afterimage.cli.output.CommandException;
+import io.afterimage.cli.output.ErrorLine;
+import io.afterimage.cli.output.ProgressLine;
 import io.afterimage.config.Settings;
 import io.afterimage.connect.Summary;
 import io.afterimage.sql.ConnectionOptions;
@@ -22,12 +26,12 @@ import org.jspecify.annotations.Nullable;
  * Plays the worker's part for one task: feeds it batches, heeds its pauses and seeks, and awaits
  * the end. It opens no partition, so the task stores none of the files' offsets.
  */
-final class Replay {
+public final class Replay {
   private static final long MAX_BATCH_BYTES = 16 << 20;
   private static final Duration PAUSE = Duration.ofMillis(2);
 
   /** The task's counts, and those of the records that never reached it. */
-  record Outcome(long records, long filtered, long skipped, Summary summary) {}
+  public record Outcome(long records, long filtered, long skipped, Summary summary) {}
 
   private final Map<String, String> settings;
   private final Function<Consumer<String>, EventReader> input;
@@ -43,7 +47,7 @@ final class Replay {
   /**
    * @param input opens the files from their start, given where its warnings go
    */
-  Replay(
+  public Replay(
       Map<String, String> settings,
       Function<Consumer<String>, EventReader> input,
       ProgressLine progress) {
@@ -57,7 +61,7 @@ final class Replay {
     this.context = new ReplayContext(settings, tolerant ? this::reject : null);
   }
 
-  Outcome run() {
+  public Outcome run() {
     try (Pass first = new Pass(progress::println)) {
       // The task would wait minutes for a database that is down, and a wrong URL looks the same.
       ExistingDatabase.connect(connection, "the database").close();

@@ -1,18 +1,18 @@
-package io.afterimage.cli;
+package io.afterimage.cli.output;
 
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.regex.Pattern;
 
 /** Words a failure as one line with no password in it. */
-final class ErrorLine {
+public final class ErrorLine {
   private static final Pattern PASSWORD_SETTING =
       Pattern.compile("(?i)((?:password|pwd)=)[^&;\\s']+");
   private static final Pattern PASSWORD_IN_URL = Pattern.compile("(//[^/:@\\s]*:)[^\\s/]*@");
 
   private ErrorLine() {}
 
-  static String of(Throwable failure) {
+  public static String of(Throwable failure) {
     String line = message(failure).strip().replaceAll("\\s*\\R\\s*", " ");
     line = PASSWORD_SETTING.matcher(line).replaceAll("$1***");
     return PASSWORD_IN_URL.matcher(line).replaceAll("$1***@");

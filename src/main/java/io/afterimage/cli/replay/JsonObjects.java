@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.replay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * over lines or inside an array. It only counts brackets, so the bytes stay exactly as they were,
  * and after a broken object it can go on with the next.
  */
-final class JsonObjects {
-  static final int MAX_MEBIBYTES = 64;
+public final class JsonObjects {
+  public static final int MAX_MEBIBYTES = 64;
 
   private static final int END = -1;
 

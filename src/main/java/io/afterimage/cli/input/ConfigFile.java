@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import io.afterimage.cli.output.CommandException;
+import io.afterimage.cli.output.ErrorLine;
 import io.afterimage.config.Settings;
 import java.io.IOException;
 import java.io.InputStream;
@@ -24,7 +26,7 @@ import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
 /** Reads a connector's settings: JSON as Connect's REST API takes or gives it, or properties. */
-final class ConfigFile {
+public final class ConfigFile {
   private static final int MAX_BYTES = 1 << 20;
   private static final Pattern MARKDOWN_FENCE = Pattern.compile("(?m)^```\\w*$");
   private static final Pattern JSON_START =
@@ -44,7 +46,7 @@ final class ConfigFile {
 
   private ConfigFile() {}
 
-  static Map<String, String> read(Path file) {
+  public static Map<String, String> read(Path file) {
     try (InputStream in = TextInput.asUtf8(TextInput.open(file))) {
       byte[] bytes = in.readNBytes(MAX_BYTES + 1);
       if (bytes.length > MAX_BYTES) {

@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.replay;
 
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
-package io.afterimage.cli;
+package io.afterimage.cli.replay;
 
 /** One event of a file cannot be read. Those after it may well be. */
-final class UnreadableEventException extends RuntimeException {
+public final class UnreadableEventException extends RuntimeException {
   UnreadableEventException(String message) {
     super(message);
   }

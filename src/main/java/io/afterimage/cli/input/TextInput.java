@@ -1,9 +1,11 @@
-package io.afterimage.cli;
+package io.afterimage.cli.input;
 
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.afterimage.cli.output.CommandException;
+import io.afterimage.cli.output.ErrorLine;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -19,10 +21,10 @@ import java.util.HexFormat;
 import java.util.zip.GZIPInputStream;
 
 /** Opens text however it was saved, going by its first bytes and not by its name. */
-final class TextInput {
+public final class TextInput {
   private TextInput() {}
 
-  static InputStream open(Path file) {
+  public static InputStream open(Path file) {
     requireReadable(file);
     try {
       // Unlike a channel's stream, this one can tell what is available in a named pipe.
@@ -32,7 +34,7 @@ final class TextInput {
     }
   }
 
-  static void requireReadable(Path file) {
+  public static void requireReadable(Path file) {
     if (!Files.exists(file)) {
       throw new CommandException(file + ": no such file");
     }
@@ -45,7 +47,7 @@ final class TextInput {
   }
 
   /** The stream's text as UTF-8 with no byte order mark, unzipped if it is gzip. */
-  static InputStream asUtf8(InputStream raw) throws IOException {
+  public static InputStream asUtf8(InputStream raw) throws IOException {
     var in = new PushbackInputStream(raw, 4);
     byte[] head = in.readNBytes(4);
     in.unread(head);

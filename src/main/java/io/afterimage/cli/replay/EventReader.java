@@ -1,5 +1,8 @@
-package io.afterimage.cli;
+package io.afterimage.cli.replay;
 
+import io.afterimage.cli.input.TextInput;
+import io.afterimage.cli.output.CommandException;
+import io.afterimage.cli.output.ErrorLine;
 import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Streams files of recorded events as the records that a worker would hand to the task: converted
  * and transformed as the configuration says. The file {@code -} is standard input.
  */
-final class EventReader implements AutoCloseable {
+public final class EventReader implements AutoCloseable {
   private static final String STDIN = "-";
 
   private final Iterator<String> files;
@@ -32,7 +35,7 @@ final class EventReader implements AutoCloseable {
   private JsonObjects objects = new JsonObjects(input);
 
   /** Refuses a missing file or a wrong converter at once, before anything has been written. */
-  EventReader(
+  public EventReader(
       List<String> files,
       InputStream stdin,
       Map<String, String> settings,
@@ -50,7 +53,7 @@ final class EventReader implements AutoCloseable {
    *
    * @throws UnreadableEventException naming the file and line; the next call goes on behind it
    */
-  @Nullable SinkRecord next() {
+  public @Nullable SinkRecord next() {
     try {
       for (byte[] json = nextObject(); json != null; json = nextObject()) {
         eventBytes += json.length;
@@ -71,7 +74,7 @@ final class EventReader implements AutoCloseable {
   }
 
   /** The file and line of the last event. */
-  String place() {
+  public String place() {
     return name + ":" + objects.line();
   }
 

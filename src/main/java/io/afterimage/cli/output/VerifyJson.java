@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.output;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -11,10 +11,10 @@ import io.afterimage.verify.Verification;
 import io.afterimage.views.ViewCheck;
 
 /** What verify found, for scripts. Every field is always there. */
-final class VerifyJson {
+public final class VerifyJson {
   private VerifyJson() {}
 
-  static ObjectNode of(Verification result) {
+  public static ObjectNode of(Verification result) {
     ObjectNode json = JsonNodeFactory.instance.objectNode().put("ok", result.isSound());
     ArrayNode checks = json.putArray("checks");
     result.checks().forEach(findings -> check(checks.addObject(), findings));

@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.output;
 
 import java.io.PrintWriter;
 import java.time.Duration;
@@ -7,7 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
 
 /** One line on a terminal that shows how far long work has come. Elsewhere it prints nothing. */
-final class ProgressLine implements AutoCloseable {
+public final class ProgressLine implements AutoCloseable {
   private static final int BAR_WIDTH = 30;
   private static final long REDRAW_NANOS = Duration.ofMillis(100).toNanos();
 
@@ -18,14 +18,14 @@ final class ProgressLine implements AutoCloseable {
   private long lastDrawn = started - REDRAW_NANOS;
   private int drawnWidth;
 
-  ProgressLine(PrintWriter err, boolean terminal, String unit) {
+  public ProgressLine(PrintWriter err, boolean terminal, String unit) {
     this.err = err;
     this.terminal = terminal;
     this.unit = unit;
   }
 
   /** Shows the count, with a bar unless the fraction that is done is unknown (NaN). */
-  synchronized void update(long count, double fraction) {
+  public synchronized void update(long count, double fraction) {
     long now = System.nanoTime();
     if (!terminal || now - lastDrawn < REDRAW_NANOS) {
       return;
@@ -36,13 +36,13 @@ final class ProgressLine implements AutoCloseable {
   }
 
   /** Shows a running total, for work that tells of each further number that it has done. */
-  LongConsumer counter() {
+  public LongConsumer counter() {
     var total = new AtomicLong();
     return more -> update(total.addAndGet(more), Double.NaN);
   }
 
   /** Prints a line that stays, above the bar. */
-  synchronized void println(String line) {
+  public synchronized void println(String line) {
     close();
     err.println(line);
   }

@@ -1,5 +1,6 @@
-package io.afterimage.cli;
+package io.afterimage.cli.input;
 
+import io.afterimage.cli.output.CommandException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -10,10 +11,10 @@ import org.apache.kafka.common.config.provider.EnvVarConfigProvider;
 import org.apache.kafka.common.config.provider.FileConfigProvider;
 
 /** Fills in references to Kafka's own config providers, under the names that workers give them. */
-final class ConfigProviders {
+public final class ConfigProviders {
   private ConfigProviders() {}
 
-  static Map<String, String> resolve(Map<String, String> settings) {
+  public static Map<String, String> resolve(Map<String, String> settings) {
     Map<String, String> resolved = new LinkedHashMap<>(settings);
     resolved.replaceAll(
         (name, value) ->

@@ -1,4 +1,4 @@
-package io.afterimage.cli;
+package io.afterimage.cli.output;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.status.SuspectReport;
