@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.config.Settings;
 import io.afterimage.testkit.DatabaseServer;
 import io.afterimage.testkit.Engine;
-import io.afterimage.testkit.Scratch;
+import io.afterimage.testkit.TempFolders;
 import io.afterimage.testkit.TestDatabase;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -72,7 +72,7 @@ class AfterimageSinkConnectorTest {
       })
   void aBadUrlIsReportedWithoutItsPassword(String url) {
     Map<String, String> config =
-        Map.of("connection.url", url.replace("PORT", "" + Scratch.freePort()));
+        Map.of("connection.url", url.replace("PORT", "" + TempFolders.freePort()));
     assertThat(errors(config)).containsOnlyKeys("connection.url");
     assertThat(new AfterimageSinkConnector().validate(config).configValues().toString())
         .doesNotContain(SECRET);

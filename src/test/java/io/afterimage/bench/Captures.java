@@ -42,7 +42,7 @@ final class Captures {
         DatabaseServer server = Engine.POSTGRESQL.startPrivateServer()) {
       TestDatabase database = server.create();
       try (Connection connection = database.connect()) {
-        var source = new Source(workload, connection);
+        var source = new WorkloadRunner(workload, connection);
         source.fill();
         worker.awaitReady().client().put(prefix, debezium(server, database, prefix));
         Rig.await(worker, prefix, () -> rig.size(topics) == source.records());

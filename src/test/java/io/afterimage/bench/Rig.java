@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.afterimage.demo.Broker;
 import io.afterimage.demo.Worker;
-import io.afterimage.testkit.Scratch;
+import io.afterimage.testkit.TempFolders;
 import io.afterimage.testkit.WorkerProcess;
 import java.io.IOException;
 import java.io.InputStream;
@@ -174,7 +174,7 @@ final class Rig implements AutoCloseable {
   /** The packaged plugin with DuckDB's driver added, and the sink that does nothing. */
   private static Path layOutPlugins() throws Exception {
     Path plugins = OUTPUT.resolve("plugins");
-    Scratch.delete(plugins);
+    TempFolders.delete(plugins);
     Path ours = Files.createDirectories(plugins.resolve("afterimage"));
     try (Stream<Path> files = Files.walk(OUTPUT.resolveSibling("plugin"))) {
       for (Path jar : files.filter(file -> file.toString().endsWith(".jar")).toList()) {

@@ -26,8 +26,8 @@ class AnyOrderTest {
   private static void check(Engine engine, long seed) {
     RandomSource source = new RandomSource(seed, 25, false);
     Random random = new Random(seed);
-    List<Envelope> shuffled = new ArrayList<>();
-    for (Envelope event : source.streamed()) {
+    List<TestEvent> shuffled = new ArrayList<>();
+    for (TestEvent event : source.streamed()) {
       if (event.topic().equals("t")) {
         shuffled.addAll(Collections.nCopies(1 + random.nextInt(2), event));
       }
@@ -35,13 +35,13 @@ class AnyOrderTest {
     Collections.shuffle(shuffled, random);
     try (TestDatabase inOrder = engine.create();
         TestDatabase anyOrder = engine.create();
-        Sink plain = new Sink(inOrder);
-        Sink sink = new Sink(anyOrder)) {
-      plain.write(source.events.toArray(Envelope[]::new));
-      sink.write(source.snapshot().toArray(Envelope[]::new));
+        TestSink plain = new TestSink(inOrder);
+        TestSink sink = new TestSink(anyOrder)) {
+      plain.write(source.events.toArray(TestEvent[]::new));
+      sink.write(source.snapshot().toArray(TestEvent[]::new));
       for (int start = 0, end; start < shuffled.size(); start = end) {
         end = Math.min(shuffled.size(), start + 1 + random.nextInt(12));
-        sink.write(shuffled.subList(start, end).toArray(Envelope[]::new));
+        sink.write(shuffled.subList(start, end).toArray(TestEvent[]::new));
       }
 
       String everything = "SELECT * FROM t_changelog c ORDER BY id, c.position";

@@ -1,11 +1,11 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.delete;
-import static io.afterimage.connect.Envelope.read;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.truncate;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.delete;
+import static io.afterimage.connect.TestEvent.read;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.truncate;
+import static io.afterimage.connect.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
@@ -50,9 +50,9 @@ class BeforeImageTest {
         .containsExactly("c|null|null|5", "t|null|null|null", "c|null|null|6");
   }
 
-  private static List<String> log(Envelope... events) {
+  private static List<String> log(TestEvent... events) {
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database)) {
+        TestSink sink = new TestSink(database)) {
       sink.writeEach(events);
       return database.lines(
           "SELECT op, before_origin, before_n, after_n FROM t_changelog ORDER BY position");

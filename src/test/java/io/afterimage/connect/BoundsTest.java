@@ -1,13 +1,13 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.UNCHANGED;
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.delete;
-import static io.afterimage.connect.Envelope.end;
-import static io.afterimage.connect.Envelope.read;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.truncate;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.UNCHANGED;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.delete;
+import static io.afterimage.connect.TestEvent.end;
+import static io.afterimage.connect.TestEvent.read;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.truncate;
+import static io.afterimage.connect.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
@@ -224,7 +224,7 @@ class BoundsTest {
             .toArray(String[]::new));
   }
 
-  private void bounded(Stream<Envelope> batch) throws SQLException {
+  private void bounded(Stream<TestEvent> batch) throws SQLException {
     meter.reset();
     sink.write(batch);
     assertThat(meter.mostBytes).as("bytes in one statement").isLessThan(BYTES);

@@ -54,10 +54,10 @@ class ChunksPropertyTest {
     List<SinkRecord> records = new ArrayList<>();
     List<SinkRecord> late = new ArrayList<>();
     boolean grows = random.nextBoolean();
-    for (Envelope event : source.events) {
+    for (TestEvent event : source.events) {
       if (event.topic().equals("t")) {
         int dice = random.nextInt(16);
-        Envelope sent =
+        TestEvent sent =
             grows && dice == 0 ? event.copy().onPartition(RandomSource.PARTITIONS) : event;
         SinkRecord record = sent.toRecord(offsets.merge(sent.partition(), 1L, Long::sum));
         (dice < 2 ? late : records).add(record);

@@ -1,9 +1,9 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.delete;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.delete;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -36,7 +36,7 @@ class FaultTest {
   @EnumSource(Engine.class)
   void rowThatTheDatabaseRejectsGoesToTheQueueAlone(Engine engine) {
     try (TestDatabase database = withTable(engine, "CHECK (v <> 'bad')");
-        Sink sink = new Sink(database, "errors.tolerance=all")) {
+        TestSink sink = new TestSink(database, "errors.tolerance=all")) {
       sink.write(
           create(1, v(1, "a")),
           create(2, v(2, "b")),
@@ -51,7 +51,7 @@ class FaultTest {
   @Test
   void rejectedRowFailsTheTaskWithItsPlaceAndHoldsItsOffset() {
     try (TestDatabase database = withTable(Engine.POSTGRESQL, "CHECK (v <> 'secret')");
-        Sink sink = new Sink(database)) {
+        TestSink sink = new TestSink(database)) {
       assertThatThrownBy(() -> sink.write(create(1, v(1, "a")), create(2, v(2, "secret"))))
           .hasMessageContaining("topic t, partition 0, offset 1")
           .hasMessageNotContaining("secret")
@@ -63,7 +63,7 @@ class FaultTest {
   @Test
   void unreadableRecordFailsTheTaskOnceThoseBeforeItHaveLanded() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database)) {
+        TestSink sink = new TestSink(database)) {
       assertThatThrownBy(
               () -> sink.write(create(1, v(1, "a")), create(2, v(2, "b")).source("lsn", "soon")))
           .hasMessageContaining("topic t, partition 0, offset 1");
@@ -75,7 +75,7 @@ class FaultTest {
   @EnumSource(Engine.class)
   void rowsMaySwapTheValuesOfAUniqueColumn(Engine engine) {
     try (TestDatabase database = withTable(engine, "UNIQUE");
-        Sink sink = new Sink(database)) {
+        TestSink sink = new TestSink(database)) {
       sink.write(create(1, v(1, "a")), create(2, v(2, "b")))
           .write(
               update(3, null, v(1, "spare")),
@@ -92,7 +92,7 @@ class FaultTest {
       names = {"POSTGRESQL", "MARIADB", "MYSQL"})
   void childWaitsForAParentThatComesInALaterPoll(Engine engine) {
     try (TestDatabase database = withTable(engine, "");
-        Sink sink = new Sink(database, "flush.retry.delay.ms=60000")) {
+        TestSink sink = new TestSink(database, "flush.retry.delay.ms=60000")) {
       database.execute(
           "CREATE TABLE child (id BIGINT PRIMARY KEY, parent BIGINT, FOREIGN KEY (parent) REFERENCES t (id))");
       Map<String, Object> child = row("id", 7, "parent", 1);
@@ -110,7 +110,8 @@ class FaultTest {
   @Test
   void realDuplicateOfAUniqueValueIsSetAsideOnceNothingMoreComes() {
     try (TestDatabase database = withTable(Engine.SQLITE, "UNIQUE");
-        Worker worker = new Worker(database, "errors.tolerance=all", "flush.retry.delay.ms=1")) {
+        SimulatedWorker worker =
+            new SimulatedWorker(database, "errors.tolerance=all", "flush.retry.delay.ms=1")) {
       worker.produce(create(1, v(1, "a")), create(2, v(2, "a")));
 
       worker.pollUntil(() -> worker.deadLetters.size() == 1);
@@ -121,7 +122,7 @@ class FaultTest {
   @Test
   void deadLettersAreReportedOnConnectsThread() {
     try (TestDatabase database = withTable(Engine.SQLITE, "CHECK (v <> 'bad')");
-        Worker worker = new Worker(database, "errors.tolerance=all")) {
+        SimulatedWorker worker = new SimulatedWorker(database, "errors.tolerance=all")) {
       worker.produce(create(1, v(1, "bad")), create(2, v(2, "b")).source("lsn", "soon")).drain();
 
       assertThat(worker.deadLetters).hasSize(2);
@@ -132,15 +133,15 @@ class FaultTest {
   @ParameterizedTest
   @EnumSource(names = {"SQLITE", "POSTGRESQL"})
   void oneRecordWithNoKeyIsABadRecord(Engine engine) {
-    Envelope[] events = {
+    TestEvent[] events = {
       create(1, v(1, "a")), create(2, v(2, "b")).keyless(), create(3, v(3, "c"))
     };
     try (TestDatabase database = engine.create()) {
-      try (Sink sink = new Sink(database)) {
+      try (TestSink sink = new TestSink(database)) {
         assertThatThrownBy(() -> sink.write(events))
             .hasMessageContainingAll("offset 1", "The record has no key");
       }
-      try (Sink sink = new Sink(database, "errors.tolerance=all")) {
+      try (TestSink sink = new TestSink(database, "errors.tolerance=all")) {
         sink.write(events);
 
         assertThat(sink.deadLetters).extracting(SinkRecord::kafkaOffset).containsExactly(1L);
@@ -153,7 +154,7 @@ class FaultTest {
   void partitionsThatWerePausedBeforeARebalanceAreReadAfterIt() {
     CountDownLatch slow = new CountDownLatch(1);
     try (TestDatabase database = withTable(Engine.SQLITE, "");
-        Worker worker = new Worker(database, waitingFor(slow), "batch.size=2")) {
+        SimulatedWorker worker = new SimulatedWorker(database, waitingFor(slow), "batch.size=2")) {
       worker.recordsPerPoll = 2;
       worker.produce(updates(1, 10));
       worker.pollUntil(() -> worker.delivered > 0 && worker.paused.contains(PARTITION));
@@ -171,8 +172,8 @@ class FaultTest {
   void recordThatIsKeptForADeadLetterCountsWithItsExcludedFields() {
     CountDownLatch slow = new CountDownLatch(1);
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink =
-            new Sink(
+        TestSink sink =
+            new TestSink(
                 database,
                 waitingFor(slow),
                 "batch.max.bytes=1048576",
@@ -189,7 +190,8 @@ class FaultTest {
   void restartOfTheDatabaseIsRetriedAndSendsNothingToTheQueue() {
     try (DatabaseServer server = Engine.POSTGRESQL.startPrivateServer()) {
       TestDatabase database = server.create();
-      try (Sink sink = new Sink(database, "errors.tolerance=all", "flush.retry.delay.ms=50")) {
+      try (TestSink sink =
+          new TestSink(database, "errors.tolerance=all", "flush.retry.delay.ms=50")) {
         sink.write(create(1, v(1, "a")));
         server.stop();
         sink.pipeline.put(sink.records(create(2, v(2, "b"))));
@@ -213,8 +215,8 @@ class FaultTest {
           throw new SQLException("refused", "08001");
         };
     try (TestDatabase database = Engine.POSTGRESQL.create();
-        Sink sink =
-            new Sink(
+        TestSink sink =
+            new TestSink(
                 database,
                 down,
                 "flush.max.retries=2",
@@ -233,7 +235,7 @@ class FaultTest {
   void slowDatabasePausesTheConsumerOnceTheBacklogHoldsItsBytes() {
     CountDownLatch slow = new CountDownLatch(1);
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, waitingFor(slow), "batch.max.bytes=1048576")) {
+        TestSink sink = new TestSink(database, waitingFor(slow), "batch.max.bytes=1048576")) {
       sink.pipeline.put(sink.records(create(1, v(1, "x".repeat(2 << 20)))));
       assertThat(sink.paused).isTrue();
 
@@ -247,22 +249,22 @@ class FaultTest {
   @EnumSource(Engine.class)
   void tasksCreateAndWriteTheSameTablesAtOnce(Engine engine) {
     try (TestDatabase database = engine.create()) {
-      List<Sink> tasks =
-          Stream.generate(() -> new Sink(database, "flush.max.retries=0", "batch.size=4"))
+      List<TestSink> tasks =
+          Stream.generate(() -> new TestSink(database, "flush.max.retries=0", "batch.size=4"))
               .limit(4)
               .toList();
       try {
         for (int task = 0; task < tasks.size(); task++) {
-          List<Envelope> events = new ArrayList<>();
+          List<TestEvent> events = new ArrayList<>();
           for (int lsn = 1; lsn <= 12; lsn++) {
             events.add(update(lsn, null, v(lsn % 3, "v" + lsn)).table(lsn % 2 == 0 ? "t" : "u"));
           }
           Collections.shuffle(events, new Random(task));
-          tasks.get(task).pipeline.put(tasks.get(task).records(events.toArray(Envelope[]::new)));
+          tasks.get(task).pipeline.put(tasks.get(task).records(events.toArray(TestEvent[]::new)));
         }
         tasks.forEach(task -> task.write());
       } finally {
-        tasks.forEach(Sink::close);
+        tasks.forEach(TestSink::close);
       }
 
       assertThat(database.lines(STATE)).containsExactly("0|v12", "1|v10", "2|v8");
@@ -279,7 +281,7 @@ class FaultTest {
           return call.proceed();
         };
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, tap.opener())) {
+        TestSink sink = new TestSink(database, tap.opener())) {
       sink.write(updates(1, 500));
       steps.set(0);
       sink.write(updates(1000, 2));
@@ -299,13 +301,13 @@ class FaultTest {
     return tap.opener();
   }
 
-  private static Envelope[] updates(int lsn, int count) {
+  private static TestEvent[] updates(int lsn, int count) {
     return IntStream.range(0, count)
         .mapToObj(i -> update(lsn + i, null, v(i, "v")))
-        .toArray(Envelope[]::new);
+        .toArray(TestEvent[]::new);
   }
 
-  private static long committable(Sink sink, long consumed) {
+  private static long committable(TestSink sink, long consumed) {
     return sink.pipeline
         .written(Map.of(PARTITION, new OffsetAndMetadata(consumed)))
         .get(PARTITION)

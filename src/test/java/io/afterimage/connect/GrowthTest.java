@@ -1,10 +1,10 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.end;
-import static io.afterimage.connect.Envelope.flat;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.truncate;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.end;
+import static io.afterimage.connect.TestEvent.flat;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.truncate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
@@ -47,7 +47,7 @@ class GrowthTest {
           for (int i = 0; i < size; i++) {
             records.add(flat(row("id", 1, "n", i)).onPartition(i * partitions / size).toRecord(i));
           }
-          try (Sink sink = new Sink(db, meter.opener())) {
+          try (TestSink sink = new TestSink(db, meter.opener())) {
             deal(records, 500, sink);
             meter.reset();
             deal(records, 500, sink);
@@ -62,14 +62,14 @@ class GrowthTest {
     assertLinear(
         5000,
         (db, meter, size) -> {
-          List<Envelope> events = new ArrayList<>();
+          List<TestEvent> events = new ArrayList<>();
           for (int i = 1; i <= size; i++) {
             events.add(create(10L * i, row("id", i)).inTransaction(i, 1));
             events.add(end(i, 10L * i + 1, "t", 1));
           }
-          try (Sink sink = new Sink(db, meter.opener(), "transactions.atomic=true")) {
-            Envelope missing = events.remove(1);
-            deal(sink.records(events.toArray(Envelope[]::new)), 500, sink);
+          try (TestSink sink = new TestSink(db, meter.opener(), "transactions.atomic=true")) {
+            TestEvent missing = events.remove(1);
+            deal(sink.records(events.toArray(TestEvent[]::new)), 500, sink);
             assertThat(db.lines("SELECT COUNT(*) FROM t")).containsExactly("0");
             sink.write(missing);
           }
@@ -88,8 +88,8 @@ class GrowthTest {
             records.add(truncate(10L * i + 1).toRecord(records.size()));
             records.add(create(10L * i + 2, row(column, i)).toRecord(records.size()));
           }
-          try (Sink one = new Sink(db, meter.opener());
-              Sink other = new Sink(db, meter.opener())) {
+          try (TestSink one = new TestSink(db, meter.opener());
+              TestSink other = new TestSink(db, meter.opener())) {
             deal(records, 50, one, other);
           }
           assertThat(db.lines("SELECT * FROM t")).containsExactly("" + (size - 1));
@@ -102,14 +102,14 @@ class GrowthTest {
     assertLinear(
         500,
         (db, meter, size) -> {
-          List<Envelope> events = new ArrayList<>();
+          List<TestEvent> events = new ArrayList<>();
           events.add(create(1, row("id", -1)).source("table", "other"));
           for (int i = 0; i < size; i++) {
             events.add(truncate(10L * i + 2));
             events.add(create(10L * i + 3, row("id", i)));
           }
-          try (Sink sink = new Sink(db, meter.opener())) {
-            deal(sink.records(events.toArray(Envelope[]::new)), 50, sink);
+          try (TestSink sink = new TestSink(db, meter.opener())) {
+            deal(sink.records(events.toArray(TestEvent[]::new)), 50, sink);
           }
           assertThat(db.lines("SELECT id FROM t ORDER BY id"))
               .containsExactly("-1", "" + (size - 1));
@@ -117,7 +117,7 @@ class GrowthTest {
   }
 
   /** Gives the records to the sinks in turn, that many at a time. */
-  private static void deal(List<SinkRecord> records, int poll, Sink... sinks) {
+  private static void deal(List<SinkRecord> records, int poll, TestSink... sinks) {
     for (int from = 0; from < records.size(); from += poll) {
       sinks[from / poll % sinks.length].write(
           records.subList(from, Math.min(records.size(), from + poll)));

@@ -1,9 +1,9 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.delete;
-import static io.afterimage.connect.Envelope.read;
-import static io.afterimage.connect.Envelope.row;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.delete;
+import static io.afterimage.connect.TestEvent.read;
+import static io.afterimage.connect.TestEvent.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
@@ -28,7 +28,7 @@ class LostCommitsTest {
   @EnumSource(Engine.class)
   void runningTaskReadsAgainWhatWasLostBeforeItWritesOn(Engine engine) {
     try (TestDatabase database = engine.create();
-        Worker worker = new Worker(database)) {
+        SimulatedWorker worker = new SimulatedWorker(database)) {
       worker.produce(insert(1), insert(2)).drain();
       Backup standby = Backup.of(database);
       worker.produce(delete(10, row("id", 1, "v", 1)), insert(11)).drain();
@@ -44,7 +44,7 @@ class LostCommitsTest {
   @Test
   void startingTaskReadsAgainThoughNoRecordComes() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database)) {
+        SimulatedWorker worker = new SimulatedWorker(database)) {
       worker.produce(insert(1)).drain();
       Backup backup = Backup.of(database);
       worker.produce(insert(2), insert(3)).produceFiltered(T).drain();
@@ -60,7 +60,7 @@ class LostCommitsTest {
   @Test
   void tableIsSuspectUntilItHasCaughtUpAlsoUnderTheNextTask() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database)) {
+        SimulatedWorker worker = new SimulatedWorker(database)) {
       worker.produce(insert(1)).drain();
       Backup backup = Backup.of(database);
       worker.produce(insert(2), insert(3), insert(4)).drain();
@@ -84,7 +84,7 @@ class LostCommitsTest {
   @Test
   void recordsThatLandedBehindAnOrphanAreReadAgainToo() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database, "flush.retry.delay.ms=60000")) {
+        SimulatedWorker worker = new SimulatedWorker(database, "flush.retry.delay.ms=60000")) {
       worker.produce(insert(1)).drain();
       database.execute("CREATE UNIQUE INDEX one_each ON t (v)");
       worker.produce(create(2, row("id", 2, "v", 1)), insert(3));
@@ -103,7 +103,7 @@ class LostCommitsTest {
   @Test
   void tableStaysSuspectWhereKafkaHasLostTheRecordsUntilASnapshotSweepsIt() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database, "snapshot.sweep=true")) {
+        SimulatedWorker worker = new SimulatedWorker(database, "snapshot.sweep=true")) {
       worker.produce(insert(1)).drain();
       Backup backup = Backup.of(database);
       worker.produce(insert(2), insert(3)).drain();
@@ -129,7 +129,7 @@ class LostCommitsTest {
   @Test
   void gapsInTheOffsetsAreNoSignOfALoss() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database)) {
+        SimulatedWorker worker = new SimulatedWorker(database)) {
       worker.produce(insert(1)).produceFiltered(T).drain();
       Backup backup = Backup.of(database);
       worker.restart(() -> worker.delivered = 0);
@@ -147,7 +147,7 @@ class LostCommitsTest {
   @Test
   void storedOffsetNeverMakesATaskSkip() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database)) {
+        SimulatedWorker worker = new SimulatedWorker(database)) {
       worker.produce(insert(1), insert(2)).drain();
 
       worker.restart(() -> worker.commitByHand(T, 0));
@@ -160,7 +160,7 @@ class LostCommitsTest {
   @Test
   void consumerThatJumpsToTheEndForLackOfARecordSkipsNoneThatWereStillToCome() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database)) {
+        SimulatedWorker worker = new SimulatedWorker(database)) {
       worker.produce(insert(1)).drain();
       Backup backup = Backup.of(database);
       worker.produce(insert(2)).drain().produce(insert(3));
@@ -182,7 +182,7 @@ class LostCommitsTest {
   @Test
   void offsetsThatMoveForwardHoldOnceTheStoredOnesAreDeleted() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database)) {
+        SimulatedWorker worker = new SimulatedWorker(database)) {
       worker.produce(insert(1)).drain().produce(insert(2), insert(3));
 
       worker.restart(
@@ -199,7 +199,7 @@ class LostCommitsTest {
   @Test
   void whatAnotherSinkAppliedIsNotReadAgainOnceTheChangelogIsDropped() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database)) {
+        SimulatedWorker worker = new SimulatedWorker(database)) {
       worker.produce(insert(1).keyless()).drain().produce(insert(2).keyless());
 
       worker.restart(
@@ -229,7 +229,7 @@ class LostCommitsTest {
   void sinkEqualsTheModelUnderFailoversRestartsAndRebalances() {
     for (int seed = 0; seed < Integer.getInteger("afterimage.seeds", 64) / 8; seed++) {
       try (TestDatabase database = Engine.SQLITE.create();
-          Worker worker = new Worker(database, "batch.size=5")) {
+          SimulatedWorker worker = new SimulatedWorker(database, "batch.size=5")) {
         RandomSource source = new RandomSource(seed, 40, false);
         disturb(worker, database, source.events, new Random(seed));
 
@@ -246,7 +246,7 @@ class LostCommitsTest {
   }
 
   private static void disturb(
-      Worker worker, TestDatabase database, List<Envelope> events, Random random) {
+      SimulatedWorker worker, TestDatabase database, List<TestEvent> events, Random random) {
     // The first third makes the tables, and gives every partition its row.
     int next = events.size() / 3;
     worker.produce(events.subList(0, next)).drain();
@@ -276,7 +276,7 @@ class LostCommitsTest {
     worker.drain();
   }
 
-  private static Envelope insert(int id) {
+  private static TestEvent insert(int id) {
     return create(id, row("id", id, "v", id));
   }
 }

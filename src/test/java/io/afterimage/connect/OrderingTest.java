@@ -1,14 +1,14 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.UNCHANGED;
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.delete;
-import static io.afterimage.connect.Envelope.flat;
-import static io.afterimage.connect.Envelope.read;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.tombstone;
-import static io.afterimage.connect.Envelope.truncate;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.UNCHANGED;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.delete;
+import static io.afterimage.connect.TestEvent.flat;
+import static io.afterimage.connect.TestEvent.read;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.tombstone;
+import static io.afterimage.connect.TestEvent.truncate;
+import static io.afterimage.connect.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -32,7 +32,7 @@ class OrderingTest {
   private static final String SERVER = "cc82542b-001a-11f2-954a-02fc00000001:";
 
   private final TestDatabase database = Engine.SQLITE.create();
-  private final List<Sink> sinks = new ArrayList<>();
+  private final List<TestSink> sinks = new ArrayList<>();
   private final boolean changelog;
 
   OrderingTest(boolean changelog) {
@@ -41,7 +41,7 @@ class OrderingTest {
 
   @AfterEach
   void close() {
-    sinks.forEach(Sink::close);
+    sinks.forEach(TestSink::close);
     database.close();
   }
 
@@ -63,7 +63,7 @@ class OrderingTest {
 
   @Test
   void repeatWithAnotherLastCommitIsStillARepeat() {
-    Sink sink = sink();
+    TestSink sink = sink();
     sink.writeEach(
         create(10, v(1, "a")).afterCommit(5),
         update(12, null, v(1, "b")).afterCommit(5),
@@ -74,7 +74,7 @@ class OrderingTest {
 
   @Test
   void changeFromBeforeASecondSnapshotDoesNotOvertakeItWhenSentAgain() {
-    Envelope first = update(110, null, v(1, "seen")).afterCommit(0);
+    TestEvent first = update(110, null, v(1, "seen")).afterCommit(0);
     sink()
         .writeEach(
             read(100, v(1, "a")).afterCommit(0),
@@ -152,7 +152,7 @@ class OrderingTest {
 
   @Test
   void positionsOfTwoShardsAreNotCompared() {
-    Envelope onFirst = create(9000, v(1, "first")).source("name", "east");
+    TestEvent onFirst = create(9000, v(1, "first")).source("name", "east");
     sink().writeEach(onFirst, update(5, null, v(1, "moved")).source("name", "west"), onFirst);
 
     assertThat(state()).containsExactly("1|moved");
@@ -171,12 +171,12 @@ class OrderingTest {
 
   @Test
   void tombstoneAmongFlatRowsDeletesAndSurvivesRedelivery() {
-    Envelope[] life = {
+    TestEvent[] life = {
       flat(row("id", 1, "v", "a", "__lsn", 10)),
       tombstone(1),
       flat(row("id", 1, "v", "b", "__lsn", 30))
     };
-    Sink sink = sink().writeEach(life[0], life[1]);
+    TestSink sink = sink().writeEach(life[0], life[1]);
     assertThat(state()).isEmpty();
 
     sink.write(life[2]).fromOffset(0).writeEach(life[0], life[1]);
@@ -188,8 +188,8 @@ class OrderingTest {
 
   @Test
   void restoredSourceStopsTheTaskUntilTheEpochIsRaised() {
-    Envelope old = create(500, v(1, "old")).afterCommit(490).at(HOUR);
-    Envelope restored = update(100, null, v(1, "new")).afterCommit(90).at(2 * HOUR);
+    TestEvent old = create(500, v(1, "old")).afterCommit(490).at(HOUR);
+    TestEvent restored = update(100, null, v(1, "new")).afterCommit(90).at(2 * HOUR);
 
     assertThatThrownBy(() -> sink().write(old, restored))
         .hasMessageContaining("offset 1")
@@ -208,7 +208,7 @@ class OrderingTest {
 
   @Test
   void newSnapshotAtALowerPositionStopsTheTask() {
-    Sink sink = sink().write(create(500, v(1, "old")).at(HOUR));
+    TestSink sink = sink().write(create(500, v(1, "old")).at(HOUR));
 
     assertThatThrownBy(() -> sink.write(read(100, v(1, "new")).at(HOUR + 5000)))
         .hasMessageContaining("position.epoch");
@@ -216,7 +216,7 @@ class OrderingTest {
 
   @Test
   void failoverIsSeenByItsGtidWithinTheSameSecond() {
-    Sink sink = sink().write(create(500, v(1, "old")).at(HOUR).binlog(9, SERVER + 41));
+    TestSink sink = sink().write(create(500, v(1, "old")).at(HOUR).binlog(9, SERVER + 41));
 
     assertThatThrownBy(
             () -> sink.write(update(100, null, v(1, "new")).at(HOUR).binlog(1, SERVER + 42)))
@@ -225,7 +225,7 @@ class OrderingTest {
 
   @Test
   void recreatedTopicOfBareRowsStopsTheTask() {
-    Sink sink = sink().write(flat(v(1, "old")));
+    TestSink sink = sink().write(flat(v(1, "old")));
 
     assertThatThrownBy(() -> sink.fromOffset(0).write(flat(v(1, "new"))))
         .hasMessageContaining("position.epoch");
@@ -267,10 +267,10 @@ class OrderingTest {
     assertThat(database.lines("SELECT v FROM t")).containsExactly("a", "a");
   }
 
-  private Sink sink(String... settings) {
+  private TestSink sink(String... settings) {
     String[] all = Arrays.copyOf(settings, settings.length + 1);
     all[settings.length] = "changelog.enabled=" + changelog;
-    Sink sink = new Sink(database, all);
+    TestSink sink = new TestSink(database, all);
     sinks.add(sink);
     return sink;
   }

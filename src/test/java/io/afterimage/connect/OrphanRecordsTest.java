@@ -1,8 +1,8 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
@@ -39,7 +39,7 @@ class OrphanRecordsTest {
   @ValueSource(strings = {"parent", "child"})
   void moreChildrenThanABatchHoldsWaitForTheirParent(String parents) {
     try (TestDatabase database = family(parents);
-        Worker worker = new Worker(database, SMALL_BATCHES, PATIENT)) {
+        SimulatedWorker worker = new SimulatedWorker(database, SMALL_BATCHES, PATIENT)) {
       worker.produce(children(1, 150, 1000));
       worker.produce(update(500, null, row("id", 140, "up", 1000, "v", "later")).table("child"));
       worker.produce(create(501, row("id", 500, "up", null, "v", "free")).table("child"));
@@ -59,7 +59,8 @@ class OrphanRecordsTest {
   @Test
   void parentsThatWereDroppedAreReadAgainBeforeTheirChildrenAreRefused() {
     try (TestDatabase database = family("child");
-        Worker worker = new Worker(database, SMALL_BATCHES, "flush.retry.delay.ms=200")) {
+        SimulatedWorker worker =
+            new SimulatedWorker(database, SMALL_BATCHES, "flush.retry.delay.ms=200")) {
       worker.produce(children(1, 100, 101)).produce(children(101, 101, 300));
       worker.produce(children(102, 200, 101));
       worker.produce(create(300, row("id", 300, "up", null, "v", "")).table("child")).drain();
@@ -71,8 +72,9 @@ class OrphanRecordsTest {
   @Test
   void orphansBeyondWhatABatchHoldsAreEachSetAsideOnce() {
     try (TestDatabase database = family("parent");
-        Worker worker =
-            new Worker(database, SMALL_BATCHES, "errors.tolerance=all", "flush.max.retries=0")) {
+        SimulatedWorker worker =
+            new SimulatedWorker(
+                database, SMALL_BATCHES, "errors.tolerance=all", "flush.max.retries=0")) {
       worker.produce(children(1, 60, 1000)).drain();
 
       assertThat(worker.deadLetters)
@@ -91,7 +93,8 @@ class OrphanRecordsTest {
           return call.proceed();
         };
     try (TestDatabase database = family("parent");
-        Worker worker = new Worker(database, tap.opener(), "flush.retry.delay.ms=300")) {
+        SimulatedWorker worker =
+            new SimulatedWorker(database, tap.opener(), "flush.retry.delay.ms=300")) {
       worker.produce(children(1, 1, 1000)).produce(create(2, row("id", 2)).table("parent"));
       worker.pollUntil(() -> database.lines("SELECT id FROM parent").size() == 1);
       worker.commit();
@@ -109,7 +112,7 @@ class OrphanRecordsTest {
   @Test
   void laterBatchesDoNotSearchForTheSameOrphansAgain() {
     try (TestDatabase database = family("parent");
-        Worker worker = new Worker(database, counting.opener(), PATIENT)) {
+        SimulatedWorker worker = new SimulatedWorker(database, counting.opener(), PATIENT)) {
       database.execute("INSERT INTO parent (id) VALUES (7)");
       for (int first = 1; first <= 2000; first += 40) {
         worker.produce(children(first, first, 1000)).produce(children(first + 1, first + 39, 7));
@@ -123,7 +126,7 @@ class OrphanRecordsTest {
     }
   }
 
-  private static List<Envelope> children(int first, int last, int parent) {
+  private static List<TestEvent> children(int first, int last, int parent) {
     return IntStream.rangeClosed(first, last)
         .mapToObj(id -> create(id, row("id", id, "up", parent, "v", "")).table("child"))
         .toList();

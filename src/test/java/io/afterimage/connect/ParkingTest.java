@@ -1,8 +1,8 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -32,8 +32,9 @@ class ParkingTest {
   @EnumSource(Engine.class)
   void tableThatNeedsAnOperatorWaitsInKafkaAndComesBackInOrder(Engine engine) throws JMException {
     try (TestDatabase database = withTable(engine, "other", "");
-        Worker worker =
-            new Worker(database, TABLE_SCOPE, "schema.evolution=none", "batch.max.bytes=5000")) {
+        SimulatedWorker worker =
+            new SimulatedWorker(
+                database, TABLE_SCOPE, "schema.evolution=none", "batch.max.bytes=5000")) {
       worker.recordsPerPoll = 10;
       IntStream.rangeClosed(1, 200)
           .forEach(lsn -> worker.produce(update(lsn, null, row("id", lsn % 2, "v", lsn))));
@@ -61,7 +62,7 @@ class ParkingTest {
   @ParameterizedTest
   @ValueSource(strings = {"unreadable", "refused", "orphan", "restarted"})
   void badRecordParksItsTableAtItsOffset(String kind) {
-    Envelope bad =
+    TestEvent bad =
         switch (kind) {
           case "unreadable" -> insert(20).source("lsn", "soon");
           case "refused" -> create(20, row("id", 20, "v", -1));
@@ -69,7 +70,8 @@ class ParkingTest {
           default -> update(5, row("id", 10, "v", 10), row("id", 10, "v", 12)).at(9_000_000);
         };
     try (TestDatabase database = withTable(Engine.SQLITE, "t", "UNIQUE CHECK (v > 0)");
-        Worker worker = new Worker(database, TABLE_SCOPE, "flush.max.retries=0")) {
+        SimulatedWorker worker =
+            new SimulatedWorker(database, TABLE_SCOPE, "flush.max.retries=0")) {
       worker.produce(insert(10)).drain().produce(insert(11), bad);
       worker.pollUntil(() -> worker.status("--json").out().contains("\"state\":\"parked\""));
 
@@ -85,7 +87,7 @@ class ParkingTest {
   @Test
   void faultOfNoOneTableStillFailsTheTask() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database, TABLE_SCOPE)) {
+        SimulatedWorker worker = new SimulatedWorker(database, TABLE_SCOPE)) {
       worker.produce(insert(1)).drain();
       database.execute("ALTER TABLE afterimage_offsets RENAME COLUMN revision TO other");
 
@@ -97,7 +99,7 @@ class ParkingTest {
   @Test
   void statusShowsAFailureUntilTheTaskRunsAgain() {
     try (TestDatabase database = withTable(Engine.SQLITE, "t", "");
-        Worker worker = new Worker(database, "schema.evolution=none")) {
+        SimulatedWorker worker = new SimulatedWorker(database, "schema.evolution=none")) {
       worker.produce(insert(1)).drain().produce(insert(2).table("other"));
       assertThatThrownBy(worker::drain).hasMessageContaining("Table other is missing");
 
@@ -118,7 +120,7 @@ class ParkingTest {
   @Test
   void taskThatStoppedIsNoFaultAndOneThatFellSilentIs() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database)) {
+        SimulatedWorker worker = new SimulatedWorker(database)) {
       worker.produce(insert(1)).drain().close();
       database.execute("UPDATE afterimage_tasks SET written_ts_ms = written_ts_ms - 600000");
       assertThat(worker.status("--check").success()).contains("stopped");
@@ -134,7 +136,7 @@ class ParkingTest {
   @Test
   void tasksThatAConnectorNoLongerHasAreForgotten() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Worker worker = new Worker(database, "tasks.max=1")) {
+        SimulatedWorker worker = new SimulatedWorker(database, "tasks.max=1")) {
       worker.produce(insert(1)).drain();
 
       worker.restart(
@@ -148,7 +150,7 @@ class ParkingTest {
   @EnumSource(names = {"POSTGRESQL", "MARIADB", "MYSQL"})
   void newColumnWaitsForAReaderForAsLongAsItTakes(Engine engine) throws SQLException {
     try (TestDatabase database = engine.create();
-        Worker worker = new Worker(database, "flush.max.retries=0");
+        SimulatedWorker worker = new SimulatedWorker(database, "flush.max.retries=0");
         Connection analyst = database.connect();
         Statement statement = analyst.createStatement()) {
       worker.produce(insert(1)).drain();
@@ -169,8 +171,8 @@ class ParkingTest {
   @Test
   void viewThatWaitsForAReaderHoldsUpOnlyItsOwnTables() throws SQLException {
     try (TestDatabase database = Engine.POSTGRESQL.create();
-        Worker worker =
-            new Worker(database, "views=top", "views.top.sql=SELECT MAX(v) AS v FROM t");
+        SimulatedWorker worker =
+            new SimulatedWorker(database, "views=top", "views.top.sql=SELECT MAX(v) AS v FROM t");
         Connection analyst = database.connect();
         Statement statement = analyst.createStatement()) {
       worker.produce(insert(1)).drain();
@@ -187,7 +189,7 @@ class ParkingTest {
     }
   }
 
-  private static void awaitOtherGoingOn(Worker worker) {
+  private static void awaitOtherGoingOn(SimulatedWorker worker) {
     worker.produce(insert(1).table("other"));
     worker.pollUntil(
         () -> {
@@ -203,7 +205,7 @@ class ParkingTest {
     return database;
   }
 
-  private static Envelope insert(int id) {
+  private static TestEvent insert(int id) {
     return create(id, row("id", id, "v", id));
   }
 }

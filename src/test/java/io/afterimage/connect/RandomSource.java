@@ -1,7 +1,7 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.UNCHANGED;
-import static io.afterimage.connect.Envelope.row;
+import static io.afterimage.connect.TestEvent.UNCHANGED;
+import static io.afterimage.connect.TestEvent.row;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -30,28 +30,28 @@ final class RandomSource {
    *     partition's order can show
    */
   record Plot(
-      Source source,
+      SourceKind source,
       boolean resends,
       boolean twoLogs,
       boolean widens,
       boolean fewValues,
       boolean defers) {
     static Plot drawn(Random random) {
-      Source source = Source.values()[random.nextInt(Source.values().length)];
+      SourceKind source = SourceKind.values()[random.nextInt(SourceKind.values().length)];
       return new Plot(
           source,
           random.nextInt(4) > 0,
           source.isRelational() && random.nextInt(3) == 0,
           random.nextInt(3) == 0,
           random.nextBoolean(),
-          source == Source.POSTGRESQL);
+          source == SourceKind.POSTGRESQL);
     }
   }
 
   /** One server's log. */
   private static final class Log {
     final String name;
-    final List<Envelope> unconfirmed = new ArrayList<>();
+    final List<TestEvent> unconfirmed = new ArrayList<>();
     long lsn;
     long lastCommit;
     int run;
@@ -66,11 +66,11 @@ final class RandomSource {
   }
 
   /** The snapshot's reads, and then the streamed events in commit order. */
-  final List<Envelope> events = new ArrayList<>();
+  final List<TestEvent> events = new ArrayList<>();
 
   private final Random random;
   private final Plot plot;
-  private final Source source;
+  private final SourceKind source;
   private final boolean fullIdentity;
   private final Map<Long, Map<String, Object>> rows = new TreeMap<>();
   private final Map<Long, Log> lastChangedIn = new HashMap<>();
@@ -86,7 +86,7 @@ final class RandomSource {
 
   /** One PostgreSQL, with one schema. */
   RandomSource(long seed, int transactions, boolean resends) {
-    this(seed, transactions, new Plot(Source.POSTGRESQL, resends, false, false, false, false));
+    this(seed, transactions, new Plot(SourceKind.POSTGRESQL, resends, false, false, false, false));
   }
 
   RandomSource(long seed, int transactions, Plot plot) {
@@ -94,10 +94,10 @@ final class RandomSource {
     this.plot = plot;
     source = plot.source();
     boolean either = random.nextBoolean();
-    fullIdentity = either || !(source.isPostgres() || source == Source.WALL_CLOCK);
+    fullIdentity = either || !(source.isPostgres() || source == SourceKind.WALL_CLOCK);
     for (long id = 0; id < KEYS; id += 2) {
       Map<String, Object> row = fresh(id);
-      change(Envelope.read(log.lsn, row), id, "r", row);
+      change(TestEvent.read(log.lsn, row), id, "r", row);
     }
     snapshotSize = events.size();
     // The first transaction was open during the snapshot, and has the lower numbers.
@@ -117,11 +117,11 @@ final class RandomSource {
     }
   }
 
-  List<Envelope> snapshot() {
+  List<TestEvent> snapshot() {
     return events.subList(0, snapshotSize);
   }
 
-  List<Envelope> streamed() {
+  List<TestEvent> streamed() {
     return events.subList(snapshotSize, events.size());
   }
 
@@ -156,12 +156,12 @@ final class RandomSource {
       int dice = random.nextInt(20);
       if (dice < 2 && mayTruncate(size)) {
         rows.keySet().removeIf(key -> lastChangedIn.get(key) == log);
-        emit(Envelope.truncate(log.lsn));
+        emit(TestEvent.truncate(log.lsn));
       } else if (dice < 6 && source.isRelational() && log == first) {
         changeBag(size);
       } else if (!rows.containsKey(id)) {
         Map<String, Object> row = fresh(id);
-        change(Envelope.create(log.earlyLsn > 0 ? log.earlyLsn : log.lsn, row), id, "c", row);
+        change(TestEvent.create(log.earlyLsn > 0 ? log.earlyLsn : log.lsn, row), id, "c", row);
       } else if (dice < 10) {
         delete(id, false);
       } else if (dice < 12) {
@@ -191,35 +191,35 @@ final class RandomSource {
     Map<String, Object> sent = row;
     // A tombstone that is sent again ends a row whose large values only history can give back.
     boolean mayLeaveOut =
-        source.isPostgres() && !(source == Source.BARE_POSTGRESQL && plot.resends());
+        source.isPostgres() && !(source == SourceKind.BARE_POSTGRESQL && plot.resends());
     if (mayLeaveOut && random.nextBoolean()) {
       row = row("id", id, "n", row.get("n"), "body", old.get("body"));
       sent = row("id", id, "n", row.get("n"), "body", UNCHANGED);
     }
     // A change that changes nothing cannot be told from its own copy where positions tie.
     if (source.isPostgres() || !row.equals(old)) {
-      change(Envelope.update(log.lsn, fullIdentity ? old : null, sent), id, "u", row);
+      change(TestEvent.update(log.lsn, fullIdentity ? old : null, sent), id, "u", row);
     }
   }
 
   private void delete(long id, boolean keyChange) {
     Map<String, Object> blank = source.isPostgres() ? row("id", id, "n", 0, "body", null) : null;
-    Envelope delete = Envelope.delete(log.lsn, fullIdentity ? rows.get(id) : blank).keyed(id);
+    TestEvent delete = TestEvent.delete(log.lsn, fullIdentity ? rows.get(id) : blank).keyed(id);
     change(keyChange ? delete.header("__debezium.newkey", "{}") : delete, id, "d", null);
-    if (source == Source.BARE_POSTGRESQL) {
+    if (source == SourceKind.BARE_POSTGRESQL) {
       events.remove(events.size() - 1);
     }
-    events.add(Envelope.tombstone(id).onPartition((int) id % PARTITIONS));
+    events.add(TestEvent.tombstone(id).onPartition((int) id % PARTITIONS));
   }
 
   private void changeKey(long from, long to) {
     if (!rows.containsKey(to)) {
       Map<String, Object> row = moved(rows.get(from), to);
       delete(from, true);
-      boolean leavesOut = source.isPostgres() && source != Source.BARE_POSTGRESQL;
+      boolean leavesOut = source.isPostgres() && source != SourceKind.BARE_POSTGRESQL;
       Map<String, Object> sent =
           leavesOut ? row("id", to, "n", row.get("n"), "body", UNCHANGED) : row;
-      change(Envelope.create(log.lsn, sent).header("__debezium.oldkey", "{}"), to, "c", row);
+      change(TestEvent.create(log.lsn, sent).header("__debezium.oldkey", "{}"), to, "c", row);
     }
   }
 
@@ -232,9 +232,9 @@ final class RandomSource {
           long to = (id + 1) % KEYS;
           log.lsn += 2;
           note(to, "c", moved(row, to));
-          emit(Envelope.delete(log.lsn, row).header("__debezium.newkey", "{}"))
+          emit(TestEvent.delete(log.lsn, row).header("__debezium.newkey", "{}"))
               .onPartition((int) (id % PARTITIONS));
-          emit(Envelope.create(log.lsn, moved(row, to)).header("__debezium.oldkey", "{}"))
+          emit(TestEvent.create(log.lsn, moved(row, to)).header("__debezium.oldkey", "{}"))
               .onPartition((int) (to % PARTITIONS));
         });
   }
@@ -244,25 +244,25 @@ final class RandomSource {
     int dice = bag.isEmpty() ? 9 : random.nextInt(10);
     if (dice == 0 && mayTruncate(transactionSize)) {
       bag.clear();
-      emitToBag(Envelope.truncate(log.lsn));
+      emitToBag(TestEvent.truncate(log.lsn));
     } else if (dice < 3) {
-      emitToBag(Envelope.delete(log.lsn, bag.remove(random.nextInt(bag.size()))));
+      emitToBag(TestEvent.delete(log.lsn, bag.remove(random.nextInt(bag.size()))));
     } else if (dice < 6) {
-      emitToBag(Envelope.update(log.lsn, bag.set(random.nextInt(bag.size()), row), row));
+      emitToBag(TestEvent.update(log.lsn, bag.set(random.nextInt(bag.size()), row), row));
     } else {
       for (int copies = 1 + random.nextInt(3); copies > 0; copies--) {
         bag.add(row);
-        emitToBag(Envelope.create(log.lsn, row));
+        emitToBag(TestEvent.create(log.lsn, row));
       }
     }
   }
 
-  private void emitToBag(Envelope event) {
+  private void emitToBag(TestEvent event) {
     bagChanges++;
     emit(event.table("bag"));
   }
 
-  private void change(Envelope event, long id, String op, Map<String, Object> row) {
+  private void change(TestEvent event, long id, String op, Map<String, Object> row) {
     note(id, op, row);
     emit(event).onPartition((int) id % PARTITIONS);
   }
@@ -275,10 +275,10 @@ final class RandomSource {
         .add(id + "|" + op + "|" + image(old) + "|" + image(row));
   }
 
-  private Envelope emit(Envelope event) {
+  private TestEvent emit(TestEvent event) {
     event.at(1_000_000 + 10L * events.size() - random.nextInt(8)).source("name", log.name);
     event.afterCommit(log.lastCommit).onPartition(random.nextInt(PARTITIONS));
-    Envelope sent = source.render(event, commit, events.size(), random);
+    TestEvent sent = source.render(event, commit, events.size(), random);
     events.add(sent.header("__debezium.context.runId", log.name + log.run));
     return sent;
   }
@@ -294,11 +294,11 @@ final class RandomSource {
     resend(log.unconfirmed);
   }
 
-  private void resend(List<Envelope> sent) {
+  private void resend(List<TestEvent> sent) {
     log.run++;
-    boolean forgot = source == Source.POSTGRESQL && random.nextBoolean();
-    for (Envelope event : sent) {
-      Envelope again = event.copy().header("__debezium.context.runId", log.name + log.run);
+    boolean forgot = source == SourceKind.POSTGRESQL && random.nextBoolean();
+    for (TestEvent event : sent) {
+      TestEvent again = event.copy().header("__debezium.context.runId", log.name + log.run);
       events.add(forgot && again.isChange() ? again.afterCommit(0) : again);
       forgot = false;
     }

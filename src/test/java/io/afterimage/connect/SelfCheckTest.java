@@ -1,13 +1,13 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.UNCHANGED;
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.delete;
-import static io.afterimage.connect.Envelope.flat;
-import static io.afterimage.connect.Envelope.read;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.truncate;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.UNCHANGED;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.delete;
+import static io.afterimage.connect.TestEvent.flat;
+import static io.afterimage.connect.TestEvent.read;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.truncate;
+import static io.afterimage.connect.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
@@ -26,11 +26,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SelfCheckTest {
   private final TestDatabase database = Engine.SQLITE.create();
   private final boolean changelog;
-  private final Sink sink;
+  private final TestSink sink;
 
   SelfCheckTest(boolean changelog) {
     this.changelog = changelog;
-    sink = new Sink(database, "changelog.enabled=" + changelog, "position.restart=warn");
+    sink = new TestSink(database, "changelog.enabled=" + changelog, "position.restart=warn");
   }
 
   @AfterEach
@@ -160,8 +160,8 @@ class SelfCheckTest {
 
   @Test
   void truncateThatIsKeptFromTheStateLeavesNoMark() {
-    try (Sink keeping =
-        new Sink(database, "changelog.enabled=" + changelog, "truncate.enabled=false")) {
+    try (TestSink keeping =
+        new TestSink(database, "changelog.enabled=" + changelog, "truncate.enabled=false")) {
       keeping.writeEach(
           create(10, v("a")), truncate(20), create(30, v("b")), create(50, v("c")), truncate(40));
     }

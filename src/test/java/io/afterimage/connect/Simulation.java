@@ -64,7 +64,7 @@ final class Simulation {
   private final Map<TopicPartition, Integer> polled = new HashMap<>();
   private final Map<TopicPartition, Integer> owners = new HashMap<>();
   private final List<List<SinkRecord>> zombies = new ArrayList<>();
-  private final Sink[] tasks = new Sink[TASKS];
+  private final TestSink[] tasks = new TestSink[TASKS];
   private final Set<String> crashedAt;
   private volatile int stepsToCrash = -1;
 
@@ -86,7 +86,7 @@ final class Simulation {
     this.changelog = changelog;
     this.sabotage = sabotage;
     this.crashedAt = crashedAt;
-    for (Envelope event : source.events) {
+    for (TestEvent event : source.events) {
       TopicPartition partition = new TopicPartition(event.topic(), event.partition());
       List<SinkRecord> log = topics.computeIfAbsent(partition, created -> new ArrayList<>());
       log.add(event.toRecord(log.size()));
@@ -107,7 +107,7 @@ final class Simulation {
       topics.values().forEach(log -> zombies.add(log.subList(0, 1 + random.nextInt(log.size()))));
       zombies.forEach(tasks[0]::write);
     } finally {
-      Stream.of(tasks).filter(Objects::nonNull).forEach(Sink::close);
+      Stream.of(tasks).filter(Objects::nonNull).forEach(TestSink::close);
     }
     check();
   }
@@ -215,9 +215,9 @@ final class Simulation {
             + " WHERE op <> 't' ORDER BY id, c.position");
   }
 
-  private Sink start() {
+  private TestSink start() {
     Tap tap = (method, arguments, call) -> step(method, arguments, call);
-    return new Sink(
+    return new TestSink(
             database,
             tap.opener(),
             "changelog.enabled=" + changelog,

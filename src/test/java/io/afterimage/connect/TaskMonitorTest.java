@@ -1,14 +1,14 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.UNCHANGED;
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.delete;
-import static io.afterimage.connect.Envelope.end;
-import static io.afterimage.connect.Envelope.read;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.tombstone;
-import static io.afterimage.connect.Envelope.truncate;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.UNCHANGED;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.delete;
+import static io.afterimage.connect.TestEvent.end;
+import static io.afterimage.connect.TestEvent.read;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.tombstone;
+import static io.afterimage.connect.TestEvent.truncate;
+import static io.afterimage.connect.TestEvent.update;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -44,7 +44,7 @@ class TaskMonitorTest {
 
   @Test
   void countsEachKindOfEventForItsOwnTable() throws JMException {
-    try (Sink sink = new Sink(database, NAME)) {
+    try (TestSink sink = new TestSink(database, NAME)) {
       sink.writeEach(
           read(1, v(1, "a")),
           create(10, v(2, "b")),
@@ -77,7 +77,7 @@ class TaskMonitorTest {
 
   @Test
   void lagsAreThoseOfTheLatestChangeAndRepeatsDoNotMoveThem() throws JMException {
-    try (Sink sink = new Sink(database, NAME)) {
+    try (TestSink sink = new TestSink(database, NAME)) {
       long start = System.currentTimeMillis();
       sink.write(create(1, v(1, "a")), create(2, v(2, "b")).at(start - 60_000));
       long most = System.currentTimeMillis() - start + 60_000;
@@ -104,8 +104,9 @@ class TaskMonitorTest {
           }
           return call.proceed();
         };
-    try (Sink sink =
-        new Sink(database, busy.opener(), NAME, "errors.tolerance=all", "flush.retry.delay.ms=1")) {
+    try (TestSink sink =
+        new TestSink(
+            database, busy.opener(), NAME, "errors.tolerance=all", "flush.retry.delay.ms=1")) {
       sink.write(create(1, v(1, "a")));
       faults.set(2);
       sink.write(create(2, v(2, "b")));
@@ -123,7 +124,7 @@ class TaskMonitorTest {
 
   @Test
   void aTransactionIsWaitingUntilItsEndComes() throws JMException {
-    try (Sink sink = new Sink(database, NAME, "transactions.atomic=true")) {
+    try (TestSink sink = new TestSink(database, NAME, "transactions.atomic=true")) {
       sink.write(create(1, v(1, "a")).inTransaction(7, 1));
       assertThat(beans.task()).containsEntry("waiting_transactions", 1L);
       assertThat(beans.table("t")).containsEntry("waiting_transactions", 1L);
@@ -136,13 +137,13 @@ class TaskMonitorTest {
 
   @Test
   void aRestartedTaskStillKnowsThatItsSourceIsStalled() throws JMException {
-    try (Sink sink = new Sink(database, NAME)) {
+    try (TestSink sink = new TestSink(database, NAME)) {
       sink.write(List.of(heartbeat(0, 1000), heartbeat(1, 2000)));
       assertThat(beans.source(HEARTBEATS)).containsEntry("stalled", 0L);
     }
     database.execute("UPDATE afterimage_heartbeats SET written_ts_ms = written_ts_ms - 120000");
 
-    try (Sink sink = new Sink(database, NAME)) {
+    try (TestSink sink = new TestSink(database, NAME)) {
       sink.write(List.of(heartbeat(1, 2000)));
       assertThat(beans.source(HEARTBEATS)).containsEntry("stalled", 1L);
 
@@ -157,7 +158,7 @@ class TaskMonitorTest {
     PrintStream err = System.err;
     var log = new ByteArrayOutputStream();
     System.setErr(new PrintStream(log, true, UTF_8));
-    try (Sink sink = new Sink(database, NAME)) {
+    try (TestSink sink = new TestSink(database, NAME)) {
       sink.writeEach(update(10, null, v(7001, UNCHANGED)), update(20, null, v(7002, UNCHANGED)));
       assertThat(beans.table("t")).containsEntry("suspects", 2L);
 
@@ -175,13 +176,13 @@ class TaskMonitorTest {
 
   @Test
   void aRestartedTaskStillKnowsThatATableIsSuspect() throws JMException, SQLException {
-    try (Sink sink = new Sink(database, NAME)) {
+    try (TestSink sink = new TestSink(database, NAME)) {
       sink.write(create(1, v(1, "a")));
       assertThat(beans.table("t")).containsEntry("suspects", 0L);
     }
     Marks.raise(database, "t", Suspect.Reason.GAP, "v", 1, 2);
 
-    try (Sink sink = new Sink(database, NAME)) {
+    try (TestSink sink = new TestSink(database, NAME)) {
       sink.write(create(2, v(1, "a")).table("other"));
       assertThat(beans.table("t")).containsEntry("suspects", 2L);
       assertThat(beans.table("other")).containsEntry("suspects", 0L);

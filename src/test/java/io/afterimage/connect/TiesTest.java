@@ -1,13 +1,13 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.UNCHANGED;
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.delete;
-import static io.afterimage.connect.Envelope.flat;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.tombstone;
-import static io.afterimage.connect.Envelope.truncate;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.UNCHANGED;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.delete;
+import static io.afterimage.connect.TestEvent.flat;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.tombstone;
+import static io.afterimage.connect.TestEvent.truncate;
+import static io.afterimage.connect.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
@@ -30,11 +30,11 @@ class TiesTest {
 
   private final TestDatabase database = Engine.SQLITE.create();
   private final boolean changelog;
-  private final Sink sink;
+  private final TestSink sink;
 
   TiesTest(boolean changelog) {
     this.changelog = changelog;
-    sink = new Sink(database, "changelog.enabled=" + changelog);
+    sink = new TestSink(database, "changelog.enabled=" + changelog);
   }
 
   @AfterEach
@@ -45,7 +45,7 @@ class TiesTest {
 
   @Test
   void stepThatIsTakenTwiceInOneTransactionIsAppliedTwice() {
-    Envelope[] transaction = {step("a", "b"), step("b", "a"), step("a", "b")};
+    TestEvent[] transaction = {step("a", "b"), step("b", "a"), step("a", "b")};
     sink.write(create(10, v("a")).binlog(1, null)).writeEach(transaction);
     assertState("b");
     assertLog("a", "b", "a", "b");
@@ -60,7 +60,7 @@ class TiesTest {
 
   @Test
   void resendOfATransactionThatNeverTurnsBackAddsNothing() {
-    Envelope[] transaction = {step("a", "b"), step("b", "c")};
+    TestEvent[] transaction = {step("a", "b"), step("b", "c")};
     sink.write(create(10, v("a")).binlog(1, null)).writeEach(transaction).writeEach(transaction);
 
     assertState("c");
@@ -69,7 +69,7 @@ class TiesTest {
 
   @Test
   void recordThatAProducerSentTwiceIsKnownByItsCaptureTime() {
-    Envelope first = step("a", "b").at(1000);
+    TestEvent first = step("a", "b").at(1000);
     sink.writeEach(first, step("b", "c").at(1001), first);
 
     assertState("c");
@@ -77,7 +77,7 @@ class TiesTest {
 
   @Test
   void oldChangeOfAClockDoesNotWinByComingAgain() {
-    Envelope first = tick(5900, 7, "old");
+    TestEvent first = tick(5900, 7, "old");
     sink.writeEach(first, tick(7000, 1, "b"), tick(6800, 2, "new"), tick(9000, 1, "newest"));
     sink.write(first);
 
@@ -95,7 +95,7 @@ class TiesTest {
 
   @Test
   void deleteBehindAResentInsertIsNotTakenForAShiftedKey() {
-    Envelope[] start = {
+    TestEvent[] start = {
       create(20, v("a")).binlog(1, GTID),
       step("a", "b").source("gtid", GTID),
       step("b", "a").source("gtid", GTID)
@@ -118,7 +118,7 @@ class TiesTest {
 
   @Test
   void transactionOfAClockComesAgainAfterPruning() {
-    Envelope[] transaction = {
+    TestEvent[] transaction = {
       inSession(create(0, v("a")), 1),
       inSession(delete(0, null).keyed(1), 2),
       inSession(create(0, v("b")), 3)
@@ -162,7 +162,7 @@ class TiesTest {
 
   @Test
   void zombieCannotApplyTheStartOfAResendThatWasPassedOver() {
-    Envelope[] transaction = {step("a", "b"), step("b", "c")};
+    TestEvent[] transaction = {step("a", "b"), step("b", "c")};
     sink.write(transaction[0], transaction[1], transaction[0], transaction[1]);
     sink.fromOffset(2).write(transaction[0]);
 
@@ -188,7 +188,7 @@ class TiesTest {
 
   @Test
   void insertThatWaitedForADeleteFollowsItThoughOnlyItsLowerLsnIsKnown() {
-    Envelope[] life = {
+    TestEvent[] life = {
       marked("c", 10, 1000, "old"), marked("d", 30, 2000, "old"), marked("c", 20, 2001, "new")
     };
     sink.writeEach(life);
@@ -240,7 +240,7 @@ class TiesTest {
 
   @Test
   void rowThatComesBackBehindAResentTombstoneHasItsLargeValueOrIsSuspect() {
-    Envelope[] resent = {
+    TestEvent[] resent = {
       tombstone(1),
       flat(row("id", 1, "v", "large", "__lsn", 10)),
       flat(row("id", 1, "v", UNCHANGED, "__lsn", 20))
@@ -265,27 +265,27 @@ class TiesTest {
   }
 
   /** A statement of one compressed MySQL transaction. */
-  private static Envelope step(String from, String to) {
+  private static TestEvent step(String from, String to) {
     return update(20, v(from), v(to)).binlog(1, null);
   }
 
   /** An update with MongoDB's position. */
-  private static Envelope tick(long time, long ord, String value) {
+  private static TestEvent tick(long time, long ord, String value) {
     return update(0, null, v(value)).at(time).source("ord", ord);
   }
 
   /** A change of one MongoDB transaction, captured at that time. */
-  private static Envelope inSession(Envelope event, long captured) {
+  private static TestEvent inSession(TestEvent event, long captured) {
     return event.at(captured).source("ts_ms", 1L).source("ord", 1L).source("txnNumber", 1L);
   }
 
-  private static Envelope[] everyKey(IntFunction<Envelope> event) {
+  private static TestEvent[] everyKey(IntFunction<TestEvent> event) {
     return IntStream.range(1, 600)
         .mapToObj(id -> event.apply(id).binlog(1, GTID))
-        .toArray(Envelope[]::new);
+        .toArray(TestEvent[]::new);
   }
 
-  private static Envelope marked(String op, long lsn, long time, String value) {
+  private static TestEvent marked(String op, long lsn, long time, String value) {
     return flat(
         row(
             "id",
@@ -302,7 +302,7 @@ class TiesTest {
             time));
   }
 
-  private static Envelope inRun(Envelope event) {
+  private static TestEvent inRun(TestEvent event) {
     return event.header("__debezium.context.runId", "run");
   }
 

@@ -1,9 +1,9 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.delete;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.delete;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -40,11 +40,11 @@ class UpkeepTest {
       throws JsonProcessingException {
     RandomSource source = new RandomSource(seed, 25, false);
     try (TestDatabase db = Engine.SQLITE.create();
-        Sink sink = new Sink(db)) {
+        TestSink sink = new TestSink(db)) {
       List<List<String>> rows = new ArrayList<>();
       List<List<String>> bags = new ArrayList<>();
       boolean hasBag = false;
-      for (Envelope event : source.events) {
+      for (TestEvent event : source.events) {
         sink.write(event);
         hasBag = hasBag || !db.rows("SELECT 1 FROM sqlite_master WHERE name = 'bag'").isEmpty();
         rows.add(db.lines(T));
@@ -68,8 +68,8 @@ class UpkeepTest {
     RandomSource source = new RandomSource(seed, 30, true);
     Random random = new Random(seed);
     try (TestDatabase db = Engine.SQLITE.create();
-        Sink sink = new Sink(db)) {
-      List<SinkRecord> records = sink.records(source.events.toArray(Envelope[]::new));
+        TestSink sink = new TestSink(db)) {
+      List<SinkRecord> records = sink.records(source.events.toArray(TestEvent[]::new));
       for (int end = 0; end < records.size(); ) {
         int start = random.nextBoolean() ? end : random.nextInt(end + 1);
         end = Math.min(records.size(), end + 1 + random.nextInt(30));
@@ -92,9 +92,9 @@ class UpkeepTest {
   void verifyFindsNoDamageHoweverFarPartitionsRunApart(@ForAll long seed) {
     RandomSource source = new RandomSource(seed, 30, true);
     try (TestDatabase db = Engine.SQLITE.create();
-        Sink sink = new Sink(db)) {
+        TestSink sink = new TestSink(db)) {
       Map<String, List<SinkRecord>> partitions =
-          sink.records(source.events.toArray(Envelope[]::new)).stream()
+          sink.records(source.events.toArray(TestEvent[]::new)).stream()
               .collect(Collectors.groupingBy(record -> record.topic() + record.kafkaPartition()));
       List<List<SinkRecord>> order = new ArrayList<>(partitions.values());
       Collections.shuffle(order, new Random(seed));
@@ -114,11 +114,11 @@ class UpkeepTest {
   void rebuildMendsAndVerifyStaysCleanWhileATaskWrites(Engine engine) {
     String query = "SELECT n % 3 AS g, count(*) AS c FROM t GROUP BY n % 3";
     try (TestDatabase db = engine.create();
-        Sink sink = new Sink(db, "views=groups_of_t", "views.groups_of_t.sql=" + query)) {
+        TestSink sink = new TestSink(db, "views=groups_of_t", "views.groups_of_t.sql=" + query)) {
       sink.write(
           IntStream.range(0, 1500)
               .mapToObj(id -> create(id + 1, row("id", id, "n", 0)))
-              .toArray(Envelope[]::new));
+              .toArray(TestEvent[]::new));
       db.execute("UPDATE t SET n = 1 WHERE id >= 20", "DELETE FROM t WHERE id > 1400");
       AtomicBoolean done = new AtomicBoolean();
       CompletableFuture<Integer> rounds =
@@ -148,7 +148,7 @@ class UpkeepTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void aTaskPrunesByItsRetention(Engine engine) {
-    Envelope[] events = {
+    TestEvent[] events = {
       create(1, row("id", 1, "n", 0)),
       update(2, row("id", 1, "n", 0), row("id", 1, "n", 1)),
       create(3, row("id", 2, "n", 0)),
@@ -156,7 +156,7 @@ class UpkeepTest {
       update(5, row("id", 1, "n", 1), row("id", 1, "n", 2)).at(System.currentTimeMillis())
     };
     try (TestDatabase db = engine.create();
-        Sink sink = new Sink(db, "changelog.retention=P1D")) {
+        TestSink sink = new TestSink(db, "changelog.retention=P1D")) {
       sink.write(events).write(events);
 
       assertThat(db.lines("SELECT lsn FROM t_changelog ORDER BY lsn"))
@@ -165,11 +165,11 @@ class UpkeepTest {
     }
   }
 
-  private static Envelope[] round(int n) {
+  private static TestEvent[] round(int n) {
     return IntStream.range(0, 20)
         .mapToObj(
             id -> update(2000 + 20L * n + id, row("id", id, "n", n - 1), row("id", id, "n", n)))
-        .toArray(Envelope[]::new);
+        .toArray(TestEvent[]::new);
   }
 
   /** At or after the source's event of that number, and before the next. */

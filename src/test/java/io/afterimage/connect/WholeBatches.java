@@ -40,7 +40,7 @@ final class WholeBatches implements AutoCloseable {
             StateWriteListener.NONE);
   }
 
-  void write(Stream<Envelope> events) throws SQLException {
+  void write(Stream<TestEvent> events) throws SQLException {
     List<SinkRecord> records = new ArrayList<>();
     events.forEachOrdered(event -> records.add(event.toRecord(offset++)));
     write(records);

@@ -1,11 +1,11 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.Envelope.create;
-import static io.afterimage.connect.Envelope.end;
-import static io.afterimage.connect.Envelope.read;
-import static io.afterimage.connect.Envelope.row;
-import static io.afterimage.connect.Envelope.truncate;
-import static io.afterimage.connect.Envelope.update;
+import static io.afterimage.connect.TestEvent.create;
+import static io.afterimage.connect.TestEvent.end;
+import static io.afterimage.connect.TestEvent.read;
+import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.connect.TestEvent.truncate;
+import static io.afterimage.connect.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -27,8 +27,8 @@ class WholeTransactionsTest {
   @EnumSource(Engine.class)
   void transactionWaitsForItsLastChangeAcrossTasksAndSaysSo(Engine engine) {
     try (TestDatabase database = engine.create();
-        Sink one = new Sink(database, ATOMIC);
-        Sink other = new Sink(database, ATOMIC)) {
+        TestSink one = new TestSink(database, ATOMIC);
+        TestSink other = new TestSink(database, ATOMIC)) {
       one.write(read(1, n(1, 0)), change(7, 1, 10, n(1, 5)), end(7, 20, "t", 2));
       assertThat(database.lines(STATE)).containsExactly("1|0");
       assertThat(one.pipeline.summary().waiting())
@@ -50,11 +50,11 @@ class WholeTransactionsTest {
   void transactionLargerThanAPageIsPublishedWhole(Engine engine) {
     String large = "x".repeat(1 << 19);
     try (TestDatabase database = engine.create();
-        Sink sink = new Sink(database, ATOMIC, "changelog.enabled=false")) {
+        TestSink sink = new TestSink(database, ATOMIC, "changelog.enabled=false")) {
       sink.write(
           IntStream.rangeClosed(1, 40)
               .mapToObj(i -> change(7, i, i, row("id", i % 2, "n", i, "body", large)))
-              .toArray(Envelope[]::new));
+              .toArray(TestEvent[]::new));
       assertThat(database.lines(STATE)).isEmpty();
 
       sink.write(end(7, 99, "t", 40));
@@ -65,7 +65,7 @@ class WholeTransactionsTest {
   @Test
   void completeTransactionWaitsForAnEarlierOneUntilAnOperatorReleasesThat() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, ATOMIC)) {
+        TestSink sink = new TestSink(database, ATOMIC)) {
       sink.write(change(7, 1, 10, n(1, 1)), change(8, 1, 30, n(2, 2)), end(8, 40, "t", 1));
       assertThat(database.lines(STATE)).isEmpty();
 
@@ -78,7 +78,7 @@ class WholeTransactionsTest {
   @Test
   void tablesThatWeDoNotSubscribeToAndRepeatsOfPublishedTransactionsDoNotBlock() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, ATOMIC, "topics=t,transaction")) {
+        TestSink sink = new TestSink(database, ATOMIC, "topics=t,transaction")) {
       sink.write(change(7, 1, 10, n(1, 1)), end(7, 20, "t", 1, "audit", 3))
           .write(change(7, 1, 10, n(1, 1)))
           .write(change(8, 1, 30, n(1, 2)), end(8, 40, "t", 1));
@@ -91,7 +91,7 @@ class WholeTransactionsTest {
   @Test
   void stagedChangesOutliveAWideningAndATruncateKeepsItsTurn() {
     try (TestDatabase database = Engine.POSTGRESQL.create();
-        Sink sink = new Sink(database, ATOMIC)) {
+        TestSink sink = new TestSink(database, ATOMIC)) {
       sink.write(read(1, n(9, 9)), truncate(10).inTransaction(7, 1), change(7, 2, 11, n(1, 1)))
           .write(change(7, 3, 12, row("id", 2, "n", "two", "more", true)));
       assertThat(database.lines(STATE)).containsExactly("9|9");
@@ -104,7 +104,7 @@ class WholeTransactionsTest {
   @Test
   void incrementalReadDoesNotShowPartOfAWaitingTransaction() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, ATOMIC)) {
+        TestSink sink = new TestSink(database, ATOMIC)) {
       sink.write(change(7, 1, 10, n(1, 1)), read(30, n(1, 1)).source("snapshot", "incremental"));
       assertThat(database.lines(STATE)).isEmpty();
 
@@ -117,7 +117,7 @@ class WholeTransactionsTest {
   @Test
   void refusedTransactionStopsTheTaskAndBlamesNoRecord() {
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, ATOMIC, "errors.tolerance=all")) {
+        TestSink sink = new TestSink(database, ATOMIC, "errors.tolerance=all")) {
       database.execute("CREATE TABLE t (id BIGINT PRIMARY KEY, n BIGINT CHECK (n > 0))");
 
       assertThatThrownBy(
@@ -133,14 +133,14 @@ class WholeTransactionsTest {
   @Test
   void turningTheSettingOffPublishesWhatWasStaged() {
     try (TestDatabase database = Engine.SQLITE.create()) {
-      new Sink(database, ATOMIC).write(create(10, n(1, 1)).inTransaction(7, 1)).close();
-      new Sink(database).write().close();
+      new TestSink(database, ATOMIC).write(create(10, n(1, 1)).inTransaction(7, 1)).close();
+      new TestSink(database).write().close();
 
       assertThat(database.lines(STATE)).containsExactly("1|1");
     }
   }
 
-  private static Envelope change(int xid, int order, int lsn, Map<String, Object> row) {
+  private static TestEvent change(int xid, int order, int lsn, Map<String, Object> row) {
     return update(lsn, null, row).inTransaction(xid, order);
   }
 

@@ -13,8 +13,8 @@ import io.afterimage.testkit.Backup;
 import io.afterimage.testkit.DatabaseServer;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Kafka;
-import io.afterimage.testkit.Scratch;
 import io.afterimage.testkit.TcpProxy;
+import io.afterimage.testkit.TempFolders;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.WorkerProcess;
 import java.sql.Connection;
@@ -102,7 +102,7 @@ class ChaosIT {
         awaitProgress(doomed, replica);
         long acknowledged = Kafka.shared().committedBy(SINK);
         patiently().until(() -> Kafka.shared().committedBy(SINK) > acknowledged);
-        proxy.redirect(Scratch.freePort());
+        proxy.redirect(TempFolders.freePort());
         standby.restore();
         proxy.redirect(sinkServer.port());
         awaitProgress(doomed, replica);

@@ -10,7 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.afterimage.testkit.Engine;
-import io.afterimage.testkit.Scratch;
+import io.afterimage.testkit.TempFolders;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.WorkerProcess;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ class PluginIT {
             "topics",
             "t",
             "connection.url",
-            url.replace("PORT", "" + Scratch.freePort()));
+            url.replace("PORT", "" + TempFolders.freePort()));
 
     assertThat(Validation.errors(config)).containsOnlyKeys("connection.url");
     assertThat(Validation.errors(config).get("connection.url")).contains(jar);

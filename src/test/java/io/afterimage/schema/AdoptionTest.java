@@ -1,7 +1,7 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Shapes.inferred;
-import static io.afterimage.schema.Shapes.shape;
+import static io.afterimage.schema.Schemas.inferred;
+import static io.afterimage.schema.Schemas.schema;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -21,14 +21,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class AdoptionTest {
-  private static final RowSchema EVENTS = shape("*id:int32", "email:text?", "qty:int32");
+  private static final RowSchema EVENTS = schema("*id:int32", "email:text?", "qty:int32");
   private static final String THEIRS =
       "CREATE TABLE t (ID BIGINT PRIMARY KEY, EMAIL VARCHAR(40) NOT NULL, qty NUMERIC(12,0), loaded VARCHAR(9) DEFAULT 'yes')";
 
   @ParameterizedTest
   @EnumSource(Engine.class)
   void existingTableStaysAsItStands(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.db.execute(THEIRS, "INSERT INTO t (id, email, qty) VALUES (1, 'a', 1)");
       ExistingTable before = sink.inspect("t");
 
@@ -44,7 +44,7 @@ class AdoptionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void adoptedColumnIsWidenedOnlyWhenItIsTooNarrow(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.db.execute(
           THEIRS,
           "INSERT INTO t (id, email, qty) VALUES (1, 'a', 1)",
@@ -52,7 +52,7 @@ class AdoptionTest {
       sink.prepare(EVENTS);
       ExistingTable before = sink.inspect("t");
 
-      Layout layout = sink.insert(shape("*id:int64", "email:text?", "qty:text"), 2L, "b", "many");
+      Layout layout = sink.insert(schema("*id:int64", "email:text?", "qty:text"), 2L, "b", "many");
 
       assertThat(sink.inspect("t").columns())
           .filteredOn(c -> !c.name().equals("qty"))
@@ -65,7 +65,7 @@ class AdoptionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void guessedTypesNeverChangeAnAdoptedColumn(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.db.execute(
           "CREATE TABLE t (id INTEGER PRIMARY KEY, price NUMERIC(8,2), note VARCHAR(9))",
           "INSERT INTO t VALUES (1, 2.25, 'x')");
@@ -86,7 +86,7 @@ class AdoptionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void tableWithoutAUniqueKeyStopsWithTheIndexToCreate(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.db.execute("CREATE TABLE t (id INTEGER, email VARCHAR(9), qty INTEGER)");
 
       String message = sink.obey(() -> sink.prepare(EVENTS));
@@ -99,7 +99,7 @@ class AdoptionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void tableWithoutTheKeysColumnIsLeftAlone(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.db.execute("CREATE TABLE t (code INTEGER PRIMARY KEY)");
 
       assertThatThrownBy(() -> sink.prepare(EVENTS))
@@ -112,14 +112,14 @@ class AdoptionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void foreignKeysNameTheParents(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.db.execute(
           "CREATE TABLE parent (id INTEGER PRIMARY KEY)",
           "CREATE TABLE t (id INTEGER PRIMARY KEY, qty INTEGER, FOREIGN KEY (qty) REFERENCES parent (id))");
 
-      Layout parent = sink.prepare("parent", shape("*id:int32"));
+      Layout parent = sink.prepare("parent", schema("*id:int32"));
 
-      assertThat(sink.prepare(shape("*id:int32", "qty:int32")).parents())
+      assertThat(sink.prepare(schema("*id:int32", "qty:int32")).parents())
           .containsExactly(parent.state().name());
     }
   }
@@ -127,11 +127,11 @@ class AdoptionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void foreignStateIsFoundWithoutBeingAdopted(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.db.execute(THEIRS);
 
-      assertThat(sink.catalog.foreignState("other", shape("*id:int32"))).isEmpty();
-      assertThat(sink.catalog.foreignState("t", shape("*id:int32")).orElseThrow().key())
+      assertThat(sink.catalog.foreignState("other", schema("*id:int32"))).isEmpty();
+      assertThat(sink.catalog.foreignState("t", schema("*id:int32")).orElseThrow().key())
           .singleElement()
           .extracting(SqlColumn::type)
           .isEqualTo(Types.parse("int32"));
@@ -144,9 +144,9 @@ class AdoptionTest {
     SchemaOptions peer =
         new SchemaOptions(
             true, true, true, "${collection}_changelog", false, true, SchemaOptions.Peer.DEBEZIUM);
-    try (Sink sink = new Sink(Engine.POSTGRESQL, peer)) {
-      sink.prepare(shape("*id:text", "at:timestamp(3)", "day:date"));
-      sink.prepare(shape("*id:text", "at:timestamp(6)", "day:timestamp(6)"));
+    try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL, peer)) {
+      sink.prepare(schema("*id:text", "at:timestamp(3)", "day:date"));
+      sink.prepare(schema("*id:text", "at:timestamp(6)", "day:timestamp(6)"));
 
       assertThat(sink.inspect("t").columns())
           .extracting(ExistingColumn::sqlType)

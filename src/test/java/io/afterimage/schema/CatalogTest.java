@@ -1,6 +1,6 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Shapes.shape;
+import static io.afterimage.schema.Schemas.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -30,13 +30,13 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class CatalogTest {
-  private static final RowSchema FIRST = shape("*id:int32", "qty:int32");
-  private static final RowSchema LATER = shape("*id:text", "qty:decimal(12,2)?", "stock:int32=5");
+  private static final RowSchema FIRST = schema("*id:int32", "qty:int32");
+  private static final RowSchema LATER = schema("*id:text", "qty:decimal(12,2)?", "stock:int32=5");
 
   @ParameterizedTest
   @EnumSource(Engine.class)
   void newerFormatIsRefusedUntouched(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.db.execute("UPDATE afterimage_format SET version = 99", "DROP TABLE afterimage_tables");
 
       assertThatThrownBy(() -> sink.restart(SchemaOptions.DEFAULTS))
@@ -51,7 +51,7 @@ class CatalogTest {
   @EnumSource(Engine.class)
   void readingSaysWhenTheDatabaseHoldsNothingOfOurs(Engine engine) throws SQLException {
     try (TestDatabase db = engine.create();
-        Session session = Sink.connect(db.url())) {
+        Session session = CatalogFixture.connect(db.url())) {
       assertThatThrownBy(() -> Catalogs.read(session)).hasMessageContaining("no Afterimage tables");
       assertThat(session.ddl().inspect(CatalogRows.FORMAT)).isEmpty();
     }
@@ -64,15 +64,15 @@ class CatalogTest {
     CyclicBarrier start = new CyclicBarrier(count);
     ExecutorService threads = Executors.newFixedThreadPool(count);
     try (TestDatabase db = engine.create();
-        Session reader = Sink.connect(db.url())) {
+        Session reader = CatalogFixture.connect(db.url())) {
       List<Callable<Boolean>> tasks = new ArrayList<>();
       for (int i = 0; i < count; i++) {
-        RowSchema schema = shape("*id:int" + (i % 2 == 0 ? 32 : 64), "c" + i + ":text");
+        RowSchema schema = schema("*id:int" + (i % 2 == 0 ? 32 : 64), "c" + i + ":text");
         tasks.add(
             () -> {
-              try (Session session = Sink.connect(db.url())) {
+              try (Session session = CatalogFixture.connect(db.url())) {
                 start.await();
-                Catalogs.open(session, Sink.VIEWS).prepare("t", List.of(schema));
+                Catalogs.open(session, CatalogFixture.VIEWS).prepare("t", List.of(schema));
                 return true;
               }
             });
@@ -92,11 +92,11 @@ class CatalogTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void taskSeesWhatAnotherChanged(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       Layout first = sink.insert(FIRST, 1L, 1L);
       assertThat(sink.prepare(FIRST)).isSameAs(first);
 
-      try (Session other = Sink.connect(sink.db.url())) {
+      try (Session other = CatalogFixture.connect(sink.db.url())) {
         Catalogs.open(other, SchemaOptions.DEFAULTS).prepare("t", List.of(LATER));
       }
 
@@ -107,13 +107,14 @@ class CatalogTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void crashAtAnyStatementLeavesAWholeTable(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine, Sink.VIEWS)) {
+    try (CatalogFixture sink = new CatalogFixture(engine, CatalogFixture.VIEWS)) {
       int crashes = 0;
       for (boolean crashed = true; crashed; crashes++) {
         String table = "t" + crashes;
         sink.insert(sink.prepare(table, FIRST), FIRST, 1L, 7L);
-        try (Session session = Sink.connect(sink.db.url())) {
-          Catalogs.open(Dying.at(crashes, session), Sink.VIEWS).prepare(table, List.of(LATER));
+        try (Session session = CatalogFixture.connect(sink.db.url())) {
+          Catalogs.open(Dying.at(crashes, session), CatalogFixture.VIEWS)
+              .prepare(table, List.of(LATER));
           crashed = false;
         } catch (CancellationException expected) {
           crashed = true;
@@ -139,12 +140,12 @@ class CatalogTest {
   @EnumSource(Engine.class)
   void switchingTheChangelogCarriesEachKeysLastChangeAndKeepsHistory(Engine engine)
       throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.insert(FIRST, 1L, 1L);
       sink.db.execute(
           "INSERT INTO t_changelog (id, position, op, origin_id) VALUES (9, 'a1', 'c', 0), (9, 'a2', 'd', 0)");
 
-      sink.restart(Sink.NO_CHANGELOG);
+      sink.restart(CatalogFixture.NO_CHANGELOG);
       assertThat(sink.insert(LATER, "2", null, 6L).keepsHistory()).isFalse();
       assertThat(sink.db.lines("SELECT id, op FROM afterimage_keys_t ORDER BY id"))
           .containsExactly("1|c", "2|c", "9|d");
@@ -162,11 +163,11 @@ class CatalogTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void tableWithNoKeyKeepsAHiddenLogUntilTheChangelogIsOn(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine, Sink.NO_CHANGELOG)) {
-      Layout hidden = sink.insert(shape("qty:int32"), 1L);
+    try (CatalogFixture sink = new CatalogFixture(engine, CatalogFixture.NO_CHANGELOG)) {
+      Layout hidden = sink.insert(schema("qty:int32"), 1L);
       sink.restart(SchemaOptions.DEFAULTS);
 
-      sink.prepare(shape("qty:text", "stock:int32=5"));
+      sink.prepare(schema("qty:text", "stock:int32=5"));
 
       assertThat(hidden.log().name().name()).isEqualTo("afterimage_log_t");
       assertThat(sink.db.lines("SELECT after_qty, after_stock FROM t_changelog"))
@@ -177,7 +178,7 @@ class CatalogTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void droppedTablesAreMadeAgain(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.insert(FIRST, 1L, 1L);
       sink.db.execute("DROP TABLE t");
       sink.catalog.repair("t");
@@ -192,7 +193,7 @@ class CatalogTest {
 
   @Test
   void viewOfTheUsersStopsARetypeWithTheReasonAndTheStatements() throws SQLException {
-    try (Sink sink = new Sink(Engine.POSTGRESQL)) {
+    try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL)) {
       sink.prepare(FIRST);
       sink.db.execute("CREATE VIEW report AS SELECT qty FROM t");
 
@@ -206,9 +207,9 @@ class CatalogTest {
 
   @Test
   void tablesThatAreUpdatedLeaveRoomOnTheirPages() throws SQLException {
-    try (Sink sink = new Sink(Engine.POSTGRESQL)) {
+    try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL)) {
       sink.prepare(FIRST);
-      sink.restart(Sink.NO_CHANGELOG);
+      sink.restart(CatalogFixture.NO_CHANGELOG);
       sink.prepare(FIRST);
 
       assertThat(

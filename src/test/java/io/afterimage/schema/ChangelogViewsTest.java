@@ -1,6 +1,6 @@
 package io.afterimage.schema;
 
-import static io.afterimage.views.Source.column;
+import static io.afterimage.views.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.schema.layout.SchemaOptions;
@@ -11,8 +11,8 @@ import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import io.afterimage.views.Bank;
-import io.afterimage.views.Sink;
-import io.afterimage.views.Source;
+import io.afterimage.views.SourceDatabase;
+import io.afterimage.views.TestStore;
 import io.afterimage.views.Views;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -31,8 +31,8 @@ class ChangelogViewsTest {
   private static final String DELTAS =
       "SELECT id, email, weight FROM people_deltas ORDER BY position, weight, id";
 
-  private final Source source = new Source();
-  private final Source.Table people = source.table("people", 1, ID, EMAIL);
+  private final SourceDatabase source = new SourceDatabase();
+  private final SourceDatabase.Table people = source.table("people", 1, ID, EMAIL);
 
   @ParameterizedTest
   @EnumSource(Engine.class)
@@ -45,7 +45,7 @@ class ChangelogViewsTest {
             "cards", "account, code, cap",
             "payments", "account, amount");
     try (TestDatabase database = engine.create();
-        Sink sink = sink(database, true)) {
+        TestStore sink = sink(database, true)) {
       sink.write(bank.opening());
       for (int batch = 0; batch < BATCHES; batch++) {
         sink.write(bank.batch());
@@ -78,7 +78,7 @@ class ChangelogViewsTest {
   @EnumSource(Engine.class)
   void historyHoldsAcrossDeletesTruncatesAndAClockThatStepsBack(Engine engine) throws SQLException {
     try (TestDatabase database = engine.create();
-        Sink sink = sink(database, true)) {
+        TestStore sink = sink(database, true)) {
       source.at(10_250);
       sink.write(people.put(1L, "a"));
       source.at(20_000);
@@ -115,9 +115,9 @@ class ChangelogViewsTest {
           "INSERT INTO people VALUES (1, 'old'), (2, 'still')",
           "CREATE TABLE visits (id INT)",
           "INSERT INTO visits VALUES (7), (7), (8)");
-      Source.Table visits = source.table("visits", 0, ID);
+      SourceDatabase.Table visits = source.table("visits", 0, ID);
       people.withoutBeforeImages().put(1L, "old");
-      try (Sink sink = sink(database, true)) {
+      try (TestStore sink = sink(database, true)) {
         sink.write(people.put(1L, "new"), visits.delete(7L), visits.put(8L));
 
         assertThat(sink.lines(DELTAS))
@@ -136,7 +136,7 @@ class ChangelogViewsTest {
   @EnumSource(Engine.class)
   void viewsFollowSchemaChangesAndRenameCollidingColumns(Engine engine) throws SQLException {
     try (TestDatabase database = engine.create();
-        Sink sink = sink(database, true)) {
+        TestStore sink = sink(database, true)) {
       sink.write(people.put(1L, "a"), people.put(2L, "b"));
       people.alter(
           column("id", Type.of(Kind.INT64)),
@@ -160,9 +160,9 @@ class ChangelogViewsTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void aTruncateEndsOnlyTheRowsOfItsShardWhereverTheyBegan(Engine engine) throws SQLException {
-    Source.Table east = source.table("people", 1, ID, EMAIL).onShard("east");
+    SourceDatabase.Table east = source.table("people", 1, ID, EMAIL).onShard("east");
     try (TestDatabase database = engine.create();
-        Sink sink = sink(database, true)) {
+        TestStore sink = sink(database, true)) {
       sink.write(people.put(1L, "stays"), people.put(2L, "moves"));
       sink.write(east.put(2L, "moved"), east.put(3L, "eastern"));
       sink.write(east.truncate());
@@ -175,9 +175,9 @@ class ChangelogViewsTest {
 
   @Test
   void deletesAndTruncatesThatAreNotAppliedEndNothing() throws SQLException {
-    Source.Table visits = source.table("visits", 0, ID);
+    SourceDatabase.Table visits = source.table("visits", 0, ID);
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = sink(database, false)) {
+        TestStore sink = sink(database, false)) {
       sink.write(people.put(1L, "a"), people.put(2L, "b"), people.delete(2L), people.truncate());
       sink.write(people.put(1L, "c"), visits.put(7L), visits.delete(7L));
 
@@ -191,7 +191,7 @@ class ChangelogViewsTest {
   void aFilterOnTheKeyReadsOnlyThatKeysChanges(Engine engine) throws SQLException {
     int rows = 5000;
     try (TestDatabase database = engine.create();
-        Sink sink = sink(database, true)) {
+        TestStore sink = sink(database, true)) {
       sink.write(people.put(0L, "truncated"), people.truncate());
       sink.write(LongStream.range(0, rows).mapToObj(id -> people.put(id, "a")).toList());
       for (String view : List.of("people_history", "people_deltas")) {
@@ -207,7 +207,7 @@ class ChangelogViewsTest {
   @Test
   void mySqlCanRestoreTheViewsFromABackup() throws SQLException {
     try (TestDatabase database = Engine.MYSQL.create();
-        Sink sink = sink(database, true)) {
+        TestStore sink = sink(database, true)) {
       sink.write(people.put(1L, "a"), source.table("visits", 0, EMAIL).put("a"));
 
       for (String view :
@@ -221,8 +221,8 @@ class ChangelogViewsTest {
     }
   }
 
-  private static Sink sink(TestDatabase database, boolean removes) throws SQLException {
-    return new Sink(
+  private static TestStore sink(TestDatabase database, boolean removes) throws SQLException {
+    return new TestStore(
         database,
         Views.of(Map.of()),
         new SchemaOptions(

@@ -1,6 +1,6 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Shapes.shape;
+import static io.afterimage.schema.Schemas.schema;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,18 +20,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Two tasks take turns to create tables. */
 class CreationCostTest {
-  private static final List<RowSchema> SHAPES = List.of(shape("*id:int32", "note:text?"));
+  private static final List<RowSchema> SCHEMAS = List.of(schema("*id:int32", "note:text?"));
 
   @Test
   void aNewTableReadsNoMoreRowsForAllThatCameBefore() throws SQLException {
-    try (Sink sink = new Sink(Engine.POSTGRESQL);
-        Session second = Sink.connect(sink.db.url())) {
+    try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL);
+        Session second = CatalogFixture.connect(sink.db.url())) {
       Catalog other = Catalogs.open(second, SchemaOptions.DEFAULTS);
       long[] reads = new long[100];
       for (int i = 0; i < reads.length; i++) {
-        other.prepare("other" + i, SHAPES);
+        other.prepare("other" + i, SCHEMAS);
         long before = rowsRead(sink.session);
-        sink.catalog.prepare("t" + i, SHAPES);
+        sink.catalog.prepare("t" + i, SCHEMAS);
         reads[i] = rowsRead(sink.session) - before;
       }
 
@@ -42,13 +42,13 @@ class CreationCostTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void aNameThatAnotherTaskTookStaysTakenWhileItsTableIsGone(Engine engine) throws SQLException {
-    try (Sink sink = new Sink(engine);
-        Session second = Sink.connect(sink.db.url())) {
-      sink.prepare("first", SHAPES.get(0));
-      Catalogs.open(second, SchemaOptions.DEFAULTS).prepare("orders", SHAPES);
+    try (CatalogFixture sink = new CatalogFixture(engine);
+        Session second = CatalogFixture.connect(sink.db.url())) {
+      sink.prepare("first", SCHEMAS.get(0));
+      Catalogs.open(second, SchemaOptions.DEFAULTS).prepare("orders", SCHEMAS);
       sink.db.execute("DROP TABLE orders_changelog");
 
-      assertThat(sink.prepare("orders_changelog", SHAPES.get(0)).state().name().name())
+      assertThat(sink.prepare("orders_changelog", SCHEMAS.get(0)).state().name().name())
           .isEqualTo("orders_changelog_2");
     }
   }

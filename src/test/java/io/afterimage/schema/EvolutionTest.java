@@ -1,7 +1,7 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Shapes.inferred;
-import static io.afterimage.schema.Shapes.shape;
+import static io.afterimage.schema.Schemas.inferred;
+import static io.afterimage.schema.Schemas.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -26,12 +26,12 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class EvolutionTest {
-  private static final RowSchema FIRST = shape("*id:int32", "qty:int32", "note:text?");
+  private static final RowSchema FIRST = schema("*id:int32", "qty:int32", "note:text?");
 
   @ParameterizedTest
   @EnumSource(Engine.class)
   void createsTheStateAndItsChangelog(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.prepare(FIRST);
 
       assertThat(sink.columns("t")).containsExactly("id", "qty", "note");
@@ -47,11 +47,11 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void addedColumnGivesItsDefaultToRowsAndToImagesThatExist(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.insert(FIRST, 1L, 1L, "a");
 
       sink.prepare(
-          shape("*id:int32", "qty:int32", "note:text?", "stock:int32=5", "tag:text=it's \\ ?"));
+          schema("*id:int32", "qty:int32", "note:text?", "stock:int32=5", "tag:text=it's \\ ?"));
 
       assertThat(sink.db.lines("SELECT stock, tag FROM t")).containsExactly("5|it's \\ ?");
       assertThat(
@@ -64,12 +64,12 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void defaultThatTheSourceComputesIsNotMadeUp(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.insert(FIRST, 1L, 1L, "a");
 
       Layout layout =
           sink.prepare(
-              shape("*id:int32", "qty:int32", "note:text?", "at:timestamp(6)=1970-01-01T00:00"));
+              schema("*id:int32", "qty:int32", "note:text?", "at:timestamp(6)=1970-01-01T00:00"));
 
       assertThat(sink.state(layout)).containsExactly(Row.of(1L, 1L, "a", null));
     }
@@ -78,9 +78,9 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void oldEventsNeverNarrowAColumn(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.insert(FIRST, 1L, 1L, "a");
-      sink.insert(shape("*id:int64", "qty:text", "note:text?"), 6_000_000_000L, "many", "b");
+      sink.insert(schema("*id:int64", "qty:text", "note:text?"), 6_000_000_000L, "many", "b");
       ExistingTable wide = sink.inspect("t");
       sink.restart(SchemaOptions.DEFAULTS);
 
@@ -96,10 +96,10 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void renamedColumnKeepsItsDataAndTakesNull(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.insert(FIRST, 1L, 7L, "a");
 
-      Layout layout = sink.insert(shape("*id:int32", "amount:int32", "note:text?"), 2L, 8L, "b");
+      Layout layout = sink.insert(schema("*id:int32", "amount:int32", "note:text?"), 2L, 8L, "b");
 
       assertThat(sink.state(layout))
           .containsExactly(Row.of(1L, 7L, "a", null), Row.of(2L, null, "b", 8L));
@@ -109,10 +109,10 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void notNullStaysUntilTheSourceOrAMissingValueRelaxesIt(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
-      Layout first = sink.prepare(shape("*id:int32", "qty:int32", "body:text"));
-      Layout afterDelete = sink.prepare(shape("*id:int32"));
-      Layout relaxed = sink.prepare(shape("*id:int32", "qty:int32?", "body:text"));
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
+      Layout first = sink.prepare(schema("*id:int32", "qty:int32", "body:text"));
+      Layout afterDelete = sink.prepare(schema("*id:int32"));
+      Layout relaxed = sink.prepare(schema("*id:int32", "qty:int32?", "body:text"));
       sink.catalog.allowNull("t", new int[] {2});
 
       assertThat(
@@ -129,7 +129,7 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void inferredColumnsFollowTheirValues(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.insert(
           inferred("*id:int64", "a:unknown?", "b:int64?", "c:boolean?"), 1L, null, 40L, true);
 
@@ -147,14 +147,14 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void unsafeTypeStopsUntilTheOldValuesAreSetAside(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine, Sink.VIEWS)) {
-      RowSchema naive = shape("*id:int32", "at:timestamp(6)");
-      RowSchema zoned = shape("*id:int32", "at:timestamp_tz(6)");
+    try (CatalogFixture sink = new CatalogFixture(engine, CatalogFixture.VIEWS)) {
+      RowSchema naive = schema("*id:int32", "at:timestamp(6)");
+      RowSchema zoned = schema("*id:int32", "at:timestamp_tz(6)");
       LocalDateTime noon = LocalDateTime.of(2026, 1, 1, 12, 0);
       sink.insert(naive, 1L, noon);
 
       String message = sink.obey(() -> sink.prepare(zoned));
-      sink.restart(Sink.VIEWS);
+      sink.restart(CatalogFixture.VIEWS);
       sink.insert(zoned, 2L, Instant.EPOCH);
       Layout layout = sink.insert(naive, 3L, noon);
 
@@ -171,9 +171,9 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void severalUnsafeTypesInTheFirstBatchNeedOneStop(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       RowSchema[] schemas = {
-        shape("*id:int32", "a:text", "b:date"), shape("*id:int32", "a:bytes", "b:int64")
+        schema("*id:int32", "a:text", "b:date"), schema("*id:int32", "a:bytes", "b:int64")
       };
 
       sink.obey(() -> sink.prepare(schemas));
@@ -186,20 +186,21 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void changedKeyStopsUntilTheOldHistoryIsSetAside(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine, Sink.VIEWS)) {
-      RowSchema rekeyed = shape("*id:int32", "*qty:int32", "note:text?");
+    try (CatalogFixture sink = new CatalogFixture(engine, CatalogFixture.VIEWS)) {
+      RowSchema rekeyed = schema("*id:int32", "*qty:int32", "note:text?");
       sink.insert(FIRST, 1L, 1L, "a");
 
       String message = sink.obey(() -> sink.prepare(FIRST, rekeyed));
-      sink.restart(Sink.VIEWS);
+      sink.restart(CatalogFixture.VIEWS);
       sink.prepare(FIRST, rekeyed);
       Layout layout = sink.insert(rekeyed, 1L, 2L, "b");
 
       assertThat(message).contains("the key changed from (id) to (id, qty)");
       assertThat(sink.state(layout)).containsExactly(Row.of(1L, 1L, "a"), Row.of(1L, 2L, "b"));
       assertThat(sink.db.lines("SELECT after_note FROM t_changelog_key1")).containsExactly("a");
-      assertThat(layout.project(Shapes.create(FIRST, 5L, 6L, "c")).key()).isEqualTo(Row.of(5L, 6L));
-      assertThatThrownBy(() -> layout.project(Shapes.delete(shape("*id:int32"), 5L)))
+      assertThat(layout.project(Schemas.create(FIRST, 5L, 6L, "c")).key())
+          .isEqualTo(Row.of(5L, 6L));
+      assertThatThrownBy(() -> layout.project(Schemas.delete(schema("*id:int32"), 5L)))
           .isInstanceOf(BadRecordException.class)
           .hasMessageContaining("column qty");
     }
@@ -208,8 +209,8 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void keyOfAnUnreachableTypeStartsAnew(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
-      RowSchema byUuid = shape("*id:uuid", "qty:int32", "note:text?");
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
+      RowSchema byUuid = schema("*id:uuid", "qty:int32", "note:text?");
       UUID id = new UUID(1, 2);
       sink.insert(FIRST, 1L, 1L, "a");
 
@@ -225,8 +226,8 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void tableThatGainsAKeyKeepsItsRows(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
-      sink.insert(shape("id:int32", "qty:int32", "note:text?"), 1L, 1L, "a");
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
+      sink.insert(schema("id:int32", "qty:int32", "note:text?"), 1L, 1L, "a");
 
       sink.obey(() -> sink.prepare(FIRST));
 
@@ -238,8 +239,8 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void withoutEvolutionTheOperatorIsToldWhatToRun(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine, Sink.NO_DDL)) {
-      RowSchema later = shape("*id:int32", "qty:text?", "stock:int32=5");
+    try (CatalogFixture sink = new CatalogFixture(engine, CatalogFixture.NO_DDL)) {
+      RowSchema later = schema("*id:int32", "qty:text?", "stock:int32=5");
 
       assertThat(sink.obey(() -> sink.prepare(FIRST)))
           .contains("CREATE TABLE")
@@ -259,11 +260,11 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void viewsFollowTheColumnsAndTheSetting(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.insert(FIRST, 1L, 1L, "a");
-      sink.restart(Sink.VIEWS);
+      sink.restart(CatalogFixture.VIEWS);
       sink.prepare(FIRST);
-      sink.prepare(shape("*id:int64", "qty:text", "stock:int32=5"));
+      sink.prepare(schema("*id:int64", "qty:text", "stock:int32=5"));
       assertThat(sink.db.lines("SELECT id, qty, stock, weight FROM t_deltas"))
           .containsExactly("1|1|5|1");
 
@@ -277,7 +278,7 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void tableOfTheMostColumnsIsMadeAndOneMoreIsRefused(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       int limit = engine == Engine.MYSQL || engine == Engine.MARIADB ? 500 : 790;
 
       assertThatThrownBy(() -> sink.prepare(wide(limit + 1)))
@@ -290,12 +291,13 @@ class EvolutionTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void valuesThatAnOperatorConvertedAreNotConvertedAgain(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
-      RowSchema later = shape("*id:int32", "day:timestamp(6)", "price:decimal(32,4)", "note:text?");
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
+      RowSchema later =
+          schema("*id:int32", "day:timestamp(6)", "price:decimal(32,4)", "note:text?");
       LocalDate day = LocalDate.of(2026, 1, 2);
       sink.insert(
-          shape("*id:int32", "day:date", "price:decimal(30,2)"), 1L, day, new BigDecimal("1.50"));
-      sink.restart(Sink.NO_DDL);
+          schema("*id:int32", "day:date", "price:decimal(30,2)"), 1L, day, new BigDecimal("1.50"));
+      sink.restart(CatalogFixture.NO_DDL);
 
       sink.obey(() -> sink.prepare(later));
 
@@ -305,7 +307,7 @@ class EvolutionTest {
   }
 
   private static RowSchema wide(int columns) {
-    return shape(
+    return schema(
         IntStream.range(0, columns)
             .mapToObj(i -> i == 0 ? "*id:int32" : "c" + i + (i % 2 == 0 ? ":int32?" : ":text?"))
             .toArray(String[]::new));

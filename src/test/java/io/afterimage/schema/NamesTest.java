@@ -1,6 +1,6 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Shapes.shape;
+import static io.afterimage.schema.Schemas.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.RowSchema;
@@ -17,15 +17,15 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class NamesTest {
-  private static final RowSchema SIMPLE = shape("*id:int32", "v:text?");
+  private static final RowSchema SIMPLE = schema("*id:int32", "v:text?");
   private static final String LONG = "a_name_that_goes_on_and_on_".repeat(3);
 
   @ParameterizedTest
   @EnumSource(Engine.class)
   void awkwardColumnsGetDistinctNamesThatLast(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       RowSchema schema =
-          shape(
+          schema(
               "*position:int32",
               "*after_select:int32",
               "select:int32",
@@ -59,7 +59,7 @@ class NamesTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void tablesNeverShareAName(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine, Sink.VIEWS)) {
+    try (CatalogFixture sink = new CatalogFixture(engine, CatalogFixture.VIEWS)) {
       List<String> tables =
           List.of(
               "t",
@@ -87,7 +87,7 @@ class NamesTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void somebodyElsesTableIsNotTakenForTheChangelog(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.db.execute("CREATE TABLE t_changelog (id INTEGER, who VARCHAR(9))");
 
       Layout layout = sink.prepare(SIMPLE);
@@ -100,7 +100,7 @@ class NamesTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void dotNamesASchemaWhereTheDatabaseHasThem(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine, Sink.VIEWS)) {
+    try (CatalogFixture sink = new CatalogFixture(engine, CatalogFixture.VIEWS)) {
       String schema =
           sink.db.engine() == Engine.MYSQL || sink.db.engine() == Engine.MARIADB
               ? sink.db.name()
@@ -108,7 +108,7 @@ class NamesTest {
       String table = "server." + schema + ".orders";
       sink.insert(sink.prepare(table, SIMPLE), SIMPLE, 1L, "a");
 
-      Layout layout = sink.prepare(table, shape("*id:text", "v:text?"));
+      Layout layout = sink.prepare(table, schema("*id:text", "v:text?"));
 
       TableName log =
           engine == Engine.SQLITE
@@ -124,8 +124,8 @@ class NamesTest {
     SchemaOptions peer =
         new SchemaOptions(
             true, true, true, "${collection}_Log", false, true, SchemaOptions.Peer.DEBEZIUM);
-    try (Sink sink = new Sink(Engine.POSTGRESQL, peer)) {
-      sink.prepare("Orders", shape("Total:int32", "*OrderId:int32"));
+    try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL, peer)) {
+      sink.prepare("Orders", schema("Total:int32", "*OrderId:int32"));
 
       assertThat(sink.db.lines("SELECT orderid, after_total FROM orders_log")).isEmpty();
       assertThat(sink.columns("orders")).containsExactly("orderid", "total");

@@ -1,6 +1,6 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Shapes.shape;
+import static io.afterimage.schema.Schemas.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
@@ -30,23 +30,23 @@ import org.junit.jupiter.api.Test;
 class ProjectionTest {
   @Test
   void changeOfTheTablesOwnShapeIsNotCopied() throws SQLException {
-    try (Sink sink = new Sink(Engine.SQLITE)) {
-      RowSchema schema = shape("*id:int32", "v:text?");
-      Change change = Shapes.create(schema, 1L, "a");
+    try (CatalogFixture sink = new CatalogFixture(Engine.SQLITE)) {
+      RowSchema schema = schema("*id:int32", "v:text?");
+      Change change = Schemas.create(schema, 1L, "a");
 
-      assertThat(sink.prepare(shape("*id:int64", "v:text?"), schema).project(change))
+      assertThat(sink.prepare(schema("*id:int64", "v:text?"), schema).project(change))
           .isSameAs(change);
     }
   }
 
   @Test
   void valuesAreReorderedAndConvertedWhileMissingOnesPassThrough() throws SQLException {
-    try (Sink sink = new Sink(Engine.SQLITE)) {
-      RowSchema old = shape("body:json", "n:int32", "*b:int32", "*a:int32");
+    try (CatalogFixture sink = new CatalogFixture(Engine.SQLITE)) {
+      RowSchema old = schema("body:json", "n:int32", "*b:int32", "*a:int32");
       Layout layout =
-          sink.prepare(shape("*a:text", "*b:int32", "n:text", "body:text", "x:date?"), old);
+          sink.prepare(schema("*a:text", "*b:int32", "n:text", "body:text", "x:date?"), old);
 
-      Change fitted = layout.project(Shapes.create(old, Missing.UNCHANGED, 3L, 2L, 1L));
+      Change fitted = layout.project(Schemas.create(old, Missing.UNCHANGED, 3L, 2L, 1L));
 
       assertThat(fitted.key()).isEqualTo(Row.of("1", 2L));
       assertThat(fitted.after()).isEqualTo(Row.of("1", 2L, "3", Missing.UNCHANGED, Missing.ABSENT));
@@ -55,12 +55,13 @@ class ProjectionTest {
 
   @Test
   void equalDecimalKeysComeOutEqual() throws SQLException {
-    try (Sink sink = new Sink(Engine.SQLITE)) {
-      RowSchema schema = shape("*id:decimal", "v:text?");
+    try (CatalogFixture sink = new CatalogFixture(Engine.SQLITE)) {
+      RowSchema schema = schema("*id:decimal", "v:text?");
       Layout layout = sink.prepare(schema);
 
-      Change created = layout.project(Shapes.create(schema, new BigDecimal("100.00"), "a"));
-      Change deleted = layout.project(Shapes.delete(shape("*id:decimal"), new BigDecimal("1E+2")));
+      Change created = layout.project(Schemas.create(schema, new BigDecimal("100.00"), "a"));
+      Change deleted =
+          layout.project(Schemas.delete(schema("*id:decimal"), new BigDecimal("1E+2")));
 
       assertThat(created.key()).isEqualTo(deleted.key()).isEqualTo(Row.of(new BigDecimal("100")));
     }
@@ -68,23 +69,24 @@ class ProjectionTest {
 
   @Test
   void keyWithNoSchemaIsReadAsTheRowsKeyAndChangesNoColumn() throws SQLException {
-    try (Sink sink = new Sink(Engine.SQLITE)) {
+    try (CatalogFixture sink = new CatalogFixture(Engine.SQLITE)) {
       Layout layout =
           sink.prepare(
-              shape(
+              schema(
                   "*n:int32",
                   "*u:uuid",
                   "*d:date",
                   "*t:timestamp(6)",
                   "*m:decimal(6,2)",
                   "v:text"));
-      RowSchema untyped = Shapes.inferred("*n:int64", "*u:text", "*d:int64", "*t:int64", "*m:text");
+      RowSchema untyped =
+          Schemas.inferred("*n:int64", "*u:text", "*d:int64", "*t:int64", "*m:text");
       UUID id = new UUID(1, 2);
 
       assertThat(sink.prepare(untyped)).isSameAs(layout);
       assertThat(
               layout
-                  .project(Shapes.delete(untyped, 7L, id.toString(), 1L, 1_000_000L, "AJY="))
+                  .project(Schemas.delete(untyped, 7L, id.toString(), 1L, 1_000_000L, "AJY="))
                   .key())
           .isEqualTo(
               Row.of(
@@ -98,8 +100,8 @@ class ProjectionTest {
 
   @Test
   void storedRowTakesTodaysTypesAndLaterDefaults() throws SQLException {
-    try (Sink sink = new Sink(Engine.SQLITE)) {
-      Layout layout = sink.prepare(shape("*id:int32"), shape("*id:text", "stock:int32=5"));
+    try (CatalogFixture sink = new CatalogFixture(Engine.SQLITE)) {
+      Layout layout = sink.prepare(schema("*id:int32"), schema("*id:text", "stock:int32=5"));
 
       assertThat(layout.refit(List.of(Types.parse("int32")), Row.of(1L)))
           .isEqualTo(Row.of("1", 5L));

@@ -1,7 +1,7 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Shapes.inferred;
-import static io.afterimage.schema.Shapes.shape;
+import static io.afterimage.schema.Schemas.inferred;
+import static io.afterimage.schema.Schemas.schema;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -108,16 +108,16 @@ class RetypeTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void oldKeysAreFoundUnderTheirNewType(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       SoftAssertions softly = new SoftAssertions();
       for (Case key : KEYS) {
         String table = "t" + KEYS.indexOf(key);
-        RowSchema old = shape("*id:" + key.from(), "n:int32");
+        RowSchema old = schema("*id:" + key.from(), "n:int32");
         sink.insert(sink.prepare(table, old), old, key.value(), 1L);
 
-        Layout layout = sink.prepare(table, shape("*id:" + key.to(), "n:int32"));
+        Layout layout = sink.prepare(table, schema("*id:" + key.to(), "n:int32"));
 
-        List<Row> keys = List.of(layout.project(Shapes.create(old, key.value(), 1L)).key());
+        List<Row> keys = List.of(layout.project(Schemas.create(old, key.value(), 1L)).key());
         List<Row> found = new ArrayList<>();
         sink.session.beginSnapshot();
         sink.session.lookup(layout.state(), keys, (row, index) -> found.add(row));
@@ -132,17 +132,17 @@ class RetypeTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void storedValuesAreConvertedLikeThoseOfOldEvents(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       SoftAssertions softly = new SoftAssertions();
       for (Case each : Stream.concat(KEYS.stream(), OTHERS.stream()).toList()) {
         String table = "t" + Integer.toHexString((each.from() + each.to()).hashCode());
-        RowSchema old = shape("*id:int32", "v:" + each.from() + "?");
+        RowSchema old = schema("*id:int32", "v:" + each.from() + "?");
         Layout narrow = sink.insert(sink.prepare(table, old), old, 1L, each.value());
         sink.insert(narrow, old, 2L, null);
         softly
             .assertThatCode(
                 () -> {
-                  Layout layout = sink.prepare(table, shape("*id:int32", "v:" + each.to() + "?"));
+                  Layout layout = sink.prepare(table, schema("*id:int32", "v:" + each.to() + "?"));
 
                   List<Row> rows = sink.state(layout);
                   Object stored = rows.get(0).get(1);
@@ -163,7 +163,7 @@ class RetypeTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void unknownColumnTakesAnyFirstType(Engine engine) throws Exception {
-    try (Sink sink = new Sink(engine)) {
+    try (CatalogFixture sink = new CatalogFixture(engine)) {
       List<String> types =
           Stream.concat(KEYS.stream(), OTHERS.stream()).map(Case::from).distinct().toList();
       List<String> unknown = new ArrayList<>(List.of("*id:int64"));
@@ -176,7 +176,7 @@ class RetypeTest {
       nulls[0] = 1L;
       sink.insert(inferred(unknown.toArray(String[]::new)), nulls);
 
-      Layout layout = sink.prepare(shape(known.toArray(String[]::new)));
+      Layout layout = sink.prepare(schema(known.toArray(String[]::new)));
 
       assertThat(layout.state().columns().stream().skip(1).map(c -> Types.name(c.type())))
           .containsExactlyElementsOf(types);

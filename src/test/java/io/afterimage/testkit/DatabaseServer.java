@@ -48,7 +48,7 @@ public final class DatabaseServer implements AutoCloseable {
   }
 
   static DatabaseServer start(Engine engine, IntFunction<Runner> onPort) {
-    int port = Scratch.freePort();
+    int port = TempFolders.freePort();
     DatabaseServer server = new DatabaseServer(engine, port, onPort.apply(port));
     Runtime.getRuntime().addShutdownHook(new Thread(server::close));
     try {

@@ -42,9 +42,9 @@ public enum Engine {
   }
 
   private TestDatabase inFile(String scheme, String name) {
-    Path folder = Scratch.folder(name().toLowerCase(Locale.ROOT));
+    Path folder = TempFolders.folder(name().toLowerCase(Locale.ROOT));
     return new TestDatabase(
-        this, name, scheme + folder.resolve(name), () -> Scratch.delete(folder));
+        this, name, scheme + folder.resolve(name), () -> TempFolders.delete(folder));
   }
 
   private void requireSelected() {

@@ -47,20 +47,20 @@ public final class Kafka {
     KafkaContainer container =
         new KafkaContainer("apache/kafka:4.4.0")
             .withEnv("KAFKA_GROUP_MIN_SESSION_TIMEOUT_MS", "1000");
-    Docker.publish(container, 9092, Scratch.freePort());
+    Docker.publish(container, 9092, TempFolders.freePort());
     container.start();
     return container.getBootstrapServers();
   }
 
   private static String inProcess() {
-    Path folder = Scratch.folder("kafka");
+    Path folder = TempFolders.folder("kafka");
     Broker broker = Broker.start(folder);
     Runtime.getRuntime()
         .addShutdownHook(
             new Thread(
                 () -> {
                   broker.close();
-                  Scratch.delete(folder);
+                  TempFolders.delete(folder);
                 }));
     return broker.bootstrapServers();
   }

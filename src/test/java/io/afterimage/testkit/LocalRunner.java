@@ -47,7 +47,7 @@ final class LocalRunner implements DatabaseServer.Runner {
         Stream.of(18, 17, 16, 15).map(major -> "/usr/lib/postgresql/" + major + "/bin").toList();
     Path server = Installed.program("postgres", "AFTERIMAGE_POSTGRESQL_BIN", usual);
     String setpriv = ROOT ? Installed.program("setpriv").toString() : "";
-    Path folder = Scratch.folder("postgresql");
+    Path folder = TempFolders.folder("postgresql");
     Files.writeString(folder.resolve("password"), DatabaseServer.PASSWORD);
     List<String> asUser = List.of();
     if (ROOT) { // PostgreSQL refuses to run as root.
@@ -75,7 +75,7 @@ final class LocalRunner implements DatabaseServer.Runner {
     String variable = "AFTERIMAGE_MARIADB_BIN";
     Path server = Installed.program("mariadbd", variable, List.of("/usr/sbin"));
     Path install = Installed.program("mariadb-install-db", variable, List.of("/usr/bin"));
-    Path folder = Scratch.folder("mariadb");
+    Path folder = TempFolders.folder("mariadb");
     ChildProcess.run(
         join(mysqlProgram(install, folder), List.of("--skip-test-db"), options),
         folder.resolve("log"));
@@ -93,7 +93,7 @@ final class LocalRunner implements DatabaseServer.Runner {
                 "/usr/sbin"),
             // MariaDB installs a mysqld too.
             found -> !Files.exists(found.resolveSibling("mariadbd")));
-    Path folder = Scratch.folder("mysql");
+    Path folder = TempFolders.folder("mysql");
     ChildProcess.run(
         join(mysqlProgram(server, folder), List.of("--initialize-insecure"), options),
         folder.resolve("log"));
@@ -152,6 +152,6 @@ final class LocalRunner implements DatabaseServer.Runner {
     if (process != null) {
       process.stop(discardSignal);
     }
-    Scratch.delete(folder);
+    TempFolders.delete(folder);
   }
 }

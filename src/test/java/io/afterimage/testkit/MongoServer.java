@@ -24,9 +24,9 @@ public final class MongoServer implements AutoCloseable {
             List.of(
                 "/opt/afterimage-mongodb/bin",
                 System.getProperty("user.home") + "/.cache/afterimage-mongodb/bin"));
-    int port = Scratch.freePort();
+    int port = TempFolders.freePort();
     String address = DatabaseServer.HOST + ":" + port;
-    folder = Scratch.folder("mongodb");
+    folder = TempFolders.folder("mongodb");
     process =
         new ChildProcess(
             List.of(
@@ -64,6 +64,6 @@ public final class MongoServer implements AutoCloseable {
   public void close() {
     client.close();
     process.stop("KILL");
-    Scratch.delete(folder);
+    TempFolders.delete(folder);
   }
 }

@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import static io.afterimage.views.Source.column;
+import static io.afterimage.views.SourceDatabase.column;
 
 import io.afterimage.change.Change;
 import io.afterimage.types.Kind;
@@ -18,10 +18,10 @@ public final class Bank {
   private static final Type TEXT = Type.of(Kind.TEXT);
 
   private final Random random;
-  private final Source source = new Source();
-  private final Source.Table branches =
+  private final SourceDatabase source = new SourceDatabase();
+  private final SourceDatabase.Table branches =
       source.table("branches", 1, column("id", INT), column("region", TEXT), column("parent", INT));
-  private final Source.Table accounts =
+  private final SourceDatabase.Table accounts =
       source
           .table(
               "accounts",
@@ -32,9 +32,9 @@ public final class Bank {
               column("balance", Type.decimal(12, 2)),
               column("rate", Type.of(Kind.FLOAT64)))
           .withoutBeforeImages();
-  private final Source.Table cards =
+  private final SourceDatabase.Table cards =
       source.table("cards", 2, column("account", INT), column("code", TEXT), column("cap", INT));
-  private final Source.Table payments =
+  private final SourceDatabase.Table payments =
       source.table("payments", 0, column("account", INT), column("amount", INT));
   private final List<Change> held = new ArrayList<>();
   private final List<Change> sent = new ArrayList<>();
@@ -68,7 +68,7 @@ public final class Bank {
 
   private Change change() {
     int which = random.nextInt(5);
-    Source.Table table = List.of(branches, cards, payments, accounts, accounts).get(which);
+    SourceDatabase.Table table = List.of(branches, cards, payments, accounts, accounts).get(which);
     int action = random.nextInt(40);
     if (action == 0) {
       return table.truncate();

@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import static io.afterimage.views.Source.column;
+import static io.afterimage.views.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
@@ -32,7 +32,7 @@ class KeylessCostTest {
   private static final Column PAGE = column("page", Type.of(Kind.TEXT));
   private static final Column SITE = column("site", Type.of(Kind.INT32));
 
-  private final Source.Table visits = new Source().table("visits", 0, SITE, PAGE);
+  private final SourceDatabase.Table visits = new SourceDatabase().table("visits", 0, SITE, PAGE);
   @AutoClose private final TestDatabase db;
 
   KeylessCostTest(Engine engine) {
@@ -42,7 +42,7 @@ class KeylessCostTest {
   @Test
   void aRemovalFindsItsRowAtOnceWhateverBecomesOfTheColumns() throws SQLException {
     String large = new BigInteger(100_000, new Random(1)).toString(36);
-    try (Sink sink = new Sink(db, Map.of())) {
+    try (TestStore sink = new TestStore(db, Map.of())) {
       sink.write(changes(0, ROWS, n -> visits.put(null, "p" + n)));
       sink.write(visits.put(1L, large));
       assertCheap(sink, changes(900, 910, n -> visits.delete(null, "p" + n)));
@@ -63,18 +63,18 @@ class KeylessCostTest {
     SchemaOptions unaltered =
         new SchemaOptions(
             true, false, true, "${collection}_changelog", false, false, SchemaOptions.Peer.NONE);
-    try (Sink sink = new Sink(db, Views.of(Map.of()), unaltered, WriteOptions.DEFAULTS)) {
+    try (TestStore sink = new TestStore(db, Views.of(Map.of()), unaltered, WriteOptions.DEFAULTS)) {
       sink.write(changes(0, ROWS, n -> visits.put(1L, "p" + n)));
     }
     assertThat(new Dump(db).script()).doesNotContain("afterimage_rows_");
 
-    try (Sink sink = new Sink(db, Map.of())) {
+    try (TestStore sink = new TestStore(db, Map.of())) {
       sink.write(visits.delete(1L, "p0"));
       assertCheap(sink, changes(900, 910, n -> visits.delete(1L, "p" + n)));
     }
   }
 
-  private static void assertCheap(Sink sink, List<Change> removals) throws SQLException {
+  private static void assertCheap(TestStore sink, List<Change> removals) throws SQLException {
     assertThat(sink.effort(() -> sink.write(removals))).isLessThan(ROWS / 2);
   }
 

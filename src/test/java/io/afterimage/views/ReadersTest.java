@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import static io.afterimage.views.Source.column;
+import static io.afterimage.views.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -38,17 +38,17 @@ class ReadersTest {
   private static final Column NOTE = column("note", Type.of(Kind.TEXT));
   private static final Map<String, String> VIEW = Map.of("ids", "SELECT id FROM orders");
 
-  private final Source source = new Source();
-  private final Source.Table orders = source.table("orders", 1, ID);
+  private final SourceDatabase source = new SourceDatabase();
+  private final SourceDatabase.Table orders = source.table("orders", 1, ID);
   private final boolean postgres;
   private final TestDatabase db;
-  private final Sink sink;
+  private final TestStore sink;
   private final Connection analyst;
 
   ReadersTest(Engine engine) throws SQLException {
     postgres = engine == Engine.POSTGRESQL;
     db = engine.create();
-    sink = new Sink(db, VIEW);
+    sink = new TestStore(db, VIEW);
     sink.write(orders.put(1L));
     analyst = db.connect();
     analyst.setAutoCommit(false);
@@ -67,7 +67,7 @@ class ReadersTest {
     Change old = orders.put(2L);
     orders.alter(ID, NOTE);
     List<Change> wider = List.of(orders.put(3L, "new"));
-    try (Sink other = new Sink(db, VIEW)) {
+    try (TestStore other = new TestStore(db, VIEW)) {
       assertThatThrownBy(() -> sink.store.write(wider))
           .isInstanceOf(BlockedException.class)
           .hasMessageStartingWith("Table orders_changelog cannot be altered while")
@@ -89,13 +89,13 @@ class ReadersTest {
     String reader = read("ids");
     Map<String, String> changed = Map.of("ids", "SELECT id, id + 1 AS later FROM orders");
 
-    assertThatThrownBy(() -> new Sink(db, changed))
+    assertThatThrownBy(() -> new TestStore(db, changed))
         .isInstanceOf(BlockedException.class)
         .hasMessageContainingAll("Table ids cannot be altered", "session " + reader);
 
     sink.store.write(List.of(orders.put(2L)));
     analyst.rollback();
-    try (Sink next = new Sink(db, changed)) {
+    try (TestStore next = new TestStore(db, changed)) {
       assertThat(next.lines("SELECT later FROM ids")).containsExactlyInAnyOrder("2", "3");
     }
   }
@@ -124,7 +124,7 @@ class ReadersTest {
         .ddl()
         .exclusively(
             () -> {
-              try (Sink other = new Sink(db, VIEW)) {
+              try (TestStore other = new TestStore(db, VIEW)) {
                 other.store.write(List.of(orders.put(2L)));
 
                 assertThatThrownBy(
@@ -142,7 +142,7 @@ class ReadersTest {
 
   @Test
   void aWriterIsToldWhichOfItsTablesIsHeld() throws SQLException {
-    Source.Table items = source.table("items", 1, ID);
+    SourceDatabase.Table items = source.table("items", 1, ID);
     sink.write(items.put(1L));
     sink.session.execute(postgres ? "SET lock_timeout = 1000" : "SET innodb_lock_wait_timeout = 1");
     sink.session.commit();

@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import static io.afterimage.views.Source.column;
+import static io.afterimage.views.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
@@ -31,8 +31,8 @@ class SignatureTest {
   @Test
   void viewsKeepTheSignaturesAndTableNamesOfTheRelease() throws SQLException {
     try (TestDatabase db = Engine.SQLITE.create();
-        Sink sink = new Sink(db, VIEWS)) {
-      Source source = new Source();
+        TestStore sink = new TestStore(db, VIEWS)) {
+      SourceDatabase source = new SourceDatabase();
       var id = column("id", Type.of(Kind.INT64));
       var shop = column("shop", Type.of(Kind.INT32));
       var total = column("total", Type.decimal(10, 2));

@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import static io.afterimage.views.Source.column;
+import static io.afterimage.views.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
@@ -34,21 +34,21 @@ class ViewCostTest {
   @ParameterizedTest
   @EnumSource(names = "DUCKDB", mode = EnumSource.Mode.EXCLUDE)
   void aSmallChangeReadsNeitherAWholeTableNorAWholeGroup(Engine engine) throws SQLException {
-    Source source = new Source();
+    SourceDatabase source = new SourceDatabase();
     Column holder = column("holder", Type.of(Kind.TEXT));
-    Source.Table accounts =
+    SourceDatabase.Table accounts =
         source.table("accounts", 1, ID, holder, column("branch", Type.of(Kind.INT32)));
-    Source.Table cards = source.table("cards", 1, ID, holder);
+    SourceDatabase.Table cards = source.table("cards", 1, ID, holder);
     List<Change> load = new ArrayList<>();
     for (long id = 0; id < ROWS; id++) {
       load.add(accounts.put(id, "h" + id, id % 2 == 0 ? null : 1L));
       load.add(cards.put(id, "h" + id));
     }
     try (TestDatabase database = engine.create()) {
-      try (Sink sink = new Sink(database, Map.of())) {
+      try (TestStore sink = new TestStore(database, Map.of())) {
         sink.write(load);
       }
-      try (Sink sink = new Sink(database, VIEWS)) {
+      try (TestStore sink = new TestStore(database, VIEWS)) {
         List<Change> changes =
             List.of(accounts.delete(0L), accounts.put(ROWS - 1L, "h9", null), cards.put(5L, "h6"));
 

@@ -94,8 +94,8 @@ class ViewsPropertyTest {
     Bank bank = new Bank(SEED + engine.name().hashCode());
     Set<String> changing = new HashSet<>();
     try (TestDatabase database = engine.create();
-        Sink unaware = sink(database, Map.of());
-        Sink first = sink(database, VIEWS)) {
+        TestStore unaware = sink(database, Map.of());
+        TestStore first = sink(database, VIEWS)) {
       first.write(bank.opening());
       Map<String, List<String>> opening = assertCurrent(engine, first, "the opening");
       for (int batch = 0; batch < BATCHES; batch++) {
@@ -116,7 +116,7 @@ class ViewsPropertyTest {
         Map.of("chain", VIEWS.get("chain"), "by_region", VIEWS.get("by_region"));
     ExecutorService threads = Executors.newFixedThreadPool(3);
     try (TestDatabase database = engine.create();
-        Sink reader = sink(database, Map.of())) {
+        TestStore reader = sink(database, Map.of())) {
       reader.write(bank.opening());
       List<Callable<Void>> tasks = new ArrayList<>();
       for (Map<String, String> views : List.of(Map.<String, String>of(), some, some)) {
@@ -126,7 +126,7 @@ class ViewsPropertyTest {
         }
         tasks.add(
             () -> {
-              try (Sink sink = sink(database, views)) {
+              try (TestStore sink = sink(database, views)) {
                 for (List<Change> batch : batches) {
                   sink.write(batch);
                 }
@@ -146,11 +146,12 @@ class ViewsPropertyTest {
     }
   }
 
-  private static Sink sink(TestDatabase database, Map<String, String> views) throws SQLException {
-    return new Sink(database, Views.of(views), SchemaOptions.DEFAULTS, ANY_CLOCK);
+  private static TestStore sink(TestDatabase database, Map<String, String> views)
+      throws SQLException {
+    return new TestStore(database, Views.of(views), SchemaOptions.DEFAULTS, ANY_CLOCK);
   }
 
-  private static Map<String, List<String>> assertCurrent(Engine engine, Sink sink, String when)
+  private static Map<String, List<String>> assertCurrent(Engine engine, TestStore sink, String when)
       throws SQLException {
     Map<String, List<String>> contents = new HashMap<>();
     for (Map.Entry<String, String> view : VIEWS.entrySet()) {

@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import static io.afterimage.views.Source.column;
+import static io.afterimage.views.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -33,19 +33,20 @@ class ViewsTest {
       "SELECT branch, sum(balance) AS total FROM accounts GROUP BY branch";
   private static final String ALL = "SELECT * FROM v";
 
-  private final Source source = new Source();
-  private final Source.Table accounts = source.table("accounts", 1, ID, BRANCH, BALANCE);
+  private final SourceDatabase source = new SourceDatabase();
+  private final SourceDatabase.Table accounts = source.table("accounts", 1, ID, BRANCH, BALANCE);
 
   @ParameterizedTest
   @EnumSource(Engine.class)
   void aChangedViewFillsItselfAndAnOlderTaskFollowsIt(Engine engine) throws SQLException {
     try (TestDatabase database = engine.create();
-        Sink zombie = new Sink(database, Map.of("v", SUMS))) {
+        TestStore zombie = new TestStore(database, Map.of("v", SUMS))) {
       zombie.write(
           accounts.put(1L, "a", 5L), accounts.put(2L, "a", 7L), accounts.put(3L, null, null));
       assertThat(zombie.lines(ALL)).containsExactlyInAnyOrder("a|12", "null|null");
 
-      new Sink(database, Map.of("v", "SELECT count(*) AS n, max(balance) AS top FROM accounts"))
+      new TestStore(
+              database, Map.of("v", "SELECT count(*) AS n, max(balance) AS top FROM accounts"))
           .close();
       assertThat(zombie.lines(ALL)).containsExactly("3|7");
 
@@ -61,8 +62,8 @@ class ViewsTest {
   void viewsFollowTheirTablesAsTheyWidenAndGrow(Engine engine) throws SQLException {
     Map<String, String> views = Map.of("v", "SELECT * FROM accounts", "sums", SUMS);
     try (TestDatabase database = engine.create();
-        Sink sink = new Sink(database, views);
-        Sink unaware = new Sink(database, Map.of())) {
+        TestStore sink = new TestStore(database, views);
+        TestStore unaware = new TestStore(database, Map.of())) {
       sink.write(accounts.put(1L, "a", 5L));
       Column wide = column("balance", Type.of(Kind.INT64));
       accounts.alter(ID, BRANCH, wide);
@@ -81,7 +82,7 @@ class ViewsTest {
   void floatingSumsDoNotDrift(Engine engine) throws SQLException {
     accounts.alter(ID, BRANCH, column("balance", Type.of(Kind.FLOAT64)));
     try (TestDatabase database = engine.create();
-        Sink sink = new Sink(database, Map.of("v", SUMS))) {
+        TestStore sink = new TestStore(database, Map.of("v", SUMS))) {
       sink.write(accounts.put(1L, "a", 0.1), accounts.put(2L, "a", 1e300));
       sink.write(accounts.delete(2L));
       assertThat(sink.lines("SELECT branch FROM v WHERE total = (SELECT balance FROM accounts)"))
@@ -102,7 +103,7 @@ class ViewsTest {
   void aSumRecoversFromInfinityAndNan(Engine engine) throws SQLException {
     accounts.alter(ID, BRANCH, column("balance", Type.of(Kind.FLOAT64)));
     try (TestDatabase database = engine.create();
-        Sink sink = new Sink(database, Map.of("v", SUMS))) {
+        TestStore sink = new TestStore(database, Map.of("v", SUMS))) {
       sink.write(accounts.put(1L, "a", 2.0), accounts.put(2L, "a", Double.NEGATIVE_INFINITY));
       assertThat(sink.lines(ALL)).containsExactly("a|-Infinity");
       sink.write(accounts.put(2L, "a", Double.NaN));
@@ -115,7 +116,7 @@ class ViewsTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void valuesOfAnyTypeAndLengthCanBeKeptAndGrouped(Engine engine) throws SQLException {
-    Source.Table things =
+    SourceDatabase.Table things =
         source.table(
             "things",
             1,
@@ -145,7 +146,7 @@ class ViewsTest {
                 i -> UUID.nameUUIDFromBytes(new byte[] {(byte) i, (byte) (i >> 8)}).toString())
             .collect(Collectors.joining());
     try (TestDatabase database = engine.create();
-        Sink sink = new Sink(database, views)) {
+        TestStore sink = new TestStore(database, views)) {
       for (long step = 0; step < 6; step++) {
         sink.write(
             things.put(
@@ -174,7 +175,7 @@ class ViewsTest {
   void aColumnThatFollowsFromAGroupedKeyShowsItsLatestSpelling(Engine engine) throws SQLException {
     String sql = "SELECT id, branch, count(*) AS n FROM accounts GROUP BY id";
     try (TestDatabase database = engine.create();
-        Sink sink = new Sink(database, Map.of("v", sql))) {
+        TestStore sink = new TestStore(database, Map.of("v", sql))) {
       sink.write(accounts.put(1L, "north", 5L));
       sink.write(accounts.put(1L, "North", 5L));
       assertThat(sink.lines(ALL)).containsExactly("1|North|1");
@@ -186,7 +187,7 @@ class ViewsTest {
   void aTableThatIsNotOursIsNeverOverwritten(Engine engine) throws SQLException {
     try (TestDatabase database = engine.create()) {
       database.execute("CREATE TABLE v (precious INT)", "INSERT INTO v VALUES (1)");
-      assertThatThrownBy(() -> new Sink(database, Map.of("v", SUMS)))
+      assertThatThrownBy(() -> new TestStore(database, Map.of("v", SUMS)))
           .isInstanceOf(OperatorException.class)
           .hasMessageContaining("exists and is not this view's");
       assertThat(database.lines(ALL)).containsExactly("1");
@@ -195,11 +196,11 @@ class ViewsTest {
 
   @Test
   void aKeylessRowIsRetractedWithTheColumnsThatItsSourceDropped() throws SQLException {
-    Source.Table notes = source.table("notes", 0, ID, BALANCE);
+    SourceDatabase.Table notes = source.table("notes", 0, ID, BALANCE);
     Map<String, String> views =
         Map.of("v", "SELECT sum(balance) AS total FROM notes", "ids", "SELECT id FROM notes");
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, views)) {
+        TestStore sink = new TestStore(database, views)) {
       sink.write(notes.put(1L, 5L), notes.put(2L, 7L));
       notes.alter(ID);
       sink.write(notes.delete(1L));
@@ -214,7 +215,7 @@ class ViewsTest {
     try (TestDatabase database = Engine.SQLITE.create()) {
       database.execute(
           "CREATE TABLE accounts (id INTEGER PRIMARY KEY, branch TEXT COLLATE NOCASE, balance INTEGER)");
-      try (Sink sink = new Sink(database, Map.of("v", SUMS))) {
+      try (TestStore sink = new TestStore(database, Map.of("v", SUMS))) {
         assertThatThrownBy(() -> sink.write(accounts.put(1L, "a", 5L)))
             .isInstanceOf(OperatorException.class)
             .hasMessageContaining("COLLATE");
@@ -225,9 +226,10 @@ class ViewsTest {
   @Test
   void aViewWaitsForAllItsTables() throws SQLException {
     String sql = "SELECT a.id, b.city FROM accounts a LEFT JOIN Branches b ON a.branch = b.branch";
-    Source.Table branches = source.table("branches", 1, BRANCH, column("city", Type.of(Kind.TEXT)));
+    SourceDatabase.Table branches =
+        source.table("branches", 1, BRANCH, column("city", Type.of(Kind.TEXT)));
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, Map.of("v", sql))) {
+        TestStore sink = new TestStore(database, Map.of("v", sql))) {
       sink.write(accounts.put(1L, "a", 5L), accounts.put(2L, "b", 5L));
       assertThat(sink.check()).containsExactly(new ViewCheck("v", false, 0, 0));
 
@@ -242,13 +244,13 @@ class ViewsTest {
         Map.of("v", "SELECT a.id FROM accounts a JOIN accounts b ON a.branch = b.branch");
     String indexes = "SELECT tbl_name FROM sqlite_master WHERE name LIKE 'afterimage_join_%'";
     try (TestDatabase database = Engine.SQLITE.create()) {
-      try (Sink sink = new Sink(database, Views.of(views, "sink", false))) {
+      try (TestStore sink = new TestStore(database, Views.of(views, "sink", false))) {
         sink.write(accounts.put(1L, "a", 5L));
         assertThat(sink.lines(ALL)).containsExactly("1");
         assertThat(sink.lines(indexes)).isEmpty();
       }
-      new Sink(database, views).close();
-      new Sink(database, views).close();
+      new TestStore(database, views).close();
+      new TestStore(database, views).close();
       assertThat(database.lines(indexes)).containsExactly("accounts");
     }
   }
@@ -256,21 +258,21 @@ class ViewsTest {
   @Test
   void onlyItsOwnConnectorRetiresAViewAndMayBringItBack() throws SQLException {
     try (TestDatabase database = Engine.SQLITE.create()) {
-      try (Sink sink = new Sink(database, Views.of(Map.of("v", SUMS), "bank", true))) {
+      try (TestStore sink = new TestStore(database, Views.of(Map.of("v", SUMS), "bank", true))) {
         sink.write(accounts.put(1L, "a", 5L));
       }
-      try (Sink other = new Sink(database, Views.of(Map.of(), "shop", true))) {
+      try (TestStore other = new TestStore(database, Views.of(Map.of(), "shop", true))) {
         other.write(accounts.put(1L, "a", 6L));
         assertThat(other.lines(ALL)).containsExactly("a|6");
 
-        new Sink(database, Views.of(Map.of(), "bank", true)).close();
+        new TestStore(database, Views.of(Map.of(), "bank", true)).close();
         other.write(accounts.put(1L, "a", 7L));
         assertThat(other.lines(ALL)).containsExactly("a|6");
         assertThat(other.lines("SELECT name FROM sqlite_master WHERE name LIKE '%groups'"))
             .isEmpty();
         assertThat(other.check()).isEmpty();
 
-        new Sink(database, Views.of(Map.of("v", SUMS), "bank", true)).close();
+        new TestStore(database, Views.of(Map.of("v", SUMS), "bank", true)).close();
         other.write(accounts.put(2L, "a", 1L));
         assertThat(other.lines(ALL)).containsExactly("a|8");
       }
@@ -280,11 +282,11 @@ class ViewsTest {
   @Test
   void aDroppedTableIsFilledAgainAtTheNextStart() throws SQLException {
     try (TestDatabase database = Engine.SQLITE.create()) {
-      try (Sink sink = new Sink(database, Map.of("v", SUMS))) {
+      try (TestStore sink = new TestStore(database, Map.of("v", SUMS))) {
         sink.write(accounts.put(1L, "a", 5L));
       }
       database.execute("DROP TABLE v");
-      new Sink(database, Map.of("v", SUMS)).close();
+      new TestStore(database, Map.of("v", SUMS)).close();
       assertThat(database.lines(ALL)).containsExactly("a|5");
     }
   }
@@ -292,11 +294,11 @@ class ViewsTest {
   @Test
   void aChangedViewKeepsItsTableWhileItsColumnsStay() throws SQLException {
     try (TestDatabase database = Engine.POSTGRESQL.create()) {
-      try (Sink sink = new Sink(database, Map.of("v", SUMS))) {
+      try (TestStore sink = new TestStore(database, Map.of("v", SUMS))) {
         sink.write(accounts.put(1L, "a", 5L));
       }
       database.execute("CREATE VIEW report AS SELECT * FROM v");
-      new Sink(database, Map.of("v", SUMS.replace("(balance)", "(balance + 1)"))).close();
+      new TestStore(database, Map.of("v", SUMS.replace("(balance)", "(balance + 1)"))).close();
       assertThat(database.lines("SELECT * FROM report")).containsExactly("a|6");
     }
   }
@@ -304,7 +306,8 @@ class ViewsTest {
   @Test
   void anErrorInAViewStopsTheBatchAndBlamesNoRecord() throws SQLException {
     try (TestDatabase database = Engine.POSTGRESQL.create();
-        Sink sink = new Sink(database, Map.of("v", "SELECT 10 / balance AS share FROM accounts"))) {
+        TestStore sink =
+            new TestStore(database, Map.of("v", "SELECT 10 / balance AS share FROM accounts"))) {
       sink.write(accounts.put(1L, "a", 5L));
       assertThatThrownBy(() -> sink.write(accounts.put(2L, "a", 0L)))
           .isInstanceOf(OperatorException.class)
@@ -320,7 +323,7 @@ class ViewsTest {
   void moreGroupsThanFitInMemoryAtOnceAreAllKept() throws SQLException {
     String sql = "SELECT id, sum(balance) AS total FROM accounts GROUP BY id";
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, Map.of("v", sql))) {
+        TestStore sink = new TestStore(database, Map.of("v", sql))) {
       sink.write(LongStream.range(0, 20_100).mapToObj(id -> accounts.put(id, "a", 2L)).toList());
       assertThat(sink.lines("SELECT count(*), sum(total) FROM v")).containsExactly("20100|40200");
     }
@@ -344,9 +347,9 @@ class ViewsTest {
   void whatOnlyTheTablesRevealIsRefusedWithItsReason(String sql, String reason)
       throws SQLException {
     try (TestDatabase database = Engine.SQLITE.create();
-        Sink sink = new Sink(database, Map.of())) {
+        TestStore sink = new TestStore(database, Map.of())) {
       sink.write(List.of(accounts.put(1L, "a", 5L), source.table("notes", 0, ID).put(1L)));
-      assertThatThrownBy(() -> new Sink(database, Map.of("v", sql)))
+      assertThatThrownBy(() -> new TestStore(database, Map.of("v", sql)))
           .isInstanceOf(OperatorException.class)
           .hasMessageContaining(reason);
       assertThat(sink.check()).isEmpty();

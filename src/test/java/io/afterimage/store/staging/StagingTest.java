@@ -1,6 +1,6 @@
 package io.afterimage.store.staging;
 
-import static io.afterimage.views.Source.column;
+import static io.afterimage.views.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
@@ -10,7 +10,7 @@ import io.afterimage.types.Column;
 import io.afterimage.types.Interval;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
-import io.afterimage.views.Source;
+import io.afterimage.views.SourceDatabase;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Arrays;
@@ -34,7 +34,7 @@ class StagingTest {
         IntStream.range(0, key.length)
             .mapToObj(i -> column("k" + i, Type.of(Kind.UNKNOWN)))
             .toArray(Column[]::new);
-    Change change = new Source().table("t", key.length, columns).put(key);
+    Change change = new SourceDatabase().table("t", key.length, columns).put(key);
 
     assertThat(Staging.idOf(change, new TransactionMetadata("7", "t", 3)))
         .isEqualTo("a3.i879927796");

@@ -3,7 +3,7 @@ package io.afterimage.connect;
 import java.util.Random;
 
 /** The ways in which {@link RandomSource} numbers and shapes its events. */
-enum Source {
+enum SourceKind {
   POSTGRESQL,
   /** Rows from ExtractNewRecordState that keep PostgreSQL's whole position and say if deleted. */
   FLAT_POSTGRESQL,
@@ -44,7 +44,7 @@ enum Source {
    * @param commit the same for a transaction's changes, and higher for each next one
    * @param serial higher for each next change
    */
-  Envelope render(Envelope event, long commit, long serial, Random random) {
+  TestEvent render(TestEvent event, long commit, long serial, Random random) {
     event.source("txId", commit);
     if (!isPostgres()) {
       event.source("lsn", null).source("sequence", null);

@@ -28,7 +28,7 @@ import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.jspecify.annotations.Nullable;
 
 /** A fresh database with a catalog, and the least that stands in for a task that writes to it. */
-final class Sink implements AutoCloseable {
+final class CatalogFixture implements AutoCloseable {
   static final SchemaOptions NO_DDL = options(false, true, false);
   static final SchemaOptions NO_CHANGELOG = options(true, false, false);
   static final SchemaOptions VIEWS = options(true, true, true);
@@ -38,11 +38,11 @@ final class Sink implements AutoCloseable {
   Catalog catalog;
   private long position;
 
-  Sink(Engine engine) throws SQLException {
+  CatalogFixture(Engine engine) throws SQLException {
     this(engine, SchemaOptions.DEFAULTS);
   }
 
-  Sink(Engine engine, SchemaOptions options) throws SQLException {
+  CatalogFixture(Engine engine, SchemaOptions options) throws SQLException {
     db = engine.create();
     session = connect(db.url());
     catalog = Catalogs.open(session, options);
@@ -83,7 +83,7 @@ final class Sink implements AutoCloseable {
   }
 
   Layout insert(Layout layout, RowSchema schema, @Nullable Object... values) throws SQLException {
-    Change change = layout.project(Shapes.create(schema, values));
+    Change change = layout.project(Schemas.create(schema, values));
     @Nullable Object[] row = requireNonNull(change.after()).toArray();
     for (int i = 0; i < row.length; i++) {
       row[i] = row[i] == Missing.ABSENT ? layout.columns().get(i).defaultValue() : row[i];

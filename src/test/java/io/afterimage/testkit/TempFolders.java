@@ -9,8 +9,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /** Temporary folders and free ports. */
-public final class Scratch {
-  private Scratch() {}
+public final class TempFolders {
+  private TempFolders() {}
 
   public static Path folder(String purpose) {
     try {

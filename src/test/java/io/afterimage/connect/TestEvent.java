@@ -8,7 +8,7 @@ import org.apache.kafka.connect.header.ConnectHeaders;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** Builds a schemaless Debezium record in a line. A row's {@code id}, if it has one, is its key. */
-public final class Envelope {
+public final class TestEvent {
   static final String UNCHANGED = "__debezium_unavailable_value";
 
   private final Map<String, Object> value = new LinkedHashMap<>();
@@ -19,11 +19,11 @@ public final class Envelope {
   private Integer partition;
   private boolean tombstone;
 
-  private Envelope() {}
+  private TestEvent() {}
 
-  private static Envelope of(
+  private static TestEvent of(
       String op, long lsn, Map<String, Object> before, Map<String, Object> after) {
-    Envelope envelope = new Envelope();
+    TestEvent envelope = new TestEvent();
     envelope.value.put("before", before);
     envelope.value.put("after", after);
     envelope.value.put("op", op);
@@ -45,43 +45,43 @@ public final class Envelope {
     return row;
   }
 
-  static Envelope read(long lsn, Map<String, Object> after) {
+  static TestEvent read(long lsn, Map<String, Object> after) {
     return of("r", lsn, null, after).source("snapshot", "true");
   }
 
-  public static Envelope create(long lsn, Map<String, Object> after) {
+  public static TestEvent create(long lsn, Map<String, Object> after) {
     return of("c", lsn, null, after);
   }
 
-  static Envelope update(long lsn, Map<String, Object> before, Map<String, Object> after) {
+  static TestEvent update(long lsn, Map<String, Object> before, Map<String, Object> after) {
     return of("u", lsn, before, after);
   }
 
-  static Envelope delete(long lsn, Map<String, Object> before) {
+  static TestEvent delete(long lsn, Map<String, Object> before) {
     return of("d", lsn, before, null);
   }
 
-  static Envelope truncate(long lsn) {
+  static TestEvent truncate(long lsn) {
     return of("t", lsn, null, null);
   }
 
-  static Envelope tombstone(long id) {
-    Envelope envelope = flat(row("id", id));
+  static TestEvent tombstone(long id) {
+    TestEvent envelope = flat(row("id", id));
     envelope.tombstone = true;
     return envelope;
   }
 
   /** A row with no envelope around it. */
-  static Envelope flat(Map<String, Object> row) {
-    Envelope envelope = new Envelope();
+  static TestEvent flat(Map<String, Object> row) {
+    TestEvent envelope = new TestEvent();
     envelope.value.putAll(row);
     envelope.key = Map.of("id", row.get("id"));
     return envelope;
   }
 
   /** The END record of a PostgreSQL transaction, with table names and counts in turn. */
-  static Envelope end(long xid, long commit, Object... counts) {
-    Envelope envelope = new Envelope();
+  static TestEvent end(long xid, long commit, Object... counts) {
+    TestEvent envelope = new TestEvent();
     List<Object> collections = new ArrayList<>();
     row(counts)
         .forEach((table, n) -> collections.add(row("data_collection", table, "event_count", n)));
@@ -101,37 +101,37 @@ public final class Envelope {
     return envelope;
   }
 
-  Envelope source(String field, Object content) {
+  TestEvent source(String field, Object content) {
     source.put(field, content);
     return this;
   }
 
-  public Envelope table(String name) {
+  public TestEvent table(String name) {
     topic = name;
     return source("table", name);
   }
 
   /** Gives the event PostgreSQL's sequence; 0 stands for a null last commit. */
-  Envelope afterCommit(long lastCommit) {
+  TestEvent afterCommit(long lastCommit) {
     String first = lastCommit == 0 ? "null" : "\"" + lastCommit + "\"";
     return source("sequence", "[" + first + ",\"" + source.get("lsn") + "\"]");
   }
 
-  Envelope binlog(int file, String gtid) {
+  TestEvent binlog(int file, String gtid) {
     source("connector", "mysql").source("file", "binlog.%06d".formatted(file)).source("row", 0L);
     return source("pos", source.remove("lsn")).source("gtid", gtid);
   }
 
-  Envelope at(long tsMs) {
+  TestEvent at(long tsMs) {
     value.put("ts_ms", tsMs + 5);
     return source("ts_ms", tsMs);
   }
 
-  Envelope endingSnapshot() {
+  TestEvent endingSnapshot() {
     return source("snapshot", "last_in_data_collection");
   }
 
-  Envelope inTransaction(long xid, long order) {
+  TestEvent inTransaction(long xid, long order) {
     value.put(
         "transaction",
         row(
@@ -144,24 +144,24 @@ public final class Envelope {
     return source("txId", xid);
   }
 
-  Envelope header(String name, String content) {
+  TestEvent header(String name, String content) {
     headers.put(name, content);
     return this;
   }
 
-  Envelope keyed(long id) {
+  TestEvent keyed(long id) {
     key = Map.of("id", id);
     return this;
   }
 
-  Envelope keyless() {
+  TestEvent keyless() {
     key = null;
     return this;
   }
 
   /** As ExtractNewRecordState leaves it, with these fields of the source added. */
   @SuppressWarnings("unchecked")
-  Envelope flattened(boolean marksDeletes, String... fields) {
+  TestEvent flattened(boolean marksDeletes, String... fields) {
     Object op = value.get("op");
     Map<String, Object> row = (Map<String, Object>) value.get(op.equals("d") ? "before" : "after");
     value.clear();
@@ -181,13 +181,13 @@ public final class Envelope {
     return "r".equals(value.get("op"));
   }
 
-  Envelope onPartition(int number) {
+  TestEvent onPartition(int number) {
     partition = number;
     return this;
   }
 
-  Envelope copy() {
-    Envelope copy = new Envelope();
+  TestEvent copy() {
+    TestEvent copy = new TestEvent();
     copy.value.putAll(value);
     copy.source.putAll(source);
     copy.headers.putAll(headers);

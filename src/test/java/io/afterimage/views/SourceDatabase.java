@@ -18,7 +18,7 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** A source database that gives the change for each statement, one position after another. */
-public final class Source {
+public final class SourceDatabase {
   private long lsn = 100;
   private long clock = 1_000_000;
 

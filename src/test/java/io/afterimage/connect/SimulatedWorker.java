@@ -32,7 +32,7 @@ import org.awaitility.Awaitility;
  * Kafka and a worker with one task, in memory and a step at a time. It keeps to the order of calls
  * in Kafka's {@code WorkerSinkTask}; {@code RecoveryIT} shows the same things on a real one.
  */
-final class Worker implements AutoCloseable {
+final class SimulatedWorker implements AutoCloseable {
   final List<SinkRecord> deadLetters = new CopyOnWriteArrayList<>();
   final Set<Thread> reportedFrom = ConcurrentHashMap.newKeySet();
   final Set<TopicPartition> paused = new HashSet<>();
@@ -58,25 +58,25 @@ final class Worker implements AutoCloseable {
   private Pipeline pipeline;
 
   /** Settings are given as {@code name=value}. */
-  Worker(TestDatabase database, String... settings) {
+  SimulatedWorker(TestDatabase database, String... settings) {
     this(database, Sessions::open, settings);
   }
 
-  Worker(TestDatabase database, RetryingWriter.Opener opener, String... settings) {
+  SimulatedWorker(TestDatabase database, RetryingWriter.Opener opener, String... settings) {
     this.database = database;
     this.opener = opener;
-    properties = Sink.properties(database, settings);
+    properties = TestSink.properties(database, settings);
     properties.putIfAbsent("name", "worked");
     properties.put(Settings.TASK_ID, "0");
     pipeline = Pipeline.start(new Settings(properties), context(), opener);
   }
 
-  Worker produce(Envelope... envelopes) {
+  SimulatedWorker produce(TestEvent... envelopes) {
     return produce(List.of(envelopes));
   }
 
-  Worker produce(List<Envelope> envelopes) {
-    for (Envelope envelope : envelopes) {
+  SimulatedWorker produce(List<TestEvent> envelopes) {
+    for (TestEvent envelope : envelopes) {
       TopicPartition partition = new TopicPartition(envelope.topic(), envelope.partition());
       long offset = ends.merge(partition, 1L, Long::sum) - 1;
       logs.computeIfAbsent(partition, id -> new TreeMap<>()).put(offset, envelope.toRecord(offset));
@@ -85,7 +85,7 @@ final class Worker implements AutoCloseable {
   }
 
   /** Adds a record that never reaches the task. */
-  Worker produceFiltered(TopicPartition partition) {
+  SimulatedWorker produceFiltered(TopicPartition partition) {
     logs.get(partition).put(ends.merge(partition, 1L, Long::sum) - 1, null);
     return this;
   }
@@ -198,7 +198,7 @@ final class Worker implements AutoCloseable {
   }
 
   /** Polls until every record's offset is committed. */
-  Worker drain() {
+  SimulatedWorker drain() {
     pollUntil(
         () -> {
           commit();

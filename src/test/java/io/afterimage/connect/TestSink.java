@@ -17,18 +17,18 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
 
 /** A task's pipeline on a real database, with the test in the worker's place. */
-final class Sink implements AutoCloseable {
+final class TestSink implements AutoCloseable {
   final Pipeline pipeline;
   final List<SinkRecord> deadLetters = new CopyOnWriteArrayList<>();
   volatile boolean paused;
   private long offset;
 
   /** Settings are given as {@code name=value}. */
-  Sink(TestDatabase database, String... settings) {
+  TestSink(TestDatabase database, String... settings) {
     this(database, Sessions::open, settings);
   }
 
-  Sink(TestDatabase database, RetryingWriter.Opener opener, String... settings) {
+  TestSink(TestDatabase database, RetryingWriter.Opener opener, String... settings) {
     pipeline = Pipeline.start(new Settings(properties(database, settings)), context(), opener);
   }
 
@@ -42,28 +42,28 @@ final class Sink implements AutoCloseable {
   }
 
   /** Gives the records the next offsets. */
-  List<SinkRecord> records(Envelope... envelopes) {
+  List<SinkRecord> records(TestEvent... envelopes) {
     return Stream.of(envelopes).map(envelope -> envelope.toRecord(offset++)).toList();
   }
 
-  Sink fromOffset(long next) {
+  TestSink fromOffset(long next) {
     offset = next;
     return this;
   }
 
   /** Writes the records as one poll. */
-  Sink write(Envelope... envelopes) {
+  TestSink write(TestEvent... envelopes) {
     return write(records(envelopes));
   }
 
-  Sink write(List<SinkRecord> records) {
+  TestSink write(List<SinkRecord> records) {
     pipeline.put(records);
     pipeline.flush();
     return this;
   }
 
   /** Writes each record in a transaction of its own. */
-  Sink writeEach(Envelope... envelopes) {
+  TestSink writeEach(TestEvent... envelopes) {
     Stream.of(envelopes).forEach(this::write);
     return this;
   }

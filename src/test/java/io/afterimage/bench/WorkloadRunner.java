@@ -16,7 +16,7 @@ import java.util.function.Function;
 import java.util.stream.LongStream;
 
 /** Runs a workload on PostgreSQL, the same way each time, and counts the events that it causes. */
-final class Source {
+final class WorkloadRunner {
   private static final int TRANSACTION_SIZE = 50;
 
   private final Workload workload;
@@ -25,7 +25,7 @@ final class Source {
   private long changes;
   private long deletes;
 
-  Source(Workload workload, Connection connection) {
+  WorkloadRunner(Workload workload, Connection connection) {
     this.workload = workload;
     this.connection = connection;
   }

@@ -27,22 +27,22 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.sqlite.ProgressHandler;
 
 /** What one task holds: a session and a store, here with views. */
-public final class Sink implements AutoCloseable {
+public final class TestStore implements AutoCloseable {
   private static final int ATTEMPTS = 20;
 
   final Session session;
   private final Catalog catalog;
   final Store store;
 
-  Sink(TestDatabase database, Map<String, String> views) throws SQLException {
+  TestStore(TestDatabase database, Map<String, String> views) throws SQLException {
     this(database, Views.of(views));
   }
 
-  Sink(TestDatabase database, Views views) throws SQLException {
+  TestStore(TestDatabase database, Views views) throws SQLException {
     this(database, views, SchemaOptions.DEFAULTS, WriteOptions.DEFAULTS);
   }
 
-  public Sink(TestDatabase database, Views views, SchemaOptions schema, WriteOptions options)
+  public TestStore(TestDatabase database, Views views, SchemaOptions schema, WriteOptions options)
       throws SQLException {
     session =
         Sessions.open(new ConnectionOptions(database.url(), null, null, ZoneOffset.UTC, true));

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-class ShapesTest {
+class RecordFormatsTest {
   private static final String NO_HISTORY = "changelog.enabled=false";
   private static final List<String> WIDER_KEY =
       List.of(

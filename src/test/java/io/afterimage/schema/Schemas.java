@@ -21,12 +21,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Shapes in a line: {@code *id:int32} is a key, {@code note:text?} optional, {@code n:int32=5}. */
-final class Shapes {
+final class Schemas {
   private static final Pattern COLUMN = Pattern.compile("(\\*)?(.+?):([^?=]+)(\\?)?(?:=(.*))?");
 
-  private Shapes() {}
+  private Schemas() {}
 
-  static RowSchema shape(String... columns) {
+  static RowSchema schema(String... columns) {
     List<Column> parsed = new ArrayList<>();
     List<String> key = new ArrayList<>();
     for (String column : columns) {
@@ -46,7 +46,7 @@ final class Shapes {
   }
 
   static RowSchema inferred(String... columns) {
-    RowSchema schema = shape(columns);
+    RowSchema schema = schema(columns);
     return new RowSchema(schema.columns(), schema.key(), true);
   }
 
