@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

@@ -6,6 +6,7 @@ import io.afterimage.connect.RandomSource.Plot;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -1,9 +1,9 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.TestEvent.create;
-import static io.afterimage.connect.TestEvent.delete;
-import static io.afterimage.connect.TestEvent.row;
-import static io.afterimage.connect.TestEvent.update;
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.delete;
+import static io.afterimage.testkit.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -11,6 +11,7 @@ import static org.awaitility.Awaitility.await;
 import io.afterimage.testkit.DatabaseServer;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;

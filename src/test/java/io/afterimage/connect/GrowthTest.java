@@ -1,14 +1,15 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.TestEvent.create;
-import static io.afterimage.connect.TestEvent.end;
-import static io.afterimage.connect.TestEvent.flat;
-import static io.afterimage.connect.TestEvent.row;
-import static io.afterimage.connect.TestEvent.truncate;
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.end;
+import static io.afterimage.testkit.TestEvent.flat;
+import static io.afterimage.testkit.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.truncate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.connect.sink.SinkRecord;

@@ -1,15 +1,16 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.TestEvent.create;
-import static io.afterimage.connect.TestEvent.delete;
-import static io.afterimage.connect.TestEvent.read;
-import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.delete;
+import static io.afterimage.testkit.TestEvent.read;
+import static io.afterimage.testkit.TestEvent.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Backup;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;

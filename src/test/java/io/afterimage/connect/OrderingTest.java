@@ -1,19 +1,20 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.TestEvent.UNCHANGED;
-import static io.afterimage.connect.TestEvent.create;
-import static io.afterimage.connect.TestEvent.delete;
-import static io.afterimage.connect.TestEvent.flat;
-import static io.afterimage.connect.TestEvent.read;
-import static io.afterimage.connect.TestEvent.row;
-import static io.afterimage.connect.TestEvent.tombstone;
-import static io.afterimage.connect.TestEvent.truncate;
-import static io.afterimage.connect.TestEvent.update;
+import static io.afterimage.testkit.TestEvent.UNCHANGED;
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.delete;
+import static io.afterimage.testkit.TestEvent.flat;
+import static io.afterimage.testkit.TestEvent.read;
+import static io.afterimage.testkit.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.tombstone;
+import static io.afterimage.testkit.TestEvent.truncate;
+import static io.afterimage.testkit.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;

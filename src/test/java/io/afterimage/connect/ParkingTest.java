@@ -1,8 +1,8 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.TestEvent.create;
-import static io.afterimage.connect.TestEvent.row;
-import static io.afterimage.connect.TestEvent.update;
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,6 +10,7 @@ import io.afterimage.cli.Cli;
 import io.afterimage.metrics.Beans;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;

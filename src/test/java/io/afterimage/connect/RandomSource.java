@@ -1,8 +1,9 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.TestEvent.UNCHANGED;
-import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.UNCHANGED;
+import static io.afterimage.testkit.TestEvent.row;
 
+import io.afterimage.testkit.TestEvent;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -6,6 +6,7 @@ import io.afterimage.cli.Cli;
 import io.afterimage.config.Settings;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -13,6 +13,7 @@ import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.time.Instant;

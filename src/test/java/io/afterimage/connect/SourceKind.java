@@ -1,5 +1,6 @@
 package io.afterimage.connect;
 
+import io.afterimage.testkit.TestEvent;
 import java.util.Random;
 
 /** The ways in which {@link RandomSource} numbers and shapes its events. */

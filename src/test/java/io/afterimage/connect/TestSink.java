@@ -3,6 +3,7 @@ package io.afterimage.connect;
 import io.afterimage.config.Settings;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.List;

@@ -1,9 +1,9 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.TestEvent.create;
-import static io.afterimage.connect.TestEvent.delete;
-import static io.afterimage.connect.TestEvent.row;
-import static io.afterimage.connect.TestEvent.update;
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.delete;
+import static io.afterimage.testkit.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
@@ -12,6 +12,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

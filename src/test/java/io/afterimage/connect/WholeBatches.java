@@ -7,6 +7,7 @@ import io.afterimage.sql.Session;
 import io.afterimage.store.Store;
 import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -1,17 +1,18 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.TestEvent.create;
-import static io.afterimage.connect.TestEvent.end;
-import static io.afterimage.connect.TestEvent.read;
-import static io.afterimage.connect.TestEvent.row;
-import static io.afterimage.connect.TestEvent.truncate;
-import static io.afterimage.connect.TestEvent.update;
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.end;
+import static io.afterimage.testkit.TestEvent.read;
+import static io.afterimage.testkit.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.truncate;
+import static io.afterimage.testkit.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

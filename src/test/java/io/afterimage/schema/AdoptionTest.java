@@ -1,7 +1,7 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Schemas.inferred;
-import static io.afterimage.schema.Schemas.schema;
+import static io.afterimage.testkit.Schemas.inferred;
+import static io.afterimage.testkit.Schemas.schema;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -17,6 +17,7 @@ import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.Schemas;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.types.Missing;
 import io.afterimage.types.Row;

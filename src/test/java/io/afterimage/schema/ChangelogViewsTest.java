@@ -1,18 +1,18 @@
 package io.afterimage.schema;
 
-import static io.afterimage.views.SourceDatabase.column;
+import static io.afterimage.testkit.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.SourceDatabase;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestStore;
 import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import io.afterimage.views.Bank;
-import io.afterimage.views.SourceDatabase;
-import io.afterimage.views.TestStore;
 import io.afterimage.views.Views;
 import java.sql.SQLException;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Schemas.schema;
+import static io.afterimage.testkit.Schemas.schema;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,7 +1,7 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Schemas.inferred;
-import static io.afterimage.schema.Schemas.schema;
+import static io.afterimage.testkit.Schemas.inferred;
+import static io.afterimage.testkit.Schemas.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,6 +13,7 @@ import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.Schemas;
 import io.afterimage.types.Row;
 import java.math.BigDecimal;
 import java.time.Instant;

@@ -1,6 +1,6 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Schemas.schema;
+import static io.afterimage.testkit.Schemas.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
@@ -8,6 +8,7 @@ import io.afterimage.change.RowSchema;
 import io.afterimage.schema.layout.DefaultJson;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.Schemas;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Interval;
 import io.afterimage.types.Missing;

@@ -1,13 +1,14 @@
 package io.afterimage.schema;
 
-import static io.afterimage.schema.Schemas.inferred;
-import static io.afterimage.schema.Schemas.schema;
+import static io.afterimage.testkit.Schemas.inferred;
+import static io.afterimage.testkit.Schemas.schema;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.RowSchema;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.Schemas;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;

@@ -1,8 +1,9 @@
 package io.afterimage.views;
 
-import static io.afterimage.views.SourceDatabase.column;
+import static io.afterimage.testkit.SourceDatabase.column;
 
 import io.afterimage.change.Change;
+import io.afterimage.testkit.SourceDatabase;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;

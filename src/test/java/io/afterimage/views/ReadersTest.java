@@ -1,6 +1,6 @@
 package io.afterimage.views;
 
-import static io.afterimage.views.SourceDatabase.column;
+import static io.afterimage.testkit.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,7 +11,9 @@ import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.SourceDatabase;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestStore;
 import io.afterimage.testkit.Writers;
 import io.afterimage.types.Column;
 import io.afterimage.types.Kind;

@@ -1,10 +1,12 @@
 package io.afterimage.views;
 
-import static io.afterimage.views.SourceDatabase.column;
+import static io.afterimage.testkit.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.SourceDatabase;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestStore;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import java.math.BigDecimal;

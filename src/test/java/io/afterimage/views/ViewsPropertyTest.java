@@ -8,6 +8,7 @@ import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestStore;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

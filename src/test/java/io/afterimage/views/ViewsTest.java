@@ -1,12 +1,14 @@
 package io.afterimage.views;
 
-import static io.afterimage.views.SourceDatabase.column;
+import static io.afterimage.testkit.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.SourceDatabase;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestStore;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Column;
 import io.afterimage.types.Kind;

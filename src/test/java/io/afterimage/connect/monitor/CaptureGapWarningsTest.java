@@ -1,7 +1,7 @@
 package io.afterimage.connect.monitor;
 
-import static io.afterimage.connect.TestEvent.create;
-import static io.afterimage.connect.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.config.Settings;

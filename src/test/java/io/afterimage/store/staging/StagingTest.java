@@ -1,16 +1,16 @@
 package io.afterimage.store.staging;
 
-import static io.afterimage.views.SourceDatabase.column;
+import static io.afterimage.testkit.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.TransactionMetadata;
+import io.afterimage.testkit.SourceDatabase;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Column;
 import io.afterimage.types.Interval;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
-import io.afterimage.views.SourceDatabase;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.Arrays;

@@ -1,4 +1,4 @@
-package io.afterimage.views;
+package io.afterimage.testkit;
 
 import io.afterimage.change.Change;
 import io.afterimage.dialect.Sessions;
@@ -11,8 +11,9 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlRunnable;
 import io.afterimage.store.Store;
 import io.afterimage.store.bookkeeping.WriteOptions;
-import io.afterimage.testkit.TestDatabase;
 import io.afterimage.types.Bytes;
+import io.afterimage.views.ViewCheck;
+import io.afterimage.views.Views;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.sql.ResultSet;
@@ -30,15 +31,15 @@ import org.sqlite.ProgressHandler;
 public final class TestStore implements AutoCloseable {
   private static final int ATTEMPTS = 20;
 
-  final Session session;
+  public final Session session;
   private final Catalog catalog;
-  final Store store;
+  public final Store store;
 
-  TestStore(TestDatabase database, Map<String, String> views) throws SQLException {
+  public TestStore(TestDatabase database, Map<String, String> views) throws SQLException {
     this(database, Views.of(views));
   }
 
-  TestStore(TestDatabase database, Views views) throws SQLException {
+  public TestStore(TestDatabase database, Views views) throws SQLException {
     this(database, views, SchemaOptions.DEFAULTS, WriteOptions.DEFAULTS);
   }
 
@@ -73,7 +74,7 @@ public final class TestStore implements AutoCloseable {
     }
   }
 
-  List<ViewCheck> check() throws SQLException {
+  public List<ViewCheck> check() throws SQLException {
     session.beginSnapshot();
     try {
       return Views.check(session, catalog);

@@ -1,4 +1,4 @@
-package io.afterimage.connect;
+package io.afterimage.testkit;
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -9,7 +9,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 
 /** Builds a schemaless Debezium record in a line. A row's {@code id}, if it has one, is its key. */
 public final class TestEvent {
-  static final String UNCHANGED = "__debezium_unavailable_value";
+  public static final String UNCHANGED = "__debezium_unavailable_value";
 
   private final Map<String, Object> value = new LinkedHashMap<>();
   private final Map<String, Object> source = new LinkedHashMap<>();
@@ -45,7 +45,7 @@ public final class TestEvent {
     return row;
   }
 
-  static TestEvent read(long lsn, Map<String, Object> after) {
+  public static TestEvent read(long lsn, Map<String, Object> after) {
     return of("r", lsn, null, after).source("snapshot", "true");
   }
 
@@ -53,26 +53,26 @@ public final class TestEvent {
     return of("c", lsn, null, after);
   }
 
-  static TestEvent update(long lsn, Map<String, Object> before, Map<String, Object> after) {
+  public static TestEvent update(long lsn, Map<String, Object> before, Map<String, Object> after) {
     return of("u", lsn, before, after);
   }
 
-  static TestEvent delete(long lsn, Map<String, Object> before) {
+  public static TestEvent delete(long lsn, Map<String, Object> before) {
     return of("d", lsn, before, null);
   }
 
-  static TestEvent truncate(long lsn) {
+  public static TestEvent truncate(long lsn) {
     return of("t", lsn, null, null);
   }
 
-  static TestEvent tombstone(long id) {
+  public static TestEvent tombstone(long id) {
     TestEvent envelope = flat(row("id", id));
     envelope.tombstone = true;
     return envelope;
   }
 
   /** A row with no envelope around it. */
-  static TestEvent flat(Map<String, Object> row) {
+  public static TestEvent flat(Map<String, Object> row) {
     TestEvent envelope = new TestEvent();
     envelope.value.putAll(row);
     envelope.key = Map.of("id", row.get("id"));
@@ -80,7 +80,7 @@ public final class TestEvent {
   }
 
   /** The END record of a PostgreSQL transaction, with table names and counts in turn. */
-  static TestEvent end(long xid, long commit, Object... counts) {
+  public static TestEvent end(long xid, long commit, Object... counts) {
     TestEvent envelope = new TestEvent();
     List<Object> collections = new ArrayList<>();
     row(counts)
@@ -101,7 +101,7 @@ public final class TestEvent {
     return envelope;
   }
 
-  TestEvent source(String field, Object content) {
+  public TestEvent source(String field, Object content) {
     source.put(field, content);
     return this;
   }
@@ -112,26 +112,26 @@ public final class TestEvent {
   }
 
   /** Gives the event PostgreSQL's sequence; 0 stands for a null last commit. */
-  TestEvent afterCommit(long lastCommit) {
+  public TestEvent afterCommit(long lastCommit) {
     String first = lastCommit == 0 ? "null" : "\"" + lastCommit + "\"";
     return source("sequence", "[" + first + ",\"" + source.get("lsn") + "\"]");
   }
 
-  TestEvent binlog(int file, String gtid) {
+  public TestEvent binlog(int file, String gtid) {
     source("connector", "mysql").source("file", "binlog.%06d".formatted(file)).source("row", 0L);
     return source("pos", source.remove("lsn")).source("gtid", gtid);
   }
 
-  TestEvent at(long tsMs) {
+  public TestEvent at(long tsMs) {
     value.put("ts_ms", tsMs + 5);
     return source("ts_ms", tsMs);
   }
 
-  TestEvent endingSnapshot() {
+  public TestEvent endingSnapshot() {
     return source("snapshot", "last_in_data_collection");
   }
 
-  TestEvent inTransaction(long xid, long order) {
+  public TestEvent inTransaction(long xid, long order) {
     value.put(
         "transaction",
         row(
@@ -144,24 +144,24 @@ public final class TestEvent {
     return source("txId", xid);
   }
 
-  TestEvent header(String name, String content) {
+  public TestEvent header(String name, String content) {
     headers.put(name, content);
     return this;
   }
 
-  TestEvent keyed(long id) {
+  public TestEvent keyed(long id) {
     key = Map.of("id", id);
     return this;
   }
 
-  TestEvent keyless() {
+  public TestEvent keyless() {
     key = null;
     return this;
   }
 
   /** As ExtractNewRecordState leaves it, with these fields of the source added. */
   @SuppressWarnings("unchecked")
-  TestEvent flattened(boolean marksDeletes, String... fields) {
+  public TestEvent flattened(boolean marksDeletes, String... fields) {
     Object op = value.get("op");
     Map<String, Object> row = (Map<String, Object>) value.get(op.equals("d") ? "before" : "after");
     value.clear();
@@ -177,16 +177,16 @@ public final class TestEvent {
     return this;
   }
 
-  boolean isRead() {
+  public boolean isRead() {
     return "r".equals(value.get("op"));
   }
 
-  TestEvent onPartition(int number) {
+  public TestEvent onPartition(int number) {
     partition = number;
     return this;
   }
 
-  TestEvent copy() {
+  public TestEvent copy() {
     TestEvent copy = new TestEvent();
     copy.value.putAll(value);
     copy.source.putAll(source);
@@ -198,15 +198,15 @@ public final class TestEvent {
     return copy;
   }
 
-  boolean isChange() {
+  public boolean isChange() {
     return !tombstone;
   }
 
-  String topic() {
+  public String topic() {
     return topic;
   }
 
-  int partition() {
+  public int partition() {
     return partition == null ? 0 : partition;
   }
 

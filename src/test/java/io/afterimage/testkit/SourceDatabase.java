@@ -1,4 +1,4 @@
-package io.afterimage.views;
+package io.afterimage.testkit;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.KafkaCoordinates;

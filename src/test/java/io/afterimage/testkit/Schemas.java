@@ -1,4 +1,4 @@
-package io.afterimage.schema;
+package io.afterimage.testkit;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.afterimage.change.Change;
@@ -21,12 +21,12 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Shapes in a line: {@code *id:int32} is a key, {@code note:text?} optional, {@code n:int32=5}. */
-final class Schemas {
+public final class Schemas {
   private static final Pattern COLUMN = Pattern.compile("(\\*)?(.+?):([^?=]+)(\\?)?(?:=(.*))?");
 
   private Schemas() {}
 
-  static RowSchema schema(String... columns) {
+  public static RowSchema schema(String... columns) {
     List<Column> parsed = new ArrayList<>();
     List<String> key = new ArrayList<>();
     for (String column : columns) {
@@ -45,16 +45,16 @@ final class Schemas {
     return new RowSchema(parsed, key, false);
   }
 
-  static RowSchema inferred(String... columns) {
+  public static RowSchema inferred(String... columns) {
     RowSchema schema = schema(columns);
     return new RowSchema(schema.columns(), schema.key(), true);
   }
 
-  static Change create(RowSchema schema, @Nullable Object... values) {
+  public static Change create(RowSchema schema, @Nullable Object... values) {
     return change(schema, Op.CREATE, Row.of(values), Row.of(values));
   }
 
-  static Change delete(RowSchema keyOnly, Object... key) {
+  public static Change delete(RowSchema keyOnly, Object... key) {
     return change(keyOnly, Op.DELETE, Row.of(key), null);
   }
 
