@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
  * What kind of id a MongoDB document has. Ids of two types can have one text, as 12 and "12" do,
  * and are still two documents. The names of the types are stored.
  *
- * @param look the type whose values have a text like this id's; null if it looks {@linkplain
- *     #tagged tagged}
+ * @param look the type that this id's text looks like, such as {@code Number} for the string "12";
+ *     null if the text looks like a {@linkplain #tagged tagged} id
  */
 public record DocumentId(String type, @Nullable String look) {
   public static final String FIELD = "_id";
@@ -52,7 +52,7 @@ public record DocumentId(String type, @Nullable String look) {
     return new DocumentId(STRING.type, look);
   }
 
-  /** The id with its type spelt out, such as {@code String("12")}. */
+  /** The id tagged with its type, such as {@code String("12")}. */
   public String tagged(String text) {
     return type + "(\"" + text + "\")";
   }

@@ -18,7 +18,10 @@ public enum Hint implements StableName {
   SNAPSHOT_END,
   /** A read by an incremental snapshot. */
   INCREMENTAL,
-  /** Its source leaves NULL columns out, so a column that the shape lacks is NULL in the images. */
+  /**
+   * Its source leaves NULL columns out, so a column that the row schema lacks is NULL in the
+   * images.
+   */
   SPARSE,
   /** An update that came without the row, so its after-image is only the key. */
   NO_IMAGE,

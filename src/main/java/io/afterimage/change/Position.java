@@ -3,9 +3,13 @@ package io.afterimage.change;
 import java.util.stream.Stream;
 
 /**
- * A list of numbers written so that the text sorts as the numbers do: each has a letter in front
- * that counts its digits, as in {@code a0.a0.d4101.a1.d4101.a3}. In the changelog the first is the
- * epoch, the second counts the key's moves between logs, and the rest is the event's rank.
+ * A list of numbers, written so that the text sorts as the numbers do in any database. Each number
+ * follows a letter that counts its digits: {@code a} for one, {@code b} for two, and so on.
+ *
+ * <p>An entry's position, such as {@code a0.a0.d4101.a1.d4101.a4}, has three parts. The first
+ * number is the epoch, from {@code position.epoch}. The second is the generation, which counts the
+ * key's moves from one log to another. The rest is the event's {@linkplain SourcePosition#rank
+ * rank}, here that of an update at LSN 4101.
  */
 public record Position(String text) implements Comparable<Position> {
   /** Sorts before every other position. */

@@ -6,42 +6,52 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An event's place in its source's log, as numbers that are read unsigned, most significant first.
- * Snapshot reads go before the streamed events of the same {@code major}.
+ * An event's position in its source's log, with what the source promises about it. The numbers are
+ * unsigned, most significant first. The major ones usually locate the transaction, and the minor
+ * ones the change within it: in a binlog they are the file and {@code pos}, and then {@code row}.
  */
 public final class SourcePosition {
-  /** What a source's numbers promise about the changes of one key. The order is stored. */
+  /** What a source's numbers promise about the changes of one key. The ordinals are stored. */
   public enum Promise {
     /** They tell the changes apart, and put them in order. */
     ORDERED,
-    /** They tell the changes apart, but only {@code major} puts them in order. */
+    /** They tell the changes apart, but only the major numbers put them in order. */
     UNIQUE,
-    /** {@code major} puts them in order, and several may have all their numbers in common. */
+    /** The major numbers put the changes in order, and several changes may share all numbers. */
     SHARED,
-    /** {@code major} is read from a clock, which may stand still or step back. */
+    /** The major numbers are read from a clock, which may stand still or step back. */
     CLOCK
+  }
+
+  /** The point in a change's life that the major numbers mark. */
+  private enum Milestone {
+    COMMIT,
+    /** When the change was written to the log. Its transaction may have committed much later. */
+    WRITE,
+    /** The same, but the event also names the last commit before its own, which dates it. */
+    WRITE_WITH_LAST_COMMIT
   }
 
   private static final int PROMISE_SHIFT = 16;
 
   private final Promise promise;
+  private final Milestone milestone;
   private final long[] major;
   private final long[] minor;
   private final @Nullable Long lastCommit;
-  private final boolean byCommit;
 
   private SourcePosition(
-      Promise promise, long[] major, long[] minor, @Nullable Long lastCommit, boolean byCommit) {
+      Promise promise, Milestone milestone, long[] major, long[] minor, @Nullable Long lastCommit) {
     this.promise = promise;
+    this.milestone = milestone;
     this.major = major;
     this.minor = minor;
     this.lastCommit = lastCommit;
-    this.byCommit = byCommit;
   }
 
-  /** A position that stays the same however often the event is sent. */
+  /** A position in commit order, which stays the same however often the event is sent. */
   public static SourcePosition of(Promise promise, long[] major, long... minor) {
-    return new SourcePosition(promise, major, minor, null, false);
+    return new SourcePosition(promise, Milestone.COMMIT, major, minor, null);
   }
 
   /** For a record that has no position but its offset. */
@@ -50,15 +60,15 @@ public final class SourcePosition {
   }
 
   /**
-   * A PostgreSQL position. A change can take effect after one with a higher {@code lsn}, so it is
-   * ranked by the later of its own number and the commit before it.
+   * A position that tells where a change was written, as PostgreSQL's does.
    *
-   * @param lastCommit from {@code source.sequence}: 0 where that holds null, null where the event
-   *     has no sequence
+   * @param lastCommit the position of the commit before the change's own; 0 if the stream has had
+   *     none yet, and null if the event does not say
    */
   public static SourcePosition ofLsn(long lsn, @Nullable Long lastCommit) {
     long[] own = {lsn};
-    return new SourcePosition(Promise.ORDERED, own, own, lastCommit, true);
+    Milestone milestone = lastCommit == null ? Milestone.WRITE : Milestone.WRITE_WITH_LAST_COMMIT;
+    return new SourcePosition(Promise.ORDERED, milestone, own, own, lastCommit);
   }
 
   /** The position that {@link #numbers} and {@link #lastCommit} gave. */
@@ -72,39 +82,74 @@ public final class SourcePosition {
             Arrays.copyOfRange(numbers, end, numbers.length));
   }
 
-  /** For storing: the promise with the major part's length, 0 for an lsn, and then both parts. */
+  /**
+   * The stored form: a header, the major numbers and the minor ones. The header is 0 for an LSN,
+   * and otherwise holds the promise and the count of major numbers.
+   */
   public long[] numbers() {
-    LongStream first =
-        LongStream.of(byCommit ? 0 : promise.ordinal() << PROMISE_SHIFT | major.length);
+    long header = isWritePosition() ? 0 : promise.ordinal() << PROMISE_SHIFT | major.length;
     LongStream parts = LongStream.concat(LongStream.of(major), LongStream.of(minor));
-    return LongStream.concat(first, parts).toArray();
+    return LongStream.concat(LongStream.of(header), parts).toArray();
   }
 
   public Promise promise() {
     return promise;
   }
 
+  /** Whether the numbers alone tell a key's changes apart and put them in order. */
+  public boolean isOrdered() {
+    return promise == Promise.ORDERED;
+  }
+
+  public boolean isClock() {
+    return promise == Promise.CLOCK;
+  }
+
+  /**
+   * Whether the position marks the write and not the commit. A transaction can then rank below a
+   * snapshot that it follows, and the rows of one {@code COPY} share a position.
+   */
+  public boolean isWritePosition() {
+    return milestone != Milestone.COMMIT;
+  }
+
+  /** Whether a key's changes rank in the order in which they were committed. */
+  public boolean isInCommitOrder() {
+    return milestone != Milestone.WRITE;
+  }
+
+  public boolean knowsLastCommit() {
+    return milestone == Milestone.WRITE_WITH_LAST_COMMIT;
+  }
+
+  /** See {@link #ofLsn}. Null unless the position {@linkplain #knowsLastCommit knows it}. */
   public @Nullable Long lastCommit() {
     return lastCommit;
   }
 
-  /** Where the event ranks among others of its log. */
+  /**
+   * Where the event sorts among the others of its log: by the major numbers, then snapshot reads
+   * before streamed changes, then by the minor numbers and the operation.
+   *
+   * <p>A write position is raised to the last commit. Say that an insert at LSN 150 waits for the
+   * delete at 200, which frees its key and commits at 210. The insert then names 210 as the last
+   * commit, ranks there, and so follows the delete.
+   */
   public Position rank(Op op) {
     boolean raised = lastCommit != null && Long.compareUnsigned(lastCommit, major[0]) > 0;
     return raised ? rank(new long[] {Objects.requireNonNull(lastCommit)}, op) : floor(op);
   }
 
-  /** The lowest rank of any copy: the last commit can differ when an event is sent again. */
+  /** The lowest rank of any duplicate, whose last commit can differ from that of the original. */
   public Position floor(Op op) {
     return rank(major, op);
   }
 
-  /** The end that the ranks of all copies of this event share, and no other event's. */
+  /** The end of the rank, which all duplicates of this event share. */
   public Position identity(Op op) {
-    return byCommit ? Position.of(minor[0], op.rank) : floor(op);
+    return isWritePosition() ? Position.of(minor[0], op.rank) : floor(op);
   }
 
-  /** The part that every promise but a clock's holds in order: usually the transaction's place. */
   public Position major() {
     return Position.of(major);
   }
@@ -114,27 +159,18 @@ public final class SourcePosition {
     return startOf(rank(Op.READ));
   }
 
+  /** The part of a rank that holds the major numbers. */
   public Position startOf(Position rank) {
     return rank.prefix(major.length);
   }
 
   /**
-   * Whether this may be a clock that has stepped back from that rank. MongoDB counts on within the
-   * second meanwhile, and a clock with no counter always may be.
+   * Whether this may be a later reading of a clock that has stepped back from that rank. MongoDB's
+   * counter goes on rising within the second meanwhile. A clock with no counter always may be.
    */
   public boolean countsOnFrom(Position rank) {
-    return promise == Promise.CLOCK
+    return isClock()
         && (major.length == 1 || (rank.part(0) - major[0] < 1000 && major[1] > rank.part(1)));
-  }
-
-  /** A bare {@code lsn} tells where a change was written, and not when it took effect. */
-  public boolean isInCommitOrder() {
-    return !byCommit || lastCommit != null;
-  }
-
-  /** Whether several rows can share this position, as those of a COPY do in PostgreSQL. */
-  public boolean mayBeShared() {
-    return byCommit;
   }
 
   private Position rank(long[] first, Op op) {
@@ -149,10 +185,10 @@ public final class SourcePosition {
   public boolean equals(@Nullable Object other) {
     return other instanceof SourcePosition that
         && promise == that.promise
+        && milestone == that.milestone
         && Arrays.equals(major, that.major)
         && Arrays.equals(minor, that.minor)
-        && Objects.equals(lastCommit, that.lastCommit)
-        && byCommit == that.byCommit;
+        && Objects.equals(lastCommit, that.lastCommit);
   }
 
   @Override

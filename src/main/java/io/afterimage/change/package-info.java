@@ -1,6 +1,6 @@
 /**
- * The pure core: change events, their order, and the reduction of a key's history to its row. It
- * knows neither Kafka nor SQL, and depends on no other package.
+ * The events that the sink works with, whatever format they arrived in, and the positions that
+ * order them. This package and those below it are the pure core, which knows neither Kafka nor SQL.
  */
 @NullMarked
 package io.afterimage.change;

@@ -1,6 +1,7 @@
 package io.afterimage.decode;
 
 import io.afterimage.change.Change;
+import io.afterimage.change.ChangeSerial;
 import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
 import io.afterimage.change.Hint;
@@ -183,17 +184,17 @@ final class ChangeBuilder {
     }
 
     /** With no key, two changes can be the same in everything else. */
-    private @Nullable String serial() {
+    private @Nullable ChangeSerial serial() {
       if (place.position().promise() == SourcePosition.Promise.UNIQUE) {
         // Only Oracle gives the rows of one statement the same numbers. Its blank row id is all As.
         String row =
             place.scheme() == PositionFormat.SCN ? Fields.text(draft.source(), "row_id") : "only";
         if (row != null && !row.chars().allMatch(letter -> letter == 'A')) {
-          return row;
+          return ChangeSerial.ofRow(row);
         }
       }
       TransactionMetadata mark = mark();
-      return mark == null ? null : mark.id() + " " + mark.order();
+      return mark == null ? null : ChangeSerial.of(mark);
     }
 
     private SourceMetadata stamp() {

@@ -1,6 +1,7 @@
 package io.afterimage.change.entry;
 
 import io.afterimage.change.Change;
+import io.afterimage.change.ChangeSerial;
 import io.afterimage.change.KafkaCoordinates;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -22,16 +23,21 @@ public record DeliveredRecord(
 
   public static DeliveredRecord of(Change change, boolean behind) {
     KafkaCoordinates coordinates = change.coordinates();
-    CRC32 serial = new CRC32();
-    serial.update(Objects.toString(coordinates.serial(), "").getBytes(StandardCharsets.UTF_8));
+    ChangeSerial serial = coordinates.serial();
     return new DeliveredRecord(
         coordinates.runDigest(),
         coordinates.partition(),
         coordinates.offset(),
         Objects.requireNonNullElse(change.source().capturedTsMs(), 0L),
         behind,
-        serial.getValue(),
-        coordinates.order());
+        serial == null ? 0 : digest(serial),
+        serial == null ? 0 : serial.order());
+  }
+
+  private static long digest(ChangeSerial serial) {
+    CRC32 digest = new CRC32();
+    digest.update(serial.text().getBytes(StandardCharsets.UTF_8));
+    return digest.getValue();
   }
 
   public boolean isSameRecord(DeliveredRecord other) {

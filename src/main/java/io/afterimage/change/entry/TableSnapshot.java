@@ -67,7 +67,7 @@ public record TableSnapshot(
     }
     return change.op() == Op.TOMBSTONE
             || change.stream().ordersByOffset()
-            || change.position().mayBeShared()
+            || change.position().isWritePosition()
         ? null
         : Position.of(epoch, 0).then(change.rank());
   }
@@ -90,7 +90,7 @@ public record TableSnapshot(
     } else if (lastCommit != null && lastCommit != 0) {
       return Scope.BLOCKING;
     }
-    boolean postgres = read.position().mayBeShared();
+    boolean postgres = read.position().isWritePosition();
     return postgres || (runsKnown && read.coordinates().run() != null)
         ? Scope.INITIAL
         : Scope.UNKNOWN;

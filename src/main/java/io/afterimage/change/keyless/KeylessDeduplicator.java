@@ -124,7 +124,7 @@ public final class KeylessDeduplicator {
     SourcePosition source = change.position();
     boolean shared =
         source.promise() != SourcePosition.Promise.ORDERED
-            || (change.op() == Op.CREATE && source.mayBeShared());
+            || (change.op() == Op.CREATE && source.isWritePosition());
     DeliveredRecord record = mark.carrier(change, rules.epoch());
     List<Integer> alike = new ArrayList<>();
     for (int i = 0; i < copies.size(); i++) {

@@ -3,6 +3,7 @@ package io.afterimage.connect.monitor;
 import io.afterimage.change.Change;
 import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
+import io.afterimage.change.LogKind;
 import io.afterimage.change.Op;
 import io.afterimage.change.RowSchema;
 import io.afterimage.types.Column;
@@ -50,7 +51,7 @@ public final class CaptureGapWarnings {
                   + " were. Have the application change those rows itself, or take snapshots with"
                   + " snapshot.sweep=true.")
               .formatted(notice.coordinates()));
-    } else if (event instanceof Change change && change.stream().log().startsWith("lsn:")) {
+    } else if (event instanceof Change change && change.stream().kind() == LogKind.LSN) {
       if (change.op() != Op.TRUNCATE && tables.add(change.table())) {
         lookForPartitions(change);
       }

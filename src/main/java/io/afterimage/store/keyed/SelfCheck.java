@@ -1,6 +1,7 @@
 package io.afterimage.store.keyed;
 
 import io.afterimage.change.Change;
+import io.afterimage.change.LogKind;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.entry.BeforeImageOrigin;
@@ -197,13 +198,13 @@ final class SelfCheck {
    */
   private boolean mayBeMadeUp(ChangelogEntry previous, ChangelogEntry next, List<Integer> columns) {
     Row before = Objects.requireNonNull(next.before());
-    String log = rules.streams().get(next.stream()).log();
-    if (log.startsWith("commit_lsn:")) {
+    LogKind.BeforeImages images = rules.streams().get(next.stream()).kind().beforeImages();
+    if (images == LogKind.BeforeImages.MAY_LACK_LARGE_VALUES) {
       return columns.stream()
           .allMatch(
               i -> before.get(i) == null && LARGE.contains(rules.columns().get(i).type().kind()));
     }
-    if (!log.startsWith("lsn:")) {
+    if (images != LogKind.BeforeImages.MAY_BE_MADE_UP) {
       return false;
     }
     Predicate<Integer> blank =

@@ -24,7 +24,7 @@ final class ShardConflicts {
     }
     SourceStream one = rules.streams().get(previous.stream());
     SourceStream other = rules.streams().get(next.stream());
-    if (isNamedByTopic(one) != isNamedByTopic(other)) {
+    if (one.isNamedByTopic() != other.isNamedByTopic()) {
       // The same table, before and after a transform was added or removed.
       return false;
     }
@@ -37,12 +37,6 @@ final class ShardConflicts {
     boolean twoServers =
         !one.log().equals(other.log()) && !one.ordersByOffset() && !other.ordersByOffset();
     return (twoServers || !namesakes) && !isSameRow(previous, next, rules);
-  }
-
-  /** Flat rows name no table, so their topic stands for it, and for their log as well. */
-  private static boolean isNamedByTopic(SourceStream stream) {
-    return stream.log().endsWith(":" + stream.table())
-        || stream.log().contains(" " + stream.table() + " ");
   }
 
   /** Every shard may have a copy of a row, and a new snapshot of a moved table repeats most. */

@@ -1,6 +1,7 @@
 package io.afterimage.store.staging;
 
 import io.afterimage.change.Change;
+import io.afterimage.change.ChangeSerial;
 import io.afterimage.change.Hint;
 import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Op;
@@ -98,7 +99,7 @@ final class StagedChanges {
         coordinates.offset(),
         coordinates.run(),
         (long) coordinates.bytes(),
-        coordinates.serial());
+        coordinates.serial() == null ? null : coordinates.serial().text());
   }
 
   static KafkaCoordinates delivery(Row row) {
@@ -108,7 +109,7 @@ final class StagedChanges {
         Cells.number(row, 2),
         (String) row.get(3),
         (int) Cells.number(row, 4),
-        row.size() > 5 ? (String) row.get(5) : null);
+        row.size() > 5 && row.get(5) instanceof String serial ? ChangeSerial.parse(serial) : null);
   }
 
   private TypedRows typesOf(String table) {

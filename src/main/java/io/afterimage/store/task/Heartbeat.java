@@ -1,7 +1,6 @@
 package io.afterimage.store.task;
 
 import io.afterimage.change.SourceStream;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +25,6 @@ public record Heartbeat(
 
   /** Debezium ends the topic with the source's name, which also stands in the name of its log. */
   public boolean speaksFor(SourceStream stream) {
-    String source = topic.substring(topic.indexOf('.') + 1);
-    return stream.log().matches("\\w+[: ]" + Pattern.quote(source) + "[:.].*");
+    return stream.isFromServer(topic.substring(topic.indexOf('.') + 1));
   }
 }
