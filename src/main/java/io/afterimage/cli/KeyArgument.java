@@ -7,7 +7,7 @@ import io.afterimage.schema.layout.Layout;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
 import io.afterimage.types.Types;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueEquality;
 import io.afterimage.types.WireText;
 import java.util.Arrays;
 import java.util.List;
@@ -74,7 +74,7 @@ final class KeyArgument {
 
   private Object value(Column column, String text) {
     return WireText.parse(column.type(), text)
-        .map(value -> Values.canonical(column.type(), value))
+        .map(value -> ValueEquality.canonical(column.type(), value))
         .orElseThrow(
             () ->
                 new ParameterException(

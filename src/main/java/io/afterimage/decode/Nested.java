@@ -2,7 +2,7 @@ package io.afterimage.decode;
 
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueText;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -25,7 +25,7 @@ final class Nested {
   /** An array whose elements are themselves nested. */
   static FieldCodec list(FieldCodec element) {
     Type array = Type.arrayOf(element.type());
-    return FieldCodec.of(Kind.JSON, value -> Values.json(array, elements(value, element)));
+    return FieldCodec.of(Kind.JSON, value -> ValueText.json(array, elements(value, element)));
   }
 
   static FieldCodec struct(Map<String, FieldCodec> fields) {
@@ -50,7 +50,7 @@ final class Nested {
           for (Map.Entry<?, ?> entry : entries(value)) {
             Object key = keys.read(entry.getKey());
             members.put(
-                key == null ? "null" : Values.text(keys.type(), key),
+                key == null ? "null" : ValueText.plain(keys.type(), key),
                 json(values, entry.getValue()));
           }
           return object(members);
@@ -78,7 +78,7 @@ final class Nested {
     if (value != null && type.kind() == Kind.JSON) {
       throw new IllegalArgumentException("Not Connect data");
     }
-    return Values.json(type, value == null ? null : Untyped.read(type, value));
+    return ValueText.json(type, value == null ? null : Untyped.read(type, value));
   }
 
   private static List<@Nullable Object> elements(Object value, FieldCodec element) {
@@ -106,12 +106,12 @@ final class Nested {
   }
 
   private static String json(FieldCodec codec, @Nullable Object value) {
-    return Values.json(codec.type(), codec.read(value));
+    return ValueText.json(codec.type(), codec.read(value));
   }
 
   private static String object(Map<String, String> members) {
     return members.entrySet().stream()
-        .map(member -> Values.json(Untyped.TEXT, member.getKey()) + ":" + member.getValue())
+        .map(member -> ValueText.json(Untyped.TEXT, member.getKey()) + ":" + member.getValue())
         .collect(Collectors.joining(",", "{", "}"));
   }
 }

@@ -1,6 +1,6 @@
 package io.afterimage.decode;
 
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueText;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
@@ -26,7 +26,7 @@ final class Placeholder {
             : setting.getBytes(StandardCharsets.UTF_8);
     text = new String(bytes, StandardCharsets.UTF_8);
     uuid = UUID.nameUUIDFromBytes(bytes).toString();
-    String quoted = Values.json(Untyped.TEXT, text);
+    String quoted = ValueText.json(Untyped.TEXT, text);
     spellings =
         Stream.of(
                 text,

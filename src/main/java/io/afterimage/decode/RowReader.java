@@ -5,7 +5,7 @@ import io.afterimage.error.BadRecordException;
 import io.afterimage.types.Missing;
 import io.afterimage.types.Row;
 import io.afterimage.types.Types;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueEquality;
 import java.time.DateTimeException;
 import java.util.List;
 import java.util.Objects;
@@ -88,7 +88,7 @@ final class RowReader {
   boolean sameKey(Row a, Row b) {
     for (int i = 0; i < keySlots.length; i++) {
       if (!Objects.equals(a.get(i), b.get(i))
-          && !Values.same(keySlots[i].column().type(), a.get(i), b.get(i))) {
+          && !ValueEquality.same(keySlots[i].column().type(), a.get(i), b.get(i))) {
         return false;
       }
     }

@@ -2,9 +2,9 @@ package io.afterimage.decode;
 
 import io.afterimage.types.Binary;
 import io.afterimage.types.Bytes;
+import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
-import io.afterimage.types.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -56,7 +56,7 @@ final class Untyped {
         type,
         value -> {
           Type own = typeOf(value);
-          return value instanceof Binary ? value : Values.convert(read(own, value), own, type);
+          return value instanceof Binary ? value : Conversion.widen(read(own, value), own, type);
         });
   }
 

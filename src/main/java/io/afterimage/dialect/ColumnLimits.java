@@ -9,6 +9,7 @@ import io.afterimage.types.Interval;
 import io.afterimage.types.TimeText;
 import io.afterimage.types.Type;
 import io.afterimage.types.ValueOutOfRangeException;
+import io.afterimage.types.WireText;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -52,22 +53,6 @@ public final class ColumnLimits {
       case ARRAY -> Conversion.each(of(Objects.requireNonNull(held.element())));
       default -> UnaryOperator.identity();
     };
-  }
-
-  /** Every driver would write a question mark for half a surrogate pair. */
-  public static String wellFormed(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i)) && !isInPair(text, i)) {
-        throw new ValueOutOfRangeException(
-            "text that is not valid Unicode (half a surrogate pair)");
-      }
-    }
-    return text;
-  }
-
-  private static boolean isInPair(String text, int at) {
-    return Character.isSupplementaryCodePoint(text.codePointAt(at))
-        || Character.isSupplementaryCodePoint(text.codePointBefore(at + 1));
   }
 
   /** Whether a date or timestamp is one of the infinities. */
@@ -120,7 +105,7 @@ public final class ColumnLimits {
     if (most != Type.ANY && text.length() > most && text.codePointCount(0, text.length()) > most) {
       throw new ValueOutOfRangeException("a value of more than " + most + " characters");
     }
-    return wellFormed(text);
+    return WireText.wellFormed(text);
   }
 
   private static Bytes bytes(Bytes value, int most) {

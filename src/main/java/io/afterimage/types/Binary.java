@@ -1,17 +1,15 @@
 package io.afterimage.types;
 
-import java.nio.ByteBuffer;
 import java.util.UUID;
 
 /**
- * A MongoDB binary in a change that is not yet fitted to its table, whose column decides in which
- * of these forms it is stored.
+ * A MongoDB binary in a change that is not yet projected onto its table. The table's column decides
+ * whether it is stored as bytes, as a UUID or as JSON.
  *
- * @param json its Extended JSON, as the source spelt it
+ * @param json its Extended JSON, as the source wrote it
  */
 public record Binary(Bytes bytes, boolean isUuid, String json) {
   public UUID uuid() {
-    ByteBuffer buffer = ByteBuffer.wrap(bytes.array());
-    return new UUID(buffer.getLong(), buffer.getLong());
+    return bytes.toUuid();
   }
 }

@@ -5,6 +5,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column of a source table.
  *
- * @param defaultValue what rows older than the column hold in it; never a stand-in for NULL
+ * @param defaultValue what rows older than the column hold in it; it never replaces a NULL that an
+ *     event carries
  */
-public record Column(String name, Type type, boolean optional, @Nullable Object defaultValue) {}
+public record Column(String name, Type type, boolean optional, @Nullable Object defaultValue) {
+  /** This column, allowing NULL. */
+  public Column asOptional() {
+    return new Column(name, type, true, defaultValue);
+  }
+}

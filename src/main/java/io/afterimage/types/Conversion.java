@@ -1,8 +1,8 @@
 package io.afterimage.types;
 
-import io.afterimage.dialect.ColumnLimits;
+import static java.util.Objects.requireNonNull;
+
 import java.math.BigDecimal;
-import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.Instant;
@@ -11,55 +11,107 @@ import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** Carries values to the type that their column holds, and back. It knows no database. */
+/**
+ * Converts values from one type to another, with no knowledge of any database. {@link #widen} goes
+ * one way and cannot fail. {@link #between} goes to whatever type a column has and back, and throws
+ * {@link ValueOutOfRangeException} for a value that would not survive that.
+ *
+ * @param store gives the value in the column's type
+ * @param load gives it back in its own
+ */
 public record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load) {
-  static final Conversion NONE = new Conversion(UnaryOperator.identity(), UnaryOperator.identity());
-  private static final LocalDateTime EPOCH = LocalDateTime.of(1970, 1, 1, 0, 0);
+  private static final Conversion NONE =
+      new Conversion(UnaryOperator.identity(), UnaryOperator.identity());
 
-  /** The way from one type to the other, or null where there is none. */
-  public static @Nullable Conversion between(Type values, Type held, ZoneId zone) {
+  /**
+   * The value in a type that {@link Types#widen} gave for its own. NULL and {@link Missing} pass
+   * through.
+   */
+  public static @Nullable Object widen(@Nullable Object value, Type from, Type to) {
+    if (value == null || value instanceof Missing || !wideningChangesValues(from, to)) {
+      return value;
+    }
+    return switch (to.kind()) {
+      case INT8, INT16, INT32, INT64, FLOAT32, FLOAT64, DECIMAL -> ExactNumbers.widen(value, to);
+      case TEXT -> widenToText(value, from);
+      case JSON -> ValueText.json(from, value);
+      case BITS -> bit(value);
+      case TIMESTAMP -> ExactTimes.midnight((LocalDate) value);
+      case ELAPSED -> value;
+      case INTERVAL -> new Interval(0, 0, ((Duration) value).toNanos() / 1000);
+      case ARRAY -> widenElements((List<?>) value, from, to);
+      default ->
+          throw new IllegalArgumentException(Types.name(to) + " cannot hold " + Types.name(from));
+    };
+  }
+
+  /** Whether {@link #widen} has work to do. From {@code int32} to {@code int64} it has none. */
+  public static boolean wideningChangesValues(Type from, Type to) {
+    if (from.kind() == to.kind()) {
+      return (to.kind() == Kind.DECIMAL || to.kind() == Kind.ARRAY) && !from.equals(to);
+    }
+    return !(from.kind().isInteger() && to.kind().isInteger());
+  }
+
+  /** The text that a column of text holds, but with ISO 8601's plus sign before the year 10000. */
+  private static String widenToText(Object value, Type from) {
+    String text = WireText.stored(from).apply(value);
+    boolean hasYear =
+        value instanceof LocalDate || value instanceof LocalDateTime || value instanceof Instant;
+    return hasYear && text.indexOf('-') > 4 ? "+" + text : text;
+  }
+
+  private static List<@Nullable Object> widenElements(List<?> values, Type from, Type to) {
+    List<@Nullable Object> widened = new ArrayList<>(values.size());
+    for (Object value : values) {
+      widened.add(widen(value, requireNonNull(from.element()), requireNonNull(to.element())));
+    }
+    return widened;
+  }
+
+  /**
+   * The way from the type of some values to that of their column, or null where there is none.
+   *
+   * @param zone the zone of a column of timestamps that has none of its own
+   */
+  public static @Nullable Conversion between(Type values, Type column, ZoneId zone) {
     Kind from = values.kind();
-    Kind to = held.kind();
+    Kind to = column.kind();
     if (from == Kind.ARRAY && to == Kind.ARRAY) {
-      Conversion each =
-          between(
-              Objects.requireNonNull(values.element()),
-              Objects.requireNonNull(held.element()),
-              zone);
-      return each == null ? null : new Conversion(each(each.store), each(each.load));
+      Conversion element =
+          between(requireNonNull(values.element()), requireNonNull(column.element()), zone);
+      return element == null ? null : new Conversion(each(element.store), each(element.load));
     }
     if (from == Kind.DECIMAL && to == Kind.DECIMAL) {
       return new Conversion(NONE.store, value -> ExactNumbers.rescaled(value, values.scale()));
     }
     if (from == to
-        || (isText(from) && isText(to))
-        || (isClock(from) && isClock(to))
-        || (ExactNumbers.isInteger(from) && ExactNumbers.isInteger(to))) {
+        || (from.isText() && to.isText())
+        || (from.isDuration() && to.isDuration())
+        || (from.isInteger() && to.isInteger())) {
       return NONE;
     }
-    if (isText(to)) {
+    if (to.isText()) {
       return toText(values);
     }
-    if (isText(from)) {
-      return to == Kind.BYTES ? utf8() : toText(held).reversed();
+    if (from.isText()) {
+      return to == Kind.BYTES ? toUtf8() : toText(column).reversed();
     }
-    if (ExactNumbers.isNumeric(from) && ExactNumbers.isNumeric(to)) {
-      return new Conversion(
-          value -> ExactNumbers.convert(value, to),
-          ExactNumbers.isFloat(from)
-              ? value -> widenedAsPrinted(value, from)
-              : value -> ExactNumbers.rescaled(ExactNumbers.convert(value, from), values.scale()));
+    if (from.isNumeric() && to.isNumeric()) {
+      return toNumber(values, to);
     }
-    Conversion forward = related(values, held, zone);
-    Conversion backward = forward == null ? related(held, values, zone) : null;
-    // A number does not say what it counts, so it cannot go into a column of times.
-    return backward == null || ExactNumbers.isInteger(from) ? forward : backward.reversed();
+    if (to.isInteger()) {
+      // This has no reverse, since a number does not say what it counts.
+      return toCount(values);
+    }
+    Conversion forward = toRelated(from, to, zone);
+    Conversion backward = toRelated(to, from, zone);
+    return backward == null ? forward : backward.reversed();
   }
 
   /** Applies a function to each element of a list that is not null. */
@@ -74,15 +126,11 @@ public record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load
   }
 
   public static boolean isText(Kind kind) {
-    return kind == Kind.TEXT || kind == Kind.JSON || kind == Kind.XML || kind == Kind.UNKNOWN;
+    return kind.isText();
   }
 
   private Conversion reversed() {
     return new Conversion(load, store);
-  }
-
-  private static boolean isClock(Kind kind) {
-    return kind == Kind.TIME || kind == Kind.ELAPSED;
   }
 
   private static Conversion toText(Type type) {
@@ -92,51 +140,19 @@ public record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load
         text -> ExactNumbers.rescaled(reader.apply((String) text), type.scale()));
   }
 
-  private static Conversion utf8() {
+  private static Conversion toUtf8() {
     return new Conversion(
-        text -> new Bytes(ColumnLimits.wellFormed((String) text).getBytes(StandardCharsets.UTF_8)),
+        text -> new Bytes(WireText.wellFormed((String) text).getBytes(StandardCharsets.UTF_8)),
         bytes -> new String(((Bytes) bytes).array(), StandardCharsets.UTF_8));
   }
 
-  private static Object widenedAsPrinted(Object value, Kind floating) {
-    return ExactNumbers.nearest(
-        value instanceof Float f ? (Object) ExactNumbers.asPrinted(f) : value, floating);
-  }
-
-  private static @Nullable Conversion related(Type from, Type to, ZoneId zone) {
-    if (ExactNumbers.isInteger(to.kind())) {
-      return toCount(from);
-    }
-    return switch (from.kind()) {
-      case TIMESTAMP_TZ ->
-          to.kind() != Kind.TIMESTAMP
-              ? null
-              : new Conversion(
-                  value -> onWallClock((Instant) value, zone),
-                  value -> instant((LocalDateTime) value, zone));
-      case DATE ->
-          to.kind() != Kind.TIMESTAMP
-              ? null
-              : new Conversion(
-                  value -> midnight((LocalDate) value), value -> day((LocalDateTime) value));
-      case TIME, ELAPSED ->
-          to.kind() != Kind.INTERVAL
-              ? null
-              : new Conversion(
-                  value -> new Interval(0, 0, count((Duration) value, 1_000)),
-                  value -> duration((Interval) value));
-      case BOOLEAN ->
-          to.kind() != Kind.BITS
-              ? null
-              : new Conversion(
-                  value -> (Boolean) value ? "1" : "0",
-                  bits -> ExactNumbers.convert(new BigDecimal((String) bits), Kind.BOOLEAN));
-      case UUID ->
-          to.kind() != Kind.BYTES
-              ? null
-              : new Conversion(value -> bytes((UUID) value), value -> uuid((Bytes) value));
-      default -> null;
-    };
+  private static Conversion toNumber(Type values, Kind to) {
+    Kind from = values.kind();
+    return new Conversion(
+        value -> ExactNumbers.convert(value, to),
+        from.isFloat()
+            ? value -> ExactNumbers.nearestAsPrinted(value, from)
+            : value -> ExactNumbers.rescaled(ExactNumbers.convert(value, from), values.scale()));
   }
 
   /** A sink that does not know Debezium's times stores the numbers that they travel as. */
@@ -148,70 +164,48 @@ public record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load
     if (type.precision() == Type.ANY) {
       return null;
     }
-    long unit = type.precision() <= 3 ? 1_000_000 : type.precision() <= 6 ? 1_000 : 1;
-    Function<Object, Duration> counted = count -> Duration.ofNanos(unit).multipliedBy((Long) count);
     return switch (type.kind()) {
-      case TIME, ELAPSED -> new Conversion(value -> count((Duration) value, unit), counted::apply);
+      case TIME, ELAPSED ->
+          new Conversion(
+              value -> ExactTimes.count((Duration) value, type),
+              count -> ExactTimes.durationOfCount((Long) count, type));
       case TIMESTAMP ->
           new Conversion(
-              value -> count(Duration.between(EPOCH, (LocalDateTime) value), unit),
-              count -> EPOCH.plus(counted.apply(count)));
+              value -> ExactTimes.count((LocalDateTime) value, type),
+              count -> ExactTimes.timestampOfCount((Long) count, type));
       default -> null;
     };
   }
 
-  private static long count(Duration time, long unitInNanos) {
-    if (time.getNano() % unitInNanos != 0) {
-      throw new ValueOutOfRangeException("a time with finer fractions of a second");
+  /** The pairs of kinds that can stand for each other. Each is listed in one direction only. */
+  private static @Nullable Conversion toRelated(Kind from, Kind to, ZoneId zone) {
+    if (from == Kind.TIMESTAMP_TZ && to == Kind.TIMESTAMP) {
+      return new Conversion(
+          value -> ExactTimes.onWallClock((Instant) value, zone),
+          value -> ExactTimes.instant((LocalDateTime) value, zone));
     }
-    return Math.addExact(
-        Math.multiplyExact(time.getSeconds(), 1_000_000_000 / unitInNanos),
-        time.getNano() / unitInNanos);
-  }
-
-  private static Duration duration(Interval interval) {
-    if (interval.months() != 0) {
-      throw new ValueOutOfRangeException("an interval of months");
+    if (from == Kind.DATE && to == Kind.TIMESTAMP) {
+      return new Conversion(
+          value -> ExactTimes.midnight((LocalDate) value),
+          value -> ExactTimes.day((LocalDateTime) value));
     }
-    return Duration.ofNanos(1_000).multipliedBy(interval.micros()).plusDays(interval.days());
-  }
-
-  private static LocalDateTime onWallClock(Instant instant, ZoneId zone) {
-    if (instant.equals(Instant.MAX) || instant.equals(Instant.MIN)) {
-      return instant.getEpochSecond() > 0 ? LocalDateTime.MAX : LocalDateTime.MIN;
+    if (from.isDuration() && to == Kind.INTERVAL) {
+      return new Conversion(
+          value -> ExactTimes.interval((Duration) value),
+          value -> ExactTimes.duration((Interval) value));
     }
-    return LocalDateTime.ofInstant(instant, zone);
-  }
-
-  private static Instant instant(LocalDateTime time, ZoneId zone) {
-    if (time.equals(LocalDateTime.MAX) || time.equals(LocalDateTime.MIN)) {
-      return time.getYear() > 0 ? Instant.MAX : Instant.MIN;
+    if (from == Kind.BOOLEAN && to == Kind.BITS) {
+      return new Conversion(
+          Conversion::bit,
+          bits -> ExactNumbers.convert(new BigDecimal((String) bits), Kind.BOOLEAN));
     }
-    return time.atZone(zone).toInstant();
-  }
-
-  private static LocalDateTime midnight(LocalDate date) {
-    return date.equals(LocalDate.MAX) ? LocalDateTime.MAX : date.atStartOfDay();
-  }
-
-  private static LocalDate day(LocalDateTime time) {
-    if (!time.equals(midnight(time.toLocalDate()))) {
-      throw new ValueOutOfRangeException("a time of day other than midnight");
+    if (from == Kind.UUID && to == Kind.BYTES) {
+      return new Conversion(value -> Bytes.of((UUID) value), value -> ((Bytes) value).toUuid());
     }
-    return time.toLocalDate();
+    return null;
   }
 
-  private static Bytes bytes(UUID id) {
-    ByteBuffer bytes = ByteBuffer.allocate(16);
-    return new Bytes(
-        bytes.putLong(id.getMostSignificantBits()).putLong(id.getLeastSignificantBits()).array());
-  }
-
-  private static UUID uuid(Bytes value) {
-    if (value.array().length != 16) {
-      throw new ValueOutOfRangeException("a binary value that is no UUID");
-    }
-    ByteBuffer bytes = ByteBuffer.wrap(value.array());
-    return new UUID(bytes.getLong(), bytes.getLong());
+  private static String bit(Object flag) {
+    return (Boolean) flag ? "1" : "0";
   }
 }

@@ -3,20 +3,20 @@ package io.afterimage.types;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 
-/** Moves numbers between kinds, exactly or not at all. A boolean counts as 0 or 1. */
+/** Converts numbers between kinds, exactly or not at all. A boolean counts as 0 or 1. */
 public final class ExactNumbers {
   private ExactNumbers() {}
 
   public static boolean isInteger(Kind kind) {
-    return kind == Kind.INT8 || kind == Kind.INT16 || kind == Kind.INT32 || kind == Kind.INT64;
+    return kind.isInteger();
   }
 
   public static boolean isFloat(Kind kind) {
-    return kind == Kind.FLOAT32 || kind == Kind.FLOAT64;
+    return kind.isFloat();
   }
 
   public static boolean isNumeric(Kind kind) {
-    return isInteger(kind) || isFloat(kind) || kind == Kind.DECIMAL || kind == Kind.BOOLEAN;
+    return kind.isNumeric();
   }
 
   /** False only for NaN and the infinities. */
@@ -25,8 +25,25 @@ public final class ExactNumbers {
         || Double.isFinite(((Number) value).doubleValue());
   }
 
+  /** The number in a type that is known to hold it. A decimal gains the digits that it needs. */
+  static Object widen(Object value, Type to) {
+    if (to.kind().isFloat()) {
+      return nearest(value, to.kind());
+    }
+    Object exact = convert(value, to.kind());
+    if (exact instanceof BigDecimal number) {
+      boolean wasFloat = value instanceof Double || value instanceof Float;
+      BigDecimal digits = wasFloat ? number.stripTrailingZeros() : number;
+      return digits.setScale(Math.max(Math.max(to.scale(), 0), digits.scale()));
+    }
+    return exact;
+  }
+
+  /**
+   * @throws ValueOutOfRangeException if no number of that kind has this value
+   */
   public static Object convert(Object value, Kind to) {
-    if (isFloat(to)) {
+    if (to.isFloat()) {
       Number nearest = nearest(value, to);
       if (!same(value, nearest)) {
         throw new ValueOutOfRangeException("a number that floating point would round");
@@ -54,9 +71,17 @@ public final class ExactNumbers {
     }
   }
 
+  /** The number, rounded to one of the two floating-point kinds. */
   public static Number nearest(Object value, Kind floating) {
     Number number = value instanceof Number given ? given : decimal(value);
     return floating == Kind.FLOAT32 ? (Number) number.floatValue() : (Number) number.doubleValue();
+  }
+
+  /**
+   * As {@link #nearest}, taking a float for the number that it {@linkplain #asPrinted prints as}.
+   */
+  static Number nearestAsPrinted(Object value, Kind floating) {
+    return nearest(value instanceof Float number ? (Object) asPrinted(number) : value, floating);
   }
 
   /** The double that prints as the float does: 0.1, not 0.10000000149011612. */

@@ -4,7 +4,7 @@ import io.afterimage.util.StableName;
 
 /**
  * The families of column types. Each names the one Java class that holds its values, so that values
- * compare with {@code equals} wherever they came from.
+ * compare with {@code equals} wherever they came from. {@link Types#widen} relies on their order.
  */
 public enum Kind implements StableName {
   /** Only NULLs seen so far, without a schema. */
@@ -49,5 +49,32 @@ public enum Kind implements StableName {
   /** {@code String} of zeros and ones, most significant first. */
   BITS,
   /** {@code List} of the element type's values, with nulls allowed. */
-  ARRAY
+  ARRAY;
+
+  public boolean isInteger() {
+    return this == INT8 || this == INT16 || this == INT32 || this == INT64;
+  }
+
+  public boolean isFloat() {
+    return this == FLOAT32 || this == FLOAT64;
+  }
+
+  /** Whether these are numbers with digits after the point. */
+  public boolean hasFractions() {
+    return isFloat() || this == DECIMAL;
+  }
+
+  /** Whether these are numbers. A boolean counts as 0 or 1, which is what MySQL's is. */
+  public boolean isNumeric() {
+    return isInteger() || hasFractions() || this == BOOLEAN;
+  }
+
+  /** Whether the values are strings of any content, which those of {@link #BITS} are not. */
+  public boolean isText() {
+    return this == TEXT || this == JSON || this == XML || this == UNKNOWN;
+  }
+
+  boolean isDuration() {
+    return this == TIME || this == ELAPSED;
+  }
 }

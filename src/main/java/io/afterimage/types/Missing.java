@@ -1,6 +1,6 @@
 package io.afterimage.types;
 
-/** What stands in a row where an event gave no value. Neither is ever stored. */
+/** Marks a column for which an event gave no value. Neither is ever stored in a column. */
 public enum Missing {
   /** The source left out a large value that did not change. */
   UNCHANGED,

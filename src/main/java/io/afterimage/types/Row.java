@@ -6,7 +6,10 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The values of one row, in the order of its shape or table. Nobody changes them once wrapped. */
+/**
+ * The values of one row, in the order of its row schema or table. Nobody changes the array once it
+ * is wrapped.
+ */
 public final class Row {
   private final @Nullable Object[] values;
 
@@ -38,7 +41,12 @@ public final class Row {
     return new Row(longer);
   }
 
-  /** The values at the given places, in that order. */
+  /** The first so many values. */
+  public Row prefix(int length) {
+    return new Row(Arrays.copyOf(values, length));
+  }
+
+  /** The values at the given indexes, in that order. */
   public Row select(int[] columns) {
     @Nullable Object[] selected = new Object[columns.length];
     for (int i = 0; i < columns.length; i++) {

@@ -9,7 +9,7 @@ import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoField;
 
-/** Writes dates and times as SQL spells them, several times faster than a formatter would. */
+/** Writes dates and times in the form of SQL, several times faster than a formatter would. */
 public final class TimeText {
   public static final String INFINITY = "infinity";
   static final String MINUS_INFINITY = "-infinity";
@@ -18,23 +18,27 @@ public final class TimeText {
 
   public static String date(LocalDate date) {
     if (date.equals(LocalDate.MAX) || date.equals(LocalDate.MIN)) {
-      return date.getYear() > 0 ? INFINITY : MINUS_INFINITY;
+      return infinity(date);
     }
     return appendDate(new StringBuilder(), date).toString();
   }
 
   public static String timestamp(LocalDateTime time) {
     if (time.equals(LocalDateTime.MAX) || time.equals(LocalDateTime.MIN)) {
-      return time.getYear() > 0 ? INFINITY : MINUS_INFINITY;
+      return infinity(time);
     }
     return dateAndTime(time).toString();
   }
 
   static String instant(Instant instant) {
     if (instant.equals(Instant.MAX) || instant.equals(Instant.MIN)) {
-      return instant.getEpochSecond() > 0 ? INFINITY : MINUS_INFINITY;
+      return infinity(instant);
     }
     return dateAndTime(utc(instant)).append("+00:00").toString();
+  }
+
+  static String infinity(Object infinite) {
+    return ExactTimes.isLatest(infinite) ? INFINITY : MINUS_INFINITY;
   }
 
   public static LocalDateTime utc(Instant instant) {
@@ -55,8 +59,10 @@ public final class TimeText {
         .toString();
   }
 
-  /** An interval in the words that PostgreSQL and DuckDB both read without rounding. */
-  static String intervalInWords(Interval interval) {
+  /**
+   * An interval with its units written out, which PostgreSQL and DuckDB both read without rounding.
+   */
+  static String interval(Interval interval) {
     long hours = interval.micros() / 3_600_000_000L;
     long rest = interval.micros() % 3_600_000_000L;
     return interval.months()

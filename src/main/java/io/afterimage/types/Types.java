@@ -6,7 +6,10 @@ import static java.util.Objects.requireNonNull;
 import io.afterimage.util.StableName;
 import java.util.Optional;
 
-/** Which types can stand in for which. {@link Values#convert} carries the values along. */
+/**
+ * Says which types hold the values of which others, and gives each type its stored name. {@link
+ * Conversion#widen} converts the values.
+ */
 public final class Types {
   private Types() {}
 
@@ -29,7 +32,7 @@ public final class Types {
     return widen(wide, narrow).filter(wide::equals).isPresent();
   }
 
-  /** The type as messages and the catalog spell it, such as {@code decimal(10,2)[]}. */
+  /** The type's name in messages and in the catalog, such as {@code decimal(10,2)[]}. */
   public static String name(Type type) {
     if (type.kind() == Kind.ARRAY) {
       return name(requireNonNull(type.element())) + "[]";
@@ -79,25 +82,26 @@ public final class Types {
     if (from == Kind.TEXT || to == Kind.TEXT) {
       return Optional.of(Type.of(Kind.TEXT));
     }
-    if (isNumber(to)) {
+    if (to.isNumeric()) {
       return Optional.of(numberOfBoth(low, high));
     }
     if (from == Kind.JSON && to == Kind.ARRAY) {
       return Optional.of(low);
     }
-    if (to == Kind.INTERVAL && (from == Kind.TIME || from == Kind.ELAPSED)) {
+    if (to == Kind.INTERVAL && from.isDuration()) {
       return Optional.of(Type.of(Kind.INTERVAL));
     }
     if (from == Kind.TIME && to == Kind.ELAPSED) {
       return Optional.of(Type.of(to, larger(low.precision(), high.precision())));
     }
     boolean highHoldsLow =
-        (to == Kind.JSON && isNumber(from))
+        (to == Kind.JSON && from.isNumeric())
             || (to == Kind.BITS && from == Kind.BOOLEAN)
             || (to == Kind.TIMESTAMP && from == Kind.DATE);
     return highHoldsLow ? Optional.of(high) : Optional.empty();
   }
 
+  /** A float32 holds integers of up to 24 bits, and a float64 those of up to 53. */
   private static Type numberOfBoth(Type low, Type high) {
     Kind from = low.kind();
     return switch (high.kind()) {
@@ -123,6 +127,7 @@ public final class Types {
     };
   }
 
+  /** Keeps the most digits on each side of the point: (10,2) and (6,4) give (12,4). */
   private static Type decimalOfBoth(Type a, Type b) {
     int scale = larger(a.scale(), b.scale());
     if (scale == ANY || a.precision() == ANY || b.precision() == ANY) {
@@ -134,13 +139,5 @@ public final class Types {
 
   private static int larger(int a, int b) {
     return a == ANY || b == ANY ? ANY : Math.max(a, b);
-  }
-
-  /** A boolean counts as 0 or 1, which is what MySQL's is. */
-  private static boolean isNumber(Kind kind) {
-    return switch (kind) {
-      case BOOLEAN, INT8, INT16, INT32, INT64, FLOAT32, FLOAT64, DECIMAL -> true;
-      default -> false;
-    };
   }
 }

@@ -7,27 +7,23 @@ import static java.util.stream.Collectors.joining;
 
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.time.Instant;
-import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetTime;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Spells values out, the same in every locale and time zone. */
-final class ValueText {
-  private static final Set<Object> LATEST = Set.of(LocalDate.MAX, LocalDateTime.MAX, Instant.MAX);
-  private static final Set<Object> EARLIEST = Set.of(LocalDate.MIN, LocalDateTime.MIN, Instant.MIN);
-
+/**
+ * Writes values as plain text and as JSON, the same in every locale and time zone. People read
+ * both, and both are also stored and hashed, so neither may change.
+ */
+public final class ValueText {
   private ValueText() {}
 
-  static String plain(Type type, Object value) {
-    if (LATEST.contains(value)) {
-      return "infinity";
-    } else if (EARLIEST.contains(value)) {
-      return "-infinity";
+  /** ISO 8601 for times, hexadecimal for bytes, and JSON for arrays. */
+  public static String plain(Type type, Object value) {
+    if (ExactTimes.isInfinite(value)) {
+      return TimeText.infinity(value);
     } else if (value instanceof BigDecimal number) {
       return number.toPlainString();
     } else if (value instanceof LocalDateTime timestamp) {
@@ -35,25 +31,17 @@ final class ValueText {
     } else if (value instanceof OffsetTime time) {
       return ISO_OFFSET_TIME.format(time);
     } else if (value instanceof Duration time) {
-      return clock(time);
+      return TimeText.clock(time);
     } else if (value instanceof Interval interval) {
-      String seconds = plainNumber(interval.micros(), 6);
+      String seconds =
+          BigDecimal.valueOf(interval.micros(), 6).stripTrailingZeros().toPlainString();
       return "P" + interval.months() + "M" + interval.days() + "DT" + seconds + "S";
     }
     return value instanceof List ? json(type, value) : value.toString();
   }
 
-  /** As a column of text holds it: times the way SQL writes them. */
-  static String stored(Type type, Object value) {
-    String text = plain(type, value);
-    return switch (type.kind()) {
-      case TIMESTAMP, TIMESTAMP_TZ, TIME_TZ ->
-          text.replace('T', ' ').replaceFirst("(\\.\\d*?)0+Z", "$1Z").replace("Z", "+00:00");
-      default -> text;
-    };
-  }
-
-  static String json(Type type, @Nullable Object value) {
+  /** A number, a boolean, JSON or an array as itself, and all else as its {@link #plain} text. */
+  public static String json(Type type, @Nullable Object value) {
     if (value == null) {
       return "null";
     }
@@ -69,23 +57,8 @@ final class ValueText {
     return bare ? plain(type, value) : quoted(plain(type, value));
   }
 
-  private static String clock(Duration time) {
-    Duration size = time.abs();
-    return String.format(
-        Locale.ROOT,
-        "%s%02d:%02d:%02d%s",
-        time.isNegative() ? "-" : "",
-        size.toHours(),
-        size.toMinutesPart(),
-        size.toSecondsPart(),
-        plainNumber(size.toNanosPart(), 9).substring(1));
-  }
-
-  private static String plainNumber(long unscaled, int scale) {
-    return BigDecimal.valueOf(unscaled, scale).stripTrailingZeros().toPlainString();
-  }
-
-  private static String quoted(String text) {
+  /** Jackson has short escapes for more characters than these, so its text would differ. */
+  static String quoted(String text) {
     StringBuilder json = new StringBuilder(text.length() + 2).append('"');
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);

@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 
-/** Writes values as the text that servers take, and reads both that and {@link Values#text}. */
+/**
+ * Writes values as the text that a database takes, and reads both that and {@link ValueText#plain}.
+ * A caller asks once for a column's function, so no value pays for the choice by type.
+ */
 public final class WireText {
   private WireText() {}
 
@@ -25,15 +28,31 @@ public final class WireText {
       case TIME_TZ -> value -> TimeText.offsetTime((OffsetTime) value);
       case TIMESTAMP -> value -> TimeText.timestamp((LocalDateTime) value);
       case TIMESTAMP_TZ -> value -> TimeText.instant((Instant) value);
-      case INTERVAL -> value -> TimeText.intervalInWords((Interval) value);
-      case ARRAY -> value -> Values.text(type, value);
+      case INTERVAL -> value -> TimeText.interval((Interval) value);
+      case ARRAY -> value -> ValueText.plain(type, value);
       default -> Object::toString;
     };
   }
 
   /** As {@link #writer}, for a column of text, where an interval is in ISO 8601. */
   public static Function<Object, String> stored(Type type) {
-    return type.kind() == Kind.INTERVAL ? value -> Values.text(type, value) : writer(type);
+    return type.kind() == Kind.INTERVAL ? value -> ValueText.plain(type, value) : writer(type);
+  }
+
+  /** Refuses half a surrogate pair, for which every driver would write a question mark. */
+  public static String wellFormed(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i)) && !isInPair(text, i)) {
+        throw new ValueOutOfRangeException(
+            "text that is not valid Unicode (half a surrogate pair)");
+      }
+    }
+    return text;
+  }
+
+  private static boolean isInPair(String text, int at) {
+    return Character.isSupplementaryCodePoint(text.codePointAt(at))
+        || Character.isSupplementaryCodePoint(text.codePointBefore(at + 1));
   }
 
   /** The value that a person's text stands for, if it is one of that type. */
@@ -53,8 +72,8 @@ public final class WireText {
       case UNKNOWN, TEXT, JSON, XML, BITS -> text -> text;
       case BOOLEAN -> WireText::bool;
       case INT8, INT16, INT32, INT64 -> Long::valueOf;
-      case FLOAT32 -> text -> Float.valueOf(javaSpelling(text));
-      case FLOAT64 -> text -> Double.valueOf(javaSpelling(text));
+      case FLOAT32 -> text -> Float.valueOf(forJava(text));
+      case FLOAT64 -> text -> Double.valueOf(forJava(text));
       case DECIMAL -> WireText::decimal;
       case BYTES -> text -> new Bytes(HexFormat.of().parseHex(text));
       case DATE -> TimeParser::date;
@@ -87,7 +106,8 @@ public final class WireText {
     };
   }
 
-  private static String javaSpelling(String number) {
+  /** DuckDB and SQLite have their own names for NaN and the infinities. */
+  private static String forJava(String number) {
     return switch (number) {
       case "nan", "-nan" -> "NaN";
       case "inf", "Inf" -> "Infinity";

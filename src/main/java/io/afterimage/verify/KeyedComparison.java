@@ -1,10 +1,10 @@
 package io.afterimage.verify;
 
-import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

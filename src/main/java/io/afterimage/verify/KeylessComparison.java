@@ -1,10 +1,10 @@
 package io.afterimage.verify;
 
-import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.store.keyless.KeylessChangelog;
 import io.afterimage.store.keyless.SpillingGrouper;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.util.HashSet;
 import java.util.Set;

@@ -1,8 +1,8 @@
 package io.afterimage.verify;
 
 import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.Equalities;
 import io.afterimage.schema.layout.Layout;
-import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlCallable;
@@ -13,6 +13,7 @@ import io.afterimage.store.keyless.KeylessChangelog;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,7 +86,7 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
   ValueEquality likeness(Layout layout) {
     List<SqlColumn> own = new ArrayList<>(layout.state().columns());
     IntStream.range(0, places.size()).forEach(i -> own.set(places.get(i), table.columns().get(i)));
-    return new ValueEquality(
+    return Equalities.of(
         IntStream.of(layout.valueColumns()).boxed().filter(places::contains).toList(),
         List.of(layout.state().columns(), own));
   }

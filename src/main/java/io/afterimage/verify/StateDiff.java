@@ -3,12 +3,13 @@ package io.afterimage.verify;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
 import io.afterimage.error.BadRecordException;
+import io.afterimage.schema.layout.Equalities;
 import io.afterimage.schema.layout.Layout;
-import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -28,7 +29,7 @@ public final class StateDiff {
   public StateDiff(StoredTable table) {
     this.table = table;
     layout = table.layout();
-    equality = ValueEquality.of(layout);
+    equality = Equalities.of(layout);
   }
 
   /** What the log says of a key. */

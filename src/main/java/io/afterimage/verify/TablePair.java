@@ -2,9 +2,9 @@ package io.afterimage.verify;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.Layout;
-import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlCallable;
+import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;

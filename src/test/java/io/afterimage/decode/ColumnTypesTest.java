@@ -13,7 +13,7 @@ import io.afterimage.types.Missing;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueText;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
@@ -309,6 +309,6 @@ class ColumnTypesTest {
     Change change = change(field(schema, value));
     Type type = change.schema().columns().get(1).type();
     assertThat(Types.name(type)).isEqualTo(expectedType);
-    assertThat(Values.text(type, change.after().get(1))).isEqualTo(expected);
+    assertThat(ValueText.plain(type, change.after().get(1))).isEqualTo(expected);
   }
 }

@@ -15,11 +15,12 @@ import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.testkit.Engine;
 import io.afterimage.types.Column;
+import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueEquality;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -162,12 +163,12 @@ abstract class DdlContract {
 
       db.alter(name, new Alteration.Retype(old, now.get(0)));
 
-      Object converted = Values.canonical(to, Values.convert(each[1], from, to));
+      Object converted = ValueEquality.canonical(to, Conversion.widen(each[1], from, to));
       List<Object> found = new ArrayList<>();
       db.session.lookup(
           new SqlTable(new TableName(null, name), now, now),
           List.of(Row.of(converted)),
-          (row, index) -> found.add(Values.canonical(to, row.get(0))));
+          (row, index) -> found.add(ValueEquality.canonical(to, row.get(0))));
       assertThat(found).as(name).containsExactly(converted);
     }
   }

@@ -15,7 +15,7 @@ import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
@@ -150,7 +150,8 @@ abstract class RoundTripContract {
       }
       var generator = new RandomValues(engine).values(type).generator(1000);
       List<Row> keys =
-          Stream.generate(() -> Row.of(Values.canonical(type, generator.next(random).value())))
+          Stream.generate(
+                  () -> Row.of(ValueEquality.canonical(type, generator.next(random).value())))
               .limit(30)
               .distinct()
               .toList();

@@ -13,9 +13,9 @@ import io.afterimage.types.Bytes;
 import io.afterimage.types.Interval;
 import io.afterimage.types.Missing;
 import io.afterimage.types.Row;
-import io.afterimage.types.StoredValues;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
+import io.afterimage.types.ValueEquality;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -156,9 +156,11 @@ class ProjectionTest {
   void jsonIsTheSameWhateverItsSpelling() {
     Type json = Types.parse("json");
 
-    assertThat(StoredValues.same(json, "{\"a\":1.0,\"b\":[2]}", "{\"b\": [2], \"a\": 1}")).isTrue();
-    assertThat(StoredValues.same(json, "[1,2]", "[2,1]")).isFalse();
-    assertThat(StoredValues.same(json, "0.10000000000000000001", "0.1")).isFalse();
-    assertThat(StoredValues.same(Types.parse("text"), "[1, 2]", "[1,2]")).isFalse();
+    assertThat(
+            ValueEquality.sameOnceStored(json, "{\"a\":1.0,\"b\":[2]}", "{\"b\": [2], \"a\": 1}"))
+        .isTrue();
+    assertThat(ValueEquality.sameOnceStored(json, "[1,2]", "[2,1]")).isFalse();
+    assertThat(ValueEquality.sameOnceStored(json, "0.10000000000000000001", "0.1")).isFalse();
+    assertThat(ValueEquality.sameOnceStored(Types.parse("text"), "[1, 2]", "[1,2]")).isFalse();
   }
 }

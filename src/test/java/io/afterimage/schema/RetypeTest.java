@@ -10,12 +10,12 @@ import io.afterimage.schema.layout.Layout;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Schemas;
 import io.afterimage.types.Bytes;
+import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
-import io.afterimage.types.StoredValues;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueEquality;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,7 +39,7 @@ class RetypeTest {
     }
 
     Object converted(Engine engine) {
-      Object converted = requireNonNull(Values.convert(value, Types.parse(from), wider()));
+      Object converted = requireNonNull(Conversion.widen(value, Types.parse(from), wider()));
       // MySQL's BIT is a number, which always has all its digits.
       return wider().kind() == Kind.BITS && (engine == Engine.MYSQL || engine == Engine.MARIADB)
           ? "0".repeat(wider().precision() - converted.toString().length()) + converted
@@ -148,7 +148,9 @@ class RetypeTest {
                   List<Row> rows = sink.state(layout);
                   Object stored = rows.get(0).get(1);
                   softly
-                      .assertThat(StoredValues.same(each.wider(), stored, each.converted(engine)))
+                      .assertThat(
+                          ValueEquality.sameOnceStored(
+                              each.wider(), stored, each.converted(engine)))
                       .as("%s is stored as %s", each, stored)
                       .isTrue();
                   softly.assertThat(rows.get(1).get(1)).as("NULL in %s", each).isNull();

@@ -84,6 +84,6 @@ class TypesTest {
   }
 
   private static @Nullable Object convert(Object value, String from, String to) {
-    return Values.convert(value, Types.parse(from), Types.parse(to));
+    return Conversion.widen(value, Types.parse(from), Types.parse(to));
   }
 }

@@ -13,7 +13,7 @@ import io.afterimage.change.entry.TableRules;
 import io.afterimage.types.Column;
 import io.afterimage.types.Missing;
 import io.afterimage.types.Row;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueEquality;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -214,7 +214,7 @@ public final class RowImages {
     return "".equals(value)
         || Boolean.FALSE.equals(value)
         || (value instanceof Number number && number.doubleValue() == 0)
-        || Values.same(column.type(), value, column.defaultValue());
+        || ValueEquality.same(column.type(), value, column.defaultValue());
   }
 
   private static List<Integer> filled(Row row, TableRules rules) {

@@ -6,7 +6,7 @@ import com.fasterxml.jackson.databind.util.RawValue;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueText;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -49,13 +49,13 @@ public record RowFormat(List<Column> columns) {
     for (int i = 0; i < columns.size(); i++) {
       // A JSON column keeps its own line breaks, which can only stand between its tokens.
       String value =
-          Values.json(columns.get(i).type(), row.get(i)).replace('\n', ' ').replace('\r', ' ');
+          ValueText.json(columns.get(i).type(), row.get(i)).replace('\n', ' ').replace('\r', ' ');
       json.putRawValue(columns.get(i).name(), new RawValue(value));
     }
     return json;
   }
 
   private String cell(int index, @Nullable Object value) {
-    return value == null ? "NULL" : Values.text(columns.get(index).type(), value);
+    return value == null ? "NULL" : ValueText.plain(columns.get(index).type(), value);
   }
 }

@@ -2,8 +2,8 @@ package io.afterimage.schema.layout;
 
 import io.afterimage.change.RowSchema;
 import io.afterimage.types.Column;
+import io.afterimage.types.Conversion;
 import io.afterimage.types.Type;
-import io.afterimage.types.Values;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -66,7 +66,7 @@ public record ColumnDefinition(
   }
 
   public ColumnDefinition widenedTo(Type wider, boolean byGuess) {
-    Object fallback = Values.convert(column.defaultValue(), type(), wider);
+    Object fallback = Conversion.widen(column.defaultValue(), type(), wider);
     return new ColumnDefinition(
         source,
         new Column(column.name(), wider, column.optional(), fallback),

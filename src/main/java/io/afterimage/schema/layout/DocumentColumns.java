@@ -7,10 +7,10 @@ import io.afterimage.change.DocumentId;
 import io.afterimage.change.RowSchema;
 import io.afterimage.types.Binary;
 import io.afterimage.types.Column;
+import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
-import io.afterimage.types.Values;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -94,7 +94,7 @@ public final class DocumentColumns {
     Object text =
         plain instanceof String
             ? plain
-            : Values.convert(plain, sent.columns().get(index).type(), TEXT);
+            : Conversion.widen(plain, sent.columns().get(index).type(), TEXT);
     return requireNonNull(sent.documentId()).tagged(String.valueOf(text));
   }
 

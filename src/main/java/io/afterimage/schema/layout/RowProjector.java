@@ -6,13 +6,13 @@ import io.afterimage.change.Op;
 import io.afterimage.change.RowSchema;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.types.Column;
+import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Missing;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueEquality;
 import java.util.Arrays;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Brings the changes of one shape into the order and types of one table. */
@@ -57,7 +57,9 @@ final class RowProjector {
         sources[index] = source;
         sourceTypes[index] = column.type();
         untyped[index] = widening.isUntypedKey(index);
-        converted[index] = needsConversion(column.type(), types[index]);
+        converted[index] =
+            column.type().kind() != Kind.UNKNOWN
+                && Conversion.wideningChangesValues(column.type(), types[index]);
       }
     }
     keySources = new int[key.length];
@@ -65,7 +67,8 @@ final class RowProjector {
     for (int i = 0; i < key.length; i++) {
       String name = table.columns().get(key[i]).source();
       keySources[i] = sources[key[i]] == NONE ? NONE : schema.key().indexOf(name);
-      sameKey &= keySources[i] == i && !converted[key[i]] && !hasSpellings(types[key[i]]);
+      sameKey &=
+          keySources[i] == i && !converted[key[i]] && !ValueEquality.needsCanonical(types[key[i]]);
     }
     keyAsItIs = sameKey;
     boolean sameRows = sameKey && schema.columns().size() == types.length;
@@ -109,7 +112,7 @@ final class RowProjector {
           keySources[i] == NONE
               ? fromImage(change, index)
               : convert(change.key().get(keySources[i]), index);
-      values[i] = Values.canonical(types[index], value);
+      values[i] = ValueEquality.canonical(types[index], value);
     }
     return new Row(values);
   }
@@ -147,7 +150,8 @@ final class RowProjector {
     }
     for (int i = 0; !keyAsItIs && i < key.length; i++) {
       Object own = values[key[i]];
-      values[key[i]] = own == Missing.ABSENT ? newKey.get(i) : Values.canonical(types[key[i]], own);
+      values[key[i]] =
+          own == Missing.ABSENT ? newKey.get(i) : ValueEquality.canonical(types[key[i]], own);
     }
     return new Row(values);
   }
@@ -158,24 +162,6 @@ final class RowProjector {
     }
     return untyped[index]
         ? UntypedKeys.read(value, sourceTypes[index], table.columns().get(index).column())
-        : Values.convert(value, sourceTypes[index], types[index]);
-  }
-
-  private static boolean needsConversion(Type from, Type to) {
-    if (from.equals(to) || from.kind() == Kind.UNKNOWN) {
-      return false;
-    }
-    List<Kind> integers = List.of(Kind.INT8, Kind.INT16, Kind.INT32, Kind.INT64);
-    if (integers.contains(from.kind()) && integers.contains(to.kind())) {
-      return false;
-    }
-    return from.kind() != to.kind() || to.kind() == Kind.DECIMAL || to.kind() == Kind.ARRAY;
-  }
-
-  /** Whether equal keys of this type can arrive as values that Java tells apart. */
-  private static boolean hasSpellings(Type type) {
-    return type.kind() == Kind.DECIMAL
-        || type.kind() == Kind.FLOAT32
-        || type.kind() == Kind.FLOAT64;
+        : Conversion.widen(value, sourceTypes[index], types[index]);
   }
 }

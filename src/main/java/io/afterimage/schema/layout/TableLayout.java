@@ -8,10 +8,10 @@ import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Column;
+import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
-import io.afterimage.types.Values;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -165,7 +165,7 @@ public final class TableLayout implements Layout {
       Column column = columns.get(index);
       values[index] =
           index < types.size()
-              ? Values.convert(row.get(index), types.get(index), column.type())
+              ? Conversion.widen(row.get(index), types.get(index), column.type())
               : column.defaultValue();
     }
     return new Row(values);

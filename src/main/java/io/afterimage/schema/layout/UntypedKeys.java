@@ -3,16 +3,15 @@ package io.afterimage.schema.layout;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Column;
+import io.afterimage.types.Conversion;
+import io.afterimage.types.ExactTimes;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
-import io.afterimage.types.Values;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
-import java.time.Duration;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
-import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +26,7 @@ final class UntypedKeys {
   static @Nullable Object read(@Nullable Object value, Type guessed, Column column) {
     Type type = column.type();
     if (value == null || Types.holds(type, guessed)) {
-      return Values.convert(value, guessed, type);
+      return Conversion.widen(value, guessed, type);
     }
     try {
       return parse(value, type);
@@ -52,8 +51,8 @@ final class UntypedKeys {
       case BYTES -> new Bytes(Base64.getDecoder().decode(text));
       case UUID -> UUID.fromString(text);
       case DATE -> LocalDate.ofEpochDay(Long.parseLong(text));
-      case TIME, ELAPSED -> counted(text, type);
-      case TIMESTAMP -> LocalDate.EPOCH.atStartOfDay().plus(counted(text, type));
+      case TIME, ELAPSED -> ExactTimes.durationOfCount(Long.parseLong(text), type);
+      case TIMESTAMP -> ExactTimes.timestampOfCount(Long.parseLong(text), type);
       case TIMESTAMP_TZ -> OffsetDateTime.parse(text).toInstant();
       case TEXT, JSON, XML -> text;
       default -> throw new IllegalArgumentException();
@@ -65,12 +64,5 @@ final class UntypedKeys {
       throw new IllegalArgumentException();
     }
     return decimal.scale();
-  }
-
-  private static Duration counted(String count, Type type) {
-    int digits = type.precision();
-    ChronoUnit unit =
-        digits <= 3 ? ChronoUnit.MILLIS : digits <= 6 ? ChronoUnit.MICROS : ChronoUnit.NANOS;
-    return Duration.of(Long.parseLong(count), unit);
   }
 }

@@ -1,10 +1,11 @@
 package io.afterimage.store.bookkeeping;
 
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.types.Conversion;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueEquality;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,7 +61,8 @@ public final class TypedRows {
     @Nullable Object[] values = Cells.row(wrapped, 1).toArray();
     for (int i = 0; i < values.length; i++) {
       Type type = layout.columns().get(indexes[i]).type();
-      values[i] = Values.canonical(type, Values.convert(values[i], old.get(indexes[i]), type));
+      values[i] =
+          ValueEquality.canonical(type, Conversion.widen(values[i], old.get(indexes[i]), type));
     }
     return new Row(values);
   }

@@ -7,8 +7,8 @@ import io.afterimage.change.entry.HistoryWindow;
 import io.afterimage.change.entry.Suspect;
 import io.afterimage.change.entry.Suspect.Reason;
 import io.afterimage.change.reduce.KeyDelta;
+import io.afterimage.schema.layout.Equalities;
 import io.afterimage.schema.layout.Layout;
-import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -16,6 +16,7 @@ import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.KeyLog;
 import io.afterimage.store.table.TableContext;
 import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -57,7 +58,7 @@ final class CollationConflicts {
     this.writer = writer;
     SqlTable state = work.layout().state();
     stateKeys = state.withColumns(state.key());
-    equality = new ValueEquality(work.layout().looseKeyParts(), List.of(state.key()));
+    equality = Equalities.of(work.layout().looseKeyParts(), List.of(state.key()));
   }
 
   /** Call it once the log holds the revisions. */

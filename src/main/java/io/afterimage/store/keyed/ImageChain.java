@@ -11,7 +11,7 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
-import io.afterimage.types.StoredValues;
+import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -108,7 +108,7 @@ public final class ImageChain {
   private boolean isFiller(Row row, int index) {
     Column column = layout.columns().get(index);
     return row.get(index) == null
-        || StoredValues.same(column.type(), row.get(index), column.defaultValue());
+        || ValueEquality.sameOnceStored(column.type(), row.get(index), column.defaultValue());
   }
 
   private boolean mayBeAddedLater(int column) throws SQLException {

@@ -5,8 +5,8 @@ import io.afterimage.change.entry.Derivation;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.keyless.KeylessDeduplicator;
 import io.afterimage.schema.layout.ChangelogColumn;
+import io.afterimage.schema.layout.Equalities;
 import io.afterimage.schema.layout.Layout;
-import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
@@ -15,6 +15,7 @@ import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.types.Row;
+import io.afterimage.types.ValueEquality;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -158,7 +159,7 @@ public final class KeylessChangelog {
         table.distinct(ChangelogColumn.DERIVATION, lacksColumns, StoredTable.PAGE)) {
       places.removeAll(Derivation.parse(Cells.text(derivation, 0)).absent());
     }
-    return new ValueEquality(places, List.of(layout.state().columns()));
+    return Equalities.of(places, List.of(layout.state().columns()));
   }
 
   /**

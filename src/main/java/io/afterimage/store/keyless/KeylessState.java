@@ -19,7 +19,8 @@ import io.afterimage.types.Missing;
 import io.afterimage.types.Row;
 import io.afterimage.types.RowSerializer;
 import io.afterimage.types.Type;
-import io.afterimage.types.Values;
+import io.afterimage.types.ValueEquality;
+import io.afterimage.types.ValueText;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.sql.SQLException;
@@ -358,7 +359,8 @@ public final class KeylessState {
       if (value != null && !(value instanceof Missing)) {
         Type type = columns.get(i).type();
         values.add((long) i);
-        values.add(Values.text(type, Objects.requireNonNull(Values.canonical(type, value))));
+        values.add(
+            ValueText.plain(type, Objects.requireNonNull(ValueEquality.canonical(type, value))));
       }
     }
     try {

@@ -5,12 +5,12 @@ import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.sql.SqlConsumer;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Row;
 import io.afterimage.types.RowSerializer;
+import io.afterimage.types.ValueEquality;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.DataInputStream;

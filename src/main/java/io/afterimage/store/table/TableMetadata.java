@@ -6,8 +6,8 @@ import io.afterimage.change.SourceStream;
 import io.afterimage.change.entry.TableRules;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.entry.TruncatePoints;
+import io.afterimage.schema.layout.Equalities;
 import io.afterimage.schema.layout.Layout;
-import io.afterimage.schema.layout.ValueEquality;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
@@ -161,7 +161,7 @@ public final class TableMetadata {
     return new TableRules(
         layout.columns(),
         IntStream.of(layout.keyColumns()).boxed().toList(),
-        ValueEquality.withStandIns(session, layout),
+        Equalities.withSubstitutes(session, layout),
         origins(),
         cuts(),
         options.epoch(),

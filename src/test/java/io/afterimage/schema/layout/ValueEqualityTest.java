@@ -6,6 +6,7 @@ import io.afterimage.sql.SqlColumn;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
+import io.afterimage.types.ValueEquality;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -51,7 +52,7 @@ class ValueEqualityTest {
   }
 
   private static ValueEquality likeness(Type type, String sqlType) {
-    return new ValueEquality(List.of(0), List.of(List.of(new SqlColumn("c", type, sqlType))));
+    return Equalities.of(List.of(0), List.of(List.of(new SqlColumn("c", type, sqlType))));
   }
 
   private static void assertAllDiffer(ValueEquality equality, Object... values) {

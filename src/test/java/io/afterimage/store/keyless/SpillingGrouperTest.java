@@ -2,7 +2,7 @@ package io.afterimage.store.keyless;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.schema.layout.ValueEquality;
+import io.afterimage.schema.layout.Equalities;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
@@ -21,8 +21,7 @@ class SpillingGrouperTest {
     SqlColumn json = new SqlColumn("doc", Type.of(Kind.JSON), "json");
     List<List<Row>> notes = new ArrayList<>();
     try (SpillingGrouper heaps =
-        new SpillingGrouper(
-            new ValueEquality(List.of(0), List.of(List.of(json))), memoryBytes, 0)) {
+        new SpillingGrouper(Equalities.of(List.of(0), List.of(List.of(json))), memoryBytes, 0)) {
       for (String spelling : List.of("{\"a\":%d,\"b\":1}", "{ \"b\": 1.0, \"a\": %d }")) {
         for (long i = 0; i < 1000; i++) {
           heaps.add(Row.of(spelling.formatted(i)), Row.of(i));
