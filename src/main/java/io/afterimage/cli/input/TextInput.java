@@ -1,27 +1,31 @@
 package io.afterimage.cli.input;
 
-import static java.nio.charset.StandardCharsets.UTF_16BE;
-import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
 import io.afterimage.cli.output.CommandException;
 import io.afterimage.cli.output.ErrorLine;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
 import java.io.Reader;
+import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
-import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HexFormat;
+import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
 
 /** Opens text however it was saved, going by its first bytes and not by its name. */
 public final class TextInput {
+  private static final JsonFactory JSON = new JsonFactory();
+  private static final byte[] GZIP_MAGIC = {0x1f, (byte) 0x8b};
+
   private TextInput() {}
 
   public static InputStream open(Path file) {
@@ -46,38 +50,37 @@ public final class TextInput {
     }
   }
 
-  /** The stream's text as UTF-8 with no byte order mark, unzipped if it is gzip. */
+  /**
+   * The stream's text as UTF-8 with no byte order mark, unzipped if it is gzip. Jackson tells
+   * UTF-16 and UTF-32 from UTF-8, whether or not the text is JSON. UTF-8 is passed on undecoded, so
+   * that whoever parses it can name the event that holds an invalid byte.
+   */
   public static InputStream asUtf8(InputStream raw) throws IOException {
-    var in = new PushbackInputStream(raw, 4);
-    byte[] head = in.readNBytes(4);
-    in.unread(head);
-    String start = HexFormat.of().formatHex(head);
-    if (start.startsWith("1f8b")) {
-      return asUtf8(new GZIPInputStream(in, 1 << 16));
+    InputStream in = unzipped(raw);
+    JsonParser detected = JSON.createParser(in);
+    if (detected.getInputSource() instanceof Reader text) {
+      return new Utf8Stream(text);
     }
-    if (start.startsWith("efbbbf")) {
-      in.skipNBytes(3);
-      return in;
-    }
-    if (start.matches("fffe0000|0000feff")) {
-      return new Transcoded(in, Charset.forName("UTF-32"));
-    }
-    if (start.matches("(fffe|feff).*")) {
-      in.skipNBytes(2);
-    }
-    if (start.matches("fffe.*|..00..00")) {
-      return new Transcoded(in, UTF_16LE);
-    }
-    return start.matches("feff.*|00..00..") ? new Transcoded(in, UTF_16BE) : in;
+    var readAhead = new ByteArrayOutputStream();
+    detected.releaseBuffered(readAhead);
+    return new SequenceInputStream(new ByteArrayInputStream(readAhead.toByteArray()), in);
   }
 
-  private static final class Transcoded extends InputStream {
+  private static InputStream unzipped(InputStream raw) throws IOException {
+    var in = new PushbackInputStream(raw, GZIP_MAGIC.length);
+    byte[] head = in.readNBytes(GZIP_MAGIC.length);
+    in.unread(head);
+    return Arrays.equals(head, GZIP_MAGIC) ? unzipped(new GZIPInputStream(in, 1 << 16)) : in;
+  }
+
+  /** A reader's text as UTF-8 bytes. */
+  private static final class Utf8Stream extends InputStream {
     private final Reader text;
     private final char[] chars = new char[8192];
     private ByteBuffer pending = ByteBuffer.allocate(0);
 
-    Transcoded(InputStream in, Charset charset) {
-      text = new InputStreamReader(in, charset.newDecoder());
+    Utf8Stream(Reader text) {
+      this.text = text;
     }
 
     @Override
