@@ -1,10 +1,10 @@
 package io.afterimage;
 
+import io.afterimage.config.Version;
 import io.afterimage.json.JsonOptions;
 import io.afterimage.json.RecordReader;
 import io.afterimage.json.RecordWriter;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.connect.components.Versioned;
 import org.apache.kafka.connect.data.Schema;
@@ -26,7 +26,7 @@ public final class FastJsonConverter implements Converter, Versioned {
 
   @Override
   public String version() {
-    return Objects.requireNonNullElse(getClass().getPackage().getImplementationVersion(), "0");
+    return Version.CURRENT;
   }
 
   @Override

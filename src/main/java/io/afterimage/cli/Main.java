@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.afterimage.cli.output.ErrorLine;
 import io.afterimage.cli.output.Terminal;
+import io.afterimage.config.Version;
 import io.afterimage.demo.DemoCommand;
 import java.io.Console;
 import java.io.InputStream;
@@ -12,7 +13,6 @@ import java.util.List;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.IVersionProvider;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
@@ -22,7 +22,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
 @Command(
     name = "afterimage",
     description = "Debezium events into a changelog and a current-state table.",
-    versionProvider = Main.JarVersion.class,
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       DemoCommand.class,
@@ -121,6 +120,7 @@ public final class Main {
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setParameterExceptionHandler((wrong, arguments) -> wrongUsage(wrong, err))
             .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure, err));
+    commandLine.getCommandSpec().version("afterimage " + Version.CURRENT);
     try {
       if (args.length == 0) {
         commandLine.usage(err);
@@ -152,13 +152,5 @@ public final class Main {
       failure.printStackTrace(err);
     }
     return ExitCode.SOFTWARE;
-  }
-
-  static final class JarVersion implements IVersionProvider {
-    @Override
-    public String[] getVersion() {
-      String version = Main.class.getPackage().getImplementationVersion();
-      return new String[] {"afterimage " + (version == null ? "(unpackaged)" : version)};
-    }
   }
 }
