@@ -2,6 +2,7 @@ package io.afterimage.cli;
 
 import io.afterimage.change.Position;
 import io.afterimage.cli.input.ExistingDatabase;
+import io.afterimage.cli.output.JsonOutput;
 import io.afterimage.cli.output.RowFormat;
 import io.afterimage.cli.output.TextTable;
 import io.afterimage.history.AsOf;
@@ -18,12 +19,9 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ITypeConverter;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
 @Command(
@@ -43,10 +41,7 @@ import picocli.CommandLine.TypeConversionException;
       "  afterimage as-of --config sink.json --table orders --lsn 0/7B998A --key id=17"
     })
 @SuppressWarnings("NullAway.Init")
-final class AsOfCommand implements Runnable {
-  @Spec CommandSpec command;
-  @Mixin ConfigOptions config;
-
+final class AsOfCommand extends DatabaseCommand {
   @Option(names = "--table", required = true, paramLabel = "T", description = "The state table.")
   String table;
 
@@ -78,35 +73,37 @@ final class AsOfCommand implements Runnable {
   boolean json;
 
   @Override
-  public void run() {
+  void checkOptions() {
     if (Stream.of(lsn, position, time).filter(Objects::nonNull).count() != 1) {
-      throw new ParameterException(
-          command.commandLine(), "Give exactly one of --lsn, --position and --time");
+      throw wrongUsage("Give exactly one of --lsn, --position and --time");
     }
-    ExistingDatabase.use(config.settings(), this::print);
   }
 
-  private boolean print(ExistingDatabase database) throws SQLException {
-    StoredTable stored = database.snapshotOf(table);
+  @Override
+  int run(ExistingDatabase database) throws SQLException {
+    return database.inLongSnapshot(() -> printRows(database.table(table)));
+  }
+
+  private int printRows(StoredTable stored) throws SQLException {
     TimeTravel past = new TimeTravel(stored);
-    PrintWriter out = command.commandLine().getOut();
+    PrintWriter out = out();
     RowFormat format = new RowFormat(stored.layout().columns());
     TextTable lines = new TextTable(out, format.names());
-    Consumer<Row> to =
-        json ? row -> out.println(format.json(row)) : row -> lines.add(format.cells(row));
+    Consumer<Row> printer =
+        json ? row -> JsonOutput.print(format.json(row), out) : row -> lines.add(format.cells(row));
     if (key.isEmpty()) {
-      past.rows(moment(stored), to);
+      past.rows(asOf(stored), printer);
     } else {
       Row wanted = new KeyArgument(command.commandLine(), stored.layout()).read(key);
-      past.row(wanted, moment(stored), to);
+      past.row(wanted, asOf(stored), printer);
     }
     if (!json) {
       lines.print();
     }
-    return true;
+    return ExitCode.OK;
   }
 
-  private AsOf moment(StoredTable stored) throws SQLException {
+  private AsOf asOf(StoredTable stored) throws SQLException {
     if (lsn != null) {
       return AsOf.atLsn(lsn, stored);
     }
@@ -133,7 +130,7 @@ final class AsOfCommand implements Runnable {
   static final class PositionArgument implements ITypeConverter<Position> {
     @Override
     public Position convert(String text) {
-      // Any text would sort somewhere, and give a table that looks right.
+      // Positions are compared as text, so a malformed one would give a wrong table and no error.
       boolean wellFormed =
           text.contains(".")
               && Stream.of(text.split("\\.", -1))

@@ -16,7 +16,7 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Spec;
 
-/** The options that give a command the connector's settings. Use it as a picocli mixin. */
+/** The picocli mixin with the options that give a command the connector's settings. */
 final class ConfigOptions {
   @Spec(Spec.Target.MIXEE)
   @SuppressWarnings("NullAway.Init")
@@ -40,11 +40,17 @@ final class ConfigOptions {
       description = "One setting, over those of the file. Repeatable.")
   List<String> assignments = new ArrayList<>();
 
+  private @Nullable Settings checked;
+
+  /** The checked settings. The file is read only once. */
   Settings settings() {
-    return new Settings(load());
+    if (checked == null) {
+      checked = new Settings(load());
+    }
+    return checked;
   }
 
-  /** The settings, in a map of the caller's own. It is wrong usage if they name no database. */
+  /** The unchecked settings, in a new map. It is wrong usage if they name no database. */
   Map<String, String> load() {
     Map<String, String> settings = loadWithOptionalDatabase();
     if (settings.getOrDefault(URL, "").isBlank()) {

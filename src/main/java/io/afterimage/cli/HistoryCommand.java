@@ -1,12 +1,12 @@
 package io.afterimage.cli;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.entry.BeforeImageOrigin;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation.Flag;
 import io.afterimage.cli.input.ExistingDatabase;
+import io.afterimage.cli.output.JsonOutput;
 import io.afterimage.cli.output.RowFormat;
 import io.afterimage.cli.output.TextTable;
 import io.afterimage.history.TimeTravel;
@@ -22,11 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "history",
@@ -44,7 +43,7 @@ import picocli.CommandLine.Spec;
       "      --key order_id=7 --key line=2 --json"
     })
 @SuppressWarnings("NullAway.Init")
-final class HistoryCommand implements Runnable {
+final class HistoryCommand extends DatabaseCommand {
   private static final Map<Flag, String> NOTES =
       new TreeMap<>(
           Map.of(
@@ -52,9 +51,6 @@ final class HistoryCommand implements Runnable {
               Flag.SWEPT, "not in the snapshot",
               Flag.PRUNED, "earlier changes pruned",
               Flag.NOT_APPLIED, "not applied"));
-
-  @Spec CommandSpec command;
-  @Mixin ConfigOptions config;
 
   @Option(names = "--table", required = true, paramLabel = "T", description = "The state table.")
   String table;
@@ -67,19 +63,28 @@ final class HistoryCommand implements Runnable {
 
   private boolean found;
 
+  record ChangeJson(
+      String position,
+      @Nullable Long lsn,
+      String op,
+      @Nullable Long tsMs,
+      @Nullable Long capturedTsMs,
+      @Nullable String txid,
+      @Nullable String beforeOrigin,
+      @Nullable ObjectNode before,
+      @Nullable ObjectNode after,
+      List<String> notes) {}
+
   @Override
-  public void run() {
-    if (!ExistingDatabase.use(config.settings(), this::print)) {
-      command.commandLine().getErr().println("The changelog has no change of that key.");
-    }
+  int run(ExistingDatabase database) throws SQLException {
+    return database.inLongSnapshot(() -> printChanges(database.table(table)));
   }
 
-  private boolean print(ExistingDatabase database) throws SQLException {
-    StoredTable stored = database.snapshotOf(table);
+  private int printChanges(StoredTable stored) throws SQLException {
     Layout layout = stored.layout();
     TimeTravel past = new TimeTravel(stored);
     Row wanted = new KeyArgument(command.commandLine(), layout).read(key);
-    PrintWriter out = command.commandLine().getOut();
+    PrintWriter out = out();
     RowFormat whole = new RowFormat(layout.columns());
     RowFormat values = RowFormat.of(layout, layout.valueColumns());
     List<String> heading = new ArrayList<>(List.of("time", "lsn", "op"));
@@ -91,15 +96,17 @@ final class HistoryCommand implements Runnable {
         change -> {
           found = true;
           if (json) {
-            out.println(json(change, whole));
+            JsonOutput.print(json(change, whole), out);
           } else {
             lines.add(cells(change, values, layout.valueColumns()));
           }
         });
-    if (found && !json) {
+    if (!found) {
+      err().println("The changelog has no change of that key.");
+    } else if (!json) {
       lines.print();
     }
-    return found;
+    return ExitCode.OK;
   }
 
   private static List<String> cells(ChangelogEntry change, RowFormat values, int[] indexes) {
@@ -119,23 +126,22 @@ final class HistoryCommand implements Runnable {
     return cells;
   }
 
-  private static ObjectNode json(ChangelogEntry change, RowFormat rows) {
+  private static ChangeJson json(ChangelogEntry change, RowFormat rows) {
     SourceMetadata source = change.source();
     BeforeImageOrigin origin = change.beforeOrigin();
-    ObjectNode json =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("position", change.position().text())
-            .put("lsn", source.lsn())
-            .put("op", change.op().code())
-            .put("ts_ms", source.tsMs())
-            .put("captured_ts_ms", source.capturedTsMs())
-            .put("txid", source.txid())
-            .put("before_origin", origin == null ? null : origin.code());
-    json.set("before", rows.json(change.before()));
-    json.set("after", rows.json(change.after()));
-    notes(change).forEach(json.putArray("notes")::add);
-    return json;
+    Row before = change.before();
+    Row after = change.after();
+    return new ChangeJson(
+        change.position().text(),
+        source.lsn(),
+        change.op().code(),
+        source.tsMs(),
+        source.capturedTsMs(),
+        source.txid(),
+        origin == null ? null : origin.code(),
+        before == null ? null : rows.json(before),
+        after == null ? null : rows.json(after),
+        notes(change));
   }
 
   private static List<String> notes(ChangelogEntry change) {

@@ -1,34 +1,25 @@
 package io.afterimage.cli;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.cli.input.ExistingDatabase;
-import io.afterimage.cli.output.ProgressLine;
+import io.afterimage.cli.output.JsonOutput;
 import io.afterimage.cli.output.TextTable;
 import io.afterimage.config.Settings;
 import io.afterimage.repair.Pruner;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.RetentionHorizon;
-import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.ITypeConverter;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 import picocli.CommandLine.TypeConversionException;
 
 @Command(
@@ -46,12 +37,7 @@ import picocli.CommandLine.TypeConversionException;
       "  afterimage prune --config sink.json --older-than P30D",
       "  afterimage prune --config sink.json --table orders --before 2026-01-01"
     })
-@SuppressWarnings("NullAway.Init")
-final class PruneCommand implements Runnable {
-  @ParentCommand Main main;
-  @Spec CommandSpec command;
-  @Mixin ConfigOptions config;
-
+final class PruneCommand extends DatabaseCommand {
   @Option(names = "--table", paramLabel = "T", description = "Only this table. Repeatable.")
   List<String> tables = new ArrayList<>();
 
@@ -72,79 +58,71 @@ final class PruneCommand implements Runnable {
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
-  private record Pruned(String table, long removed, Optional<RetentionHorizon> horizon) {}
+  record PruneJson(long beforeMs, List<PrunedTable> tables) {}
+
+  record PrunedTable(String table, long removed, @Nullable HorizonJson horizon) {}
+
+  record HorizonJson(long tsMs, @Nullable Long lsn, String position) {}
 
   @Override
-  public void run() {
+  void checkOptions() {
     if (age != null && before != null) {
-      throw new ParameterException(
-          command.commandLine(), "Give --older-than or --before, not both");
+      throw wrongUsage("Give --older-than or --before, not both");
     }
-    Instant limit = before != null ? before : Pruner.ago(age != null ? age : retention());
-    List<Pruned> results =
-        ExistingDatabase.use(config.settings(), database -> prune(database, limit));
-    PrintWriter out = command.commandLine().getOut();
+    if (age == null && before == null && config.settings().retention().isEmpty()) {
+      throw wrongUsage("Say how much to keep with --older-than, --before or changelog.retention");
+    }
+  }
+
+  @Override
+  int run(ExistingDatabase database) throws SQLException {
+    Instant limit = limit(database.settings());
+    List<PrunedTable> results = new ArrayList<>();
+    try (var progress = progress("changes")) {
+      LongConsumer counter = progress.counter();
+      for (Layout layout : database.tables(tables)) {
+        results.add(prune(database, layout.name(), limit, counter));
+      }
+    }
     if (json) {
-      out.println(json(results, limit));
-      return;
+      JsonOutput.print(new PruneJson(limit.toEpochMilli(), results), out());
+    } else {
+      print(results);
     }
-    TextTable lines = new TextTable(out, "table", "changes dropped", "history whole from");
-    for (Pruned result : results) {
+    return ExitCode.OK;
+  }
+
+  private Instant limit(Settings settings) {
+    if (before != null) {
+      return before;
+    }
+    return Pruner.ago(age != null ? age : settings.retention().orElseThrow());
+  }
+
+  private static PrunedTable prune(
+      ExistingDatabase database, String table, Instant limit, LongConsumer progress)
+      throws SQLException {
+    Session session = database.session();
+    Pruner pruner = new Pruner(table, limit);
+    pruner.finish(session, database.catalog(), progress);
+    HorizonJson horizon =
+        session
+            .readCommitted(() -> RetentionHorizon.read(session, table))
+            .map(at -> new HorizonJson(at.tsMs(), at.lsn(), at.position().text()))
+            .orElse(null);
+    return new PrunedTable(table, pruner.removed(), horizon);
+  }
+
+  private void print(List<PrunedTable> results) {
+    TextTable lines = new TextTable(out(), "table", "changes dropped", "history whole from");
+    for (PrunedTable result : results) {
+      HorizonJson horizon = result.horizon();
       lines.row(
           result.table(),
           TextTable.count(result.removed()),
-          result.horizon().map(at -> Instant.ofEpochMilli(at.tsMs()) + "").orElse("the start"));
+          horizon == null ? "the start" : Instant.ofEpochMilli(horizon.tsMs()));
     }
     lines.print();
-  }
-
-  private Duration retention() {
-    return config
-        .settings()
-        .retention()
-        .orElseThrow(
-            () ->
-                new ParameterException(
-                    command.commandLine(),
-                    "Say how much to keep with --older-than, --before or changelog.retention"));
-  }
-
-  private List<Pruned> prune(ExistingDatabase database, Instant limit) throws SQLException {
-    Session session = database.session();
-    List<Pruned> results = new ArrayList<>();
-    try (var progress =
-        new ProgressLine(command.commandLine().getErr(), main.terminal(), "changes")) {
-      LongConsumer counter = progress.counter();
-      for (Layout layout : database.tables(tables)) {
-        Pruner pruner = new Pruner(layout.name(), limit);
-        pruner.finish(session, database.catalog(), counter);
-        results.add(
-            new Pruned(
-                layout.name(), pruner.removed(), RetentionHorizon.read(session, layout.name())));
-        session.rollback();
-      }
-    }
-    return results;
-  }
-
-  private static ObjectNode json(List<Pruned> results, Instant limit) {
-    ObjectNode json = JsonNodeFactory.instance.objectNode().put("before_ms", limit.toEpochMilli());
-    ArrayNode tables = json.putArray("tables");
-    for (Pruned result : results) {
-      ObjectNode table =
-          tables.addObject().put("table", result.table()).put("removed", result.removed());
-      result
-          .horizon()
-          .ifPresentOrElse(
-              at ->
-                  table
-                      .putObject("horizon")
-                      .put("ts_ms", at.tsMs())
-                      .put("lsn", at.lsn())
-                      .put("position", at.position().text()),
-              () -> table.putNull("horizon"));
-    }
-    return json;
   }
 
   static final class AgeArgument implements ITypeConverter<Duration> {

@@ -1,11 +1,8 @@
 package io.afterimage.cli;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.cli.input.ExistingDatabase;
 import io.afterimage.cli.output.CommandException;
-import io.afterimage.cli.output.ProgressLine;
+import io.afterimage.cli.output.JsonOutput;
 import io.afterimage.cli.output.TextTable;
 import io.afterimage.repair.Rebuilder;
 import io.afterimage.repair.Rebuilder.Repairs;
@@ -16,17 +13,14 @@ import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.store.table.RowDifference.Way;
 import io.afterimage.views.Views;
-import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "rebuild",
@@ -42,12 +36,7 @@ import picocli.CommandLine.Spec;
       "  afterimage rebuild --config sink.json",
       "  afterimage rebuild --jdbc-url jdbc:sqlite:shop.db --table customers --json"
     })
-@SuppressWarnings("NullAway.Init")
-final class RebuildCommand implements Runnable {
-  @ParentCommand Main main;
-  @Spec CommandSpec command;
-  @Mixin ConfigOptions config;
-
+final class RebuildCommand extends DatabaseCommand {
   @Option(
       names = "--table",
       paramLabel = "T",
@@ -57,23 +46,47 @@ final class RebuildCommand implements Runnable {
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
-  @Override
-  public void run() {
-    Map<String, Repairs> repairs = ExistingDatabase.use(config.settings(), this::rebuild);
-    PrintWriter out = command.commandLine().getOut();
-    if (json) {
-      out.println(json(repairs));
-    } else {
-      print(repairs, out);
+  record RebuildJson(List<RebuiltTable> tables) {}
+
+  record RebuiltTable(
+      String table,
+      long inserted,
+      long deleted,
+      long corrected,
+      boolean recreated,
+      @Nullable String error) {
+
+    static RebuiltTable of(String table, Repairs repairs) {
+      return new RebuiltTable(
+          table,
+          repairs.rows(Way.MISSING),
+          repairs.rows(Way.EXTRA),
+          repairs.rows(Way.DIFFERENT),
+          repairs.recreated(),
+          repairs.obstacle().orElse(null));
     }
-    List<String> left = new ArrayList<>();
-    repairs.forEach(
-        (table, done) -> done.obstacle().ifPresent(cause -> left.add(table + " (" + cause + ")")));
-    if (!left.isEmpty()) {
+  }
+
+  @Override
+  int run(ExistingDatabase database) throws SQLException {
+    List<RebuiltTable> results = new ArrayList<>();
+    rebuild(database).forEach((table, repairs) -> results.add(RebuiltTable.of(table, repairs)));
+    if (json) {
+      JsonOutput.print(new RebuildJson(results), out());
+    } else {
+      print(results);
+    }
+    List<String> skipped =
+        results.stream()
+            .filter(result -> result.error() != null)
+            .map(result -> result.table() + " (" + result.error() + ")")
+            .toList();
+    if (!skipped.isEmpty()) {
       throw new CommandException(
           "There is no changelog to rebuild from for %s. Take a new snapshot at the source instead."
-              .formatted(String.join(", ", left)));
+              .formatted(String.join(", ", skipped)));
     }
+    return ExitCode.OK;
   }
 
   private Map<String, Repairs> rebuild(ExistingDatabase database) throws SQLException {
@@ -82,42 +95,30 @@ final class RebuildCommand implements Runnable {
     List<Layout> layouts = database.tables(tables);
     SchemaOptions options = database.settings().schemaOptions();
     Catalog catalog = Catalogs.open(session, options);
-    session.beginSnapshot();
-    Views views = Views.of(Views.dropped(session), null, options.evolveState());
-    session.rollback();
-    try (var progress = new ProgressLine(command.commandLine().getErr(), main.terminal(), "rows")) {
+    Views views =
+        Views.of(session.inSnapshot(() -> Views.dropped(session)), null, options.evolveState());
+    try (var progress = progress("rows")) {
       return new Rebuilder(session, catalog, progress.counter()).rebuild(layouts, views);
     }
   }
 
-  private static void print(Map<String, Repairs> repairs, PrintWriter out) {
-    TextTable lines = new TextTable(out, "table", "inserted", "deleted", "corrected", "note");
-    repairs.forEach(
-        (table, done) ->
-            lines.row(
-                table,
-                TextTable.count(done.rows(Way.MISSING)),
-                TextTable.count(done.rows(Way.EXTRA)),
-                TextTable.count(done.rows(Way.DIFFERENT)),
-                done.obstacle().isPresent()
-                    ? "left as it is"
-                    : done.recreated() ? "what was dropped is there again" : ""));
+  private void print(List<RebuiltTable> results) {
+    TextTable lines = new TextTable(out(), "table", "inserted", "deleted", "corrected", "note");
+    for (RebuiltTable result : results) {
+      lines.row(
+          result.table(),
+          TextTable.count(result.inserted()),
+          TextTable.count(result.deleted()),
+          TextTable.count(result.corrected()),
+          note(result));
+    }
     lines.print();
   }
 
-  private static ObjectNode json(Map<String, Repairs> repairs) {
-    ObjectNode json = JsonNodeFactory.instance.objectNode();
-    ArrayNode tables = json.putArray("tables");
-    repairs.forEach(
-        (table, done) ->
-            tables
-                .addObject()
-                .put("table", table)
-                .put("inserted", done.rows(Way.MISSING))
-                .put("deleted", done.rows(Way.EXTRA))
-                .put("corrected", done.rows(Way.DIFFERENT))
-                .put("recreated", done.recreated())
-                .put("error", done.obstacle().orElse(null)));
-    return json;
+  private static String note(RebuiltTable result) {
+    if (result.error() != null) {
+      return "left as it is";
+    }
+    return result.recreated() ? "what was dropped is there again" : "";
   }
 }

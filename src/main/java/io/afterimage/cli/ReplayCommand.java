@@ -1,24 +1,17 @@
 package io.afterimage.cli;
 
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.afterimage.cli.output.ProgressLine;
-import io.afterimage.cli.replay.EventReader;
+import io.afterimage.cli.output.JsonOutput;
+import io.afterimage.cli.output.TextTable;
 import io.afterimage.cli.replay.JsonObjects;
 import io.afterimage.cli.replay.Replay;
-import io.afterimage.connect.Summary;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "replay",
@@ -44,11 +37,7 @@ import picocli.CommandLine.Spec;
       "  kcat -C -J -e -b localhost -t orders | afterimage replay --config sink.json -"
     })
 @SuppressWarnings("NullAway.Init")
-final class ReplayCommand implements Runnable {
-  @ParentCommand Main main;
-  @Spec CommandSpec command;
-  @Mixin ConfigOptions config;
-
+final class ReplayCommand extends ConfiguredCommand {
   @Option(names = "--json", description = "Print the closing count as JSON.")
   boolean json;
 
@@ -59,70 +48,45 @@ final class ReplayCommand implements Runnable {
   List<String> files;
 
   @Override
-  public void run() {
+  public Integer call() {
     Map<String, String> settings = config.load();
     Replay.Outcome outcome;
-    try (var progress =
-        new ProgressLine(command.commandLine().getErr(), main.terminal(), "records")) {
-      outcome =
-          new Replay(
-                  settings,
-                  warnings -> new EventReader(files, main.stdin(), settings, warnings),
-                  progress)
-              .run();
+    try (var progress = progress("records")) {
+      outcome = new Replay(settings, files, main.stdin(), progress).run();
     }
-    PrintWriter out = command.commandLine().getOut();
     if (json) {
-      out.println(asJson(outcome));
+      JsonOutput.print(outcome, out());
     } else {
-      print(outcome, out);
+      print(outcome, out());
     }
-  }
-
-  private static ObjectNode asJson(Replay.Outcome outcome) {
-    Summary summary = outcome.summary();
-    ObjectNode json =
-        JsonNodeFactory.instance
-            .objectNode()
-            .put("records", outcome.records())
-            .put("applied", summary.applied())
-            .put("late", summary.late())
-            .put("repeats", summary.repeats())
-            .put("passed_over", summary.passedOver())
-            .put("filtered", outcome.filtered())
-            .put("skipped", outcome.skipped());
-    summary.waiting().forEach(json.putArray("staged_transactions")::add);
-    return json;
+    return ExitCode.OK;
   }
 
   private static void print(Replay.Outcome outcome, PrintWriter out) {
-    Summary summary = outcome.summary();
+
     List<String> counts = new ArrayList<>();
-    String late = summary.late() == 0 ? "" : " (" + number(summary.late()) + " late)";
-    counts.add(count(summary.applied(), "change") + " applied" + late);
-    addUnlessZero(counts, summary.repeats(), "already there");
-    addUnlessZero(counts, summary.passedOver(), "passed over");
+    String late = outcome.late() == 0 ? "" : " (" + TextTable.count(outcome.late()) + " late)";
+    counts.add(count(outcome.applied(), "change") + " applied" + late);
+    addUnlessZero(counts, outcome.repeats(), "already there");
+    addUnlessZero(counts, outcome.passedOver(), "passed over");
     addUnlessZero(counts, outcome.filtered(), "dropped by transforms");
     addUnlessZero(counts, outcome.skipped(), "skipped as bad");
     out.println(
         "Replayed " + count(outcome.records(), "record") + ": " + String.join(", ", counts) + ".");
-    if (!summary.waiting().isEmpty()) {
-      out.println("Still staged: " + count(summary.waiting().size(), "incomplete transaction"));
-      summary.waiting().forEach(line -> out.println("  " + line));
+    if (!outcome.stagedTransactions().isEmpty()) {
+      out.println(
+          "Still staged: " + count(outcome.stagedTransactions().size(), "incomplete transaction"));
+      outcome.stagedTransactions().forEach(line -> out.println("  " + line));
     }
   }
 
   private static void addUnlessZero(List<String> counts, long count, String label) {
     if (count > 0) {
-      counts.add(number(count) + " " + label);
+      counts.add(TextTable.count(count) + " " + label);
     }
   }
 
   private static String count(long count, String noun) {
-    return number(count) + " " + noun + (count == 1 ? "" : "s");
-  }
-
-  private static String number(long count) {
-    return String.format(Locale.ROOT, "%,d", count);
+    return TextTable.count(count) + " " + noun + (count == 1 ? "" : "s");
   }
 }

@@ -1,21 +1,15 @@
 package io.afterimage.cli;
 
 import io.afterimage.cli.input.ExistingDatabase;
-import io.afterimage.cli.output.ProgressLine;
+import io.afterimage.cli.output.JsonOutput;
 import io.afterimage.cli.output.StatusJson;
 import io.afterimage.cli.output.StatusText;
 import io.afterimage.status.Status;
 import io.afterimage.status.StatusReader;
-import java.io.PrintWriter;
 import java.sql.SQLException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "status",
@@ -36,12 +30,7 @@ import picocli.CommandLine.Spec;
       "  afterimage status --config sink.json --json",
       "  afterimage status --config sink.json --check"
     })
-@SuppressWarnings("NullAway.Init")
-final class StatusCommand implements Callable<Integer> {
-  @ParentCommand Main main;
-  @Spec CommandSpec command;
-  @Mixin ConfigOptions config;
-
+final class StatusCommand extends DatabaseCommand {
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
@@ -56,13 +45,12 @@ final class StatusCommand implements Callable<Integer> {
   boolean check;
 
   @Override
-  public Integer call() {
-    Status status = ExistingDatabase.use(config.settings(), this::read);
-    PrintWriter out = command.commandLine().getOut();
+  int run(ExistingDatabase database) throws SQLException {
+    Status status = read(database);
     if (json) {
-      out.println(StatusJson.of(status));
+      JsonOutput.print(StatusJson.of(status), out());
     } else {
-      StatusText.print(status, out);
+      StatusText.print(status, out());
     }
     return status.isHealthy() || !check ? ExitCode.OK : ExitCode.SOFTWARE;
   }
@@ -71,8 +59,7 @@ final class StatusCommand implements Callable<Integer> {
     if (exact) {
       database.session().allowLongStatements();
     }
-    try (var progress =
-        new ProgressLine(command.commandLine().getErr(), main.terminal(), "tables")) {
+    try (var progress = progress("tables")) {
       return StatusReader.read(
           database.session(),
           database.catalog(),

@@ -2,7 +2,7 @@ package io.afterimage.cli;
 
 import io.afterimage.cli.input.ExistingDatabase;
 import io.afterimage.cli.input.TableChoice;
-import io.afterimage.cli.output.ProgressLine;
+import io.afterimage.cli.output.JsonOutput;
 import io.afterimage.cli.output.VerifyJson;
 import io.afterimage.cli.output.VerifyText;
 import io.afterimage.schema.layout.Layout;
@@ -12,24 +12,17 @@ import io.afterimage.verify.Findings;
 import io.afterimage.verify.SourceCheck;
 import io.afterimage.verify.Verification;
 import io.afterimage.verify.Verifier;
-import java.io.PrintWriter;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "verify",
@@ -48,12 +41,7 @@ import picocli.CommandLine.Spec;
       "  afterimage verify --config sink.json --table customers --json \\",
       "      --source-url 'jdbc:postgresql://db/shop?user=reader'"
     })
-@SuppressWarnings("NullAway.Init")
-final class VerifyCommand implements Callable<Integer> {
-  @ParentCommand Main main;
-  @Spec CommandSpec command;
-  @Mixin ConfigOptions config;
-
+final class VerifyCommand extends DatabaseCommand {
   @Option(
       names = "--table",
       paramLabel = "T",
@@ -94,19 +82,22 @@ final class VerifyCommand implements Callable<Integer> {
   boolean json;
 
   @Override
-  public Integer call() {
+  void checkOptions() {
     if (wait < 0 || limit < 0) {
       throw wrongUsage("--wait and --limit cannot be negative");
     }
     if (sourceUrl == null && (sourceTable != null || !skipped.isEmpty())) {
       throw wrongUsage("--source-table and --skip-column need --source-url");
     }
-    Verification result = ExistingDatabase.use(config.settings(), this::verify);
-    PrintWriter out = command.commandLine().getOut();
+  }
+
+  @Override
+  int run(ExistingDatabase database) throws SQLException {
+    Verification result = verify(database);
     if (json) {
-      out.println(VerifyJson.of(result));
+      JsonOutput.print(VerifyJson.of(result), out());
     } else {
-      VerifyText.print(result, out);
+      VerifyText.print(result, out());
     }
     return result.isSound() ? ExitCode.OK : ExitCode.SOFTWARE;
   }
@@ -114,21 +105,24 @@ final class VerifyCommand implements Callable<Integer> {
   private Verification verify(ExistingDatabase database) throws SQLException {
     Session session = database.session();
     session.allowLongStatements();
-    try (var progress = new ProgressLine(command.commandLine().getErr(), main.terminal(), "rows")) {
+    try (var progress = progress("rows")) {
       LongConsumer counter = progress.counter();
-      // First, so that a wrong URL is told at once.
+      // The source comes first, so that a wrong URL is reported at once.
       List<Findings> againstSource =
-          sourceUrl == null ? List.of() : compare(database, sourceUrl, counter);
-      session.beginSnapshot();
-      List<Layout> layouts = TableChoice.of(database.catalog().layouts(), tables);
-      Verifier verifier = new Verifier(session, limit, counter);
-      Verification result = verifier.tables(layouts).and(againstSource);
-      return tables.isEmpty() ? result.and(verifier.views(database.catalog())) : result;
+          sourceUrl == null ? List.of() : compareWithSource(database, sourceUrl, counter);
+      return session.inSnapshot(() -> checkDatabase(database, counter)).and(againstSource);
     }
   }
 
-  private List<Findings> compare(ExistingDatabase database, String url, LongConsumer progress)
+  private Verification checkDatabase(ExistingDatabase database, LongConsumer progress)
       throws SQLException {
+    Verifier verifier = new Verifier(database.session(), limit, progress);
+    Verification result = verifier.tables(TableChoice.of(database.catalog().layouts(), tables));
+    return tables.isEmpty() ? result.and(verifier.views(database.catalog())) : result;
+  }
+
+  private List<Findings> compareWithSource(
+      ExistingDatabase database, String url, LongConsumer progress) throws SQLException {
     List<Layout> layouts = database.tables(tables);
     if (sourceTable != null && layouts.size() != 1) {
       throw wrongUsage("--source-table needs one --table");
@@ -146,9 +140,5 @@ final class VerifyCommand implements Callable<Integer> {
     } catch (SourceCheck.SourceFailure e) {
       throw ExistingDatabase.failure("The source failed", e, connection);
     }
-  }
-
-  private ParameterException wrongUsage(String message) {
-    return new ParameterException(command.commandLine(), message);
   }
 }

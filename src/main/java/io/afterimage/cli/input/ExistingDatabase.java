@@ -9,24 +9,22 @@ import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlCallable;
 import io.afterimage.store.table.StoredTable;
 import java.sql.SQLException;
 import java.util.List;
 
 /** A database that the connector has written to. Opening it creates and changes nothing. */
-public record ExistingDatabase(Settings settings, Session session, Catalog catalog) {
-  @FunctionalInterface
-  public interface Work<T> {
-    T run(ExistingDatabase database) throws SQLException;
-  }
+public record ExistingDatabase(Settings settings, Session session, Catalog catalog)
+    implements AutoCloseable {
 
-  /** Opens the database, does the work and closes it. No transaction is open at the start. */
-  public static <T> T use(Settings settings, Work<T> work) {
-    ConnectionOptions connection = settings.connection(false);
-    try (Session session = connect(connection, "the database")) {
-      return work.run(new ExistingDatabase(settings, session, Catalogs.read(session)));
-    } catch (SQLException e) {
-      throw failure("The database failed", e, connection);
+  public static ExistingDatabase open(Settings settings) throws SQLException {
+    Session session = connect(settings.connection(false), "the database");
+    try {
+      return new ExistingDatabase(settings, session, Catalogs.read(session));
+    } catch (SQLException | RuntimeException e) {
+      session.close();
+      throw e;
     }
   }
 
@@ -35,11 +33,20 @@ public record ExistingDatabase(Settings settings, Session session, Catalog catal
     return session.inSnapshot(() -> TableChoice.of(catalog.layouts(), names));
   }
 
-  /** Starts a snapshot, of any length, and opens one table in it. */
-  public StoredTable snapshotOf(String table) throws SQLException {
+  /** The named table, to be read within the caller's snapshot. */
+  public StoredTable table(String name) throws SQLException {
+    return new StoredTable(session, TableChoice.of(catalog.layouts(), name));
+  }
+
+  /** Does work that only reads, in a snapshot that may last for hours. */
+  public <T> T inLongSnapshot(SqlCallable<T> work) throws SQLException {
     session.allowLongStatements();
-    session.beginSnapshot();
-    return new StoredTable(session, TableChoice.of(catalog.layouts(), table));
+    return session.inSnapshot(work);
+  }
+
+  @Override
+  public void close() {
+    session.close();
   }
 
   /** Connects to any database, which an error calls by the given name. */

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Prints rows of these columns, the same whichever database they came from. */
 public record RowFormat(List<Column> columns) {
 
-  /** For what names a row of the table: its key, or all of it where there is none. */
+  /** For the columns that identify a row: the key's, or all of them in a keyless table. */
   static RowFormat ofIdentity(Layout layout) {
     return layout.keyColumns().length == 0
         ? new RowFormat(layout.columns())
@@ -41,13 +41,10 @@ public record RowFormat(List<Column> columns) {
         .collect(Collectors.joining(","));
   }
 
-  public @Nullable ObjectNode json(@Nullable Row row) {
-    if (row == null) {
-      return null;
-    }
+  public ObjectNode json(Row row) {
     ObjectNode json = JsonNodeFactory.instance.objectNode();
     for (int i = 0; i < columns.size(); i++) {
-      // A JSON column keeps its own line breaks, which can only stand between its tokens.
+      // A JSON column may hold line breaks, but only between its tokens, where a space will do.
       String value =
           ValueText.json(columns.get(i).type(), row.get(i)).replace('\n', ' ').replace('\r', ' ');
       json.putRawValue(columns.get(i).name(), new RawValue(value));

@@ -3,21 +3,32 @@ package io.afterimage.cli.output;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.status.SuspectReport;
 import io.afterimage.store.table.SuspectSummary;
+import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Prints suspect marks, the same in every command. */
 final class SuspectFormat {
   private SuspectFormat() {}
 
-  static void json(ObjectNode json, SuspectReport suspected) {
-    SuspectSummary suspicion = suspected.suspicion();
-    json.put("reason", suspicion.reason().label())
-        .put("column", suspicion.column())
-        .put("remedy", suspicion.reason().remedy())
-        .put("meaning", suspicion.reason().meaning())
-        .put("count", suspicion.count());
-    RowFormat identity = RowFormat.ofIdentity(suspected.layout());
-    suspected.keys().stream().map(identity::json).forEach(json.putArray("keys")::add);
+  record SuspectJson(
+      String reason,
+      @Nullable String column,
+      String remedy,
+      String meaning,
+      long count,
+      List<ObjectNode> keys) {
+
+    static SuspectJson of(SuspectReport report) {
+      SuspectSummary summary = report.suspicion();
+      return new SuspectJson(
+          summary.reason().label(),
+          summary.column(),
+          summary.reason().remedy(),
+          summary.reason().meaning(),
+          summary.count(),
+          report.keys().stream().map(RowFormat.ofIdentity(report.layout())::json).toList());
+    }
   }
 
   /** What follows the table's name on a line. */

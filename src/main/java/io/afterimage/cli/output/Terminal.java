@@ -1,6 +1,5 @@
 package io.afterimage.cli.output;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.afterimage.text.Printable;
 import java.io.PrintWriter;
 import org.jspecify.annotations.Nullable;
@@ -16,10 +15,5 @@ public final class Terminal extends PrintWriter {
   @Override
   public void println(@Nullable String line) {
     super.println(Printable.message(line));
-  }
-
-  @Override
-  public void println(@Nullable Object value) {
-    super.println(value instanceof JsonNode json ? Printable.json(json.toString()) : value);
   }
 }

@@ -8,6 +8,7 @@ import io.afterimage.cli.output.ProgressLine;
 import io.afterimage.config.Settings;
 import io.afterimage.connect.Summary;
 import io.afterimage.sql.ConnectionOptions;
+import java.io.InputStream;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,25 +17,39 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Plays the worker's part for one task: feeds it batches, heeds its pauses and seeks, and awaits
- * the end. It opens no partition, so the task stores none of the files' offsets.
+ * Plays the worker's part for one task: puts batches, obeys its pauses and seeks, and flushes at
+ * the end. It never calls {@code open}, so the task stores none of the offsets that the files hold.
  */
 public final class Replay {
   private static final long MAX_BATCH_BYTES = 16 << 20;
   private static final Duration PAUSE = Duration.ofMillis(2);
 
-  /** The task's counts, and those of the records that never reached it. */
-  public record Outcome(long records, long filtered, long skipped, Summary summary) {}
+  /**
+   * What became of the records, as {@code replay --json} prints it.
+   *
+   * @param filtered records that a transform dropped
+   * @param skipped records that could not be read, or that the task rejected
+   * @param stagedTransactions for each incomplete transaction, what it waits for
+   */
+  public record Outcome(
+      long records,
+      long applied,
+      long late,
+      long repeats,
+      long passedOver,
+      long filtered,
+      long skipped,
+      List<String> stagedTransactions) {}
 
   private final Map<String, String> settings;
-  private final Function<Consumer<String>, EventReader> input;
+  private final List<String> files;
+  private final InputStream stdin;
   private final ProgressLine progress;
   private final ConnectionOptions connection;
   private final int batchSize;
@@ -44,15 +59,11 @@ public final class Replay {
   private final EventLocations places = new EventLocations();
   private long rejected;
 
-  /**
-   * @param input opens the files from their start, given where its warnings go
-   */
   public Replay(
-      Map<String, String> settings,
-      Function<Consumer<String>, EventReader> input,
-      ProgressLine progress) {
+      Map<String, String> settings, List<String> files, InputStream stdin, ProgressLine progress) {
     this.settings = settings;
-    this.input = input;
+    this.files = files;
+    this.stdin = stdin;
     this.progress = progress;
     var checked = new Settings(settings);
     this.connection = checked.connection();
@@ -74,12 +85,7 @@ public final class Replay {
           again.feed();
         }
       }
-      long filtered = first.events.filtered();
-      return new Outcome(
-          first.read + filtered + first.unreadable,
-          filtered,
-          first.unreadable + rejected,
-          task.summary());
+      return outcome(first);
     } catch (ConnectException e) {
       throw new CommandException(places.locate(ErrorLine.of(e)), e);
     } finally {
@@ -87,7 +93,24 @@ public final class Replay {
     }
   }
 
-  /** One reading of the input. There are more where the task had no room for records that wait. */
+  private Outcome outcome(Pass first) {
+    Summary summary = task.summary();
+    long filtered = first.events.filtered();
+    return new Outcome(
+        first.read + filtered + first.unreadable,
+        summary.applied(),
+        summary.late(),
+        summary.repeats(),
+        summary.passedOver(),
+        filtered,
+        first.unreadable + rejected,
+        summary.waiting());
+  }
+
+  /**
+   * One reading of the input. A task that has no room for records that must wait seeks back to
+   * them, and then the files are read again.
+   */
   private final class Pass implements AutoCloseable {
     private final Consumer<String> remarks;
     private final EventReader events;
@@ -98,7 +121,7 @@ public final class Replay {
 
     Pass(Consumer<String> remarks) {
       this.remarks = remarks;
-      events = input.apply(line -> remarks.accept("warning: " + line));
+      events = new EventReader(files, stdin, settings, line -> remarks.accept("warning: " + line));
     }
 
     void feed() {
