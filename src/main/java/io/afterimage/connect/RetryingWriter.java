@@ -16,7 +16,6 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
-import io.afterimage.sql.SqlRunnable;
 import io.afterimage.store.BatchResult;
 import io.afterimage.store.Store;
 import io.afterimage.store.table.SuspectSummary;
@@ -106,13 +105,10 @@ final class RetryingWriter implements AutoCloseable {
         open -> {
           // First, since a failure after the store's commit would have its changes counted twice.
           monitor.heard(open.heartbeats().record(events));
-          SqlRunnable advance =
-              () -> {
-                reached.clear();
-                reached.addAll(open.checkpoints().advance(moves, marked));
-              };
           long start = System.nanoTime();
-          BatchResult result = open.store().write(events, moves.isEmpty() ? null : advance);
+          BatchResult result = open.store().write(events, moves);
+          reached.addAll(result.offsets().reached());
+          marked.addAll(result.offsets().marked());
           monitor.committed(result, Duration.ofNanos(System.nanoTime() - start));
         });
     monitor.marked(marked);

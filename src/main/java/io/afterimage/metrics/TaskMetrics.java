@@ -1,6 +1,7 @@
 package io.afterimage.metrics;
 
 import io.afterimage.store.BatchResult;
+import io.afterimage.store.staging.StagedBacklog;
 import io.afterimage.store.table.SuspectSummary;
 import io.afterimage.store.task.Heartbeat;
 import java.time.Duration;
@@ -63,7 +64,7 @@ public final class TaskMetrics implements AutoCloseable {
     }
   }
 
-  private void waiting(BatchResult.Waiting now) {
+  private void waiting(StagedBacklog now) {
     writes.waitingTransactions.set(now.count());
     now.byTable().keySet().forEach(this::table);
     tables.forEach(

@@ -5,15 +5,15 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.store.BatchWriter;
 import io.afterimage.store.keyless.KeylessChangelog;
+import io.afterimage.store.table.ForeignKeyOrder;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.store.table.StoredTable;
+import io.afterimage.store.table.TableTransactions;
 import io.afterimage.types.Row;
 import io.afterimage.verify.StateDiff;
 import java.sql.SQLException;
-import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  * only the rows that differ, and only the source's columns.
  */
 public final class Rebuilder {
-  private static final int VIEW_ATTEMPTS = 3;
 
   private final Session session;
   private final Catalog catalog;
@@ -86,7 +86,7 @@ public final class Rebuilder {
       repairs.put(layout.name(), session.inSnapshot(() -> survey(layout)));
     }
     // Extra rows go first and from the children up, which frees unique values and foreign keys.
-    List<String> order = new ArrayList<>(BatchWriter.parentsFirst(layouts.keySet(), layouts));
+    List<String> order = ForeignKeyOrder.parentsFirst(layouts.keySet(), layouts);
     List<String> mendable =
         order.stream()
             .filter(table -> Objects.requireNonNull(repairs.get(table)).obstacle == null)
@@ -214,23 +214,16 @@ public final class Rebuilder {
   }
 
   private void refillViews(String name, StateWriteListener views) throws SQLException {
-    for (int attempt = 1; ; attempt++) {
-      views.prepare(session, catalog, table -> true);
-      try {
-        lock(name)
-            .take(
-                views.lockedWith(name),
-                table -> {
-                  views.aroundAll(table.layout(), () -> {});
-                  return true;
-                });
-        return;
-      } catch (SQLTransactionRollbackException viewChanged) {
-        if (attempt == VIEW_ATTEMPTS) {
-          throw viewChanged;
-        }
-      }
-    }
+    new TableTransactions(session, catalog, views)
+        .run(
+            Set.of(name),
+            layouts -> {
+              Layout layout = layouts.get(name);
+              if (layout != null) {
+                views.afterAll(layout);
+              }
+              return true;
+            });
   }
 
   private TableLock lock(String table) {

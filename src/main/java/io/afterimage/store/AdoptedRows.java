@@ -1,6 +1,7 @@
 package io.afterimage.store;
 
 import io.afterimage.change.Change;
+import io.afterimage.change.RowSchema;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
@@ -8,6 +9,7 @@ import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.KeyLog;
 import io.afterimage.store.table.StateWriteListener;
+import io.afterimage.store.table.TableTransactions;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -29,29 +31,27 @@ final class AdoptedRows {
   private final Catalog catalog;
   private final WriteOptions options;
   private final StateWriteListener listener;
-  private final BatchWriter writer;
+  private final TableTransactions transactions;
 
   AdoptedRows(
       Session session,
       Catalog catalog,
       WriteOptions options,
       StateWriteListener listener,
-      BatchWriter writer) {
+      TableTransactions transactions) {
     this.session = session;
     this.catalog = catalog;
     this.options = options;
     this.listener = listener;
-    this.writer = writer;
+    this.transactions = transactions;
   }
 
-  /** Call it outside a transaction. */
   void delete(List<Change> tombstones) throws SQLException {
     if (tombstones.isEmpty() || !options.deletes()) {
       return;
     }
     Map<String, Layout> layouts = new HashMap<>();
-    catalog.layouts().forEach(layout -> layouts.put(layout.name(), layout));
-    session.rollback();
+    session.readCommitted(catalog::layouts).forEach(layout -> layouts.put(layout.name(), layout));
     List<Change> adopted = new ArrayList<>();
     for (Change tombstone : tombstones) {
       Layout layout = layouts.get(tombstone.table());
@@ -63,8 +63,9 @@ final class AdoptedRows {
       }
     }
     if (!adopted.isEmpty()) {
-      writer.transact(
-          Store.shapes(adopted), (locked, tableStats) -> deleteUnlogged(adopted, locked));
+      Map<String, List<RowSchema>> tables = Batch.of(adopted, false).schemasByTable();
+      transactions.prepare(tables);
+      transactions.run(tables.keySet(), locked -> deleteUnlogged(adopted, locked));
     }
   }
 
@@ -76,22 +77,27 @@ final class AdoptedRows {
   }
 
   private void deleteUnseen(Change tombstone) throws SQLException {
-    Optional<SqlTable> state = catalog.foreignState(tombstone.table(), tombstone.schema());
-    session.rollback();
+    Optional<SqlTable> state =
+        session.readCommitted(() -> catalog.foreignState(tombstone.table(), tombstone.schema()));
     if (state.isPresent()) {
-      writer.transact(
-          Map.of(), (layouts, tableStats) -> session.delete(state.get(), List.of(tombstone.key())));
+      session.runInTransaction(() -> session.delete(state.get(), List.of(tombstone.key())));
     }
   }
 
-  private void deleteUnlogged(List<Change> tombstones, Map<String, Layout> layouts)
+  /** Deletes the rows of those keys that the changelog does not know, and says how many keys. */
+  private int deleteUnlogged(List<Change> tombstones, Map<String, Layout> layouts)
       throws SQLException {
+    int deleted = 0;
     for (Change tombstone : tombstones) {
       Layout layout = Objects.requireNonNull(layouts.get(tombstone.table()));
       List<Row> key = List.of(layout.project(tombstone).key());
       if (KeyLog.of(session, layout).ends(key, false).get(0).last() == null) {
-        listener.aroundKeys(layout, key, () -> session.delete(layout.state(), key));
+        listener.beforeKeys(layout, key);
+        session.delete(layout.state(), key);
+        listener.afterKeys(layout);
+        deleted++;
       }
     }
+    return deleted;
   }
 }

@@ -1,47 +1,64 @@
 package io.afterimage.store;
 
+import static java.util.Objects.requireNonNull;
+
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
 import io.afterimage.change.Op;
 import io.afterimage.change.RowSchema;
-import io.afterimage.change.TransactionEnd;
+import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlRunnable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
+import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.keyed.IncompleteKeyCheck;
+import io.afterimage.store.keyed.KeyedWriter;
+import io.afterimage.store.keyless.KeylessWriter;
 import io.afterimage.store.staging.Staging;
 import io.afterimage.store.staging.TransactionPublisher;
+import io.afterimage.store.table.DmsOffsetOrder;
+import io.afterimage.store.table.ForeignKeyOrder;
+import io.afterimage.store.table.SnapshotTracker;
 import io.afterimage.store.table.StateWriteListener;
+import io.afterimage.store.table.TableContext;
+import io.afterimage.store.table.TableMetadata;
 import io.afterimage.store.table.TableStats;
+import io.afterimage.store.table.TableTransactions;
+import io.afterimage.store.task.Checkpoints;
+import io.afterimage.store.task.Checkpoints.Move;
+import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes batches of events to one database, each in one transaction. Any number of stores may write
- * the same tables: a table's writers take turns on its lock, and decide only from what they read
- * under it. One thread uses a store.
+ * Writes batches of events to one database. A batch's changelog entries, its rows, its views and
+ * its Kafka offsets commit together. Any number of stores may write the same tables, and each is
+ * used by one thread.
  */
 public final class Store {
   private final Session session;
   private final WriteOptions options;
+  private final StateWriteListener listener;
+  private final String connector;
+  private final TableTransactions transactions;
+  private final Checkpoints checkpoints;
   private final Tombstones tombstones;
-  private final BatchWriter writer;
-  private final AdoptedRows foreignRows;
+  private final AdoptedRows adoptedRows;
   private final Staging staging;
   private final TransactionPublisher publisher;
+
+  /** It starts true, since another task may have died before it could look. */
+  private boolean snapshotsMayBeDue = true;
 
   private Store(
       Session session,
@@ -51,11 +68,14 @@ public final class Store {
       String connector) {
     this.session = session;
     this.options = options;
+    this.listener = listener;
+    this.connector = connector;
+    transactions = new TableTransactions(session, catalog, listener);
+    checkpoints = new Checkpoints(session, connector);
     tombstones = new Tombstones(session);
-    writer = new BatchWriter(session, catalog, options, listener, connector);
-    foreignRows = new AdoptedRows(session, catalog, options, listener, writer);
+    adoptedRows = new AdoptedRows(session, catalog, options, listener, transactions);
     staging = new Staging(session, options, connector);
-    publisher = new TransactionPublisher(session, writer, staging);
+    publisher = new TransactionPublisher(session, transactions, staging, this::writeTables);
   }
 
   public static Store open(
@@ -67,7 +87,8 @@ public final class Store {
   /**
    * Opens a store on a session that stays the caller's to close.
    *
-   * @param connector keeps this connector's staged transactions apart from those of others
+   * @param connector keeps this connector's offsets and staged transactions apart from those of
+   *     others
    */
   public static Store open(
       Session session,
@@ -80,93 +101,163 @@ public final class Store {
     listener.prepare(session, catalog, table -> true);
     Store store = new Store(session, catalog, options, listener, connector);
     if (!options.atomic()) {
-      // What an earlier configuration staged is in Kafka's past, and nothing else would bring it.
+      // Kafka will not send again what an earlier configuration staged.
       store.publisher.publishAll();
     }
     return store;
   }
 
   public BatchResult write(List<? extends Event> events) throws SQLException {
-    return write(events, null);
+    return write(events, List.of());
   }
 
   /**
-   * Writes the events and commits. After a failure they can be written again, in any company.
+   * Writes the events and commits. After a failure they can be written again, in any batch.
    *
-   * @param alongside done first in the events' transaction, which is opened for it if they need
-   *     none
+   * @param moves how far the events take their Kafka partitions
    * @throws BadRecordException if one of them cannot be stored
    * @throws PositionRestartException if one of them is new but does not rank so
    */
-  public BatchResult write(List<? extends Event> events, @Nullable SqlRunnable alongside)
-      throws SQLException {
-    List<Change> all = new ArrayList<>(events.size());
-    List<TransactionEnd> ends = new ArrayList<>();
-    for (Event event : events) {
-      if (event instanceof Change change) {
-        all.add(change);
-      } else if (event instanceof TransactionEnd end && options.atomic()) {
-        ends.add(end);
-      }
-    }
-    Tombstones.Sorted sorted = tombstones.sort(all);
-    foreignRows.delete(sorted.strays());
-    Map<String, TableStats> tableStats = write(sorted.changes(), ends, alongside);
-    int passedOver = events.size() - sorted.changes().size() - ends.size();
-    BatchResult.Waiting waiting = options.atomic() ? publisher.publishComplete(tableStats) : null;
-    writer.settleSnapshots(tableStats);
-    return new BatchResult(tableStats, passedOver, waiting);
-  }
+  public BatchResult write(List<? extends Event> events, List<Move> moves) throws SQLException {
+    Batch batch = tombstones.resolve(Batch.of(events, options.atomic()));
+    adoptedRows.delete(batch.strayTombstones());
 
-  private Map<String, TableStats> write(
-      List<Change> changes, List<TransactionEnd> ends, @Nullable SqlRunnable alongside)
-      throws SQLException {
-    if (changes.isEmpty() && ends.isEmpty()) {
-      if (alongside != null) {
-        writer.transact(Map.of(), (layouts, tableStats) -> alongside.run());
-      }
-      return new HashMap<>();
+    Map<String, List<RowSchema>> tables = batch.schemasByTable();
+    boolean stages = options.atomic() && !batch.isEmpty();
+    if (stages) {
+      tables.put(staging.lockName(), List.of());
     }
-    Map<String, List<RowSchema>> schemas = shapes(changes);
+    transactions.prepare(tables);
+
+    BatchResult result =
+        batch.isEmpty() && moves.isEmpty()
+            ? batch.result(Map.of(), Checkpoints.Advance.NONE)
+            : transactions.run(
+                tables.keySet(),
+                layouts -> {
+                  Checkpoints.Advance offsets = checkpoints.advance(moves);
+                  List<Change> changes = project(batch.changes(), layouts);
+                  IncompleteKeyCheck.check(session, layouts, changes);
+                  if (stages) {
+                    changes = staging.stage(changes, batch.transactionEnds(), layouts);
+                  }
+                  return batch.result(writeTables(changes, layouts), offsets);
+                });
+
     if (options.atomic()) {
-      schemas.put(staging.lockName(), List.of());
+      result = result.waitingFor(publisher.publishComplete(result.tables()));
     }
-    return writer.transact(
-        schemas,
-        (layouts, tableStats) -> {
-          if (alongside != null) {
-            alongside.run();
-          }
-          List<Change> fitted = new ArrayList<>(changes.size());
-          for (Change change : changes) {
-            Layout layout = layouts.get(change.table());
-            fitted.add(
-                layout == null ? change : RowImages.withSparseColumnsNull(layout.project(change)));
-          }
-          IncompleteKeyCheck.check(session, layouts, fitted);
-          writer.write(
-              options.atomic() ? staging.stage(fitted, ends, layouts) : fitted,
-              layouts,
-              tableStats);
-        });
+    TableStats.addAll(result.tables(), finishDueSnapshots());
+    return result;
   }
 
-  /** Each table's shapes, in order of arrival. A truncate says nothing of its table's columns. */
-  public static Map<String, List<RowSchema>> shapes(List<Change> changes) {
-    Map<String, List<RowSchema>> schemas = new TreeMap<>();
-    Map<String, Set<RowSchema>> seen = new HashMap<>();
+  /** Brings each change's values into the column order and the types of its table. */
+  private static List<Change> project(List<Change> changes, Map<String, Layout> layouts) {
+    List<Change> projected = new ArrayList<>(changes.size());
     for (Change change : changes) {
-      Set<RowSchema> known =
-          seen.computeIfAbsent(
-              change.table(),
-              table -> {
-                schemas.put(table, new ArrayList<>());
-                return Collections.newSetFromMap(new IdentityHashMap<>());
-              });
-      if (change.op() != Op.TRUNCATE && known.add(change.schema())) {
-        Objects.requireNonNull(schemas.get(change.table())).add(change.schema());
+      Layout layout = layouts.get(change.table());
+      projected.add(
+          layout == null ? change : RowImages.withSparseColumnsNull(layout.project(change)));
+    }
+    return projected;
+  }
+
+  private Map<String, TableStats> writeTables(List<Change> changes, Map<String, Layout> layouts)
+      throws SQLException {
+    Map<String, List<Change>> byTable = new LinkedHashMap<>();
+    for (Change change : changes) {
+      byTable.computeIfAbsent(change.table(), table -> new ArrayList<>()).add(change);
+    }
+    return writeTables(byTable, layouts);
+  }
+
+  /** Writes each locked table's changes, and stores how far the table has come. */
+  private Map<String, TableStats> writeTables(
+      Map<String, List<Change>> byTable, Map<String, Layout> layouts) throws SQLException {
+    Map<String, TableProgress> before = TableProgress.read(session, byTable.keySet());
+    Map<String, TableProgress> after = new LinkedHashMap<>();
+    Map<String, TableStats> statsByTable = new HashMap<>();
+    for (String table : ForeignKeyOrder.parentsFirst(byTable.keySet(), layouts)) {
+      TableProgress stored = before.getOrDefault(table, TableProgress.NONE);
+      stored.requireEpoch(table, options.epoch());
+      TableMetadata metadata = transactions.metadata(table, stored);
+      TableStats stats =
+          writeTable(requireNonNull(byTable.get(table)), layouts.get(table), metadata);
+      metadata.saveRevision();
+      TableProgress progress = metadata.advanced(options, System.currentTimeMillis());
+      if (progress != null) {
+        after.put(table, progress);
+        stats.reached(progress.latest());
+      }
+      statsByTable.put(table, stats);
+    }
+    TableProgress.write(session, after);
+    return statsByTable;
+  }
+
+  /**
+   * Writes one table's changes, which are in order of arrival.
+   *
+   * @param layout null while only truncates have come for the table
+   */
+  private TableStats writeTable(
+      List<Change> arrived, @Nullable Layout layout, TableMetadata metadata) throws SQLException {
+    TableStats stats = new TableStats();
+    Truncates truncates = new Truncates(metadata, options, stats);
+    List<Change> changes = new ArrayList<>(arrived.size());
+    for (Change sent : arrived) {
+      Change change = DmsOffsetOrder.keep(sent, metadata);
+      if (change.op() != Op.TOMBSTONE) {
+        metadata.idOf(change.stream());
+      }
+      if (change.op() == Op.TRUNCATE) {
+        truncates.record(change);
+      }
+      if (change.op() != Op.TRUNCATE || (layout != null && !hasKey(layout))) {
+        changes.add(change);
       }
     }
-    return schemas;
+    if (layout == null) {
+      return stats;
+    }
+    List<TruncatePoint> points = truncates.outermost();
+    snapshotsMayBeDue |= metadata.snapshots().follow(changes, layout, options, connector, points);
+
+    TableContext table = TableContext.open(session, layout, metadata, options, listener, stats);
+    if (hasKey(layout)) {
+      new KeyedWriter(table).write(changes, points);
+    } else {
+      new KeylessWriter(table).write(changes, points);
+    }
+
+    DmsOffsetOrder.markIfPartitionsMix(arrived, table);
+    Truncates.endMarks(points, table);
+    table.save(connector);
+    return stats;
+  }
+
+  private static boolean hasKey(Layout layout) {
+    return layout.keyColumns().length > 0;
+  }
+
+  /**
+   * Finishes the snapshots whose end shows only in other tables. This comes after the commit, so
+   * that of two tasks that each wrote half of the evidence, one sees both.
+   */
+  private Map<String, TableStats> finishDueSnapshots() throws SQLException {
+    if (!snapshotsMayBeDue) {
+      return Map.of();
+    }
+    Map<String, List<Change>> due = new TreeMap<>();
+    for (Row snapshot : session.readCommitted(() -> SnapshotTracker.due(session, connector))) {
+      due.put(Cells.text(snapshot, 0), List.of());
+    }
+    transactions.prepare(due.keySet());
+    Map<String, TableStats> stats =
+        due.isEmpty()
+            ? Map.of()
+            : transactions.run(due.keySet(), layouts -> writeTables(due, layouts));
+    snapshotsMayBeDue = false;
+    return stats;
   }
 }

@@ -29,16 +29,9 @@ final class Tombstones {
     this.session = session;
   }
 
-  /**
-   * A batch with its tombstones sorted out.
-   *
-   * @param changes what is to be logged
-   * @param strays tombstones that are not logged, and whose delete was not the record before them
-   */
-  record Sorted(List<Change> changes, List<Change> strays) {}
-
-  /** Call it outside a transaction. */
-  Sorted sort(List<Change> batch) throws SQLException {
+  /** The batch with each tombstone kept as a delete, set aside as a stray, or dropped. */
+  Batch resolve(Batch arrived) throws SQLException {
+    List<Change> batch = arrived.changes();
     List<Change> changes = new ArrayList<>(batch.size());
     List<Change> strays = new ArrayList<>();
     Set<String> asked = new HashSet<>();
@@ -59,10 +52,10 @@ final class Tombstones {
         continue;
       }
       if (!latestOrigins.containsKey(table) && asked.add(table)) {
-        TableMetadata.read(session, table)
+        session
+            .readCommitted(() -> TableMetadata.read(session, table))
             .origins()
             .forEach(stream -> latestOrigins.put(table, stream));
-        session.rollback();
       }
       // For a table that is new, the rows behind the tombstone tell what it means.
       SourceStream stream =
@@ -73,7 +66,7 @@ final class Tombstones {
         strays.add(change);
       }
     }
-    return new Sorted(changes, strays);
+    return new Batch(changes, arrived.transactionEnds(), strays, arrived.size());
   }
 
   private static Row partitionOf(Change change) {

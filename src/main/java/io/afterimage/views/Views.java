@@ -15,7 +15,6 @@ import io.afterimage.text.Log;
 import io.afterimage.types.Row;
 import io.afterimage.views.ViewRegistry.Entry;
 import java.sql.SQLException;
-import java.sql.SQLTransactionRollbackException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -277,57 +276,53 @@ public final class Views implements StateWriteListener {
   }
 
   @Override
-  public void aroundKeys(Layout table, List<Row> keys, SqlRunnable write) throws SQLException {
-    List<MaterializedView> views = confirmedReadersOf(table);
-    for (MaterializedView view : views) {
+  public void beforeKeys(Layout table, List<Row> keys) throws SQLException {
+    for (MaterializedView view : readersOf(table.name())) {
       blaming(view.query.name(), () -> view.retract(table, keys));
     }
-    write.run();
-    for (MaterializedView view : views) {
+  }
+
+  @Override
+  public void afterKeys(Layout table) throws SQLException {
+    for (MaterializedView view : readersOf(table.name())) {
       blaming(view.query.name(), () -> view.restore(table));
     }
   }
 
   @Override
-  public void aroundRows(Layout table, List<Row> added, List<Row> removed, SqlRunnable write)
-      throws SQLException {
-    List<MaterializedView> views = confirmedReadersOf(table);
-    write.run();
-    for (MaterializedView view : views) {
+  public void afterRows(Layout table, List<Row> added, List<Row> removed) throws SQLException {
+    for (MaterializedView view : readersOf(table.name())) {
       blaming(view.query.name(), () -> view.replace(table, removed, added));
     }
   }
 
   @Override
-  public void aroundAll(Layout table, SqlRunnable write) throws SQLException {
-    List<MaterializedView> views = confirmedReadersOf(table);
-    write.run();
-    for (MaterializedView view : views) {
+  public void afterAll(Layout table) throws SQLException {
+    for (MaterializedView view : readersOf(table.name())) {
       blaming(view.query.name(), view::refill);
     }
   }
 
   /**
-   * Under the table's lock, no view of it can change. If one did since {@link #prepare}, the batch
-   * may hold the wrong locks or need DDL, and has to start again.
+   * Under a table's lock, no view of it can change. If one did since {@link #prepare}, the batch
+   * may hold the wrong locks or need DDL.
    */
-  private List<MaterializedView> confirmedReadersOf(Layout table) throws SQLException {
-
-    List<Layout> present =
-        layouts.stream().map(each -> each.name().equals(table.name()) ? table : each).toList();
+  @Override
+  public boolean isCurrent(List<Layout> written) throws SQLException {
     boolean current = new ViewRegistry(session()).read().equals(entries);
-    List<MaterializedView> views = readersOf(table.name());
-    for (MaterializedView view : views) {
-      Entry entry = Objects.requireNonNull(entries.get(view.query.name()));
-      current &=
-          bind(entry, present).map(Query::signature).equals(Optional.ofNullable(entry.signature()));
+    for (Layout table : written) {
+      List<Layout> present =
+          layouts.stream().map(each -> each.name().equals(table.name()) ? table : each).toList();
+      for (MaterializedView view : readersOf(table.name())) {
+        Entry entry = Objects.requireNonNull(entries.get(view.query.name()));
+        current &=
+            bind(entry, present)
+                .map(Query::signature)
+                .equals(Optional.ofNullable(entry.signature()));
+      }
     }
-    if (!current) {
-      outdated = true;
-      throw new SQLTransactionRollbackException(
-          "Another task changed a view or its tables during this batch.", "40001");
-    }
-    return views;
+    outdated |= !current;
+    return current;
   }
 
   private List<MaterializedView> readersOf(String table) {

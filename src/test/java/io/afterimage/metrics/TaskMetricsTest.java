@@ -3,6 +3,8 @@ package io.afterimage.metrics;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.store.BatchResult;
+import io.afterimage.store.staging.StagedBacklog;
+import io.afterimage.store.task.Checkpoints;
 import io.afterimage.store.task.Heartbeat;
 import java.time.Duration;
 import java.time.Instant;
@@ -79,7 +81,8 @@ class TaskMetricsTest {
       now.set(9000);
       assertThat(beans.task()).containsEntry("blocked_ms", 9000L);
 
-      metrics.committed(new BatchResult(Map.of(), 0, null), Duration.ZERO);
+      metrics.committed(
+          new BatchResult(Map.of(), 0, null, Checkpoints.Advance.NONE), Duration.ZERO);
       assertThat(beans.task()).containsEntry("blocked_ms", 0L).containsEntry("flushes_total", 0L);
     }
   }
@@ -116,7 +119,8 @@ class TaskMetricsTest {
   }
 
   private static void waitFor(TaskMetrics metrics, String transaction) {
-    var waiting = new BatchResult.Waiting(1, List.of(transaction), Map.of());
-    metrics.committed(new BatchResult(Map.of(), 0, waiting), Duration.ZERO);
+    var waiting = new StagedBacklog(1, List.of(transaction), Map.of());
+    metrics.committed(
+        new BatchResult(Map.of(), 0, waiting, Checkpoints.Advance.NONE), Duration.ZERO);
   }
 }

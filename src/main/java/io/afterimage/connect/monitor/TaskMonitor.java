@@ -5,6 +5,7 @@ import io.afterimage.change.Event;
 import io.afterimage.connect.Summary;
 import io.afterimage.metrics.TaskMetrics;
 import io.afterimage.store.BatchResult;
+import io.afterimage.store.staging.StagedBacklog;
 import io.afterimage.store.table.SuspectSummary;
 import io.afterimage.store.table.TableStats;
 import io.afterimage.store.task.Checkpoint;
@@ -136,7 +137,7 @@ public final class TaskMonitor implements AutoCloseable {
             });
   }
 
-  private void waiting(BatchResult.Waiting now) {
+  private void waiting(StagedBacklog now) {
     if (metrics.waited().compareTo(USUAL_WAIT) > 0 && isTimeFor("waiting")) {
       LOG.warn("{} transactions are staged, and the first, {}.", now.count(), now.reasons().get(0));
     }

@@ -2,6 +2,7 @@ package io.afterimage.store.bookkeeping;
 
 import io.afterimage.change.Position;
 import io.afterimage.change.SourceMetadata;
+import io.afterimage.error.OperatorException;
 import io.afterimage.sql.Session;
 import io.afterimage.types.Row;
 import io.afterimage.util.StableName;
@@ -50,7 +51,23 @@ public record TableProgress(
         StableName.parse(WriteOptions.Mode.class, Cells.text(row, 8)));
   }
 
-  public Row toRow(String table) {
+  public static void write(Session session, Map<String, TableProgress> byTable)
+      throws SQLException {
+    session.upsert(
+        new Bookkeeping(session.dialect()).progress(),
+        byTable.entrySet().stream().map(each -> each.getValue().toRow(each.getKey())).toList());
+  }
+
+  /** Stops a task whose {@code position.epoch} is below the one that the table was written with. */
+  public void requireEpoch(String table, int configured) {
+    if (epoch > configured) {
+      throw new OperatorException(
+          "Table %s was written with position.epoch=%d, so changes of epoch %d would all rank as old. Set position.epoch=%d."
+              .formatted(table, epoch, configured, epoch));
+    }
+  }
+
+  private Row toRow(String table) {
     return Row.of(
         table,
         (long) epoch,

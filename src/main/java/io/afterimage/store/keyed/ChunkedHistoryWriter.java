@@ -33,7 +33,8 @@ final class ChunkedHistoryWriter {
 
   private final TableContext work;
   private final Changelog log;
-  private final RevisionWriter writer;
+  private final KeyUpdateResolver resolver;
+  private final KeyedWriter writer;
   private final ReadBudget budget;
   private final Row key;
 
@@ -42,10 +43,12 @@ final class ChunkedHistoryWriter {
 
   private boolean changed;
 
-  ChunkedHistoryWriter(TableContext work, Changelog log, RevisionWriter writer, Row key)
+  ChunkedHistoryWriter(
+      TableContext work, Changelog log, KeyUpdateResolver resolver, KeyedWriter writer, Row key)
       throws SQLException {
     this.work = work;
     this.log = log;
+    this.resolver = resolver;
     this.writer = writer;
     this.key = key;
     budget = work.budget();
@@ -55,13 +58,13 @@ final class ChunkedHistoryWriter {
     }
   }
 
-  void write(KeyBatch batch, Arrivals arrivals) throws SQLException {
+  void write(KeyBatch batch) throws SQLException {
     Position lowest = Objects.requireNonNull(batch.reach);
     for (int done = 0; done < batch.changes.size(); ) {
       int end = Math.min(batch.changes.size(), done + Math.max(1, room / PER_CHANGE));
       KeyBatch round = excerptFor(batch.changes.subList(done, end));
       lowest = Collections.min(List.of(lowest, Objects.requireNonNull(round.reach)));
-      for (KeyHistory history : arrivals.accept(List.of(round))) {
+      for (KeyHistory history : writer.accept(List.of(round))) {
         HistoryEdits edits = history.edits();
         if (!edits.isEmpty()) {
           walk(edits.first(), edits);
@@ -96,15 +99,15 @@ final class ChunkedHistoryWriter {
     ChangelogEntry applied = null;
     while (true) {
       boolean isLast = stretch.open().size() < room;
-      KeyDelta delta =
-          writer.revise(KeyHistory.ofStretch(key, stretch, isLast, edits, work.rules()));
+      KeyHistory history = KeyHistory.ofStretch(key, stretch, isLast, edits, work.rules());
+      KeyDelta delta = resolver.resolve(List.of(history)).get(0);
       changed |= delta.logChanged();
       List<ChangelogEntry> entries = delta.entries();
       applied = lastApplied(entries, applied);
       // What is carried forward may be heavier than all that the key had.
       entries.forEach(each -> room = Math.min(room, budget.fitting(budget.note(each))));
       if (changed) {
-        writer.write(List.of(isLast && edits.isEmpty() ? withRow(delta, applied) : delta));
+        writer.store(List.of(isLast && edits.isEmpty() ? withRow(delta, applied) : delta));
       }
       if (isLast) {
         return;

@@ -37,22 +37,17 @@ import org.jspecify.annotations.Nullable;
  * until it is deleted. So a key that changes its case ends right, whichever half comes first.
  */
 final class CollationConflicts {
-  /** Writes rows to the state and deletes others. */
-  @FunctionalInterface
-  interface StateWriter {
-    void write(List<Row> keys, List<Row> rows, List<Row> gone) throws SQLException;
-  }
 
   private final TableContext work;
   private final KeyLog log;
-  private final StateWriter writer;
+  private final KeyedState writer;
   private final SqlTable stateKeys;
   private final ValueEquality equality;
 
   /** The keys that have a row at the source and none of their own here, with their marks. */
   private final Map<Row, Suspect> hidden = new HashMap<>();
 
-  CollationConflicts(TableContext work, KeyLog log, StateWriter writer) {
+  CollationConflicts(TableContext work, KeyLog log, KeyedState writer) {
     this.work = work;
     this.log = log;
     this.writer = writer;
@@ -68,12 +63,12 @@ final class CollationConflicts {
     List<KeyDelta> writes = new ArrayList<>(before.alone);
     writes.addAll(fresh);
     writes.addAll(settle(before));
-    store(writes);
+    writer.write(writes);
 
     if (work.options().mode() != WriteOptions.Mode.UPDATE) {
       // Only the database knows which of the new keys it takes for one.
       Meeting after = meet(fresh);
-      store(settle(after));
+      writer.write(settle(after));
       after.rowless.forEach(this::hide);
     }
     mark(deltas);
@@ -203,9 +198,9 @@ final class CollationConflicts {
     List<SqlColumn> parameters = Stream.concat(changed.stream(), stateKeys.key().stream()).toList();
     Row values =
         new Row(Stream.concat(parts.stream().map(to::get), Stream.of(from.toArray())).toArray());
-    work.listener()
-        .aroundKeys(
-            work.layout(), List.of(to), () -> work.session().execute(sql, parameters, values));
+    work.listener().beforeKeys(work.layout(), List.of(to));
+    work.session().execute(sql, parameters, values);
+    work.listener().afterKeys(work.layout());
   }
 
   private String equalMarkers(List<SqlColumn> columns, String separator) {
@@ -213,20 +208,6 @@ final class CollationConflicts {
     return columns.stream()
         .map(column -> session.dialect().quote(column.name()) + " = " + session.marker(column))
         .collect(Collectors.joining(separator));
-  }
-
-  private void store(List<KeyDelta> deltas) throws SQLException {
-    List<Row> rows = new ArrayList<>();
-    List<Row> gone = new ArrayList<>();
-    for (KeyDelta delta : deltas) {
-      ChangelogEntry current = delta.current();
-      if (current == null) {
-        gone.add(delta.key());
-      } else {
-        rows.add(Objects.requireNonNull(current.after()));
-      }
-    }
-    writer.write(deltas.stream().map(KeyDelta::key).toList(), rows, gone);
   }
 
   private void hide(KeyDelta delta) {

@@ -9,7 +9,6 @@ import io.afterimage.change.entry.HistoryWindow;
 import io.afterimage.change.reduce.PositionResolver;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.change.reduce.TieBreaker;
-import io.afterimage.sql.SqlConsumer;
 import io.afterimage.store.changelog.Changelog;
 import io.afterimage.store.changelog.CompactedLog;
 import io.afterimage.store.changelog.KeyLog;
@@ -44,27 +43,46 @@ final class HistoryLoader {
     this.log = log;
   }
 
-  /** The keys with their histories, and without the changes that are plainly repeats. */
-  KeyChunker forChanges(List<KeyBatch> batches) throws SQLException {
+  /** Why keys are loaded, which decides how much of their last entries is read. */
+  enum Purpose {
+    /** To apply changes, and to hold every before-image against the stored row. */
+    APPLY_AND_CHECK,
+    /** To apply changes, with as few reads as they allow. */
+    APPLY,
+    /** To end their rows. */
+    SWEEP,
+    /** To resolve their entries again from {@link KeyBatch#reach} on. */
+    REWRITE
+  }
+
+  /** The keys with their histories, and without the changes that are plainly duplicates. */
+  KeyChunks forChanges(List<KeyBatch> batches) throws SQLException {
     // A suspect table is watched closely, and a deferred key shows as a mark until it is settled.
     boolean checksAll = batches.size() <= CHECKED_KEYS || work.suspects().hasAny();
-    return slicer(batches, some -> loadForChanges(some, checksAll));
+    return new KeyChunks(
+        batches, this, checksAll ? Purpose.APPLY_AND_CHECK : Purpose.APPLY, work.budget());
   }
 
   /** The keys with their last rows. */
-  KeyChunker withRows(List<KeyBatch> batches) {
-    return slicer(batches, this::loadRows);
+  KeyChunks withRows(List<KeyBatch> batches) {
+    return new KeyChunks(batches, this, Purpose.SWEEP, work.budget());
   }
 
   /** The keys with their histories, each from a position on. */
-  KeyChunker from(Map<Row, Position> starts) {
+  KeyChunks from(Map<Row, Position> starts) {
     List<KeyBatch> batches = starts.keySet().stream().map(KeyBatch::new).toList();
     batches.forEach(batch -> batch.reach = starts.get(batch.key));
-    return slicer(batches, this::loadWholeMarks);
+    return new KeyChunks(batches, this, Purpose.REWRITE, work.budget());
   }
 
-  private KeyChunker slicer(List<KeyBatch> batches, SqlConsumer<List<KeyBatch>> readEnds) {
-    return new KeyChunker(batches, work.budget(), readEnds, this::loadFurther);
+  /** Reads the ends of many keys' histories, in a fixed number of statements. */
+  void loadEnds(List<KeyBatch> batches, Purpose purpose) throws SQLException {
+    switch (purpose) {
+      case APPLY_AND_CHECK -> loadForChanges(batches, true);
+      case APPLY -> loadForChanges(batches, false);
+      case SWEEP -> loadRows(batches);
+      case REWRITE -> loadWholeMarks(batches);
+    }
   }
 
   private void loadForChanges(List<KeyBatch> batches, boolean checksAll) throws SQLException {
@@ -80,7 +98,7 @@ final class HistoryLoader {
       }
     }
     loadRows(withImages);
-    loadEnds(bare, false);
+    loadLastEntries(bare, false);
 
     List<KeyBatch> behind = behind(batches);
     if (log instanceof Changelog changelog
@@ -110,7 +128,7 @@ final class HistoryLoader {
     return true;
   }
 
-  void loadEnds(List<KeyBatch> batches, boolean withImages) throws SQLException {
+  void loadLastEntries(List<KeyBatch> batches, boolean withImages) throws SQLException {
     List<HistoryWindow> ends = log.ends(KeyBatch.keys(batches), withImages);
     for (int i = 0; i < ends.size(); i++) {
       batches.get(i).history = ends.get(i);
@@ -119,7 +137,7 @@ final class HistoryLoader {
 
   /** A row that no event brought is the past of its key's first change. */
   private void loadRows(List<KeyBatch> batches) throws SQLException {
-    loadEnds(batches, true);
+    loadLastEntries(batches, true);
     if (work.layout().adopted()) {
       List<KeyBatch> unseen = batches.stream().filter(b -> b.history.last() == null).toList();
       work.session()
@@ -189,11 +207,12 @@ final class HistoryLoader {
   /** With no changelog, a key's end is all the history that it has. */
   private void loadWholeMarks(List<KeyBatch> batches) throws SQLException {
     if (log instanceof CompactedLog) {
-      loadEnds(batches, true);
+      loadLastEntries(batches, true);
     }
   }
 
-  private void loadFurther(KeyBatch batch) throws SQLException {
+  /** Reads as far back as one key's changes reach, unless that is more than memory allows. */
+  void loadFurther(KeyBatch batch) throws SQLException {
     if (batch.reach != null && log instanceof Changelog changelog) {
       int room = work.budget().entriesPerRead();
       HistoryWindow history = changelog.from(batch.key, batch.reach, room);

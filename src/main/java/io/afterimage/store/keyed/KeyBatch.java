@@ -3,9 +3,13 @@ package io.afterimage.store.keyed;
 import io.afterimage.change.Change;
 import io.afterimage.change.Position;
 import io.afterimage.change.entry.HistoryWindow;
+import io.afterimage.change.reduce.KeyHistory;
+import io.afterimage.store.table.TableContext;
 import io.afterimage.types.Row;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A key, its changes in order of arrival, and the history that they meet. */
@@ -22,6 +26,24 @@ final class KeyBatch {
 
   KeyBatch(Row key) {
     this.key = key;
+  }
+
+  static List<KeyBatch> byKey(List<Change> changes) {
+    Map<Row, KeyBatch> keys = new LinkedHashMap<>(2 * changes.size());
+    for (Change change : changes) {
+      keys.computeIfAbsent(change.key(), KeyBatch::new).changes.add(change);
+    }
+    return List.copyOf(keys.values());
+  }
+
+  /** The loaded entries, ready to accept changes. */
+  KeyHistory open(TableContext table) {
+    return new KeyHistory(key, history, table.rules());
+  }
+
+  /** Whether the last change to arrive is no delete. */
+  boolean leavesRow() {
+    return changes.isEmpty() || changes.get(changes.size() - 1).after() != null;
   }
 
   void unload() {

@@ -1,6 +1,7 @@
 package io.afterimage.store.keyed;
 
 import io.afterimage.change.Change;
+import io.afterimage.change.Hint;
 import io.afterimage.change.LogKind;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
@@ -17,6 +18,7 @@ import io.afterimage.change.reduce.RowImages;
 import io.afterimage.store.changelog.KeyLog;
 import io.afterimage.store.table.SuspectMarks;
 import io.afterimage.store.table.TableContext;
+import io.afterimage.store.table.TableMetadata;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
@@ -38,6 +40,7 @@ final class SelfCheck {
   private static final Set<Kind> LARGE = Set.of(Kind.TEXT, Kind.BYTES, Kind.XML);
 
   private final TableRules rules;
+  private final TableMetadata metadata;
   private final SuspectMarks marks;
   private final KeyLog log;
   private final ImageChain chain;
@@ -45,6 +48,7 @@ final class SelfCheck {
   SelfCheck(TableContext work, KeyLog log) {
     this.log = log;
     rules = work.rules();
+    metadata = work.metadata();
     marks = work.suspects();
     chain = new ImageChain(work.session(), work.layout(), rules);
   }
@@ -106,10 +110,19 @@ final class SelfCheck {
     marks.replace(stored, now);
   }
 
-  /** What a cut has ended can no longer be wrong. */
-  void cut(List<TruncatePoint> points) throws SQLException {
+  /** Ends the marks on rows that a truncate or a snapshot of this batch has ended. */
+  void endMarks(List<TruncatePoint> points, List<Change> changes) throws SQLException {
     if (!points.isEmpty()) {
       endWhere((mark, last) -> points.stream().anyMatch(point -> isEndedBy(point, mark)));
+    }
+    for (Change change : changes) {
+      if (change.hints().contains(Hint.SNAPSHOT_END)) {
+        // A snapshot reads no deleted key, so only its end can speak for those.
+        int stream = metadata.idOf(change.stream());
+        TruncatePoint start =
+            TruncatePoint.of(TruncatePoint.Reason.SNAPSHOT, change, stream, rules.epoch());
+        endWhere((mark, last) -> last.isDelete() && start.ends(last));
+      }
     }
   }
 
@@ -122,11 +135,6 @@ final class SelfCheck {
   /** A truncate that the settings kept from the state leaves live keys on purpose. */
   private static boolean isExplainedBy(TruncatePoint point, Suspect mark) {
     return mark.reason() == Reason.INSERT_ON_LIVE_KEY && mark.spans(point.position());
-  }
-
-  /** A snapshot reads no deleted key, so only its end can speak for those. */
-  void snapshotEnded(TruncatePoint start) throws SQLException {
-    endWhere((mark, last) -> last.isDelete() && start.ends(last));
   }
 
   private void endWhere(BiPredicate<Suspect, ChangelogEntry> settled) throws SQLException {

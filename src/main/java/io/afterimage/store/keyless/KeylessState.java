@@ -189,8 +189,8 @@ public final class KeylessState {
 
   void insert(List<Row> rows) throws SQLException {
     if (!rows.isEmpty()) {
-      work.listener()
-          .aroundRows(layout, rows, List.of(), () -> session.insert(layout.state(), rows));
+      session.insert(layout.state(), rows);
+      work.listener().afterRows(layout, rows, List.of());
     }
   }
 
@@ -258,7 +258,7 @@ public final class KeylessState {
       Row after = entry.after();
       if (after != null && !entry.has(Derivation.Flag.NOT_APPLIED)) {
         if (entry.derivation().borrows()) {
-          work.requireRoomForNulls(after);
+          work.requireNullsAllowed(after);
         }
         Moves moves = byRow.computeIfAbsent(hash(after, layout.columns()), hash -> new Moves());
         moves.adds.add(KeylessDeduplicator.takenFrom(entry));
@@ -308,18 +308,9 @@ public final class KeylessState {
     // The copy that goes may hold anything in the other columns.
     @Nullable Object[] known = before.toArray();
     absent.forEach(place -> known[place] = Missing.ABSENT);
-    List<Row> removed = new ArrayList<>();
-    work.listener()
-        .aroundRows(
-            layout,
-            List.of(),
-            removed,
-            () ->
-                removed.addAll(
-                    Collections.nCopies(
-                        session.deleteCopies(matched, before.select(present), copies),
-                        new Row(known))));
-    return removed.size();
+    int removed = session.deleteCopies(matched, before.select(present), copies);
+    work.listener().afterRows(layout, List.of(), Collections.nCopies(removed, new Row(known)));
+    return removed;
   }
 
   /** How many removals of this row wait for it. */

@@ -24,7 +24,6 @@ import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.EntryRows;
 import io.afterimage.store.table.SnapshotTracker;
 import io.afterimage.store.table.TableContext;
-import io.afterimage.store.table.TableWriter;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -38,13 +37,14 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Writes to a table with no key. Its state is a bag of rows: each change adds its after-image and
  * takes away one copy of its before-image, which gives the same bag in any order. The log removes
  * the repeats.
  */
-public final class KeylessWriter implements TableWriter {
+public final class KeylessWriter {
   private static final int PAGE = 1000;
 
   private final TableContext work;
@@ -61,7 +61,12 @@ public final class KeylessWriter implements TableWriter {
     bag = new KeylessState(work);
   }
 
-  @Override
+  /**
+   * Applies the changes, and ends the rows below the truncate points.
+   *
+   * @param changes in order of arrival and projected onto the table. Truncates are among them,
+   *     since they can show that records are being sent again.
+   */
   public void write(List<Change> changes, List<TruncatePoint> points) throws SQLException {
     SnapshotTracker snapshots = work.metadata().snapshots();
     boolean refill = withdraw(snapshots.withdrawn());
@@ -102,6 +107,9 @@ public final class KeylessWriter implements TableWriter {
       settleReads(rereads, points, marks);
     }
     bag.markDebts();
+    // With no key, an entry's images are just its change's.
+    changes.forEach(
+        change -> Stream.of(change.before(), change.after()).forEach(work.budget()::note));
   }
 
   private static Row idOf(TruncatePoint point) {
@@ -246,10 +254,7 @@ public final class KeylessWriter implements TableWriter {
         fresh.values().stream().map(copy -> rows.row(copy.id(), copy.entry())).toList());
     List<ChangelogEntry> added =
         fresh.values().stream().map(KeylessDeduplicator.Copy::entry).toList();
-    for (ChangelogEntry entry : added) {
-      work.stats().count(entry);
-      work.metadata().advance(entry.position(), entry.source());
-    }
+    added.forEach(work::added);
     return added;
   }
 

@@ -2,18 +2,17 @@ package io.afterimage.store.staging;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.KafkaCoordinates;
-import io.afterimage.change.RowSchema;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.store.BatchResult;
-import io.afterimage.store.BatchWriter;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.changelog.RowSizeEstimator;
 import io.afterimage.store.table.TableStats;
+import io.afterimage.store.table.TableTransactions;
 import io.afterimage.types.Row;
 import io.afterimage.util.Chunks;
 import java.sql.SQLException;
@@ -23,7 +22,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -40,14 +39,24 @@ public final class TransactionPublisher {
   private static final int REASONS = 10;
 
   private final Session session;
-  private final BatchWriter writer;
+  private final TableTransactions transactions;
   private final Staging staging;
+  private final ChangeWriter writer;
   private boolean indexed;
 
-  public TransactionPublisher(Session session, BatchWriter writer, Staging staging) {
+  /** Writes changes to their tables, which are locked. */
+  @FunctionalInterface
+  public interface ChangeWriter {
+    Map<String, TableStats> write(List<Change> changes, Map<String, Layout> layouts)
+        throws SQLException;
+  }
+
+  public TransactionPublisher(
+      Session session, TableTransactions transactions, Staging staging, ChangeWriter writer) {
     this.session = session;
-    this.writer = writer;
+    this.transactions = transactions;
     this.staging = staging;
+    this.writer = writer;
   }
 
   /**
@@ -58,8 +67,7 @@ public final class TransactionPublisher {
   private record Queue(
       List<StagedTransaction> ready, List<String> reasons, Map<String, Long> byTable, int read) {}
 
-  public BatchResult.Waiting publishComplete(Map<String, TableStats> tableStats)
-      throws SQLException {
+  public StagedBacklog publishComplete(Map<String, TableStats> tableStats) throws SQLException {
     return publishWhile(false, tableStats);
   }
 
@@ -67,43 +75,39 @@ public final class TransactionPublisher {
     publishWhile(true, new HashMap<>());
   }
 
-  private BatchResult.Waiting publishWhile(boolean all, Map<String, TableStats> tableStats)
+  private StagedBacklog publishWhile(boolean all, Map<String, TableStats> tableStats)
       throws SQLException {
     while (true) {
-      Queue queue = queue(all);
+      Queue queue = session.readCommitted(() -> queue(all));
       long count = length(queue);
-      session.rollback();
       if (!indexed && queue.read() >= TRANSACTIONS) {
         StagingIndex.ensure(session, staging.transactions);
         indexed = true;
       }
       if (queue.ready().isEmpty()) {
-        return new BatchResult.Waiting(count, queue.reasons(), queue.byTable());
+        return new StagedBacklog(count, queue.reasons(), queue.byTable());
       }
-      Map<String, List<RowSchema>> tables = new TreeMap<>(Map.of(staging.lockName(), List.of()));
-      queue.ready().forEach(each -> each.tables.forEach(table -> tables.put(table, List.of())));
+      Set<String> tables = new TreeSet<>(Set.of(staging.lockName()));
+      queue.ready().forEach(each -> tables.addAll(each.tables));
       TableStats.addAll(tableStats, publish(tables, all));
     }
   }
 
   private long length(Queue queue) throws SQLException {
     if (queue.read() >= TRANSACTIONS) {
-      return staging.length(queue.read());
+      return session.readCommitted(() -> staging.length(queue.read()));
     }
     staging.setLength(queue.read());
     return queue.read();
   }
 
   /** The records are long past, so none can be blamed or set aside: a refusal stops the task. */
-  private Map<String, TableStats> publish(Map<String, List<RowSchema>> tables, boolean all)
-      throws SQLException {
+  private Map<String, TableStats> publish(Set<String> tables, boolean all) throws SQLException {
     for (boolean oneByOne = false; ; oneByOne = true) {
       boolean singly = oneByOne;
       try {
-        return writer.transact(
-            tables,
-            (layouts, tableStats) ->
-                publishLocked(tables.keySet(), all, singly, layouts, tableStats));
+        transactions.prepare(tables);
+        return transactions.run(tables, layouts -> publishLocked(tables, all, singly, layouts));
       } catch (BadRecordException e) {
         throw refused(e.getMessage());
       } catch (SQLException e) {
@@ -124,22 +128,19 @@ public final class TransactionPublisher {
             + cause);
   }
 
-  private void publishLocked(
-      Set<String> locked,
-      boolean all,
-      boolean oneByOne,
-      Map<String, Layout> layouts,
-      Map<String, TableStats> tableStats)
+  private Map<String, TableStats> publishLocked(
+      Set<String> locked, boolean all, boolean oneByOne, Map<String, Layout> layouts)
       throws SQLException {
+    Map<String, TableStats> stats = new HashMap<>();
     List<StagedTransaction> ready =
         queue(all).ready().stream().takeWhile(each -> locked.containsAll(each.tables)).toList();
     StagedChanges packing = new StagedChanges(layouts);
-    Sink sink =
+    SqlConsumer<List<Row>> sink =
         rows -> {
           List<Change> changes = rows.stream().map(row -> packing.unpack(row.get(3))).toList();
           int step = oneByOne ? 1 : changes.size();
           for (int i = 0; i < changes.size(); i += step) {
-            writer.write(changes.subList(i, i + step), layouts, tableStats);
+            TableStats.addAll(stats, writer.write(changes.subList(i, i + step), layouts));
           }
         };
     long page = staging.pageBytes();
@@ -151,14 +152,11 @@ public final class TransactionPublisher {
       }
     }
     retire(ready);
+    return stats;
   }
 
-  @FunctionalInterface
-  private interface Sink {
-    void accept(List<Row> stagedRows) throws SQLException;
-  }
-
-  private void readTogether(List<StagedTransaction> transactions, Sink sink) throws SQLException {
+  private void readTogether(List<StagedTransaction> transactions, SqlConsumer<List<Row>> sink)
+      throws SQLException {
     List<List<Row>> rows = new ArrayList<>();
     transactions.forEach(each -> rows.add(new ArrayList<>()));
     session.lookup(stagedByTransaction(), keys(transactions), (row, i) -> rows.get(i).add(row));
@@ -166,7 +164,8 @@ public final class TransactionPublisher {
     sink.accept(rows.stream().flatMap(List::stream).toList());
   }
 
-  private void readInPages(StagedTransaction transaction, Sink sink) throws SQLException {
+  private void readInPages(StagedTransaction transaction, SqlConsumer<List<Row>> sink)
+      throws SQLException {
     long fitting = staging.pageBytes() * transaction.size() / transaction.bytes;
     int limit = (int) Math.max(1, Math.min(PAGE_CHANGES, fitting));
     // Some of its changes may be far larger than their average.

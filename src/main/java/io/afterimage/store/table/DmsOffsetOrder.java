@@ -3,6 +3,8 @@ package io.afterimage.store.table;
 import io.afterimage.change.Change;
 import io.afterimage.change.Op;
 import io.afterimage.change.SourceStream;
+import io.afterimage.change.entry.Suspect;
+import java.sql.SQLException;
 import java.util.List;
 
 /**
@@ -19,8 +21,15 @@ public final class DmsOffsetOrder {
         : change;
   }
 
-  /** Whether the change must be ordered against other partitions, which offsets cannot do. */
-  public static boolean failsFor(Change change, TableMetadata metadata) {
+  /** Offsets cannot order a snapshot's read or a truncate against the other partitions. */
+  public static void markIfPartitionsMix(List<Change> changes, TableContext table)
+      throws SQLException {
+    if (changes.stream().anyMatch(change -> spansPartitions(change, table.metadata()))) {
+      table.suspects().raise(Suspect.Reason.PARTITIONS_APART, null);
+    }
+  }
+
+  private static boolean spansPartitions(Change change, TableMetadata metadata) {
     return change.stream().ordersByDmsTime()
         && (change.op() == Op.READ || change.op() == Op.TRUNCATE)
         && partitions(change, metadata).size() > 1;

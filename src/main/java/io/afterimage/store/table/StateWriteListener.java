@@ -3,14 +3,15 @@ package io.afterimage.store.table;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlRunnable;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 
-/** Keeps something derived from the state in step with it, in the same transaction. */
+/**
+ * Keeps something that is derived from the state, such as a view, in step within one transaction.
+ */
 public interface StateWriteListener {
   StateWriteListener NONE = new StateWriteListener() {};
 
@@ -28,23 +29,26 @@ public interface StateWriteListener {
     return Set.of(table);
   }
 
-  /** Runs a write that touches only the rows of these distinct keys. */
-  default void aroundKeys(Layout table, List<Row> keys, SqlRunnable write) throws SQLException {
-    write.run();
+  /**
+   * Whether what {@link #prepare} found still holds, now that these tables are locked. If another
+   * task has changed it since, the batch starts again.
+   */
+  default boolean isCurrent(List<Layout> written) throws SQLException {
+    return true;
   }
+
+  /** The rows of these distinct keys are about to change. {@link #afterKeys} follows. */
+  default void beforeKeys(Layout table, List<Row> keys) throws SQLException {}
+
+  default void afterKeys(Layout table) throws SQLException {}
 
   /**
-   * Runs a write that adds these rows to a table with no key, or takes these from it.
+   * These rows were added to a table with no key, or removed from it.
    *
-   * @param removed filled by the write; a value that is not known is {@code Missing.ABSENT}
+   * @param removed a value that is not known is {@code Missing.ABSENT}
    */
-  default void aroundRows(Layout table, List<Row> added, List<Row> removed, SqlRunnable write)
-      throws SQLException {
-    write.run();
-  }
+  default void afterRows(Layout table, List<Row> added, List<Row> removed) throws SQLException {}
 
-  /** Runs a write that may touch any row. */
-  default void aroundAll(Layout table, SqlRunnable write) throws SQLException {
-    write.run();
-  }
+  /** Any row may have changed. */
+  default void afterAll(Layout table) throws SQLException {}
 }

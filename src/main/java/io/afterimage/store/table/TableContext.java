@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** All that writing one batch to one locked table works with. */
+/** All that the writing of one batch to one locked table works with. */
 public record TableContext(
     Session session,
     Layout layout,
@@ -30,9 +30,38 @@ public record TableContext(
     TableStats stats,
     SuspectMarks suspects) {
 
+  public static TableContext open(
+      Session session,
+      Layout layout,
+      TableMetadata metadata,
+      WriteOptions options,
+      StateWriteListener listener,
+      TableStats stats)
+      throws SQLException {
+    return new TableContext(
+        session,
+        layout,
+        metadata,
+        metadata.rules(layout, options),
+        metadata.budget(layout, options),
+        options,
+        listener,
+        stats,
+        new SuspectMarks(session, layout));
+  }
+
+  /** Stores what the batch has learnt about the table's rows and snapshots. */
+  public void save(String connector) throws SQLException {
+    if (budget.save()) {
+      metadata.revise();
+    }
+    metadata.snapshots().save(connector);
+    stats.count(suspects);
+  }
+
   public void clearState() throws SQLException {
-    String sql = "DELETE FROM " + session.dialect().quote(layout.state().name());
-    listener.aroundAll(layout, () -> session.execute(sql));
+    session.execute("DELETE FROM " + session.dialect().quote(layout.state().name()));
+    listener.afterAll(layout);
   }
 
   /**
@@ -46,8 +75,8 @@ public record TableContext(
         : metadata.idOf(change.stream());
   }
 
-  /** Puts a change in its place among its key's entries. */
-  public Arrival place(Change change, KeyHistory history) throws SQLException {
+  /** Puts a change among its key's entries. */
+  public Arrival accept(Change change, KeyHistory history) throws SQLException {
     return history.accept(change, originOf(change, history.isEmpty() ? null : history.last()));
   }
 
@@ -73,27 +102,20 @@ public record TableContext(
     stats.count(change, arrival);
   }
 
+  /** Notes an entry that is new in the changelog. */
+  public void added(ChangelogEntry entry) {
+    stats.count(entry);
+    metadata.advance(entry.position(), entry.source());
+  }
+
   /** Makes sure that the state can hold the NULLs which stand for values never seen. */
-  public void requireRoomForNulls(Row row) {
+  public void requireNullsAllowed(Row row) {
     int[] indexes =
         IntStream.of(layout.valueColumns())
             .filter(index -> row.get(index) == null && !layout.nullable(index))
             .toArray();
     if (indexes.length > 0) {
-      throw new NullsNeeded(layout.name(), indexes);
-    }
-  }
-
-  /** The batch must be rolled back, and tried again once these columns take NULL. */
-  public static final class NullsNeeded extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    public final String table;
-    public final int[] indexes;
-
-    NullsNeeded(String table, int[] indexes) {
-      this.table = table;
-      this.indexes = indexes;
+      throw new NullNotAllowedException(layout.name(), indexes);
     }
   }
 }

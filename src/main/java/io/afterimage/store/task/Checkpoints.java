@@ -51,14 +51,24 @@ public final class Checkpoints {
   public record Move(Checkpoint from, @Nullable Checkpoint to, @Nullable Long goneAtMs) {}
 
   /**
-   * Stores the moves, and gives each one's new checkpoint.
+   * What storing some moves has done.
    *
-   * @param marked takes the tables whose suspect marks have changed
+   * @param reached each move's new checkpoint
+   * @param marked the tables whose suspect marks have changed
+   */
+  public record Advance(List<Checkpoint> reached, Set<String> marked) {
+    public static final Advance NONE = new Advance(List.of(), Set.of());
+  }
+
+  /**
+   * Stores the moves.
+   *
    * @throws LostCommitsException if the database is behind where one of them starts
    */
-  public List<Checkpoint> advance(List<Move> moves, Set<String> marked) throws SQLException {
+  public Advance advance(List<Move> moves) throws SQLException {
     Map<Partition, Checkpoint> found = read(moves.stream().map(Move::from).toList());
     List<Checkpoint> reached = new ArrayList<>();
+    Set<String> marked = new HashSet<>();
     List<Row> rows = new ArrayList<>();
     for (Move move : moves) {
       Checkpoint from = move.from();
@@ -92,7 +102,7 @@ public final class Checkpoints {
       reached.add(next);
     }
     session.upsert(table, rows);
-    return reached;
+    return new Advance(reached, marked);
   }
 
   /** A zombie must not take back what its partition's new owner has stored. */

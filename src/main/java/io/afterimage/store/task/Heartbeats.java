@@ -40,9 +40,8 @@ public final class Heartbeats {
     heartbeats.refresh();
     List<String> left = heartbeats.known.keySet().stream().filter(subscribed.negate()).toList();
     if (!left.isEmpty()) {
-      session.begin();
-      session.delete(heartbeats.table, left.stream().map(t -> Row.of(connector, t)).toList());
-      session.commit();
+      List<Row> keys = left.stream().map(topic -> Row.of(connector, topic)).toList();
+      session.runInTransaction(() -> session.delete(heartbeats.table, keys));
       left.forEach(heartbeats.known::remove);
     }
     return heartbeats;
@@ -71,7 +70,8 @@ public final class Heartbeats {
       }
     }
     if (!newer.isEmpty()) {
-      save(newer.values().stream().map(Heartbeats::toRow).toList());
+      List<Row> rows = newer.values().stream().map(Heartbeats::toRow).toList();
+      session.runInTransaction(() -> session.upsert(table, rows));
       known.putAll(newer);
     }
     return List.copyOf(known.values());
@@ -90,19 +90,8 @@ public final class Heartbeats {
     }
   }
 
-  private void save(List<Row> rows) throws SQLException {
-    try {
-      session.begin();
-      session.upsert(table, rows);
-      session.commit();
-    } finally {
-      session.rollback();
-    }
-  }
-
   private void refresh() throws SQLException {
-    List<Row> rows = Cells.under(session, table, connector);
-    session.rollback();
+    List<Row> rows = session.readCommitted(() -> Cells.under(session, table, connector));
     known.clear();
     rows.stream().map(Heartbeats::of).forEach(beat -> known.put(beat.topic(), beat));
     readAt = System.nanoTime();

@@ -1,0 +1,118 @@
+package io.afterimage.store.keyed;
+
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.TruncatePoint;
+import io.afterimage.sql.Pages;
+import io.afterimage.sql.SqlTable;
+import io.afterimage.store.changelog.Changelog;
+import io.afterimage.store.changelog.KeyLog;
+import io.afterimage.store.table.StoredTable;
+import io.afterimage.store.table.TableContext;
+import io.afterimage.text.Log;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/**
+ * Applies truncate points to a table with a key. A truncate ends only the rows below its position,
+ * since other partitions may already have brought newer ones.
+ */
+final class KeyedTruncates {
+  private static final Log LOG = Log.of(KeyedWriter.class);
+
+  private final TableContext table;
+  private final KeyLog log;
+  private final KeyedState state;
+  private final HistoryLoader loader;
+  private final KeyedWriter writer;
+
+  KeyedTruncates(
+      TableContext table, KeyLog log, KeyedState state, HistoryLoader loader, KeyedWriter writer) {
+    this.table = table;
+    this.log = log;
+    this.state = state;
+    this.loader = loader;
+    this.writer = writer;
+  }
+
+  /** Empties the state for a truncate above all its rows. Gives the points that may spare some. */
+  List<TruncatePoint> clearIfAllRowsEnd(List<TruncatePoint> points) throws SQLException {
+    List<TruncatePoint> partial = new ArrayList<>();
+    for (TruncatePoint point : points) {
+      if (point.reason() == TruncatePoint.Reason.TRUNCATE && table.metadata().endsAll(point)) {
+        table.clearState();
+      } else if (point.reason() != TruncatePoint.Reason.IGNORED) {
+        partial.add(point);
+      }
+    }
+    return partial;
+  }
+
+  void endRowsBelow(List<TruncatePoint> points) throws SQLException {
+    for (TruncatePoint point : points) {
+      endRows(point);
+      rewriteEntriesDerivedAcross(point);
+    }
+  }
+
+  private void endRows(TruncatePoint point) throws SQLException {
+    boolean shared = table.rules().streams().size() > 1;
+    if (shared) {
+      LOG.warn(
+          "Table {} is fed by several source tables or connectors. The {} of {} ends only the rows"
+              + " that came from there.",
+          table.layout().name(),
+          point.reason().label(),
+          table.rules().streams().get(point.stream()).table());
+    }
+    SqlTable rows = table.layout().state();
+    Pages pages = new Pages(table.session(), rows.withColumns(rows.key()), StoredTable.PAGE);
+    while (pages.next()) {
+      List<KeyBatch> keys = pages.rows().stream().map(KeyBatch::new).toList();
+      loader.loadLastEntries(keys, false);
+      List<KeyBatch> ended = new ArrayList<>();
+      for (KeyBatch key : keys) {
+        ChangelogEntry last = key.history.last();
+        if (last == null ? !shared : point.ends(last)) {
+          ended.add(key);
+        }
+      }
+      // A truncate's one entry speaks for all the keys that it ends. A sweep is logged for each.
+      if (point.reason() == TruncatePoint.Reason.TRUNCATE) {
+        state.delete(KeyBatch.keys(ended));
+      } else {
+        writer.rewrite(loader.withRows(ended));
+        writer.rewriteStaleKeys();
+      }
+    }
+  }
+
+  /**
+   * An entry above a late truncate may have restored its before-image from a row that the truncate
+   * had ended. This batch's own entries were resolved with the truncate in view.
+   */
+  private void rewriteEntriesDerivedAcross(TruncatePoint point) throws SQLException {
+    if (log instanceof Changelog changelog
+        && table.metadata().progress().highest().isAfter(point.position())) {
+      changelog.forKeysDerivedAcross(
+          point,
+          keys -> {
+            writer.rewrite(
+                loader.from(
+                    keys.stream().collect(Collectors.toMap(key -> key, key -> point.position()))));
+            writer.rewriteStaleKeys();
+          });
+    }
+  }
+
+  /** Gives each truncate its entry, also those that came before the table existed. */
+  void log() throws SQLException {
+    for (TruncatePoint point : table.metadata().unlogged()) {
+      if (point.reason() != TruncatePoint.Reason.SNAPSHOT) {
+        log.write(point);
+      }
+      table.metadata().markLogged(point);
+    }
+  }
+}
