@@ -2,9 +2,14 @@ package io.afterimage.connect;
 
 import io.afterimage.dialect.Sessions;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlCallable;
+import io.afterimage.sql.SqlRunnable;
+import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Stands between a pipeline and its real session, to fail or falsify chosen calls. */
 @FunctionalInterface
@@ -25,6 +30,13 @@ interface Tap {
         .contains(method);
   }
 
+  /** Such a method runs on the tapped session, so that its begin and its commit are steps. */
+  private static boolean isTransactionFrame(Method method) {
+    return method.isDefault()
+        && Stream.of(method.getParameterTypes())
+            .anyMatch(Set.of(SqlCallable.class, SqlRunnable.class)::contains);
+  }
+
   default RetryingWriter.Opener opener() {
     return options -> {
       Session real = Sessions.open(options);
@@ -33,16 +45,18 @@ interface Tap {
               Tap.class.getClassLoader(),
               new Class<?>[] {Session.class},
               (proxy, method, arguments) ->
-                  around(
-                      method.getName(),
-                      arguments,
-                      () -> {
-                        try {
-                          return method.invoke(real, arguments);
-                        } catch (InvocationTargetException e) {
-                          throw e.getCause() instanceof Exception cause ? cause : e;
-                        }
-                      }));
+                  isTransactionFrame(method)
+                      ? InvocationHandler.invokeDefault(proxy, method, arguments)
+                      : around(
+                          method.getName(),
+                          arguments,
+                          () -> {
+                            try {
+                              return method.invoke(real, arguments);
+                            } catch (InvocationTargetException e) {
+                              throw e.getCause() instanceof Exception cause ? cause : e;
+                            }
+                          }));
     };
   }
 }
