@@ -18,15 +18,11 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigValue;
 
 /** Tries a configuration out without changing anything, and files each fault under its setting. */
 final class ConnectionValidator {
-  private static final Pattern DATABASE_FILE =
-      Pattern.compile("jdbc:(?:sqlite|duckdb):(?:file:)?([^:?;][^?;]*).*");
 
   private final Map<String, String> properties;
   private final Map<String, String> problems;
@@ -72,11 +68,11 @@ final class ConnectionValidator {
 
   /** The task creates a missing file, but not its folder. */
   private static boolean isFileYetToBeMade(String url) {
-    Matcher file = DATABASE_FILE.matcher(url);
-    if (!file.matches() || Files.exists(Path.of(file.group(1)))) {
+    Path file = Sessions.file(url).orElse(null);
+    if (file == null || Files.exists(file)) {
       return false;
     }
-    Path folder = requireNonNull(Path.of(file.group(1)).toAbsolutePath().getParent());
+    Path folder = requireNonNull(file.toAbsolutePath().getParent());
     if (!Files.isDirectory(folder) || !Files.isWritable(folder)) {
       throw new OperatorException(
           "The folder "

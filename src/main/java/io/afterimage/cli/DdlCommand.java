@@ -113,12 +113,7 @@ final class DdlCommand implements Callable<Integer> {
     try {
       return ExistingDatabase.connect(options, "the database");
     } catch (OperatorException noFile) {
-      String memory =
-          switch (Sessions.check(options.url()).name()) {
-            case "SQLite" -> "jdbc:sqlite::memory:";
-            case "DuckDB" -> "jdbc:duckdb:";
-            default -> throw noFile;
-          };
+      String memory = Sessions.inMemoryUrl(options.url()).orElseThrow(() -> noFile);
       return Sessions.open(new ConnectionOptions(memory, null, null, options.timeZone(), true));
     }
   }

@@ -8,12 +8,14 @@ import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Type;
 import io.afterimage.util.LruCache;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.Properties;
 
 /** A dialect, with what only this package needs of it. */
@@ -33,6 +35,16 @@ public interface Database extends Dialect {
 
   /** Refuses a URL of this database that must not reach its driver. */
   default void check(String url) {}
+
+  /** The file that a URL of an embedded database names. */
+  default Optional<Path> file(String url) {
+    return Optional.empty();
+  }
+
+  /** The URL of an empty database in memory, where the database is embedded. */
+  default Optional<String> inMemoryUrl() {
+    return Optional.empty();
+  }
 
   /** Connects and sets the session up. The properties hold the user and the password. */
   Session open(Driver driver, Properties properties, ConnectionOptions options) throws SQLException;
@@ -55,6 +67,11 @@ public interface Database extends Dialect {
   @Override
   default boolean transactionalDdl() {
     return true;
+  }
+
+  @Override
+  default boolean singleWriter() {
+    return false;
   }
 
   /** Connects, and closes the connection again if no session can be made of it. */

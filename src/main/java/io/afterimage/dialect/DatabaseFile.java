@@ -8,20 +8,31 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** The file of an embedded database, whose writers in this process take turns in order. */
 public final class DatabaseFile {
   /** One small entry for each file that the process ever opened. */
   private static final Map<Path, Semaphore> TURNS = new ConcurrentHashMap<>();
 
+  private static final Pattern PATH = Pattern.compile("(?:file:)?([^:?;][^?;]*).*");
+
   private final Semaphore turns;
   private boolean myTurn;
 
   private DatabaseFile(Semaphore turns) {
     this.turns = turns;
+  }
+
+  /** The path in what follows a URL's prefix. A database in memory has none. */
+  public static Optional<Path> named(String location) {
+    Matcher path = PATH.matcher(location);
+    return path.matches() ? Optional.of(Path.of(path.group(1))) : Optional.empty();
   }
 
   /** The file at a location, which is what follows the URL's prefix, without its options. */

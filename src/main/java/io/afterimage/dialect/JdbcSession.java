@@ -4,6 +4,7 @@ import static io.afterimage.dialect.BoundTable.all;
 import static io.afterimage.dialect.BoundTable.list;
 
 import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.sql.KeysetCondition;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -290,22 +291,22 @@ public abstract class JdbcSession implements Session {
   public final List<Row> page(SqlTable table, @Nullable Row afterKey, int limit)
       throws SQLException {
     BoundTable bound = bound(table);
-    List<Field> parameters = new ArrayList<>();
+    KeysetCondition after =
+        pageAfter(
+            bound.key().stream().map(this::sortable).toList(),
+            bound.key().stream().map(field -> field.codec().marker()).toList());
     String sql =
-        "SELECT "
-            + bound.selectList()
-            + " FROM "
-            + bound.name()
-            + " t WHERE "
-            + all(bound.key(), field -> "t." + field.name() + " IS NOT NULL")
-            + (afterKey == null ? "" : " AND " + isAfter(bound.key(), parameters))
-            + " ORDER BY "
-            + list(bound.key(), this::sortable)
-            + " LIMIT "
-            + limit;
-    try (PreparedStatement statement = prepare(sql)) {
-      for (int i = 0; afterKey != null && i < parameters.size(); i++) {
-        ColumnCodec.bindEncoded(statement, i + 1, parameters.get(i).encode(afterKey));
+        "SELECT %s FROM %s t WHERE %s%s ORDER BY %s"
+            .formatted(
+                bound.selectList(),
+                bound.name(),
+                all(bound.key(), field -> "t." + field.name() + " IS NOT NULL"),
+                afterKey == null ? "" : " AND " + after.sql(),
+                list(bound.key(), this::sortable));
+    try (PreparedStatement statement = prepare(database.syntax().limit(sql, limit))) {
+      for (int i = 0; afterKey != null && i < after.parameters().size(); i++) {
+        Field field = bound.key().get(after.parameters().get(i));
+        ColumnCodec.bindEncoded(statement, i + 1, field.encode(afterKey));
       }
       List<Row> rows = new ArrayList<>();
       try (ResultSet result = statement.executeQuery()) {
@@ -322,34 +323,9 @@ public abstract class JdbcSession implements Session {
     return "t." + field.name();
   }
 
-  /** The condition that a row's key follows a given one. Adds the fields that it takes to bind. */
-  protected String isAfter(List<Field> key, List<Field> parameters) {
-    parameters.addAll(key);
-    return "("
-        + list(key, this::sortable)
-        + ") > ("
-        + list(key, field -> field.codec().marker())
-        + ")";
-  }
-
-  /** As {@link #isAfter}, for databases that make poor use of a comparison of rows. */
-  protected final String isAfterByColumn(List<Field> key, List<Field> parameters) {
-    Field first = key.get(0);
-    String greater = sortable(first) + " > " + first.codec().marker();
-    parameters.add(first);
-    if (key.size() == 1) {
-      return greater;
-    }
-    parameters.add(first);
-    return "("
-        + greater
-        + " OR "
-        + sortable(first)
-        + " = "
-        + first.codec().marker()
-        + " AND "
-        + isAfterByColumn(key.subList(1, key.size()), parameters)
-        + ")";
+  /** The condition from which a {@link #page} starts, in the form that uses the index best. */
+  protected KeysetCondition pageAfter(List<String> columns, List<String> markers) {
+    return database.syntax().after(columns, markers);
   }
 
   @Override

@@ -10,9 +10,11 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Secrets;
 import io.afterimage.sql.Session;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.stream.Collectors;
 
@@ -78,6 +80,18 @@ public final class Sessions {
     Known known = find(url);
     load(known, loader);
     return known.database();
+  }
+
+  /** The file that the URL names, if it is that of an embedded database. */
+  public static Optional<Path> file(String url) {
+    return find(url).database().file(url);
+  }
+
+  /** The URL of an empty database of the same kind in memory, if that kind is embedded. */
+  public static Optional<String> inMemoryUrl(String url) {
+    Known known = find(url);
+    load(known, Sessions.class.getClassLoader());
+    return known.database().inMemoryUrl();
   }
 
   /** The text without the password, whether that was set by itself or inside the URL. */

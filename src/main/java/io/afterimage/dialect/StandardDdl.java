@@ -4,6 +4,7 @@ import io.afterimage.dialect.JdbcSession.RowReader;
 import io.afterimage.sql.Alteration;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingColumn;
+import io.afterimage.sql.ExistingIndex;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.SqlCallable;
@@ -13,6 +14,8 @@ import io.afterimage.types.Conversion;
 import io.afterimage.types.ExactNumbers;
 import io.afterimage.types.Type;
 import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -23,7 +26,9 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -88,6 +93,75 @@ public abstract class StandardDdl implements Ddl {
   public final boolean viewExists(TableName view) throws SQLException {
     return candidates(view, true).stream()
         .anyMatch(found -> !caseSensitive() || found.name().equals(view.name()));
+  }
+
+  @Override
+  public boolean schemaExists(String schema) throws SQLException {
+    return schemas().contains(schema);
+  }
+
+  protected final List<String> schemas() throws SQLException {
+    return ask("SELECT schema_name FROM information_schema.schemata", row -> row.getString(1));
+  }
+
+  @Override
+  public final List<ExistingIndex> indexes(TableName table) throws SQLException {
+    Map<String, SortedMap<Integer, String>> columns = new LinkedHashMap<>();
+    Set<String> partial = new HashSet<>();
+    try (ResultSet part = indexInfo(table)) {
+      while (part.next()) {
+        String index = String.valueOf(part.getString("INDEX_NAME"));
+        columns
+            .computeIfAbsent(index, unused -> new TreeMap<>())
+            .put(
+                part.getInt("ORDINAL_POSITION"),
+                Objects.requireNonNullElse(part.getString("COLUMN_NAME"), ""));
+        if (part.getString("FILTER_CONDITION") != null) {
+          partial.add(index);
+        }
+      }
+    }
+    List<ExistingIndex> indexes = new ArrayList<>();
+    columns.forEach(
+        (index, parts) ->
+            indexes.add(
+                new ExistingIndex(index, List.copyOf(parts.values()), partial.contains(index))));
+    return indexes;
+  }
+
+  /** A driver that knows no schemas takes a table's qualifier as its catalog. */
+  private ResultSet indexInfo(TableName table) throws SQLException {
+    Connection connection = session.connection();
+    DatabaseMetaData metadata = connection.getMetaData();
+    String schema = table.schema();
+    boolean hasSchemas = metadata.supportsSchemasInTableDefinitions();
+    return metadata.getIndexInfo(
+        schema == null || hasSchemas ? connection.getCatalog() : schema,
+        schema == null && hasSchemas ? connection.getSchema() : schema,
+        table.name(),
+        false,
+        true);
+  }
+
+  @Override
+  public boolean readsIndexesInOrder() {
+    return true;
+  }
+
+  /** Twice as many, and a changelog's own, stay below the 1,600 that most databases take. */
+  @Override
+  public int columnLimit() {
+    return 790;
+  }
+
+  @Override
+  public String debeziumSinkType(String sqlType) {
+    return sqlType;
+  }
+
+  @Override
+  public String createSchema(String schema) {
+    return "CREATE SCHEMA IF NOT EXISTS " + quote(schema);
   }
 
   @Override
@@ -207,8 +281,18 @@ public abstract class StandardDdl implements Ddl {
   }
 
   @Override
-  public String rowLock() {
-    return "";
+  public List<String> systemColumns() {
+    return List.of();
+  }
+
+  @Override
+  public boolean hasSchemas() {
+    return true;
+  }
+
+  @Override
+  public String flatten(List<String> parts) {
+    return String.join("_", parts);
   }
 
   @Override

@@ -72,7 +72,7 @@ public sealed interface AsOf {
   static AsOf atLsn(long lsn, StoredTable table) throws SQLException {
     String name = table.layout().name();
     if (table.progress().latest().lsn() == null
-        && table.distinct(ChangelogColumn.LSN, "lsn IS NOT NULL", 1).isEmpty()) {
+        && table.distinct(ChangelogColumn.LSN, "{lsn} IS NOT NULL", 1).isEmpty()) {
       throw new OperatorException(
           "The changes of table " + name + " have no lsn. Use --position or --time.");
     }

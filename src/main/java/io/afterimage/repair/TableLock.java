@@ -44,13 +44,14 @@ final class TableLock {
   }
 
   /**
-   * Takes turns until one says that it was the last. SQLite's writers do not queue but poll, so
-   * there the lock is left free for a quarter of the time that it was held.
+   * Takes turns until one says that it was the last. Where there is a single writer, other
+   * processes do not queue but poll, so the lock is left free for a quarter of the time that it was
+   * held.
    */
   void repeat(Turn<Boolean> more) throws SQLException {
     long start = System.nanoTime();
     while (take(more).orElse(false)) {
-      if (session.ddl().rowLock().isEmpty()) {
+      if (session.dialect().singleWriter()) {
         LockSupport.parkNanos((System.nanoTime() - start) / 4);
       }
       start = System.nanoTime();

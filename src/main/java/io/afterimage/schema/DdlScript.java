@@ -4,7 +4,6 @@ import io.afterimage.change.RowSchema;
 import io.afterimage.schema.evolution.Evolution;
 import io.afterimage.schema.evolution.Migration;
 import io.afterimage.schema.evolution.Migrator;
-import io.afterimage.schema.evolution.StateMigration;
 import io.afterimage.schema.layout.CatalogRows;
 import io.afterimage.schema.layout.CatalogRows.Entry;
 import io.afterimage.schema.layout.MetadataCache;
@@ -65,8 +64,10 @@ public final class DdlScript {
     TableDefinition from = outcome.from();
     TableDefinition to = outcome.to();
     if (to != null) {
+      String schema = to.tables().state().schema();
+      String createSchema = schema == null ? null : session.ddl().createSchema(schema);
       for (String statement : Migration.of(metadata, from, to).statements()) {
-        if (!statement.startsWith(StateMigration.CREATE_SCHEMA) || schemas.add(statement)) {
+        if (!statement.equals(createSchema) || schemas.add(statement)) {
           statements.add(statement);
         }
       }

@@ -25,6 +25,23 @@ public interface Ddl {
 
   boolean viewExists(TableName view) throws SQLException;
 
+  boolean schemaExists(String schema) throws SQLException;
+
+  /** All indexes of a table that exists. */
+  List<ExistingIndex> indexes(TableName table) throws SQLException;
+
+  /** Whether an index can save a query the sorting of its rows. */
+  boolean readsIndexesInOrder();
+
+  /** The most columns that a state table may have. Its changelog has twice as many. */
+  int columnLimit();
+
+  /** The type that Debezium's JDBC sink would create in place of ours, where that loses nothing. */
+  String debeziumSinkType(String sqlType);
+
+  /** Does nothing where the schema exists. */
+  String createSchema(String schema);
+
   /** Whether values of this type can be written to and read from a column of that real type. */
   boolean accepts(String sqlType, Type type);
 
@@ -82,8 +99,14 @@ public interface Ddl {
   /** Whether the database takes this identifier as it is, neither refusing nor cutting it. */
   boolean fits(String identifier);
 
-  /** What ends a query that locks its rows: {@code " FOR UPDATE"}, or nothing with one writer. */
-  String rowLock();
+  /** The names that the database keeps for columns of its own. */
+  List<String> systemColumns();
+
+  /** Whether a table can be put in a schema. */
+  boolean hasSchemas();
+
+  /** One name in the connection's own schema, for a qualified name that cannot stand as it is. */
+  String flatten(List<String> parts);
 
   /**
    * Does the work as the only one in this database that changes tables. Call it outside a

@@ -5,12 +5,30 @@ import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** What differs between databases, apart from moving rows. */
 public interface Dialect {
   String quote(String identifier);
 
   String quote(TableName table);
+
+  /**
+   * Fills in a constant template. A name in braces is quoted, as some databases fold the case of
+   * any other, and each {@code %s} takes a part: {@code sql("SELECT {op} FROM %s", table)}.
+   */
+  default String sql(String template, Object... parts) {
+    return Pattern.compile("\\{(\\w+)}")
+        .matcher(template)
+        .replaceAll(name -> quote(name.group(1)))
+        .formatted(parts);
+  }
+
+  Syntax syntax();
+
+  /** Empty where a changelog can have no history views. */
+  Optional<HistoryFunctions> historyFunctions();
 
   /**
    * The column that holds this type's values exactly.
@@ -32,11 +50,14 @@ public interface Dialect {
     return column(name, Type.of(Kind.TEXT, length), true);
   }
 
-  /** The database's name, for messages. */
+  /** The database's name, only for messages. What a database can do has a method of its own. */
   String name();
 
   /** Whether a rollback undoes DDL. */
   boolean transactionalDdl();
+
+  /** Whether one transaction at a time may write, so that it needs no row locks. */
+  boolean singleWriter();
 
   ErrorKind classify(SQLException error);
 

@@ -4,6 +4,7 @@ import io.afterimage.types.Row;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
@@ -118,6 +119,11 @@ public interface Session extends AutoCloseable {
 
   /** The next rows in key order after a key, or from the start, leaving out keys with a NULL. */
   List<Row> page(SqlTable table, @Nullable Row afterKey, int limit) throws SQLException;
+
+  /** About how many rows a table has. Empty where the database cannot tell, or counts as fast. */
+  default OptionalLong estimateRows(TableName table) throws SQLException {
+    return OptionalLong.empty();
+  }
 
   /** The columns as a select list, in the form that {@link #query} reads back. */
   String selectList(@Nullable String alias, List<SqlColumn> columns);

@@ -8,6 +8,11 @@ import java.util.List;
  * @param key the columns that find a row, in the order of their index
  */
 public record SqlTable(TableName name, List<SqlColumn> columns, List<SqlColumn> key) {
+  /** The column of exactly this name, which must be among them. */
+  public SqlColumn column(String wanted) {
+    return columns.stream().filter(column -> column.name().equals(wanted)).findAny().orElseThrow();
+  }
+
   public SqlTable withColumns(List<SqlColumn> others) {
     return new SqlTable(name, others, key);
   }

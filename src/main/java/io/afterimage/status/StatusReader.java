@@ -130,8 +130,11 @@ public final class StatusReader {
         .forEach(op -> byOp.put(op.code(), 0L));
     Map<@Nullable String, Long> byOrigin = new HashMap<>();
     String sql =
-        "SELECT op, before_origin, COUNT(*) FROM %s GROUP BY op, before_origin"
-            .formatted(session.dialect().quote(log));
+        session
+            .dialect()
+            .sql(
+                "SELECT {op}, {before_origin}, COUNT(*) FROM %s GROUP BY {op}, {before_origin}",
+                session.dialect().quote(log));
     try (Statement statement = session.connection().createStatement();
         ResultSet groups = statement.executeQuery(sql)) {
       while (groups.next()) {

@@ -10,13 +10,8 @@ import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.views.Query.Link;
 import io.afterimage.views.Term.Field;
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 
 /** Indexes the columns on both sides of each join, so that a change finds its partners at once. */
@@ -66,29 +61,9 @@ final class JoinIndexes {
 
   /** Whether some index of the whole table starts with these columns, and is there to stay. */
   private boolean indexed(SqlTable state, List<String> names) throws SQLException {
-    Connection connection = session.connection();
-    String schema = state.name().schema();
-    boolean hasSchemas = connection.getMetaData().supportsSchemasInTableDefinitions();
-    Map<String, List<String>> leading = new HashMap<>();
-    try (ResultSet index =
-        connection
-            .getMetaData()
-            .getIndexInfo(
-                schema == null || hasSchemas ? connection.getCatalog() : schema,
-                schema == null && hasSchemas ? connection.getSchema() : schema,
-                state.name().name(),
-                false,
-                true)) {
-      while (index.next()) {
-        if (index.getInt("ORDINAL_POSITION") <= names.size()
-            && !String.valueOf(index.getString("INDEX_NAME")).startsWith(Ddl.ROW_INDEX)
-            && index.getString("FILTER_CONDITION") == null) {
-          leading
-              .computeIfAbsent(index.getString("INDEX_NAME"), name -> new ArrayList<>())
-              .add(index.getString("COLUMN_NAME"));
-        }
-      }
-    }
-    return leading.values().stream().anyMatch(columns -> columns.containsAll(names));
+    return session.ddl().indexes(state.name()).stream()
+        .filter(index -> !index.partial() && !index.name().startsWith(Ddl.ROW_INDEX))
+        .map(index -> index.columns().stream().limit(names.size()).toList())
+        .anyMatch(leading -> leading.containsAll(names));
   }
 }

@@ -277,7 +277,7 @@ abstract class SessionContract {
               Row seen =
                   writer
                       .query(
-                          "SELECT age FROM people" + writer.ddl().rowLock(),
+                          writer.dialect().syntax().lockRows("SELECT age FROM people", "", false),
                           age,
                           List.of(),
                           Row.of())

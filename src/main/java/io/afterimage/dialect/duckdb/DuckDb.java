@@ -6,11 +6,15 @@ import io.afterimage.dialect.TypeTable;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.HistoryFunctions;
 import io.afterimage.sql.Secrets;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.Syntax;
+import java.nio.file.Path;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,6 +28,7 @@ public final class DuckDb implements Database {
   static final Object DOOR = new Object();
 
   private final TypeTable types = new DuckDbTypes();
+  private final DuckDbSyntax syntax = new DuckDbSyntax();
 
   @Override
   public String name() {
@@ -33,6 +38,31 @@ public final class DuckDb implements Database {
   @Override
   public TypeTable types() {
     return types;
+  }
+
+  @Override
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public Optional<HistoryFunctions> historyFunctions() {
+    return Optional.of(syntax);
+  }
+
+  @Override
+  public boolean singleWriter() {
+    return true;
+  }
+
+  @Override
+  public Optional<Path> file(String url) {
+    return DatabaseFile.named(url.substring("jdbc:duckdb:".length()));
+  }
+
+  @Override
+  public Optional<String> inMemoryUrl() {
+    return Optional.of("jdbc:duckdb:");
   }
 
   @Override

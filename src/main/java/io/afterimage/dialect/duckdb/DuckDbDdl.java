@@ -77,7 +77,7 @@ public final class DuckDbDdl extends EmbeddedDdl {
             "SELECT constraint_index, constraint_type = 'PRIMARY KEY', unnest(constraint_column_names) FROM duckdb_constraints()",
             " AND constraint_type IN ('PRIMARY KEY', 'UNIQUE')",
             IndexPart::read);
-    for (Index index : indexes(table)) {
+    for (Index index : namedIndexes(table)) {
       if (index.unique()) {
         index
             .columns()
@@ -96,6 +96,16 @@ public final class DuckDbDdl extends EmbeddedDdl {
             StandardDdl::tableName));
   }
 
+  @Override
+  public boolean schemaExists(String schema) throws SQLException {
+    return schemas().stream().anyMatch(schema::equalsIgnoreCase);
+  }
+
+  @Override
+  public boolean readsIndexesInOrder() {
+    return false;
+  }
+
   /** DuckDB scans even where several columns have an index, which would only slow writes. */
   @Override
   protected boolean isSearchable(SqlColumn column) {
@@ -107,7 +117,7 @@ public final class DuckDbDdl extends EmbeddedDdl {
     return List.of();
   }
 
-  private List<Index> indexes(TableName table) throws SQLException {
+  private List<Index> namedIndexes(TableName table) throws SQLException {
     return about(
         table,
         "SELECT index_name, is_unique, sql FROM duckdb_indexes()",
@@ -130,7 +140,7 @@ public final class DuckDbDdl extends EmbeddedDdl {
   protected List<String> source(TableName table) throws SQLException {
     List<String> source =
         about(table, "SELECT sql FROM duckdb_tables()", "", row -> row.getString(1));
-    indexes(table).forEach(index -> source.add(index.sql()));
+    namedIndexes(table).forEach(index -> source.add(index.sql()));
     return source.stream().map(sql -> sql.replaceFirst(";\\s*$", "")).toList();
   }
 
@@ -212,7 +222,7 @@ public final class DuckDbDdl extends EmbeddedDdl {
       TableName table, List<String> rename, TableName after, UnaryOperator<String> renamed)
       throws SQLException {
     List<String> statements = new ArrayList<>(rename);
-    for (Index index : indexes(table)) {
+    for (Index index : namedIndexes(table)) {
       if (!index.columns().contains(null)) {
         List<SqlColumn> columns =
             index.columns().stream()

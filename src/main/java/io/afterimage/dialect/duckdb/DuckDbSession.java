@@ -9,6 +9,7 @@ import io.afterimage.dialect.Database;
 import io.afterimage.dialect.DatabaseFile;
 import io.afterimage.dialect.JdbcSession;
 import io.afterimage.sql.Ddl;
+import io.afterimage.sql.KeysetCondition;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.types.Row;
@@ -174,8 +175,8 @@ public final class DuckDbSession extends JdbcSession {
   }
 
   @Override
-  protected String isAfter(List<Field> key, List<Field> parameters) {
-    return isAfterByColumn(key, parameters);
+  protected KeysetCondition pageAfter(List<String> columns, List<String> markers) {
+    return KeysetCondition.byColumn(columns, markers);
   }
 
   @Override

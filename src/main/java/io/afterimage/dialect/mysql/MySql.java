@@ -6,9 +6,11 @@ import io.afterimage.dialect.Watchdog;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.HistoryFunctions;
 import io.afterimage.sql.Secrets;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.Syntax;
 import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
@@ -20,6 +22,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -42,6 +45,7 @@ public final class MySql implements Database {
 
   private final String name;
   private final MySqlTypes types;
+  private final MySqlSyntax syntax = new MySqlSyntax();
 
   private MySql(String name, String collation, String asciiCollation) {
     this.name = name;
@@ -56,6 +60,16 @@ public final class MySql implements Database {
   @Override
   public TypeTable types() {
     return types;
+  }
+
+  @Override
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public Optional<HistoryFunctions> historyFunctions() {
+    return Optional.of(syntax);
   }
 
   @Override

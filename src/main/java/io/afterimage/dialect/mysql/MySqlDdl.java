@@ -343,7 +343,13 @@ public final class MySqlDdl extends StandardDdl {
   }
 
   @Override
-  public String rowLock() {
-    return " FOR UPDATE";
+  public List<String> systemColumns() {
+    return List.of("DB_ROW_ID", "DB_TRX_ID", "DB_ROLL_PTR", "FTS_DOC_ID");
+  }
+
+  /** InnoDB takes 1,017 columns. */
+  @Override
+  public int columnLimit() {
+    return 500;
   }
 }

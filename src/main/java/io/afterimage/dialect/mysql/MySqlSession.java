@@ -12,20 +12,25 @@ import io.afterimage.dialect.SessionLocks;
 import io.afterimage.dialect.Watchdog;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.sql.Ddl;
+import io.afterimage.sql.KeysetCondition;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import java.nio.charset.StandardCharsets;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLIntegrityConstraintViolationException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.ObjIntConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -368,7 +373,17 @@ public final class MySqlSession extends ServerSession {
   }
 
   @Override
-  protected String isAfter(List<Field> key, List<Field> parameters) {
-    return isAfterByColumn(key, parameters);
+  protected KeysetCondition pageAfter(List<String> columns, List<String> markers) {
+    return KeysetCondition.byColumn(columns, markers);
+  }
+
+  /** The planner's figure follows the table's growth, while stored statistics can be days old. */
+  @Override
+  public OptionalLong estimateRows(TableName table) throws SQLException {
+    String explain = "EXPLAIN FORMAT=TRADITIONAL SELECT 1 FROM " + dialect().quote(table);
+    try (Statement statement = connection().createStatement();
+        ResultSet plan = statement.executeQuery(explain)) {
+      return plan.next() ? OptionalLong.of(plan.getLong("rows")) : OptionalLong.empty();
+    }
   }
 }

@@ -7,11 +7,14 @@ import io.afterimage.error.OperatorException;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.HistoryFunctions;
 import io.afterimage.sql.Secrets;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.Syntax;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -34,6 +37,7 @@ public final class Postgres implements Database {
               + "(?:\\?(?:[^%]++|%\\p{XDigit}{2})*+)?");
 
   private final TypeTable types = new PostgresTypes();
+  private final PostgresSyntax syntax = new PostgresSyntax();
 
   @Override
   public String name() {
@@ -43,6 +47,16 @@ public final class Postgres implements Database {
   @Override
   public TypeTable types() {
     return types;
+  }
+
+  @Override
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public Optional<HistoryFunctions> historyFunctions() {
+    return Optional.of(syntax);
   }
 
   /** The driver logs a URL that it cannot parse, password and all. */

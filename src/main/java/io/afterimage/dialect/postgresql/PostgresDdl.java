@@ -15,6 +15,7 @@ import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -76,6 +77,14 @@ public final class PostgresDdl extends StandardDdl {
       SELECT n.nspname, p.relname FROM pg_constraint f JOIN pg_class p ON p.oid = f.confrelid
         JOIN pg_namespace n ON n.oid = p.relnamespace
       WHERE f.conrelid = to_regclass(?) AND f.contype = 'f'""";
+
+  private static final Map<String, String> DEBEZIUM_SINK_TYPES =
+      Map.of(
+          "text COLLATE \"C\"", "text",
+          "time without time zone", "time(6) without time zone",
+          "time with time zone", "time(6) with time zone",
+          "timestamp without time zone", "timestamp(6) without time zone",
+          "timestamp with time zone", "timestamp(6) with time zone");
 
   PostgresDdl(JdbcSession session) {
     super(session);
@@ -269,7 +278,12 @@ public final class PostgresDdl extends StandardDdl {
   }
 
   @Override
-  public String rowLock() {
-    return " FOR UPDATE";
+  public List<String> systemColumns() {
+    return List.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+  }
+
+  @Override
+  public String debeziumSinkType(String sqlType) {
+    return DEBEZIUM_SINK_TYPES.getOrDefault(sqlType, sqlType);
   }
 }

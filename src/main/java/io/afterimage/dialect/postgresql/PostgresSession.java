@@ -12,6 +12,7 @@ import io.afterimage.dialect.Watchdog;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
 import io.afterimage.types.ArrayText;
 import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
@@ -21,10 +22,14 @@ import io.afterimage.util.LruCache;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.function.ObjIntConsumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Moves rows with COPY, or as one array for each column in a single statement. */
@@ -45,6 +50,8 @@ public final class PostgresSession extends ServerSession {
   private static final String PLAN_FREELY =
       SCANS.stream().map(scan -> "SET LOCAL " + scan + " TO DEFAULT;").collect(Collectors.joining())
           + "SET LOCAL plan_cache_mode TO DEFAULT";
+
+  private static final Pattern PLANNED_ROWS = Pattern.compile(" rows=(\\d+)");
 
   private final Ddl ddl = new PostgresDdl(this);
   private final LruCache<BoundTable, Boolean> copyable = new LruCache<>(2048);
@@ -278,6 +285,17 @@ public final class PostgresSession extends ServerSession {
 
   private static String matches(List<Field> key) {
     return all(key, field -> "t." + field.name() + " = " + given(field));
+  }
+
+  /** The planner's figure follows the table's growth, while stored statistics can be days old. */
+  @Override
+  public OptionalLong estimateRows(TableName table) throws SQLException {
+    try (Statement statement = connection().createStatement();
+        ResultSet plan =
+            statement.executeQuery("EXPLAIN SELECT 1 FROM " + dialect().quote(table))) {
+      Matcher rows = PLANNED_ROWS.matcher(plan.next() ? plan.getString(1) : "");
+      return rows.find() ? OptionalLong.of(Long.parseLong(rows.group(1))) : OptionalLong.empty();
+    }
   }
 
   @Override

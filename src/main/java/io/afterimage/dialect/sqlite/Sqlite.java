@@ -6,17 +6,21 @@ import io.afterimage.dialect.TypeTable;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.HistoryFunctions;
 import io.afterimage.sql.Secrets;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.Syntax;
 import io.afterimage.sql.TableName;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 
 /** SQLite. */
@@ -24,6 +28,7 @@ public final class Sqlite implements Database {
   private static final int BUSY = 5;
 
   private final TypeTable types = new SqliteTypes();
+  private final SqliteSyntax syntax = new SqliteSyntax();
 
   @Override
   public String name() {
@@ -33,6 +38,31 @@ public final class Sqlite implements Database {
   @Override
   public TypeTable types() {
     return types;
+  }
+
+  @Override
+  public Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public Optional<HistoryFunctions> historyFunctions() {
+    return Optional.of(syntax);
+  }
+
+  @Override
+  public boolean singleWriter() {
+    return true;
+  }
+
+  @Override
+  public Optional<Path> file(String url) {
+    return DatabaseFile.named(url.substring("jdbc:sqlite:".length()));
+  }
+
+  @Override
+  public Optional<String> inMemoryUrl() {
+    return Optional.of("jdbc:sqlite::memory:");
   }
 
   /** SQLite has no schemas, so a qualified name is one name with a dot in it. */

@@ -16,6 +16,7 @@ import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Locale;
 
 /** Inspects and changes SQLite's tables. It has no schemas, so a qualified name is one name. */
 public final class SqliteDdl extends EmbeddedDdl {
@@ -69,6 +70,19 @@ public final class SqliteDdl extends EmbeddedDdl {
             name),
         ask(UNIQUE_INDEXES, IndexPart::read, name),
         ask(PARENTS, StandardDdl::tableName, name));
+  }
+
+  @Override
+  public boolean hasSchemas() {
+    return false;
+  }
+
+  /** The connection's own database is called main, and names that start with sqlite_ are taken. */
+  @Override
+  public String flatten(List<String> parts) {
+    boolean inMain = parts.size() == 2 && parts.get(0).equalsIgnoreCase("main");
+    String name = inMain ? parts.get(1) : super.flatten(parts);
+    return name.toLowerCase(Locale.ROOT).startsWith("sqlite_") ? "_" + name : name;
   }
 
   @Override

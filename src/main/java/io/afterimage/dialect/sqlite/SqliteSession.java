@@ -12,6 +12,7 @@ import io.afterimage.dialect.JdbcSession;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
 import io.afterimage.types.Row;
 import io.afterimage.util.LruCache;
 import java.sql.Connection;
@@ -20,6 +21,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.function.ObjIntConsumer;
 
 /**
@@ -27,6 +29,9 @@ import java.util.function.ObjIntConsumer;
  * transaction a deferred one is always open, which holds no lock until it reads.
  */
 public final class SqliteSession extends JdbcSession {
+  private static final int PROBES = 32;
+  private static final int PROBE_WIDTH = 1000;
+
   private final Ddl ddl = new SqliteDdl(this);
   private final LruCache<String, PreparedStatement> statements = new LruCache<>(2048);
   private final DatabaseFile file;
@@ -191,6 +196,38 @@ public final class SqliteSession extends JdbcSession {
 
   private static String equalsGiven(Field field) {
     return field.name() + " = ?" + (field.place() + 1);
+  }
+
+  /**
+   * SQLite keeps no statistics, so this samples how densely the row ids lie. They may be a key's
+   * values, and where those are scattered a sample says nothing.
+   */
+  @Override
+  public OptionalLong estimateRows(TableName table) throws SQLException {
+    String name = dialect().quote(table);
+    long first;
+    try {
+      first = Database.number(connection(), "SELECT MIN(_rowid_) FROM " + name);
+    } catch (SQLException withoutRowIds) {
+      return OptionalLong.empty();
+    }
+    long span = Database.number(connection(), "SELECT MAX(_rowid_) FROM " + name) - first + 1;
+    if (span < (long) PROBES * PROBE_WIDTH) {
+      return OptionalLong.empty();
+    }
+    long found = 0;
+    for (int probe = 0; probe < PROBES; probe++) {
+      long from = first + span / PROBES * probe;
+      String count =
+          "SELECT COUNT(*) FROM %s WHERE _rowid_ BETWEEN %s AND %s"
+              .formatted(name, from, from + PROBE_WIDTH - 1);
+      long rows = Database.number(connection(), count);
+      if (rows < PROBE_WIDTH / 20) {
+        return OptionalLong.empty();
+      }
+      found += rows;
+    }
+    return OptionalLong.of(Math.round((double) span * found / (PROBES * PROBE_WIDTH)));
   }
 
   @Override

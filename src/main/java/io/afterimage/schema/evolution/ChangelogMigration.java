@@ -90,14 +90,14 @@ final class ChangelogMigration {
     Dialect dialect = metadata.dialect();
     List<String> images = column.placed().log();
     String value = ddl.literal(dialect.column(images.get(0), column.type(), false), fallback);
-    return ("UPDATE %s SET %s = CASE WHEN before_origin IN ('event', 'restored') THEN %s END,"
-            + " %s = CASE WHEN op IN ('c', 'u', 'r') THEN %s END")
-        .formatted(
-            dialect.quote(changelog),
-            dialect.quote(images.get(0)),
-            value,
-            dialect.quote(images.get(1)),
-            value);
+    return dialect.sql(
+        "UPDATE %s SET %s = CASE WHEN {before_origin} IN ('event', 'restored') THEN %s END,"
+            + " %s = CASE WHEN {op} IN ('c', 'u', 'r') THEN %s END",
+        dialect.quote(changelog),
+        dialect.quote(images.get(0)),
+        value,
+        dialect.quote(images.get(1)),
+        value);
   }
 
   /** The log of a table with no key comes out of hiding when the changelog is switched on. */

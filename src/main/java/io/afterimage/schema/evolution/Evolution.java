@@ -149,7 +149,7 @@ public final class Evolution {
   }
 
   private TableDefinition withinLimit(TableDefinition table, RowSchema schema) {
-    int limit = metadata.columnLimit();
+    int limit = metadata.ddl().columnLimit();
     if (table.columns().size() <= limit) {
       return table;
     }

@@ -26,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements that bring a state table, ours or another sink's, up to a definition. */
 public final class StateMigration {
-  public static final String CREATE_SCHEMA = "CREATE SCHEMA IF NOT EXISTS ";
 
   private final MetadataCache metadata;
   private final Ddl ddl;
@@ -105,8 +104,8 @@ public final class StateMigration {
     }
     List<String> statements = new ArrayList<>();
     String schema = planned.name().schema();
-    if (schema != null && !metadata.hasSchema(schema)) {
-      statements.add(CREATE_SCHEMA + metadata.dialect().quote(schema));
+    if (schema != null && !ddl.schemaExists(schema)) {
+      statements.add(ddl.createSchema(schema));
     }
     statements.addAll(ddl.createUpdatedTable(planned.name(), plannedColumns, planned.key()));
     return statements;

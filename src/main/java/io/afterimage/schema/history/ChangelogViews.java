@@ -1,7 +1,9 @@
 package io.afterimage.schema.history;
 
+import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Dialect;
+import io.afterimage.sql.HistoryFunctions;
 import io.afterimage.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -19,33 +21,46 @@ public final class ChangelogViews {
   private static final List<String> DELTA_COLUMNS = List.of("weight", "position");
 
   private final Dialect dialect;
+  private final HistoryFunctions functions;
 
   public ChangelogViews(Dialect dialect) {
     this.dialect = dialect;
+    this.functions =
+        dialect
+            .historyFunctions()
+            .orElseThrow(
+                () ->
+                    new OperatorException(
+                        "A changelog can have no views on "
+                            + dialect.name()
+                            + ". Set changelog.views=false."));
   }
 
   /** The query of the history view, then that of the deltas view. */
   public List<String> queries(Layout layout) {
-    String versions = new VersionsQuery(dialect, layout).sql();
+    String versions = new VersionsQuery(dialect, functions, layout).sql();
     return List.of(history(layout, versions), deltas(layout, versions));
   }
 
   private String history(Layout layout, String versions) {
-    return "SELECT %s, %s AS valid_from, %s AS valid_to, from_position, to_position FROM (%s) v"
-        .formatted(
-            sourceColumns(layout, HISTORY_COLUMNS),
-            timestamp("from_ms"),
-            timestamp("to_ms"),
-            versions);
+    return dialect.sql(
+        "SELECT %s, %s AS {valid_from}, %s AS {valid_to}, from_position AS {from_position},"
+            + " to_position AS {to_position} FROM (%s) v",
+        sourceColumns(layout, HISTORY_COLUMNS),
+        functions.timestamp("from_ms"),
+        functions.timestamp("to_ms"),
+        versions);
   }
 
   /** Each version counts +1 where it starts and -1 where it ends, so only the open ones remain. */
   private String deltas(Layout layout, String versions) {
-    return """
-        SELECT %s, weight, CASE WHEN weight = 1 THEN from_position ELSE to_position END AS %s
+    return dialect.sql(
+        """
+        SELECT %s, weight AS {weight},
+          CASE WHEN weight = 1 THEN from_position ELSE to_position END AS {position}
         FROM (%s) v CROSS JOIN (SELECT 1 AS weight UNION ALL SELECT -1) signs
-        WHERE weight = 1 OR to_position IS NOT NULL"""
-        .formatted(sourceColumns(layout, DELTA_COLUMNS), dialect.quote("position"), versions);
+        WHERE weight = 1 OR to_position IS NOT NULL""",
+        sourceColumns(layout, DELTA_COLUMNS), versions);
   }
 
   /** The source's columns under their own names, with {@code source_} before one that collides. */
@@ -64,15 +79,6 @@ public final class ChangelogViews {
       list.add(VersionsQuery.column(index) + " AS " + dialect.quote(name));
     }
     return String.join(", ", list);
-  }
-
-  private String timestamp(String millis) {
-    return switch (dialect.name()) {
-      case "SQLite" -> "strftime('%Y-%m-%d %H:%M:%f', " + millis + " / 1000.0, 'unixepoch')";
-      case "MySQL", "MariaDB" ->
-          "TIMESTAMPADD(MICROSECOND, " + millis + " * 1000, TIMESTAMP '1970-01-01 00:00:00')";
-      default -> "to_timestamp(" + millis + " / 1000.0)";
-    };
   }
 
   private static String lower(String name) {

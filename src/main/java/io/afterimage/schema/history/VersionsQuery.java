@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Dialect;
+import io.afterimage.sql.HistoryFunctions;
 import io.afterimage.sql.SqlColumn;
 import java.util.Arrays;
 import java.util.List;
@@ -17,14 +18,15 @@ import java.util.stream.IntStream;
  * than the log starts at the empty position and at no time; a current one has no end.
  */
 final class VersionsQuery {
-  private static final String KNOWN_BEFORE = "l.before_origin IN ('event', 'restored')";
 
   private final Dialect dialect;
+  private final HistoryFunctions functions;
   private final Layout layout;
   private final String log;
   private final String position;
 
-  VersionsQuery(Dialect dialect, Layout layout) {
+  VersionsQuery(Dialect dialect, HistoryFunctions functions, Layout layout) {
+    this.functions = functions;
     this.dialect = dialect;
     this.layout = layout;
     this.log = dialect.quote(layout.log().name());
@@ -55,63 +57,67 @@ final class VersionsQuery {
                     .mapToObj(VersionsQuery::column)
                     .collect(joining(", ")));
     String changes =
-        """
-        SELECT %s, l.op, l.origin_id, l.%s AS at_position, %s AS at_rank, %s AS at_ms,
-          (SELECT t.%2$s %5$s) AS cut_position, (SELECT %6$s %5$s) AS cut_ms
-        FROM %7$s l WHERE l.op <> 't' AND %8$s"""
-            .formatted(
-                image(true),
-                position,
-                rank(),
-                millis("l"),
-                nextTruncate(),
-                millis("t"),
-                log,
-                applied("l"));
+        dialect.sql(
+            """
+        SELECT %s, l.{op}, l.{origin_id}, l.%s AS at_position, %s AS at_rank, %s AS at_ms,
+          (%5$s) AS cut_position, (%6$s) AS cut_ms
+        FROM %7$s l WHERE l.{op} <> 't' AND %8$s""",
+            image(true),
+            position,
+            rank(),
+            millis("l"),
+            ofNextTruncate("t." + position),
+            ofNextTruncate(millis("t")),
+            log,
+            applied("l"));
     String withNext =
-        """
+        dialect.sql(
+            """
         SELECT changes.*, LEAD(at_position) OVER w AS next_position, LEAD(at_ms) OVER w AS next_ms,
-          LEAD(at_rank) OVER w AS next_rank, LEAD(origin_id) OVER w AS next_origin
-        FROM (%s) changes WINDOW w AS (%s)"""
-            .formatted(changes, byKey);
+          LEAD(at_rank) OVER w AS next_rank, LEAD({origin_id}) OVER w AS next_origin
+        FROM (%s) changes WINDOW w AS (%s)""",
+            changes, byKey);
     // This is Cut.precedes in SQL.
     String cut =
-        "(next_position IS NULL OR next_origin = origin_id AND cut_position < next_rank"
-            + " OR next_origin <> origin_id AND cut_ms <= next_ms)";
+        dialect.sql(
+            "(next_position IS NULL OR next_origin = {origin_id} AND cut_position < next_rank"
+                + " OR next_origin <> {origin_id} AND cut_ms <= next_ms)");
     // A version starts at the latest time that its key has seen, so time never runs backwards.
     String withEnd =
-        """
-        SELECT %1$s, op, at_position,
+        dialect.sql(
+            """
+        SELECT %1$s, {op}, at_position,
           CASE WHEN %2$s THEN cut_position ELSE next_position END AS to_position,
           CASE WHEN %2$s THEN cut_ms ELSE next_ms END AS end_ms,
           MAX(at_ms) OVER (%3$s ROWS UNBOUNDED PRECEDING) AS changed_ms,
-          MAX(CASE WHEN %2$s AND op <> 'd' THEN cut_ms END)
+          MAX(CASE WHEN %2$s AND {op} <> 'd' THEN cut_ms END)
             OVER (%3$s ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS truncated_ms
-        FROM (%4$s) with_next"""
-            .formatted(columns(), cut, byKey, withNext);
-    String start = greatest("changed_ms", "COALESCE(truncated_ms, changed_ms)");
-    return """
+        FROM (%4$s) with_next""",
+            columns(), cut, byKey, withNext);
+    String start = functions.greatest("changed_ms", "COALESCE(truncated_ms, changed_ms)");
+    return dialect.sql(
+        """
         SELECT %s, at_position AS from_position, to_position, %s AS from_ms,
           CASE WHEN to_position IS NOT NULL THEN %s END AS to_ms
-        FROM (%s) with_end WHERE op <> 'd'"""
-        .formatted(columns(), start, greatest(start, "end_ms"), withEnd);
+        FROM (%s) with_end WHERE {op} <> 'd'""",
+        columns(), start, functions.greatest(start, "end_ms"), withEnd);
   }
 
   /** What a key held before its first change, unless pruning made that change the first. */
   private String firstBeforeImages() {
-    return """
+    return dialect.sql(
+        """
         SELECT %1$s, '' AS from_position, l.%2$s, NULL, %3$s FROM %4$s l
-        WHERE l.op <> 't' AND %5$s AND %6$s AND %7$s
-          AND NOT EXISTS (SELECT 1 FROM %4$s e WHERE %8$s AND e.%2$s < l.%2$s)"""
-        .formatted(
-            image(false),
-            position,
-            millis("l"),
-            log,
-            KNOWN_BEFORE,
-            applied("l"),
-            lacks("l", 'x'),
-            appliedTo(i -> "l." + logKey(i)));
+        WHERE l.{op} <> 't' AND %5$s AND %6$s AND %7$s
+          AND NOT EXISTS (SELECT 1 FROM %4$s e WHERE %8$s AND e.%2$s < l.%2$s)""",
+        image(false),
+        position,
+        millis("l"),
+        log,
+        knownBefore(),
+        applied("l"),
+        lacks("l", 'x'),
+        appliedTo(i -> "l." + logKey(i)));
   }
 
   private String neverChanged() {
@@ -130,31 +136,26 @@ final class VersionsQuery {
    */
   private String copies() {
     String logged =
-        """
+        dialect.sql(
+            """
         l.%1$s AS at_position, %2$s AS at_ms, cut_position, cut_ms FROM %3$s l LEFT JOIN (
-          SELECT origin_id, %1$s AS cut_position, %4$s AS cut_ms,
-            LAG(%1$s) OVER (PARTITION BY origin_id ORDER BY %1$s) AS previous
-          FROM %3$s t WHERE op = 't' AND %5$s) cuts
-        ON cuts.origin_id = l.origin_id AND l.%1$s < cut_position AND l.%1$s > COALESCE(previous, '')"""
-            .formatted(position, millis("l"), log, millis("t"), applied("t"));
+          SELECT {origin_id}, %1$s AS cut_position, %4$s AS cut_ms,
+            LAG(%1$s) OVER (PARTITION BY {origin_id} ORDER BY %1$s) AS previous
+          FROM %3$s t WHERE {op} = 't' AND %5$s) cuts
+        ON cuts.{origin_id} = l.{origin_id} AND l.%1$s < cut_position AND l.%1$s > COALESCE(previous, '')""",
+            position, millis("l"), log, millis("t"), applied("t"));
     String signed =
-        """
-        SELECT %1$s, 1 AS weight, %6$s AS at_turn, %3$s WHERE l.op NOT IN ('d', 't') AND %5$s
-        UNION ALL SELECT %2$s, -1, l.%7$s, %3$s WHERE %4$s AND %5$s"""
-            .formatted(
-                image(true),
-                image(false),
-                logged,
-                KNOWN_BEFORE,
-                applied("l"),
-                takenFrom(),
-                position);
+        dialect.sql(
+            """
+        SELECT %1$s, 1 AS weight, %6$s AS at_turn, %3$s WHERE l.{op} NOT IN ('d', 't') AND %5$s
+        UNION ALL SELECT %2$s, -1, l.%7$s, %3$s WHERE %4$s AND %5$s""",
+            image(true), image(false), logged, knownBefore(), applied("l"), takenFrom(), position);
     if (layout.adopted()) {
       signed +=
           "\nUNION ALL\nSELECT %s, -1, '~', '~', NULL, NULL, NULL FROM %s s"
               .formatted(each(this::stateValue), dialect.quote(layout.state().name()));
     }
-    String stack = each(index -> comparable(column(index))) + ", cut_position";
+    String stack = each(index -> functions.partitionKey(column(index))) + ", cut_position";
     String withHeight =
         """
         SELECT signed_rows.*, CASE WHEN weight < 0 THEN 1 ELSE 0 END + SUM(weight)
@@ -174,53 +175,60 @@ final class VersionsQuery {
           CASE WHEN weight > 0 THEN at_ms END AS from_ms,
           CASE WHEN weight < 0 THEN at_ms WHEN end_ms IS NOT NULL THEN %s END AS to_ms
         FROM (%s) paired WHERE weight > 0 OR nth = 1"""
-        .formatted(columns(), greatest("at_ms", "end_ms"), paired);
+        .formatted(columns(), functions.greatest("at_ms", "end_ms"), paired);
   }
 
   /** This is Copies.takenFrom in SQL, but that a read in mid-stream keeps its own position. */
   private String takenFrom() {
-    String digits = "substr(l.derivation, %s(l.derivation, 'w') + 1, 3)".formatted(find());
-    String number = dialect.name().matches("MySQL|MariaDB") ? "SIGNED" : "INTEGER";
-    return """
-        CASE WHEN l.derivation LIKE '%%w%%' THEN substr(l.%1$s, 1, CAST(%2$s AS %3$s))
-          WHEN l.op = 'r' AND COALESCE(l.last_commit, 0) = 0 THEN '' ELSE l.%1$s END"""
-        .formatted(position, digits, number);
+    String derivation = dialect.sql("l.{derivation}");
+    String digits =
+        "substr(%s, %s + 1, 3)".formatted(derivation, functions.indexOf(derivation, "'w'"));
+    return dialect.sql(
+        """
+        CASE WHEN l.{derivation} LIKE '%%w%%' THEN substr(l.%1$s, 1, %2$s)
+          WHEN l.{op} = 'r' AND COALESCE(l.{last_commit}, 0) = 0 THEN '' ELSE l.%1$s END""",
+        position, functions.toInteger(digits));
   }
 
-  private String find() {
-    return dialect.name().equals("PostgreSQL") ? "strpos" : "instr";
+  private String knownBefore() {
+    return dialect.sql("l.{before_origin} IN ('event', 'restored')");
   }
 
-  /** Finds, as {@code t}, the first truncate that is above change {@code l} and of its origin. */
-  private String nextTruncate() {
-    return "FROM %1$s t WHERE %2$s AND t.%3$s > %4$s AND t.origin_id = l.origin_id AND %5$s ORDER BY t.%3$s LIMIT 1"
-        .formatted(
-            log, eachKey(i -> "t." + logKey(i) + " IS NULL"), position, rank(), applied("t"));
+  /** A value of {@code t}, the first truncate that is above change {@code l} and of its stream. */
+  private String ofNextTruncate(String value) {
+    String truncates =
+        dialect.sql(
+            "SELECT %6$s FROM %1$s t WHERE %2$s AND t.%3$s > %4$s AND t.{origin_id} = l.{origin_id} AND %5$s ORDER BY t.%3$s",
+            log,
+            eachKey(i -> "t." + logKey(i) + " IS NULL"),
+            position,
+            rank(),
+            applied("t"),
+            value);
+    return dialect.syntax().limit(truncates, 1);
   }
 
   /** Change {@code l}'s position as a truncate sees it: with 0 for the key's moves between logs. */
   private String rank() {
-    String find = find();
     String whole = "l." + position;
-    String epoch = "substr(%1$s, 1, %2$s(%1$s, '.'))".formatted(whole, find);
-    String afterEpoch = "substr(%1$s, %2$s(%1$s, '.') + 1)".formatted(whole, find);
-    String rest = "substr(%1$s, %2$s(%1$s, '.'))".formatted(afterEpoch, find);
-    return dialect.name().matches("MySQL|MariaDB")
-        ? "CONCAT(" + epoch + ", 'a0', " + rest + ")"
-        : "(" + epoch + " || 'a0' || " + rest + ")";
+    String firstDot = functions.indexOf(whole, "'.'");
+    String epoch = "substr(%s, 1, %s)".formatted(whole, firstDot);
+    String afterEpoch = "substr(%s, %s + 1)".formatted(whole, firstDot);
+    String rest = "substr(%s, %s)".formatted(afterEpoch, functions.indexOf(afterEpoch, "'.'"));
+    return functions.concat(epoch, "'a0'", rest);
   }
 
   /** Leaves out a delete or truncate that a setting kept from the state. */
-  private static String applied(String alias) {
+  private String applied(String alias) {
     return lacks(alias, 'n');
   }
 
-  private static String lacks(String alias, char flag) {
-    return "COALESCE(" + alias + ".derivation, '') NOT LIKE '%" + flag + "%'";
+  private String lacks(String alias, char flag) {
+    return dialect.sql("COALESCE(%s.{derivation}, '') NOT LIKE '%%%s%%'", alias, flag);
   }
 
-  private static String millis(String alias) {
-    return "COALESCE(%1$s.ts_ms, %1$s.captured_ts_ms, 0)".formatted(alias);
+  private String millis(String alias) {
+    return dialect.sql("COALESCE(%1$s.{ts_ms}, %1$s.{captured_ts_ms}, 0)", alias);
   }
 
   private String image(boolean after) {
@@ -244,23 +252,8 @@ final class VersionsQuery {
   /** An adopted table keeps its own types, which a strict database does not mix with the log's. */
   private String stateValue(int index) {
     SqlColumn column = layout.state().columns().get(index);
-    String value = "s." + dialect.quote(column.name());
-    String type = logged(index, true).sqlType().split(" COLLATE ", -1)[0];
-    boolean strict = dialect.name().equals("PostgreSQL") || dialect.name().equals("DuckDB");
-    return strict && !type.equals(column.sqlType()) ? "CAST(" + value + " AS " + type + ")" : value;
-  }
-
-  /** The value in a form that every type has and that no collation blurs. */
-  private String comparable(String value) {
-    return switch (dialect.name()) {
-      case "PostgreSQL" -> "CAST(" + value + " AS text)";
-      case "MySQL", "MariaDB" -> value + ", SHA2(" + value + ", 256)";
-      default -> value;
-    };
-  }
-
-  private String greatest(String first, String second) {
-    return (dialect.name().equals("SQLite") ? "MAX(" : "GREATEST(") + first + ", " + second + ")";
+    return functions.comparableWith(
+        "s." + dialect.quote(column.name()), column, logged(index, true));
   }
 
   /** Whether {@code e} is an applied change of this key. */

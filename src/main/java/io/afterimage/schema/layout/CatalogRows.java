@@ -6,6 +6,7 @@ import io.afterimage.error.OperatorException;
 import io.afterimage.schema.DatabaseCatalog;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Dialect;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -16,7 +17,6 @@ import io.afterimage.types.Type;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -94,8 +94,7 @@ public final class CatalogRows {
     if (!session.ddl().exists(FORMAT)) {
       return 0;
     }
-    String highest = "SELECT MAX(" + dialect.quote("version") + ") FROM " + dialect.quote(FORMAT);
-    Object found = session.query(highest, List.of(version), List.of(), Row.of()).get(0).get(0);
+    Object found = Select.from(session, format).max(version);
     if (found instanceof Long number && number > FORMAT_VERSION) {
       throw new OperatorException(
           ("This database holds Afterimage tables of format %d, and this release knows formats up"
@@ -130,30 +129,27 @@ public final class CatalogRows {
    * @throws BlockedException if one is held for longer than a batch should take
    */
   public Map<String, Long> lock(Collection<String> names) throws SQLException {
-    String rowLock = session.ddl().rowLock();
     try {
-      return versions(names, rowLock);
+      return versions(selectVersions().whereIn(name, names).lock());
     } catch (SQLException e) {
-      if (rowLock.isEmpty() || !dialect.isLockTimeout(e)) {
+      if (dialect.singleWriter() || !dialect.isLockTimeout(e)) {
         throw e;
       }
       session.rollback();
-      Set<String> free = versions(names, rowLock + " SKIP LOCKED").keySet();
+      Set<String> free = versions(selectVersions().whereIn(name, names).lockThoseFree()).keySet();
       String held =
           names.stream().filter(n -> !free.contains(n)).findFirst().orElse(names.iterator().next());
       throw session.locks().blockedByWriters("Table " + held + " cannot be written", TABLES);
     }
   }
 
-  private Map<String, Long> versions(Collection<String> names, String ending) throws SQLException {
-    List<SqlColumn> results = List.of(name, version);
-    String markers = String.join(", ", Collections.nCopies(names.size(), session.marker(name)));
-    String sql =
-        "%s WHERE %s IN (%s)%s%s"
-            .formatted(select(results), dialect.quote("name"), markers, byName(), ending);
-    List<SqlColumn> parameters = Collections.nCopies(names.size(), name);
+  private Select selectVersions() {
+    return Select.from(session, tables).columns(List.of(name, version)).orderBy(tables.key());
+  }
+
+  private static Map<String, Long> versions(List<Row> rows) {
     Map<String, Long> versions = new LinkedHashMap<>();
-    for (Row row : session.query(sql, results, parameters, new Row(names.toArray()))) {
+    for (Row row : rows) {
       versions.put((String) requireNonNull(row.get(0)), (Long) requireNonNull(row.get(1)));
     }
     return versions;
@@ -167,8 +163,7 @@ public final class CatalogRows {
 
   /** Every table's row, by name. Only those that changed since the last call are read in full. */
   public List<Entry> readAll() throws SQLException {
-    List<SqlColumn> results = List.of(name, version);
-    List<Row> versions = session.query(select(results) + byName(), results, List.of(), Row.of());
+    List<Row> versions = selectVersions().rows();
     List<Row> stale = new ArrayList<>();
     for (Row row : versions) {
       Entry known = seen.get(row.get(0));
@@ -185,9 +180,9 @@ public final class CatalogRows {
 
   /** The serial of the latest naming, or 0. */
   public long lastNaming() throws SQLException {
-    String sql = "SELECT " + lastSerial() + " FROM " + dialect.quote(NAMINGS);
-    return (Long)
-        requireNonNull(session.query(sql, namings.key(), List.of(), Row.of()).get(0).get(0));
+    return Select.from(session, namings).max(namings.column("serial")) instanceof Long last
+        ? last
+        : 0;
   }
 
   /** The naming that came after the one of this serial. */
@@ -213,12 +208,9 @@ public final class CatalogRows {
   }
 
   private String naming(String table) {
-    return "INSERT INTO %1$s SELECT %2$s + 1, %3$s FROM %1$s"
-        .formatted(dialect.quote(NAMINGS), lastSerial(), table);
-  }
-
-  private String lastSerial() {
-    return "COALESCE(MAX(" + dialect.quote("serial") + "), 0)";
+    return dialect.sql(
+        "INSERT INTO %1$s SELECT COALESCE(MAX({serial}), 0) + 1, %2$s FROM %1$s",
+        dialect.quote(NAMINGS), table);
   }
 
   /** The statements that do what {@link #write} would, for a person to run. */
@@ -236,18 +228,12 @@ public final class CatalogRows {
     String json = DefinitionJson.write(recorded);
     String definition = session.ddl().literal(tables.columns().get(2), json);
     return exists
-        ? "UPDATE %s SET version = version + 1, definition = %s, pending = NULL WHERE name = %s"
-            .formatted(table, definition, key)
-        : "INSERT INTO %s (name, version, definition) VALUES (%s, 1, %s)"
-            .formatted(table, key, definition);
-  }
-
-  private String select(List<SqlColumn> columns) {
-    return "SELECT " + session.selectList(null, columns) + " FROM " + dialect.quote(TABLES);
-  }
-
-  private String byName() {
-    return " ORDER BY " + dialect.quote("name");
+        ? dialect.sql(
+            "UPDATE %s SET {version} = {version} + 1, {definition} = %s, {pending} = NULL WHERE {name} = %s",
+            table, definition, key)
+        : dialect.sql(
+            "INSERT INTO %s ({name}, {version}, {definition}) VALUES (%s, 1, %s)",
+            table, key, definition);
   }
 
   private static Row row(Entry entry) {

@@ -5,14 +5,9 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
-import io.afterimage.types.Kind;
-import io.afterimage.types.Row;
-import io.afterimage.types.Type;
 import java.sql.SQLException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -63,14 +58,6 @@ public final class MetadataCache {
     return !ddl().caseSensitive() || written.equals(stored);
   }
 
-  public boolean hasSchema(String schema) throws SQLException {
-    SqlColumn text = dialect().column("schema_name", Type.of(Kind.TEXT), false);
-    String sql = "SELECT schema_name FROM information_schema.schemata";
-    return session.query(sql, List.of(text), List.of(), Row.of()).stream()
-        .map(row -> String.valueOf(row.get(0)))
-        .anyMatch(found -> isDuckDb() ? found.equalsIgnoreCase(schema) : found.equals(schema));
-  }
-
   public String tableCase(String name) {
     return options.foldCase() ? ddl().fold(name) : name;
   }
@@ -79,34 +66,5 @@ public final class MetadataCache {
   public String columnCase(String name) {
     boolean lowered = options.foldCase() && options.peer() == SchemaOptions.Peer.DEBEZIUM;
     return lowered ? name.toLowerCase(Locale.ROOT) : tableCase(name);
-  }
-
-  /** The names that the database keeps for columns of its own. */
-  public List<String> systemColumns() {
-    if (isPostgres()) {
-      return List.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
-    }
-    return isMySql() ? List.of("DB_ROW_ID", "DB_TRX_ID", "DB_ROLL_PTR", "FTS_DOC_ID") : List.of();
-  }
-
-  /** A changelog has twice as many, and InnoDB takes 1,017 and PostgreSQL 1,600. */
-  public int columnLimit() {
-    return isMySql() ? 500 : 790;
-  }
-
-  boolean isPostgres() {
-    return dialect().name().equals("PostgreSQL");
-  }
-
-  boolean isMySql() {
-    return dialect().name().equals("MySQL") || dialect().name().equals("MariaDB");
-  }
-
-  public boolean isSqlite() {
-    return dialect().name().equals("SQLite");
-  }
-
-  private boolean isDuckDb() {
-    return dialect().name().equals("DuckDB");
   }
 }

@@ -39,7 +39,9 @@ public final class SqlTables {
           inKey >= 0
               ? ownKey.get(inKey)
               : dialect.column(column.placed().state(), column.type(), false);
-      columns.add(DebeziumSinkTypes.column(metadata, own));
+      boolean asDebezium = metadata.options().peer() == SchemaOptions.Peer.DEBEZIUM;
+      String sqlType = asDebezium ? metadata.ddl().debeziumSinkType(own.sqlType()) : own.sqlType();
+      columns.add(new SqlColumn(own.name(), own.type(), sqlType));
     }
     List<SqlColumn> key = table.key().stream().map(columns::get).toList();
     return new SqlTable(table.tables().state(), List.copyOf(columns), key);

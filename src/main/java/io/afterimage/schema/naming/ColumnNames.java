@@ -33,8 +33,8 @@ public final class ColumnNames {
   public ColumnNames(MetadataCache metadata, TableDefinition table) {
     this.metadata = metadata;
     this.table = table;
-    stateNames = new Namespace(metadata.ddl(), metadata.systemColumns());
-    logNames = new Namespace(metadata.ddl(), metadata.systemColumns());
+    stateNames = new Namespace(metadata.ddl(), metadata.ddl().systemColumns());
+    logNames = new Namespace(metadata.ddl(), metadata.ddl().systemColumns());
     Arrays.stream(ChangelogColumn.values())
         .map(ChangelogColumn::columnName)
         .forEach(logNames::reserve);

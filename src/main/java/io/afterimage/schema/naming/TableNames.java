@@ -11,7 +11,6 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
@@ -37,9 +36,9 @@ public final class TableNames {
     this.metadata = metadata;
     List<String> parts = parts(table);
     int last = parts.size() - 1;
-    if (metadata.isSqlite() || parts.contains("") || last > 2) {
+    if (!metadata.ddl().hasSchemas() || parts.contains("") || last > 2) {
       schema = null;
-      wanted = flat(parts);
+      wanted = metadata.ddl().flatten(parts);
     } else {
       schema = last == 0 ? null : parts.get(last - 1);
       wanted = parts.get(last);
@@ -57,15 +56,6 @@ public final class TableNames {
       parts.add(part.group(1) != null ? part.group(1) : metadata.tableCase(part.group(2)));
     }
     return parts;
-  }
-
-  private String flat(List<String> parts) {
-    if (!metadata.isSqlite()) {
-      return String.join("_", parts);
-    }
-    boolean inMain = parts.size() == 2 && parts.get(0).equalsIgnoreCase("main");
-    String name = inMain ? parts.get(1) : String.join("_", parts);
-    return name.toLowerCase(Locale.ROOT).startsWith("sqlite_") ? "_" + name : name;
   }
 
   /** The table that is there already under the wanted name, or else a free name. */

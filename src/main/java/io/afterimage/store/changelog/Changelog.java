@@ -9,6 +9,7 @@ import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.reduce.KeyDelta;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlConsumer;
@@ -21,9 +22,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.ObjIntConsumer;
-import java.util.stream.Collectors;
 
 /** The log that keeps every change with both images. */
 public final class Changelog implements KeyLog {
@@ -105,7 +104,7 @@ public final class Changelog implements KeyLog {
   }
 
   public long heaviestEntry(Row key) throws SQLException {
-    return new RowSizeEstimator(session, log).of("WHERE " + ofKey(), log.key(), key).heaviest();
+    return new RowSizeEstimator(session, log).ofKey(key).heaviest();
   }
 
   private List<ChangelogEntry> entries(Row key, String comparison, Position bound, int limit)
@@ -117,24 +116,13 @@ public final class Changelog implements KeyLog {
   private List<Row> select(
       List<SqlColumn> columns, Row key, String comparison, Position bound, int limit)
       throws SQLException {
-    String sql =
-        "SELECT %1$s FROM %2$s l WHERE %3$s AND l.%4$s %5$s %6$s ORDER BY l.%4$s%7$s LIMIT %8$s"
-            .formatted(
-                session.selectList("l", columns),
-                session.dialect().quote(log.name()),
-                ofKey(),
-                quoted(ChangelogColumn.POSITION),
-                comparison,
-                session.marker(position),
-                comparison.equals("<") ? " DESC" : "",
-                limit);
-    return session.query(sql, columns, byPosition.key(), place(key, bound));
-  }
-
-  private String ofKey() {
-    return log.key().stream()
-        .map(column -> session.dialect().quote(column.name()) + " = " + session.marker(column))
-        .collect(Collectors.joining(" AND "));
+    return Select.from(session, log)
+        .columns(columns)
+        .whereEqual(log.key(), key)
+        .where(position, comparison, bound.text())
+        .orderBy(comparison.equals("<") ? "{position} DESC" : "{position}")
+        .limit(limit)
+        .rows();
   }
 
   private static HistoryWindow history(List<ChangelogEntry> below, List<ChangelogEntry> above) {
@@ -171,35 +159,18 @@ public final class Changelog implements KeyLog {
     // A derivation that starts with the partition tells of nothing that history supplied.
     String derived =
         point.reason() == TruncatePoint.Reason.SNAPSHOT
-            ? quoted(ChangelogColumn.OP) + " <> 'r'"
-            : "(%s <> 'event' OR %s NOT LIKE 'q%%')"
-                .formatted(
-                    quoted(ChangelogColumn.BEFORE_ORIGIN), quoted(ChangelogColumn.DERIVATION));
-    String key = listOfKey(column -> "l." + session.dialect().quote(column.name()));
-    String follows = "(%s) > (%s) AND ".formatted(key, listOfKey(session::marker));
-    String sql =
-        "SELECT %s FROM %s l WHERE %s%s > %s AND %s <> 't' AND %s GROUP BY %s ORDER BY %s LIMIT %s"
-            .formatted(
-                session.selectList("l", log.key()),
-                session.dialect().quote(log.name()),
-                done.size() == 0 ? "" : follows,
-                quoted(ChangelogColumn.POSITION),
-                session.marker(position),
-                quoted(ChangelogColumn.OP),
-                derived,
-                key,
-                key,
-                PAGE);
-    List<SqlColumn> parameters = done.size() == 0 ? List.of(position) : byPosition.key();
-    return session.query(sql, log.key(), parameters, place(done, point.position()));
-  }
-
-  private String listOfKey(Function<SqlColumn, String> words) {
-    return log.key().stream().map(words).collect(Collectors.joining(", "));
-  }
-
-  private String quoted(ChangelogColumn column) {
-    return session.dialect().quote(rows.column(column).name());
+            ? "{op} <> 'r'"
+            : "({before_origin} <> 'event' OR {derivation} NOT LIKE 'q%')";
+    Select keys = Select.from(session, log).columns(log.key());
+    if (done.size() > 0) {
+      keys.whereAfter(log.key(), done);
+    }
+    return keys.where("{position} > ? AND {op} <> 't'", point.position().text())
+        .where(derived)
+        .groupBy(log.key())
+        .orderBy(log.key())
+        .limit(PAGE)
+        .rows();
   }
 
   @Override

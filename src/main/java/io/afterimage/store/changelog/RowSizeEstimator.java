@@ -1,18 +1,17 @@
 package io.afterimage.store.changelog;
 
+import io.afterimage.sql.Dialect;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
-import io.afterimage.types.Type;
 import io.afterimage.util.Chunks;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * Has the database say about what rows would {@linkplain Row#weight weigh}, without sending them.
@@ -28,23 +27,27 @@ public final class RowSizeEstimator {
 
   private final Session session;
   private final SqlTable table;
-  private final SqlColumn number;
 
   public RowSizeEstimator(Session session, SqlTable table) {
     this.session = session;
     this.table = table;
-    number = session.dialect().column("n", Type.of(Kind.INT64), false);
   }
 
   /** How many rows were weighed, and the weight of the heaviest. */
   record Result(long rows, long heaviest) {}
 
-  /** Weighs the rows that a clause such as {@code WHERE} or {@code LIMIT} leaves. */
-  Result of(String clause, List<SqlColumn> parameters, Row values) throws SQLException {
-    String sql =
-        "SELECT COUNT(*), COALESCE(MAX(n), 0) FROM (SELECT %s AS n FROM %s %s) lengths"
-            .formatted(length(), session.dialect().quote(table.name()), clause);
-    Row found = session.query(sql, List.of(number, number), parameters, values).get(0);
+  /** Weighs some rows, whichever the database finds first. */
+  Result sample(int limit) throws SQLException {
+    return weigh(lengths().limit(limit));
+  }
+
+  /** Weighs the rows of one key. */
+  Result ofKey(Row key) throws SQLException {
+    return weigh(lengths().whereEqual(table.key(), key));
+  }
+
+  private Result weigh(Select lengths) throws SQLException {
+    Row found = lengths.aggregate("COUNT(*)", "COALESCE(MAX(n), 0)");
     long rows = Cells.number(found, 0);
     long overhead = (long) COLUMN_BYTES * table.columns().size();
     return new Result(rows, rows == 0 ? 0 : overhead + Cells.number(found, 1));
@@ -56,42 +59,31 @@ public final class RowSizeEstimator {
    */
   public List<Row> page(Row afterKey, int limit, long bytes) throws SQLException {
     List<SqlColumn> key = table.key();
-    SqlColumn last = key.get(key.size() - 1);
-    String follows =
-        key.stream()
-            .map(part -> quoted(part) + (part.equals(last) ? " > " : " = ") + session.marker(part))
-            .collect(Collectors.joining(" AND "));
-    String sql =
-        "SELECT %s FROM %s WHERE %s ORDER BY %s LIMIT %s"
-            .formatted(
-                length(), session.dialect().quote(table.name()), follows, quoted(last), limit);
-    List<Row> lengths = session.query(sql, List.of(number), key, afterKey);
+    int last = key.size() - 1;
+    List<Row> lengths =
+        lengths()
+            .whereEqual(key.subList(0, last), afterKey)
+            .where(key.get(last), ">", afterKey.get(last))
+            .orderBy(List.of(key.get(last)))
+            .limit(limit)
+            .rows();
     List<List<Row>> pages = Chunks.ofWeight(lengths, row -> Cells.number(row, 0), bytes);
     return pages.isEmpty() ? List.of() : session.page(table, afterKey, pages.get(0).size());
   }
 
-  private String quoted(SqlColumn column) {
-    return session.dialect().quote(column.name());
-  }
-
-  /** The expression for the bytes of a row's values. */
-  private String length() {
-    return sum(
+  /** Selects the bytes of each row's values. */
+  private Select lengths() {
+    List<String> terms =
         table.columns().stream()
             .filter(column -> OF_ANY_LENGTH.contains(column.type().kind()))
             .map(this::length)
-            .toList());
+            .toList();
+    return Select.from(session, table).number(sum(terms));
   }
 
   private String length(SqlColumn column) {
-    String name = quoted(column);
-    boolean binary = Set.of("bytea", "blob").contains(column.sqlType().toLowerCase(Locale.ROOT));
-    String length =
-        switch (binary ? "" : session.dialect().name()) {
-          case "PostgreSQL" -> "OCTET_LENGTH(CAST(" + name + " AS text))";
-          case "DuckDB" -> "STRLEN(CAST(" + name + " AS text))";
-          default -> "OCTET_LENGTH(" + name + ")";
-        };
+    Dialect dialect = session.dialect();
+    String length = dialect.syntax().byteLength(dialect.quote(column.name()), column);
     String factor = column.type().kind() == Kind.ARRAY ? ARRAY_FACTOR + " * " : "";
     return factor + "COALESCE(" + length + ", 0)";
   }

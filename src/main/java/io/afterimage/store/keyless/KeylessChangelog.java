@@ -7,6 +7,7 @@ import io.afterimage.change.keyless.KeylessDeduplicator;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Equalities;
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
@@ -144,17 +145,13 @@ public final class KeylessChangelog {
   /** Streams a whole table. */
   public static void forEachRow(Session session, SqlTable table, Consumer<Row> to)
       throws SQLException {
-    String sql =
-        "SELECT %s FROM %s"
-            .formatted(
-                session.selectList(null, table.columns()), session.dialect().quote(table.name()));
-    session.stream(sql, table.columns(), List.of(), Row.of(), to);
+    Select.from(session, table).stream(to);
   }
 
   /** A removal finds its row without the columns that the source had dropped by then. */
   ValueEquality likeness() throws SQLException {
     List<Integer> places = new ArrayList<>(IntStream.of(layout.valueColumns()).boxed().toList());
-    String lacksColumns = "before_origin IS NOT NULL AND derivation LIKE '%a%'";
+    String lacksColumns = "{before_origin} IS NOT NULL AND {derivation} LIKE '%a%'";
     for (Row derivation :
         table.distinct(ChangelogColumn.DERIVATION, lacksColumns, StoredTable.PAGE)) {
       places.removeAll(Derivation.parse(Cells.text(derivation, 0)).absent());

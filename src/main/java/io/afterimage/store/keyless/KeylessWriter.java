@@ -13,10 +13,9 @@ import io.afterimage.change.keyless.KeylessDeduplicator;
 import io.afterimage.change.keyless.PartitionWatermark;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.error.BadRecordException;
-import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.RetentionHorizon;
@@ -210,17 +209,9 @@ public final class KeylessWriter {
   }
 
   private boolean hasEntriesBelow(TruncatePoint point) throws SQLException {
-    SqlColumn position = rows.column(ChangelogColumn.POSITION);
-    String sql =
-        "SELECT %s FROM %s WHERE %s < %s LIMIT 1"
-            .formatted(
-                session.selectList(null, List.of(position)),
-                session.dialect().quote(layout.log().name()),
-                session.dialect().quote(position.name()),
-                session.marker(position));
-    return !session
-        .query(sql, List.of(position), List.of(position), Row.of(point.position().text()))
-        .isEmpty();
+    return Select.from(session, layout.log())
+        .where("{position} < ?", point.position().text())
+        .exists();
   }
 
   /** Logs the changes that are new, and gives their entries. */

@@ -87,8 +87,11 @@ final class PublishedTransactions {
     for (SqlTable table : List.of(tables.published(), tables.commits())) {
       SqlColumn written = table.columns().get(table.columns().size() - 1);
       session.execute(
-          "DELETE FROM %s WHERE written_ts_ms < %s"
-              .formatted(session.dialect().quote(table.name()), session.marker(written)),
+          session
+              .dialect()
+              .sql(
+                  "DELETE FROM %s WHERE {written_ts_ms} < %s",
+                  session.dialect().quote(table.name()), session.marker(written)),
           List.of(written),
           Row.of(now - MEMORY.toMillis()));
     }

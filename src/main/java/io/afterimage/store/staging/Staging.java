@@ -9,8 +9,8 @@ import io.afterimage.change.SourcePosition;
 import io.afterimage.change.TransactionEnd;
 import io.afterimage.change.TransactionMetadata;
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
@@ -18,9 +18,7 @@ import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.text.Log;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Interval;
-import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
-import io.afterimage.types.Type;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -250,18 +248,19 @@ public final class Staging {
 
   /** The first of those that have no place in that order yet, by their ends. */
   List<StagedTransaction> unplaced(int limit) throws SQLException {
-    // PostgreSQL uses the index only if the NULLs are sorted too, and MySQL only if they are not.
-    String nulls = session.dialect().name().equals("PostgreSQL") ? "commit_order, " : "";
-    String rest =
-        " AND commit_order IS NULL ORDER BY %send_offset LIMIT %s".formatted(nulls, limit);
-    List<SqlColumn> columns = transactions.columns();
-    return select(session.selectList(null, columns), columns, rest).stream()
+    boolean withNulls = session.dialect().syntax().mustOrderByNullColumns();
+    return ownTransactions()
+        .where("{commit_order} IS NULL")
+        .orderBy(withNulls ? "{commit_order}, {end_offset}" : "{end_offset}")
+        .limit(limit)
+        .rows()
+        .stream()
         .map(StagedTransaction::of)
         .toList();
   }
 
   private @Nullable StagedTransaction latest() throws SQLException {
-    Object order = select("MAX(commit_order)", byOrder().key().subList(1, 2), "").get(0).get(0);
+    Object order = ownTransactions().max(transactions.column("commit_order"));
     List<StagedTransaction> found = new ArrayList<>();
     session.lookup(
         byOrder(),
@@ -282,7 +281,7 @@ public final class Staging {
   long length(int justRead) throws SQLException {
     readSinceCount += justRead;
     if (readSinceCount >= length) {
-      setLength(count());
+      setLength(ownTransactions().count());
     }
     return Math.max(length, justRead);
   }
@@ -296,18 +295,8 @@ public final class Staging {
     length += transactions;
   }
 
-  private long count() throws SQLException {
-    SqlColumn number = session.dialect().column("n", Type.of(Kind.INT64), false);
-    return Cells.number(select("COUNT(*)", List.of(number), "").get(0), 0);
-  }
-
-  private List<Row> select(String list, List<SqlColumn> results, String rest) throws SQLException {
-    SqlColumn owner = transactions.key().get(0);
-    String sql =
-        "SELECT %s FROM %s WHERE connector = %s%s"
-            .formatted(
-                list, session.dialect().quote(transactions.name()), session.marker(owner), rest);
-    return session.query(sql, results, List.of(owner), Row.of(connector));
+  private Select ownTransactions() {
+    return Select.from(session, transactions).where("{connector} = ?", connector);
   }
 
   CollectionNames names() throws SQLException {

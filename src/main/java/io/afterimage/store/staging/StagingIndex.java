@@ -4,8 +4,6 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.text.Log;
-import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -19,8 +17,7 @@ final class StagingIndex {
 
   /** Creates it if it is missing, or logs its statement. Call it outside a transaction. */
   static void ensure(Session session, SqlTable transactions) {
-    // DuckDB reads no index in order.
-    if (session.dialect().name().equals("DuckDB")) {
+    if (!session.ddl().readsIndexesInOrder()) {
       return;
     }
     List<SqlColumn> columns =
@@ -37,22 +34,7 @@ final class StagingIndex {
   }
 
   private static boolean exists(Session session, SqlTable table) throws SQLException {
-    Connection connection = session.connection();
-    try (ResultSet index =
-        connection
-            .getMetaData()
-            .getIndexInfo(
-                connection.getCatalog(),
-                connection.getSchema(),
-                table.name().name(),
-                false,
-                true)) {
-      while (index.next()) {
-        if (NAME.equals(index.getString("INDEX_NAME"))) {
-          return true;
-        }
-      }
-    }
-    return false;
+    return session.ddl().indexes(table.name()).stream()
+        .anyMatch(index -> index.name().equals(NAME));
   }
 }

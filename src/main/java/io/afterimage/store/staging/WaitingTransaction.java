@@ -1,12 +1,12 @@
 package io.afterimage.store.staging;
 
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -22,11 +22,10 @@ public record WaitingTransaction(
   /** Gives those of every connector, each connector's in the order in which they hold others up. */
   public static void stream(Session session, Consumer<WaitingTransaction> to) throws SQLException {
     SqlTable table = new Bookkeeping(session.dialect()).transactions();
-    String sql =
-        "SELECT %s FROM %s ORDER BY connector, commit_order IS NOT NULL, commit_order, end_offset"
-            .formatted(
-                session.selectList(null, table.columns()), session.dialect().quote(table.name()));
-    session.stream(sql, table.columns(), List.of(), Row.of(), row -> to.accept(of(row)));
+    Select.from(session, table)
+        .orderBy("{connector}, CASE WHEN {commit_order} IS NULL THEN 0 ELSE 1 END")
+        .orderBy("{commit_order}, {end_offset}")
+        .stream(row -> to.accept(of(row)));
   }
 
   private static WaitingTransaction of(Row row) {

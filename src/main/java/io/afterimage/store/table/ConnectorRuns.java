@@ -5,8 +5,8 @@ import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourceStream;
 import io.afterimage.change.entry.TableSnapshot;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
@@ -59,16 +59,9 @@ final class ConnectorRuns {
 
   /** Whether this table has seen any run below that position. */
   boolean anyBelow(Position position) throws SQLException {
-    List<SqlColumn> columns = List.of(table.columns().get(1), table.columns().get(4));
-    String sql =
-        "SELECT %s FROM %s WHERE table_name = %s AND %s < %s LIMIT 1"
-            .formatted(
-                session.selectList(null, columns),
-                session.dialect().quote(table.name()),
-                session.marker(columns.get(0)),
-                session.dialect().quote(columns.get(1).name()),
-                session.marker(columns.get(1)));
-    return !session.query(sql, columns, columns, Row.of(name, position.text())).isEmpty();
+    return Select.from(session, table)
+        .where("{table_name} = ? AND {position} < ?", name, position.text())
+        .exists();
   }
 
   private boolean lower(Row key, SourceStream stream, Position reached) throws SQLException {

@@ -70,18 +70,19 @@ public final class SnapshotTracker {
     SqlTable snapshots = tables.snapshots();
     SqlColumn owner = snapshots.columns().get(3);
     String sql =
-        """
-        SELECT %1$s FROM %2$s s WHERE s.connector = %4$s AND (
-          s.stage = 'OPENED' AND EXISTS (
-            SELECT 1 FROM %2$s e WHERE e.%5$s = s.%5$s AND e.stage IN ('ENDED', 'PRESUMED'))
-          OR s.stage = 'PRESUMED' AND EXISTS (
-            SELECT 1 FROM %3$s r WHERE r.run = s.run AND r.log = s.log AND r.%5$s < s.%5$s))"""
-            .formatted(
+        session
+            .dialect()
+            .sql(
+                """
+        SELECT %1$s FROM %2$s s WHERE s.{connector} = %4$s AND (
+          s.{stage} = 'OPENED' AND EXISTS (
+            SELECT 1 FROM %2$s e WHERE e.{position} = s.{position} AND e.{stage} IN ('ENDED', 'PRESUMED'))
+          OR s.{stage} = 'PRESUMED' AND EXISTS (
+            SELECT 1 FROM %3$s r WHERE r.{run} = s.{run} AND r.{log} = s.{log} AND r.{position} < s.{position}))""",
                 session.selectList("s", snapshots.key()),
                 session.dialect().quote(snapshots.name()),
                 session.dialect().quote(tables.runs().name()),
-                session.marker(owner),
-                session.dialect().quote("position"));
+                session.marker(owner));
     return session.query(sql, snapshots.key(), List.of(owner), Row.of(connector));
   }
 

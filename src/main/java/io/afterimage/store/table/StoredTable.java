@@ -8,24 +8,20 @@ import io.afterimage.change.entry.TableRules;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Layout;
-import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.EntryRows;
 import io.afterimage.store.changelog.KeyLog;
-import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
-import io.afterimage.types.Type;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -152,40 +148,25 @@ public final class StoredTable {
   }
 
   private List<ChangelogEntry> entriesOf(Row key, Position after) throws SQLException {
-    return select(key, after, "", " LIMIT " + PAGE);
+    return entries(selectEntries(key, after).orderBy("{position}").limit(PAGE));
   }
 
   /** The key's last entry that reached the state. */
   public Optional<ChangelogEntry> lastApplied(Row key) throws SQLException {
     // A flag is a word of one letter, and no other word holds that letter.
-    String applied =
-        " AND COALESCE(%s, '') NOT LIKE '%%n%%'".formatted(quoted(ChangelogColumn.DERIVATION));
-    return select(key, Position.START, applied, " DESC LIMIT 1").stream().findFirst();
+    Select applied =
+        selectEntries(key, Position.START).where("COALESCE({derivation}, '') NOT LIKE '%n%'");
+    return entries(applied.orderBy("{position} DESC").limit(1)).stream().findFirst();
   }
 
-  private List<ChangelogEntry> select(Row key, Position after, String condition, String ending)
-      throws SQLException {
-    SqlTable log = layout.log();
-    Dialect dialect = session.dialect();
-    String sql =
-        "SELECT %1$s FROM %2$s l WHERE %3$s AND l.%4$s > %5$s%6$s ORDER BY l.%4$s%7$s"
-            .formatted(
-                session.selectList("l", log.columns()),
-                dialect.quote(log.name()),
-                log.key().stream()
-                    .map(
-                        column ->
-                            "l." + dialect.quote(column.name()) + " = " + session.marker(column))
-                    .collect(Collectors.joining(" AND ")),
-                quoted(ChangelogColumn.POSITION),
-                session.marker(rows.column(ChangelogColumn.POSITION)),
-                condition,
-                ending);
-    return session
-        .query(sql, log.columns(), rows.byPosition().key(), key.followedBy(after.text()))
-        .stream()
-        .map(rows::entry)
-        .toList();
+  private Select selectEntries(Row key, Position after) {
+    return Select.from(session, layout.log())
+        .whereEqual(layout.log().key(), key)
+        .where("{position} > ?", after.text());
+  }
+
+  private List<ChangelogEntry> entries(Select select) throws SQLException {
+    return select.rows().stream().map(rows::entry).toList();
   }
 
   /** Each key's last entry, or null for a key that the log does not know. */
@@ -212,18 +193,15 @@ public final class StoredTable {
     }
   }
 
-  /** The different values that one of the log's own columns holds where a condition does. */
+  /** The different values of one of the log's own columns, under a condition for {@link Select}. */
   public List<Row> distinct(ChangelogColumn column, String condition, int limit)
       throws SQLException {
-    List<SqlColumn> selected = List.of(rows.column(column));
-    String sql =
-        "SELECT DISTINCT %s FROM %s WHERE %s LIMIT %s"
-            .formatted(
-                session.selectList(null, selected),
-                session.dialect().quote(layout.log().name()),
-                condition,
-                limit);
-    return session.query(sql, selected, List.of(), Row.of());
+    return Select.from(session, layout.log())
+        .columns(List.of(rows.column(column)))
+        .distinct()
+        .where(condition)
+        .limit(limit)
+        .rows();
   }
 
   /** What was done to the log, if it can no longer speak for the state, as words for a person. */
@@ -241,9 +219,7 @@ public final class StoredTable {
   }
 
   private boolean isEmpty(SqlTable table) throws SQLException {
-    SqlColumn one = session.dialect().column("one", Type.of(Kind.INT64), false);
-    String sql = "SELECT 1 FROM " + session.dialect().quote(table.name()) + " LIMIT 1";
-    return session.query(sql, List.of(one), List.of(), Row.of()).isEmpty();
+    return !Select.from(session, table).exists();
   }
 
   /** What the database lacks of the state or the log, as words for a person. */
@@ -256,9 +232,5 @@ public final class StoredTable {
         .filter(column -> existing.column(column.name()).isEmpty())
         .map(column -> "table " + table.name() + " has no column " + column.name())
         .findFirst();
-  }
-
-  private String quoted(ChangelogColumn column) {
-    return session.dialect().quote(rows.column(column).name());
   }
 }

@@ -3,6 +3,7 @@ package io.afterimage.store.table;
 import io.afterimage.change.entry.Suspect;
 import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -32,15 +33,18 @@ public record SuspectSummary(
     SqlTable marks = new Bookkeeping(session.dialect()).suspects();
     List<SqlColumn> results =
         List.of(
-            column(marks, "table_name"),
-            column(marks, "reason"),
-            column(marks, "column_name"),
+            marks.column("table_name"),
+            marks.column("reason"),
+            marks.column("column_name"),
             session.dialect().column("marks", Type.of(Kind.INT64), false));
     String sql =
-        ("SELECT %s FROM (SELECT table_name, reason, column_name, COUNT(*) AS marks FROM %s"
-                + " GROUP BY table_name, reason, column_name) counted"
-                + " ORDER BY table_name, reason, COALESCE(column_name, '')")
-            .formatted(session.selectList(null, results), session.dialect().quote(marks.name()));
+        session
+            .dialect()
+            .sql(
+                "SELECT %s FROM (SELECT {table_name}, {reason}, {column_name}, COUNT(*) AS {marks} FROM %s"
+                    + " GROUP BY {table_name}, {reason}, {column_name}) counted"
+                    + " ORDER BY {table_name}, {reason}, COALESCE({column_name}, '')",
+                session.selectList(null, results), session.dialect().quote(marks.name()));
     return session.query(sql, results, List.of(), Row.of()).stream()
         .map(SuspectSummary::of)
         .toList();
@@ -54,22 +58,17 @@ public record SuspectSummary(
   /** Some of the keys that have the mark. */
   public List<Row> keys(Session session, Layout layout, int limit) throws SQLException {
     SqlTable marks = new Bookkeeping(session.dialect()).suspects();
-    List<SqlColumn> results = List.of(column(marks, "row_key"));
-    List<SqlColumn> parameters =
-        List.of(column(marks, "table_name"), column(marks, "reason"), column(marks, "column_name"));
-    String sql =
-        ("SELECT %s FROM %s WHERE table_name = %s AND reason = %s AND COALESCE(column_name, '') = %s"
-                + " AND row_key IS NOT NULL ORDER BY subject LIMIT %s")
-            .formatted(
-                session.selectList(null, results),
-                session.dialect().quote(marks.name()),
-                session.marker(parameters.get(0)),
-                session.marker(parameters.get(1)),
-                session.marker(parameters.get(2)),
-                limit);
-    Row values = Row.of(table, reason.label(), Objects.toString(column, ""));
+    List<Row> keys =
+        Select.from(session, marks)
+            .columns(List.of(marks.column("row_key")))
+            .where("{table_name} = ? AND {reason} = ?", table, reason.label())
+            .where("COALESCE({column_name}, '') = ?", Objects.toString(column, ""))
+            .where("{row_key} IS NOT NULL")
+            .orderBy("{subject}")
+            .limit(limit)
+            .rows();
     TypedRows typed = new TypedRows(layout);
-    return session.query(sql, results, parameters, values).stream()
+    return keys.stream()
         .map(row -> RowSerializer.unpack(row.get(0)))
         .filter(typed::isKey)
         .map(typed::key)
@@ -90,9 +89,5 @@ public record SuspectSummary(
         StableName.parse(Suspect.Reason.class, Cells.text(row, 1)),
         (String) row.get(2),
         Cells.number(row, 3));
-  }
-
-  private static SqlColumn column(SqlTable table, String name) {
-    return table.columns().stream().filter(c -> c.name().equals(name)).findAny().orElseThrow();
   }
 }
