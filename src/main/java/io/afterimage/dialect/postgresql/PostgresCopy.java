@@ -13,11 +13,11 @@ import org.postgresql.copy.CopyIn;
 import org.postgresql.copy.CopyManager;
 
 /** Inserts with COPY, sending each chunk as it fills so that the server works meanwhile. */
-final class PostgresCopy {
+public final class PostgresCopy {
   private static final int CHUNK = 64 * 1024;
 
   /** Only calls through an interface can be watched. */
-  interface Start {
+  public interface Start {
     CopyIn copyIn(String sql) throws SQLException;
   }
 
