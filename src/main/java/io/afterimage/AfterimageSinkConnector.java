@@ -38,9 +38,9 @@ public final class AfterimageSinkConnector extends SinkConnector {
 
   @Override
   public void start(Map<String, String> properties) {
-    ConfigValidator review = new ConfigValidator(properties);
-    review.requireNoProblems();
-    review.remarks().forEach(LOG::info);
+    ConfigValidator validator = new ConfigValidator(properties);
+    validator.requireNoProblems();
+    validator.remarks().forEach(LOG::info);
     this.properties = new HashMap<>(properties);
   }
 

@@ -74,7 +74,7 @@ final class DdlCommand implements Callable<Integer> {
     List<String> stops = new ArrayList<>();
     List<String> statements;
     try (Session session = open(settings.connection(false))) {
-      Map<String, List<RowSchema>> tables = survey(properties, settings, err);
+      Map<String, List<RowSchema>> tables = collectSchemas(properties, settings, err);
       DdlScript script =
           new DdlScript(session, settings.schemaOptions(), bookkeeping(session.dialect()));
       for (Map.Entry<String, List<RowSchema>> table : tables.entrySet()) {
@@ -118,10 +118,10 @@ final class DdlCommand implements Callable<Integer> {
     }
   }
 
-  private Map<String, List<RowSchema>> survey(
+  private Map<String, List<RowSchema>> collectSchemas(
       Map<String, String> properties, Settings settings, PrintWriter err) {
     Decoder decoder = new Decoder(settings);
-    SchemaCollector survey = new SchemaCollector();
+    SchemaCollector schemas = new SchemaCollector();
     try (var events =
         new EventReader(files, main.stdin(), properties, line -> err.println("warning: " + line))) {
       boolean more = true;
@@ -131,17 +131,17 @@ final class DdlCommand implements Callable<Integer> {
           more = record != null;
           for (Event event : record == null ? List.<Event>of() : decoder.decodeAll(record)) {
             if (event instanceof Change change) {
-              survey.add(change);
+              schemas.add(change);
             }
           }
         } catch (BadRecordException bad) {
-          skip(events.place() + ": " + bad.getMessage(), settings, err);
+          skip(events.location() + ": " + bad.getMessage(), settings, err);
         } catch (UnreadableEventException unreadable) {
           skip(ErrorLine.of(unreadable), settings, err);
         }
       }
     }
-    return survey.tables();
+    return schemas.tables();
   }
 
   private static void skip(String fault, Settings settings, PrintWriter err) {

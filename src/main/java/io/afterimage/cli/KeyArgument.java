@@ -41,7 +41,7 @@ final class KeyArgument {
     @Nullable Object[] values = new Object[columns.size()];
     for (String pair : pairs(arguments)) {
       int equals = pair.indexOf('=');
-      int index = equals < 0 ? -1 : placeOf(pair.substring(0, equals).strip());
+      int index = equals < 0 ? -1 : indexOf(pair.substring(0, equals).strip());
       if (index < 0 || values[index] != null) {
         throw wrongColumns();
       }
@@ -62,7 +62,7 @@ final class KeyArgument {
     return List.of(arguments.get(0).split("(?i),(?=(" + names + ")=)", -1));
   }
 
-  private int placeOf(String name) {
+  private int indexOf(String name) {
     List<String> names = columns.stream().map(Column::name).toList();
     return names.contains(name)
         ? names.indexOf(name)

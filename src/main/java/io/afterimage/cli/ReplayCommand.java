@@ -50,7 +50,7 @@ final class ReplayCommand extends ConfiguredCommand {
   @Override
   public Integer call() {
     Map<String, String> settings = config.load();
-    Replay.Outcome outcome;
+    Replay.ReplayResult outcome;
     try (var progress = progress("records")) {
       outcome = new Replay(settings, files, main.stdin(), progress).run();
     }
@@ -62,7 +62,7 @@ final class ReplayCommand extends ConfiguredCommand {
     return ExitCode.OK;
   }
 
-  private static void print(Replay.Outcome outcome, PrintWriter out) {
+  private static void print(Replay.ReplayResult outcome, PrintWriter out) {
 
     List<String> counts = new ArrayList<>();
     String late = outcome.late() == 0 ? "" : " (" + TextTable.count(outcome.late()) + " late)";

@@ -20,7 +20,7 @@ final class Checks {
 
   static Validator oneOf(String... choices) {
     List<String> allowed = List.of(choices);
-    return new Check(
+    return new PredicateValidator(
         "one of " + String.join(", ", allowed),
         value -> allowed.contains(value.toLowerCase(Locale.ROOT)));
   }
@@ -43,24 +43,25 @@ final class Checks {
   }
 
   static Validator timeZone() {
-    return new Check("a time zone, such as UTC or Europe/Paris", value -> zoneOf(value) != null);
+    return new PredicateValidator(
+        "a time zone, such as UTC or Europe/Paris", value -> zoneOf(value) != null);
   }
 
   static Validator duration() {
-    return new Check(
+    return new PredicateValidator(
         "a positive ISO-8601 duration, such as P30D or PT12H",
         value -> value.isEmpty() || durationOf(value).compareTo(Duration.ZERO) > 0);
   }
 
   static Validator nameFormat() {
-    return new Check(
+    return new PredicateValidator(
         "a name whose only placeholders are ${topic} and ${source.<field>}",
         value ->
             !value.isEmpty() && !TableNaming.VARIABLE.matcher(value).replaceAll("").contains("${"));
   }
 
   static Validator changelogFormat() {
-    return new Check(
+    return new PredicateValidator(
         "a name that holds ${collection}, something more, and no other placeholder",
         value -> {
           String rest = value.replace("${collection}", "");
@@ -69,7 +70,7 @@ final class Checks {
   }
 
   static Validator placeholder() {
-    return new Check(
+    return new PredicateValidator(
         "some text, or hex: and pairs of hex digits",
         value ->
             value.startsWith("hex:") ? HEX_PLACEHOLDER.matcher(value).matches() : !value.isEmpty());
@@ -77,7 +78,7 @@ final class Checks {
 
   static Validator strategy(String instead, String... classes) {
     List<String> known = List.of(classes);
-    return new Check(
+    return new PredicateValidator(
         "Debezium's " + String.join(" or ", known) + ". In place of any other class, " + instead,
         value ->
             value.isEmpty()
@@ -100,7 +101,8 @@ final class Checks {
         .plus(time < 0 ? Duration.ZERO : Duration.parse("P" + upper.substring(time)));
   }
 
-  private record Check(String expected, Predicate<String> accepts) implements Validator {
+  private record PredicateValidator(String expected, Predicate<String> accepts)
+      implements Validator {
     @Override
     public void ensureValid(String name, @Nullable Object value) {
       if (value != null && !passes(value.toString())) {

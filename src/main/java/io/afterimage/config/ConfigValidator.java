@@ -26,7 +26,7 @@ public final class ConfigValidator {
       if (key != null) {
         checkValue(key);
       } else if (!name.startsWith("views.")) {
-        checkStranger(name, def);
+        checkUnknown(name, def);
       }
     }
     if (values.raw(Setting.URL.key) == null) {
@@ -84,7 +84,7 @@ public final class ConfigValidator {
     }
   }
 
-  private void checkStranger(String name, ConfigDef def) {
+  private void checkUnknown(String name, ConfigDef def) {
     UnknownSettings.objection(name, values.given(name, ""), def.names())
         .ifPresent(objection -> problems.put(name, objection));
     if (!UnknownSettings.belongsToConnect(name)) {
@@ -109,7 +109,7 @@ public final class ConfigValidator {
     String keyName = values.peer() == Peer.CONFLUENT ? "pk.mode" : Setting.KEY_MODE.key;
     String insertMode = values.choice(Setting.INSERT_MODE);
     if (keyMode.equals("none") && !insertMode.equals("insert")) {
-      object(
+      reject(
           Setting.INSERT_MODE,
           "="
               + insertMode
@@ -118,11 +118,11 @@ public final class ConfigValidator {
               + "=record_key, or remove both settings to get a replica by record key.");
     }
     if ((keyMode.equals("none") || keyMode.equals("kafka")) && values.flag(Setting.DELETES)) {
-      object(Setting.DELETES, "=true needs the row's own key. Set " + keyName + "=record_key.");
+      reject(Setting.DELETES, "=true needs the row's own key. Set " + keyName + "=record_key.");
     }
     int fields = values.list(Setting.KEY_FIELDS).size();
     if (keyMode.equals("kafka") && values.peer() == Peer.CONFLUENT && fields != 0 && fields != 3) {
-      object(
+      reject(
           Setting.KEY_FIELDS,
           " must be empty or name three columns: for the topic, the partition and the offset.");
     }
@@ -130,12 +130,12 @@ public final class ConfigValidator {
 
   private void checkFeatures() {
     if (!values.list(Setting.INCLUDE).isEmpty() && !values.list(Setting.EXCLUDE).isEmpty()) {
-      object(
+      reject(
           Setting.EXCLUDE,
           " cannot be used with " + values.nameOf(Setting.INCLUDE) + ". Remove one.");
     }
     if (!values.flag(Setting.CHANGELOG) && values.flag(Setting.CHANGELOG_VIEWS)) {
-      object(Setting.CHANGELOG_VIEWS, "=true needs the history. Set changelog.enabled=true.");
+      reject(Setting.CHANGELOG_VIEWS, "=true needs the history. Set changelog.enabled=true.");
     }
   }
 
@@ -143,7 +143,7 @@ public final class ConfigValidator {
     List<String> expected = values.list(Setting.VIEWS).stream().map(Settings::viewSetting).toList();
     for (String name : expected) {
       if (values.given(name, "").isEmpty()) {
-        object(Setting.VIEWS, " names a view with no query. Set " + name + ".");
+        reject(Setting.VIEWS, " names a view with no query. Set " + name + ".");
       }
     }
     for (String name : values.names()) {
@@ -166,7 +166,7 @@ public final class ConfigValidator {
     }
   }
 
-  private void object(Setting setting, String rest) {
+  private void reject(Setting setting, String rest) {
     String name = values.nameOf(setting);
     problems.putIfAbsent(name, name + rest);
   }

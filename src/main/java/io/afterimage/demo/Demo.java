@@ -25,28 +25,28 @@ final class Demo {
       DateTimeFormatter.ISO_LOCAL_TIME.withZone(ZoneOffset.UTC);
   private static final String STEP = "  %-4s  %-2s  %-8s  %-42s%s";
 
-  private final DemoCluster pipeline;
+  private final DemoCluster cluster;
   private final Narrator narrator;
 
-  Demo(DemoCluster pipeline, Narrator narrator) {
-    this.pipeline = pipeline;
+  Demo(DemoCluster cluster, Narrator narrator) {
+    this.cluster = cluster;
     this.narrator = narrator;
   }
 
   void tellStory() throws SQLException {
-    narrator.say("\nEvents on topic " + pipeline.topic() + ", and a sum that follows the rows");
+    narrator.say("\nEvents on topic " + cluster.topic() + ", and a sum that follows the rows");
     narrator.say(STEP.formatted("lsn", "op", "time", "what happens", "points_by_tier"));
-    for (Story.Step step : Story.steps()) {
-      JsonNode envelope = step.envelope();
-      pipeline.send(key(step.customer()), envelope == null ? null : envelope.toString());
-      List<String> rejections = pipeline.newRejections();
+    for (Story.Scene scene : Story.steps()) {
+      JsonNode envelope = scene.envelope();
+      cluster.send(key(scene.customer()), envelope == null ? null : envelope.toString());
+      List<String> rejections = cluster.newRejections();
       if (!rejections.isEmpty()) {
         throw new IllegalStateException("The connector rejected an event: " + rejections.get(0));
       }
-      narrator.say(describe(step.caption(), envelope));
+      narrator.say(describe(scene.caption(), envelope));
     }
     showTables();
-    try (Connection database = pipeline.connect()) {
+    try (Connection database = cluster.connect()) {
       narrator.table(
           database,
           "customers_history: the past of customer 104",
@@ -71,22 +71,22 @@ final class Demo {
         Produce events there, or paste them here, one a line:
         %s"""
             .formatted(
-                pipeline.bootstrapServers(),
-                pipeline.topic(),
+                cluster.bootstrapServers(),
+                cluster.topic(),
                 key(105),
-                pipeline.statusUrl(),
+                cluster.statusUrl(),
                 Story.sequel()));
-    long shown = pipeline.consumed();
+    long shown = cluster.consumed();
     Thread reader = new Thread(() -> sendLines(pasted), "pasted-events");
     reader.setDaemon(true);
     reader.start();
     while (true) {
       Thread.sleep(300);
-      long consumed = pipeline.consumed();
+      long consumed = cluster.consumed();
       if (consumed > shown) {
         shown = consumed;
         showTables();
-        pipeline.newRejections().forEach(reason -> narrator.say("\nRejected: " + reason));
+        cluster.newRejections().forEach(reason -> narrator.say("\nRejected: " + reason));
       }
     }
   }
@@ -110,7 +110,7 @@ final class Demo {
       if (id == null) {
         narrator.say("Not sent: the event needs " + Story.KEY + " in \"after\" or \"before\".");
       } else {
-        pipeline.send(key(id), line);
+        cluster.send(key(id), line);
       }
     } catch (JsonProcessingException e) {
       narrator.say("Not sent: that line is not JSON.");
@@ -119,7 +119,7 @@ final class Demo {
 
   private String describe(String caption, @Nullable JsonNode envelope) throws SQLException {
     String sums;
-    try (Connection database = pipeline.connect()) {
+    try (Connection database = cluster.connect()) {
       sums =
           Narrator.query(database, "SELECT tier, points FROM points_by_tier ORDER BY tier").stream()
               .skip(1)
@@ -135,7 +135,7 @@ final class Demo {
   }
 
   private void showTables() throws SQLException {
-    try (Connection database = pipeline.connect()) {
+    try (Connection database = cluster.connect()) {
       narrator.table(
           database,
           "customers_changelog: each change once, with both images (some of its columns)",

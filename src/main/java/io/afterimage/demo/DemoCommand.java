@@ -53,8 +53,8 @@ public final class DemoCommand implements Callable<Integer> {
                   running.close();
                 }));
     try (running) {
-      var pipeline = new DemoCluster(config, folder("afterimage.plugin.path"), running, narrator);
-      var demo = new Demo(pipeline, narrator);
+      var cluster = new DemoCluster(config, folder("afterimage.plugin.path"), running, narrator);
+      var demo = new Demo(cluster, narrator);
       demo.tellStory();
       narrator.say("\nThe database is " + database);
       narrator.say(

@@ -12,7 +12,7 @@ final class Story {
   static final String KEY = "customer_id";
 
   /** One Kafka record, and what to say about it. A null envelope is a tombstone. */
-  record Step(String caption, int customer, @Nullable JsonNode envelope) {}
+  record Scene(String caption, int customer, @Nullable JsonNode envelope) {}
 
   private record Customer(int id, String tier, int points) {
     ObjectNode image() {
@@ -29,24 +29,24 @@ final class Story {
 
   private Story() {}
 
-  static List<Step> steps() {
+  static List<Scene> steps() {
     var joined = new Customer(104, "basic", 10);
     var promoted = new Customer(104, "gold", 50);
     var steady = new Customer(105, "gold", 70);
     var newest = new Customer(106, "basic", 5);
     JsonNode promotion = envelope("u", 4104, 20, joined, promoted);
     return List.of(
-        new Step("104 is created", 104, envelope("c", 4101, 0, null, joined)),
-        new Step("105 is created", 105, envelope("c", 4102, 10, null, steady)),
-        new Step("104 moves up to gold", 104, promotion),
-        new Step("106 is created", 106, envelope("c", 4107, 40, null, newest)),
-        new Step(
+        new Scene("104 is created", 104, envelope("c", 4101, 0, null, joined)),
+        new Scene("105 is created", 105, envelope("c", 4102, 10, null, steady)),
+        new Scene("104 moves up to gold", 104, promotion),
+        new Scene("106 is created", 106, envelope("c", 4107, 40, null, newest)),
+        new Scene(
             "106 earns points; the clock stepped back",
             106,
             envelope("u", 4110, 30, newest, new Customer(106, "basic", 25))),
-        new Step("104 is deleted", 104, envelope("d", 4113, 50, promoted, null)),
-        new Step("the tombstone behind that delete", 104, null),
-        new Step("104's update is delivered again", 104, promotion));
+        new Scene("104 is deleted", 104, envelope("d", 4113, 50, promoted, null)),
+        new Scene("the tombstone behind that delete", 104, null),
+        new Scene("104's update is delivered again", 104, promotion));
   }
 
   /** A change that a person can paste once the story is over. */

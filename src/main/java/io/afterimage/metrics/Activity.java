@@ -22,7 +22,7 @@ public enum Activity implements StableName {
 
   private static final long MINUTE = Duration.ofMinutes(1).toMillis();
   private static final long HOUR = Duration.ofHours(1).toMillis();
-  private static final int MISSED_BEATS = 3;
+  private static final int MISSED_HEARTBEATS = 3;
 
   /** Of a table, given the last heartbeat of each source that feeds it. */
   public static Activity of(long writtenTsMs, List<Heartbeat> heartbeats, long now) {
@@ -32,7 +32,7 @@ public enum Activity implements StableName {
     if (heartbeats.isEmpty()) {
       return QUIET;
     }
-    return heartbeats.stream().anyMatch(beat -> isStalled(beat, now)) ? STALLED : IDLE;
+    return heartbeats.stream().anyMatch(heartbeat -> isStalled(heartbeat, now)) ? STALLED : IDLE;
   }
 
   /** What the tasks' last words say of a table, if that is something bad. */
@@ -50,7 +50,7 @@ public enum Activity implements StableName {
   /** The upper bound is there because the gap before the last heartbeat may have been an outage. */
   public static boolean isStalled(Heartbeat last, long now) {
     Long interval = last.intervalMs();
-    long patience = interval == null || interval > HOUR ? HOUR : MISSED_BEATS * interval;
-    return now - last.writtenTsMs() > Math.max(MINUTE, Math.min(HOUR, patience));
+    long timeout = interval == null || interval > HOUR ? HOUR : MISSED_HEARTBEATS * interval;
+    return now - last.writtenTsMs() > Math.max(MINUTE, Math.min(HOUR, timeout));
   }
 }

@@ -58,24 +58,24 @@ final class Registrar implements AutoCloseable {
   }
 
   @FunctionalInterface
-  private interface Step {
+  private interface JmxAction {
     void run() throws JMException;
   }
 
-  private void whileOwner(Step step) {
+  private void whileOwner(JmxAction action) {
     exclusively(
         () -> {
           if (task.registeredAs() != null) {
-            step.run();
+            action.run();
           }
         });
   }
 
   /** The server is the one object that every class loader shares. */
-  private void exclusively(Step step) {
+  private void exclusively(JmxAction action) {
     synchronized (server) {
       try {
-        step.run();
+        action.run();
       } catch (JMException e) {
         LOG.warn("JMX refused a change to the metrics of {}: {}", owner, e.toString());
       }

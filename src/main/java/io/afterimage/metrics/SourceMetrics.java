@@ -24,7 +24,7 @@ final class SourceMetrics {
         () -> Activity.isStalled(last, clock.millis()) ? 1L : 0L);
   }
 
-  void heard(Heartbeat heartbeat) {
+  void update(Heartbeat heartbeat) {
     last = heartbeat;
   }
 }

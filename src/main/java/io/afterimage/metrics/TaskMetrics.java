@@ -87,9 +87,9 @@ public final class TaskMetrics implements AutoCloseable {
   /** Takes the last heartbeat of every source that the connector has. */
   public void heard(List<Heartbeat> heartbeats) {
     Map<String, SourceMetrics> gone = new HashMap<>(sources);
-    for (Heartbeat beat : heartbeats) {
-      gone.remove(beat.topic());
-      sources.computeIfAbsent(beat.topic(), topic -> newSource(beat)).heard(beat);
+    for (Heartbeat heartbeat : heartbeats) {
+      gone.remove(heartbeat.topic());
+      sources.computeIfAbsent(heartbeat.topic(), topic -> newSource(heartbeat)).update(heartbeat);
     }
     sources.keySet().removeAll(gone.keySet());
     gone.values().forEach(source -> registrar.remove(source.bean));

@@ -12,12 +12,12 @@ public final class Printable {
 
   /** As one line. */
   public static String line(@Nullable Object text) {
-    return spell(CONTROL, String.valueOf(text));
+    return escape(CONTROL, String.valueOf(text));
   }
 
   /** As one line, unless it ends in statements for a person to run, which keep their lines. */
   public static String message(@Nullable String text) {
-    return text != null && text.endsWith(";") ? spell(CONTROL_IN_A_LINE, text) : line(text);
+    return text != null && text.endsWith(";") ? escape(CONTROL_IN_A_LINE, text) : line(text);
   }
 
   /** With the same meaning. JSON's writers leave the controls above ASCII as they are. */
@@ -25,7 +25,7 @@ public final class Printable {
     return CONTROL.matcher(json).replaceAll(c -> "\\\\u%04x".formatted((int) c.group().charAt(0)));
   }
 
-  private static String spell(Pattern controls, String text) {
+  private static String escape(Pattern controls, String text) {
     return controls
         .matcher(text)
         .replaceAll(

@@ -193,7 +193,7 @@ class EventReaderTest {
         .hasMessageStartingWith("standard input:3: ")
         .hasMessageNotContaining("secret");
     assertThat(drain(events)).hasSize(2);
-    assertThat(events.place()).isEqualTo("standard input:5");
+    assertThat(events.location()).isEqualTo("standard input:5");
   }
 
   @Test

@@ -137,13 +137,13 @@ public final class StatusText {
     }
     out.println();
     var text = new TextTable(out, "heartbeats", "connector", "state", "written ago", "lag");
-    for (Heartbeat beat : status.heartbeats()) {
+    for (Heartbeat heartbeat : status.heartbeats()) {
       text.row(
-          beat.topic(),
-          beat.connector(),
-          Activity.isStalled(beat, status.now()) ? "stalled" : "coming",
-          span(status.now() - beat.writtenTsMs()),
-          span(beat.lagMs()));
+          heartbeat.topic(),
+          heartbeat.connector(),
+          Activity.isStalled(heartbeat, status.now()) ? "stalled" : "coming",
+          span(status.now() - heartbeat.writtenTsMs()),
+          span(heartbeat.lagMs()));
     }
     text.print();
   }

@@ -32,20 +32,19 @@ final class SuspectFormat {
   }
 
   /** What follows the table's name on a line. */
-  static String text(SuspectReport suspected) {
-    SuspectSummary suspicion = suspected.suspicion();
-    return "suspect, %s.%s %s"
-        .formatted(suspicion.cause(), keys(suspected), suspicion.reason().remedy());
+  static String text(SuspectReport report) {
+    SuspectSummary summary = report.suspicion();
+    return "suspect, %s.%s %s".formatted(summary.cause(), keys(report), summary.reason().remedy());
   }
 
-  private static String keys(SuspectReport suspected) {
-    if (suspected.keys().isEmpty()) {
+  private static String keys(SuspectReport report) {
+    if (report.keys().isEmpty()) {
       return "";
     }
-    RowFormat identity = RowFormat.ofIdentity(suspected.layout());
-    long more = suspected.suspicion().count() - suspected.keys().size();
+    RowFormat identity = RowFormat.ofIdentity(report.layout());
+    long more = report.suspicion().count() - report.keys().size();
     String end = more == 0 ? "." : " and " + TextTable.count(more) + " more.";
-    return suspected.keys().stream()
+    return report.keys().stream()
         .map(identity::pairs)
         .collect(Collectors.joining("; ", " Keys: ", end));
   }

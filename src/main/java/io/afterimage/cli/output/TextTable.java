@@ -20,7 +20,7 @@ public final class TextTable {
   public static final String NONE = "-";
 
   private static final String NULL = "NULL";
-  private static final int PART = 1000;
+  private static final int ROWS_PER_HEADING = 1000;
 
   /** One huge value overflows its own line and does not push every other apart. */
   private static final int WIDEST = 80;
@@ -53,7 +53,7 @@ public final class TextTable {
 
   public void add(List<? extends @Nullable Object> cells) {
     rows.add(cells.stream().map(cell -> Printable.line(Objects.toString(cell, NULL))).toList());
-    if (rows.size() == PART) {
+    if (rows.size() == ROWS_PER_HEADING) {
       print();
     }
   }
@@ -67,24 +67,24 @@ public final class TextTable {
       out.println();
     }
     started = true;
-    List<Format> formats = IntStream.range(0, heading.size()).mapToObj(this::format).toList();
+    List<ColumnFormat> formats = IntStream.range(0, heading.size()).mapToObj(this::format).toList();
     println(heading, formats);
     println(formats.stream().map(format -> "-".repeat(format.width())).toList(), formats);
     rows.forEach(row -> println(row, formats));
     rows.clear();
   }
 
-  private record Format(int width, boolean right) {}
+  private record ColumnFormat(int width, boolean right) {}
 
-  private Format format(int column) {
+  private ColumnFormat format(int column) {
     List<String> cells = rows.stream().map(row -> row.get(column)).toList();
     int widest = cells.stream().mapToInt(TextTable::width).filter(w -> w <= WIDEST).max().orElse(0);
-    return new Format(
+    return new ColumnFormat(
         Math.max(widest, width(heading.get(column))),
         cells.stream().allMatch(NUMBER.asMatchPredicate()));
   }
 
-  private void println(List<String> cells, List<Format> formats) {
+  private void println(List<String> cells, List<ColumnFormat> formats) {
     StringBuilder line = new StringBuilder();
     for (int i = 0; i < cells.size(); i++) {
       String cell = cells.get(i);

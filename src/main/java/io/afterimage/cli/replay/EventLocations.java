@@ -14,27 +14,27 @@ final class EventLocations {
   private static final Pattern RECORD =
       Pattern.compile("topic (.+?), partition (\\d{1,9}), offset (\\d{1,18})");
 
-  private record Id(String topic, int partition, long offset) {
-    static Id of(SinkRecord record) {
-      return new Id(
+  private record RecordId(String topic, int partition, long offset) {
+    static RecordId of(SinkRecord record) {
+      return new RecordId(
           record.originalTopic(), record.originalKafkaPartition(), record.originalKafkaOffset());
     }
   }
 
-  private final Map<Id, String> recent =
+  private final Map<RecordId, String> recent =
       new LinkedHashMap<>() {
         @Override
-        protected boolean removeEldestEntry(Map.Entry<Id, String> eldest) {
+        protected boolean removeEldestEntry(Map.Entry<RecordId, String> eldest) {
           return size() > REMEMBERED;
         }
       };
 
-  synchronized void remember(SinkRecord record, String place) {
-    recent.put(Id.of(record), place);
+  synchronized void remember(SinkRecord record, String location) {
+    recent.put(RecordId.of(record), location);
   }
 
   String locate(SinkRecord record, String message) {
-    return locate(Id.of(record), message);
+    return locate(RecordId.of(record), message);
   }
 
   String locate(String message) {
@@ -43,12 +43,13 @@ final class EventLocations {
       return message;
     }
     var id =
-        new Id(named.group(1), Integer.parseInt(named.group(2)), Long.parseLong(named.group(3)));
+        new RecordId(
+            named.group(1), Integer.parseInt(named.group(2)), Long.parseLong(named.group(3)));
     return locate(id, message);
   }
 
-  private synchronized String locate(Id id, String message) {
-    String place = recent.get(id);
-    return place == null ? message : place + ": " + message;
+  private synchronized String locate(RecordId id, String message) {
+    String location = recent.get(id);
+    return location == null ? message : location + ": " + message;
   }
 }

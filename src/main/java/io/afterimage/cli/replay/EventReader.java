@@ -44,7 +44,7 @@ public final class EventReader implements AutoCloseable {
     this.stdin = stdin;
     this.totalBytes = files.stream().mapToDouble(EventReader::size).sum();
     var plugins = new Plugins(settings);
-    this.maker = new RecordMaker(plugins, warning -> warnings.accept(place() + ": " + warning));
+    this.maker = new RecordMaker(plugins, warning -> warnings.accept(location() + ": " + warning));
     this.transforms = new Transforms(plugins);
   }
 
@@ -65,16 +65,16 @@ public final class EventReader implements AutoCloseable {
       }
       return null;
     } catch (IOException e) {
-      throw new CommandException(place() + ": cannot read on: " + ErrorLine.of(e), e);
+      throw new CommandException(location() + ": cannot read on: " + ErrorLine.of(e), e);
     } catch (CommandException e) {
       throw e;
     } catch (RuntimeException e) {
-      throw new UnreadableEventException(place() + ": " + ErrorLine.of(e), e);
+      throw new UnreadableEventException(location() + ": " + ErrorLine.of(e), e);
     }
   }
 
   /** The file and line of the last event. */
-  public String place() {
+  public String location() {
     return name + ":" + objects.line();
   }
 
@@ -122,7 +122,7 @@ public final class EventReader implements AutoCloseable {
       close();
       String file = files.next();
       name = file.equals(STDIN) ? "standard input" : file;
-      input = new Counted(file.equals(STDIN) ? stdin : TextInput.open(Path.of(file)));
+      input = new CountingStream(file.equals(STDIN) ? stdin : TextInput.open(Path.of(file)));
       input = TextInput.asUtf8(input);
       objects = new JsonObjects(input);
       json = objects.next();
@@ -139,8 +139,8 @@ public final class EventReader implements AutoCloseable {
     return Files.isRegularFile(path) ? (double) path.toFile().length() : Double.NaN;
   }
 
-  private final class Counted extends FilterInputStream {
-    Counted(InputStream in) {
+  private final class CountingStream extends FilterInputStream {
+    CountingStream(InputStream in) {
       super(in);
     }
 

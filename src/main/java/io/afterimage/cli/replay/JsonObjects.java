@@ -184,17 +184,17 @@ public final class JsonObjects {
   }
 
   private boolean fill() throws IOException {
-    int held = limit - start;
-    if (held >= MAX_MEBIBYTES << 20) {
+    int buffered = limit - start;
+    if (buffered >= MAX_MEBIBYTES << 20) {
       throw broken("the event is larger than the limit of " + MAX_MEBIBYTES + " MiB");
     }
     if (limit == buffer.length) {
-      byte[] target = start == 0 ? new byte[2 * held] : buffer;
-      System.arraycopy(buffer, start, target, 0, held);
+      byte[] target = start == 0 ? new byte[2 * buffered] : buffer;
+      System.arraycopy(buffer, start, target, 0, buffered);
       buffer = target;
       start = 0;
-      position = held;
-      limit = held;
+      position = buffered;
+      limit = buffered;
     }
     int count = in.read(buffer, limit, buffer.length - limit);
     limit += Math.max(count, 0);

@@ -37,16 +37,16 @@ final class RecordedEvent {
       Set.of("value", "partition", "offset", "headers", "ts", "tstype", "timestamp");
 
   /** A JSON value inside the event. Its text is that of a string or a number, else empty. */
-  private record Part(JsonToken kind, String text, int start, int end) {}
+  private record JsonSpan(JsonToken kind, String text, int start, int end) {}
 
   private final byte[] json;
-  private final Map<String, Part> members = new HashMap<>();
+  private final Map<String, JsonSpan> members = new HashMap<>();
   private final boolean kcat;
   private final boolean bare;
 
   RecordedEvent(byte[] json) {
     this.json = json;
-    children(new Part(JsonToken.START_OBJECT, "", 0, json.length))
+    children(new JsonSpan(JsonToken.START_OBJECT, "", 0, json.length))
         .forEach(member -> members.put(member.getKey(), member.getValue()));
     kcat = has("payload") && !has("value") && !has("schema") && (has("topic") || has("key"));
     bare = has("op") || has("source") || !(kcat || isRecord());
@@ -65,7 +65,7 @@ final class RecordedEvent {
   }
 
   @Nullable String topic() {
-    Part topic = member("topic");
+    JsonSpan topic = member("topic");
     return topic == null || topic.text().isBlank() ? null : topic.text();
   }
 
@@ -87,7 +87,7 @@ final class RecordedEvent {
     if (timestamp() == null) {
       return TimestampType.NO_TIMESTAMP_TYPE;
     }
-    Part type = member("tstype");
+    JsonSpan type = member("tstype");
     return type != null && type.text().equals("logappend")
         ? TimestampType.LOG_APPEND_TIME
         : TimestampType.CREATE_TIME;
@@ -105,7 +105,7 @@ final class RecordedEvent {
    * Headers are an object, kcat's flat list of names and values, or a list of key-value objects.
    */
   List<Header> headers() {
-    Part all = member("headers");
+    JsonSpan all = member("headers");
     List<Header> headers = new ArrayList<>();
     if (all == null) {
       return headers;
@@ -114,18 +114,18 @@ final class RecordedEvent {
       throw new UnreadableEventException("\"headers\" must be an object or a list");
     }
     for (var entries = children(all).iterator(); entries.hasNext(); ) {
-      Map.Entry<String, Part> entry = entries.next();
-      Part part = entry.getValue();
+      Map.Entry<String, JsonSpan> entry = entries.next();
+      JsonSpan span = entry.getValue();
       if (all.kind() == JsonToken.START_OBJECT) {
-        if (kcat && part.kind() == JsonToken.START_ARRAY) {
-          children(part).forEach(each -> headers.add(header(entry.getKey(), each.getValue())));
+        if (kcat && span.kind() == JsonToken.START_ARRAY) {
+          children(span).forEach(each -> headers.add(header(entry.getKey(), each.getValue())));
         } else {
-          headers.add(header(entry.getKey(), part));
+          headers.add(header(entry.getKey(), span));
         }
-      } else if (part.kind() == JsonToken.START_OBJECT) {
-        headers.add(headerFromPair(part));
-      } else if (part.kind() == JsonToken.VALUE_STRING && entries.hasNext()) {
-        headers.add(header(part.text(), entries.next().getValue()));
+      } else if (span.kind() == JsonToken.START_OBJECT) {
+        headers.add(headerFromPair(span));
+      } else if (span.kind() == JsonToken.VALUE_STRING && entries.hasNext()) {
+        headers.add(header(span.text(), entries.next().getValue()));
       } else {
         throw new UnreadableEventException("\"headers\" must pair each name with a value");
       }
@@ -133,17 +133,17 @@ final class RecordedEvent {
     return headers;
   }
 
-  private Header headerFromPair(Part object) {
-    Map<String, Part> pair = new HashMap<>();
+  private Header headerFromPair(JsonSpan object) {
+    Map<String, JsonSpan> pair = new HashMap<>();
     children(object).forEach(member -> pair.put(member.getKey(), member.getValue()));
-    Part name = pair.get("key");
+    JsonSpan name = pair.get("key");
     if (name == null) {
       throw new UnreadableEventException("a header has no \"key\"");
     }
     return header(name.text(), pair.get("value"));
   }
 
-  private Header header(String name, @Nullable Part value) {
+  private Header header(String name, @Nullable JsonSpan value) {
     if (value == null || value.kind() == JsonToken.VALUE_NULL) {
       return new RecordHeader(name, null);
     }
@@ -151,25 +151,25 @@ final class RecordedEvent {
     return new RecordHeader(name, text ? value.text().getBytes(UTF_8) : bytes(value));
   }
 
-  private byte @Nullable [] data(@Nullable Part part) {
-    if (part == null) {
+  private byte @Nullable [] data(@Nullable JsonSpan span) {
+    if (span == null) {
       return null;
     }
     // Tools that dump a topic wrap the record's bytes in a string.
-    if (part.kind() == JsonToken.VALUE_STRING && (kcat || part.text().startsWith("{"))) {
-      return part.text().isEmpty() ? null : part.text().getBytes(UTF_8);
+    if (span.kind() == JsonToken.VALUE_STRING && (kcat || span.text().startsWith("{"))) {
+      return span.text().isEmpty() ? null : span.text().getBytes(UTF_8);
     }
-    return bytes(part);
+    return bytes(span);
   }
 
   private @Nullable Long number(String name, long min, long max) {
-    Part part = member(name);
-    if (part == null) {
+    JsonSpan span = member(name);
+    if (span == null) {
       return null;
     }
     String problem = "\"" + name + "\" must be a whole number, not negative";
     try {
-      long number = new BigDecimal(part.text().strip()).longValueExact();
+      long number = new BigDecimal(span.text().strip()).longValueExact();
       if (number < min || number > max) {
         throw new UnreadableEventException(problem);
       }
@@ -183,18 +183,18 @@ final class RecordedEvent {
     return members.containsKey(name);
   }
 
-  private @Nullable Part member(String name) {
-    Part part = members.get(name);
-    return part == null || part.kind() == JsonToken.VALUE_NULL ? null : part;
+  private @Nullable JsonSpan member(String name) {
+    JsonSpan span = members.get(name);
+    return span == null || span.kind() == JsonToken.VALUE_NULL ? null : span;
   }
 
-  private byte[] bytes(Part part) {
-    return Arrays.copyOfRange(json, part.start(), part.end());
+  private byte[] bytes(JsonSpan span) {
+    return Arrays.copyOfRange(json, span.start(), span.end());
   }
 
   /** The members of an object with their names, or the elements of an array with empty ones. */
-  private List<Map.Entry<String, Part>> children(Part parent) {
-    List<Map.Entry<String, Part>> children = new ArrayList<>();
+  private List<Map.Entry<String, JsonSpan>> children(JsonSpan parent) {
+    List<Map.Entry<String, JsonSpan>> children = new ArrayList<>();
     int base = parent.start();
     try (JsonParser parser = JSON.createParser(json, base, parent.end() - base)) {
       parser.nextToken();
@@ -204,7 +204,7 @@ final class RecordedEvent {
         String text = kind.isStructStart() ? "" : parser.getText();
         parser.skipChildren();
         int end = base + (int) parser.currentLocation().getByteOffset();
-        children.add(Map.entry(name, new Part(kind, text, start, end)));
+        children.add(Map.entry(name, new JsonSpan(kind, text, start, end)));
       }
       return children;
     } catch (IOException e) {

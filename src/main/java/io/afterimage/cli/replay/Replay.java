@@ -37,7 +37,7 @@ public final class Replay {
    * @param skipped records that could not be read, or that the task rejected
    * @param stagedTransactions for each incomplete transaction, what it waits for
    */
-  public record Outcome(
+  public record ReplayResult(
       long records,
       long applied,
       long late,
@@ -56,7 +56,7 @@ public final class Replay {
   private final boolean tolerant;
   private final ReplayContext context;
   private final AfterimageSinkTask task = new AfterimageSinkTask();
-  private final EventLocations places = new EventLocations();
+  private final EventLocations locations = new EventLocations();
   private long rejected;
 
   public Replay(
@@ -72,8 +72,8 @@ public final class Replay {
     this.context = new ReplayContext(settings, tolerant ? this::reject : null);
   }
 
-  public Outcome run() {
-    try (Pass first = new Pass(progress::println)) {
+  public ReplayResult run() {
+    try (InputPass first = new InputPass(progress::println)) {
       // The task would wait minutes for a database that is down, and a wrong URL looks the same.
       ExistingDatabase.connect(connection, "the database").close();
       task.initialize(context);
@@ -81,22 +81,22 @@ public final class Replay {
       first.feed();
       while (context.hasSeeks()) {
         context.rewind();
-        try (Pass again = new Pass(saidBefore -> {})) {
+        try (InputPass again = new InputPass(saidBefore -> {})) {
           again.feed();
         }
       }
       return outcome(first);
     } catch (ConnectException e) {
-      throw new CommandException(places.locate(ErrorLine.of(e)), e);
+      throw new CommandException(locations.locate(ErrorLine.of(e)), e);
     } finally {
       task.stop();
     }
   }
 
-  private Outcome outcome(Pass first) {
+  private ReplayResult outcome(InputPass first) {
     Summary summary = task.summary();
     long filtered = first.events.filtered();
-    return new Outcome(
+    return new ReplayResult(
         first.read + filtered + first.unreadable,
         summary.applied(),
         summary.late(),
@@ -111,7 +111,7 @@ public final class Replay {
    * One reading of the input. A task that has no room for records that must wait seeks back to
    * them, and then the files are read again.
    */
-  private final class Pass implements AutoCloseable {
+  private final class InputPass implements AutoCloseable {
     private final Consumer<String> remarks;
     private final EventReader events;
     private List<SinkRecord> batch = new ArrayList<>();
@@ -119,7 +119,7 @@ public final class Replay {
     private long read;
     private long unreadable;
 
-    Pass(Consumer<String> remarks) {
+    InputPass(Consumer<String> remarks) {
       this.remarks = remarks;
       events = new EventReader(files, stdin, settings, line -> remarks.accept("warning: " + line));
     }
@@ -161,7 +161,7 @@ public final class Replay {
       var partition = new TopicPartition(record.originalTopic(), record.originalKafkaPartition());
       if (context.wants(partition, record.originalKafkaOffset())) {
         context.assign(partition);
-        places.remember(record, events.place());
+        locations.remember(record, events.location());
         batch.add(record);
       }
     }
@@ -199,7 +199,7 @@ public final class Replay {
 
   private Future<Void> reject(SinkRecord record, Throwable cause) {
     rejected++;
-    progress.println("skipped " + places.locate(record, ErrorLine.of(cause)));
+    progress.println("skipped " + locations.locate(record, ErrorLine.of(cause)));
     return CompletableFuture.completedFuture(null);
   }
 }

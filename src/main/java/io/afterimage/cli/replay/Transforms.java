@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A configuration's chain of {@code transforms}, each under its predicate. */
 final class Transforms {
-  private record Stage(Predicate<SinkRecord> applies, Transformation<SinkRecord> transform) {}
+  private record ConditionalTransform(
+      Predicate<SinkRecord> applies, Transformation<SinkRecord> transform) {}
 
-  private final List<Stage> stages = new ArrayList<>();
+  private final List<ConditionalTransform> chain = new ArrayList<>();
 
   @SuppressWarnings("unchecked") // Connect's plugins are generic over the kind of record.
   Transforms(Plugins plugins) {
@@ -24,16 +25,16 @@ final class Transforms {
       String prefix = "transforms." + alias + ".";
       Transformation<SinkRecord> transform = plugins.create(prefix + "type", Transformation.class);
       configure(transform, prefix, plugins);
-      stages.add(new Stage(condition(prefix, plugins), transform));
+      chain.add(new ConditionalTransform(condition(prefix, plugins), transform));
     }
   }
 
   /** The transformed record, or null if a transform dropped it. */
   @Nullable SinkRecord apply(SinkRecord original) {
     SinkRecord record = original;
-    for (Stage stage : stages) {
-      if (stage.applies().test(record)) {
-        record = stage.transform().apply(record);
+    for (ConditionalTransform step : chain) {
+      if (step.applies().test(record)) {
+        record = step.transform().apply(record);
         if (record == null) {
           return null;
         }
