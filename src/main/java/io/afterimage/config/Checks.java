@@ -1,8 +1,8 @@
 package io.afterimage.config;
 
+import io.afterimage.types.TimeParser;
 import java.time.DateTimeException;
 import java.time.Duration;
-import java.time.Period;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
@@ -50,7 +50,7 @@ final class Checks {
   static Validator duration() {
     return new PredicateValidator(
         "a positive ISO-8601 duration, such as P30D or PT12H",
-        value -> value.isEmpty() || durationOf(value).compareTo(Duration.ZERO) > 0);
+        value -> value.isEmpty() || TimeParser.isoDuration(value).compareTo(Duration.ZERO) > 0);
   }
 
   static Validator nameFormat() {
@@ -89,16 +89,6 @@ final class Checks {
   /** Takes the three-letter names too, as the other sinks do. */
   static ZoneId zoneOf(String name) {
     return ZoneId.of(name, ZoneId.SHORT_IDS);
-  }
-
-  /** Months and years take their greatest length, so that nothing is pruned early. */
-  static Duration durationOf(String text) {
-    String upper = text.toUpperCase(Locale.ROOT);
-    int time = upper.indexOf('T');
-    String date = time < 0 ? upper : upper.substring(0, time);
-    Period period = time >= 0 && date.equals("P") ? Period.ZERO : Period.parse(date);
-    return Duration.ofDays(period.getYears() * 366L + period.getMonths() * 31L + period.getDays())
-        .plus(time < 0 ? Duration.ZERO : Duration.parse("P" + upper.substring(time)));
   }
 
   private record PredicateValidator(String expected, Predicate<String> accepts)

@@ -7,6 +7,7 @@ import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.schema.layout.SchemaOptions.Peer;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.types.TimeParser;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -153,12 +154,12 @@ public final class Settings {
    */
   public static Duration retentionOf(String text) {
     Checks.duration().ensureValid("retention", text.isEmpty() ? " " : text);
-    return Checks.durationOf(text);
+    return TimeParser.isoDuration(text);
   }
 
   public Optional<Duration> retention() {
     String text = values.text(Setting.RETENTION);
-    return text.isEmpty() ? Optional.empty() : Optional.of(Checks.durationOf(text));
+    return text.isEmpty() ? Optional.empty() : Optional.of(TimeParser.isoDuration(text));
   }
 
   /** Each view's query by its name, in the order given. */

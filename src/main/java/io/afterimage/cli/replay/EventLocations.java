@@ -1,7 +1,6 @@
 package io.afterimage.cli.replay;
 
-import java.util.LinkedHashMap;
-import java.util.Map;
+import io.afterimage.util.LruCache;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -21,13 +20,7 @@ final class EventLocations {
     }
   }
 
-  private final Map<RecordId, String> recent =
-      new LinkedHashMap<>() {
-        @Override
-        protected boolean removeEldestEntry(Map.Entry<RecordId, String> eldest) {
-          return size() > REMEMBERED;
-        }
-      };
+  private final LruCache<RecordId, String> recent = new LruCache<>(REMEMBERED);
 
   synchronized void remember(SinkRecord record, String location) {
     recent.put(RecordId.of(record), location);
@@ -49,7 +42,7 @@ final class EventLocations {
   }
 
   private synchronized String locate(RecordId id, String message) {
-    String location = recent.get(id);
+    String location = recent.find(id);
     return location == null ? message : location + ": " + message;
   }
 }
