@@ -12,7 +12,7 @@ import org.apache.kafka.common.config.ConfigDef.Validator;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
-/** The checks of single values. Each says what it accepts, and an unset value passes them all. */
+/** Validators of single values. Each says what it accepts, and an unset value passes them all. */
 final class Checks {
   private static final Pattern HEX_PLACEHOLDER = Pattern.compile("hex:(\\p{XDigit}{2})+");
 

@@ -11,7 +11,10 @@ import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigDef.ConfigKey;
 import org.apache.kafka.common.config.ConfigException;
 
-/** Everything that is wrong with a configuration, or worth a word, short of trying the database. */
+/**
+ * Finds all that is wrong with a configuration or worth a remark, without connecting to the
+ * database.
+ */
 public final class ConfigValidator {
   private final SettingLookup values;
   private final Map<String, String> problems = new LinkedHashMap<>();

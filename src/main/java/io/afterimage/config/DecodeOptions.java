@@ -8,7 +8,8 @@ import java.util.List;
  * @param keyFields empty for all the fields that the key mode offers
  * @param include fields to keep, as {@code field} or {@code topic:field}; empty for all
  * @param positionFields empty where the position is recognised from the record
- * @param placeholder stands for an unchanged value, in the source connector's notation
+ * @param placeholder what the source sends for an unchanged large value, in the source connector's
+ *     notation
  */
 public record DecodeOptions(
     TableNaming naming,
@@ -46,7 +47,7 @@ public record DecodeOptions(
     ROWS
   }
 
-  /** How the source spells binary values that it sends as text. */
+  /** How the source encodes binary values that it sends as text. */
   public enum BinaryText {
     AUTO,
     BYTES,

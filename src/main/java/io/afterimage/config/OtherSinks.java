@@ -79,7 +79,11 @@ final class OtherSinks {
 
   private OtherSinks() {}
 
-  /** The sink that a configuration with these names was written for. */
+  /**
+   * The sink that a configuration with these names was written for. The name of the key mode
+   * decides. Both sinks have {@code insert.mode}, so with only that, the sink that owns more of the
+   * other names wins.
+   */
   static Peer of(Set<String> names) {
     if (names.contains(Setting.KEY_MODE.key)) {
       return Peer.DEBEZIUM;

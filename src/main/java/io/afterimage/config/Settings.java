@@ -19,12 +19,12 @@ import java.util.regex.Pattern;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.common.config.ConfigException;
 
-/** A connector configuration that has been checked, as the options of each part. */
+/** A validated connector configuration. It gives each part of the connector its options. */
 public final class Settings {
   public static final String URL = "connection.url";
   public static final String PASSWORD = "connection.password";
 
-  /** The connector numbers its tasks with this. */
+  /** The setting by which the connector tells each task its number. */
   public static final String TASK_ID = "task.id";
 
   static final String TOPICS_REGEX = "topics.regex";
@@ -187,7 +187,7 @@ public final class Settings {
     return values.given("name", "afterimage");
   }
 
-  /** A worker's connector always has a name; a replay has one only if it is given. */
+  /** Whether {@code name} is set. It always is in a worker, but need not be in a replay. */
   public boolean isNamed() {
     return !values.given("name", "").isEmpty();
   }
@@ -196,7 +196,7 @@ public final class Settings {
     return Integer.parseInt(values.given(TASK_ID, "0"));
   }
 
-  /** Whether the connector made this configuration for one of its tasks, which no replay's is. */
+  /** Whether the connector made this configuration for one of its tasks. False in a replay. */
   public boolean isTask() {
     return !values.given(TASK_ID, "").isEmpty();
   }

@@ -8,7 +8,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Judges the names in a configuration that we do not define. */
+/**
+ * Decides about the settings that Afterimage does not define. Those of Connect and the needless
+ * ones of other sinks are accepted. A likely misspelling is refused, and so is a feature of another
+ * sink whose silent loss would change the data.
+ */
 final class UnknownSettings {
   private static final Set<String> CONNECT_NAMES =
       Set.of(
@@ -149,7 +153,7 @@ final class UnknownSettings {
     return refused ? Optional.of(reason) : Optional.empty();
   }
 
-  /** The edits between two names, where a swap of neighbours counts as one. */
+  /** The number of edits between two names, where a swap of neighbours counts as one. */
   private static int distance(String a, String b) {
     int[][] edits = new int[a.length() + 1][b.length() + 1];
     for (int i = 0; i <= a.length(); i++) {

@@ -6,7 +6,7 @@ import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.Objects;
 
-/** The version that the build stamped on this code. */
+/** The project's version, which the build writes into a resource. */
 public final class Version {
   public static final String CURRENT = read();
 

@@ -60,7 +60,9 @@ final class Demo {
         106 holds its update, though that has the earlier time: the lsn decides the order.""");
   }
 
-  /** Until the process is ended: sends each pasted line, and shows the tables when events land. */
+  /**
+   * Sends each pasted line, and shows the tables whenever events were written. It never returns.
+   */
   void follow(InputStream pasted) throws SQLException, InterruptedException {
     narrator.say(
         """

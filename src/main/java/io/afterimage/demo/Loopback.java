@@ -5,7 +5,7 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 
-/** Where the servers listen: they have no authentication, so nowhere else. */
+/** The demo's servers have no authentication, so they listen on loopback only. */
 final class Loopback {
   static final String HOST = "127.0.0.1";
 

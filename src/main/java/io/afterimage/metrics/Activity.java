@@ -11,11 +11,11 @@ import java.util.Optional;
 public enum Activity implements StableName {
   /** A change was written within the last minute. */
   ACTIVE,
-  /** None was, but heartbeats come: the source has nothing to say. */
+  /** No recent change, but heartbeats arrive, so the source has nothing to send. */
   IDLE,
   /** Heartbeats have stopped too, or its task has died: something on the way is down. */
   STALLED,
-  /** A task cannot write it for now, and tries again. */
+  /** A task cannot write the table for now, and keeps retrying. */
   PARKED,
   /** No change, and no heartbeats to tell why. */
   QUIET;
@@ -24,7 +24,7 @@ public enum Activity implements StableName {
   private static final long HOUR = Duration.ofHours(1).toMillis();
   private static final int MISSED_HEARTBEATS = 3;
 
-  /** Of a table, given the last heartbeat of each source that feeds it. */
+  /** A table's activity, given the last heartbeat of each source that feeds it. */
   public static Activity of(long writtenTsMs, List<Heartbeat> heartbeats, long now) {
     if (now - writtenTsMs <= MINUTE) {
       return ACTIVE;
@@ -35,7 +35,10 @@ public enum Activity implements StableName {
     return heartbeats.stream().anyMatch(heartbeat -> isStalled(heartbeat, now)) ? STALLED : IDLE;
   }
 
-  /** What the tasks' last words say of a table, if that is something bad. */
+  /**
+   * Stalled if the table's task has failed or fallen silent, parked if a task parked it, else
+   * empty.
+   */
   public static Optional<Activity> ofTasks(String table, List<TaskState> tasks, long now) {
     if (tasks.stream().anyMatch(t -> t.health(now).isFault() && t.tables().contains(table))) {
       return Optional.of(STALLED);
@@ -47,7 +50,10 @@ public enum Activity implements StableName {
         .map(parked -> PARKED);
   }
 
-  /** The upper bound is there because the gap before the last heartbeat may have been an outage. */
+  /**
+   * Whether three heartbeats in a row are overdue. The wait is at least a minute. It is at most an
+   * hour, because the interval before the last heartbeat may itself have been an outage.
+   */
   public static boolean isStalled(Heartbeat last, long now) {
     Long interval = last.intervalMs();
     long timeout = interval == null || interval > HOUR ? HOUR : MISSED_HEARTBEATS * interval;

@@ -4,12 +4,13 @@ import io.afterimage.change.SourceMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How long a change took from the source's commit. Three machines read the times, so a lag can be
- * negative. It keeps its sign, since zero would pass a wrong clock off as perfect freshness.
+ * How long a change took from its commit at the source. The times come from three machines' clocks,
+ * so a lag can be negative. It keeps its sign, since zero would make a wrong clock look like
+ * perfect freshness.
  *
- * @param captureMs until the source connector saw it
- * @param endToEndMs until it was written here
- * @param deliveryMs from the one to the other
+ * @param captureMs from the commit until the source connector read it
+ * @param endToEndMs from the commit until it was written here
+ * @param deliveryMs from the source connector until it was written here
  */
 public record Lag(@Nullable Long captureMs, @Nullable Long endToEndMs, @Nullable Long deliveryMs) {
   public static final Lag UNKNOWN = new Lag(null, null, null);
@@ -21,12 +22,16 @@ public record Lag(@Nullable Long captureMs, @Nullable Long endToEndMs, @Nullable
         between(source.capturedTsMs(), writtenTsMs));
   }
 
-  /** How far, at the least, a clock is behind one that the change passed earlier; else zero. */
+  /**
+   * The least by which a clock must be behind one that the change passed earlier, or zero. A
+   * capture lag of -300 ms means that the source connector's clock is at least 300 ms behind the
+   * source database's.
+   */
   public long clockBehindMs() {
     return Math.max(behind(captureMs), Math.max(behind(endToEndMs), behind(deliveryMs)));
   }
 
-  /** Which two clocks {@link #clockBehindMs} is about, or null where none is behind. */
+  /** Says which clock is behind which, or null where none is. */
   public @Nullable String clockBehind() {
     long most = clockBehindMs();
     if (most == 0) {

@@ -7,9 +7,9 @@ import javax.management.MBeanServer;
 import javax.management.ObjectName;
 
 /**
- * Gives one task's beans their JMX names. A task may start before its predecessor has stopped,
- * perhaps in another class loader. So the newer task takes all the names, and the older one, whose
- * own bean is then gone, leaves them alone. A failure here never stops a task.
+ * Registers one task's beans with JMX. A task may start before its predecessor has stopped, perhaps
+ * in another class loader. So the newer task takes over all the names, and the older one, which
+ * finds its own bean unregistered, leaves them alone. A failure here never stops a task.
  */
 final class Registrar implements AutoCloseable {
   private static final Log LOG = Log.of(Registrar.class);
@@ -71,7 +71,7 @@ final class Registrar implements AutoCloseable {
         });
   }
 
-  /** The server is the one object that every class loader shares. */
+  /** Locks on the MBean server, the one object that every class loader shares. */
   private void exclusively(JmxAction action) {
     synchronized (server) {
       try {

@@ -95,7 +95,7 @@ public final class TaskMetrics implements AutoCloseable {
     gone.values().forEach(source -> registrar.remove(source.bean));
   }
 
-  /** Takes all the suspicions that the database holds. */
+  /** Takes the counts of all the suspect marks in the database. */
   public void suspected(List<SuspectSummary> suspicions) {
     Map<String, Long> counts = new HashMap<>();
     suspicions.forEach(each -> counts.merge(each.table(), each.count(), Long::sum));

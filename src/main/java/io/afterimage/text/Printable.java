@@ -3,24 +3,30 @@ package io.afterimage.text;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Spells control characters out, so that text can neither steer a terminal nor forge a line. */
+/** Escapes control characters, so that text can neither steer a terminal nor forge a log line. */
 public final class Printable {
   private static final Pattern CONTROL = Pattern.compile("\\p{Cc}");
   private static final Pattern CONTROL_IN_A_LINE = Pattern.compile("[\\p{Cc}&&[^\\n]]");
 
   private Printable() {}
 
-  /** As one line. */
+  /** Escapes every control character, line breaks included. */
   public static String line(@Nullable Object text) {
     return escape(CONTROL, String.valueOf(text));
   }
 
-  /** As one line, unless it ends in statements for a person to run, which keep their lines. */
+  /**
+   * As {@link #line}, except that a message which ends in a semicolon keeps its line breaks. Such a
+   * message ends in SQL statements for a person to copy and run.
+   */
   public static String message(@Nullable String text) {
     return text != null && text.endsWith(";") ? escape(CONTROL_IN_A_LINE, text) : line(text);
   }
 
-  /** With the same meaning. JSON's writers leave the controls above ASCII as they are. */
+  /**
+   * Escapes JSON text without changing its meaning. JSON writers escape only the controls below
+   * U+0020.
+   */
   public static String json(String json) {
     return CONTROL.matcher(json).replaceAll(c -> "\\\\u%04x".formatted((int) c.group().charAt(0)));
   }

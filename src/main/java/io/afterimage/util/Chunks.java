@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
 
-/** Cuts a list into consecutive parts, none of them empty. */
+/** Splits a list into consecutive parts, none of them empty. */
 public final class Chunks {
   private Chunks() {}
 

@@ -4,7 +4,10 @@ import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the entries that were used last, and hands the others to whoever must release them. */
+/**
+ * Keeps the entries that were used last, and closes an evicted value if it is {@link
+ * AutoCloseable}. It is not thread-safe.
+ */
 public final class LruCache<K, V> {
   private final Map<K, V> entries = new LinkedHashMap<>(16, 0.75f, true);
   private final int capacity;

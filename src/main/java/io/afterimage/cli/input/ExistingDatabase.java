@@ -49,7 +49,11 @@ public record ExistingDatabase(Settings settings, Session session, Catalog catal
     session.close();
   }
 
-  /** Connects to any database, which an error calls by the given name. */
+  /**
+   * Connects to a database.
+   *
+   * @param name what an error calls it, such as "the source"
+   */
   public static Session connect(ConnectionOptions connection, String name) {
     try {
       return Sessions.open(connection);

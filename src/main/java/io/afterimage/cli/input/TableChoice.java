@@ -17,7 +17,8 @@ public final class TableChoice {
   }
 
   /**
-   * By the name that its changes carry or that of its state table, in any case if that is clear.
+   * Finds a table by the name that its changes carry or by that of its state table. Letter case is
+   * ignored where that leaves only one table.
    */
   public static Layout of(List<Layout> all, String name) {
     for (BiPredicate<String, String> same :

@@ -4,7 +4,7 @@ import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 import java.util.regex.Pattern;
 
-/** Words a failure as one line with no password in it. */
+/** Describes a failure in one line with no password in it. */
 public final class ErrorLine {
   private static final Pattern PASSWORD_SETTING =
       Pattern.compile("(?i)((?:password|pwd)=)[^&;\\s']+");

@@ -35,7 +35,7 @@ public final class ProgressLine implements AutoCloseable {
     draw(bar(fraction) + String.format(Locale.ROOT, "%,d %s, %,.0f/s", count, unit, rate));
   }
 
-  /** Shows a running total, for work that tells of each further number that it has done. */
+  /** A consumer that adds each number it is given to a total, and shows that total. */
   public LongConsumer counter() {
     var total = new AtomicLong();
     return more -> update(total.addAndGet(more), Double.NaN);

@@ -12,8 +12,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Rows in aligned columns, for people. Numbers stand to the right, and no value is cut short. A
- * long table is printed in parts, each under its own heading, so that memory stays bounded.
+ * Rows in aligned columns, for people. Numbers are aligned right, and no value is shortened. A long
+ * table is printed in parts, each under its own heading, so that memory stays bounded.
  */
 public final class TextTable {
   /** Stands for a cell to which nothing applies, as opposed to a NULL. */
@@ -22,7 +22,7 @@ public final class TextTable {
   private static final String NULL = "NULL";
   private static final int ROWS_PER_HEADING = 1000;
 
-  /** One huge value overflows its own line and does not push every other apart. */
+  /** A wider value overflows its column, so that it does not widen every other line too. */
   private static final int WIDEST = 80;
 
   private static final Pattern NUMBER =

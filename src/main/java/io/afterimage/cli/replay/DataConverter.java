@@ -62,7 +62,7 @@ final class DataConverter {
     try {
       return converter.toConnectData(topic, data);
     } catch (DataException e) {
-      // A key that is plain text was written by StringConverter, as DMS's and many others are.
+      // A key that is not JSON was written by StringConverter, as those of AWS DMS are.
       if (isKey && converter.equals(detecting) && data[0] != '{') {
         return new SchemaAndValue(Schema.OPTIONAL_STRING_SCHEMA, new String(data, UTF_8));
       }

@@ -5,7 +5,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.kafka.connect.sink.SinkRecord;
 
-/** Adds the file and line to the task's errors, which know a record by its place in Kafka. */
+/** Adds the file and line to the task's errors, which name a record only by its Kafka offset. */
 final class EventLocations {
   /** More records than a task holds unwritten, by default. */
   private static final int REMEMBERED = 200_000;

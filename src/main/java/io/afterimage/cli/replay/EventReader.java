@@ -51,7 +51,8 @@ public final class EventReader implements AutoCloseable {
   /**
    * The next record, or null after the last.
    *
-   * @throws UnreadableEventException naming the file and line; the next call goes on behind it
+   * @throws UnreadableEventException naming the file and line; the next call reads the event after
+   *     it
    */
   public @Nullable SinkRecord next() {
     try {

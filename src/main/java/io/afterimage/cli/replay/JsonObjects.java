@@ -9,9 +9,9 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts a stream of UTF-8 into its top-level JSON objects, whether they stand one to a line, spread
- * over lines or inside an array. It only counts brackets, so the bytes stay exactly as they were,
- * and after a broken object it can go on with the next.
+ * Splits a stream of UTF-8 into its top-level JSON objects, whether they stand one to a line,
+ * spread over lines or inside an array. It only counts brackets, so the bytes stay exactly as they
+ * were, and unlike a JSON parser it can go on after a broken object.
  */
 public final class JsonObjects {
   public static final int MAX_MEBIBYTES = 64;
@@ -59,7 +59,7 @@ public final class JsonObjects {
         case ' ', '\t', '\r', '\n', ',', 0x1a, 0x1e -> {}
         // A byte order mark, left in the middle by joining files.
         case 0xef -> expect(0xbb, 0xbf);
-        // A console consumer prints a tombstone so, and without its key it says nothing.
+        // A console consumer prints a tombstone as null. Without its key it is of no use.
         case 'n' -> expect('u', 'l', 'l');
         // kcat's remarks, such as "% Reached end of topic", comments and Markdown fences.
         case '%', '#', '`' -> skipLine();
@@ -155,7 +155,8 @@ public final class JsonObjects {
   }
 
   /**
-   * Goes back to the broken object, which may have swallowed good ones, and on to a line of '{'.
+   * Skips to the next line that starts with a brace. It looks from the start of the broken object,
+   * because an unclosed one may have swallowed the good ones after it.
    */
   private void skipBrokenObject() throws IOException {
     broken = false;

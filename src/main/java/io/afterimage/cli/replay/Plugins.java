@@ -46,7 +46,7 @@ final class Plugins {
     return Stream.of(get(name).split(",")).map(String::strip).filter(s -> !s.isEmpty()).toList();
   }
 
-  /** The settings under the prefix, without it, in a map of the caller's own. */
+  /** A new map of the settings under the prefix, with the prefix removed. */
   Map<String, String> under(String prefix) {
     Map<String, String> found = new HashMap<>();
     settings.forEach(

@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One object of an events file, seen as the Kafka record that it stands for. It is a record with
- * {@code key} and {@code value}, a line of {@code kcat -J}, or else a value with nothing around it.
- * Keys and values are cut out as bytes and never parsed here, so numbers keep every digit.
+ * {@code key} and {@code value}, a line of {@code kcat -J}, or else a bare value. Keys and values
+ * are copied out as bytes and never parsed here, so numbers keep every digit.
  */
 final class RecordedEvent {
   private static final JsonFactory JSON =
@@ -57,7 +57,10 @@ final class RecordedEvent {
     }
   }
 
-  /** A row may have a column named value, so that name alone is a sign only among a record's. */
+  /**
+   * A bare row may have a column named "value", so that member alone does not make a record. It
+   * needs a topic or a key beside it, or nothing but a record's other members.
+   */
   private boolean isRecord() {
     return has("value")
         ? has("topic") || has("key") || OTHER_MEMBERS.containsAll(members.keySet())

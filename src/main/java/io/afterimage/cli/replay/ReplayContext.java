@@ -46,7 +46,7 @@ final class ReplayContext implements SinkTaskContext {
     return !seeks.isEmpty();
   }
 
-  /** Begins another reading of the input, for the sake of the seeks so far. */
+  /** Starts another pass over the input, in which only the partitions that were sought are read. */
   void rewind() {
     finished.addAll(assigned);
     resumes.putAll(seeks);
