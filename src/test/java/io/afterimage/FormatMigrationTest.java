@@ -4,9 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
 import io.afterimage.config.Settings;
-import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalogs;
-import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.store.Store;
 import io.afterimage.store.table.StateWriteListener;
@@ -19,7 +17,6 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.time.ZoneOffset;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
@@ -143,7 +140,7 @@ class FormatMigrationTest {
   }
 
   private static Session connect(TestDatabase db) throws SQLException {
-    return Sessions.open(new ConnectionOptions(db.url(), null, null, ZoneOffset.UTC, false));
+    return db.openSession();
   }
 
   /** Whole transactions, so that what the database has staged stays so. */

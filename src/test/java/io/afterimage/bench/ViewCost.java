@@ -3,7 +3,7 @@ package io.afterimage.bench;
 import io.afterimage.AfterimageSinkTask;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
-import java.lang.reflect.Proxy;
+import io.afterimage.testkit.TestTaskContext;
 import java.sql.Connection;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -11,10 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.connect.sink.SinkRecord;
-import org.apache.kafka.connect.sink.SinkTaskContext;
 
 /**
  * Times a task's batches on a small and a large table, with a view and without, in this process.
@@ -102,7 +100,7 @@ final class ViewCost {
     settings.put("topics", "accounts");
     settings.put("connection.url", database.url());
     var task = new AfterimageSinkTask();
-    task.initialize(idleContext());
+    task.initialize(new TestTaskContext());
     task.start(settings);
     try {
       var timings = new Timings();
@@ -151,11 +149,4 @@ final class ViewCost {
   }
 
   /** Batches this small never make the task ask anything of a worker. */
-  private static SinkTaskContext idleContext() {
-    return (SinkTaskContext)
-        Proxy.newProxyInstance(
-            SinkTaskContext.class.getClassLoader(),
-            new Class<?>[] {SinkTaskContext.class},
-            (proxy, method, arguments) -> method.getReturnType() == Set.class ? Set.of() : null);
-  }
 }

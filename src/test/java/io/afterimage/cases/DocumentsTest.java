@@ -1,18 +1,21 @@
 package io.afterimage.cases;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Corpus;
 import io.afterimage.testkit.Dump;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import org.junit.jupiter.api.AutoClose;
@@ -34,16 +37,18 @@ class DocumentsTest {
       "{'$binary':{'base64':'OyQRAeK7QlWMr0E2xWapYg==','subType':'04'}}";
   private static final String BYTES = "{'$binary':'AAH/','$type':'00'}";
 
-  @AutoClose private final TestDatabase db;
-  private final Topic items = new Topic("items");
+  @AutoClose private final TestSink sink;
+  private final TestDatabase db;
+  private final MongoCollection items = new MongoCollection("items");
 
   DocumentsTest(Engine engine) {
-    db = engine.create();
+    sink = TestSink.on(engine);
+    db = sink.db;
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"--set=batch.size=1", "--set=changelog.enabled=false"})
-  void ofTwoIdsThatLookAlikeTheLaterTypeIsTagged(String options) {
+  @ValueSource(strings = {"batch.size=1", "changelog.enabled=false"})
+  void ofTwoIdsThatLookAlikeTheLaterTypeIsTagged(String setting) {
     List<String> ids =
         List.of(
             "12",
@@ -54,8 +59,11 @@ class DocumentsTest {
             UUID_ID,
             "'" + UUID_TEXT + "'",
             "'String(\\u002212\\u0022)'");
-    ids.forEach(id -> items.document("c", id, "'n':" + ids.indexOf(id)));
-    items.replay(db, options).success();
+    sink.set(setting)
+        .send(
+            ids.stream()
+                .map(id -> items.change("c", id, "'n':" + ids.indexOf(id)))
+                .toArray(TestEvent[]::new));
     assertThat(db.lines("SELECT _id FROM items ORDER BY n"))
         .containsExactly(
             "12",
@@ -68,7 +76,7 @@ class DocumentsTest {
             "String(\"String(\"12\")\")");
 
     for (int gone = ids.size() - 1; gone >= 0; gone--) {
-      items.document("d", ids.get(gone), null).replay(db, options).success();
+      sink.send(items.change("d", ids.get(gone), null));
       assertThat(db.lines("SELECT n FROM items")).hasSize(gone).doesNotContain("" + gone);
     }
     assertSound();
@@ -76,8 +84,8 @@ class DocumentsTest {
 
   @Test
   void aUuidIdKeepsItsRowWhenItsColumnBecomesText() {
-    items.document("c", UUID_ID, "'n':1").replay(db, "").success();
-    items.document("c", "7", "'n':2").document("u", UUID_ID, "'n':3").replay(db, "").success();
+    sink.send(items.change("c", UUID_ID, "'n':1"));
+    sink.send(items.change("c", "7", "'n':2"), items.change("u", UUID_ID, "'n':3"));
 
     assertThat(db.lines("SELECT _id, n FROM items ORDER BY n"))
         .containsExactly("7|2", UUID_TEXT + "|3");
@@ -85,15 +93,14 @@ class DocumentsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"--set=batch.size=1", "--set=batch.size=100"})
-  void binariesAreValuesInNewColumns(String options) throws IOException {
-    items
-        .document("c", BYTES, "'uid':null,'photo':null,'mixed':'none'")
-        .document("u", BYTES, "'uid':" + UUID + ",'photo':" + BYTES + ",'mixed':" + UUID)
-        .document("u", BYTES, "'uid':null,'photo':" + UUID + ",'mixed':" + BYTES)
-        .document("u", BYTES, "'uid':" + UUID + ",'photo':" + BYTES + ",'mixed':" + UUID)
-        .replay(db, options)
-        .success();
+  @ValueSource(strings = {"batch.size=1", "batch.size=100"})
+  void binariesAreValuesInNewColumns(String setting) {
+    sink.set(setting)
+        .send(
+            items.change("c", BYTES, "'uid':null,'photo':null,'mixed':'none'"),
+            items.change("u", BYTES, "'uid':" + UUID + ",'photo':" + BYTES + ",'mixed':" + UUID),
+            items.change("u", BYTES, "'uid':null,'photo':" + UUID + ",'mixed':" + BYTES),
+            items.change("u", BYTES, "'uid':" + UUID + ",'photo':" + BYTES + ",'mixed':" + UUID));
 
     JsonNode row = onlyRow("items");
     assertThat(row.get("_id").asText()).isEqualTo("0001ff");
@@ -104,18 +111,21 @@ class DocumentsTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"--set=batch.size=1", "--set=changelog.enabled=false"})
-  void anUpdateWithNoDocumentIsSuspectUntilTheNextChange(String options) {
-    items.document("c", "1", "'n':1").document("c", "2", "'n':2");
-    items.document("u", "1", null).document("u", "2", "'n':2", null).replay(db, options).success();
+  @ValueSource(strings = {"batch.size=1", "changelog.enabled=false"})
+  void anUpdateWithNoDocumentIsSuspectUntilTheNextChange(String setting) {
+    sink.set(setting)
+        .send(
+            items.change("c", "1", "'n':1"),
+            items.change("c", "2", "'n':2"),
+            items.change("u", "1", null),
+            items.change("u", "2", "'n':2", null));
     assertThat(db.lines("SELECT n FROM items ORDER BY n")).containsExactly("1", "2");
     assertSuspect();
 
-    items.document("u", "1", null).document("d", "1", null).replay(db, options).success();
+    sink.send(items.change("u", "1", null), items.change("d", "1", null));
     assertSuspect();
 
-    items.document("u", "2", "'n':3", "'n':4").replay(db, options).success();
-    items.rewound().replay(db, options).success();
+    sink.send(items.change("u", "2", "'n':3", "'n':4")).rewind();
     assertThat(db.lines("SELECT n FROM items")).containsExactly("4");
     assertSound();
   }
@@ -123,10 +133,10 @@ class DocumentsTest {
   @Test
   void textInAColumnOfBytesStopsTheTaskWithTheStatementsToRun() {
     Cli run =
-        items
-            .document("c", "1", "'photo':" + BYTES)
-            .document("u", "1", "'photo':'none'")
-            .replay(db, "");
+        sink.tryReplay(
+            sink.append(
+                items.change("c", "1", "'photo':" + BYTES),
+                items.change("u", "1", "'photo':'none'")));
 
     assertThat(run.status()).isOne();
     assertThat(run.err()).contains("photo", "ALTER TABLE");
@@ -141,11 +151,10 @@ class DocumentsTest {
 
   @Test
   void aLookupThatSawALaterChangeIsNotSuspect() {
-    items
-        .document("c", "1", "'n':1")
-        .document("u", "1", "'n':1", "'n':3")
-        .document("u", "1", "'n':2", "'n':3");
-    items.replay(db, "").success();
+    sink.send(
+        items.change("c", "1", "'n':1"),
+        items.change("u", "1", "'n':1", "'n':3"),
+        items.change("u", "1", "'n':2", "'n':3"));
 
     assertThat(db.lines("SELECT n FROM items")).containsExactly("3");
     Cli.on(db.url(), "status --check").success();
@@ -157,20 +166,20 @@ class DocumentsTest {
   @Test
   void whatTheReleaseStoredKeepsItsKeysAndItsSpelling() throws IOException, InterruptedException {
     List<String> ids = List.of(OBJECT_ID, "'65a000000000000000000002'", "'ada'", "7", "'8'");
-    Topic numbers = new Topic("numbers").document("c", "7", "'n':0");
-    Topic uuids = new Topic("uuids").document("c", UUID_ID, "'uid':" + UUID + ",'photo':" + BYTES);
-    ids.forEach(id -> items.document("c", id, "'n':0"));
-    loadAsReleased(String.join("\n", items.unread(), numbers.unread(), uuids.unread()));
+    MongoCollection numbers = new MongoCollection("numbers");
+    MongoCollection uuids = new MongoCollection("uuids");
+    String binaries = "'uid':" + UUID + ",'photo':" + BYTES;
+    List<TestEvent> released = new ArrayList<>();
+    ids.forEach(id -> released.addAll(sink.append(items.change("c", id, "'n':0"))));
+    released.addAll(
+        sink.append(numbers.change("c", "7", "'n':0"), uuids.change("c", UUID_ID, binaries)));
+    loadAsReleased(released.stream().map(TestEvent::toJson).collect(joining("\n")));
     List<String> storedIds = db.lines("SELECT _id FROM items");
     List<String> storedBinaries = db.lines("SELECT _id, uid, photo FROM uuids");
 
-    ids.forEach(id -> items.document("u", id, "'n':1"));
-    items.replay(db, "").success();
-    numbers.document("c", "'7'", "'n':2").document("u", "7", "'n':1").replay(db, "").success();
-    uuids
-        .document("u", UUID_ID, "'uid':" + UUID + ",'photo':" + BYTES + ",'later':" + UUID)
-        .replay(db, "")
-        .success();
+    sink.send(ids.stream().map(id -> items.change("u", id, "'n':1")).toArray(TestEvent[]::new));
+    sink.send(numbers.change("c", "'7'", "'n':2"), numbers.change("u", "7", "'n':1"));
+    sink.send(uuids.change("u", UUID_ID, binaries + ",'later':" + UUID));
 
     assertThat(db.lines("SELECT _id FROM items"))
         .containsExactlyInAnyOrderElementsOf(storedIds)
@@ -206,9 +215,8 @@ class DocumentsTest {
     new Dump(db).load(Files.readString(file));
   }
 
-  private JsonNode onlyRow(String table) throws IOException {
-    return new ObjectMapper()
-        .readTree(Cli.on(db.url(), "as-of --time=2999-01-01 --json --table=" + table).success());
+  private JsonNode onlyRow(String table) {
+    return sink.json(0, "as-of", "--time=2999-01-01", "--table=" + table).get(0);
   }
 
   private void assertSuspect() {

@@ -1,5 +1,7 @@
 package io.afterimage.cases;
 
+import static io.afterimage.testkit.TestEvent.envelope;
+import static io.afterimage.testkit.TestEvent.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,6 +9,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -75,12 +79,12 @@ class IdentityTest {
     for (String[] settings :
         new String[][] {{"batch.size=1"}, {"batch.size=99"}, {"batch.size=1", LEAN}}) {
       try (TestDatabase db = adopted(engine, type)) {
-        List<String> events = new ArrayList<>();
+        List<TestEvent> events = new ArrayList<>();
         List<String> expected = new ArrayList<>();
         // Each key's new spelling comes at another place among the old one's three changes.
         for (int index = 0; index <= 3; index++) {
           String old = "k" + index;
-          List<String> life =
+          List<TestEvent> life =
               new ArrayList<>(
                   List.of(
                       event("c", 1, old, "a"), event("u", 2, old, "b"), event("d", 3, old, null)));
@@ -88,7 +92,7 @@ class IdentityTest {
           events.addAll(life);
           expected.add("K" + index + "|v" + index);
         }
-        replay(db, String.join(" --set=", settings), events.toArray(String[]::new));
+        TestSink.on(db, settings).replay(events);
 
         assertThat(rows(db)).isEqualTo(expected);
         Cli.on(db.url(), "verify").success();
@@ -114,20 +118,10 @@ class IdentityTest {
   @EnumSource(names = {"MYSQL", "MARIADB"})
   void aViewFollowsAKeyThatChangesItsCase(Engine engine) {
     try (TestDatabase db = adopted(engine, "varchar(9) COLLATE utf8mb4_general_ci")) {
-      for (String events :
-          List.of(
-              event("c", 1, "a", "1") + event("c", 2, "b", "2"),
-              event("d", 3, "a", null) + event("c", 3, "A", "3") + event("c", 4, "B", "4"),
-              event("d", 4, "b", null))) {
-        Cli.withInput(
-                events,
-                "replay",
-                "-",
-                "--jdbc-url=" + db.url(),
-                "--set=views=copy",
-                "--set=views.copy.sql=SELECT code, v FROM t")
-            .success();
-      }
+      TestSink.on(db, "views=copy", "views.copy.sql=SELECT code, v FROM t")
+          .replay(event("c", 1, "a", "1"), event("c", 2, "b", "2"))
+          .replay(event("d", 3, "a", null), event("c", 3, "A", "3"), event("c", 4, "B", "4"))
+          .replay(event("d", 4, "b", null));
 
       assertThat(db.lines("SELECT code, v FROM copy ORDER BY v")).containsExactly("A|3", "B|4");
     }
@@ -199,7 +193,9 @@ class IdentityTest {
   @Test
   void aChangeFromATableWithOtherColumnsIsMarkedThoughItsInsertWasNeverSeen() {
     try (TestDatabase db = Engine.SQLITE.create()) {
-      String other = from("shop", "t2", event("u", 2, "a", "b")).replace("\"v\"", "\"iban\"");
+      TestEvent other =
+          from("shop", "t2", event("u", 2, "a", "b"))
+              .with("/value/after", row("code", "a", "iban", "b"));
       replay(db, "batch.size=1", event("c", 1, "a", "a"), other);
 
       assertThat(suspects(db)).singleElement().asString().startsWith("sources_merged");
@@ -221,7 +217,8 @@ class IdentityTest {
         replay(
             db,
             batchSize,
-            from("west", "t2", event("c", 1, "early", "d")).replace("\"v\"", "\"added\":1,\"v\""),
+            from("west", "t2", event("c", 1, "early", "d"))
+                .with("/value/after", row("code", "early", "added", 1, "v", "d")),
             event("c", 6, "late", "e"));
 
         assertThat(rows(db)).containsExactly("renamed|b", "moved|c", "early|d", "late|e");
@@ -241,22 +238,19 @@ class IdentityTest {
     return db;
   }
 
-  private static String event(String op, int lsn, String code, String value) {
-    String after = "{\"code\":\"%s\",\"v\":\"%s\"}".formatted(code, value);
-    return """
-        {"topic":"t","key":{"code":"%s"},"value":{"op":"%s","after":%s,
-         "source":{"name":"shop","table":"t","lsn":%d,"ts_ms":%4$d}}}
-        """
-        .formatted(code, op, value == null ? null : after, lsn);
+  private static TestEvent event(String op, int lsn, String code, String value) {
+    return envelope(op, null, value == null ? null : row("code", code, "v", value))
+        .key(row("code", code))
+        .source("lsn", lsn)
+        .at(lsn);
   }
 
-  private static String from(String server, String table, String event) {
-    return event.replace(
-        "\"shop\",\"table\":\"t\"", "\"%s\",\"table\":\"%s\"".formatted(server, table));
+  private static TestEvent from(String server, String table, TestEvent event) {
+    return event.source("name", server).source("table", table);
   }
 
-  private static void replay(TestDatabase db, String setting, String... events) {
-    Cli.on(db.url(), "replay - --set=" + setting, String.join("", events)).success();
+  private static void replay(TestDatabase db, String setting, TestEvent... events) {
+    TestSink.on(db, setting).replay(events);
   }
 
   private static List<String> rows(TestDatabase db) {

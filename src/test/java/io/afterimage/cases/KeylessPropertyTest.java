@@ -1,10 +1,11 @@
 package io.afterimage.cases;
 
-import static io.afterimage.cases.Topics.change;
+import static io.afterimage.cases.OneColumn.change;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.cases.Topics.Sent;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,7 +20,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** A table with no key against a plain multiset. Set {@code afterimage.seeds} for a longer run. */
 class KeylessPropertyTest {
   static IntStream seeds() {
-    // These reach a cut behind set-aside reads, updates across a widening, and a resent truncate.
+    // These reach a truncate point behind set-aside reads, updates across a widening, and a resent
+    // truncate.
     return IntStream.concat(
         IntStream.range(0, Integer.getInteger("afterimage.seeds", 25)),
         IntStream.of(1077, 1874, 1545));
@@ -29,18 +31,19 @@ class KeylessPropertyTest {
   @MethodSource("seeds")
   void stateEqualsTheSourceHoweverItsRecordsArrive(int seed) {
     Random random = new Random(31L * seed * seed + seed);
-    Source source = new Source(random);
-    try (Topics topics = new Topics(Engine.SQLITE, "changelog.views=true")) {
-      List<Sent> arrivals = arrivals(topics.append(source.records.toArray(Sent[]::new)), random);
+    RandomTable source = new RandomTable(random);
+    try (TestSink sink = OneColumn.sink(Engine.SQLITE, "changelog.views=true")) {
+      List<TestEvent> arrivals =
+          arrivals(sink.append(source.records.toArray(TestEvent[]::new)), random);
       for (int from = 0; from < arrivals.size(); ) {
         int to = Math.min(arrivals.size(), from + 1 + random.nextInt(2 * arrivals.size()));
-        topics.set("batch.size=" + List.of(1, 3, 1000).get(random.nextInt(3)));
-        topics.replay(arrivals.subList(from, to));
+        sink.set("batch.size=" + List.of(1, 3, 1000).get(random.nextInt(3)));
+        sink.replay(arrivals.subList(from, to));
         from = to;
       }
 
       for (String rows : List.of("t", "t_history WHERE to_position IS NULL")) {
-        assertThat(topics.lines("SELECT CAST(v AS INTEGER) FROM " + rows))
+        assertThat(sink.sortedLines("SELECT CAST(v AS INTEGER) FROM " + rows))
             .as(
                 "%s after%n%s",
                 rows,
@@ -49,24 +52,21 @@ class KeylessPropertyTest {
                     .collect(Collectors.joining("\n")))
             .isEqualTo(source.rows.stream().map(String::valueOf).sorted().toList());
       }
-      topics.run("", "verify").success();
-      assertThat(topics.lines("SELECT reason FROM afterimage_suspects")).isEmpty();
+      sink.run("verify").success();
+      assertThat(sink.sortedLines("SELECT reason FROM afterimage_suspects")).isEmpty();
     }
   }
 
-  private static String payload(Sent record) {
+  private static String payload(TestEvent record) {
     return record.with("/value/schema", null).toString();
   }
 
   /** Interleaves the partitions, and now and then reads one again from an earlier offset. */
-  private static List<Sent> arrivals(List<Sent> records, Random random) {
-    List<List<Sent>> partitions =
-        List.copyOf(
-            records.stream()
-                .collect(Collectors.groupingBy(r -> r.json().get("partition").asInt()))
-                .values());
+  private static List<TestEvent> arrivals(List<TestEvent> records, Random random) {
+    List<List<TestEvent>> partitions =
+        List.copyOf(records.stream().collect(Collectors.groupingBy(TestEvent::partition)).values());
     int[] next = new int[partitions.size()];
-    List<Sent> arrivals = new ArrayList<>();
+    List<TestEvent> arrivals = new ArrayList<>();
     int rewinds = random.nextInt(3);
     while (IntStream.range(0, next.length).anyMatch(p -> next[p] < partitions.get(p).size())) {
       int p = random.nextInt(next.length);
@@ -79,22 +79,22 @@ class KeylessPropertyTest {
   }
 
   /** PostgreSQL, MySQL with a compressed binlog, or Oracle, behind a Debezium that restarts. */
-  private static final class Source {
-    final List<Sent> records = new ArrayList<>();
+  private static final class RandomTable {
+    final List<TestEvent> records = new ArrayList<>();
     final List<Integer> rows = new ArrayList<>();
 
     private final Random random;
     private final String kind;
     private final boolean runIds;
     private final int partitions;
-    private final List<Sent> unconfirmed = new ArrayList<>();
+    private final List<TestEvent> unconfirmed = new ArrayList<>();
     private boolean wide;
     private boolean committed;
     private int run;
-    private long place = 1000;
+    private long position = 1000;
     private long clock = 1_000_000;
 
-    Source(Random random) {
+    RandomTable(Random random) {
       this.random = random;
       kind = List.of("postgres", "mysql", "oracle").get(random.nextInt(3));
       runIds = random.nextBoolean();
@@ -111,8 +111,8 @@ class KeylessPropertyTest {
           wide = true;
         } else if (dice == 5) {
           rows.clear();
-          place += 100;
-          commit(List.of(placed(change("t", null, null), place - 50, 0, 0)));
+          position += 100;
+          commit(List.of(positioned(change("t", null, null), position - 50, 0, 0)));
         } else {
           transaction();
         }
@@ -120,8 +120,8 @@ class KeylessPropertyTest {
     }
 
     private void transaction() {
-      place += 100;
-      List<Sent> changes = new ArrayList<>();
+      position += 100;
+      List<TestEvent> changes = new ArrayList<>();
       for (int statement = random.nextInt(3); statement >= 0; statement--) {
         int dice = rows.isEmpty() ? 0 : random.nextInt(4);
         int first = changes.size();
@@ -132,7 +132,8 @@ class KeylessPropertyTest {
           String op = before == null ? "c" : after == null ? "d" : "u";
           // Of PostgreSQL's changes only those of a COPY share a number.
           int number = kind.equals("postgres") && before != null ? changes.size() : first;
-          changes.add(placed(change(op, value(before), value(after)), place - 50, number, row));
+          changes.add(
+              positioned(change(op, value(before), value(after)), position - 50, number, row));
           count = rows.isEmpty() ? 0 : count;
         }
       }
@@ -143,7 +144,7 @@ class KeylessPropertyTest {
       commit(changes);
     }
 
-    private void commit(List<Sent> changes) {
+    private void commit(List<TestEvent> changes) {
       changes.forEach(this::send);
       committed = true;
       if (random.nextInt(3) == 0) {
@@ -158,7 +159,7 @@ class KeylessPropertyTest {
       boolean stepsBack =
           partitions == 1
               && unconfirmed.stream()
-                      .map(each -> each.json().at("/value/payload/source/ts_ms"))
+                      .map(each -> each.get("/value/payload/source/ts_ms"))
                       .distinct()
                       .count()
                   > 1;
@@ -179,19 +180,19 @@ class KeylessPropertyTest {
       boolean filtered = !initial && (runIds || kind.equals("postgres"));
       int left = filtered ? random.nextInt(3) : -1;
       List<Integer> read = rows.stream().filter(row -> row != left).toList();
-      place += 100;
+      position += 100;
       for (int i = 0; i < read.size(); i++) {
-        String marker = i == read.size() - 1 ? "last" : i == 0 ? "first" : "true";
-        Sent sent = change("r", null, value(read.get(i))).snapshot(marker);
+        String phase = i == read.size() - 1 ? "last" : i == 0 ? "first" : "true";
+        TestEvent sent = change("r", null, value(read.get(i))).snapshot(phase);
         send(
             initial && kind.equals("postgres")
-                ? typed(sent.postgres(0, place))
-                : placed(sent, place, 0, 0));
+                ? typed(sent.postgres(0, position))
+                : positioned(sent, position, 0, 0));
       }
       unconfirmed.clear();
     }
 
-    private Sent placed(Sent sent, long at, int number, int row) {
+    private TestEvent positioned(TestEvent sent, long at, int number, int row) {
       return typed(
           switch (kind) {
             case "postgres" -> sent.postgres(at - 10, at + number).at(at);
@@ -200,19 +201,19 @@ class KeylessPropertyTest {
           });
     }
 
-    private Sent typed(Sent sent) {
-      return sent.typed(wide ? Topics.decimal(2) : Map.of("type", "int32"));
+    private TestEvent typed(TestEvent sent) {
+      return sent.withSchema("v", wide ? OneColumn.decimal(2) : Map.of("type", "int32"));
     }
 
     private Object value(Integer number) {
       return number == null || !wide ? number : BigInteger.valueOf(100L * number).toByteArray();
     }
 
-    private void send(Sent sent) {
+    private void send(TestEvent sent) {
       records.add(
           sent.with("/value/payload/ts_ms", ++clock)
               .run(runIds ? "run " + run : null)
-              .on(random.nextInt(partitions)));
+              .onPartition(random.nextInt(partitions)));
     }
   }
 }

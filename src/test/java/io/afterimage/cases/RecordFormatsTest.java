@@ -1,10 +1,16 @@
 package io.afterimage.cases;
 
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.delete;
+import static io.afterimage.testkit.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Engine;
-import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -14,12 +20,18 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class RecordFormatsTest {
   private static final String NO_HISTORY = "changelog.enabled=false";
-  private static final List<String> WIDER_KEY =
+  private static final String ID_AND_DAY = "primary.key.fields=id,day";
+  private static final List<String[]> WIDER_KEY =
       List.of(
-          "--set=primary.key.fields=id,day",
-          "--set=primary.key.fields=id,day --set=batch.size=1 --set=" + NO_HISTORY,
-          "--set=primary.key.fields=id,day --set=primary.key.mode=record_value --set=insert.mode=upsert"
-              + " --set=delete.enabled=true --set=schema.evolution=basic");
+          new String[] {ID_AND_DAY},
+          new String[] {ID_AND_DAY, "batch.size=1", NO_HISTORY},
+          new String[] {
+            ID_AND_DAY,
+            "primary.key.mode=record_value",
+            "insert.mode=upsert",
+            "delete.enabled=true",
+            "schema.evolution=basic"
+          });
 
   @ParameterizedTest
   @EnumSource(Engine.class)
@@ -37,44 +49,43 @@ class RecordFormatsTest {
 
   @Test
   void envelopeWhoseSchemaListsNoFieldsIsRead() {
-    try (Topics topics = new Topics(Engine.SQLITE)) {
+    try (TestSink sink = OneColumn.sink(Engine.SQLITE)) {
       Map<String, Object> schema = Map.of("type", "struct", "fields", List.of());
-      topics.send(
+      sink.send(
           Stream.of(
-                  Topics.change("c", null, "a").keyed().postgres(1, 10),
-                  Topics.change("c", null, "b").keyed().postgres(11, 20),
-                  Topics.change("d", "a", null).keyed().postgres(21, 30))
-              .map(
-                  s -> s.with("/value", Map.of("schema", schema, "payload", s.json().get("value"))))
-              .toArray(Topics.Sent[]::new));
-      assertThat(topics.lines("SELECT v FROM t")).containsExactly("b");
+                  OneColumn.change("c", null, "a").keyedByRow().postgres(1, 10),
+                  OneColumn.change("c", null, "b").keyedByRow().postgres(11, 20),
+                  OneColumn.change("d", "a", null).keyedByRow().postgres(21, 30))
+              .map(s -> s.with("/value", Map.of("schema", schema, "payload", s.get("/value"))))
+              .toArray(TestEvent[]::new));
+      assertThat(sink.sortedLines("SELECT v FROM t")).containsExactly("b");
 
       // What JsonConverter leaves of such a record.
-      Topics.Sent emptied =
-          Topics.change("c", null, "c")
-              .keyed()
+      TestEvent emptied =
+          OneColumn.change("c", null, "c")
+              .keyedByRow()
               .with("/value", Map.of("schema", schema, "payload", Map.of()));
-      assertThat(topics.run(emptied.toString(), "replay", "-").err()).contains("lists no fields");
+      assertThat(sink.tryReplay(List.of(emptied)).err()).contains("lists no fields");
     }
   }
 
   @Test
   void deleteWhoseKeyMayHoldADefaultIsRefusedIfItsRecordKeyHasAnotherRow() {
-    for (String options : WIDER_KEY) {
+    for (String[] settings : WIDER_KEY) {
       for (boolean together : List.of(true, false)) {
-        try (TestDatabase db = Engine.SQLITE.create()) {
-          Topic topic =
-              new Topic("t")
-                  .row("d", 3, "{'id':3,'day':'mon'}", null)
-                  .row("c", 2, null, "{'id':2,'day':'mon'}")
-                  .row("d", 2, "{'id':2,'day':'mon'}", null)
-                  .row("c", 2, null, "{'id':2,'day':'wed'}")
-                  .row("c", 1, null, "{'id':1,'day':'tue'}");
+        try (TestSink sink = TestSink.on(Engine.SQLITE, settings)) {
+          List<TestEvent> events =
+              sink.append(
+                  delete(100, row("id", 3, "day", "mon")),
+                  create(200, row("id", 2, "day", "mon")),
+                  delete(300, row("id", 2, "day", "mon")),
+                  create(400, row("id", 2, "day", "wed")),
+                  create(500, row("id", 1, "day", "tue")),
+                  delete(600, row("id", 1, "day", "mon")));
           if (!together) {
-            topic.replay(db, options).success();
-            topic.rewound().replay(db, options).success();
+            sink.replay(events.subList(0, 5)).replay(events.subList(0, 5));
           }
-          Cli cli = topic.row("d", 1, "{'id':1,'day':'mon'}", null).replay(db, options);
+          Cli cli = sink.tryReplay(together ? events : events.subList(5, 6));
           assertThat(cli.err()).contains("offset 5", "REPLICA IDENTITY FULL");
           assertThat(cli.status()).isNotZero();
         }
@@ -123,19 +134,18 @@ class RecordFormatsTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void updateThatMovesAKeyFieldWithoutItsOldValueStopsTheTask(Engine engine) {
-    for (String options : WIDER_KEY) {
-      for (String before :
-          new String[] {null, "{'id':1,'day':0,'page':''}", "{'id':1,'page':'a'}"}) {
-        try (TestDatabase db = engine.create()) {
+    for (String[] settings : WIDER_KEY) {
+      for (Map<String, Object> before :
+          Arrays.asList(null, visit(1, 0, ""), row("id", 1, "page", "a"))) {
+        try (TestSink sink = TestSink.on(engine, settings)) {
           Cli run =
-              new Topic("visits")
-                  .row("c", 1, null, "{'id':1,'day':5,'page':'a'}")
-                  .row("u", 1, before, "{'id':1,'day':6,'page':'b'}")
-                  .replay(db, options);
+              sink.tryReplay(
+                  sink.append(
+                      create(100, visit(1, 5, "a")), update(200, before, visit(1, 6, "b"))));
 
           assertThat(run.status()).isOne();
           assertThat(run.err()).contains("[day]", "REPLICA IDENTITY FULL", "primary.key.fields");
-          assertThat(db.lines("SELECT page FROM visits")).containsExactly("a");
+          assertThat(sink.db.lines("SELECT page FROM t")).containsExactly("a");
         }
       }
     }
@@ -144,20 +154,21 @@ class RecordFormatsTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void keyFieldThatStaysOrIsTrulyBlankStopsNothing(Engine engine) {
-    for (String options : WIDER_KEY) {
-      try (TestDatabase db = engine.create()) {
-        Topic visits =
-            new Topic("visits")
-                .row("u", 1, null, "{'id':1,'day':5,'page':'a'}")
-                .row("u", 1, null, "{'id':1,'day':5,'page':'b'}")
-                .row("c", 2, null, "{'id':2,'day':0,'page':''}")
-                .row("d", 2, "{'id':2,'day':0,'page':''}", null);
-        visits.replay(db, options).success();
-        visits.row("c", 2, null, "{'id':2,'day':7,'page':'c'}").replay(db, options).success();
-        visits.rewound().replay(db, options).success();
+    for (String[] settings : WIDER_KEY) {
+      try (TestSink sink = TestSink.on(engine, settings)) {
+        sink.send(
+            update(100, null, visit(1, 5, "a")),
+            update(200, null, visit(1, 5, "b")),
+            create(300, visit(2, 0, "")),
+            delete(400, visit(2, 0, "")));
+        sink.send(create(500, visit(2, 7, "c"))).rewind();
 
-        assertThat(db.lines("SELECT page FROM visits ORDER BY id")).containsExactly("b", "c");
+        assertThat(sink.db.lines("SELECT page FROM t ORDER BY id")).containsExactly("b", "c");
       }
     }
+  }
+
+  private static Map<String, Object> visit(int id, int day, String page) {
+    return row("id", id, "day", day, "page", page);
   }
 }

@@ -1,31 +1,33 @@
 package io.afterimage.cases;
 
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Records that a replay cannot write when they come. */
 class WaitingTest {
   private static final String SMALL = " --set=batch.max.bytes=10000";
-  private static final String EVENT =
-      """
-      {"topic":"%s","key":{"id":%d},"value":{"op":"c","source":{"lsn":%2$d},"after":{"id":%2$d,"up":%s}}}
-      """;
   private static final String FAMILY =
-      IntStream.rangeClosed(1, 100)
-              .mapToObj(id -> EVENT.formatted("t", id, 500))
-              .collect(Collectors.joining())
-          + EVENT.formatted("other", 1, 1)
-          + EVENT.formatted("t", 500, null);
+      Stream.concat(
+              IntStream.rangeClosed(1, 100).mapToObj(id -> create(id, row("id", id, "up", 500))),
+              Stream.of(
+                  create(1, row("id", 1, "up", 1)).table("other"),
+                  create(500, row("id", 500, "up", null))))
+          .map(TestEvent::toJson)
+          .collect(Collectors.joining("\n"));
 
   @TempDir Path folder;
 

@@ -1,10 +1,11 @@
 package io.afterimage.cli;
 
 import static io.afterimage.cli.Shop.addToBag;
+import static io.afterimage.cli.Shop.asOf;
 import static io.afterimage.cli.Shop.create;
 import static io.afterimage.cli.Shop.delete;
-import static io.afterimage.cli.Shop.event;
-import static io.afterimage.cli.Shop.row;
+import static io.afterimage.cli.Shop.removeFromBag;
+import static io.afterimage.cli.Shop.rows;
 import static io.afterimage.cli.Shop.time;
 import static io.afterimage.cli.Shop.truncate;
 import static io.afterimage.cli.Shop.update;
@@ -13,6 +14,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.afterimage.testkit.Corpus;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -22,14 +25,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The commands history and as-of, and what prune leaves of them. */
 class TimeTravelTest {
-  private static final String[] STORY = {
+  private static final TestEvent[] STORY = {
     create(1, 1, "a"),
     create(2, 2, "b"),
     update(3, 1, "a", "c"),
     delete(4, 1, "c"),
     create(5, 1, "d"),
     truncate("t", 6),
-    event("t", "c", 7, 1, null, "{\"id\":1,\"v\":\"e\",\"later\":7}")
+    create(7, 1, "e").with("/value/after/later", 7)
   };
   private static final List<String> STATES =
       List.of("", "1|a", "1|a 2|b", "1|c 2|b", "2|b", "1|d 2|b", "", "1|e");
@@ -37,26 +40,26 @@ class TimeTravelTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void everyMomentIsFoundByLsnPositionAndTime(Engine engine) {
-    try (Shop shop = new Shop(engine, "batch.size=2").replay(STORY)) {
-      List<String> positions = shop.db.lines("SELECT position FROM t_changelog ORDER BY lsn");
+    try (TestSink sink = TestSink.on(engine, "batch.size=2").replay(STORY)) {
+      List<String> positions = sink.db.lines("SELECT position FROM t_changelog ORDER BY lsn");
 
-      assertThat(shop.asOf("t", "--lsn", 0)).isEmpty();
+      assertThat(asOf(sink, "t", "--lsn", 0)).isEmpty();
       for (int lsn = 1; lsn < STATES.size(); lsn++) {
         assertThat(
                 List.of(
-                    shop.asOf("t", "--lsn", lsn),
-                    shop.asOf("t", "--time", time(lsn)),
-                    shop.asOf("t", "--position", positions.get(lsn - 1))))
+                    asOf(sink, "t", "--lsn", lsn),
+                    asOf(sink, "t", "--time", time(lsn)),
+                    asOf(sink, "t", "--position", positions.get(lsn - 1))))
             .map(rows -> String.join(" ", rows))
             .containsOnly(STATES.get(lsn));
       }
-      assertThat(shop.out(0, "as-of", "--table=t", "--lsn=0/3", "--key=id=1", "--json"))
+      assertThat(sink.out(0, "as-of", "--table=t", "--lsn=0/3", "--key=id=1", "--json"))
           .isEqualToIgnoringNewLines("{\"id\":1,\"v\":\"c\",\"later\":null}");
 
-      assertThat(shop.json(0, "history", "--table=t", "--key=id=1"))
+      assertThat(sink.json(0, "history", "--table=t", "--key=id=1"))
           .map(c -> c.get("op").asText() + c.at("/before/v").asText() + c.at("/after/v").asText())
           .containsExactly("ca", "uac", "dc", "cd", "t", "ce");
-      assertThat(shop.out(0, "history", "--table=T", "--key=ID=2"))
+      assertThat(sink.out(0, "history", "--table=T", "--key=ID=2"))
           .containsPattern("1970-01-01T00:00:02Z +2 +c +b +NULL +" + positions.get(1))
           .containsPattern(" 6 +t +- ");
     }
@@ -64,15 +67,12 @@ class TimeTravelTest {
 
   @Test
   void whereTheClockStepsBackARowIsShownAsItOnceWas() {
-    try (Shop shop = new Shop(Engine.SQLITE)) {
-      shop.replay(
-          create(10, 1, "a"),
-          update(30, 1, "a", "b"),
-          update(31, 1, "b", "c").replace("31000", "20000"));
+    try (TestSink sink = TestSink.on(Engine.SQLITE)) {
+      sink.replay(create(10, 1, "a"), update(30, 1, "a", "b"), update(31, 1, "b", "c").at(20_000));
 
-      assertThat(shop.asOf("t", "--time", time(25))).containsExactly("1|a");
-      assertThat(shop.asOf("t", "--time", "1970-01-01 01:00:30+01:00")).containsExactly("1|c");
-      assertThat(shop.json(0, "prune", "--before", time(25)).get(0).at("/tables/0/removed").asInt())
+      assertThat(asOf(sink, "t", "--time", time(25))).containsExactly("1|a");
+      assertThat(asOf(sink, "t", "--time", "1970-01-01 01:00:30+01:00")).containsExactly("1|c");
+      assertThat(sink.json(0, "prune", "--before", time(25)).get(0).at("/tables/0/removed").asInt())
           .isZero();
     }
   }
@@ -80,7 +80,7 @@ class TimeTravelTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void pruningKeepsWhatOrderingAndRebuildNeed(Engine engine) {
-    String[] events = {
+    TestEvent[] events = {
       create(1, 1, "a"),
       create(2, 2, "b"),
       update(3, 1, "a", "c"),
@@ -90,67 +90,66 @@ class TimeTravelTest {
       truncate("bag", 8),
       addToBag(9, 2, "y"),
       update(20, 1, "d", "e"),
-      event("bag", "d", 21, null, row(2, "y"), null)
+      removeFromBag(21, 2, "y")
     };
-    try (Shop shop = new Shop(engine).replay(events)) {
-      JsonNode pruned = shop.json(0, "prune", "--before", time(10)).get(0).get("tables");
+    try (TestSink sink = TestSink.on(engine).replay(events)) {
+      JsonNode pruned = sink.json(0, "prune", "--before", time(10)).get(0).get("tables");
 
       assertThat(pruned.findValuesAsText("removed")).containsExactly("1", "3");
-      assertThat(shop.asOf("t", "--lsn", 6)).containsExactly("1|d");
-      assertThat(shop.asOf("bag", "--time", time(10))).containsExactly("2|y");
-      String first = "--position=" + shop.db.lines("SELECT MIN(position) FROM t_changelog").get(0);
+      assertThat(asOf(sink, "t", "--lsn", 6)).containsExactly("1|d");
+      assertThat(asOf(sink, "bag", "--time", time(10))).containsExactly("2|y");
+      String first = "--position=" + sink.db.lines("SELECT MIN(position) FROM t_changelog").get(0);
       for (String early : List.of("--lsn=5", "--time=" + time(5), first)) {
-        assertThat(shop.error(1, "as-of", "--table=t", early)).contains("horizon", time(6));
+        assertThat(sink.error(1, "as-of", "--table=t", early)).contains("horizon", time(6));
       }
-      assertThat(shop.out(0, "history", "--table=t", "--key=id=1")).contains("changes pruned");
+      assertThat(sink.out(0, "history", "--table=t", "--key=id=1")).contains("changes pruned");
 
-      shop.replay(events).replay(events[1], events[0], events[5]);
-      assertThat(shop.db.lines("SELECT lsn FROM t_changelog ORDER BY lsn"))
+      sink.replay(events).replay(events[1], events[0], events[5]);
+      assertThat(sink.db.lines("SELECT lsn FROM t_changelog ORDER BY lsn"))
           .containsExactly("4", "6", "20");
-      assertThat(shop.rows("t")).containsExactly("1|e");
-      assertThat(shop.rows("bag")).isEmpty();
-      shop.out(0, "verify");
+      assertThat(rows(sink, "t")).containsExactly("1|e");
+      assertThat(rows(sink, "bag")).isEmpty();
+      sink.out(0, "verify");
     }
   }
 
   @Test
   void aKeyWithMoreChangesThanAPageIsShownAndPrunedWhole() {
-    try (Shop shop = new Shop(Engine.SQLITE)) {
-      shop.replay(create(1, 0, "a"), create(2, 2, "a"))
+    try (TestSink sink = TestSink.on(Engine.SQLITE)) {
+      sink.replay(create(1, 0, "a"), create(2, 2, "a"))
           .replay(
               IntStream.range(3, 2503)
                   .mapToObj(lsn -> update(lsn, 1, "v" + (lsn - 1), "v" + lsn))
-                  .toArray(String[]::new));
-      assertThat(shop.json(0, "history", "--table=t", "--key=id=1")).hasSize(2500);
+                  .toList());
+      assertThat(sink.json(0, "history", "--table=t", "--key=id=1")).hasSize(2500);
 
-      shop.out(0, "prune", "--set=changelog.retention=P1M");
+      sink.out(0, "prune", "--set=changelog.retention=P1M");
 
-      assertThat(shop.db.lines("SELECT lsn FROM t_changelog ORDER BY id"))
+      assertThat(sink.db.lines("SELECT lsn FROM t_changelog ORDER BY id"))
           .containsExactly("1", "2502", "2");
-      shop.out(0, "verify");
+      sink.out(0, "verify");
     }
   }
 
   @Test
   void aKeyOfSeveralColumnsIsGivenInPartsOrWhole() {
-    try (Shop shop = new Shop(Engine.SQLITE)) {
-      shop.replay(
-          create(1, 1, "a,b=c").replace("\"key\":{\"id\":1}", "\"key\":" + row(1, "a,b=c")));
+    try (TestSink sink = TestSink.on(Engine.SQLITE)) {
+      sink.replay(create(1, 1, "a,b=c").keyedByRow());
 
-      assertThat(shop.json(0, "history", "--table=t", "--key=v=a,b=c", "--key=id=1")).hasSize(1);
-      assertThat(shop.json(0, "history", "--table=t", "--key=v=a,b=c,id=1")).hasSize(1);
-      assertThat(shop.run("history", "--table=t", "--key=id=1,v=' OR ''='"))
+      assertThat(sink.json(0, "history", "--table=t", "--key=v=a,b=c", "--key=id=1")).hasSize(1);
+      assertThat(sink.json(0, "history", "--table=t", "--key=v=a,b=c,id=1")).hasSize(1);
+      assertThat(sink.run("history", "--table=t", "--key=id=1,v=' OR ''='"))
           .isEqualTo(new Cli(0, "", "The changelog has no change of that key.%n".formatted()));
-      assertThat(shop.error(2, "history", "--table=t", "--key=id=1")).contains("--key v=VALUE");
+      assertThat(sink.error(2, "history", "--table=t", "--key=id=1")).contains("--key v=VALUE");
     }
   }
 
   @Test
   void aSourceWithNoLsnSaysWhatToUse() {
-    try (Shop shop = new Shop(Engine.SQLITE, "collection.name.format=${source.table}")) {
-      shop.replay(String.join("\n", Corpus.of("mysql-basic").eventLines()));
+    try (TestSink sink = TestSink.on(Engine.SQLITE, "collection.name.format=${source.table}")) {
+      sink.replay(Corpus.of("mysql-basic"));
 
-      assertThat(shop.error(1, "as-of", "--table=customers", "--lsn=1")).contains("--position");
+      assertThat(sink.error(1, "as-of", "--table=customers", "--lsn=1")).contains("--position");
     }
   }
 
@@ -172,8 +171,8 @@ class TimeTravelTest {
     "2, verify --skip-column=v, --source-url"
   })
   void wrongArgumentsGetOneLine(int status, String line, String advice) {
-    try (Shop shop = new Shop(Engine.SQLITE).replay(STORY[0], addToBag(2, 1, "x"))) {
-      assertThat(shop.error(status, line.split(" ", -1))).contains(advice);
+    try (TestSink sink = TestSink.on(Engine.SQLITE).replay(STORY[0], addToBag(2, 1, "x"))) {
+      assertThat(sink.error(status, line.split(" ", -1))).contains(advice);
     }
   }
 }

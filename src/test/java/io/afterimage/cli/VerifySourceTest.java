@@ -2,23 +2,22 @@ package io.afterimage.cli;
 
 import static io.afterimage.cli.Shop.addToBag;
 import static io.afterimage.cli.Shop.create;
+import static io.afterimage.cli.Shop.findings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.input.TableChoice;
-import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.layout.Layout;
-import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.testkit.Corpus;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestSink;
 import io.afterimage.verify.Findings;
 import io.afterimage.verify.SourceCheck;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.time.ZoneOffset;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
@@ -41,7 +40,7 @@ class VerifySourceTest {
   })
   void findsWhatTheChangelogCannotKnow(Engine from, Engine to) {
     try (TestDatabase source = from.create();
-        Shop shop = new Shop(to)) {
+        TestSink sink = TestSink.on(to)) {
       source.execute(
           "CREATE TABLE t (id INT PRIMARY KEY, v VARCHAR(9), unsent INT)",
           IntStream.rangeClosed(1, 1200)
@@ -49,14 +48,10 @@ class VerifySourceTest {
               .collect(Collectors.joining(",", "INSERT INTO t (id, v) VALUES ", "")),
           "CREATE TABLE bag (id INT, v CHAR(9))",
           "INSERT INTO bag VALUES (1, 'x'), (1, 'x')");
-      shop.replay(
-          IntStream.rangeClosed(1, 1200)
-              .mapToObj(id -> create(id, id, "a"))
-              .collect(Collectors.joining()),
-          addToBag(2001, 1, "x"),
-          addToBag(2002, 1, "x"));
+      sink.replay(IntStream.rangeClosed(1, 1200).mapToObj(id -> create(id, id, "a")).toList());
+      sink.replay(addToBag(2001, 1, "x"), addToBag(2002, 1, "x"));
       String url = "--source-url=" + source.url();
-      shop.out(0, "verify", url);
+      sink.out(0, "verify", url);
 
       source.execute(
           "UPDATE t SET v = 'A' WHERE id = 1100",
@@ -64,13 +59,13 @@ class VerifySourceTest {
           "INSERT INTO t (id, v) VALUES (0, 'new')",
           "INSERT INTO bag VALUES (1, 'x')");
 
-      assertThat(shop.findings(url, "--wait=0"))
+      assertThat(findings(sink, url, "--wait=0"))
           .containsExactlyInAnyOrder(
               "t source different 1100",
               "t source extra 1150",
               "t source missing 0",
               "bag source missing 1");
-      assertThat(shop.findings(url, "--wait=0", "--table=t", "--skip-column=v"))
+      assertThat(findings(sink, url, "--wait=0", "--table=t", "--skip-column=v"))
           .containsExactlyInAnyOrder("t source extra 1150", "t source missing 0");
     }
   }
@@ -84,10 +79,11 @@ class VerifySourceTest {
     "MARIADB,SQLITE,mariadb-basic"
   })
   void typesCompareByWhatTheyMean(Engine from, Engine to, String capture) {
-    String events = String.join("\n", Corpus.of(capture).eventLines());
-    try (Shop source = new Shop(from, "collection.name.format=${source.table}").replay(events);
-        Shop shop = new Shop(to).replay(events)) {
-      assertThat(shop.out(0, "verify", "--source-url", source.db.url(), "--wait=0"))
+    Corpus events = Corpus.of(capture);
+    try (TestSink source =
+            TestSink.on(from, "collection.name.format=${source.table}").replay(events);
+        TestSink sink = TestSink.on(to).replay(events)) {
+      assertThat(sink.out(0, "verify", "--source-url", source.db.url(), "--wait=0"))
           .containsPattern("source +[1-9]\\d* +ok")
           .doesNotContain("not compared");
     }
@@ -98,22 +94,22 @@ class VerifySourceTest {
   @CsvSource({"t, 1", "bag, 3"})
   void lagIsNoDamage(String table, int reportsUntilThen) throws SQLException {
     try (TestDatabase source = Engine.SQLITE.create();
-        Shop shop = new Shop(Engine.SQLITE).replay(create(1, 1, "a"), addToBag(2, 1, "a"))) {
+        TestSink sink = TestSink.on(Engine.SQLITE).replay(create(1, 1, "a"), addToBag(2, 1, "a"))) {
       source.execute(
           "CREATE TABLE " + table + " (id INT PRIMARY KEY, v TEXT)",
           "INSERT INTO " + table + " VALUES (1, 'a'), (2, 'b')");
-      assertThat(shop.findings("--source-url", source.url(), "--table", table, "--wait=0"))
+      assertThat(findings(sink, "--source-url", source.url(), "--table", table, "--wait=0"))
           .containsExactly(table + " source missing 2");
       var reports = new AtomicInteger();
       LongConsumer catchUp =
           rows -> {
             if (reports.incrementAndGet() == reportsUntilThen) {
-              shop.replay(create(3, 2, "b"), addToBag(4, 2, "b"));
+              sink.replay(create(3, 2, "b"), addToBag(4, 2, "b"));
             }
           };
 
-      try (Session ours = open(shop.db);
-          Session theirs = open(source)) {
+      try (Session ours = sink.db.openSession();
+          Session theirs = source.openSession()) {
         Layout layout = TableChoice.of(Catalogs.read(ours).layouts(), table);
         ours.rollback();
         var options = new SourceCheck.Options(null, Set.of(), Duration.ZERO, 1);
@@ -125,19 +121,15 @@ class VerifySourceTest {
     }
   }
 
-  private static Session open(TestDatabase db) throws SQLException {
-    return Sessions.open(new ConnectionOptions(db.url(), null, null, ZoneOffset.UTC, false));
-  }
-
   @Test
   void aSourceThatCannotBeFoundIsSaidSo(@TempDir Path folder) {
     try (TestDatabase source = Engine.SQLITE.create();
-        Shop shop = new Shop(Engine.SQLITE).replay(create(1, 1, "a"))) {
+        TestSink sink = TestSink.on(Engine.SQLITE).replay(create(1, 1, "a"))) {
       source.execute("CREATE TABLE u (id INT PRIMARY KEY, v TEXT)", "INSERT INTO u VALUES (1,'a')");
 
-      assertThat(shop.out(1, "verify", "--source-url", source.url())).contains("--source-table");
-      shop.out(0, "verify", "--source-url", source.url(), "--source-table=u");
-      assertThat(shop.error(1, "verify", "--source-url=jdbc:sqlite:" + folder.resolve("no.db")))
+      assertThat(sink.out(1, "verify", "--source-url", source.url())).contains("--source-table");
+      sink.out(0, "verify", "--source-url", source.url(), "--source-table=u");
+      assertThat(sink.error(1, "verify", "--source-url=jdbc:sqlite:" + folder.resolve("no.db")))
           .contains("no.db");
       assertThat(folder).isEmptyDirectory();
     }

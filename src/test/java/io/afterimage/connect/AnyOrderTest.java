@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -36,8 +37,8 @@ class AnyOrderTest {
     Collections.shuffle(shuffled, random);
     try (TestDatabase inOrder = engine.create();
         TestDatabase anyOrder = engine.create();
-        TestSink plain = new TestSink(inOrder);
-        TestSink sink = new TestSink(anyOrder)) {
+        TestSink plain = TestSink.start(inOrder);
+        TestSink sink = TestSink.start(anyOrder)) {
       plain.write(source.events.toArray(TestEvent[]::new));
       sink.write(source.snapshot().toArray(TestEvent[]::new));
       for (int start = 0, end; start < shuffled.size(); start = end) {

@@ -11,6 +11,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -53,7 +54,7 @@ class BeforeImageTest {
 
   private static List<String> log(TestEvent... events) {
     try (TestDatabase database = Engine.SQLITE.create();
-        TestSink sink = new TestSink(database)) {
+        TestSink sink = TestSink.start(database)) {
       sink.writeEach(events);
       return database.lines(
           "SELECT op, before_origin, before_n, after_n FROM t_changelog ORDER BY position");

@@ -8,12 +8,14 @@ import static io.afterimage.testkit.TestEvent.read;
 import static io.afterimage.testkit.TestEvent.row;
 import static io.afterimage.testkit.TestEvent.truncate;
 import static io.afterimage.testkit.TestEvent.update;
+import static io.afterimage.testkit.TestSink.concat;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestStore;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -37,13 +39,13 @@ class BoundsTest {
   private static final String FULL = "changelog.enabled=true";
 
   private TestDatabase db;
-  private WholeBatches sink;
+  private TestStore store;
   private final Meter meter = new Meter();
 
   @AfterEach
   void close() {
     if (db != null) {
-      sink.close();
+      store.close();
       db.close();
     }
   }
@@ -53,8 +55,8 @@ class BoundsTest {
   void updatesAndDeletesOfLargeRowsBehindSmallOnes(String history) throws SQLException {
     db = Engine.SQLITE.create();
     open(history);
-    sink.write(each(i -> create(i, n(-i, 0, "small"))));
-    sink.write(each(i -> create(100 + i, n(i, 0, LARGE))));
+    store.write(each(i -> create(i, n(-i, 0, "small"))));
+    store.write(each(i -> create(100 + i, n(i, 0, LARGE))));
 
     open(history);
     bounded(
@@ -72,7 +74,7 @@ class BoundsTest {
   void rowsThatWereWrittenBeforeWeightsWereKept() throws SQLException {
     db = Engine.SQLITE.create();
     open();
-    sink.write(each(i -> create(i, n(i, 0, LARGE))));
+    store.write(each(i -> create(i, n(i, 0, LARGE))));
     db.execute("DELETE FROM afterimage_weights");
 
     open();
@@ -99,7 +101,7 @@ class BoundsTest {
   void manyUpdatesOfOneLargeRow() throws SQLException {
     db = Engine.SQLITE.create();
     open();
-    sink.write(Stream.of(create(0, n(1, 0, LARGE))));
+    store.write(Stream.of(create(0, n(1, 0, LARGE))));
 
     bounded(each(i -> update(i, null, n(1, i, UNCHANGED))));
     assertThat(largeEntries()).isEqualTo(ROWS + 1);
@@ -115,8 +117,8 @@ class BoundsTest {
   void lateValueIsCarriedThroughALongHistory(int otherRow) throws SQLException {
     db = Engine.SQLITE.create();
     open();
-    sink.write(Stream.of(create(1, n(2, 0, "x".repeat(otherRow)))));
-    sink.write(each(i -> update(10L * i, null, n(1, i, i == 1 ? "small" : UNCHANGED))));
+    store.write(Stream.of(create(1, n(2, 0, "x".repeat(otherRow)))));
+    store.write(each(i -> update(10L * i, null, n(1, i, i == 1 ? "small" : UNCHANGED))));
 
     bounded(Stream.of(update(15, null, n(1, 0, LARGE))));
     assertThat(largeEntries()).isEqualTo(ROWS);
@@ -133,7 +135,7 @@ class BoundsTest {
   void changeFromAnotherLogAndLateTruncateMeetALongHistory(Engine engine) throws SQLException {
     db = engine.create();
     open();
-    sink.write(each(i -> update(10L * i, null, n(1, i, i == 1 ? LARGE : UNCHANGED))));
+    store.write(each(i -> update(10L * i, null, n(1, i, i == 1 ? LARGE : UNCHANGED))));
 
     bounded(Stream.of(update(5, null, n(1, 0, UNCHANGED)).source("name", "west")));
     assertThat(largeRows("n = 0")).isOne();
@@ -146,8 +148,8 @@ class BoundsTest {
   void lateTruncateTakesBackTheValuesOfManyKeys() throws SQLException {
     db = Engine.SQLITE.create();
     open();
-    sink.write(each(i -> create(i, n(i, 0, LARGE))));
-    sink.write(each(i -> update(100 + i, null, n(i, 1, "small"))));
+    store.write(each(i -> create(i, n(i, 0, LARGE))));
+    store.write(each(i -> update(100 + i, null, n(i, 1, "small"))));
 
     bounded(Stream.of(truncate(50)));
     assertThat(db.lines("SELECT DISTINCT before_n FROM t_changelog")).containsExactly("null");
@@ -184,7 +186,7 @@ class BoundsTest {
   void newKeysWaitForOldRowsThatComeInALaterBatch() throws SQLException {
     db = Engine.SQLITE.create();
     open();
-    sink.write(each(i -> create(i, n(i, i, LARGE))));
+    store.write(each(i -> create(i, n(i, i, LARGE))));
 
     bounded(each(i -> create(100 + i, n(100 + i, i, UNCHANGED))));
     bounded(each(i -> delete(100 + i, null).keyed(i).header("__debezium.newkey", "{}")));
@@ -198,7 +200,7 @@ class BoundsTest {
     db = engine.create();
     open("transactions.atomic=true");
     int small = 2000;
-    sink.write(
+    store.write(
         IntStream.rangeClosed(1, small + ROWS)
             .mapToObj(i -> create(i, n(i, 0, i > small ? LARGE : "")).inTransaction(7, i)));
 
@@ -207,13 +209,10 @@ class BoundsTest {
   }
 
   private void open(String... settings) throws SQLException {
-    if (sink != null) {
-      sink.close();
+    if (store != null) {
+      store.close();
     }
-    String[] all =
-        Stream.concat(Stream.of("batch.max.bytes=" + BYTES), Stream.of(settings))
-            .toArray(String[]::new);
-    sink = new WholeBatches(db, meter.opener(), all);
+    store = new TestStore(db, meter.opener(), concat(settings, "batch.max.bytes=" + BYTES));
   }
 
   private void adopt(String constraint) {
@@ -227,7 +226,7 @@ class BoundsTest {
 
   private void bounded(Stream<TestEvent> batch) throws SQLException {
     meter.reset();
-    sink.write(batch);
+    store.write(batch);
     assertThat(meter.mostBytes).as("bytes in one statement").isLessThan(BYTES);
   }
 

@@ -3,10 +3,10 @@ package io.afterimage.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.connect.RandomSource.Plot;
-import io.afterimage.dialect.Sessions;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestStore;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -58,9 +58,9 @@ class ChunksPropertyTest {
     for (TestEvent event : source.events) {
       if (event.topic().equals("t")) {
         int dice = random.nextInt(16);
-        TestEvent sent =
-            grows && dice == 0 ? event.copy().onPartition(RandomSource.PARTITIONS) : event;
-        SinkRecord record = sent.toRecord(offsets.merge(sent.partition(), 1L, Long::sum));
+        TestEvent sent = grows && dice == 0 ? event.onPartition(RandomSource.PARTITIONS) : event;
+        SinkRecord record =
+            sent.atOffset(offsets.merge(sent.partition(), 1L, Long::sum)).toRecord();
         (dice < 2 ? late : records).add(record);
         if (dice == 2) {
           late.add(record);
@@ -75,11 +75,10 @@ class ChunksPropertyTest {
   private static List<String> write(List<SinkRecord> records, int size, String other, int bytes)
       throws SQLException {
     try (TestDatabase db = Engine.SQLITE.create();
-        WholeBatches sink =
-            new WholeBatches(
-                db, Sessions::open, other, "position.restart=warn", "batch.max.bytes=" + bytes)) {
+        TestStore store =
+            new TestStore(db, other, "position.restart=warn", "batch.max.bytes=" + bytes)) {
       for (int from = 0; from < records.size(); from += size) {
-        sink.write(records.subList(from, Math.min(records.size(), from + size)));
+        store.writeRecords(records.subList(from, Math.min(records.size(), from + size)));
       }
       List<String> all = new ArrayList<>(db.lines("SELECT * FROM t ORDER BY id"));
       if (!other.startsWith("changelog")) {

@@ -10,8 +10,10 @@ import static org.awaitility.Awaitility.await;
 
 import io.afterimage.testkit.DatabaseServer;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.SessionOpener;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,14 +39,14 @@ class FaultTest {
   @EnumSource(Engine.class)
   void rowThatTheDatabaseRejectsGoesToTheQueueAlone(Engine engine) {
     try (TestDatabase database = withTable(engine, "CHECK (v <> 'bad')");
-        TestSink sink = new TestSink(database, "errors.tolerance=all")) {
+        TestSink sink = TestSink.start(database, "errors.tolerance=all")) {
       sink.write(
           create(1, v(1, "a")),
           create(2, v(2, "b")),
           update(3, null, v(2, "bad")),
           create(4, v(3, "c")));
 
-      assertThat(sink.deadLetters).extracting(SinkRecord::kafkaOffset).containsExactly(2L);
+      assertThat(sink.context.deadLetters).extracting(SinkRecord::kafkaOffset).containsExactly(2L);
       assertThat(database.lines(STATE)).containsExactly("1|a", "2|b", "3|c");
     }
   }
@@ -52,7 +54,7 @@ class FaultTest {
   @Test
   void rejectedRowFailsTheTaskWithItsPlaceAndHoldsItsOffset() {
     try (TestDatabase database = withTable(Engine.POSTGRESQL, "CHECK (v <> 'secret')");
-        TestSink sink = new TestSink(database)) {
+        TestSink sink = TestSink.start(database)) {
       assertThatThrownBy(() -> sink.write(create(1, v(1, "a")), create(2, v(2, "secret"))))
           .hasMessageContaining("topic t, partition 0, offset 1")
           .hasMessageNotContaining("secret")
@@ -64,7 +66,7 @@ class FaultTest {
   @Test
   void unreadableRecordFailsTheTaskOnceThoseBeforeItHaveLanded() {
     try (TestDatabase database = Engine.SQLITE.create();
-        TestSink sink = new TestSink(database)) {
+        TestSink sink = TestSink.start(database)) {
       assertThatThrownBy(
               () -> sink.write(create(1, v(1, "a")), create(2, v(2, "b")).source("lsn", "soon")))
           .hasMessageContaining("topic t, partition 0, offset 1");
@@ -76,7 +78,7 @@ class FaultTest {
   @EnumSource(Engine.class)
   void rowsMaySwapTheValuesOfAUniqueColumn(Engine engine) {
     try (TestDatabase database = withTable(engine, "UNIQUE");
-        TestSink sink = new TestSink(database)) {
+        TestSink sink = TestSink.start(database)) {
       sink.write(create(1, v(1, "a")), create(2, v(2, "b")))
           .write(
               update(3, null, v(1, "spare")),
@@ -93,11 +95,11 @@ class FaultTest {
       names = {"POSTGRESQL", "MARIADB", "MYSQL"})
   void childWaitsForAParentThatComesInALaterPoll(Engine engine) {
     try (TestDatabase database = withTable(engine, "");
-        TestSink sink = new TestSink(database, "flush.retry.delay.ms=60000")) {
+        TestSink sink = TestSink.start(database, "flush.retry.delay.ms=60000")) {
       database.execute(
           "CREATE TABLE child (id BIGINT PRIMARY KEY, parent BIGINT, FOREIGN KEY (parent) REFERENCES t (id))");
       Map<String, Object> child = row("id", 7, "parent", 1);
-      sink.pipeline.put(sink.records(create(2, child).table("child"), create(3, v(2, "other"))));
+      sink.put(create(2, child).table("child"), create(3, v(2, "other")));
       await().until(() -> database.lines(STATE).size() == 1);
 
       sink.write(create(1, v(1, "parent")));
@@ -115,7 +117,7 @@ class FaultTest {
             new SimulatedWorker(database, "errors.tolerance=all", "flush.retry.delay.ms=1")) {
       worker.produce(create(1, v(1, "a")), create(2, v(2, "a")));
 
-      worker.pollUntil(() -> worker.deadLetters.size() == 1);
+      worker.pollUntil(() -> worker.context.deadLetters.size() == 1);
       assertThat(database.lines(STATE)).containsExactly("1|a");
     }
   }
@@ -126,8 +128,8 @@ class FaultTest {
         SimulatedWorker worker = new SimulatedWorker(database, "errors.tolerance=all")) {
       worker.produce(create(1, v(1, "bad")), create(2, v(2, "b")).source("lsn", "soon")).drain();
 
-      assertThat(worker.deadLetters).hasSize(2);
-      assertThat(worker.reportedFrom).containsExactly(Thread.currentThread());
+      assertThat(worker.context.deadLetters).hasSize(2);
+      assertThat(worker.context.reportedFrom).containsExactly(Thread.currentThread());
     }
   }
 
@@ -138,14 +140,16 @@ class FaultTest {
       create(1, v(1, "a")), create(2, v(2, "b")).keyless(), create(3, v(3, "c"))
     };
     try (TestDatabase database = engine.create()) {
-      try (TestSink sink = new TestSink(database)) {
+      try (TestSink sink = TestSink.start(database)) {
         assertThatThrownBy(() -> sink.write(events))
             .hasMessageContainingAll("offset 1", "The record has no key");
       }
-      try (TestSink sink = new TestSink(database, "errors.tolerance=all")) {
+      try (TestSink sink = TestSink.start(database, "errors.tolerance=all")) {
         sink.write(events);
 
-        assertThat(sink.deadLetters).extracting(SinkRecord::kafkaOffset).containsExactly(1L);
+        assertThat(sink.context.deadLetters)
+            .extracting(SinkRecord::kafkaOffset)
+            .containsExactly(1L);
         assertThat(database.lines(STATE)).containsExactly("1|a", "3|c");
       }
     }
@@ -158,7 +162,7 @@ class FaultTest {
         SimulatedWorker worker = new SimulatedWorker(database, waitingFor(slow), "batch.size=2")) {
       worker.recordsPerPoll = 2;
       worker.produce(updates(1, 10));
-      worker.pollUntil(() -> worker.delivered > 0 && worker.paused.contains(PARTITION));
+      worker.pollUntil(() -> worker.delivered > 0 && worker.context.paused.contains(PARTITION));
 
       worker.revoke();
       slow.countDown();
@@ -174,15 +178,15 @@ class FaultTest {
     CountDownLatch slow = new CountDownLatch(1);
     try (TestDatabase database = Engine.SQLITE.create();
         TestSink sink =
-            new TestSink(
+            TestSink.start(
                 database,
                 waitingFor(slow),
                 "batch.max.bytes=1048576",
                 "errors.tolerance=all",
                 "field.exclude.list=v")) {
-      sink.pipeline.put(sink.records(create(1, v(1, "x".repeat(2 << 20)))));
+      sink.put(create(1, v(1, "x".repeat(2 << 20))));
 
-      assertThat(sink.paused).isTrue();
+      assertThat(sink.context.paused).isNotEmpty();
       slow.countDown();
     }
   }
@@ -192,17 +196,17 @@ class FaultTest {
     try (DatabaseServer server = Engine.POSTGRESQL.startPrivateServer()) {
       TestDatabase database = server.create();
       try (TestSink sink =
-          new TestSink(database, "errors.tolerance=all", "flush.retry.delay.ms=50")) {
+          TestSink.start(database, "errors.tolerance=all", "flush.retry.delay.ms=50")) {
         sink.write(create(1, v(1, "a")));
         server.stop();
-        sink.pipeline.put(sink.records(create(2, v(2, "b"))));
+        sink.put(create(2, v(2, "b")));
         assertThat(committable(sink, 2)).isEqualTo(1);
 
         server.resume();
         sink.write();
 
         assertThat(database.lines(STATE)).containsExactly("1|a", "2|b");
-        assertThat(sink.deadLetters).isEmpty();
+        assertThat(sink.context.deadLetters).isEmpty();
       }
     }
   }
@@ -210,14 +214,14 @@ class FaultTest {
   @Test
   void taskFailsOnAnEmptyPollWhenRetriesRunOut() {
     AtomicInteger attempts = new AtomicInteger();
-    RetryingWriter.Opener down =
+    SessionOpener down =
         options -> {
           attempts.incrementAndGet();
           throw new SQLException("refused", "08001");
         };
     try (TestDatabase database = Engine.POSTGRESQL.create();
         TestSink sink =
-            new TestSink(
+            TestSink.start(
                 database,
                 down,
                 "flush.max.retries=2",
@@ -226,7 +230,7 @@ class FaultTest {
       await()
           .untilAsserted(
               () ->
-                  assertThatThrownBy(() -> sink.pipeline.put(List.of()))
+                  assertThatThrownBy(() -> sink.pipeline().put(List.of()))
                       .hasMessageContaining("after 2 retries"));
       assertThat(attempts).hasValue(3);
     }
@@ -236,13 +240,13 @@ class FaultTest {
   void slowDatabasePausesTheConsumerOnceTheBacklogHoldsItsBytes() {
     CountDownLatch slow = new CountDownLatch(1);
     try (TestDatabase database = Engine.SQLITE.create();
-        TestSink sink = new TestSink(database, waitingFor(slow), "batch.max.bytes=1048576")) {
-      sink.pipeline.put(sink.records(create(1, v(1, "x".repeat(2 << 20)))));
-      assertThat(sink.paused).isTrue();
+        TestSink sink = TestSink.start(database, waitingFor(slow), "batch.max.bytes=1048576")) {
+      sink.put(create(1, v(1, "x".repeat(2 << 20))));
+      assertThat(sink.context.paused).isNotEmpty();
 
       slow.countDown();
       sink.write();
-      assertThat(sink.paused).isFalse();
+      assertThat(sink.context.paused).isEmpty();
     }
   }
 
@@ -251,7 +255,7 @@ class FaultTest {
   void tasksCreateAndWriteTheSameTablesAtOnce(Engine engine) {
     try (TestDatabase database = engine.create()) {
       List<TestSink> tasks =
-          Stream.generate(() -> new TestSink(database, "flush.max.retries=0", "batch.size=4"))
+          Stream.generate(() -> TestSink.start(database, "flush.max.retries=0", "batch.size=4"))
               .limit(4)
               .toList();
       try {
@@ -261,7 +265,7 @@ class FaultTest {
             events.add(update(lsn, null, v(lsn % 3, "v" + lsn)).table(lsn % 2 == 0 ? "t" : "u"));
           }
           Collections.shuffle(events, new Random(task));
-          tasks.get(task).pipeline.put(tasks.get(task).records(events.toArray(TestEvent[]::new)));
+          tasks.get(task).put(events.toArray(TestEvent[]::new));
         }
         tasks.forEach(task -> task.write());
       } finally {
@@ -282,7 +286,7 @@ class FaultTest {
           return call.proceed();
         };
     try (TestDatabase database = Engine.SQLITE.create();
-        TestSink sink = new TestSink(database, tap.opener())) {
+        TestSink sink = TestSink.start(database, tap.opener())) {
       sink.write(updates(1, 500));
       steps.set(0);
       sink.write(updates(1000, 2));
@@ -293,7 +297,7 @@ class FaultTest {
     }
   }
 
-  private static RetryingWriter.Opener waitingFor(CountDownLatch latch) {
+  private static SessionOpener waitingFor(CountDownLatch latch) {
     Tap tap =
         (method, arguments, call) -> {
           latch.await();
@@ -309,7 +313,7 @@ class FaultTest {
   }
 
   private static long committable(TestSink sink, long consumed) {
-    return sink.pipeline
+    return sink.pipeline()
         .written(Map.of(PARTITION, new OffsetAndMetadata(consumed)))
         .get(PARTITION)
         .offset();

@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.connect.sink.SinkRecord;
@@ -46,9 +47,13 @@ class GrowthTest {
         (db, meter, size) -> {
           List<SinkRecord> records = new ArrayList<>();
           for (int i = 0; i < size; i++) {
-            records.add(flat(row("id", 1, "n", i)).onPartition(i * partitions / size).toRecord(i));
+            records.add(
+                flat(row("id", 1, "n", i))
+                    .onPartition(i * partitions / size)
+                    .atOffset(i)
+                    .toRecord());
           }
-          try (TestSink sink = new TestSink(db, meter.opener())) {
+          try (TestSink sink = TestSink.start(db, meter.opener())) {
             deal(records, 500, sink);
             meter.reset();
             deal(records, 500, sink);
@@ -68,7 +73,7 @@ class GrowthTest {
             events.add(create(10L * i, row("id", i)).inTransaction(i, 1));
             events.add(end(i, 10L * i + 1, "t", 1));
           }
-          try (TestSink sink = new TestSink(db, meter.opener(), "transactions.atomic=true")) {
+          try (TestSink sink = TestSink.start(db, meter.opener(), "transactions.atomic=true")) {
             TestEvent missing = events.remove(1);
             deal(sink.records(events.toArray(TestEvent[]::new)), 500, sink);
             assertThat(db.lines("SELECT COUNT(*) FROM t")).containsExactly("0");
@@ -86,11 +91,11 @@ class GrowthTest {
         (db, meter, size) -> {
           List<SinkRecord> records = new ArrayList<>();
           for (int i = 0; i < size; i++) {
-            records.add(truncate(10L * i + 1).toRecord(records.size()));
-            records.add(create(10L * i + 2, row(column, i)).toRecord(records.size()));
+            records.add(truncate(10L * i + 1).atOffset(records.size()).toRecord());
+            records.add(create(10L * i + 2, row(column, i)).atOffset(records.size()).toRecord());
           }
-          try (TestSink one = new TestSink(db, meter.opener());
-              TestSink other = new TestSink(db, meter.opener())) {
+          try (TestSink one = TestSink.start(db, meter.opener());
+              TestSink other = TestSink.start(db, meter.opener())) {
             deal(records, 50, one, other);
           }
           assertThat(db.lines("SELECT * FROM t")).containsExactly("" + (size - 1));
@@ -109,7 +114,7 @@ class GrowthTest {
             events.add(truncate(10L * i + 2));
             events.add(create(10L * i + 3, row("id", i)));
           }
-          try (TestSink sink = new TestSink(db, meter.opener())) {
+          try (TestSink sink = TestSink.start(db, meter.opener())) {
             deal(sink.records(events.toArray(TestEvent[]::new)), 50, sink);
           }
           assertThat(db.lines("SELECT id FROM t ORDER BY id"))

@@ -217,9 +217,7 @@ class LostCommitsTest {
   @Test
   void replayUnderTheConnectorsNameStoresNoOffsetAndIsNoTask() {
     try (TestDatabase database = Engine.SQLITE.create()) {
-      String event = "{\"op\":\"c\",\"source\":{\"table\":\"t\",\"lsn\":1},\"after\":{\"id\":1}}";
-
-      Cli.on(database.url(), "replay - --set=name=worked", event).success();
+      Cli.on(database.url(), "replay - --set=name=worked", insert(1).toJson()).success();
 
       assertThat(database.lines("SELECT topic FROM afterimage_offsets")).isEmpty();
       assertThat(database.lines("SELECT task_id FROM afterimage_tasks")).isEmpty();

@@ -1,6 +1,7 @@
 package io.afterimage.connect;
 
 import io.afterimage.sql.Session;
+import io.afterimage.testkit.SessionOpener;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Row;
 import java.util.List;
@@ -23,7 +24,7 @@ final class Meter {
 
   private long bytes;
 
-  RetryingWriter.Opener opener() {
+  SessionOpener opener() {
     Tap tap = this::count;
     return options -> {
       Session session = tap.opener().open(options);

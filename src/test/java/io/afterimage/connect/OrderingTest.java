@@ -9,15 +9,16 @@ import static io.afterimage.testkit.TestEvent.row;
 import static io.afterimage.testkit.TestEvent.tombstone;
 import static io.afterimage.testkit.TestEvent.truncate;
 import static io.afterimage.testkit.TestEvent.update;
+import static io.afterimage.testkit.TestSink.concat;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -70,7 +71,7 @@ class OrderingTest {
         update(12, null, v(1, "b")).afterCommit(5),
         update(12, null, v(1, "b")).afterCommit(30));
 
-    assertThat(sink.pipeline.summary().repeats()).isEqualTo(1);
+    assertThat(sink.pipeline().summary().repeats()).isEqualTo(1);
   }
 
   @Test
@@ -269,9 +270,7 @@ class OrderingTest {
   }
 
   private TestSink sink(String... settings) {
-    String[] all = Arrays.copyOf(settings, settings.length + 1);
-    all[settings.length] = "changelog.enabled=" + changelog;
-    TestSink sink = new TestSink(database, all);
+    TestSink sink = TestSink.start(database, concat(settings, "changelog.enabled=" + changelog));
     sinks.add(sink);
     return sink;
   }

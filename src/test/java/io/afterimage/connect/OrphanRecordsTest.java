@@ -78,7 +78,7 @@ class OrphanRecordsTest {
                 database, SMALL_BATCHES, "errors.tolerance=all", "flush.max.retries=0")) {
       worker.produce(children(1, 60, 1000)).drain();
 
-      assertThat(worker.deadLetters)
+      assertThat(worker.context.deadLetters)
           .extracting(SinkRecord::kafkaOffset)
           .doesNotHaveDuplicates()
           .hasSize(60);

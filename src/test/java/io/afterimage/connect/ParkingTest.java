@@ -41,7 +41,7 @@ class ParkingTest {
           .forEach(lsn -> worker.produce(update(lsn, null, row("id", lsn % 2, "v", lsn))));
 
       awaitOtherGoingOn(worker);
-      worker.pollUntil(() -> worker.paused.contains(T));
+      worker.pollUntil(() -> worker.context.paused.contains(T));
       assertThat(worker.committed(T)).isZero();
       assertThat(worker.delivered).isLessThan(100);
       assertThat(new Beans("worked").table("t")).containsEntry("parked", 1L);

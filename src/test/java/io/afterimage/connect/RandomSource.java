@@ -49,8 +49,8 @@ final class RandomSource {
     }
   }
 
-  /** One server's log. */
-  private static final class Log {
+  /** One server and its log. */
+  private static final class Server {
     final String name;
     final List<TestEvent> unconfirmed = new ArrayList<>();
     long lsn;
@@ -60,7 +60,7 @@ final class RandomSource {
     /** Where an insert was logged that then waited for the previous transaction. */
     long earlyLsn;
 
-    Log(String name, long lsn) {
+    Server(String name, long lsn) {
       this.name = name;
       this.lsn = lsn;
     }
@@ -74,12 +74,12 @@ final class RandomSource {
   private final SourceKind source;
   private final boolean fullIdentity;
   private final Map<Long, Map<String, Object>> rows = new TreeMap<>();
-  private final Map<Long, Log> lastChangedIn = new HashMap<>();
+  private final Map<Long, Server> lastChangedIn = new HashMap<>();
   private final List<Map<String, Object>> bag = new ArrayList<>();
   private final Map<Long, List<String>> history = new TreeMap<>();
-  private final Log first = new Log("shop", 1000);
+  private final Server first = new Server("shop", 1000);
   private final int snapshotSize;
-  private Log log = first;
+  private Server log = first;
   private long commit = 1000;
   private long value;
   private boolean widened;
@@ -103,7 +103,7 @@ final class RandomSource {
     snapshotSize = events.size();
     // The first transaction was open during the snapshot, and has the lower numbers.
     log.lsn -= 100;
-    Log second = new Log("west", 10);
+    Server second = new Server("west", 10);
     for (int i = 0; i < transactions; i++) {
       widened |= plot.widens() && random.nextInt(10) == 0;
       log = plot.twoLogs() && i > 0 && random.nextInt(3) == 0 ? second : first;
@@ -157,7 +157,7 @@ final class RandomSource {
       int dice = random.nextInt(20);
       if (dice < 2 && mayTruncate(size)) {
         rows.keySet().removeIf(key -> lastChangedIn.get(key) == log);
-        emit(TestEvent.truncate(log.lsn));
+        emit(TestEvent.truncate(log.lsn), null);
       } else if (dice < 6 && source.isRelational() && log == first) {
         changeBag(size);
       } else if (!rows.containsKey(id)) {
@@ -233,10 +233,8 @@ final class RandomSource {
           long to = (id + 1) % KEYS;
           log.lsn += 2;
           note(to, "c", moved(row, to));
-          emit(TestEvent.delete(log.lsn, row).header("__debezium.newkey", "{}"))
-              .onPartition((int) (id % PARTITIONS));
-          emit(TestEvent.create(log.lsn, moved(row, to)).header("__debezium.oldkey", "{}"))
-              .onPartition((int) (to % PARTITIONS));
+          emit(TestEvent.delete(log.lsn, row).header("__debezium.newkey", "{}"), id);
+          emit(TestEvent.create(log.lsn, moved(row, to)).header("__debezium.oldkey", "{}"), to);
         });
   }
 
@@ -260,12 +258,12 @@ final class RandomSource {
 
   private void emitToBag(TestEvent event) {
     bagChanges++;
-    emit(event.table("bag"));
+    emit(event.table("bag"), null);
   }
 
   private void change(TestEvent event, long id, String op, Map<String, Object> row) {
     note(id, op, row);
-    emit(event).onPartition((int) id % PARTITIONS);
+    emit(event, id);
   }
 
   private void note(long id, String op, Map<String, Object> row) {
@@ -276,12 +274,17 @@ final class RandomSource {
         .add(id + "|" + op + "|" + image(old) + "|" + image(row));
   }
 
-  private TestEvent emit(TestEvent event) {
-    event.at(1_000_000 + 10L * events.size() - random.nextInt(8)).source("name", log.name);
-    event.afterCommit(log.lastCommit).onPartition(random.nextInt(PARTITIONS));
-    TestEvent sent = source.render(event, commit, events.size(), random);
-    events.add(sent.header("__debezium.context.runId", log.name + log.run));
-    return sent;
+  /** Sends the event to the partition of that key, or with none to any. */
+  private void emit(TestEvent event, Long id) {
+    long time = 1_000_000 + 10L * events.size() - random.nextInt(8);
+    int anyPartition = random.nextInt(PARTITIONS);
+    TestEvent postgres =
+        event
+            .at(time)
+            .source("name", log.name)
+            .afterCommit(log.lastCommit)
+            .onPartition(id == null ? anyPartition : id.intValue() % PARTITIONS);
+    events.add(source.render(postgres, commit, events.size(), random).run(log.name + log.run));
   }
 
   /**
@@ -299,8 +302,8 @@ final class RandomSource {
     log.run++;
     boolean forgot = source == SourceKind.POSTGRESQL && random.nextBoolean();
     for (TestEvent event : sent) {
-      TestEvent again = event.copy().header("__debezium.context.runId", log.name + log.run);
-      events.add(forgot && again.isChange() ? again.afterCommit(0) : again);
+      TestEvent again = event.run(log.name + log.run);
+      events.add(forgot && !again.isTombstone() ? again.afterCommit(0) : again);
       forgot = false;
     }
   }

@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestSink;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
@@ -30,7 +31,7 @@ class SelfCheckTest {
 
   SelfCheckTest(boolean changelog) {
     this.changelog = changelog;
-    sink = new TestSink(database, "changelog.enabled=" + changelog, "position.restart=warn");
+    sink = TestSink.start(database, "changelog.enabled=" + changelog, "position.restart=warn");
   }
 
   @AfterEach
@@ -161,7 +162,7 @@ class SelfCheckTest {
   @Test
   void truncateThatIsKeptFromTheStateLeavesNoMark() {
     try (TestSink keeping =
-        new TestSink(database, "changelog.enabled=" + changelog, "truncate.enabled=false")) {
+        TestSink.start(database, "changelog.enabled=" + changelog, "truncate.enabled=false")) {
       keeping.writeEach(
           create(10, v("a")), truncate(20), create(30, v("b")), create(50, v("c")), truncate(40));
     }

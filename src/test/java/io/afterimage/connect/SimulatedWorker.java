@@ -5,28 +5,23 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.cli.Cli;
 import io.afterimage.config.Settings;
 import io.afterimage.dialect.Sessions;
+import io.afterimage.testkit.SessionOpener;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
-import java.lang.reflect.Proxy;
+import io.afterimage.testkit.TestSink;
+import io.afterimage.testkit.TestTaskContext;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.connect.sink.ErrantRecordReporter;
 import org.apache.kafka.connect.sink.SinkRecord;
-import org.apache.kafka.connect.sink.SinkTaskContext;
 import org.awaitility.Awaitility;
 
 /**
@@ -34,18 +29,15 @@ import org.awaitility.Awaitility;
  * in Kafka's {@code WorkerSinkTask}; {@code RecoveryIT} shows the same things on a real one.
  */
 final class SimulatedWorker implements AutoCloseable {
-  final List<SinkRecord> deadLetters = new CopyOnWriteArrayList<>();
-  final Set<Thread> reportedFrom = ConcurrentHashMap.newKeySet();
-  final Set<TopicPartition> paused = new HashSet<>();
+  final TestTaskContext context;
   int recordsPerPoll = 500;
   long delivered;
 
   /** As with {@code auto.offset.reset=latest}. */
   boolean resetsToEnd;
 
-  private final TestDatabase database;
-  private final RetryingWriter.Opener opener;
-  private final Map<String, String> properties;
+  private final TestSink sink;
+  private final SessionOpener opener;
 
   /** A null stands for a record that a transform drops. */
   private final Map<TopicPartition, NavigableMap<Long, SinkRecord>> logs = new LinkedHashMap<>();
@@ -54,33 +46,30 @@ final class SimulatedWorker implements AutoCloseable {
   private final Map<TopicPartition, Long> committed = new HashMap<>();
   private final Map<TopicPartition, Long> positions = new HashMap<>();
   private final Map<TopicPartition, OffsetAndMetadata> current = new HashMap<>();
-  private final Map<TopicPartition, Long> seeks = new HashMap<>();
-  private boolean commitRequested;
-  private Pipeline pipeline;
 
   /** Settings are given as {@code name=value}. */
   SimulatedWorker(TestDatabase database, String... settings) {
     this(database, Sessions::open, settings);
   }
 
-  SimulatedWorker(TestDatabase database, RetryingWriter.Opener opener, String... settings) {
-    this.database = database;
+  SimulatedWorker(TestDatabase database, SessionOpener opener, String... settings) {
+    String[] identity = {"name=worked", Settings.TASK_ID + "=0"};
     this.opener = opener;
-    properties = TestSink.properties(database, settings);
-    properties.putIfAbsent("name", "worked");
-    properties.put(Settings.TASK_ID, "0");
-    pipeline = Pipeline.start(new Settings(properties), context(), opener);
+    sink = TestSink.start(database, opener, TestSink.concat(identity, settings));
+    context = sink.context;
+    context.assigned.clear();
   }
 
-  SimulatedWorker produce(TestEvent... envelopes) {
-    return produce(List.of(envelopes));
+  SimulatedWorker produce(TestEvent... events) {
+    return produce(List.of(events));
   }
 
-  SimulatedWorker produce(List<TestEvent> envelopes) {
-    for (TestEvent envelope : envelopes) {
-      TopicPartition partition = new TopicPartition(envelope.topic(), envelope.partition());
+  SimulatedWorker produce(List<TestEvent> events) {
+    for (TestEvent event : events) {
+      TopicPartition partition = new TopicPartition(event.topic(), event.partition());
       long offset = ends.merge(partition, 1L, Long::sum) - 1;
-      logs.computeIfAbsent(partition, id -> new TreeMap<>()).put(offset, envelope.toRecord(offset));
+      logs.computeIfAbsent(partition, id -> new TreeMap<>())
+          .put(offset, event.atOffset(offset).toRecord());
     }
     return this;
   }
@@ -98,16 +87,17 @@ final class SimulatedWorker implements AutoCloseable {
 
   /** One turn of the worker's loop. Partitions that are not assigned are assigned in it. */
   void poll() {
-    if (commitRequested) {
+    if (context.commitRequested) {
       commit();
-      commitRequested = false;
+      context.commitRequested = false;
     }
     seek();
     List<TopicPartition> fresh =
         logs.keySet().stream().filter(id -> !positions.containsKey(id)).toList();
     if (!fresh.isEmpty()) {
       fresh.forEach(id -> moveTo(id, committed.getOrDefault(id, 0L)));
-      pipeline.open(fresh);
+      context.assigned.addAll(fresh);
+      sink.pipeline().open(fresh);
       seek();
     }
     List<SinkRecord> records = new ArrayList<>();
@@ -115,7 +105,7 @@ final class SimulatedWorker implements AutoCloseable {
     logs.forEach(
         (id, log) ->
             log.tailMap(positions.get(id)).entrySet().stream()
-                .limit(paused.contains(id) ? 0 : recordsPerPoll)
+                .limit(context.paused.contains(id) ? 0 : recordsPerPoll)
                 .forEach(
                     entry -> {
                       read.put(id, entry.getKey() + 1);
@@ -124,15 +114,15 @@ final class SimulatedWorker implements AutoCloseable {
                       }
                     }));
     delivered += records.size();
-    pipeline.put(records);
+    sink.pipeline().put(records);
     read.forEach(this::moveTo);
   }
 
   private void seek() {
-    seeks.forEach(
+    context.seeks.forEach(
         (id, offset) ->
             moveTo(id, resetsToEnd && offset < logs.get(id).firstKey() ? ends.get(id) : offset));
-    seeks.clear();
+    context.seeks.clear();
   }
 
   private void moveTo(TopicPartition partition, long offset) {
@@ -141,7 +131,7 @@ final class SimulatedWorker implements AutoCloseable {
   }
 
   void commit() {
-    pipeline
+    sink.pipeline()
         .written(Map.copyOf(current))
         .forEach(
             (id, offset) -> {
@@ -163,25 +153,27 @@ final class SimulatedWorker implements AutoCloseable {
   void revoke() {
     seek();
     commit();
-    pipeline.close(List.copyOf(positions.keySet()));
+    sink.pipeline().close(List.copyOf(positions.keySet()));
+    context.assigned.clear();
     positions.clear();
     current.clear();
   }
 
   /** What the worker does while it waits for its new partitions. */
   void putNothing() {
-    pipeline.put(List.of());
+    sink.pipeline().put(List.of());
   }
 
   /** Ends the task with no last commit, does the work, and starts another. */
   void restart(Runnable meanwhile) {
     close();
+    context.assigned.clear();
     positions.clear();
     current.clear();
-    seeks.clear();
-    paused.clear();
+    context.seeks.clear();
+    context.paused.clear();
     meanwhile.run();
-    pipeline = Pipeline.start(new Settings(properties), context(), opener);
+    sink.startTask(opener);
   }
 
   void pollUntil(Callable<Boolean> condition) {
@@ -209,51 +201,15 @@ final class SimulatedWorker implements AutoCloseable {
   }
 
   Summary summary() {
-    return pipeline.summary();
+    return sink.pipeline().summary();
   }
 
   Cli status(String flags) {
-    return Cli.on(database.url(), ("status " + flags).strip());
-  }
-
-  @SuppressWarnings("unchecked")
-  private SinkTaskContext context() {
-    ErrantRecordReporter reporter =
-        (record, error) -> {
-          reportedFrom.add(Thread.currentThread());
-          deadLetters.add(record);
-          return CompletableFuture.completedFuture(null);
-        };
-    return (SinkTaskContext)
-        Proxy.newProxyInstance(
-            getClass().getClassLoader(),
-            new Class<?>[] {SinkTaskContext.class},
-            (proxy, method, arguments) -> {
-              switch (method.getName()) {
-                case "errantRecordReporter" -> {
-                  return reporter;
-                }
-                case "assignment" -> {
-                  return Set.copyOf(positions.keySet());
-                }
-                case "pause" -> paused.addAll(assigned(arguments[0]));
-                case "resume" -> assigned(arguments[0]).forEach(paused::remove);
-                case "offset" -> seeks.putAll((Map<TopicPartition, Long>) arguments[0]);
-                case "requestCommit" -> commitRequested = true;
-                default -> {}
-              }
-              return null;
-            });
-  }
-
-  private List<TopicPartition> assigned(Object partitions) {
-    List<TopicPartition> named = List.of((TopicPartition[]) partitions);
-    assertThat(named).isSubsetOf(positions.keySet());
-    return named;
+    return Cli.on(sink.db.url(), ("status " + flags).strip());
   }
 
   @Override
   public void close() {
-    pipeline.close();
+    sink.close();
   }
 }

@@ -3,9 +3,7 @@ package io.afterimage.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
-import io.afterimage.config.Settings;
 import io.afterimage.connect.RandomSource.Plot;
-import io.afterimage.dialect.Sessions;
 import io.afterimage.repair.Pruner;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
@@ -14,6 +12,7 @@ import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -90,7 +89,7 @@ final class Simulation {
     for (TestEvent event : source.events) {
       TopicPartition partition = new TopicPartition(event.topic(), event.partition());
       List<SinkRecord> log = topics.computeIfAbsent(partition, created -> new ArrayList<>());
-      log.add(event.toRecord(log.size()));
+      log.add(event.atOffset(log.size()).toRecord());
       committed.put(partition, 0);
     }
   }
@@ -134,8 +133,7 @@ final class Simulation {
         random.nextBoolean()
             ? Instant.now().plusSeconds(1)
             : Instant.ofEpochMilli(1_000_000 + 10L * random.nextInt(source.events.size()));
-    try (Session session =
-        Sessions.open(new Settings(Map.of("connection.url", database.url())).connection())) {
+    try (Session session = database.openSession()) {
       Catalog catalog = Catalogs.open(session, SchemaOptions.DEFAULTS);
       for (String table : List.of("t", "bag")) {
         new Pruner(table, before).finish(session, catalog, examined -> {});
@@ -168,7 +166,7 @@ final class Simulation {
     }
     stepsToCrash = -1;
     if (crashed || random.nextInt(3) > 0) {
-      (sabotage == Sabotage.COMMIT_ORDER ? consumed : tasks[task].pipeline.written(consumed))
+      (sabotage == Sabotage.COMMIT_ORDER ? consumed : tasks[task].pipeline().written(consumed))
           .forEach((partition, at) -> committed.put(partition, (int) at.offset()));
     }
     if (crashed) {
@@ -218,7 +216,7 @@ final class Simulation {
 
   private TestSink start() {
     Tap tap = (method, arguments, call) -> step(method, arguments, call);
-    return new TestSink(
+    return TestSink.start(
             database,
             tap.opener(),
             "changelog.enabled=" + changelog,

@@ -3,7 +3,7 @@ package io.afterimage.connect;
 import io.afterimage.testkit.TestEvent;
 import java.util.Random;
 
-/** The ways in which {@link RandomSource} numbers and shapes its events. */
+/** The ways in which {@link RandomSource} numbers and wraps its events. */
 enum SourceKind {
   POSTGRESQL,
   /** Rows from ExtractNewRecordState that keep PostgreSQL's whole position and say if deleted. */
@@ -45,10 +45,10 @@ enum SourceKind {
    * @param commit the same for a transaction's changes, and higher for each next one
    * @param serial higher for each next change
    */
-  TestEvent render(TestEvent event, long commit, long serial, Random random) {
-    event.source("txId", commit);
+  TestEvent render(TestEvent postgres, long commit, long serial, Random random) {
+    TestEvent event = postgres.source("txId", commit);
     if (!isPostgres()) {
-      event.source("lsn", null).source("sequence", null);
+      event = event.source("lsn", null).source("sequence", null);
     }
     return switch (this) {
       case POSTGRESQL -> event;

@@ -5,6 +5,7 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.SqlRunnable;
 import java.lang.reflect.InvocationHandler;
+import io.afterimage.testkit.SessionOpener;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -37,7 +38,7 @@ interface Tap {
             .anyMatch(Set.of(SqlCallable.class, SqlRunnable.class)::contains);
   }
 
-  default RetryingWriter.Opener opener() {
+  default SessionOpener opener() {
     return options -> {
       Session real = Sessions.open(options);
       return (Session)

@@ -4,6 +4,7 @@ import static io.afterimage.testkit.TestEvent.UNCHANGED;
 import static io.afterimage.testkit.TestEvent.create;
 import static io.afterimage.testkit.TestEvent.delete;
 import static io.afterimage.testkit.TestEvent.end;
+import static io.afterimage.testkit.TestEvent.heartbeat;
 import static io.afterimage.testkit.TestEvent.read;
 import static io.afterimage.testkit.TestEvent.row;
 import static io.afterimage.testkit.TestEvent.tombstone;
@@ -17,14 +18,13 @@ import io.afterimage.metrics.Beans;
 import io.afterimage.store.Marks;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestSink;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.sql.SQLException;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import javax.management.JMException;
-import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -44,7 +44,7 @@ class TaskMonitorTest {
 
   @Test
   void countsEachKindOfEventForItsOwnTable() throws JMException {
-    try (TestSink sink = new TestSink(database, NAME)) {
+    try (TestSink sink = TestSink.start(database, NAME)) {
       sink.writeEach(
           read(1, v(1, "a")),
           create(10, v(2, "b")),
@@ -77,7 +77,7 @@ class TaskMonitorTest {
 
   @Test
   void lagsAreThoseOfTheLatestChangeAndRepeatsDoNotMoveThem() throws JMException {
-    try (TestSink sink = new TestSink(database, NAME)) {
+    try (TestSink sink = TestSink.start(database, NAME)) {
       long start = System.currentTimeMillis();
       sink.write(create(1, v(1, "a")), create(2, v(2, "b")).at(start - 60_000));
       long most = System.currentTimeMillis() - start + 60_000;
@@ -105,7 +105,7 @@ class TaskMonitorTest {
           return call.proceed();
         };
     try (TestSink sink =
-        new TestSink(
+        TestSink.start(
             database, busy.opener(), NAME, "errors.tolerance=all", "flush.retry.delay.ms=1")) {
       sink.write(create(1, v(1, "a")));
       faults.set(2);
@@ -124,7 +124,7 @@ class TaskMonitorTest {
 
   @Test
   void aTransactionIsWaitingUntilItsEndComes() throws JMException {
-    try (TestSink sink = new TestSink(database, NAME, "transactions.atomic=true")) {
+    try (TestSink sink = TestSink.start(database, NAME, "transactions.atomic=true")) {
       sink.write(create(1, v(1, "a")).inTransaction(7, 1));
       assertThat(beans.task()).containsEntry("waiting_transactions", 1L);
       assertThat(beans.table("t")).containsEntry("waiting_transactions", 1L);
@@ -137,18 +137,18 @@ class TaskMonitorTest {
 
   @Test
   void aRestartedTaskStillKnowsThatItsSourceIsStalled() throws JMException {
-    try (TestSink sink = new TestSink(database, NAME)) {
-      sink.write(List.of(heartbeat(0, 1000), heartbeat(1, 2000)));
+    try (TestSink sink = TestSink.start(database, NAME)) {
+      sink.write(heartbeat(1000), heartbeat(2000));
       assertThat(beans.source(HEARTBEATS)).containsEntry("stalled", 0L);
     }
     database.execute("UPDATE afterimage_heartbeats SET written_ts_ms = written_ts_ms - 120000");
 
-    try (TestSink sink = new TestSink(database, NAME)) {
-      sink.write(List.of(heartbeat(1, 2000)));
+    try (TestSink sink = TestSink.start(database, NAME)) {
+      sink.fromOffset(1).write(heartbeat(2000));
       assertThat(beans.source(HEARTBEATS)).containsEntry("stalled", 1L);
 
       // The source comes back with its clock set back.
-      sink.write(List.of(heartbeat(2, 500)));
+      sink.write(heartbeat(500));
       assertThat(beans.source(HEARTBEATS)).containsEntry("stalled", 0L);
     }
   }
@@ -158,7 +158,7 @@ class TaskMonitorTest {
     PrintStream err = System.err;
     var log = new ByteArrayOutputStream();
     System.setErr(new PrintStream(log, true, UTF_8));
-    try (TestSink sink = new TestSink(database, NAME)) {
+    try (TestSink sink = TestSink.start(database, NAME)) {
       sink.writeEach(update(10, null, v(7001, UNCHANGED)), update(20, null, v(7002, UNCHANGED)));
       assertThat(beans.table("t")).containsEntry("suspects", 2L);
 
@@ -176,13 +176,13 @@ class TaskMonitorTest {
 
   @Test
   void aRestartedTaskStillKnowsThatATableIsSuspect() throws JMException, SQLException {
-    try (TestSink sink = new TestSink(database, NAME)) {
+    try (TestSink sink = TestSink.start(database, NAME)) {
       sink.write(create(1, v(1, "a")));
       assertThat(beans.table("t")).containsEntry("suspects", 0L);
     }
     Marks.raise(database, "t", Suspect.Reason.GAP, "v", 1, 2);
 
-    try (TestSink sink = new TestSink(database, NAME)) {
+    try (TestSink sink = TestSink.start(database, NAME)) {
       sink.write(create(2, v(1, "a")).table("other"));
       assertThat(beans.table("t")).containsEntry("suspects", 2L);
       assertThat(beans.table("other")).containsEntry("suspects", 0L);
@@ -191,10 +191,5 @@ class TaskMonitorTest {
 
   private static Map<String, Object> v(int id, String value) {
     return row("id", id, "v", value);
-  }
-
-  private static SinkRecord heartbeat(long offset, long tsMs) {
-    return new SinkRecord(
-        HEARTBEATS, 0, null, Map.of("serverName", "shop"), null, Map.of("ts_ms", tsMs), offset);
   }
 }

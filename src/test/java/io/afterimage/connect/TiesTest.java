@@ -14,6 +14,7 @@ import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -35,7 +36,7 @@ class TiesTest {
 
   TiesTest(boolean changelog) {
     this.changelog = changelog;
-    sink = new TestSink(database, "changelog.enabled=" + changelog);
+    sink = TestSink.start(database, "changelog.enabled=" + changelog);
   }
 
   @AfterEach
@@ -304,7 +305,7 @@ class TiesTest {
   }
 
   private static TestEvent inRun(TestEvent event) {
-    return event.header("__debezium.context.runId", "run");
+    return event.run("run");
   }
 
   private static Map<String, Object> v(Object value) {

@@ -6,13 +6,10 @@ import static io.afterimage.testkit.TestEvent.row;
 import static io.afterimage.testkit.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,11 +34,10 @@ class UpkeepTest {
   private static final String BAG = "SELECT page, ms FROM bag ORDER BY page, ms";
 
   @Property(tries = 6, seed = "5101", shrinking = ShrinkingMode.OFF)
-  void asOfGivesWhatTheTablesHeldThenAlsoAfterPruning(@ForAll long seed)
-      throws JsonProcessingException {
+  void asOfGivesWhatTheTablesHeldThenAlsoAfterPruning(@ForAll long seed) {
     RandomSource source = new RandomSource(seed, 25, false);
     try (TestDatabase db = Engine.SQLITE.create();
-        TestSink sink = new TestSink(db)) {
+        TestSink sink = TestSink.start(db)) {
       List<List<String>> rows = new ArrayList<>();
       List<List<String>> bags = new ArrayList<>();
       boolean hasBag = false;
@@ -53,11 +49,11 @@ class UpkeepTest {
       }
       Random random = new Random(seed);
       for (int from : List.of(0, random.nextInt(rows.size()))) {
-        run(db, "prune", "--before", timeOf(from));
+        sink.out(0, "prune", "--before", timeOf(from));
         for (int i = from; i < rows.size(); i += 1 + random.nextInt(8)) {
-          assertThat(asOf(db, "t", i, "id", "n", "body")).as("event " + i).isEqualTo(rows.get(i));
+          assertThat(asOf(sink, "t", i, "id", "n", "body")).as("event " + i).isEqualTo(rows.get(i));
           if (hasBag) {
-            assertThat(asOf(db, "bag", i, "page", "ms")).as("event " + i).isEqualTo(bags.get(i));
+            assertThat(asOf(sink, "bag", i, "page", "ms")).as("event " + i).isEqualTo(bags.get(i));
           }
         }
       }
@@ -69,19 +65,19 @@ class UpkeepTest {
     RandomSource source = new RandomSource(seed, 30, true);
     Random random = new Random(seed);
     try (TestDatabase db = Engine.SQLITE.create();
-        TestSink sink = new TestSink(db)) {
+        TestSink sink = TestSink.start(db)) {
       List<SinkRecord> records = sink.records(source.events.toArray(TestEvent[]::new));
       for (int end = 0; end < records.size(); ) {
         int start = random.nextBoolean() ? end : random.nextInt(end + 1);
         end = Math.min(records.size(), end + 1 + random.nextInt(30));
         sink.write(records.subList(start, end));
-        run(db, "prune", "--before", timeOf(random.nextInt(end + 10)));
-        run(db, "verify");
+        sink.out(0, "prune", "--before", timeOf(random.nextInt(end + 10)));
+        sink.out(0, "verify");
       }
       assertThat(db.lines(T)).isEqualTo(source.rows());
 
       db.execute("DELETE FROM t");
-      run(db, "rebuild");
+      sink.out(0, "rebuild");
       assertThat(db.lines(T)).isEqualTo(source.rows());
       if (source.bagChanges() > 0) {
         assertThat(db.lines(BAG)).isEqualTo(source.bag());
@@ -93,7 +89,7 @@ class UpkeepTest {
   void verifyFindsNoDamageHoweverFarPartitionsRunApart(@ForAll long seed) {
     RandomSource source = new RandomSource(seed, 30, true);
     try (TestDatabase db = Engine.SQLITE.create();
-        TestSink sink = new TestSink(db)) {
+        TestSink sink = TestSink.start(db)) {
       Map<String, List<SinkRecord>> partitions =
           sink.records(source.events.toArray(TestEvent[]::new)).stream()
               .collect(Collectors.groupingBy(record -> record.topic() + record.kafkaPartition()));
@@ -102,11 +98,11 @@ class UpkeepTest {
       for (List<SinkRecord> partition : order) {
         sink.write(partition);
         // Until the other partitions have come, a table is rightly suspect.
-        String checks = Cli.on(db.url(), "verify").out();
+        String checks = sink.run("verify").out();
         assertThat(checks.lines().filter(line -> line.matches("\\w+ +(state|chain) .*")))
             .allMatch(line -> line.contains(" ok"));
       }
-      assertThat(run(db, "verify")).contains("No differences");
+      assertThat(sink.out(0, "verify")).contains("No differences");
     }
   }
 
@@ -115,7 +111,7 @@ class UpkeepTest {
   void rebuildMendsAndVerifyStaysCleanWhileATaskWrites(Engine engine) {
     String query = "SELECT n % 3 AS g, count(*) AS c FROM t GROUP BY n % 3";
     try (TestDatabase db = engine.create();
-        TestSink sink = new TestSink(db, "views=groups_of_t", "views.groups_of_t.sql=" + query)) {
+        TestSink sink = TestSink.start(db, "views=groups_of_t", "views.groups_of_t.sql=" + query)) {
       sink.write(
           IntStream.range(0, 1500)
               .mapToObj(id -> create(id + 1, row("id", id, "n", 0)))
@@ -132,9 +128,9 @@ class UpkeepTest {
                 return round;
               });
       try {
-        run(db, "rebuild");
-        run(db, "prune", "--older-than=P1D");
-        run(db, "verify");
+        sink.out(0, "rebuild");
+        sink.out(0, "prune", "--older-than=P1D");
+        sink.out(0, "verify");
       } finally {
         done.set(true);
       }
@@ -157,7 +153,7 @@ class UpkeepTest {
       update(5, row("id", 1, "n", 1), row("id", 1, "n", 2)).at(System.currentTimeMillis())
     };
     try (TestDatabase db = engine.create();
-        TestSink sink = new TestSink(db, "changelog.retention=P1D")) {
+        TestSink sink = TestSink.start(db, "changelog.retention=P1D")) {
       sink.write(events).write(events);
 
       assertThat(db.lines("SELECT lsn FROM t_changelog ORDER BY lsn"))
@@ -178,23 +174,11 @@ class UpkeepTest {
     return Instant.ofEpochMilli(1_000_000 + 10L * event).toString();
   }
 
-  private static List<String> asOf(TestDatabase db, String table, int event, String... columns)
-      throws JsonProcessingException {
-    List<String> rows = new ArrayList<>();
-    String out = run(db, "as-of", "--table", table, "--time", timeOf(event), "--json");
-    for (String line : out.lines().toList()) {
-      JsonNode row = new ObjectMapper().readTree(line);
-      rows.add(String.join("|", Stream.of(columns).map(name -> row.get(name).asText()).toList()));
-    }
-    return rows.stream().sorted().toList();
-  }
-
-  private static String run(TestDatabase db, String... args) {
-    Cli run =
-        Cli.run(
-            Stream.concat(Stream.of(args), Stream.of("--jdbc-url", db.url()))
-                .toArray(String[]::new));
-    assertThat(run.status()).as(run.out() + run.err()).isZero();
-    return run.out();
+  private static List<String> asOf(TestSink sink, String table, int event, String... columns) {
+    return sink.json(0, "as-of", "--table", table, "--time", timeOf(event)).stream()
+        .map(row -> Stream.of(columns).map(name -> row.get(name).asText()).toList())
+        .map(values -> String.join("|", values))
+        .sorted()
+        .toList();
   }
 }

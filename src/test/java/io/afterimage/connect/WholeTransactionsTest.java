@@ -13,6 +13,7 @@ import static org.awaitility.Awaitility.await;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -28,11 +29,11 @@ class WholeTransactionsTest {
   @EnumSource(Engine.class)
   void transactionWaitsForItsLastChangeAcrossTasksAndSaysSo(Engine engine) {
     try (TestDatabase database = engine.create();
-        TestSink one = new TestSink(database, ATOMIC);
-        TestSink other = new TestSink(database, ATOMIC)) {
+        TestSink one = TestSink.start(database, ATOMIC);
+        TestSink other = TestSink.start(database, ATOMIC)) {
       one.write(read(1, n(1, 0)), change(7, 1, 10, n(1, 5)), end(7, 20, "t", 2));
       assertThat(database.lines(STATE)).containsExactly("1|0");
-      assertThat(one.pipeline.summary().waiting())
+      assertThat(one.pipeline().summary().waiting())
           .containsExactly("transaction 7 waits for 1 of 2 changes of t");
       assertThat(database.lines("SELECT waiting_for FROM afterimage_transactions"))
           .containsExactly("1 of 2 changes of t");
@@ -51,7 +52,7 @@ class WholeTransactionsTest {
   void transactionLargerThanAPageIsPublishedWhole(Engine engine) {
     String large = "x".repeat(1 << 19);
     try (TestDatabase database = engine.create();
-        TestSink sink = new TestSink(database, ATOMIC, "changelog.enabled=false")) {
+        TestSink sink = TestSink.start(database, ATOMIC, "changelog.enabled=false")) {
       sink.write(
           IntStream.rangeClosed(1, 40)
               .mapToObj(i -> change(7, i, i, row("id", i % 2, "n", i, "body", large)))
@@ -66,7 +67,7 @@ class WholeTransactionsTest {
   @Test
   void completeTransactionWaitsForAnEarlierOneUntilAnOperatorReleasesThat() {
     try (TestDatabase database = Engine.SQLITE.create();
-        TestSink sink = new TestSink(database, ATOMIC)) {
+        TestSink sink = TestSink.start(database, ATOMIC)) {
       sink.write(change(7, 1, 10, n(1, 1)), change(8, 1, 30, n(2, 2)), end(8, 40, "t", 1));
       assertThat(database.lines(STATE)).isEmpty();
 
@@ -79,20 +80,20 @@ class WholeTransactionsTest {
   @Test
   void tablesThatWeDoNotSubscribeToAndRepeatsOfPublishedTransactionsDoNotBlock() {
     try (TestDatabase database = Engine.SQLITE.create();
-        TestSink sink = new TestSink(database, ATOMIC, "topics=t,transaction")) {
+        TestSink sink = TestSink.start(database, ATOMIC, "topics=t,transaction")) {
       sink.write(change(7, 1, 10, n(1, 1)), end(7, 20, "t", 1, "audit", 3))
           .write(change(7, 1, 10, n(1, 1)))
           .write(change(8, 1, 30, n(1, 2)), end(8, 40, "t", 1));
 
       assertThat(database.lines(STATE)).containsExactly("1|2");
-      assertThat(sink.pipeline.summary().waiting()).isEmpty();
+      assertThat(sink.pipeline().summary().waiting()).isEmpty();
     }
   }
 
   @Test
   void stagedChangesOutliveAWideningAndATruncateKeepsItsTurn() {
     try (TestDatabase database = Engine.POSTGRESQL.create();
-        TestSink sink = new TestSink(database, ATOMIC)) {
+        TestSink sink = TestSink.start(database, ATOMIC)) {
       sink.write(read(1, n(9, 9)), truncate(10).inTransaction(7, 1), change(7, 2, 11, n(1, 1)))
           .write(change(7, 3, 12, row("id", 2, "n", "two", "more", true)));
       assertThat(database.lines(STATE)).containsExactly("9|9");
@@ -105,8 +106,8 @@ class WholeTransactionsTest {
   @Test
   void incrementalReadDoesNotShowPartOfAWaitingTransaction() {
     try (TestDatabase database = Engine.SQLITE.create();
-        TestSink sink = new TestSink(database, ATOMIC)) {
-      sink.write(change(7, 1, 10, n(1, 1)), read(30, n(1, 1)).source("snapshot", "incremental"));
+        TestSink sink = TestSink.start(database, ATOMIC)) {
+      sink.write(change(7, 1, 10, n(1, 1)), read(30, n(1, 1)).snapshot("incremental"));
       assertThat(database.lines(STATE)).isEmpty();
 
       sink.write(end(7, 20, "t", 1));
@@ -118,7 +119,7 @@ class WholeTransactionsTest {
   @Test
   void refusedTransactionStopsTheTaskAndBlamesNoRecord() {
     try (TestDatabase database = Engine.SQLITE.create();
-        TestSink sink = new TestSink(database, ATOMIC, "errors.tolerance=all")) {
+        TestSink sink = TestSink.start(database, ATOMIC, "errors.tolerance=all")) {
       database.execute("CREATE TABLE t (id BIGINT PRIMARY KEY, n BIGINT CHECK (n > 0))");
 
       assertThatThrownBy(
@@ -127,15 +128,15 @@ class WholeTransactionsTest {
                       change(7, 1, 10, n(1, 1)), change(7, 2, 11, n(2, -1)), end(7, 20, "t", 2)))
           .hasMessageContaining("stays staged");
       assertThat(database.lines(STATE)).isEmpty();
-      assertThat(sink.deadLetters).isEmpty();
+      assertThat(sink.context.deadLetters).isEmpty();
     }
   }
 
   @Test
   void turningTheSettingOffPublishesWhatWasStaged() {
     try (TestDatabase database = Engine.SQLITE.create()) {
-      new TestSink(database, ATOMIC).write(create(10, n(1, 1)).inTransaction(7, 1)).close();
-      new TestSink(database).write().close();
+      TestSink.start(database, ATOMIC).write(create(10, n(1, 1)).inTransaction(7, 1)).close();
+      TestSink.start(database).write().close();
 
       assertThat(database.lines(STATE)).containsExactly("1|1");
     }

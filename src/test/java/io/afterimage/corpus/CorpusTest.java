@@ -1,11 +1,14 @@
 package io.afterimage.corpus;
 
+import static io.afterimage.corpus.Replicas.assertHolds;
+import static io.afterimage.corpus.Replicas.everything;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.testkit.Corpus;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestSink;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -36,13 +39,13 @@ class CorpusTest {
   @MethodSource("everyCaptureOnEveryDatabase")
   void replayGivesTheSourcesRowsAndASecondChangesNothing(Engine engine, Corpus capture)
       throws SQLException {
-    try (Replica replica = new Replica(engine, capture)) {
-      replica.replay(capture.eventLines());
-      assertEqualsSource(replica, capture);
-      Map<String, List<String>> first = replica.everything();
+    try (TestSink sink = Replicas.sink(engine, capture)) {
+      sink.replay(capture);
+      assertEqualsSource(sink, capture);
+      Map<String, List<String>> first = everything(sink.db);
 
-      replica.replay(capture.eventLines());
-      assertThat(replica.everything()).isEqualTo(first);
+      sink.replay(capture);
+      assertThat(everything(sink.db)).isEqualTo(first);
     }
   }
 
@@ -96,11 +99,12 @@ class CorpusTest {
                 .replaceFirst(at -> "\"offset\":" + (1000 + Long.parseLong(at.group(1)))));
       }
     }
-    try (Replica replica =
-        new Replica(engine, capture, "batch.size=" + batchSize, "changelog.enabled=" + changelog)) {
-      replica.replay(lines);
+    try (TestSink sink =
+        Replicas.sink(
+            engine, capture, "batch.size=" + batchSize, "changelog.enabled=" + changelog)) {
+      sink.tryReplayLines(lines).success();
 
-      assertEqualsSource(replica, capture);
+      assertEqualsSource(sink, capture);
     }
   }
 
@@ -108,18 +112,18 @@ class CorpusTest {
   @EnumSource(Engine.class)
   void highestPositionOfEachKeyIsTheState(Engine engine) {
     Corpus capture = Corpus.of("pg-basic");
-    try (Replica replica = new Replica(engine, capture, "collection.name.format=${source.table}")) {
-      replica.replay(capture.eventLines());
+    try (TestSink sink = Replicas.sink(engine, capture, "collection.name.format=${source.table}")) {
+      sink.replay(capture);
 
       String query =
           """
           SELECT customer_id, after_email FROM (
             SELECT *, ROW_NUMBER() OVER (PARTITION BY customer_id ORDER BY lsn DESC) AS rn FROM customers_changelog
           ) t WHERE rn = 1 AND op <> 'd'""";
-      List<String> state = replica.database.lines("SELECT customer_id, email FROM customers");
+      List<String> state = sink.db.lines("SELECT customer_id, email FROM customers");
       assertThat(state).hasSize(4);
-      assertThat(replica.database.lines(query)).hasSameElementsAs(state);
-      assertThat(replica.database.lines(query.replace("lsn", "position"))).hasSameElementsAs(state);
+      assertThat(sink.db.lines(query)).hasSameElementsAs(state);
+      assertThat(sink.db.lines(query.replace("lsn", "position"))).hasSameElementsAs(state);
     }
   }
 
@@ -129,31 +133,32 @@ class CorpusTest {
     Corpus capture = Corpus.of("pg-transactions");
     List<String> all = capture.eventLines();
     List<String> stream = interleave(all.subList(4, all.size()), new Random(engine.ordinal()));
-    try (Replica replica = new Replica(engine, capture, "transactions.atomic=true")) {
-      replica.replay(all.subList(0, 4));
+    try (TestSink sink = Replicas.sink(engine, capture, "transactions.atomic=true")) {
+      sink.tryReplayLines(all.subList(0, 4)).success();
       Set<List<String>> seen = new HashSet<>();
       int step = engine == Engine.SQLITE ? 3 : 30;
       for (int start = 0; start < stream.size(); start += step) {
-        replica.replay(stream.subList(start, Math.min(stream.size(), start + step)));
+        sink.tryReplayLines(stream.subList(start, Math.min(stream.size(), start + step))).success();
         List<String> balances =
-            replica.database.lines("SELECT balance FROM shop_public_accounts ORDER BY id");
+            sink.db.lines("SELECT balance FROM shop_public_accounts ORDER BY id");
         assertThat(balances.stream().mapToLong(Long::parseLong).sum()).isEqualTo(4000);
         seen.add(balances);
       }
 
       assertThat(seen).hasSizeGreaterThan(2);
-      assertEqualsSource(replica, capture);
+      assertEqualsSource(sink, capture);
     }
   }
 
-  private static void assertEqualsSource(Replica replica, Corpus capture) throws SQLException {
-    replica.run("verify");
+  private static void assertEqualsSource(TestSink sink, Corpus capture) throws SQLException {
+    sink.out(0, "verify");
     for (String table : capture.tables()) {
-      replica.assertHolds(
+      assertHolds(
+          sink.db,
           table,
           capture.expectedRows(table).stream()
               .map(row -> asSent(capture, table, (ObjectNode) row))
-              .map(row -> asHeld(replica.database.engine(), row))
+              .map(row -> asHeld(sink.db.engine(), row))
               .toList());
     }
   }

@@ -1,9 +1,11 @@
 package io.afterimage.corpus;
 
+import static io.afterimage.corpus.Replicas.everything;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Corpus;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.TestSink;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -29,23 +31,23 @@ class UpkeepCorpusTest {
   @MethodSource("captures")
   void aPrunedChangelogStillGivesTheStateAndKnowsOldEvents(Engine engine, Corpus capture)
       throws SQLException {
-    try (Replica replica = new Replica(engine, capture)) {
-      replica.replay(capture.eventLines());
-      Map<String, List<String>> states = replica.everything();
+    try (TestSink sink = Replicas.sink(engine, capture)) {
+      sink.replay(capture);
+      Map<String, List<String>> states = everything(sink.db);
       states.keySet().removeIf(table -> table.endsWith("_changelog"));
 
-      replica.run("prune", "--before=2999-01-01");
-      replica.replay(capture.eventLines());
-      assertThat(replica.everything()).containsAllEntriesOf(states);
-      replica.run("verify");
+      sink.out(0, "prune", "--before=2999-01-01");
+      sink.replay(capture);
+      assertThat(everything(sink.db)).containsAllEntriesOf(states);
+      sink.out(0, "verify");
 
-      states.keySet().forEach(table -> replica.database.execute("DELETE FROM " + table));
-      replica.run("rebuild");
-      assertThat(replica.everything()).containsAllEntriesOf(states);
+      states.keySet().forEach(table -> sink.db.execute("DELETE FROM " + table));
+      sink.out(0, "rebuild");
+      assertThat(everything(sink.db)).containsAllEntriesOf(states);
       states.forEach(
           (table, rows) ->
               assertThat(
-                      replica.run("as-of", "--table", table, "--time=2999-01-01", "--json").lines())
+                      sink.out(0, "as-of", "--table", table, "--time=2999-01-01", "--json").lines())
                   .map(Meaning::parse)
                   .hasSameSizeAs(rows));
     }

@@ -7,15 +7,14 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.afterimage.FastJsonConverter;
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
-import io.afterimage.config.Settings;
 import io.afterimage.testkit.Corpus;
+import io.afterimage.testkit.TestSink;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,12 +36,7 @@ final class Records {
 
   /** Takes settings as {@code name=value}. */
   static Decoder decoder(String... settings) {
-    Map<String, String> properties = new HashMap<>(Map.of("connection.url", "jdbc:sqlite:unused"));
-    for (String setting : settings) {
-      String[] parts = setting.split("=", 2);
-      properties.put(parts[0], parts[1]);
-    }
-    return new Decoder(new Settings(properties));
+    return new Decoder(TestSink.settings("jdbc:sqlite:unused", settings));
   }
 
   /** Takes headers as {@code name=value}. */

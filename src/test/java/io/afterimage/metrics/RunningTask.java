@@ -1,14 +1,16 @@
 package io.afterimage.metrics;
 
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.heartbeat;
+import static io.afterimage.testkit.TestEvent.row;
+
 import io.afterimage.AfterimageSinkTask;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
-import java.lang.reflect.Proxy;
+import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestTaskContext;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import org.apache.kafka.connect.sink.SinkRecord;
-import org.apache.kafka.connect.sink.SinkTaskContext;
 
 /** A task that has written a change and heard a heartbeat, so that it has every kind of bean. */
 public final class RunningTask implements AutoCloseable {
@@ -21,22 +23,10 @@ public final class RunningTask implements AutoCloseable {
 
   public RunningTask(String connector) {
     this.connector = connector;
-    task.initialize(
-        (SinkTaskContext)
-            Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {SinkTaskContext.class},
-                (proxy, method, arguments) ->
-                    method.getName().equals("assignment") ? Set.of() : null));
+    task.initialize(new TestTaskContext());
     task.start(Map.of("name", connector, "connection.url", database.url()));
-    String change =
-        """
-        {"op":"c","after":{"id":1},"source":{"lsn":1,"ts_ms":1000},"ts_ms":1420}
-        """;
-    task.put(
-        List.of(
-            new SinkRecord(TABLE, 0, null, Map.of("id", 1L), null, change, 0),
-            new SinkRecord(BEATS, 0, null, null, null, Map.of("ts_ms", 2000L), 0)));
+    TestEvent change = create(1, row("id", 1)).table(TABLE).at(1000).captured(1420);
+    task.put(List.of(change.toRecord(), heartbeat(2000).toRecord()));
     task.flush(Map.of());
   }
 

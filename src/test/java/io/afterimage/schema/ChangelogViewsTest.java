@@ -3,8 +3,6 @@ package io.afterimage.schema;
 import static io.afterimage.testkit.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.schema.layout.SchemaOptions;
-import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.SourceDatabase;
 import io.afterimage.testkit.TestDatabase;
@@ -13,7 +11,6 @@ import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import io.afterimage.views.Bank;
-import io.afterimage.views.Views;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,26 +42,26 @@ class ChangelogViewsTest {
             "cards", "account, code, cap",
             "payments", "account, amount");
     try (TestDatabase database = engine.create();
-        TestStore sink = sink(database, true)) {
-      sink.write(bank.opening());
+        TestStore store = store(database, true)) {
+      store.write(bank.opening());
       for (int batch = 0; batch < BATCHES; batch++) {
-        sink.write(bank.batch());
+        store.write(bank.batch());
         for (Map.Entry<String, String> table : columns.entrySet()) {
           String select = "SELECT " + table.getValue() + " FROM " + table.getKey();
-          List<String> state = sink.lines(select);
-          List<String> sum = new ArrayList<>(sink.lines(select + "_deltas WHERE weight = 1"));
-          for (String retracted : sink.lines(select + "_deltas WHERE weight = -1")) {
+          List<String> state = store.lines(select);
+          List<String> sum = new ArrayList<>(store.lines(select + "_deltas WHERE weight = 1"));
+          for (String retracted : store.lines(select + "_deltas WHERE weight = -1")) {
             assertThat(sum.remove(retracted)).as("%s was added before", retracted).isTrue();
           }
           assertThat(sum)
               .as("%s after batch %d", table.getKey(), batch)
               .containsExactlyInAnyOrderElementsOf(state);
-          assertThat(sink.lines(select + "_history WHERE valid_to IS NULL"))
+          assertThat(store.lines(select + "_history WHERE valid_to IS NULL"))
               .containsExactlyInAnyOrderElementsOf(state);
         }
       }
       assertThat(
-              sink.lines(
+              store.lines(
                   """
                   SELECT a.id FROM accounts_history a JOIN accounts_history b
                     ON a.id = b.id AND a.from_position < b.from_position
@@ -78,17 +75,17 @@ class ChangelogViewsTest {
   @EnumSource(Engine.class)
   void historyHoldsAcrossDeletesTruncatesAndAClockThatStepsBack(Engine engine) throws SQLException {
     try (TestDatabase database = engine.create();
-        TestStore sink = sink(database, true)) {
+        TestStore store = store(database, true)) {
       source.at(10_250);
-      sink.write(people.put(1L, "a"));
+      store.write(people.put(1L, "a"));
       source.at(20_000);
-      sink.write(people.put(1L, "b"));
+      store.write(people.put(1L, "b"));
       source.at(15_000);
-      sink.write(people.delete(1L), people.put(1L, "c"));
+      store.write(people.delete(1L), people.put(1L, "c"));
       source.at(40_000);
-      sink.write(people.truncate());
+      store.write(people.truncate());
       source.at(30_000);
-      sink.write(people.put(1L, "d"));
+      store.write(people.put(1L, "d"));
 
       String seconds =
           switch (engine) {
@@ -97,11 +94,11 @@ class ChangelogViewsTest {
             case POSTGRESQL, DUCKDB -> "EXTRACT(EPOCH FROM %s)";
           };
       assertThat(
-              sink.lines(
+              store.lines(
                   "SELECT email, %s, %s FROM people_history WHERE id = 1 ORDER BY from_position"
                       .formatted(seconds.formatted("valid_from"), seconds.formatted("valid_to"))))
           .containsExactly("a|10.25|20", "b|20|20", "c|20|40", "d|40|null");
-      assertThat(sink.lines(DELTAS))
+      assertThat(store.lines(DELTAS))
           .containsExactly("1|a|1", "1|a|-1", "1|b|1", "1|b|-1", "1|c|1", "1|c|-1", "1|d|1");
     }
   }
@@ -117,16 +114,16 @@ class ChangelogViewsTest {
           "INSERT INTO visits VALUES (7), (7), (8)");
       SourceDatabase.Table visits = source.table("visits", 0, ID);
       people.withoutBeforeImages().put(1L, "old");
-      try (TestStore sink = sink(database, true)) {
-        sink.write(people.put(1L, "new"), visits.delete(7L), visits.put(8L));
+      try (TestStore store = store(database, true)) {
+        store.write(people.put(1L, "new"), visits.delete(7L), visits.put(8L));
 
-        assertThat(sink.lines(DELTAS))
+        assertThat(store.lines(DELTAS))
             .containsExactly("1|old|1", "2|still|1", "1|old|-1", "1|new|1");
         assertThat(
-                sink.lines(
+                store.lines(
                     "SELECT email FROM people_history WHERE valid_from IS NULL AND from_position = ''"))
             .containsExactlyInAnyOrder("old", "still");
-        assertThat(sink.lines("SELECT id, weight FROM visits_deltas ORDER BY position, id"))
+        assertThat(store.lines("SELECT id, weight FROM visits_deltas ORDER BY position, id"))
             .containsExactly("7|1", "7|1", "8|1", "7|-1", "8|1");
       }
     }
@@ -136,22 +133,22 @@ class ChangelogViewsTest {
   @EnumSource(Engine.class)
   void viewsFollowSchemaChangesAndRenameCollidingColumns(Engine engine) throws SQLException {
     try (TestDatabase database = engine.create();
-        TestStore sink = sink(database, true)) {
-      sink.write(people.put(1L, "a"), people.put(2L, "b"));
+        TestStore store = store(database, true)) {
+      store.write(people.put(1L, "a"), people.put(2L, "b"));
       people.alter(
           column("id", Type.of(Kind.INT64)),
           new Column("weight", Type.of(Kind.INT32), true, 70L),
           column("valid_from", Type.of(Kind.TEXT)));
-      sink.write(people.put(2L, 80L, "May"));
+      store.write(people.put(2L, 80L, "May"));
 
-      List<String> state = sink.lines("SELECT id, email, weight, valid_from FROM people");
+      List<String> state = store.lines("SELECT id, email, weight, valid_from FROM people");
       assertThat(state).contains("1|a|70|null").hasSize(2);
       assertThat(
-              sink.lines(
+              store.lines(
                   "SELECT id, email, weight, source_valid_from FROM people_history WHERE valid_to IS NULL"))
           .containsExactlyInAnyOrderElementsOf(state);
       assertThat(
-              sink.lines(
+              store.lines(
                   "SELECT id, email, source_weight, valid_from FROM people_deltas GROUP BY 1, 2, 3, 4 HAVING sum(weight) <> 0"))
           .containsExactlyInAnyOrderElementsOf(state);
     }
@@ -162,13 +159,13 @@ class ChangelogViewsTest {
   void aTruncateEndsOnlyTheRowsOfItsShardWhereverTheyBegan(Engine engine) throws SQLException {
     SourceDatabase.Table east = source.table("people", 1, ID, EMAIL).onShard("east");
     try (TestDatabase database = engine.create();
-        TestStore sink = sink(database, true)) {
-      sink.write(people.put(1L, "stays"), people.put(2L, "moves"));
-      sink.write(east.put(2L, "moved"), east.put(3L, "eastern"));
-      sink.write(east.truncate());
+        TestStore store = store(database, true)) {
+      store.write(people.put(1L, "stays"), people.put(2L, "moves"));
+      store.write(east.put(2L, "moved"), east.put(3L, "eastern"));
+      store.write(east.truncate());
 
-      assertThat(sink.lines("SELECT email FROM people")).containsExactly("stays");
-      assertThat(sink.lines("SELECT email FROM people_history WHERE to_position IS NULL"))
+      assertThat(store.lines("SELECT email FROM people")).containsExactly("stays");
+      assertThat(store.lines("SELECT email FROM people_history WHERE to_position IS NULL"))
           .containsExactly("stays");
     }
   }
@@ -177,12 +174,12 @@ class ChangelogViewsTest {
   void deletesAndTruncatesThatAreNotAppliedEndNothing() throws SQLException {
     SourceDatabase.Table visits = source.table("visits", 0, ID);
     try (TestDatabase database = Engine.SQLITE.create();
-        TestStore sink = sink(database, false)) {
-      sink.write(people.put(1L, "a"), people.put(2L, "b"), people.delete(2L), people.truncate());
-      sink.write(people.put(1L, "c"), visits.put(7L), visits.delete(7L));
+        TestStore store = store(database, false)) {
+      store.write(people.put(1L, "a"), people.put(2L, "b"), people.delete(2L), people.truncate());
+      store.write(people.put(1L, "c"), visits.put(7L), visits.delete(7L));
 
-      assertThat(sink.lines(DELTAS)).containsExactly("1|a|1", "2|b|1", "1|a|-1", "1|c|1");
-      assertThat(sink.lines("SELECT id, weight FROM visits_deltas")).containsExactly("7|1");
+      assertThat(store.lines(DELTAS)).containsExactly("1|a|1", "2|b|1", "1|a|-1", "1|c|1");
+      assertThat(store.lines("SELECT id, weight FROM visits_deltas")).containsExactly("7|1");
     }
   }
 
@@ -191,12 +188,12 @@ class ChangelogViewsTest {
   void aFilterOnTheKeyReadsOnlyThatKeysChanges(Engine engine) throws SQLException {
     int rows = 5000;
     try (TestDatabase database = engine.create();
-        TestStore sink = sink(database, true)) {
-      sink.write(people.put(0L, "truncated"), people.truncate());
-      sink.write(LongStream.range(0, rows).mapToObj(id -> people.put(id, "a")).toList());
+        TestStore store = store(database, true)) {
+      store.write(people.put(0L, "truncated"), people.truncate());
+      store.write(LongStream.range(0, rows).mapToObj(id -> people.put(id, "a")).toList());
       for (String view : List.of("people_history", "people_deltas")) {
         String sql = "SELECT email FROM " + view + " WHERE id = 7";
-        assertThat(sink.effort(() -> assertThat(sink.lines(sql)).containsExactly("a")))
+        assertThat(store.effort(() -> assertThat(store.lines(sql)).containsExactly("a")))
             .as(view)
             .isLessThan(rows / 5);
       }
@@ -207,8 +204,8 @@ class ChangelogViewsTest {
   @Test
   void mySqlCanRestoreTheViewsFromABackup() throws SQLException {
     try (TestDatabase database = Engine.MYSQL.create();
-        TestStore sink = sink(database, true)) {
-      sink.write(people.put(1L, "a"), source.table("visits", 0, EMAIL).put("a"));
+        TestStore store = store(database, true)) {
+      store.write(people.put(1L, "a"), source.table("visits", 0, EMAIL).put("a"));
 
       for (String view :
           List.of("people_history", "people_deltas", "visits_history", "visits_deltas")) {
@@ -221,21 +218,12 @@ class ChangelogViewsTest {
     }
   }
 
-  private static TestStore sink(TestDatabase database, boolean removes) throws SQLException {
+  private static TestStore store(TestDatabase database, boolean removes) throws SQLException {
     return new TestStore(
         database,
-        Views.of(Map.of()),
-        new SchemaOptions(
-            true, true, true, "${collection}_changelog", true, false, SchemaOptions.Peer.NONE),
-        new WriteOptions(
-            WriteOptions.Mode.UPSERT,
-            removes,
-            removes,
-            false,
-            0,
-            false,
-            false,
-            1 << 24,
-            t -> true));
+        "changelog.views=true",
+        "position.restart=warn",
+        "delete.enabled=" + removes,
+        "truncate.enabled=" + removes);
   }
 }

@@ -1,11 +1,9 @@
 package io.afterimage.store;
 
 import io.afterimage.change.entry.Suspect;
-import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.layout.Layout;
-import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.TypedRows;
@@ -15,7 +13,6 @@ import io.afterimage.types.Bytes;
 import io.afterimage.types.Row;
 import io.afterimage.types.RowSerializer;
 import java.sql.SQLException;
-import java.time.ZoneOffset;
 import java.util.List;
 
 /** Stores suspect marks as some other task would have. */
@@ -26,8 +23,7 @@ public final class Marks {
   public static void raise(
       TestDatabase database, String table, Suspect.Reason reason, String column, long... keys)
       throws SQLException {
-    try (Session session =
-        Sessions.open(new ConnectionOptions(database.url(), null, null, ZoneOffset.UTC, false))) {
+    try (Session session = database.openSession()) {
       Catalog catalog = Catalogs.read(session);
       session.begin();
       Layout layout = catalog.lock(List.of(table)).get(table);

@@ -1,5 +1,7 @@
 package io.afterimage.testkit;
 
+import io.afterimage.dialect.Sessions;
+import io.afterimage.sql.Session;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -37,6 +39,11 @@ public final class TestDatabase implements AutoCloseable {
 
   public Connection connect() throws SQLException {
     return DriverManager.getConnection(url);
+  }
+
+  /** A connection as the product opens it. */
+  public Session openSession() throws SQLException {
+    return Sessions.open(TestSink.settings(url).connection());
   }
 
   /** Runs the statements in order on one connection, each committing by itself. */

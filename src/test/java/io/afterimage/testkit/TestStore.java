@@ -1,16 +1,17 @@
 package io.afterimage.testkit;
 
 import io.afterimage.change.Change;
+import io.afterimage.change.Event;
+import io.afterimage.config.Settings;
+import io.afterimage.decode.Decoder;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.layout.SchemaOptions;
-import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlRunnable;
 import io.afterimage.store.Store;
-import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.types.Bytes;
 import io.afterimage.views.ViewCheck;
 import io.afterimage.views.Views;
@@ -19,41 +20,74 @@ import java.math.MathContext;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.sqlite.ProgressHandler;
 
-/** What one task holds: a session and a store, here with views. */
+/**
+ * What one task holds below its buffer and its thread: a session and a store. Tests use it where a
+ * batch must stay whole, or where they need changes of exact types. Settings are given as {@code
+ * name=value}.
+ */
 public final class TestStore implements AutoCloseable {
   private static final int ATTEMPTS = 20;
 
   public final Session session;
   private final Catalog catalog;
-  public final Store store;
+  private final Store store;
+  private final Decoder decoder;
+  private long offset;
 
-  public TestStore(TestDatabase database, Map<String, String> views) throws SQLException {
-    this(database, Views.of(views));
+  public TestStore(TestDatabase db, String... settings) throws SQLException {
+    this(db, Sessions::open, settings);
   }
 
-  public TestStore(TestDatabase database, Views views) throws SQLException {
-    this(database, views, SchemaOptions.DEFAULTS, WriteOptions.DEFAULTS);
-  }
-
-  public TestStore(TestDatabase database, Views views, SchemaOptions schema, WriteOptions options)
+  /** With these views, each a name and its query. */
+  public TestStore(TestDatabase db, Map<String, String> views, String... settings)
       throws SQLException {
-    session =
-        Sessions.open(new ConnectionOptions(database.url(), null, null, ZoneOffset.UTC, true));
+    this(db, TestSink.concat(settings, settingsOf(views)));
+  }
+
+  public TestStore(TestDatabase db, SessionOpener opener, String... given) throws SQLException {
+    Settings settings = TestSink.settings(db.url(), given);
+    SchemaOptions schemaOptions = settings.schemaOptions();
+    String connector = settings.isNamed() ? settings.connectorName() : null;
+    Views views = Views.of(settings.views(), connector, schemaOptions.evolveState());
+    decoder = new Decoder(settings);
+    session = opener.open(settings.connection());
     try {
-      catalog = Catalogs.open(session, schema);
-      store = Store.open(session, catalog, options, views);
+      catalog = Catalogs.open(session, schemaOptions);
+      store =
+          Store.open(session, catalog, settings.writeOptions(), views, settings.connectorName());
     } catch (SQLException | RuntimeException e) {
       session.close();
       throw e;
     }
+  }
+
+  private static String[] settingsOf(Map<String, String> views) {
+    List<String> settings = new ArrayList<>(List.of("views=" + String.join(",", views.keySet())));
+    views.forEach((name, sql) -> settings.add(Settings.viewSetting(name) + "=" + sql));
+    return settings.toArray(String[]::new);
+  }
+
+  /** Writes the events as one batch, at the next offsets. */
+  public void write(Stream<TestEvent> events) throws SQLException {
+    writeRecords(events.map(event -> event.atOffset(offset++).toRecord()).toList());
+  }
+
+  public void writeRecords(List<SinkRecord> records) throws SQLException {
+    writeOnce(records.stream().flatMap(record -> decoder.decodeAll(record).stream()).toList());
+  }
+
+  /** Writes a batch with no second attempt. */
+  public void writeOnce(List<? extends Event> events) throws SQLException {
+    store.write(events);
   }
 
   public void write(Change... changes) throws SQLException {
@@ -64,7 +98,7 @@ public final class TestStore implements AutoCloseable {
   public void write(List<Change> changes) throws SQLException {
     for (int attempt = 1; ; attempt++) {
       try {
-        store.write(changes);
+        writeOnce(changes);
         return;
       } catch (SQLException e) {
         if (attempt == ATTEMPTS || session.dialect().classify(e) != ErrorKind.TRANSIENT) {

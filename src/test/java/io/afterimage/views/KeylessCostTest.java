@@ -4,8 +4,6 @@ import static io.afterimage.testkit.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
-import io.afterimage.schema.layout.SchemaOptions;
-import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.testkit.Dump;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.SourceDatabase;
@@ -17,7 +15,6 @@ import io.afterimage.types.Type;
 import java.math.BigInteger;
 import java.sql.SQLException;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
@@ -44,40 +41,37 @@ class KeylessCostTest {
   @Test
   void aRemovalFindsItsRowAtOnceWhateverBecomesOfTheColumns() throws SQLException {
     String large = new BigInteger(100_000, new Random(1)).toString(36);
-    try (TestStore sink = new TestStore(db, Map.of())) {
-      sink.write(changes(0, ROWS, n -> visits.put(null, "p" + n)));
-      sink.write(visits.put(1L, large));
-      assertCheap(sink, changes(900, 910, n -> visits.delete(null, "p" + n)));
+    try (TestStore store = new TestStore(db)) {
+      store.write(changes(0, ROWS, n -> visits.put(null, "p" + n)));
+      store.write(visits.put(1L, large));
+      assertCheap(store, changes(900, 910, n -> visits.delete(null, "p" + n)));
 
       visits.alter(column("site", Type.of(Kind.TEXT)), PAGE);
-      sink.write(visits.put(large, large));
-      assertCheap(sink, changes(910, 920, n -> visits.delete(null, "p" + n)));
+      store.write(visits.put(large, large));
+      assertCheap(store, changes(910, 920, n -> visits.delete(null, "p" + n)));
 
       visits.alter(PAGE);
-      sink.write(visits.put("last"));
-      assertCheap(sink, changes(920, 930, n -> visits.delete("p" + n)));
+      store.write(visits.put("last"));
+      assertCheap(store, changes(920, 930, n -> visits.delete("p" + n)));
     }
     assertThat(db.lines("SELECT count(*) FROM visits")).containsExactly("" + (ROWS + 3 - 30));
   }
 
   @Test
   void aTableThatExistsIsIndexedOnceThatIsAllowed() throws SQLException {
-    SchemaOptions unaltered =
-        new SchemaOptions(
-            true, false, true, "${collection}_changelog", false, false, SchemaOptions.Peer.NONE);
-    try (TestStore sink = new TestStore(db, Views.of(Map.of()), unaltered, WriteOptions.DEFAULTS)) {
-      sink.write(changes(0, ROWS, n -> visits.put(1L, "p" + n)));
+    try (TestStore store = new TestStore(db, "auto.evolve=false")) {
+      store.write(changes(0, ROWS, n -> visits.put(1L, "p" + n)));
     }
     assertThat(new Dump(db).script()).doesNotContain("afterimage_rows_");
 
-    try (TestStore sink = new TestStore(db, Map.of())) {
-      sink.write(visits.delete(1L, "p0"));
-      assertCheap(sink, changes(900, 910, n -> visits.delete(1L, "p" + n)));
+    try (TestStore store = new TestStore(db)) {
+      store.write(visits.delete(1L, "p0"));
+      assertCheap(store, changes(900, 910, n -> visits.delete(1L, "p" + n)));
     }
   }
 
-  private static void assertCheap(TestStore sink, List<Change> removals) throws SQLException {
-    assertThat(sink.effort(() -> sink.write(removals))).isLessThan(ROWS / 2);
+  private static void assertCheap(TestStore store, List<Change> removals) throws SQLException {
+    assertThat(store.effort(() -> store.write(removals))).isLessThan(ROWS / 2);
   }
 
   private static List<Change> changes(long from, long to, LongFunction<Change> change) {

@@ -44,14 +44,14 @@ class ReadersTest {
   private final SourceDatabase.Table orders = source.table("orders", 1, ID);
   private final boolean postgres;
   private final TestDatabase db;
-  private final TestStore sink;
+  private final TestStore store;
   private final Connection analyst;
 
   ReadersTest(Engine engine) throws SQLException {
     postgres = engine == Engine.POSTGRESQL;
     db = engine.create();
-    sink = new TestStore(db, VIEW);
-    sink.write(orders.put(1L));
+    store = new TestStore(db, VIEW);
+    store.write(orders.put(1L));
     analyst = db.connect();
     analyst.setAutoCommit(false);
   }
@@ -59,7 +59,7 @@ class ReadersTest {
   @AfterEach
   void close() throws SQLException {
     analyst.close();
-    sink.close();
+    store.close();
     db.close();
   }
 
@@ -70,19 +70,19 @@ class ReadersTest {
     orders.alter(ID, NOTE);
     List<Change> wider = List.of(orders.put(3L, "new"));
     try (TestStore other = new TestStore(db, VIEW)) {
-      assertThatThrownBy(() -> sink.store.write(wider))
+      assertThatThrownBy(() -> store.writeOnce(wider))
           .isInstanceOf(BlockedException.class)
           .hasMessageStartingWith("Table orders_changelog cannot be altered while")
           .hasMessageContainingAll(
               "session " + reader + " (user afterimage", "in a transaction for")
           .hasMessageNotContaining("SELECT");
 
-      other.store.write(List.of(old, source.table("items", 1, ID).put(1L)));
+      other.writeOnce(List.of(old, source.table("items", 1, ID).put(1L)));
       assertThat(db.lines("SELECT * FROM orders")).containsExactlyInAnyOrder("1", "2");
     }
 
     analyst.rollback();
-    sink.store.write(wider);
+    store.writeOnce(wider);
     assertThat(db.lines("SELECT note FROM orders WHERE id = 3")).containsExactly("new");
   }
 
@@ -95,7 +95,7 @@ class ReadersTest {
         .isInstanceOf(BlockedException.class)
         .hasMessageContainingAll("Table ids cannot be altered", "session " + reader);
 
-    sink.store.write(List.of(orders.put(2L)));
+    store.writeOnce(List.of(orders.put(2L)));
     analyst.rollback();
     try (TestStore next = new TestStore(db, changed)) {
       assertThat(next.lines("SELECT later FROM ids")).containsExactlyInAnyOrder("2", "3");
@@ -122,19 +122,20 @@ class ReadersTest {
 
   @Test
   void duringARewriteATaskStartsAndWritesTheTablesThatNeedNoChange() throws SQLException {
-    sink.session
+    store
+        .session
         .ddl()
         .exclusively(
             () -> {
               try (TestStore other = new TestStore(db, VIEW)) {
-                other.store.write(List.of(orders.put(2L)));
+                other.writeOnce(List.of(orders.put(2L)));
 
                 assertThatThrownBy(
-                        () -> other.store.write(List.of(source.table("items", 1, ID).put(1L))))
+                        () -> other.writeOnce(List.of(source.table("items", 1, ID).put(1L))))
                     .isInstanceOf(BlockedException.class)
                     .hasMessageContainingAll("Table items", "(user afterimage", "changing tables");
 
-                other.store.write(List.of(orders.put(3L)));
+                other.writeOnce(List.of(orders.put(3L)));
               }
               return true;
             });
@@ -145,18 +146,19 @@ class ReadersTest {
   @Test
   void aWriterIsToldWhichOfItsTablesIsHeld() throws SQLException {
     SourceDatabase.Table items = source.table("items", 1, ID);
-    sink.write(items.put(1L));
-    sink.session.execute(postgres ? "SET lock_timeout = 1000" : "SET innodb_lock_wait_timeout = 1");
-    sink.session.commit();
+    store.write(items.put(1L));
+    store.session.execute(
+        postgres ? "SET lock_timeout = 1000" : "SET innodb_lock_wait_timeout = 1");
+    store.session.commit();
     String holder = read("afterimage_tables WHERE name = 'orders' FOR UPDATE");
     List<Change> both = List.of(items.put(2L), orders.put(2L));
 
-    assertThatThrownBy(() -> sink.store.write(both))
+    assertThatThrownBy(() -> store.writeOnce(both))
         .isInstanceOf(BlockedException.class)
         .hasMessageContainingAll("Table orders cannot be written", "session " + holder);
 
     analyst.rollback();
-    sink.store.write(both);
+    store.writeOnce(both);
     assertThat(db.lines("SELECT id FROM orders")).hasSize(2);
   }
 

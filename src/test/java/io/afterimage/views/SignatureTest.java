@@ -33,13 +33,13 @@ class SignatureTest {
   @Test
   void viewsKeepTheSignaturesAndTableNamesOfTheRelease() throws SQLException {
     try (TestDatabase db = Engine.SQLITE.create();
-        TestStore sink = new TestStore(db, VIEWS)) {
+        TestStore store = new TestStore(db, VIEWS)) {
       SourceDatabase source = new SourceDatabase();
       var id = column("id", Type.of(Kind.INT64));
       var shop = column("shop", Type.of(Kind.INT32));
       var total = column("total", Type.decimal(10, 2));
       var tags = column("tags", Type.arrayOf(Type.of(Kind.TEXT, 9)));
-      sink.write(
+      store.write(
           source.table("orders", 1, id, shop, total, tags).put(1L, 1L, BigDecimal.TEN, List.of()),
           source.table("shops", 1, shop, column("name", Type.of(Kind.TEXT))).put(1L, "north"),
           source.table("visits", 0, shop, column("page", Type.of(Kind.TEXT))).put(1L, "home"));

@@ -47,15 +47,15 @@ class ViewCostTest {
       load.add(cards.put(id, "h" + id));
     }
     try (TestDatabase database = engine.create()) {
-      try (TestStore sink = new TestStore(database, Map.of())) {
-        sink.write(load);
+      try (TestStore store = new TestStore(database)) {
+        store.write(load);
       }
-      try (TestStore sink = new TestStore(database, VIEWS)) {
+      try (TestStore store = new TestStore(database, VIEWS)) {
         List<Change> changes =
             List.of(accounts.delete(0L), accounts.put(ROWS - 1L, "h9", null), cards.put(5L, "h6"));
 
-        assertThat(sink.effort(() -> sink.write(changes))).isLessThan(ROWS / 2);
-        assertThat(sink.check()).hasSize(VIEWS.size()).allMatch(c -> c.kept() && !c.differs());
+        assertThat(store.effort(() -> store.write(changes))).isLessThan(ROWS / 2);
+        assertThat(store.check()).hasSize(VIEWS.size()).allMatch(c -> c.kept() && !c.differs());
       }
     }
   }

@@ -4,8 +4,6 @@ import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
-import io.afterimage.schema.layout.SchemaOptions;
-import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestStore;
@@ -30,9 +28,7 @@ class ViewsPropertyTest {
   private static final int BATCHES = Integer.getInteger("afterimage.batches", 16);
 
   /** The source's clock is random, which the store would take for a restarted log. */
-  private static final WriteOptions ANY_CLOCK =
-      new WriteOptions(
-          WriteOptions.Mode.UPSERT, true, true, false, 0, false, false, 1 << 24, t -> true);
+  private static final String ANY_CLOCK = "position.restart=warn";
 
   private static final Map<String, String> VIEWS =
       Map.ofEntries(
@@ -95,8 +91,8 @@ class ViewsPropertyTest {
     Bank bank = new Bank(SEED + engine.name().hashCode());
     Set<String> changing = new HashSet<>();
     try (TestDatabase database = engine.create();
-        TestStore unaware = sink(database, Map.of());
-        TestStore first = sink(database, VIEWS)) {
+        TestStore unaware = store(database, Map.of());
+        TestStore first = store(database, VIEWS)) {
       first.write(bank.opening());
       Map<String, List<String>> opening = assertCurrent(engine, first, "the opening");
       for (int batch = 0; batch < BATCHES; batch++) {
@@ -117,7 +113,7 @@ class ViewsPropertyTest {
         Map.of("chain", VIEWS.get("chain"), "by_region", VIEWS.get("by_region"));
     ExecutorService threads = Executors.newFixedThreadPool(3);
     try (TestDatabase database = engine.create();
-        TestStore reader = sink(database, Map.of())) {
+        TestStore reader = store(database, Map.of())) {
       reader.write(bank.opening());
       List<Callable<Void>> tasks = new ArrayList<>();
       for (Map<String, String> views : List.of(Map.<String, String>of(), some, some)) {
@@ -127,9 +123,9 @@ class ViewsPropertyTest {
         }
         tasks.add(
             () -> {
-              try (TestStore sink = sink(database, views)) {
+              try (TestStore store = store(database, views)) {
                 for (List<Change> batch : batches) {
-                  sink.write(batch);
+                  store.write(batch);
                 }
               }
               return null;
@@ -147,22 +143,22 @@ class ViewsPropertyTest {
     }
   }
 
-  private static TestStore sink(TestDatabase database, Map<String, String> views)
+  private static TestStore store(TestDatabase database, Map<String, String> views)
       throws SQLException {
-    return new TestStore(database, Views.of(views), SchemaOptions.DEFAULTS, ANY_CLOCK);
+    return new TestStore(database, views, ANY_CLOCK);
   }
 
-  private static Map<String, List<String>> assertCurrent(Engine engine, TestStore sink, String when)
-      throws SQLException {
+  private static Map<String, List<String>> assertCurrent(
+      Engine engine, TestStore store, String when) throws SQLException {
     Map<String, List<String>> contents = new HashMap<>();
     for (Map.Entry<String, String> view : VIEWS.entrySet()) {
       // Of equal values, such as 'ada' and 'Ada' there, these databases may give any as the MAX.
       boolean blurred =
           (engine == Engine.MYSQL || engine == Engine.MARIADB) && view.getKey().equals("by_branch");
-      List<String> kept = sorted(sink.lines("SELECT * FROM " + view.getKey()), blurred);
+      List<String> kept = sorted(store.lines("SELECT * FROM " + view.getKey()), blurred);
       assertThat(kept)
           .as("%s after %s", view.getKey(), when)
-          .isEqualTo(sorted(sink.lines(view.getValue()), blurred));
+          .isEqualTo(sorted(store.lines(view.getValue()), blurred));
       contents.put(view.getKey(), kept);
     }
     return contents;

@@ -64,18 +64,19 @@ class ViewsTest {
   void viewsFollowTheirTablesAsTheyWidenAndGrow(Engine engine) throws SQLException {
     Map<String, String> views = Map.of("v", "SELECT * FROM accounts", "sums", SUMS);
     try (TestDatabase database = engine.create();
-        TestStore sink = new TestStore(database, views);
-        TestStore unaware = new TestStore(database, Map.of())) {
-      sink.write(accounts.put(1L, "a", 5L));
+        TestStore store = new TestStore(database, views);
+        TestStore unaware = new TestStore(database)) {
+      store.write(accounts.put(1L, "a", 5L));
       Column wide = column("balance", Type.of(Kind.INT64));
       accounts.alter(ID, BRANCH, wide);
       unaware.write(accounts.put(2L, "a", 5_000_000_000L));
       accounts.alter(ID, BRANCH, wide, new Column("tier", Type.of(Kind.TEXT), true, "basic"));
-      sink.write(accounts.put(3L, "b", 1L, "gold"));
+      store.write(accounts.put(3L, "b", 1L, "gold"));
 
-      assertThat(sink.lines(ALL))
+      assertThat(store.lines(ALL))
           .containsExactlyInAnyOrder("1|a|5|basic", "2|a|5000000000|basic", "3|b|1|gold");
-      assertThat(sink.lines("SELECT * FROM sums")).containsExactlyInAnyOrder("a|5000000005", "b|1");
+      assertThat(store.lines("SELECT * FROM sums"))
+          .containsExactlyInAnyOrder("a|5000000005", "b|1");
     }
   }
 
@@ -84,19 +85,19 @@ class ViewsTest {
   void floatingSumsDoNotDrift(Engine engine) throws SQLException {
     accounts.alter(ID, BRANCH, column("balance", Type.of(Kind.FLOAT64)));
     try (TestDatabase database = engine.create();
-        TestStore sink = new TestStore(database, Map.of("v", SUMS))) {
-      sink.write(accounts.put(1L, "a", 0.1), accounts.put(2L, "a", 1e300));
-      sink.write(accounts.delete(2L));
-      assertThat(sink.lines("SELECT branch FROM v WHERE total = (SELECT balance FROM accounts)"))
+        TestStore store = new TestStore(database, Map.of("v", SUMS))) {
+      store.write(accounts.put(1L, "a", 0.1), accounts.put(2L, "a", 1e300));
+      store.write(accounts.delete(2L));
+      assertThat(store.lines("SELECT branch FROM v WHERE total = (SELECT balance FROM accounts)"))
           .containsExactly("a");
 
       // Added in order, these give another double than their exact sum does.
-      sink.write(LongStream.range(3, 30).mapToObj(id -> accounts.put(id, "a", 0.1)).toList());
-      assertThat(sink.check()).containsExactly(new ViewCheck("v", true, 0, 0));
-      sink.session.begin();
-      sink.session.execute("UPDATE v SET total = total + 0.001");
-      sink.session.commit();
-      assertThat(sink.check()).containsExactly(new ViewCheck("v", true, 1, 1));
+      store.write(LongStream.range(3, 30).mapToObj(id -> accounts.put(id, "a", 0.1)).toList());
+      assertThat(store.check()).containsExactly(new ViewCheck("v", true, 0, 0));
+      store.session.begin();
+      store.session.execute("UPDATE v SET total = total + 0.001");
+      store.session.commit();
+      assertThat(store.check()).containsExactly(new ViewCheck("v", true, 1, 1));
     }
   }
 
@@ -105,13 +106,13 @@ class ViewsTest {
   void aSumRecoversFromInfinityAndNan(Engine engine) throws SQLException {
     accounts.alter(ID, BRANCH, column("balance", Type.of(Kind.FLOAT64)));
     try (TestDatabase database = engine.create();
-        TestStore sink = new TestStore(database, Map.of("v", SUMS))) {
-      sink.write(accounts.put(1L, "a", 2.0), accounts.put(2L, "a", Double.NEGATIVE_INFINITY));
-      assertThat(sink.lines(ALL)).containsExactly("a|-Infinity");
-      sink.write(accounts.put(2L, "a", Double.NaN));
-      assertThat(sink.lines(ALL)).containsExactly("a|NaN");
-      sink.write(accounts.delete(2L));
-      assertThat(sink.lines(ALL)).containsExactly("a|2");
+        TestStore store = new TestStore(database, Map.of("v", SUMS))) {
+      store.write(accounts.put(1L, "a", 2.0), accounts.put(2L, "a", Double.NEGATIVE_INFINITY));
+      assertThat(store.lines(ALL)).containsExactly("a|-Infinity");
+      store.write(accounts.put(2L, "a", Double.NaN));
+      assertThat(store.lines(ALL)).containsExactly("a|NaN");
+      store.write(accounts.delete(2L));
+      assertThat(store.lines(ALL)).containsExactly("a|2");
     }
   }
 
@@ -148,9 +149,9 @@ class ViewsTest {
                 i -> UUID.nameUUIDFromBytes(new byte[] {(byte) i, (byte) (i >> 8)}).toString())
             .collect(Collectors.joining());
     try (TestDatabase database = engine.create();
-        TestStore sink = new TestStore(database, views)) {
+        TestStore store = new TestStore(database, views)) {
       for (long step = 0; step < 6; step++) {
-        sink.write(
+        store.write(
             things.put(
                 step % 4,
                 start + step % 3,
@@ -163,12 +164,12 @@ class ViewsTest {
                 Instant.parse("2024-02-29T10:00:00.123456Z").plusSeconds(step),
                 new UUID(1, step % 2)));
       }
-      assertThat(sink.lines(ALL))
+      assertThat(store.lines(ALL))
           .hasSize(4)
-          .containsExactlyInAnyOrderElementsOf(sink.lines(views.get("v")));
-      assertThat(sink.lines("SELECT n FROM by_words")).containsExactlyInAnyOrder("2", "1", "1");
-      assertThat(sink.lines("SELECT docs FROM grouped")).containsExactly("2", "2");
-      assertThat(sink.check()).hasSize(3).allMatch(check -> check.kept() && !check.differs());
+          .containsExactlyInAnyOrderElementsOf(store.lines(views.get("v")));
+      assertThat(store.lines("SELECT n FROM by_words")).containsExactlyInAnyOrder("2", "1", "1");
+      assertThat(store.lines("SELECT docs FROM grouped")).containsExactly("2", "2");
+      assertThat(store.check()).hasSize(3).allMatch(check -> check.kept() && !check.differs());
     }
   }
 
@@ -177,10 +178,10 @@ class ViewsTest {
   void aColumnThatFollowsFromAGroupedKeyShowsItsLatestSpelling(Engine engine) throws SQLException {
     String sql = "SELECT id, branch, count(*) AS n FROM accounts GROUP BY id";
     try (TestDatabase database = engine.create();
-        TestStore sink = new TestStore(database, Map.of("v", sql))) {
-      sink.write(accounts.put(1L, "north", 5L));
-      sink.write(accounts.put(1L, "North", 5L));
-      assertThat(sink.lines(ALL)).containsExactly("1|North|1");
+        TestStore store = new TestStore(database, Map.of("v", sql))) {
+      store.write(accounts.put(1L, "north", 5L));
+      store.write(accounts.put(1L, "North", 5L));
+      assertThat(store.lines(ALL)).containsExactly("1|North|1");
     }
   }
 
@@ -202,13 +203,13 @@ class ViewsTest {
     Map<String, String> views =
         Map.of("v", "SELECT sum(balance) AS total FROM notes", "ids", "SELECT id FROM notes");
     try (TestDatabase database = Engine.SQLITE.create();
-        TestStore sink = new TestStore(database, views)) {
-      sink.write(notes.put(1L, 5L), notes.put(2L, 7L));
+        TestStore store = new TestStore(database, views)) {
+      store.write(notes.put(1L, 5L), notes.put(2L, 7L));
       notes.alter(ID);
-      sink.write(notes.delete(1L));
+      store.write(notes.delete(1L));
 
-      assertThat(sink.lines(ALL)).containsExactly("7");
-      assertThat(sink.lines("SELECT * FROM ids")).containsExactly("2");
+      assertThat(store.lines(ALL)).containsExactly("7");
+      assertThat(store.lines("SELECT * FROM ids")).containsExactly("2");
     }
   }
 
@@ -217,8 +218,8 @@ class ViewsTest {
     try (TestDatabase database = Engine.SQLITE.create()) {
       database.execute(
           "CREATE TABLE accounts (id INTEGER PRIMARY KEY, branch TEXT COLLATE NOCASE, balance INTEGER)");
-      try (TestStore sink = new TestStore(database, Map.of("v", SUMS))) {
-        assertThatThrownBy(() -> sink.write(accounts.put(1L, "a", 5L)))
+      try (TestStore store = new TestStore(database, Map.of("v", SUMS))) {
+        assertThatThrownBy(() -> store.write(accounts.put(1L, "a", 5L)))
             .isInstanceOf(OperatorException.class)
             .hasMessageContaining("COLLATE");
       }
@@ -231,12 +232,12 @@ class ViewsTest {
     SourceDatabase.Table branches =
         source.table("branches", 1, BRANCH, column("city", Type.of(Kind.TEXT)));
     try (TestDatabase database = Engine.SQLITE.create();
-        TestStore sink = new TestStore(database, Map.of("v", sql))) {
-      sink.write(accounts.put(1L, "a", 5L), accounts.put(2L, "b", 5L));
-      assertThat(sink.check()).containsExactly(new ViewCheck("v", false, 0, 0));
+        TestStore store = new TestStore(database, Map.of("v", sql))) {
+      store.write(accounts.put(1L, "a", 5L), accounts.put(2L, "b", 5L));
+      assertThat(store.check()).containsExactly(new ViewCheck("v", false, 0, 0));
 
-      sink.write(branches.put("a", "Oslo"));
-      assertThat(sink.lines(ALL)).containsExactlyInAnyOrder("1|Oslo", "2|null");
+      store.write(branches.put("a", "Oslo"));
+      assertThat(store.lines(ALL)).containsExactlyInAnyOrder("1|Oslo", "2|null");
     }
   }
 
@@ -246,10 +247,10 @@ class ViewsTest {
         Map.of("v", "SELECT a.id FROM accounts a JOIN accounts b ON a.branch = b.branch");
     String indexes = "SELECT tbl_name FROM sqlite_master WHERE name LIKE 'afterimage_join_%'";
     try (TestDatabase database = Engine.SQLITE.create()) {
-      try (TestStore sink = new TestStore(database, Views.of(views, "sink", false))) {
-        sink.write(accounts.put(1L, "a", 5L));
-        assertThat(sink.lines(ALL)).containsExactly("1");
-        assertThat(sink.lines(indexes)).isEmpty();
+      try (TestStore store = new TestStore(database, views, "name=sink", "auto.evolve=false")) {
+        store.write(accounts.put(1L, "a", 5L));
+        assertThat(store.lines(ALL)).containsExactly("1");
+        assertThat(store.lines(indexes)).isEmpty();
       }
       new TestStore(database, views).close();
       new TestStore(database, views).close();
@@ -260,21 +261,21 @@ class ViewsTest {
   @Test
   void onlyItsOwnConnectorRetiresAViewAndMayBringItBack() throws SQLException {
     try (TestDatabase database = Engine.SQLITE.create()) {
-      try (TestStore sink = new TestStore(database, Views.of(Map.of("v", SUMS), "bank", true))) {
-        sink.write(accounts.put(1L, "a", 5L));
+      try (TestStore store = new TestStore(database, Map.of("v", SUMS), "name=bank")) {
+        store.write(accounts.put(1L, "a", 5L));
       }
-      try (TestStore other = new TestStore(database, Views.of(Map.of(), "shop", true))) {
+      try (TestStore other = new TestStore(database, "name=shop")) {
         other.write(accounts.put(1L, "a", 6L));
         assertThat(other.lines(ALL)).containsExactly("a|6");
 
-        new TestStore(database, Views.of(Map.of(), "bank", true)).close();
+        new TestStore(database, "name=bank").close();
         other.write(accounts.put(1L, "a", 7L));
         assertThat(other.lines(ALL)).containsExactly("a|6");
         assertThat(other.lines("SELECT name FROM sqlite_master WHERE name LIKE '%groups'"))
             .isEmpty();
         assertThat(other.check()).isEmpty();
 
-        new TestStore(database, Views.of(Map.of("v", SUMS), "bank", true)).close();
+        new TestStore(database, Map.of("v", SUMS), "name=bank").close();
         other.write(accounts.put(2L, "a", 1L));
         assertThat(other.lines(ALL)).containsExactly("a|8");
       }
@@ -284,8 +285,8 @@ class ViewsTest {
   @Test
   void aDroppedTableIsFilledAgainAtTheNextStart() throws SQLException {
     try (TestDatabase database = Engine.SQLITE.create()) {
-      try (TestStore sink = new TestStore(database, Map.of("v", SUMS))) {
-        sink.write(accounts.put(1L, "a", 5L));
+      try (TestStore store = new TestStore(database, Map.of("v", SUMS))) {
+        store.write(accounts.put(1L, "a", 5L));
       }
       database.execute("DROP TABLE v");
       new TestStore(database, Map.of("v", SUMS)).close();
@@ -296,8 +297,8 @@ class ViewsTest {
   @Test
   void aChangedViewKeepsItsTableWhileItsColumnsStay() throws SQLException {
     try (TestDatabase database = Engine.POSTGRESQL.create()) {
-      try (TestStore sink = new TestStore(database, Map.of("v", SUMS))) {
-        sink.write(accounts.put(1L, "a", 5L));
+      try (TestStore store = new TestStore(database, Map.of("v", SUMS))) {
+        store.write(accounts.put(1L, "a", 5L));
       }
       database.execute("CREATE VIEW report AS SELECT * FROM v");
       new TestStore(database, Map.of("v", SUMS.replace("(balance)", "(balance + 1)"))).close();
@@ -308,16 +309,16 @@ class ViewsTest {
   @Test
   void anErrorInAViewStopsTheBatchAndBlamesNoRecord() throws SQLException {
     try (TestDatabase database = Engine.POSTGRESQL.create();
-        TestStore sink =
+        TestStore store =
             new TestStore(database, Map.of("v", "SELECT 10 / balance AS share FROM accounts"))) {
-      sink.write(accounts.put(1L, "a", 5L));
-      assertThatThrownBy(() -> sink.write(accounts.put(2L, "a", 0L)))
+      store.write(accounts.put(1L, "a", 5L));
+      assertThatThrownBy(() -> store.write(accounts.put(2L, "a", 0L)))
           .isInstanceOf(OperatorException.class)
           .hasMessageContaining("views.v.sql");
       assertThat(database.lines("SELECT id FROM accounts")).containsExactly("1");
 
-      sink.write(accounts.put(3L, "a", 2L));
-      assertThat(sink.lines(ALL)).containsExactlyInAnyOrder("2", "5");
+      store.write(accounts.put(3L, "a", 2L));
+      assertThat(store.lines(ALL)).containsExactlyInAnyOrder("2", "5");
     }
   }
 
@@ -325,9 +326,9 @@ class ViewsTest {
   void moreGroupsThanFitInMemoryAtOnceAreAllKept() throws SQLException {
     String sql = "SELECT id, sum(balance) AS total FROM accounts GROUP BY id";
     try (TestDatabase database = Engine.SQLITE.create();
-        TestStore sink = new TestStore(database, Map.of("v", sql))) {
-      sink.write(LongStream.range(0, 20_100).mapToObj(id -> accounts.put(id, "a", 2L)).toList());
-      assertThat(sink.lines("SELECT count(*), sum(total) FROM v")).containsExactly("20100|40200");
+        TestStore store = new TestStore(database, Map.of("v", sql))) {
+      store.write(LongStream.range(0, 20_100).mapToObj(id -> accounts.put(id, "a", 2L)).toList());
+      assertThat(store.lines("SELECT count(*), sum(total) FROM v")).containsExactly("20100|40200");
     }
   }
 
@@ -349,12 +350,12 @@ class ViewsTest {
   void whatOnlyTheTablesRevealIsRefusedWithItsReason(String sql, String reason)
       throws SQLException {
     try (TestDatabase database = Engine.SQLITE.create();
-        TestStore sink = new TestStore(database, Map.of())) {
-      sink.write(List.of(accounts.put(1L, "a", 5L), source.table("notes", 0, ID).put(1L)));
+        TestStore store = new TestStore(database)) {
+      store.write(List.of(accounts.put(1L, "a", 5L), source.table("notes", 0, ID).put(1L)));
       assertThatThrownBy(() -> new TestStore(database, Map.of("v", sql)))
           .isInstanceOf(OperatorException.class)
           .hasMessageContaining(reason);
-      assertThat(sink.check()).isEmpty();
+      assertThat(store.check()).isEmpty();
     }
   }
 }

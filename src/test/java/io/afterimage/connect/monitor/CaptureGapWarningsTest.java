@@ -4,8 +4,9 @@ import static io.afterimage.testkit.TestEvent.create;
 import static io.afterimage.testkit.TestEvent.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.config.Settings;
 import io.afterimage.decode.Decoder;
+import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +19,8 @@ import org.junit.jupiter.api.Test;
 
 class CaptureGapWarningsTest {
   private final List<String> warnings = new ArrayList<>();
-  private final CaptureGapWarnings spots = new CaptureGapWarnings(warnings::add);
-  private final Decoder decoder =
-      new Decoder(new Settings(Map.of("connection.url", "jdbc:sqlite:unused")));
+  private final CaptureGapWarnings gaps = new CaptureGapWarnings(warnings::add);
+  private final Decoder decoder = new Decoder(TestSink.settings("jdbc:sqlite:unused"));
 
   @Test
   void warnsOnceOfAnArrayWithNoPlaceholderWhereUpdatesHaveNoBeforeImage() {
@@ -54,16 +54,16 @@ class CaptureGapWarningsTest {
   }
 
   private void see(SinkRecord... records) {
-    Stream.of(records).forEach(record -> decoder.decodeAll(record).forEach(spots::see));
+    Stream.of(records).forEach(record -> decoder.decodeAll(record).forEach(gaps::see));
   }
 
   private static SinkRecord insert(String table, String column) {
-    return create(1, row("id", 1, column, "a")).table(table).toRecord(0);
+    return create(1, row("id", 1, column, "a")).table(table).toRecord();
   }
 
   private static SinkRecord ddl(String connector, String ddl) {
     Map<String, Object> value = Map.of("ddl", ddl, "source", Map.of("connector", connector));
-    return new SinkRecord("shop", 0, null, null, null, value, 0);
+    return TestEvent.of("shop", null, value).toRecord();
   }
 
   private static SinkRecord update(Schema element, boolean withBefore) {
