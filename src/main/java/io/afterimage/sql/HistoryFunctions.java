@@ -29,8 +29,8 @@ public interface HistoryFunctions {
   }
 
   /** A column's value, fit to be compared with another column and to share a UNION with it. */
-  default String comparableWith(String value, SqlColumn own, SqlColumn other) {
-    String type = other.sqlType().split(" COLLATE ", -1)[0];
-    return type.equals(own.sqlType()) ? value : "CAST(" + value + " AS " + type + ")";
+  default String comparableWith(String value, String ownType, String otherType) {
+    String type = otherType.split(" COLLATE ", -1)[0];
+    return type.equals(ownType) ? value : "CAST(" + value + " AS " + type + ")";
   }
 }

@@ -2,7 +2,7 @@ package io.afterimage.sql;
 
 import java.util.List;
 
-/** The parts of a query that databases write differently. {@link Select} puts them together. */
+/** The parts of a query that databases write differently. */
 public interface Syntax {
   /** The query, which starts with SELECT, limited to its first rows. */
   String limit(String query, long rows);
@@ -28,7 +28,7 @@ public interface Syntax {
   }
 
   /** About how many bytes the value of a column of text, bytes, JSON or arrays takes. */
-  default String byteLength(String value, SqlColumn column) {
+  default String byteLength(String value, String sqlType) {
     return "OCTET_LENGTH(" + value + ")";
   }
 }

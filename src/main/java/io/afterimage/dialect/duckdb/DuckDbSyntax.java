@@ -1,7 +1,6 @@
 package io.afterimage.dialect.duckdb;
 
 import io.afterimage.sql.HistoryFunctions;
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.Syntax;
 
 /** DuckDB's clauses and functions. */
@@ -18,8 +17,8 @@ final class DuckDbSyntax implements Syntax, HistoryFunctions {
   }
 
   @Override
-  public String byteLength(String value, SqlColumn column) {
-    return column.sqlType().equalsIgnoreCase("BLOB")
+  public String byteLength(String value, String sqlType) {
+    return sqlType.equalsIgnoreCase("BLOB")
         ? "OCTET_LENGTH(" + value + ")"
         : "STRLEN(CAST(" + value + " AS text))";
   }

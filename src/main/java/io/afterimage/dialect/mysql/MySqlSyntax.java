@@ -1,7 +1,6 @@
 package io.afterimage.dialect.mysql;
 
 import io.afterimage.sql.HistoryFunctions;
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.Syntax;
 
 /** The clauses and functions of MySQL and MariaDB. */
@@ -44,7 +43,7 @@ final class MySqlSyntax implements Syntax, HistoryFunctions {
 
   /** The server mixes any two types by itself. */
   @Override
-  public String comparableWith(String value, SqlColumn own, SqlColumn other) {
+  public String comparableWith(String value, String ownType, String otherType) {
     return value;
   }
 }

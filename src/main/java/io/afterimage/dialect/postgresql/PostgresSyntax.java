@@ -1,7 +1,6 @@
 package io.afterimage.dialect.postgresql;
 
 import io.afterimage.sql.HistoryFunctions;
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.Syntax;
 
 /** PostgreSQL's clauses and functions. */
@@ -22,8 +21,8 @@ final class PostgresSyntax implements Syntax, HistoryFunctions {
   }
 
   @Override
-  public String byteLength(String value, SqlColumn column) {
-    boolean binary = column.sqlType().equals("bytea");
+  public String byteLength(String value, String sqlType) {
+    boolean binary = sqlType.equals("bytea");
     return "OCTET_LENGTH(" + (binary ? value : asText(value)) + ")";
   }
 

@@ -1,7 +1,6 @@
 package io.afterimage.dialect.sqlite;
 
 import io.afterimage.sql.HistoryFunctions;
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.Syntax;
 
 /** SQLite's clauses and functions. */
@@ -34,7 +33,7 @@ final class SqliteSyntax implements Syntax, HistoryFunctions {
 
   /** Types belong to values here, so any two columns mix. */
   @Override
-  public String comparableWith(String value, SqlColumn own, SqlColumn other) {
+  public String comparableWith(String value, String ownType, String otherType) {
     return value;
   }
 }

@@ -253,7 +253,7 @@ final class VersionsQuery {
   private String stateValue(int index) {
     SqlColumn column = layout.state().columns().get(index);
     return functions.comparableWith(
-        "s." + dialect.quote(column.name()), column, logged(index, true));
+        "s." + dialect.quote(column.name()), column.sqlType(), logged(index, true).sqlType());
   }
 
   /** Whether {@code e} is an applied change of this key. */

@@ -83,7 +83,7 @@ public final class RowSizeEstimator {
 
   private String length(SqlColumn column) {
     Dialect dialect = session.dialect();
-    String length = dialect.syntax().byteLength(dialect.quote(column.name()), column);
+    String length = dialect.syntax().byteLength(dialect.quote(column.name()), column.sqlType());
     String factor = column.type().kind() == Kind.ARRAY ? ARRAY_FACTOR + " * " : "";
     return factor + "COALESCE(" + length + ", 0)";
   }
