@@ -2,6 +2,7 @@ package io.afterimage.dialect;
 
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.codec.ColumnCodec;
 import io.afterimage.types.Row;
 import java.sql.ResultSet;
 import java.sql.SQLException;

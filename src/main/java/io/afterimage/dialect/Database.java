@@ -6,6 +6,7 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
+import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.types.Type;
 import io.afterimage.util.LruCache;
 import java.nio.file.Path;

@@ -4,10 +4,11 @@ import static io.afterimage.dialect.BoundTable.all;
 import static io.afterimage.dialect.BoundTable.list;
 
 import io.afterimage.dialect.BoundTable.Field;
-import io.afterimage.sql.KeysetCondition;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.codec.ColumnCodec;
+import io.afterimage.sql.syntax.KeysetCondition;
 import io.afterimage.text.Log;
 import io.afterimage.types.Row;
 import io.afterimage.util.LruCache;

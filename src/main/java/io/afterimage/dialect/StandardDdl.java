@@ -10,6 +10,8 @@ import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
+import io.afterimage.sql.codec.ColumnCodec;
+import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.types.Conversion;
 import io.afterimage.types.ExactNumbers;
 import io.afterimage.types.Type;

@@ -1,5 +1,7 @@
 package io.afterimage.sql;
 
+import io.afterimage.sql.syntax.HistoryFunctions;
+import io.afterimage.sql.syntax.Syntax;
 import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;

@@ -2,6 +2,8 @@ package io.afterimage.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.sql.syntax.KeysetCondition;
+import io.afterimage.sql.syntax.Syntax;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;

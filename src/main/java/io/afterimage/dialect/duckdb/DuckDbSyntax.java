@@ -1,7 +1,7 @@
 package io.afterimage.dialect.duckdb;
 
-import io.afterimage.sql.HistoryFunctions;
-import io.afterimage.sql.Syntax;
+import io.afterimage.sql.syntax.HistoryFunctions;
+import io.afterimage.sql.syntax.Syntax;
 
 /** DuckDB's clauses and functions. */
 final class DuckDbSyntax implements Syntax, HistoryFunctions {

@@ -1,9 +1,9 @@
 package io.afterimage.dialect.duckdb;
 
-import io.afterimage.dialect.ColumnLimits;
-import io.afterimage.dialect.ColumnMapping;
-import io.afterimage.dialect.TypeName;
-import io.afterimage.dialect.TypeTable;
+import io.afterimage.sql.codec.ColumnLimits;
+import io.afterimage.sql.codec.ColumnMapping;
+import io.afterimage.sql.codec.TypeName;
+import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.types.ArrayText;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.ExactNumbers;

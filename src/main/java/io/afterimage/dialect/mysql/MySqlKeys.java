@@ -3,7 +3,7 @@ package io.afterimage.dialect.mysql;
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.afterimage.dialect.BoundTable;
 import io.afterimage.dialect.BoundTable.Field;
-import io.afterimage.dialect.TypeName;
+import io.afterimage.sql.codec.TypeName;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;

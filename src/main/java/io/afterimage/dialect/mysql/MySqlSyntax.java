@@ -1,7 +1,7 @@
 package io.afterimage.dialect.mysql;
 
-import io.afterimage.sql.HistoryFunctions;
-import io.afterimage.sql.Syntax;
+import io.afterimage.sql.syntax.HistoryFunctions;
+import io.afterimage.sql.syntax.Syntax;
 
 /** The clauses and functions of MySQL and MariaDB. */
 final class MySqlSyntax implements Syntax, HistoryFunctions {

@@ -1,16 +1,16 @@
 package io.afterimage.dialect.postgresql;
 
 import io.afterimage.dialect.Database;
-import io.afterimage.dialect.TypeTable;
 import io.afterimage.dialect.Watchdog;
 import io.afterimage.error.OperatorException;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
-import io.afterimage.sql.HistoryFunctions;
 import io.afterimage.sql.Secrets;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Syntax;
+import io.afterimage.sql.codec.TypeTable;
+import io.afterimage.sql.syntax.HistoryFunctions;
+import io.afterimage.sql.syntax.Syntax;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Objects;

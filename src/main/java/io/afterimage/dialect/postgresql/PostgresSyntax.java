@@ -1,7 +1,7 @@
 package io.afterimage.dialect.postgresql;
 
-import io.afterimage.sql.HistoryFunctions;
-import io.afterimage.sql.Syntax;
+import io.afterimage.sql.syntax.HistoryFunctions;
+import io.afterimage.sql.syntax.Syntax;
 
 /** PostgreSQL's clauses and functions. */
 final class PostgresSyntax implements Syntax, HistoryFunctions {

@@ -2,15 +2,15 @@ package io.afterimage.dialect.sqlite;
 
 import io.afterimage.dialect.Database;
 import io.afterimage.dialect.DatabaseFile;
-import io.afterimage.dialect.TypeTable;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
-import io.afterimage.sql.HistoryFunctions;
 import io.afterimage.sql.Secrets;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.Syntax;
 import io.afterimage.sql.TableName;
+import io.afterimage.sql.codec.TypeTable;
+import io.afterimage.sql.syntax.HistoryFunctions;
+import io.afterimage.sql.syntax.Syntax;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;

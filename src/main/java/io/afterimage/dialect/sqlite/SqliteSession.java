@@ -5,7 +5,6 @@ import static io.afterimage.dialect.BoundTable.list;
 
 import io.afterimage.dialect.BoundTable;
 import io.afterimage.dialect.BoundTable.Field;
-import io.afterimage.dialect.ColumnCodec;
 import io.afterimage.dialect.Database;
 import io.afterimage.dialect.DatabaseFile;
 import io.afterimage.dialect.JdbcSession;
@@ -13,6 +12,7 @@ import io.afterimage.sql.Ddl;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
+import io.afterimage.sql.codec.ColumnCodec;
 import io.afterimage.types.Row;
 import io.afterimage.util.LruCache;
 import java.sql.Connection;

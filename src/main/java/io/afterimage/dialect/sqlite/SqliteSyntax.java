@@ -1,7 +1,7 @@
 package io.afterimage.dialect.sqlite;
 
-import io.afterimage.sql.HistoryFunctions;
-import io.afterimage.sql.Syntax;
+import io.afterimage.sql.syntax.HistoryFunctions;
+import io.afterimage.sql.syntax.Syntax;
 
 /** SQLite's clauses and functions. */
 final class SqliteSyntax implements Syntax, HistoryFunctions {

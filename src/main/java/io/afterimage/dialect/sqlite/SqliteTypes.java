@@ -1,8 +1,8 @@
 package io.afterimage.dialect.sqlite;
 
-import io.afterimage.dialect.ColumnMapping;
-import io.afterimage.dialect.TypeName;
-import io.afterimage.dialect.TypeTable;
+import io.afterimage.sql.codec.ColumnMapping;
+import io.afterimage.sql.codec.TypeName;
+import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Conversion;
 import io.afterimage.types.ExactNumbers;

@@ -1,4 +1,4 @@
-package io.afterimage.dialect;
+package io.afterimage.sql.codec;
 
 import io.afterimage.error.BadRecordException;
 import io.afterimage.error.OperatorException;
@@ -33,7 +33,7 @@ public final class ColumnCodec {
   /**
    * @param exact whether no value may have a stand-in, as in a key
    */
-  ColumnCodec(
+  public ColumnCodec(
       TypeTable types, ZoneId zone, @Nullable TableName table, SqlColumn column, boolean exact) {
     this.column = column;
     this.place =
@@ -78,12 +78,12 @@ public final class ColumnCodec {
   }
 
   /** The SQL that turns an expression of this type into what {@link #read} takes. */
-  String select(String expression) {
+  public String select(String expression) {
     return mapping.selector().replace("?", expression);
   }
 
   /** The value as the driver is to bind it. */
-  @Nullable Object encode(@Nullable Object value) {
+  public @Nullable Object encode(@Nullable Object value) {
     if (value == null) {
       return null;
     }
@@ -107,7 +107,7 @@ public final class ColumnCodec {
   }
 
   /** What is read back for the value, which differs only where it needs a stand-in. */
-  @Nullable Object asStored(@Nullable Object value) {
+  public @Nullable Object asStored(@Nullable Object value) {
     if (value == null || (ExactNumbers.isFinite(value) && !ColumnLimits.isEndless(value))) {
       return value;
     }
@@ -119,7 +119,7 @@ public final class ColumnCodec {
     }
   }
 
-  void bind(PreparedStatement statement, int parameter, @Nullable Object value)
+  public void bind(PreparedStatement statement, int parameter, @Nullable Object value)
       throws SQLException {
     bindEncoded(statement, parameter, encode(value));
   }
@@ -137,7 +137,7 @@ public final class ColumnCodec {
     }
   }
 
-  @Nullable Object read(ResultSet result, int index) throws SQLException {
+  public @Nullable Object read(ResultSet result, int index) throws SQLException {
     try {
       Object stored = mapping.reader().read(result, index);
       return stored == null ? null : conversion.load().apply(stored);

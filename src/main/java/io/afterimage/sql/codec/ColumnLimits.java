@@ -1,4 +1,4 @@
-package io.afterimage.dialect;
+package io.afterimage.sql.codec;
 
 import static java.time.temporal.ChronoField.NANO_OF_SECOND;
 

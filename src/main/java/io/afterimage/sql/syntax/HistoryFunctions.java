@@ -1,4 +1,4 @@
-package io.afterimage.sql;
+package io.afterimage.sql.syntax;
 
 /**
  * The functions that the {@code _history} and {@code _deltas} views of a changelog need beside

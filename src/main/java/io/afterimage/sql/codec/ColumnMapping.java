@@ -1,4 +1,4 @@
-package io.afterimage.dialect;
+package io.afterimage.sql.codec;
 
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Type;

@@ -1,4 +1,4 @@
-package io.afterimage.sql;
+package io.afterimage.sql.syntax;
 
 import java.util.List;
 
