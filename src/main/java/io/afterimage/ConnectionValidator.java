@@ -33,13 +33,13 @@ final class ConnectionValidator {
   }
 
   static Config of(Map<String, String> properties) {
-    ConnectionValidator validation = new ConnectionValidator(properties);
-    if (validation.problems.isEmpty()) {
+    ConnectionValidator validator = new ConnectionValidator(properties);
+    if (validator.problems.isEmpty()) {
       Settings settings = new Settings(properties);
-      settings.views().forEach(validation::checkView);
-      validation.checkDatabase(settings.connection(false));
+      settings.views().forEach(validator::checkView);
+      validator.checkDatabase(settings.connection(false));
     }
-    return validation.report();
+    return validator.report();
   }
 
   private void checkView(String name, String sql) {

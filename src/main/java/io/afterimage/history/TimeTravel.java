@@ -71,43 +71,43 @@ public final class TimeTravel {
    *
    * @throws OperatorException if the moment needs history that was pruned
    */
-  public void rows(AsOf moment, Consumer<Row> to) throws SQLException {
-    requireHistory(moment);
+  public void rows(AsOf asOf, Consumer<Row> to) throws SQLException {
+    requireHistory(asOf);
     if (!table.hasKey()) {
-      new KeylessChangelog(table).rows(moment::includes, to);
+      new KeylessChangelog(table).rows(asOf::includes, to);
       return;
     }
-    Life life = new Life(moment);
+    RowReplay replay = new RowReplay(asOf);
     table.forEachEntry(
         logged -> {
-          if (!logged.key().equals(life.key)) {
-            life.row().ifPresent(to);
-            life.start(logged.key());
+          if (!logged.key().equals(replay.key)) {
+            replay.row().ifPresent(to);
+            replay.start(logged.key());
           }
-          life.add(logged.entry());
+          replay.add(logged.entry());
         });
-    life.row().ifPresent(to);
+    replay.row().ifPresent(to);
     if (layout.adopted()) {
       table.forEachPageOfKeys(layout.state(), keys -> untouchedRows(keys, to));
     }
   }
 
   /** As {@link #rows}, for the one row of a key. */
-  public void row(Row key, AsOf moment, Consumer<Row> to) throws SQLException {
-    requireHistory(moment);
-    Life life = new Life(moment);
-    table.forEachEntry(key, life::add);
-    life.row().ifPresent(to);
+  public void row(Row key, AsOf asOf, Consumer<Row> to) throws SQLException {
+    requireHistory(asOf);
+    RowReplay replay = new RowReplay(asOf);
+    table.forEachEntry(key, replay::add);
+    replay.row().ifPresent(to);
     if (layout.adopted()) {
       untouchedRows(List.of(key), to);
     }
   }
 
   private void untouchedRows(List<Row> keys, Consumer<Row> to) throws SQLException {
-    List<@Nullable ChangelogEntry> ends = table.lastEntries(keys, false);
+    List<@Nullable ChangelogEntry> lastEntries = table.lastEntries(keys, false);
     List<Row> untouched = new ArrayList<>();
     for (int i = 0; i < keys.size(); i++) {
-      ChangelogEntry last = ends.get(i);
+      ChangelogEntry last = lastEntries.get(i);
       if (last == null
           || (last.has(Derivation.Flag.NOT_APPLIED) && table.lastApplied(keys.get(i)).isEmpty())) {
         untouched.add(keys.get(i));
@@ -116,9 +116,9 @@ public final class TimeTravel {
     table.session().lookup(layout.state(), untouched, (row, i) -> to.accept(row));
   }
 
-  private void requireHistory(AsOf moment) throws SQLException {
+  private void requireHistory(AsOf asOf) throws SQLException {
     RetentionHorizon horizon = RetentionHorizon.read(table.session(), layout.name()).orElse(null);
-    if (horizon != null && moment.isBefore(horizon)) {
+    if (horizon != null && asOf.isBefore(horizon)) {
       throw new OperatorException(
           "That is before the horizon of table %s, whose older history was pruned. It is whole from --time %s, %s--position %s on."
               .formatted(
@@ -130,38 +130,38 @@ public final class TimeTravel {
   }
 
   /** Follows one key's changes up to the moment. */
-  private final class Life {
-    private final AsOf moment;
+  private final class RowReplay {
+    private final AsOf asOf;
     private @Nullable Row key;
     private @Nullable Row row;
-    private @Nullable TruncatePoint ending;
+    private @Nullable TruncatePoint truncate;
     private boolean started;
-    private boolean arrived;
+    private boolean pastPoint;
 
-    Life(AsOf moment) {
-      this.moment = moment;
+    RowReplay(AsOf asOf) {
+      this.asOf = asOf;
     }
 
     void start(Row next) {
       key = next;
       row = null;
-      ending = null;
+      truncate = null;
       started = false;
-      arrived = false;
+      pastPoint = false;
     }
 
     void add(ChangelogEntry entry) {
-      if (arrived || entry.has(Derivation.Flag.NOT_APPLIED)) {
+      if (pastPoint || entry.has(Derivation.Flag.NOT_APPLIED)) {
         return;
       }
-      if (ending != null && !ending.precedes(entry)) {
-        ending = null;
+      if (truncate != null && !truncate.precedes(entry)) {
+        truncate = null;
       }
-      if (moment.includes(entry) && (ending == null || moment.includes(ending.entry()))) {
+      if (asOf.includes(entry) && (truncate == null || asOf.includes(truncate.entry()))) {
         row = entry.after();
-        ending = entry.isDelete() ? null : table.truncateEnding(entry);
+        truncate = entry.isDelete() ? null : table.truncateEnding(entry);
       } else {
-        arrived = true;
+        pastPoint = true;
         if (!started) {
           // The row is older than the log, and its first change tells what it held.
           row = entry.before();
@@ -171,7 +171,7 @@ public final class TimeTravel {
     }
 
     Optional<Row> row() {
-      return ending != null && moment.includes(ending.entry())
+      return truncate != null && asOf.includes(truncate.entry())
           ? Optional.empty()
           : Optional.ofNullable(row);
     }

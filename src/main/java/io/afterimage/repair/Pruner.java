@@ -45,7 +45,7 @@ public final class Pruner {
   private final String name;
   private final long beforeMs;
   private final KeyCursor cursor = new KeyCursor();
-  private boolean logDone;
+  private boolean changelogDone;
   private String keyChangeDone = "";
   private long examined;
   private long removed;
@@ -84,10 +84,10 @@ public final class Pruner {
   }
 
   private boolean step(StoredTable table) throws SQLException {
-    if (logDone || !table.layout().keepsHistory()) {
+    if (changelogDone || !table.layout().keepsHistory()) {
       return dropKeyChanges(table.session());
     }
-    logDone = table.hasKey() ? !pruneKeys(table) : !pruneCopies(table);
+    changelogDone = table.hasKey() ? !pruneKeyedPage(table) : !pruneKeylessPage(table);
     return true;
   }
 
@@ -100,22 +100,25 @@ public final class Pruner {
   }
 
   /** Prunes the keys of one page, and says whether another follows. */
-  private boolean pruneKeys(StoredTable table) throws SQLException {
+  private boolean pruneKeyedPage(StoredTable table) throws SQLException {
     List<Logged> page = page(table);
-    Map<Row, List<ChangelogEntry>> logs = new LinkedHashMap<>();
+    Map<Row, List<ChangelogEntry>> entriesByKey = new LinkedHashMap<>();
     page.forEach(
-        logged -> logs.computeIfAbsent(logged.key(), key -> new ArrayList<>()).add(logged.entry()));
+        logged ->
+            entriesByKey
+                .computeIfAbsent(logged.key(), key -> new ArrayList<>())
+                .add(logged.entry()));
     boolean full = page.size() == StoredTable.PAGE;
-    Row cutShort = full ? page.get(page.size() - 1).key() : null;
-    if (logs.size() > 1) {
-      logs.remove(cutShort);
+    Row incomplete = full ? page.get(page.size() - 1).key() : null;
+    if (entriesByKey.size() > 1) {
+      entriesByKey.remove(incomplete);
     }
-    Edits edits = new Edits();
-    logs.forEach((key, entries) -> prune(key, oldPart(entries), edits));
+    PageEdits edits = new PageEdits();
+    entriesByKey.forEach((key, entries) -> prune(key, oldPrefix(entries), edits));
     edits.write(table);
     // A key that fills the page is taken again until it gives no more.
-    if (!logs.containsKey(cutShort) || edits.dropped.isEmpty()) {
-      logs.keySet().forEach(cursor::moveTo);
+    if (!entriesByKey.containsKey(incomplete) || edits.dropped.isEmpty()) {
+      entriesByKey.keySet().forEach(cursor::moveTo);
     }
     return full;
   }
@@ -124,7 +127,7 @@ public final class Pruner {
    * Clocks step back, so a change is old only if all before it are. Entries that wait for the
    * values of an old key stay, to hand them on.
    */
-  private List<ChangelogEntry> oldPart(List<ChangelogEntry> entries) {
+  private List<ChangelogEntry> oldPrefix(List<ChangelogEntry> entries) {
     return entries.stream()
         .limit(Compaction.firstAwaitingOldRow(entries))
         .takeWhile(entry -> isOld(entry.source()))
@@ -136,7 +139,7 @@ public final class Pruner {
   }
 
   /** Keeps what a log without history would, and the row that an unapplied delete left. */
-  private static void prune(Row key, List<ChangelogEntry> old, Edits edits) {
+  private static void prune(Row key, List<ChangelogEntry> old, PageEdits edits) {
     if (old.isEmpty()) {
       return;
     }
@@ -157,39 +160,39 @@ public final class Pruner {
       gap = false;
     }
     if (kept.size() < old.size()) {
-      old.forEach(edits::reach);
+      old.forEach(edits::raiseHorizon);
     }
   }
 
   /** This log alone tells repeats from twins, so only what a cut has ended can go. */
-  private boolean pruneCopies(StoredTable table) throws SQLException {
+  private boolean pruneKeylessPage(StoredTable table) throws SQLException {
     if (table.rules().truncatePoints().stream().noneMatch(point -> isOld(point.source()))) {
       return false;
     }
     List<Logged> page = page(table);
-    Edits edits = new Edits();
+    PageEdits edits = new PageEdits();
     for (Logged logged : page) {
       ChangelogEntry entry = logged.entry();
       TruncatePoint point = entry.op() == Op.TRUNCATE ? null : table.rules().cutEnding(entry);
       if (point != null && isOld(point.source()) && isOld(entry.source())) {
         edits.drop(logged.key(), entry);
-        edits.reach(entry);
-        edits.reach(point.entry());
+        edits.raiseHorizon(entry);
+        edits.raiseHorizon(point.entry());
       }
     }
     edits.write(table);
     if (page.size() < StoredTable.PAGE) {
       return false;
     }
-    Row cutShort = page.get(page.size() - 1).key();
+    Row incomplete = page.get(page.size() - 1).key();
     Row lastWhole =
         page.stream()
             .map(Logged::key)
-            .filter(id -> !id.equals(cutShort))
+            .filter(id -> !id.equals(incomplete))
             .reduce((earlier, later) -> later)
             .orElse(null);
     if (lastWhole != null || edits.dropped.isEmpty()) {
-      cursor.moveTo(lastWhole == null ? cutShort : lastWhole);
+      cursor.moveTo(lastWhole == null ? incomplete : lastWhole);
     }
     return true;
   }
@@ -214,7 +217,7 @@ public final class Pruner {
   }
 
   /** What one step does to the log. */
-  private final class Edits {
+  private final class PageEdits {
     final List<Row> dropped = new ArrayList<>();
     final List<Row> marked = new ArrayList<>();
     @Nullable RetentionHorizon horizon;
@@ -229,7 +232,7 @@ public final class Pruner {
       }
     }
 
-    void reach(ChangelogEntry entry) {
+    void raiseHorizon(ChangelogEntry entry) {
       horizon =
           horizon == null ? RetentionHorizon.at(entry) : horizon.and(RetentionHorizon.at(entry));
     }

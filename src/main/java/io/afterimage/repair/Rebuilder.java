@@ -83,7 +83,7 @@ public final class Rebuilder {
     Map<String, Repairs> repairs = new TreeMap<>();
     for (Layout layout : tables) {
       layouts.put(layout.name(), layout);
-      repairs.put(layout.name(), session.inSnapshot(() -> survey(layout)));
+      repairs.put(layout.name(), session.inSnapshot(() -> inspect(layout)));
     }
     // Extra rows go first and from the children up, which frees unique values and foreign keys.
     List<String> order = ForeignKeyOrder.parentsFirst(layouts.keySet(), layouts);
@@ -104,7 +104,7 @@ public final class Rebuilder {
     return repairs;
   }
 
-  private Repairs survey(Layout layout) throws SQLException {
+  private Repairs inspect(Layout layout) throws SQLException {
     StoredTable table = new StoredTable(session, layout);
     Repairs repairs = new Repairs();
     repairs.obstacle =
@@ -124,7 +124,7 @@ public final class Rebuilder {
         .repeat(
             table -> {
               SqlTable state = table.layout().state();
-              List<Row> keys = table.hasKey() ? next(table, state, cursor) : List.of();
+              List<Row> keys = table.hasKey() ? nextKeys(table, state, cursor) : List.of();
               List<RowDifference> extra = new StateDiff(table).extra(keys);
               session.delete(state, extra.stream().map(RowDifference::id).toList());
               extra.forEach(repairs::count);
@@ -141,7 +141,7 @@ public final class Rebuilder {
     lock(layout.name())
         .repeat(
             table -> {
-              List<Row> keys = next(table, table.layout().log(), cursor);
+              List<Row> keys = nextKeys(table, table.layout().log(), cursor);
               List<RowDifference> found = new StateDiff(table).missingOrWrong(keys);
               if (!table.layout().keepsHistory()) {
                 throw new OperatorException(
@@ -163,7 +163,8 @@ public final class Rebuilder {
         .toList();
   }
 
-  private List<Row> next(StoredTable table, SqlTable walked, KeyCursor cursor) throws SQLException {
+  private List<Row> nextKeys(StoredTable table, SqlTable walked, KeyCursor cursor)
+      throws SQLException {
     List<Row> keys = table.keysAfter(walked, cursor.in(walked));
     if (!keys.isEmpty()) {
       cursor.moveTo(keys.get(keys.size() - 1));

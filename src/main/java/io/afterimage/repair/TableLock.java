@@ -13,7 +13,7 @@ import java.util.concurrent.locks.LockSupport;
 final class TableLock {
   /** What is done in one turn. */
   @FunctionalInterface
-  interface Turn<T> {
+  interface LockedTableWork<T> {
     T run(StoredTable table) throws SQLException;
   }
 
@@ -28,12 +28,12 @@ final class TableLock {
   }
 
   /** Does the work as the table's only writer, and commits. Empty if it has no columns yet. */
-  <T> Optional<T> take(Turn<T> turn) throws SQLException {
+  <T> Optional<T> take(LockedTableWork<T> turn) throws SQLException {
     return take(Set.of(name), turn);
   }
 
   /** As {@link #take(Turn)}, holding the locks of all these tables. */
-  <T> Optional<T> take(Set<String> tables, Turn<T> turn) throws SQLException {
+  <T> Optional<T> take(Set<String> tables, LockedTableWork<T> turn) throws SQLException {
     return session.inTransaction(
         () -> {
           Layout layout = catalog.lock(tables).get(name);
@@ -48,7 +48,7 @@ final class TableLock {
    * processes do not queue but poll, so the lock is left free for a quarter of the time that it was
    * held.
    */
-  void repeat(Turn<Boolean> more) throws SQLException {
+  void repeat(LockedTableWork<Boolean> more) throws SQLException {
     long start = System.nanoTime();
     while (take(more).orElse(false)) {
       if (session.dialect().singleWriter()) {

@@ -65,7 +65,7 @@ public final class StatusReader {
     WaitingTransaction.stream(session, this::note);
     Map<String, TableProgress> progress =
         TableProgress.read(session, layouts.stream().map(Layout::name).toList());
-    List<SuspectSummary> suspicions = SuspectSummary.readIfAny(session);
+    List<SuspectSummary> summaries = SuspectSummary.readIfAny(session);
     List<TaskState> tasks = new TaskStates(session).readAll();
     List<TableStatus> tables = new ArrayList<>();
     for (Layout layout : layouts) {
@@ -74,7 +74,7 @@ public final class StatusReader {
       Activity activity =
           Activity.ofTasks(layout.name(), tasks, now)
               .orElse(Activity.of(written, feeding(layout, heartbeats), now));
-      List<SuspectReport> suspects = SuspectReport.of(session, layout, suspicions, LISTED_KEYS);
+      List<SuspectReport> suspects = SuspectReport.of(session, layout, summaries, LISTED_KEYS);
       tables.add(table(layout, reached, activity, suspects));
       tablesDone.accept(tables.size());
     }
@@ -91,12 +91,13 @@ public final class StatusReader {
 
   /** A renamed connector leaves its last heartbeat behind, so each topic's newest counts. */
   private List<Heartbeat> feeding(Layout layout, List<Heartbeat> heartbeats) throws SQLException {
-    List<SourceStream> origins =
+    List<SourceStream> streams =
         heartbeats.isEmpty() ? List.of() : TableMetadata.read(session, layout.name()).origins();
     Map<String, Heartbeat> newest = new HashMap<>();
-    for (Heartbeat beat : heartbeats) {
-      if (origins.stream().anyMatch(beat::speaksFor)) {
-        newest.merge(beat.topic(), beat, (a, b) -> a.writtenTsMs() > b.writtenTsMs() ? a : b);
+    for (Heartbeat heartbeat : heartbeats) {
+      if (streams.stream().anyMatch(heartbeat::speaksFor)) {
+        newest.merge(
+            heartbeat.topic(), heartbeat, (a, b) -> a.writtenTsMs() > b.writtenTsMs() ? a : b);
       }
     }
     return List.copyOf(newest.values());
@@ -124,7 +125,7 @@ public final class StatusReader {
     return session.ddl().exists(table) ? RowCount.of(session, table, exactUpTo) : null;
   }
 
-  private TableStatus.Changes changes(TableName log) throws SQLException {
+  private TableStatus.ChangeCounts changes(TableName log) throws SQLException {
     Map<String, Long> byOp = new LinkedHashMap<>();
     Stream.of(Op.CREATE, Op.UPDATE, Op.DELETE, Op.READ, Op.TRUNCATE)
         .forEach(op -> byOp.put(op.code(), 0L));
@@ -142,7 +143,7 @@ public final class StatusReader {
         byOrigin.merge(groups.getString(2), groups.getLong(3), Long::sum);
       }
     }
-    return new TableStatus.Changes(
+    return new TableStatus.ChangeCounts(
         byOp, byOrigin.getOrDefault("restored", 0L), byOrigin.getOrDefault("unknown", 0L));
   }
 }

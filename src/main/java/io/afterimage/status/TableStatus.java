@@ -19,14 +19,14 @@ public record TableStatus(
     String table,
     @Nullable RowCount rows,
     @Nullable RowCount changelogRows,
-    @Nullable Changes changes,
+    @Nullable ChangeCounts changes,
     @Nullable TableProgress progress,
     Activity activity,
     long waitingTransactions,
     List<SuspectReport> suspects) {
 
   /** What the changelog holds. */
-  public record Changes(Map<String, Long> byOp, long restoredBefores, long unknownBefores) {}
+  public record ChangeCounts(Map<String, Long> byOp, long restoredBefores, long unknownBefores) {}
 
   /** Whether nothing says that it is wrong or cut off from its source. */
   public boolean isHealthy() {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** What one check of one table found: all of it counted, and the first few kept to be shown. */
 public final class Findings {
   /** What is held against what. */
-  public enum Check implements StableName {
+  public enum CheckKind implements StableName {
     /** The state against the reduction of the log. */
     STATE,
     /** Each before-image against the previous after-image. */
@@ -30,7 +30,7 @@ public final class Findings {
   public record Gap(Row key, Position previous, Position next, List<Integer> columns) {}
 
   private final Layout layout;
-  private final Check check;
+  private final CheckKind check;
   private final int limit;
   private final long[] counts = new long[RowDifference.Way.values().length];
   private final List<RowDifference> differences = new ArrayList<>();
@@ -41,7 +41,7 @@ public final class Findings {
   private long checked;
   private @Nullable String obstacle;
 
-  Findings(Layout layout, Check check, int limit) {
+  Findings(Layout layout, CheckKind check, int limit) {
     this.layout = layout;
     this.check = check;
     this.limit = limit;
@@ -61,8 +61,8 @@ public final class Findings {
     }
   }
 
-  void add(SuspectReport suspected) {
-    suspects.add(suspected);
+  void add(SuspectReport report) {
+    suspects.add(report);
   }
 
   void checked(long more) {
@@ -82,7 +82,7 @@ public final class Findings {
     return layout;
   }
 
-  public Check check() {
+  public CheckKind check() {
     return check;
   }
 
@@ -115,7 +115,7 @@ public final class Findings {
   }
 
   public long suspectCount() {
-    return suspects.stream().mapToLong(each -> each.suspicion().count()).sum();
+    return suspects.stream().mapToLong(each -> each.summary().count()).sum();
   }
 
   public List<SuspectReport> suspects() {
@@ -123,8 +123,8 @@ public final class Findings {
   }
 
   /** The names of the table's columns at these places. */
-  public List<String> names(List<Integer> places) {
-    return places.stream().map(place -> layout.columns().get(place).name()).toList();
+  public List<String> names(List<Integer> indexes) {
+    return indexes.stream().map(index -> layout.columns().get(index).name()).toList();
   }
 
   /** What the check left out, and why. */

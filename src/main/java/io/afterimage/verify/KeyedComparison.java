@@ -17,11 +17,11 @@ import org.jspecify.annotations.Nullable;
  * sort alike. A row that differs is only a suspect until the connector has had time to catch up.
  */
 final class KeyedComparison {
-  private static final int MOST_SUSPECTS = 10_000;
-  private static final int LOOKS = 10;
+  private static final int MAX_MISMATCHES = 10_000;
+  private static final int RECHECKS = 10;
 
   /** One key's rows as they were at first, and whether each side has moved since. */
-  private static final class Suspect {
+  private static final class Mismatch {
     final Row key;
     final @Nullable Row source;
     final @Nullable Row state;
@@ -29,7 +29,7 @@ final class KeyedComparison {
     boolean sourceMoved;
     boolean stateMoved;
 
-    Suspect(RowDifference difference, @Nullable Row source, @Nullable Row state) {
+    Mismatch(RowDifference difference, @Nullable Row source, @Nullable Row state) {
       key = difference.id();
       this.difference = difference;
       this.source = source;
@@ -37,29 +37,28 @@ final class KeyedComparison {
     }
   }
 
-  private final TablePair sides;
+  private final TablePair pair;
   private final SqlTable state;
   private final ValueEquality equality;
-  private List<Suspect> suspects = new ArrayList<>();
+  private List<Mismatch> mismatches = new ArrayList<>();
   private long changing;
 
-  KeyedComparison(TablePair sides) {
-    this.sides = sides;
-    state = sides.layout().state();
-    equality = sides.likeness();
+  KeyedComparison(TablePair pair) {
+    this.pair = pair;
+    state = pair.layout().state();
+    equality = pair.equality();
   }
 
   void run() throws SQLException {
-    for (SourceTable source : sides.sources()) {
+    for (SourceTable source : pair.sources()) {
       walkSource(source);
     }
-    if (sides.whole()) {
+    if (pair.allShards()) {
       walkState();
     }
-    lookAgain();
+    recheck();
     if (changing > 0) {
-      sides
-          .findings()
+      pair.findings()
           .note("rows that kept changing on both sides, and were not judged: " + changing);
     }
   }
@@ -67,12 +66,12 @@ final class KeyedComparison {
   private void walkSource(SourceTable source) throws SQLException {
     List<Row> rows = source.page(null);
     while (!rows.isEmpty()) {
-      List<Row> keys = rows.stream().map(row -> row.select(sides.layout().keyColumns())).toList();
-      @Nullable Row[] held = inState(keys);
-      for (int i = 0; i < held.length; i++) {
-        suspect(keys.get(i), rows.get(i), held[i]);
+      List<Row> keys = rows.stream().map(row -> row.select(pair.layout().keyColumns())).toList();
+      @Nullable Row[] inState = lookupInState(keys);
+      for (int i = 0; i < inState.length; i++) {
+        noteIfDifferent(keys.get(i), rows.get(i), inState[i]);
       }
-      sides.findings().checked(keys.size());
+      pair.findings().checked(keys.size());
       finishPage(keys);
       rows = source.page(keys.get(keys.size() - 1));
     }
@@ -81,11 +80,11 @@ final class KeyedComparison {
   private void walkState() throws SQLException {
     List<Row> rows = statePage(null);
     while (!rows.isEmpty()) {
-      List<Row> keys = rows.stream().map(row -> row.select(sides.layout().keyColumns())).toList();
-      @Nullable Row[] found = inSource(keys);
+      List<Row> keys = rows.stream().map(row -> row.select(pair.layout().keyColumns())).toList();
+      @Nullable Row[] found = lookupInSource(keys);
       for (int i = 0; i < found.length; i++) {
         if (found[i] == null) {
-          suspect(keys.get(i), null, rows.get(i));
+          noteIfDifferent(keys.get(i), null, rows.get(i));
         }
       }
       finishPage(keys);
@@ -94,83 +93,83 @@ final class KeyedComparison {
   }
 
   private List<Row> statePage(@Nullable Row afterKey) throws SQLException {
-    return sides.read(() -> sides.destination().page(state, afterKey, StoredTable.PAGE));
+    return pair.read(() -> pair.destination().page(state, afterKey, StoredTable.PAGE));
   }
 
   private void finishPage(List<Row> keys) throws SQLException {
-    sides.progress().accept(keys.size());
-    if (suspects.size() >= MOST_SUSPECTS) {
-      lookAgain();
+    pair.progress().accept(keys.size());
+    if (mismatches.size() >= MAX_MISMATCHES) {
+      recheck();
     }
   }
 
-  private void suspect(Row key, @Nullable Row source, @Nullable Row held) {
-    compare(key, source, held)
-        .ifPresent(difference -> suspects.add(new Suspect(difference, source, held)));
+  private void noteIfDifferent(Row key, @Nullable Row source, @Nullable Row inState) {
+    compare(key, source, inState)
+        .ifPresent(difference -> mismatches.add(new Mismatch(difference, source, inState)));
   }
 
-  private void lookAgain() throws SQLException {
-    for (int look = 0;
-        look < (sides.patience().isZero() ? 1 : LOOKS) && !suspects.isEmpty();
-        look++) {
-      TablePair.pause(sides.patience().dividedBy(LOOKS));
-      suspects = stillSuspect();
+  private void recheck() throws SQLException {
+    for (int attempt = 0;
+        attempt < (pair.maxLag().isZero() ? 1 : RECHECKS) && !mismatches.isEmpty();
+        attempt++) {
+      TablePair.pause(pair.maxLag().dividedBy(RECHECKS));
+      mismatches = stillDifferent();
     }
-    for (Suspect suspect : suspects) {
-      if (suspect.sourceMoved && suspect.stateMoved) {
+    for (Mismatch mismatch : mismatches) {
+      if (mismatch.sourceMoved && mismatch.stateMoved) {
         changing++;
       } else {
-        sides.findings().add(suspect.difference);
+        pair.findings().add(mismatch.difference);
       }
     }
-    suspects = new ArrayList<>();
+    mismatches = new ArrayList<>();
   }
 
   /** A row is cleared once the state has what the source has now, or had at first. */
-  private List<Suspect> stillSuspect() throws SQLException {
-    List<Row> keys = suspects.stream().map(suspect -> suspect.key).toList();
-    @Nullable Row[] source = inSource(keys);
-    @Nullable Row[] held = inState(keys);
-    List<Suspect> left = new ArrayList<>();
-    for (int i = 0; i < held.length; i++) {
-      Suspect suspect = suspects.get(i);
-      Optional<RowDifference> now = compare(suspect.key, source[i], held[i]);
-      if (now.isPresent() && compare(suspect.key, suspect.source, held[i]).isPresent()) {
-        suspect.difference = now.get();
-        suspect.sourceMoved |= !Objects.equals(suspect.source, source[i]);
-        suspect.stateMoved |= !Objects.equals(suspect.state, held[i]);
-        left.add(suspect);
+  private List<Mismatch> stillDifferent() throws SQLException {
+    List<Row> keys = mismatches.stream().map(mismatch -> mismatch.key).toList();
+    @Nullable Row[] source = lookupInSource(keys);
+    @Nullable Row[] inState = lookupInState(keys);
+    List<Mismatch> left = new ArrayList<>();
+    for (int i = 0; i < inState.length; i++) {
+      Mismatch mismatch = mismatches.get(i);
+      Optional<RowDifference> now = compare(mismatch.key, source[i], inState[i]);
+      if (now.isPresent() && compare(mismatch.key, mismatch.source, inState[i]).isPresent()) {
+        mismatch.difference = now.get();
+        mismatch.sourceMoved |= !Objects.equals(mismatch.source, source[i]);
+        mismatch.stateMoved |= !Objects.equals(mismatch.state, inState[i]);
+        left.add(mismatch);
       }
     }
     return left;
   }
 
-  private Optional<RowDifference> compare(Row key, @Nullable Row source, @Nullable Row held) {
+  private Optional<RowDifference> compare(Row key, @Nullable Row source, @Nullable Row inState) {
     if (source == null) {
-      return held == null ? Optional.empty() : Optional.of(RowDifference.extra(key));
+      return inState == null ? Optional.empty() : Optional.of(RowDifference.extra(key));
     }
-    if (held == null) {
+    if (inState == null) {
       return Optional.of(RowDifference.missing(key, source));
     }
-    List<Integer> columns = equality.differences(source, held);
+    List<Integer> columns = equality.differences(source, inState);
     return columns.isEmpty()
         ? Optional.empty()
         : Optional.of(RowDifference.different(key, source, columns));
   }
 
-  private @Nullable Row[] inSource(List<Row> keys) throws SQLException {
+  private @Nullable Row[] lookupInSource(List<Row> keys) throws SQLException {
     @Nullable Row[] rows = new Row[keys.size()];
-    for (SourceTable source : sides.sources()) {
+    for (SourceTable source : pair.sources()) {
       source.lookup(keys, rows);
     }
     return rows;
   }
 
-  private @Nullable Row[] inState(List<Row> keys) throws SQLException {
+  private @Nullable Row[] lookupInState(List<Row> keys) throws SQLException {
     @Nullable Row[] rows = new Row[keys.size()];
-    return sides.read(
+    return pair.read(
         () -> {
-          sides.destination().lookup(state, keys, (row, i) -> rows[i] = row);
+          pair.destination().lookup(state, keys, (row, i) -> rows[i] = row);
           return rows;
         });
   }

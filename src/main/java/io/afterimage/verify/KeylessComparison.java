@@ -16,62 +16,62 @@ import java.util.function.LongConsumer;
  * again means counting everything again, and a row is reported if it differed both times.
  */
 final class KeylessComparison {
-  private static final int MOST_SUSPECTS = 100_000;
+  private static final int MAX_MISMATCHES = 100_000;
   private static final Row IN_SOURCE = Row.of(true);
   private static final Row IN_STATE = Row.of(false);
 
-  private final TablePair sides;
+  private final TablePair pair;
   private final ValueEquality equality;
 
-  KeylessComparison(TablePair sides) {
-    this.sides = sides;
-    equality = sides.likeness();
+  KeylessComparison(TablePair pair) {
+    this.pair = pair;
+    equality = pair.equality();
   }
 
   void run() throws SQLException {
-    Set<Integer> suspects = new HashSet<>();
+    Set<Integer> mismatches = new HashSet<>();
     count(
-        sides.findings()::checked,
+        pair.findings()::checked,
         difference -> {
-          if (suspects.size() < MOST_SUSPECTS) {
-            suspects.add(equality.identity(difference.id()).hashCode());
+          if (mismatches.size() < MAX_MISMATCHES) {
+            mismatches.add(equality.identity(difference.id()).hashCode());
           }
         });
-    if (suspects.isEmpty()) {
+    if (mismatches.isEmpty()) {
       return;
     }
-    TablePair.pause(sides.patience());
+    TablePair.pause(pair.maxLag());
     count(
         rows -> {},
         difference -> {
-          if (suspects.size() == MOST_SUSPECTS
-              || suspects.contains(equality.identity(difference.id()).hashCode())) {
-            sides.findings().add(difference);
+          if (mismatches.size() == MAX_MISMATCHES
+              || mismatches.contains(equality.identity(difference.id()).hashCode())) {
+            pair.findings().add(difference);
           }
         });
   }
 
   private void count(LongConsumer sourceRows, Consumer<RowDifference> to) throws SQLException {
-    try (SpillingGrouper heaps = new SpillingGrouper(equality)) {
-      for (SourceTable source : sides.sources()) {
+    try (SpillingGrouper groups = new SpillingGrouper(equality)) {
+      for (SourceTable source : pair.sources()) {
         source.forEachRow(
             row -> {
-              heaps.add(row, IN_SOURCE);
-              sourceRows.andThen(sides.progress()).accept(1);
+              groups.add(row, IN_SOURCE);
+              sourceRows.andThen(pair.progress()).accept(1);
             });
       }
-      sides.read(
+      pair.read(
           () -> {
             KeylessChangelog.forEachRow(
-                sides.destination(), sides.layout().state(), row -> heaps.add(row, IN_STATE));
+                pair.destination(), pair.layout().state(), row -> groups.add(row, IN_STATE));
             return true;
           });
-      heaps.forEach(
-          heap -> {
+      groups.forEach(
+          group -> {
             long lacking =
-                heap.stream().mapToLong(item -> item.note().equals(IN_SOURCE) ? 1 : -1).sum();
-            if (lacking > 0 || (lacking < 0 && sides.whole())) {
-              to.accept(RowDifference.ofCopies(heap.get(0).row(), lacking));
+                group.stream().mapToLong(item -> item.note().equals(IN_SOURCE) ? 1 : -1).sum();
+            if (lacking > 0 || (lacking < 0 && pair.allShards())) {
+              to.accept(RowDifference.ofCopies(group.get(0).row(), lacking));
             }
           });
     }

@@ -24,11 +24,10 @@ public final class SourceCheck {
    *
    * @param table the source's table, where the events do not name it rightly
    * @param skipped the columns to leave out
-   * @param patience how long a row may differ before that counts
+   * @param maxLag how long a row may differ before that counts
    * @param limit how many findings are kept to be shown
    */
-  public record Options(
-      @Nullable String table, Set<String> skipped, Duration patience, int limit) {}
+  public record Options(@Nullable String table, Set<String> skipped, Duration maxLag, int limit) {}
 
   /** An error of the source, as opposed to one of the destination. */
   public static final class SourceFailure extends SQLException {
@@ -53,7 +52,7 @@ public final class SourceCheck {
 
   /** Compares one table. Call it outside a transaction: it must see both sides move. */
   public Findings compare(Layout layout) throws SQLException {
-    Findings findings = new Findings(layout, Findings.Check.SOURCE, options.limit());
+    Findings findings = new Findings(layout, Findings.CheckKind.SOURCE, options.limit());
     destination.beginSnapshot();
     StoredTable table = new StoredTable(destination, layout);
     Optional<String> lack = table.lack(layout.state());
@@ -73,7 +72,7 @@ public final class SourceCheck {
               + "; name it with --source-table");
     }
     for (SourceTable found : sources) {
-      if (found.table().key().size() < layout.keyColumns().length || found.places().isEmpty()) {
+      if (found.table().key().size() < layout.keyColumns().length || found.indexes().isEmpty()) {
         return findings.stoppedBy(
             "the source's table "
                 + found.table().name()
@@ -81,17 +80,18 @@ public final class SourceCheck {
       }
     }
     noteColumnsLeftOut(sources.get(0), layout, findings);
-    boolean whole = sources.size() == names.size();
-    if (!whole) {
+    boolean allShards = sources.size() == names.size();
+    if (!allShards) {
       findings.note("other shards feed it too, so rows that this source lacks are not counted");
     }
-    TablePair sides =
-        new TablePair(destination, layout, sources, whole, options.patience(), findings, progress);
+    TablePair pair =
+        new TablePair(
+            destination, layout, sources, allShards, options.maxLag(), findings, progress);
     try {
       if (table.hasKey()) {
-        new KeyedComparison(sides).run();
+        new KeyedComparison(pair).run();
       } else {
-        new KeylessComparison(sides).run();
+        new KeylessComparison(pair).run();
       }
     } catch (BadRecordException unreadable) {
       destination.rollback();
@@ -123,7 +123,7 @@ public final class SourceCheck {
   private static void noteColumnsLeftOut(SourceTable source, Layout layout, Findings findings) {
     List<String> names =
         IntStream.range(0, layout.columns().size())
-            .filter(index -> !source.places().contains(index))
+            .filter(index -> !source.indexes().contains(index))
             .mapToObj(index -> layout.columns().get(index).name())
             .toList();
     if (!names.isEmpty()) {

@@ -29,9 +29,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table of the source, read in the types and the column order of its copy.
  *
- * @param places where each of its columns stands in the copy's rows
+ * @param indexes where each of its columns stands in the copy's rows
  */
-record SourceTable(Session session, SqlTable table, List<Integer> places, int width) {
+record SourceTable(Session session, SqlTable table, List<Integer> indexes, int width) {
 
   /**
    * Looks for a table under the name that events gave: {@code database.schema.table}, {@code
@@ -83,18 +83,19 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
   }
 
   /** Compares its rows with the state's, outside the key and on the columns that both have. */
-  ValueEquality likeness(Layout layout) {
+  ValueEquality equality(Layout layout) {
     List<SqlColumn> own = new ArrayList<>(layout.state().columns());
-    IntStream.range(0, places.size()).forEach(i -> own.set(places.get(i), table.columns().get(i)));
+    IntStream.range(0, indexes.size())
+        .forEach(i -> own.set(indexes.get(i), table.columns().get(i)));
     return Equalities.of(
-        IntStream.of(layout.valueColumns()).boxed().filter(places::contains).toList(),
+        IntStream.of(layout.valueColumns()).boxed().filter(indexes::contains).toList(),
         List.of(layout.state().columns(), own));
   }
 
   /** The next rows in the source's own order of keys. No transaction is left open. */
   List<Row> page(@Nullable Row afterKey) throws SQLException {
     return read(() -> session.page(table, afterKey, StoredTable.PAGE)).stream()
-        .map(this::widen)
+        .map(this::inStateOrder)
         .toList();
   }
 
@@ -102,7 +103,7 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
   void lookup(List<Row> keys, @Nullable Row[] rows) throws SQLException {
     read(
         () -> {
-          session.lookup(table, keys, (row, i) -> rows[i] = widen(row));
+          session.lookup(table, keys, (row, i) -> rows[i] = inStateOrder(row));
           return true;
         });
   }
@@ -110,7 +111,7 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
   void forEachRow(Consumer<Row> to) throws SQLException {
     read(
         () -> {
-          KeylessChangelog.forEachRow(session, table, row -> to.accept(widen(row)));
+          KeylessChangelog.forEachRow(session, table, row -> to.accept(inStateOrder(row)));
           return true;
         });
   }
@@ -126,9 +127,9 @@ record SourceTable(Session session, SqlTable table, List<Integer> places, int wi
     }
   }
 
-  private Row widen(Row row) {
+  private Row inStateOrder(Row row) {
     @Nullable Object[] values = new Object[width];
-    IntStream.range(0, places.size()).forEach(i -> values[places.get(i)] = row.get(i));
+    IntStream.range(0, indexes.size()).forEach(i -> values[indexes.get(i)] = row.get(i));
     return new Row(values);
   }
 }

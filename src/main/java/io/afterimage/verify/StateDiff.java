@@ -41,7 +41,7 @@ public final class StateDiff {
   private enum NoRow implements Verdict {
     ENDED,
     /** The log cannot tell, so whatever the state holds is right. */
-    UNSAID
+    UNKNOWN
   }
 
   /** Those of these keys of the state that should have no row. */
@@ -56,16 +56,16 @@ public final class StateDiff {
   /** Those of these keys of the log whose rows the state lacks or has wrong. */
   public List<RowDifference> missingOrWrong(List<Row> logKeys) throws SQLException {
     List<Verdict> verdicts = verdicts(logKeys, layout.keepsHistory());
-    @Nullable Row[] held = new Row[logKeys.size()];
-    BitSet unreadable = readState(logKeys, held);
+    @Nullable Row[] stored = new Row[logKeys.size()];
+    BitSet unreadable = readState(logKeys, stored);
     boolean inserts = table.progress().mode() != WriteOptions.Mode.UPDATE;
     List<RowDifference> differences = new ArrayList<>();
-    for (int i = 0; i < held.length; i++) {
+    for (int i = 0; i < stored.length; i++) {
       if (!(verdicts.get(i) instanceof Present present)) {
         continue;
       }
       Row wanted = present.row();
-      Row row = held[i];
+      Row row = stored[i];
       if (row == null && !unreadable.get(i)) {
         if (inserts) {
           differences.add(RowDifference.missing(logKeys.get(i), wanted));
@@ -81,17 +81,17 @@ public final class StateDiff {
   }
 
   /** Fills in the rows, and marks those with a value of the wrong type, as SQLite allows. */
-  private BitSet readState(List<Row> keys, @Nullable Row[] held) throws SQLException {
+  private BitSet readState(List<Row> keys, @Nullable Row[] stored) throws SQLException {
     BitSet unreadable = new BitSet();
     try {
-      table.session().lookup(layout.state(), keys, (row, i) -> held[i] = row);
+      table.session().lookup(layout.state(), keys, (row, i) -> stored[i] = row);
     } catch (BadRecordException some) {
-      for (int i = 0; i < held.length; i++) {
+      for (int i = 0; i < stored.length; i++) {
         int index = i;
         try {
           table
               .session()
-              .lookup(layout.state(), List.of(keys.get(i)), (row, only) -> held[index] = row);
+              .lookup(layout.state(), List.of(keys.get(i)), (row, only) -> stored[index] = row);
         } catch (BadRecordException thisOne) {
           unreadable.set(i);
         }
@@ -101,16 +101,16 @@ public final class StateDiff {
   }
 
   private List<Verdict> verdicts(List<Row> keys, boolean withImages) throws SQLException {
-    List<@Nullable ChangelogEntry> ends = table.lastEntries(keys, withImages);
+    List<@Nullable ChangelogEntry> lastEntries = table.lastEntries(keys, withImages);
     List<Verdict> verdicts = new ArrayList<>(keys.size());
     for (int i = 0; i < keys.size(); i++) {
-      verdicts.add(verdict(keys.get(i), ends.get(i)));
+      verdicts.add(verdict(keys.get(i), lastEntries.get(i)));
     }
     return verdicts;
   }
 
   private Verdict verdict(Row key, @Nullable ChangelogEntry last) throws SQLException {
-    Verdict neverSeen = layout.adopted() ? NoRow.UNSAID : NoRow.ENDED;
+    Verdict neverSeen = layout.adopted() ? NoRow.UNKNOWN : NoRow.ENDED;
     if (last == null) {
       return neverSeen;
     }
@@ -120,7 +120,7 @@ public final class StateDiff {
           : new Present(layout.keepsHistory() ? last.after() : null);
     }
     if (!layout.keepsHistory()) {
-      return NoRow.UNSAID;
+      return NoRow.UNKNOWN;
     }
     ChangelogEntry applied = table.lastApplied(key).orElse(null);
     if (applied == null) {

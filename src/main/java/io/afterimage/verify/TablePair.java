@@ -13,20 +13,20 @@ import java.util.function.LongConsumer;
 /**
  * A state table and the source's tables that feed it, while both may be changing.
  *
- * @param whole whether those are all that feed it, so that a row in none of them is extra
- * @param patience how long a difference may be lag
+ * @param allShards whether those are all that feed it, so that a row in none of them is extra
+ * @param maxLag how long a difference may be lag
  */
 record TablePair(
     Session destination,
     Layout layout,
     List<SourceTable> sources,
-    boolean whole,
-    Duration patience,
+    boolean allShards,
+    Duration maxLag,
     Findings findings,
     LongConsumer progress) {
 
-  ValueEquality likeness() {
-    return sources.get(0).likeness(layout);
+  ValueEquality equality() {
+    return sources.get(0).equality(layout);
   }
 
   /** Reads the destination as it is now. */

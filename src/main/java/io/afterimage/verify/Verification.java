@@ -6,15 +6,15 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** All that one run of the checks found. */
-public record Verification(List<Findings> checks, OfViews views) {
+public record Verification(List<Findings> checks, ViewFindings views) {
 
   /**
    * What was found of the views.
    *
    * @param dropped the names of those whose tables are gone
    */
-  public record OfViews(List<ViewCheck> checks, List<String> dropped) {
-    static final OfViews NONE = new OfViews(List.of(), List.of());
+  public record ViewFindings(List<ViewCheck> checks, List<String> dropped) {
+    static final ViewFindings NONE = new ViewFindings(List.of(), List.of());
 
     public boolean isSound() {
       return dropped.isEmpty() && checks.stream().noneMatch(ViewCheck::differs);
@@ -30,7 +30,7 @@ public record Verification(List<Findings> checks, OfViews views) {
         views);
   }
 
-  public Verification and(OfViews found) {
+  public Verification and(ViewFindings found) {
     return new Verification(checks, found);
   }
 

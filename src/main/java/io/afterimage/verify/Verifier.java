@@ -40,31 +40,31 @@ public final class Verifier {
   /** Checks each table's state and its chain of images, and lists its suspect marks. */
   public Verification tables(List<Layout> layouts) throws SQLException {
     List<Findings> checks = new ArrayList<>();
-    List<SuspectSummary> suspicions = SuspectSummary.readIfAny(session);
+    List<SuspectSummary> summaries = SuspectSummary.readIfAny(session);
     for (Layout layout : layouts) {
       StoredTable table = new StoredTable(session, layout);
       checks.add(state(table));
       chain(table).ifPresent(checks::add);
-      suspects(layout, suspicions).ifPresent(checks::add);
+      suspects(layout, summaries).ifPresent(checks::add);
     }
-    return new Verification(checks, Verification.OfViews.NONE);
+    return new Verification(checks, Verification.ViewFindings.NONE);
   }
 
   /** Checks the views, unless a state table is not whole, on which their queries would fail. */
-  public Verification.OfViews views(Catalog catalog) throws SQLException {
+  public Verification.ViewFindings views(Catalog catalog) throws SQLException {
     for (Layout layout : catalog.layouts()) {
       if (new StoredTable(session, layout).lack(layout.state()).isPresent()) {
-        return Verification.OfViews.NONE;
+        return Verification.ViewFindings.NONE;
       }
     }
-    return new Verification.OfViews(
+    return new Verification.ViewFindings(
         Views.check(session, catalog), List.copyOf(Views.dropped(session).keySet()));
   }
 
   /** Whether the state is the reduction of the log. */
   private Findings state(StoredTable table) throws SQLException {
     Layout layout = table.layout();
-    Findings findings = new Findings(layout, Findings.Check.STATE, limit);
+    Findings findings = new Findings(layout, Findings.CheckKind.STATE, limit);
     Optional<String> lack = table.lossOfLog();
     lack = lack.isPresent() ? lack : table.lack(layout.state());
     if (lack.isPresent()) {
@@ -85,17 +85,17 @@ public final class Verifier {
   }
 
   private void compareKeys(StoredTable table, Findings findings) throws SQLException {
-    StateDiff drift = new StateDiff(table);
+    StateDiff diff = new StateDiff(table);
     table.forEachPageOfKeys(
         table.layout().state(),
         keys -> {
-          drift.extra(keys).forEach(findings::add);
+          diff.extra(keys).forEach(findings::add);
           progress.accept(keys.size());
         });
     table.forEachPageOfKeys(
         table.layout().log(),
         keys -> {
-          drift.missingOrWrong(keys).forEach(findings::add);
+          diff.missingOrWrong(keys).forEach(findings::add);
           counting(findings).accept(keys.size());
         });
   }
@@ -106,7 +106,7 @@ public final class Verifier {
     if (!table.hasKey() || !layout.keepsHistory() || table.lack(layout.log()).isPresent()) {
       return Optional.empty();
     }
-    Findings findings = new Findings(layout, Findings.Check.CHAIN, limit);
+    Findings findings = new Findings(layout, Findings.CheckKind.CHAIN, limit);
     ImageChain chain = new ImageChain(session, layout, table.rules());
     @Nullable Logged[] last = new Logged[1];
     table.forEachEntry(
@@ -132,7 +132,7 @@ public final class Verifier {
 
   /** Empty where the table has no mark. */
   private Optional<Findings> suspects(Layout layout, List<SuspectSummary> all) throws SQLException {
-    Findings findings = new Findings(layout, Findings.Check.SUSPECTS, limit);
+    Findings findings = new Findings(layout, Findings.CheckKind.SUSPECTS, limit);
     SuspectReport.of(session, layout, all, limit).forEach(findings::add);
     findings.checked(findings.suspectCount());
     return findings.isSound() ? Optional.empty() : Optional.of(findings);

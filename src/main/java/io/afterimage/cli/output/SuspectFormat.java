@@ -20,7 +20,7 @@ final class SuspectFormat {
       List<ObjectNode> keys) {
 
     static SuspectJson of(SuspectReport report) {
-      SuspectSummary summary = report.suspicion();
+      SuspectSummary summary = report.summary();
       return new SuspectJson(
           summary.reason().label(),
           summary.column(),
@@ -33,7 +33,7 @@ final class SuspectFormat {
 
   /** What follows the table's name on a line. */
   static String text(SuspectReport report) {
-    SuspectSummary summary = report.suspicion();
+    SuspectSummary summary = report.summary();
     return "suspect, %s.%s %s".formatted(summary.cause(), keys(report), summary.reason().remedy());
   }
 
@@ -42,7 +42,7 @@ final class SuspectFormat {
       return "";
     }
     RowFormat identity = RowFormat.ofIdentity(report.layout());
-    long more = report.suspicion().count() - report.keys().size();
+    long more = report.summary().count() - report.keys().size();
     String end = more == 0 ? "." : " and " + TextTable.count(more) + " more.";
     return report.keys().stream()
         .map(identity::pairs)

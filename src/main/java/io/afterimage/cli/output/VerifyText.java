@@ -3,7 +3,7 @@ package io.afterimage.cli.output;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.RowDifference.Way;
 import io.afterimage.verify.Findings;
-import io.afterimage.verify.Findings.Check;
+import io.afterimage.verify.Findings.CheckKind;
 import io.afterimage.verify.Verification;
 import io.afterimage.views.ViewCheck;
 import java.io.PrintWriter;
@@ -63,7 +63,7 @@ public final class VerifyText {
 
   private static List<String> details(Findings findings) {
     RowFormat identity = RowFormat.ofIdentity(findings.layout());
-    String truth = findings.check() == Check.SOURCE ? "the source" : "the changelog";
+    String truth = findings.check() == CheckKind.SOURCE ? "the source" : "the changelog";
     List<String> lines = new ArrayList<>();
     for (RowDifference difference : findings.differences()) {
       String what =
@@ -97,20 +97,20 @@ public final class VerifyText {
     if (result.isSound()) {
       out.println("No differences.");
     }
-    if (differs(result, Check.STATE) || !result.views().isSound()) {
+    if (differs(result, CheckKind.STATE) || !result.views().isSound()) {
       out.println("`afterimage rebuild` makes the state and the views again from the changelog.");
     }
-    if (differs(result, Check.CHAIN)) {
+    if (differs(result, CheckKind.CHAIN)) {
       out.println(
           "A gap is a change that never arrived. Only the source can tell what else did not.");
     }
-    if (differs(result, Check.SOURCE)) {
+    if (differs(result, CheckKind.SOURCE)) {
       out.println(
           "Unless `afterimage status` shows lag, what rebuild cannot mend needs a new snapshot.");
     }
   }
 
-  private static boolean differs(Verification result, Check check) {
+  private static boolean differs(Verification result, CheckKind check) {
     return result.checks().stream().anyMatch(each -> each.check() == check && !each.isSound());
   }
 }
