@@ -15,14 +15,18 @@ import java.util.stream.Stream;
 /** A page of the manual, or a section of one, read so that tests can try what it says. */
 record Page(String text) {
   static Page of(String name) {
+    return read(Path.of("docs", name + ".md"));
+  }
+
+  static Page read(Path file) {
     try {
-      return new Page(Files.readString(Path.of("docs", name + ".md")).replace("\r\n", "\n"));
+      return new Page(Files.readString(file).replace("\r\n", "\n"));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  /** What stands between this heading and the next. */
+  /** The text between this heading and the next. */
   Page section(String heading) {
     List<String> found = matches("(?ms)^#+ " + Pattern.quote(heading) + "$(.*?)(?:^##+ |\\z)");
     assertThat(found).as("sections named " + heading).hasSize(1);
@@ -38,15 +42,20 @@ record Page(String text) {
     return lines.stream().skip(2).map(cells -> row(lines.get(0), cells)).toList();
   }
 
+  /** The text of each code block in that language. */
+  List<String> blocks(String language) {
+    return matches("(?s)```" + language + "\\n(.*?)```");
+  }
+
   /** The statements of all SQL blocks, in order. */
   List<String> statements() {
-    return matches("(?s)```sql\\n(.*?)```").stream()
+    return blocks("sql").stream()
         .flatMap(block -> Stream.of(block.split(";\n", -1)))
         .filter(statement -> !statement.isBlank())
         .toList();
   }
 
-  /** What stands in backticks. */
+  /** The words in backticks. */
   List<String> names() {
     return matches("`([^`\\n]+)`");
   }
