@@ -10,7 +10,6 @@ import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.schema.layout.TableDefinition;
-import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.schema.naming.TableNames;
 import io.afterimage.schema.naming.TakenNames;
 import io.afterimage.sql.BlockedException;
@@ -40,7 +39,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The catalog in {@code afterimage_tables}, with the layouts that this session last saw. */
 public final class DatabaseCatalog implements Catalog {
-  private record Loaded(long version, @Nullable TableLayout layout) {}
+  private record Loaded(long version, @Nullable Layout layout) {}
 
   private final Session session;
   private final SchemaOptions options;
@@ -123,7 +122,7 @@ public final class DatabaseCatalog implements Catalog {
       if (!isPrepared(table, schemas)) {
         evolve(table, schemas);
       }
-      TableLayout layout = Objects.requireNonNull(loaded.get(table)).layout();
+      Layout layout = Objects.requireNonNull(loaded.get(table)).layout();
       if (layout != null && layout.keyColumns().length == 0) {
         rowIndex.ensure(layout, schemas);
       }
@@ -183,7 +182,7 @@ public final class DatabaseCatalog implements Catalog {
     if (known == null || !checked.contains(table)) {
       return false;
     }
-    TableLayout layout = known.layout();
+    Layout layout = known.layout();
     return schemas.stream()
         .allMatch(s -> s.columns().isEmpty() || (layout != null && layout.fits(s)));
   }
@@ -309,7 +308,7 @@ public final class DatabaseCatalog implements Catalog {
   private static Loaded load(Entry entry, MetadataCache metadata) throws SQLException {
     TableDefinition definition = entry.definition();
     return new Loaded(
-        entry.version(), definition == null ? null : TableLayout.of(metadata, definition));
+        entry.version(), definition == null ? null : new Layout(metadata, definition));
   }
 
   @Override

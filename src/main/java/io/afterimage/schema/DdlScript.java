@@ -6,11 +6,11 @@ import io.afterimage.schema.evolution.Migration;
 import io.afterimage.schema.evolution.Migrator;
 import io.afterimage.schema.layout.CatalogRows;
 import io.afterimage.schema.layout.CatalogRows.Entry;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.schema.layout.TableDefinition.Tables;
-import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.schema.naming.TakenNames;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
@@ -73,7 +73,7 @@ public final class DdlScript {
       }
       taken.assign(table, to.tables().all());
       if (to.key().isEmpty()) {
-        statements.addAll(RowIndex.creation(session.ddl(), TableLayout.of(metadata, to), shapes));
+        statements.addAll(RowIndex.creation(session.ddl(), new Layout(metadata, to), shapes));
       }
       // The rows of a log are carried over by the connector, which has yet to see the switch.
       Tables all = to.tables();

@@ -3,7 +3,7 @@ package io.afterimage.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.afterimage.change.RowSchema;
-import io.afterimage.schema.layout.TableLayout;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
@@ -37,7 +37,7 @@ final class RowIndex {
   }
 
   /** Runs no statement for columns that it has seen. Call it outside a transaction. */
-  void ensure(TableLayout layout, Collection<RowSchema> schemas) throws SQLException {
+  void ensure(Layout layout, Collection<RowSchema> schemas) throws SQLException {
     Wanted wanted = wanted(layout, schemas);
     if (!wanted.columns().isEmpty() && !seen.contains(wanted)) {
       indexes.ensure(
@@ -57,7 +57,7 @@ final class RowIndex {
   }
 
   /** The statement that makes the index, unless the table has one that serves. */
-  static List<String> creation(Ddl ddl, TableLayout layout, Collection<RowSchema> schemas)
+  static List<String> creation(Ddl ddl, Layout layout, Collection<RowSchema> schemas)
       throws SQLException {
     return creation(ddl, wanted(layout, schemas));
   }
@@ -77,7 +77,7 @@ final class RowIndex {
   }
 
   /** A shape that was inferred from values says nothing of what the source has dropped. */
-  private static Wanted wanted(TableLayout layout, Collection<RowSchema> schemas) {
+  private static Wanted wanted(Layout layout, Collection<RowSchema> schemas) {
     return new Wanted(
         layout.state().name(),
         schemas.stream()

@@ -1,9 +1,9 @@
 package io.afterimage.schema.evolution;
 
 import io.afterimage.schema.history.ChangelogViews;
+import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.TableDefinition;
-import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.TableName;
 import java.sql.SQLException;
@@ -60,7 +60,7 @@ public record Migration(
     statements.addAll(logs.backfills());
     if (!standing.containsAll(views)) {
       List<String> queries =
-          new ChangelogViews(metadata.dialect()).queries(TableLayout.of(metadata, to));
+          new ChangelogViews(metadata.dialect()).queries(new Layout(metadata, to));
       for (int i = 0; i < views.size(); i++) {
         if (!standing.contains(views.get(i))) {
           statements.add(ddl.createView(views.get(i), queries.get(i)));

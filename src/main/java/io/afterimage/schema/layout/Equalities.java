@@ -47,10 +47,8 @@ public final class Equalities {
     ValueEquality equality = of(layout);
     List<SqlColumn> stored = new ArrayList<>(layout.state().columns());
     if (layout.keepsHistory()) {
-      int[] values = layout.valueColumns();
-      List<SqlColumn> log = layout.log().columns();
-      for (int i = 0; i < values.length; i++) {
-        stored.set(values[i], log.get(log.size() - values.length + i));
+      for (int index : layout.valueColumns()) {
+        stored.set(index, layout.afterColumn(index));
       }
     }
     return (one, other) -> {

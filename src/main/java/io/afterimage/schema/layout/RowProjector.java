@@ -90,7 +90,7 @@ final class RowProjector {
     return prepared;
   }
 
-  Change fit(Change sent) {
+  Change project(Change sent) {
     Change change = documents.respell(sent);
     if (rowsAsTheyAre || change.op() == Op.TRUNCATE) {
       return change;
