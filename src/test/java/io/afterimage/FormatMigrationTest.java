@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
 import io.afterimage.config.Settings;
-import io.afterimage.schema.Catalogs;
+import io.afterimage.schema.Catalog;
 import io.afterimage.sql.Session;
 import io.afterimage.store.Store;
 import io.afterimage.store.table.StateWriteListener;
@@ -149,7 +149,7 @@ class FormatMigrationTest {
         new Settings(Map.of("connection.url", "jdbc:sqlite:unused", "transactions.atomic", "true"));
     return Store.open(
         session,
-        Catalogs.open(session, settings.schemaOptions()),
+        Catalog.open(session, settings.schemaOptions()),
         settings.writeOptions(),
         StateWriteListener.NONE);
   }

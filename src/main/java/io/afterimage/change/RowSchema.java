@@ -23,6 +23,12 @@ public record RowSchema(
     this(columns, key, inferred, List.of(), null);
   }
 
+  /** The key's columns, in the key's order. */
+  public List<Column> keyColumns() {
+    List<String> names = columns.stream().map(Column::name).toList();
+    return key.stream().map(name -> columns.get(names.indexOf(name))).toList();
+  }
+
   public RowSchema with(List<Column> others) {
     return new RowSchema(others, key, inferred, recordKey, documentId);
   }

@@ -7,7 +7,6 @@ import io.afterimage.cli.output.TextTable;
 import io.afterimage.repair.Rebuilder;
 import io.afterimage.repair.Rebuilder.Repairs;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
@@ -94,7 +93,7 @@ final class RebuildCommand extends DatabaseCommand {
     session.allowLongStatements();
     List<Layout> layouts = database.tables(tables);
     SchemaOptions options = database.settings().schemaOptions();
-    Catalog catalog = Catalogs.open(session, options);
+    Catalog catalog = Catalog.open(session, options);
     Views views =
         Views.of(session.inSnapshot(() -> Views.dropped(session)), null, options.evolveState());
     try (var progress = progress("rows")) {

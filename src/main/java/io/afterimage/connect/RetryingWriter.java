@@ -9,7 +9,6 @@ import io.afterimage.dialect.Sessions;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.Catalogs;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
@@ -169,7 +168,7 @@ final class RetryingWriter implements AutoCloseable {
       commit(
           session,
           same -> {
-            Catalogs.format(session);
+            Catalog.format(session);
             work.accept(session);
           });
       return true;
@@ -263,7 +262,7 @@ final class RetryingWriter implements AutoCloseable {
     if (link == null) {
       Session session = opener.open(settings.connection());
       try {
-        Catalog catalog = Catalogs.open(session, settings.schemaOptions());
+        Catalog catalog = Catalog.open(session, settings.schemaOptions());
         Store store =
             Store.open(session, catalog, settings.writeOptions(), views, settings.connectorName());
         link =

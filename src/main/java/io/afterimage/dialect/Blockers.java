@@ -2,7 +2,6 @@ package io.afterimage.dialect;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.sql.BlockedException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
@@ -55,7 +54,7 @@ public record Blockers(List<Blocker> sessions, String caveat) {
   }
 
   /** Such as "Table t cannot be altered" while session 7 (user ana) "uses it". */
-  BlockedException blocking(String failure, String activity) {
+  String blocking(String failure, String activity) {
     String who =
         sessions.isEmpty()
             ? "another session"
@@ -64,7 +63,6 @@ public record Blockers(List<Blocker> sessions, String caveat) {
         sessions.size() > MOST_NAMED
             ? " or one of " + (sessions.size() - MOST_NAMED) + " more"
             : "";
-    return new BlockedException(
-        "%s while %s%s %s. %s".formatted(failure, who, more, activity, caveat).strip());
+    return "%s while %s%s %s. %s".formatted(failure, who, more, activity, caveat).strip();
   }
 }

@@ -51,7 +51,8 @@ public class SessionLocks implements Locks {
       }
     } catch (SQLException e) {
       throw isBareTimeout(e)
-          ? Blockers.UNKNOWN.blocking("Tables cannot be changed", "holds a lock")
+          ? new BlockedException(
+              Blockers.UNKNOWN.blocking("Tables cannot be changed", "holds a lock"))
           : e;
     }
   }
@@ -87,11 +88,12 @@ public class SessionLocks implements Locks {
 
   private BlockedException blocked(String failure, List<TableName> tables, boolean writers)
       throws SQLException {
-    return afresh(() -> users(tables, writers)).blocking(failure, "uses it");
+    return BlockedException.ofTable(
+        afresh(() -> users(tables, writers)).blocking(failure, "uses it"));
   }
 
   protected static BlockedException ddlLockHeldBy(Blockers holder) {
-    return holder.blocking("The change must wait", "is changing tables");
+    return new BlockedException(holder.blocking("The change must wait", "is changing tables"));
   }
 
   /** Asks in a transaction of its own, since a time-out may have spoilt the present one. */

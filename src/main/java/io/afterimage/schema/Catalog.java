@@ -1,59 +1,349 @@
 package io.afterimage.schema;
 
+import static java.util.Objects.requireNonNull;
+
 import io.afterimage.change.RowSchema;
+import io.afterimage.error.OperatorException;
+import io.afterimage.schema.evolution.Evolution;
+import io.afterimage.schema.evolution.Migration;
+import io.afterimage.schema.evolution.Migrator;
+import io.afterimage.schema.layout.CatalogRows;
+import io.afterimage.schema.layout.CatalogRows.Entry;
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.MetadataCache;
+import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableDefinition;
+import io.afterimage.schema.naming.TableNames;
+import io.afterimage.schema.naming.TakenNames;
 import io.afterimage.sql.BlockedException;
+import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.TableName;
+import io.afterimage.types.Column;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
-/** The tables that this database holds for us, shared by every task that writes to it. */
-public interface Catalog {
+/**
+ * The tables that one database holds for us, as listed in {@code afterimage_tables}. Every task
+ * that writes to the database shares that list, and each has a catalog of its own over it.
+ *
+ * <p>A batch takes two steps here. Before its transaction, {@link #prepare} creates or alters each
+ * table. Within it, {@link #lock} makes the task their only writer and gives their layouts. Call a
+ * method outside a transaction unless it says otherwise.
+ */
+public final class Catalog {
+  /**
+   * A table as it was at one version of its entry.
+   *
+   * @param layout null while the table has no columns
+   */
+  private record Loaded(long version, @Nullable Layout layout) {}
+
+  private record Evolved(Evolution.Outcome plan, Loaded table) {}
+
+  private final Session session;
+  private final SchemaOptions options;
+  private final CatalogRows rows;
+  private final Migrator migrator;
+  private final TakenNames taken;
+  private final RowIndex rowIndex;
+
+  /** The tables as {@link #prepare} and {@link #lock} last saw them. */
+  private final Map<String, Loaded> loaded = new HashMap<>();
+
+  /** The tables as {@link #layouts} last saw them. Views ask before each batch. */
+  private final Map<String, Loaded> listed = new HashMap<>();
+
+  /** The tables that have been compared with the database and the options since the start. */
+  private final Set<String> checked = new HashSet<>();
+
+  private Catalog(Session session, SchemaOptions options) {
+    this.session = session;
+    this.options = options;
+    rows = new CatalogRows(session);
+    migrator = new Migrator(session, options, rows);
+    taken = new TakenNames(session.ddl(), rows);
+    rowIndex =
+        new RowIndex(session.ddl(), new OptionalIndexes(session, this, options.evolveState()));
+  }
+
+  /**
+   * The catalog, for a writer. Its own tables are created if they are missing, and an earlier
+   * format stays as it is.
+   *
+   * @throws OperatorException if the database holds a newer format
+   */
+  public static Catalog open(Session session, SchemaOptions options) throws SQLException {
+    Catalog catalog = new Catalog(session, options);
+    catalog.migrator.createMissing(
+        "create the bookkeeping",
+        () -> catalog.rows.format() == 0 ? catalog.rows.installation(List.of()) : List.of());
+    return catalog;
+  }
+
+  /**
+   * The catalog as it is. Opening it writes nothing.
+   *
+   * @throws OperatorException if the database holds nothing of ours, or a newer format
+   */
+  public static Catalog read(Session session) throws SQLException {
+    if (session.readCommitted(() -> format(session)) == 0) {
+      throw new OperatorException(
+          "This database holds no Afterimage tables. Check the URL, and that the connector or"
+              + " `afterimage replay` has written to it.");
+    }
+    return new Catalog(session, SchemaOptions.DEFAULTS);
+  }
+
+  /** The format that the database holds, or 0. It is read in the caller's transaction. */
+  public static long format(Session session) throws SQLException {
+    return new CatalogRows(session).format();
+  }
+
   /**
    * Creates those of these bookkeeping tables that are missing, and then declares the database to
-   * be of this release's format, which earlier releases refuse. Commits.
+   * be of this release's format, which earlier releases refuse.
    *
    * @throws OperatorException with the DDL to run, where the database refuses it
    */
-  void upgrade(List<SqlTable> bookkeeping) throws SQLException;
+  public void upgrade(List<SqlTable> bookkeeping) throws SQLException {
+    long format = session.inSnapshot(rows::format);
+    migrator.createMissing(
+        format == CatalogRows.FORMAT_VERSION
+            ? "create the bookkeeping"
+            : "take the bookkeeping from format %d to format %d"
+                .formatted(format, CatalogRows.FORMAT_VERSION),
+        () -> rows.installation(bookkeeping));
+    bookkeeping.forEach(table -> taken.reserve(table.name()));
+  }
 
-  /** Creates a bookkeeping table, with its key as primary key, unless it exists. Commits. */
-  void ensure(SqlTable bookkeeping) throws SQLException;
+  /** Creates a bookkeeping table, with its key as primary key, unless it exists. */
+  public void ensure(SqlTable bookkeeping) throws SQLException {
+    migrator.createMissing("create " + bookkeeping.name(), () -> rows.creation(bookkeeping));
+    taken.reserve(bookkeeping.name());
+  }
 
   /**
-   * Makes the table hold events of these shapes, creating, adopting or evolving it. Call it outside
-   * a transaction. It runs no statement for shapes that are known to fit. Given no shape it only
-   * registers the name, so that it can be locked.
+   * Makes the table hold events of these row schemas, by creating, adopting or altering it. It runs
+   * no statement for those that are known to fit. Given none it only registers the name, so that it
+   * can be locked.
    *
    * @throws OperatorException with the DDL to run, where a change is unsafe or not allowed
    * @throws BlockedException where another session is in the way of a change
    */
-  void prepare(String table, Collection<RowSchema> schemas) throws SQLException;
+  public void prepare(String table, Collection<RowSchema> schemas) throws SQLException {
+    List<RowSchema> withColumns =
+        schemas.stream().filter(schema -> !schema.columns().isEmpty()).toList();
+    try {
+      if (!isPrepared(table, withColumns)) {
+        evolve(table, withColumns);
+        checked.add(table);
+      }
+      Layout layout = loadedLayout(table);
+      if (layout != null && layout.keyColumns().length == 0) {
+        rowIndex.ensure(layout, withColumns);
+      }
+    } catch (BlockedException blocked) {
+      throw namingTable(table, blocked);
+    }
+  }
+
+  private boolean isPrepared(String table, List<RowSchema> schemas) {
+    Layout layout = loadedLayout(table);
+    return loaded.containsKey(table)
+        && checked.contains(table)
+        && schemas.stream().allMatch(schema -> layout != null && layout.fits(schema));
+  }
+
+  /** Looks first with no lock, since most tables need no change when a task starts. */
+  private void evolve(String table, List<RowSchema> schemas) throws SQLException {
+    Optional<Loaded> upToDate = session.inSnapshot(() -> loadIfUpToDate(table, schemas));
+    if (upToDate.isPresent()) {
+      loaded.put(table, upToDate.get());
+      return;
+    }
+    Evolution.Outcome plan;
+    do {
+      Evolved evolved = session.ddl().exclusively(() -> planAndMigrate(table, schemas));
+      loaded.put(table, evolved.table());
+      plan = evolved.plan();
+    } while (plan.partial());
+    if (plan.stop() != null) {
+      throw plan.stop();
+    }
+  }
+
+  /** Should another task change the table meanwhile, {@link #lock} will find a newer version. */
+  private Optional<Loaded> loadIfUpToDate(String table, List<RowSchema> schemas)
+      throws SQLException {
+    Entry entry = rows.read(table).orElse(null);
+    if (entry == null || entry.pending() != null) {
+      return Optional.empty();
+    }
+    MetadataCache metadata = new MetadataCache(session, options);
+    Evolution.Outcome plan = plan(metadata, entry, schemas);
+    TableDefinition to = plan.to();
+    boolean upToDate =
+        plan.stop() == null
+            && (to == null
+                || Migrator.leavesAsItIs(entry, Migration.of(metadata, plan.from(), to), to));
+    return upToDate ? Optional.of(load(metadata, entry)) : Optional.empty();
+  }
+
+  private Evolved planAndMigrate(String table, List<RowSchema> schemas) throws SQLException {
+    Entry entry = migrator.lockAndRecover(table);
+    MetadataCache metadata = new MetadataCache(session, options);
+    Evolution.Outcome plan = plan(metadata, entry, schemas);
+    return new Evolved(plan, migrate(metadata, entry, plan.from(), plan.to()));
+  }
+
+  private Evolution.Outcome plan(MetadataCache metadata, Entry entry, List<RowSchema> schemas)
+      throws SQLException {
+    return new Evolution(metadata, entry.name(), taken::current).of(entry.definition(), schemas);
+  }
+
+  private Loaded migrate(
+      MetadataCache metadata,
+      Entry entry,
+      @Nullable TableDefinition from,
+      @Nullable TableDefinition to)
+      throws SQLException {
+    Entry result = to == null ? entry : migrator.migrate(metadata, entry, from, to);
+    return load(result.equals(entry) ? metadata : new MetadataCache(session, options), result);
+  }
 
   /**
-   * Lets the state hold NULL in the columns at these places. Call it outside a transaction.
+   * Lets the state hold NULL in the columns at these indexes.
    *
    * @throws OperatorException with the DDL to run, where the state may not be altered
    */
-  void allowNull(String table, int[] indexes) throws SQLException;
+  public void allowNull(String table, int[] indexes) throws SQLException {
+    Layout layout = loadedLayout(table);
+    if (layout == null || !Arrays.stream(indexes).allMatch(layout::nullable)) {
+      loaded.put(table, session.ddl().exclusively(() -> reapply(table, indexes)));
+    }
+  }
 
-  /** Creates again, empty, whichever of the table's own was dropped. Outside a transaction. */
-  void repair(String table) throws SQLException;
+  /** Creates the state or the log again, empty, if it was dropped. */
+  public void repair(String table) throws SQLException {
+    loaded.put(table, session.ddl().exclusively(() -> reapply(table)));
+  }
+
+  /** Brings the tables in line with the recorded definition, with these columns nullable. */
+  private Loaded reapply(String table, int... nullable) throws SQLException {
+    Entry entry = migrator.lockAndRecover(table);
+    TableDefinition recorded = entry.definition();
+    TableDefinition wanted = recorded == null ? null : recorded.allowingNull(nullable);
+    return migrate(new MetadataCache(session, options), entry, recorded, wanted);
+  }
 
   /**
    * As the first statement of a transaction, waits to be the only writer of these prepared tables
-   * until it ends. One statement in the usual case, and always in one order.
+   * until it ends. That takes one statement in the usual case, which locks them in a fixed order.
    *
    * @return the present layouts, without the tables that have no columns yet
    */
-  Map<String, Layout> lock(Collection<String> tables) throws SQLException;
+  public Map<String, Layout> lock(Collection<String> tables) throws SQLException {
+    Map<String, Long> versions = tables.isEmpty() ? Map.of() : rows.lock(tables);
+    tables.stream().filter(table -> !versions.containsKey(table)).forEach(loaded::remove);
+    Map<String, Layout> layouts = new LinkedHashMap<>();
+    for (Map.Entry<String, Long> locked : versions.entrySet()) {
+      String table = locked.getKey();
+      Loaded known = loaded.get(table);
+      if (known == null || known.version() != locked.getValue()) {
+        Entry entry = rows.read(table).orElseThrow();
+        if (entry.pending() != null) {
+          awaitPendingChange(table);
+          return lock(tables);
+        }
+        known = load(new MetadataCache(session, options), entry);
+        loaded.put(table, known);
+      }
+      if (known.layout() != null) {
+        layouts.put(table, known.layout());
+      }
+    }
+    return layouts;
+  }
 
-  /** The present layouts of all tables, by name. Takes no lock and writes nothing. */
-  List<Layout> layouts() throws SQLException;
+  /**
+   * Another task is changing the table, and holds the DDL lock until it is done. If it died, the
+   * lock is free and the change is finished here.
+   */
+  private void awaitPendingChange(String table) throws SQLException {
+    try {
+      session.outsideTransaction(
+          () -> session.ddl().exclusively(() -> migrator.lockAndRecover(table)));
+    } catch (BlockedException blocked) {
+      throw namingTable(table, blocked);
+    }
+  }
 
-  /** The state table that another sink left under this name, with its key typed by the shape. */
-  Optional<SqlTable> foreignState(String table, RowSchema key) throws SQLException;
+  /** The present layouts of all tables, by name, read in the caller's transaction with no lock. */
+  public List<Layout> layouts() throws SQLException {
+    List<Layout> layouts = new ArrayList<>();
+    MetadataCache metadata = new MetadataCache(session, options);
+    for (Entry entry : rows.readAll()) {
+      if (entry.definition() != null) {
+        Loaded known = listed.get(entry.name());
+        if (known == null || known.version() != entry.version() || entry.pending() != null) {
+          known = load(metadata, entry);
+          listed.put(entry.name(), known);
+        }
+        layouts.add(requireNonNull(known.layout()));
+      }
+    }
+    return layouts;
+  }
+
+  /**
+   * The state table that another sink left under this name, if it has the row schema's key. Only
+   * those columns are given. It is read in the caller's transaction.
+   */
+  public Optional<SqlTable> foreignState(String table, RowSchema schema) throws SQLException {
+    MetadataCache metadata = new MetadataCache(session, options);
+    TableName name = new TableNames(metadata, table, taken.current()).state();
+    ExistingTable existing = metadata.table(name).orElse(null);
+    if (existing == null) {
+      return Optional.empty();
+    }
+    List<SqlColumn> key = new ArrayList<>();
+    for (Column column : schema.keyColumns()) {
+      existing.column(column.name()).ifPresent(found -> key.add(found.as(column.type())));
+    }
+    return key.size() == schema.key().size()
+        ? Optional.of(new SqlTable(name, key, key))
+        : Optional.empty();
+  }
+
+  private @Nullable Layout loadedLayout(String table) {
+    Loaded known = loaded.get(table);
+    return known == null ? null : known.layout();
+  }
+
+  private static Loaded load(MetadataCache metadata, Entry entry) throws SQLException {
+    TableDefinition definition = entry.definition();
+    return new Loaded(
+        entry.version(), definition == null ? null : new Layout(metadata, definition));
+  }
+
+  /** A wait for the lock on all DDL does not say which table is held up by it. */
+  private static BlockedException namingTable(String table, BlockedException blocked) {
+    return blocked.namesTable()
+        ? blocked
+        : BlockedException.ofTable(
+            "Table " + table + " is due for a change. " + blocked.getMessage());
+  }
 }

@@ -10,7 +10,23 @@ import java.sql.SQLTransientException;
 public final class BlockedException extends SQLTransientException {
   private static final long serialVersionUID = 1L;
 
+  private final boolean namesTable;
+
   public BlockedException(String message) {
+    this(message, false);
+  }
+
+  private BlockedException(String message, boolean namesTable) {
     super(message, "40001");
+    this.namesTable = namesTable;
+  }
+
+  /** For a message that names the table whose work is held up. */
+  public static BlockedException ofTable(String message) {
+    return new BlockedException(message, true);
+  }
+
+  public boolean namesTable() {
+    return namesTable;
   }
 }

@@ -67,6 +67,26 @@ public interface Session extends AutoCloseable {
     return result;
   }
 
+  /**
+   * Commits what a transaction that writes has done so far, so that a later failure cannot undo it,
+   * and goes on in a new one. Its row locks are lost.
+   */
+  default void commitSoFar() throws SQLException {
+    commit();
+    begin();
+  }
+
+  /**
+   * Rolls back a transaction that has only taken locks, does work that must not run within it, and
+   * begins it again.
+   */
+  default <T> T outsideTransaction(SqlCallable<T> work) throws SQLException {
+    rollback();
+    T result = work.call();
+    begin();
+    return result;
+  }
+
   /** Rolls back without letting a lost connection hide the failure that called for it. */
   private void rollbackAfter(Exception failure) {
     try {

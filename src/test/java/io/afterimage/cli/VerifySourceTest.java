@@ -6,7 +6,7 @@ import static io.afterimage.cli.Shop.findings;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.input.TableChoice;
-import io.afterimage.schema.Catalogs;
+import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.testkit.Corpus;
@@ -110,7 +110,7 @@ class VerifySourceTest {
 
       try (Session ours = sink.db.openSession();
           Session theirs = source.openSession()) {
-        Layout layout = TableChoice.of(Catalogs.read(ours).layouts(), table);
+        Layout layout = TableChoice.of(Catalog.read(ours).layouts(), table);
         ours.rollback();
         var options = new SourceCheck.Options(null, Set.of(), Duration.ZERO, 1);
         Findings findings = new SourceCheck(ours, theirs, options, catchUp).compare(layout);

@@ -6,7 +6,6 @@ import io.afterimage.cli.Cli;
 import io.afterimage.connect.RandomSource.Plot;
 import io.afterimage.repair.Pruner;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
@@ -134,7 +133,7 @@ final class Simulation {
             ? Instant.now().plusSeconds(1)
             : Instant.ofEpochMilli(1_000_000 + 10L * random.nextInt(source.events.size()));
     try (Session session = database.openSession()) {
-      Catalog catalog = Catalogs.open(session, SchemaOptions.DEFAULTS);
+      Catalog catalog = Catalog.open(session, SchemaOptions.DEFAULTS);
       for (String table : List.of("t", "bag")) {
         new Pruner(table, before).finish(session, catalog, examined -> {});
       }

@@ -3,7 +3,7 @@ package io.afterimage.corpus;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.afterimage.schema.Catalogs;
+import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
@@ -36,7 +36,7 @@ final class Replicas {
   static Map<String, List<String>> everything(TestDatabase db) throws SQLException {
     Map<String, List<String>> tables = new TreeMap<>();
     try (Session session = db.openSession()) {
-      for (Layout layout : Catalogs.read(session).layouts()) {
+      for (Layout layout : Catalog.read(session).layouts()) {
         for (SqlTable table : List.of(layout.state(), layout.log())) {
           tables.put(
               table.name().name(),
@@ -52,7 +52,7 @@ final class Replicas {
       throws SQLException {
     try (Session session = db.openSession()) {
       Layout layout =
-          Catalogs.read(session).layouts().stream()
+          Catalog.read(session).layouts().stream()
               .filter(each -> each.name().endsWith("_" + table))
               .findFirst()
               .orElseThrow();

@@ -46,7 +46,7 @@ final class CatalogFixture implements AutoCloseable {
   CatalogFixture(Engine engine, SchemaOptions options) throws SQLException {
     db = engine.create();
     session = connect(db.url());
-    catalog = Catalogs.open(session, options);
+    catalog = Catalog.open(session, options);
   }
 
   static Session connect(String url) throws SQLException {
@@ -59,7 +59,7 @@ final class CatalogFixture implements AutoCloseable {
   }
 
   void restart(SchemaOptions options) throws SQLException {
-    catalog = Catalogs.open(session, options);
+    catalog = Catalog.open(session, options);
   }
 
   Layout prepare(RowSchema... schemas) throws SQLException {

@@ -42,7 +42,7 @@ class CatalogTest {
       assertThatThrownBy(() -> sink.restart(SchemaOptions.DEFAULTS))
           .isInstanceOf(OperatorException.class)
           .hasMessageContaining("format 99");
-      assertThatThrownBy(() -> Catalogs.read(sink.session)).hasMessageContaining("format 99");
+      assertThatThrownBy(() -> Catalog.read(sink.session)).hasMessageContaining("format 99");
       assertThat(sink.session.ddl().inspect(CatalogRows.TABLES)).isEmpty();
     }
   }
@@ -52,7 +52,7 @@ class CatalogTest {
   void readingSaysWhenTheDatabaseHoldsNothingOfOurs(Engine engine) throws SQLException {
     try (TestDatabase db = engine.create();
         Session session = CatalogFixture.connect(db.url())) {
-      assertThatThrownBy(() -> Catalogs.read(session)).hasMessageContaining("no Afterimage tables");
+      assertThatThrownBy(() -> Catalog.read(session)).hasMessageContaining("no Afterimage tables");
       assertThat(session.ddl().inspect(CatalogRows.FORMAT)).isEmpty();
     }
   }
@@ -72,7 +72,7 @@ class CatalogTest {
             () -> {
               try (Session session = CatalogFixture.connect(db.url())) {
                 start.await();
-                Catalogs.open(session, CatalogFixture.VIEWS).prepare("t", List.of(schema));
+                Catalog.open(session, CatalogFixture.VIEWS).prepare("t", List.of(schema));
                 return true;
               }
             });
@@ -81,7 +81,7 @@ class CatalogTest {
         task.get();
       }
 
-      assertThat(Catalogs.read(reader).layouts().get(0).columns())
+      assertThat(Catalog.read(reader).layouts().get(0).columns())
           .extracting(Column::name)
           .containsExactlyInAnyOrder("id", "c0", "c1", "c2", "c3");
     } finally {
@@ -97,7 +97,7 @@ class CatalogTest {
       assertThat(sink.prepare(FIRST)).isSameAs(first);
 
       try (Session other = CatalogFixture.connect(sink.db.url())) {
-        Catalogs.open(other, SchemaOptions.DEFAULTS).prepare("t", List.of(LATER));
+        Catalog.open(other, SchemaOptions.DEFAULTS).prepare("t", List.of(LATER));
       }
 
       assertThat(sink.insert(FIRST, 2L, 2L).columns()).hasSize(3);
@@ -113,7 +113,7 @@ class CatalogTest {
         String table = "t" + crashes;
         sink.insert(sink.prepare(table, FIRST), FIRST, 1L, 7L);
         try (Session session = CatalogFixture.connect(sink.db.url())) {
-          Catalogs.open(Dying.at(crashes, session), CatalogFixture.VIEWS)
+          Catalog.open(Dying.at(crashes, session), CatalogFixture.VIEWS)
               .prepare(table, List.of(LATER));
           crashed = false;
         } catch (CancellationException expected) {

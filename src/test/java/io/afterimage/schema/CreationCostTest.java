@@ -26,7 +26,7 @@ class CreationCostTest {
   void aNewTableReadsNoMoreRowsForAllThatCameBefore() throws SQLException {
     try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL);
         Session second = CatalogFixture.connect(sink.db.url())) {
-      Catalog other = Catalogs.open(second, SchemaOptions.DEFAULTS);
+      Catalog other = Catalog.open(second, SchemaOptions.DEFAULTS);
       long[] reads = new long[100];
       for (int i = 0; i < reads.length; i++) {
         other.prepare("other" + i, SCHEMAS);
@@ -45,7 +45,7 @@ class CreationCostTest {
     try (CatalogFixture sink = new CatalogFixture(engine);
         Session second = CatalogFixture.connect(sink.db.url())) {
       sink.prepare("first", SCHEMAS.get(0));
-      Catalogs.open(second, SchemaOptions.DEFAULTS).prepare("orders", SCHEMAS);
+      Catalog.open(second, SchemaOptions.DEFAULTS).prepare("orders", SCHEMAS);
       sink.db.execute("DROP TABLE orders_changelog");
 
       assertThat(sink.prepare("orders_changelog", SCHEMAS.get(0)).state().name().name())

@@ -2,7 +2,6 @@ package io.afterimage.store;
 
 import io.afterimage.change.entry.Suspect;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Bookkeeping;
@@ -24,7 +23,7 @@ public final class Marks {
       TestDatabase database, String table, Suspect.Reason reason, String column, long... keys)
       throws SQLException {
     try (Session session = database.openSession()) {
-      Catalog catalog = Catalogs.read(session);
+      Catalog catalog = Catalog.read(session);
       session.begin();
       Layout layout = catalog.lock(List.of(table)).get(table);
       if (keys.length == 0) {

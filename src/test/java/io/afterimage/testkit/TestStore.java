@@ -6,7 +6,6 @@ import io.afterimage.config.Settings;
 import io.afterimage.decode.Decoder;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
@@ -61,7 +60,7 @@ public final class TestStore implements AutoCloseable {
     decoder = new Decoder(settings);
     session = opener.open(settings.connection());
     try {
-      catalog = Catalogs.open(session, schemaOptions);
+      catalog = Catalog.open(session, schemaOptions);
       store =
           Store.open(session, catalog, settings.writeOptions(), views, settings.connectorName());
     } catch (SQLException | RuntimeException e) {

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.change.Change;
 import io.afterimage.dialect.Sessions;
-import io.afterimage.schema.Catalogs;
+import io.afterimage.schema.Catalog;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
@@ -113,7 +113,7 @@ class ReadersTest {
       orders.alter(ID, NOTE);
 
       assertThatThrownBy(
-              () -> Catalogs.read(writer).prepare("orders", List.of(orders.put(2L, "").schema())))
+              () -> Catalog.read(writer).prepare("orders", List.of(orders.put(2L, "").schema())))
           .isInstanceOf(BlockedException.class)
           .hasMessageContaining(postgres ? "session " + reader : "another session")
           .hasMessageContaining(postgres ? "pg_read_all_stats" : "PROCESS");

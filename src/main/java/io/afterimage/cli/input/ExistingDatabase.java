@@ -4,7 +4,6 @@ import io.afterimage.cli.output.CommandException;
 import io.afterimage.config.Settings;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.Catalogs;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
@@ -21,7 +20,7 @@ public record ExistingDatabase(Settings settings, Session session, Catalog catal
   public static ExistingDatabase open(Settings settings) throws SQLException {
     Session session = connect(settings.connection(false), "the database");
     try {
-      return new ExistingDatabase(settings, session, Catalogs.read(session));
+      return new ExistingDatabase(settings, session, Catalog.read(session));
     } catch (SQLException | RuntimeException e) {
       session.close();
       throw e;

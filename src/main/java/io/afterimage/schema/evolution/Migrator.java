@@ -10,6 +10,7 @@ import io.afterimage.schema.naming.TableNames;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.TableName;
 import io.afterimage.text.Log;
 import io.afterimage.types.Types;
@@ -38,11 +39,24 @@ public final class Migrator {
     this.rows = rows;
   }
 
-  /** Completes the change that an earlier task left half done. */
-  public void finish(Entry entry) throws SQLException {
-    TableDefinition target = Objects.requireNonNull(entry.pending());
-    LOG.info("Finishing a change to table {} that was interrupted.", entry.name());
-    migrate(new MetadataCache(session, options), entry, entry.definition(), target);
+  /**
+   * Locks the table's entry, adding it if there is none, and finishes any change that an earlier
+   * task left half done.
+   */
+  public Entry lockAndRecover(String table) throws SQLException {
+    if (rows.lock(List.of(table)).isEmpty()) {
+      rows.write(null, new Entry(table, 0, null, null));
+    }
+    Entry entry = rows.read(table).orElseThrow();
+    TableDefinition pending = entry.pending();
+    if (pending == null) {
+      return entry;
+    }
+    LOG.info("Finishing a change to table {} that was interrupted.", table);
+    migrate(new MetadataCache(session, options), entry, entry.definition(), pending);
+    // What comes next may fail, and names that this task has seen must not be rolled back.
+    session.commitSoFar();
+    return lockAndRecover(table);
   }
 
   public Entry migrate(
@@ -138,7 +152,7 @@ public final class Migrator {
       if (!undone && done == 0 && before.pending() == null) {
         // Nothing has changed, so other tasks may go on with the table as it was.
         rows.write(current, current.settled(before.definition()));
-        session.commit();
+        session.commitSoFar();
       }
       if (blocked) {
         throw failure;
@@ -148,8 +162,26 @@ public final class Migrator {
     }
   }
 
-  /** Runs DDL that no other task waits on. */
-  public void run(String purpose, List<String> statements) throws SQLException {
+  /**
+   * Creates bookkeeping tables. It takes the DDL lock itself, and only if something is missing, so
+   * that a task can start while another rewrites a table.
+   *
+   * @param purpose ends the sentence "The database refused to"
+   * @param missing gives the statements that are still needed
+   */
+  public void createMissing(String purpose, SqlCallable<List<String>> missing) throws SQLException {
+    if (!session.inSnapshot(missing).isEmpty()) {
+      session
+          .ddl()
+          .exclusively(
+              () -> {
+                run(purpose, missing.call());
+                return true;
+              });
+    }
+  }
+
+  private void run(String purpose, List<String> statements) throws SQLException {
     for (int i = 0; i < statements.size(); i++) {
       try {
         execute(statements.get(i));

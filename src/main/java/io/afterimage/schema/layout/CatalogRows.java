@@ -3,9 +3,9 @@ package io.afterimage.schema.layout;
 import static java.util.Objects.requireNonNull;
 
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.DatabaseCatalog;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Dialect;
+import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -113,7 +113,7 @@ public final class CatalogRows {
     long found = format();
     List<String> statements = new ArrayList<>();
     for (SqlTable table : Stream.concat(tables().stream(), bookkeeping.stream()).toList()) {
-      statements.addAll(DatabaseCatalog.creation(session, table));
+      statements.addAll(creation(table));
     }
     if (found < FORMAT_VERSION) {
       String sql = found == 0 ? "INSERT INTO %s (%s) VALUES (%d)" : "UPDATE %s SET %s = %d";
@@ -121,6 +121,18 @@ public final class CatalogRows {
           sql.formatted(dialect.quote(FORMAT), dialect.quote("version"), FORMAT_VERSION));
     }
     return statements;
+  }
+
+  /** The statements that create a bookkeeping table; none where it exists. */
+  public List<String> creation(SqlTable table) throws SQLException {
+    if (session.ddl().exists(table.name())) {
+      return List.of();
+    }
+    List<NewColumn> columns =
+        table.columns().stream()
+            .map(column -> new NewColumn(column, !table.key().contains(column), null))
+            .toList();
+    return session.ddl().createTable(table.name(), columns, table.key());
   }
 
   /**

@@ -1,7 +1,7 @@
 package io.afterimage.store.table;
 
 import io.afterimage.change.entry.Suspect;
-import io.afterimage.schema.Catalogs;
+import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
@@ -52,7 +52,7 @@ public record SuspectSummary(
 
   /** As {@link #read}, for a command: a database of format 1 has no marks, nor a table for them. */
   public static List<SuspectSummary> readIfAny(Session session) throws SQLException {
-    return Catalogs.format(session) < 2 ? List.of() : read(session);
+    return Catalog.format(session) < 2 ? List.of() : read(session);
   }
 
   /** Some of the keys that have the mark. */
