@@ -3,6 +3,7 @@ package io.afterimage.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.RandomSource;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
 import io.afterimage.testkit.TestSink;

@@ -2,8 +2,9 @@ package io.afterimage.connect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.connect.RandomSource.Plot;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.RandomSource;
+import io.afterimage.testkit.RandomSource.Plot;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
 import io.afterimage.testkit.TestStore;

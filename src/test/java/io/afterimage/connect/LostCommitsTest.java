@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Backup;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.RandomSource;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
 import java.util.ArrayList;

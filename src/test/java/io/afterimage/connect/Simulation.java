@@ -3,12 +3,13 @@ package io.afterimage.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.Cli;
-import io.afterimage.connect.RandomSource.Plot;
 import io.afterimage.repair.Pruner;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
+import io.afterimage.testkit.RandomSource;
+import io.afterimage.testkit.RandomSource.Plot;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
 import io.afterimage.testkit.TestSink;

@@ -3,9 +3,9 @@ package io.afterimage.connect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.afterimage.connect.RandomSource.Plot;
 import io.afterimage.connect.Simulation.Sabotage;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.RandomSource.Plot;
 import io.afterimage.testkit.TestDatabase;
 import java.util.ArrayList;
 import java.util.List;

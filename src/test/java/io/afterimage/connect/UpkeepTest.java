@@ -7,6 +7,7 @@ import static io.afterimage.testkit.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.RandomSource;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
 import io.afterimage.testkit.TestSink;

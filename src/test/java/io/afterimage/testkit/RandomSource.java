@@ -1,9 +1,8 @@
-package io.afterimage.connect;
+package io.afterimage.testkit;
 
 import static io.afterimage.testkit.TestEvent.UNCHANGED;
 import static io.afterimage.testkit.TestEvent.row;
 
-import io.afterimage.testkit.TestEvent;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -16,8 +15,8 @@ import java.util.TreeMap;
  * A plain model of a database behind Debezium. It changes the keyed table {@code t} and the keyless
  * table {@code bag} at random, and knows the true rows and the true history.
  */
-final class RandomSource {
-  static final int PARTITIONS = 3;
+public final class RandomSource {
+  public static final int PARTITIONS = 3;
   private static final int KEYS = 6;
 
   /**
@@ -30,14 +29,14 @@ final class RandomSource {
    * @param defers whether keys are shifted under a deferrable constraint, which only the
    *     partition's order can show
    */
-  record Plot(
+  public record Plot(
       SourceKind source,
       boolean resends,
       boolean twoLogs,
       boolean widens,
       boolean fewValues,
       boolean defers) {
-    static Plot drawn(Random random) {
+    public static Plot drawn(Random random) {
       SourceKind source = SourceKind.values()[random.nextInt(SourceKind.values().length)];
       return new Plot(
           source,
@@ -67,7 +66,7 @@ final class RandomSource {
   }
 
   /** The snapshot's reads, and then the streamed events in commit order. */
-  final List<TestEvent> events = new ArrayList<>();
+  public final List<TestEvent> events = new ArrayList<>();
 
   private final Random random;
   private final Plot plot;
@@ -86,11 +85,11 @@ final class RandomSource {
   private int bagChanges;
 
   /** One PostgreSQL, with one schema. */
-  RandomSource(long seed, int transactions, boolean resends) {
+  public RandomSource(long seed, int transactions, boolean resends) {
     this(seed, transactions, new Plot(SourceKind.POSTGRESQL, resends, false, false, false, false));
   }
 
-  RandomSource(long seed, int transactions, Plot plot) {
+  public RandomSource(long seed, int transactions, Plot plot) {
     random = new Random(seed);
     this.plot = plot;
     source = plot.source();
@@ -118,29 +117,29 @@ final class RandomSource {
     }
   }
 
-  List<TestEvent> snapshot() {
+  public List<TestEvent> snapshot() {
     return events.subList(0, snapshotSize);
   }
 
-  List<TestEvent> streamed() {
+  public List<TestEvent> streamed() {
     return events.subList(snapshotSize, events.size());
   }
 
   /** As {@code SELECT id, n, body FROM t ORDER BY id}. */
-  List<String> rows() {
+  public List<String> rows() {
     return rows.values().stream().map(row -> row.get("id") + "|" + image(row)).toList();
   }
 
-  List<String> bag() {
+  public List<String> bag() {
     return bag.stream().map(row -> row.get("page") + "|" + row.get("ms")).sorted().toList();
   }
 
-  int bagChanges() {
+  public int bagChanges() {
     return bagChanges;
   }
 
   /** Each key's changes in their true order, as key, op and both images. */
-  List<String> history() {
+  public List<String> history() {
     return history.values().stream().flatMap(List::stream).toList();
   }
 

@@ -1,10 +1,9 @@
-package io.afterimage.connect;
+package io.afterimage.testkit;
 
-import io.afterimage.testkit.TestEvent;
 import java.util.Random;
 
 /** The ways in which {@link RandomSource} numbers and wraps its events. */
-enum SourceKind {
+public enum SourceKind {
   POSTGRESQL,
   /** Rows from ExtractNewRecordState that keep PostgreSQL's whole position and say if deleted. */
   FLAT_POSTGRESQL,
@@ -35,7 +34,7 @@ enum SourceKind {
   }
 
   /** Whether a resend can be told from new changes, so that it adds no row to the changelog. */
-  boolean knowsResends() {
+  public boolean knowsResends() {
     return this == POSTGRESQL || this == FLAT_POSTGRESQL;
   }
 
