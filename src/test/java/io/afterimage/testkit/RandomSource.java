@@ -17,7 +17,7 @@ import java.util.TreeMap;
  */
 public final class RandomSource {
   public static final int PARTITIONS = 3;
-  private static final int KEYS = 6;
+  public static final int KEYS = 6;
 
   /**
    * What a run is made of.
@@ -45,6 +45,10 @@ public final class RandomSource {
           random.nextInt(3) == 0,
           random.nextBoolean(),
           source == SourceKind.POSTGRESQL);
+    }
+
+    public Plot withoutWidening() {
+      return new Plot(source, resends, twoLogs, false, fewValues, defers);
     }
   }
 
@@ -123,6 +127,15 @@ public final class RandomSource {
 
   public List<TestEvent> streamed() {
     return events.subList(snapshotSize, events.size());
+  }
+
+  /** What reaches one key of {@code t}: its changes, the truncates, and tombstones that delete. */
+  public List<TestEvent> eventsOfKey(long id) {
+    return events.stream()
+        .filter(event -> event.topic().equals("t"))
+        .filter(event -> event.get("/key") == null || event.get("/key/id").equals(id))
+        .filter(event -> !event.isTombstone() || source == SourceKind.BARE_POSTGRESQL)
+        .toList();
   }
 
   /** As {@code SELECT id, n, body FROM t ORDER BY id}. */

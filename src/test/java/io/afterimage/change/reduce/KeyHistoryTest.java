@@ -1,142 +1,148 @@
 package io.afterimage.change.reduce;
 
+import static io.afterimage.change.InMemoryKey.v;
+import static io.afterimage.change.entry.Arrival.DUPLICATE;
+import static io.afterimage.change.entry.Arrival.LATE;
+import static io.afterimage.change.entry.Arrival.NEW;
+import static io.afterimage.testkit.TestEvent.UNCHANGED;
+import static io.afterimage.testkit.TestEvent.create;
+import static io.afterimage.testkit.TestEvent.delete;
+import static io.afterimage.testkit.TestEvent.row;
+import static io.afterimage.testkit.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.KafkaCoordinates;
+import io.afterimage.change.InMemoryKey;
 import io.afterimage.change.Op;
-import io.afterimage.change.RowSchema;
-import io.afterimage.change.SourceMetadata;
-import io.afterimage.change.SourcePosition;
-import io.afterimage.change.SourceStream;
-import io.afterimage.change.entry.Arrival;
 import io.afterimage.change.entry.BeforeImageOrigin;
-import io.afterimage.change.entry.ChangelogEntry;
-import io.afterimage.change.entry.HistoryWindow;
-import io.afterimage.change.entry.TableRules;
-import io.afterimage.change.entry.TruncatePoints;
-import io.afterimage.types.Column;
-import io.afterimage.types.Kind;
-import io.afterimage.types.Missing;
+import io.afterimage.testkit.RandomSource;
+import io.afterimage.testkit.TestEvent;
 import io.afterimage.types.Row;
-import io.afterimage.types.Type;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Random;
-import java.util.Set;
-import java.util.stream.Stream;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
+import net.jqwik.api.ShrinkingMode;
 import org.junit.jupiter.api.Test;
 
-/** The reduce, with no database: a list stands for the key's stored log. */
+/** The reduce: from a key's changes to their images and the key's row. */
 class KeyHistoryTest {
-  private static final Row KEY = Row.of(1L);
-  private static final SourceStream ORIGIN = new SourceStream("log", "t", false);
-  private static final RowSchema SHAPE =
-      new RowSchema(
-          List.of(
-              new Column("id", Type.of(Kind.INT64), false, null),
-              new Column("n", Type.of(Kind.INT64), true, null),
-              new Column("body", Type.of(Kind.TEXT), true, null)),
-          List.of("id"),
-          false);
-  private static final TableRules RULES =
-      new TableRules(
-          SHAPE.columns(),
-          List.of(0),
-          KeyHistoryTest::differences,
-          List.of(ORIGIN),
-          new TruncatePoints(),
-          0,
-          true,
-          true);
+  private final InMemoryKey key = new InMemoryKey();
 
   @Property(tries = 2000, seed = "4113")
   void anyBatchingRepetitionAndShuffleGivesTheTrueImagesAndRow(@ForAll long seed) {
     Random random = new Random(seed);
-    List<Change> sent = new ArrayList<>();
+    List<TestEvent> events = new ArrayList<>();
     List<String> truth = new ArrayList<>();
-    Row row = null;
+    Map<String, Object> row = null;
     for (long lsn = 1, last = 1L + random.nextInt(12); lsn <= last; lsn++) {
       Op op = row == null ? Op.CREATE : random.nextInt(4) == 0 ? Op.DELETE : Op.UPDATE;
       boolean keepsBody = op == Op.UPDATE && random.nextBoolean();
-      Row next = op == Op.DELETE ? null : row(lsn, keepsBody ? row.get(2) : "body " + lsn);
-      Change change =
-          change(
-              op,
-              lsn,
-              random.nextBoolean() ? row : null,
-              keepsBody ? row(lsn, Missing.UNCHANGED) : next);
-      sent.addAll(Collections.nCopies(1 + random.nextInt(2), change));
-      truth.add(op + " " + row + " " + next);
+      Map<String, Object> next =
+          op == Op.DELETE ? null : wide(lsn, keepsBody ? row.get("body") : "body " + lsn);
+      Map<String, Object> before = random.nextBoolean() ? row : null;
+      events.add(
+          switch (op) {
+            case CREATE -> create(lsn, next);
+            case DELETE -> delete(lsn, before).keyed(1);
+            default -> update(lsn, before, keepsBody ? wide(lsn, UNCHANGED) : next);
+          });
+      truth.add(op + " " + stored(row) + " " + stored(next));
       row = next;
     }
-    Collections.shuffle(sent, random);
 
-    List<ChangelogEntry> log = List.of();
-    for (int start = 0, end; start < sent.size(); start = end) {
-      end = Math.min(sent.size(), start + 1 + random.nextInt(5));
-      log = write(log, sent.subList(start, end));
-    }
+    InMemoryKey shuffled = new InMemoryKey("id", "n", "body");
+    writeInAnyOrder(shuffled, events, random);
 
-    assertThat(log).map(e -> e.op() + " " + e.before() + " " + e.after()).isEqualTo(truth);
-    ChangelogEntry current = RULES.reduce(log);
-    assertThat(current == null ? null : current.after()).isEqualTo(row);
+    assertThat(shuffled.entries())
+        .map(e -> e.op() + " " + e.before() + " " + e.after())
+        .isEqualTo(truth);
+    assertThat(shuffled.row()).isEqualTo(stored(row));
+  }
+
+  /** These histories also have a snapshot, truncates, and commits that overtake each other. */
+  @Property(tries = 200, seed = "4111", shrinking = ShrinkingMode.OFF)
+  void anyOrderAndAnyRepetitionGiveTheSameEntriesAndRow(@ForAll long seed) {
+    Random random = new Random(seed);
+    List<TestEvent> events =
+        new RandomSource(seed, 25, false).eventsOfKey(random.nextInt(RandomSource.KEYS));
+    InMemoryKey inOrder = new InMemoryKey("id", "n", "body");
+    InMemoryKey anyOrder = new InMemoryKey("id", "n", "body");
+
+    inOrder.writeBatch(events.stream().map(inOrder::decode).toList());
+    events.stream().filter(TestEvent::isRead).forEach(anyOrder::write);
+    writeInAnyOrder(anyOrder, events.stream().filter(event -> !event.isRead()).toList(), random);
+
+    assertThat(anyOrder.entries()).isEqualTo(inOrder.entries());
+    assertThat(anyOrder.row()).isEqualTo(inOrder.row());
   }
 
   @Test
   void lateInsertDoesNotReviveDeletedRow() {
-    KeyHistory history = new KeyHistory(KEY, HistoryWindow.EMPTY, RULES);
-    Change insert = change(Op.CREATE, 1, null, row(1, "a"));
+    Change insert = key.decode(create(1, v("a")));
 
-    assertThat(history.accept(change(Op.DELETE, 2, null, null), 0)).isEqualTo(Arrival.NEW);
-    assertThat(history.accept(insert, 0)).isEqualTo(Arrival.LATE);
-    assertThat(history.accept(insert, 0)).isEqualTo(Arrival.DUPLICATE);
-    assertThat(history.resolve(null).current()).isNull();
+    assertThat(key.writeBatch(List.of(key.decode(delete(2, null).keyed(1)), insert, insert)))
+        .containsExactly(NEW, LATE, DUPLICATE);
+    assertThat(key.delta().current()).isNull();
   }
 
   @Test
   void valueThatWasNeverSeenIsNullUntilItsEventComes() {
-    List<ChangelogEntry> log =
-        write(List.of(), List.of(change(Op.UPDATE, 2, null, row(2, Missing.UNCHANGED))));
-    assertThat(log.get(0).after()).isEqualTo(row(2, null));
-    assertThat(log.get(0).beforeOrigin()).isEqualTo(BeforeImageOrigin.UNKNOWN);
+    key.write(update(2, null, v(UNCHANGED)));
+    assertThat(key.entries().get(0).after()).isEqualTo(Row.of(1L, null));
+    assertThat(key.entries().get(0).beforeOrigin()).isEqualTo(BeforeImageOrigin.UNKNOWN);
 
-    log = write(log, List.of(change(Op.CREATE, 1, null, row(1, "a"))));
-    assertThat(log.get(1).after()).isEqualTo(row(2, "a"));
-    assertThat(log.get(1).beforeOrigin()).isEqualTo(BeforeImageOrigin.RESTORED);
+    key.write(create(1, v("a")));
+    assertThat(key.entries().get(1).after()).isEqualTo(Row.of(1L, "a"));
+    assertThat(key.entries().get(1).beforeOrigin()).isEqualTo(BeforeImageOrigin.RESTORED);
   }
 
-  private static List<ChangelogEntry> write(List<ChangelogEntry> log, List<Change> batch) {
-    KeyHistory history = new KeyHistory(KEY, new HistoryWindow(null, log, null), RULES);
-    batch.forEach(change -> history.accept(change, 0));
-    return history.resolve(null).entries();
+  @Test
+  void duplicateChangesNeitherTheLogNorTheRow() {
+    key.write(create(10, v("a")), create(10, v("a")));
+
+    assertThat(key.delta().logChanged()).isFalse();
+    assertThat(key.delta().rowChanged()).isFalse();
   }
 
-  private static List<Integer> differences(Row one, Row other) {
-    return Stream.of(1, 2).filter(i -> !Objects.equals(one.get(i), other.get(i))).toList();
+  @Test
+  void lateChangeRewritesOnlyTheEntryAfterIt() {
+    key.write(create(10, v("a")), update(30, null, v("c")), update(40, null, v("d")));
+    key.write(update(20, null, v("b")));
+
+    assertThat(key.delta().added()).map(entry -> entry.source().lsn()).containsExactly(20L);
+    assertThat(key.delta().rewritten()).map(entry -> entry.source().lsn()).containsExactly(30L);
+    assertThat(key.delta().rowChanged()).isFalse();
   }
 
-  private static Row row(long n, Object body) {
-    return Row.of(1L, n, body);
+  @Test
+  void lateValueReachesTheRowThroughUpdatesThatLeftItAlone() {
+    key.write(create(10, v("a")), update(30, null, v(UNCHANGED)), update(40, null, v(UNCHANGED)));
+    key.write(update(20, null, v("b")));
+
+    assertThat(key.delta().rowChanged()).isTrue();
+    assertThat(key.value()).isEqualTo("b");
   }
 
-  private static Change change(Op op, long lsn, Row before, Row after) {
-    return new Change(
-        "t",
-        SHAPE,
-        op,
-        KEY,
-        before,
-        after,
-        ORIGIN,
-        SourcePosition.ofLsn(lsn, null),
-        new SourceMetadata(lsn, lsn, lsn, null),
-        Set.of(),
-        null,
-        new KafkaCoordinates("t", 0, lsn, null, 0));
+  /** Each event once or twice, shuffled, in batches of up to five. */
+  private static void writeInAnyOrder(InMemoryKey key, List<TestEvent> events, Random random) {
+    List<TestEvent> sent = new ArrayList<>();
+    events.forEach(event -> sent.addAll(Collections.nCopies(1 + random.nextInt(2), event)));
+    Collections.shuffle(sent, random);
+    for (int start = 0, end; start < sent.size(); start = end) {
+      end = Math.min(sent.size(), start + 1 + random.nextInt(5));
+      key.writeBatch(sent.subList(start, end).stream().map(key::decode).toList());
+    }
+  }
+
+  private static Map<String, Object> wide(long n, Object body) {
+    return row("id", 1, "n", n, "body", body);
+  }
+
+  private static Row stored(Map<String, Object> row) {
+    return row == null ? null : Row.of(row.values().toArray());
   }
 }
