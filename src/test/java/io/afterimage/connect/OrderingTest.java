@@ -58,6 +58,25 @@ class OrderingTest {
   void clockOrdersNothing() {
     sink()
         .writeEach(
+            update(20, null, v(1, "new")).afterCommit(15).at(1000),
+            update(10, null, v(1, "old")).afterCommit(5).at(HOUR / 10));
+
+    assertThat(state()).containsExactly("1|new");
+  }
+
+  @Test
+  void clockThatIsHoursAheadStopsTheTaskAndStillOrdersNothing() {
+    TestSink sink = sink().write(update(20, null, v(1, "new")).afterCommit(15).at(1000));
+
+    assertThatThrownBy(() -> sink.write(update(10, null, v(1, "old")).afterCommit(5).at(9 * HOUR)))
+        .hasMessageContaining("position.epoch");
+    assertThat(state()).containsExactly("1|new");
+  }
+
+  @Test
+  void clockOrdersNothingAndStopsNothingWhereEventsHaveNoSequence() {
+    sink()
+        .writeEach(
             update(20, null, v(1, "new")).at(1000), update(10, null, v(1, "old")).at(9 * HOUR));
 
     assertThat(state()).containsExactly("1|new");

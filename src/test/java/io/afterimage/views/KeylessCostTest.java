@@ -71,7 +71,7 @@ class KeylessCostTest {
   }
 
   private static void assertCheap(TestStore store, List<Change> removals) throws SQLException {
-    assertThat(store.effort(() -> store.write(removals))).isLessThan(ROWS / 2);
+    assertThat(store.effort(() -> store.write(removals))).isPositive().isLessThan(ROWS / 2);
   }
 
   private static List<Change> changes(long from, long to, LongFunction<Change> change) {

@@ -54,7 +54,10 @@ class ViewCostTest {
         List<Change> changes =
             List.of(accounts.delete(0L), accounts.put(ROWS - 1L, "h9", null), cards.put(5L, "h6"));
 
-        assertThat(store.effort(() -> store.write(changes))).isLessThan(ROWS / 2);
+        assertThat(store.effort(() -> store.write(changes))).isPositive().isLessThan(ROWS / 2);
+        assertThat(store.effort(() -> store.lines(VIEWS.get("huge_groups"))))
+            .as("a query that does read the whole table")
+            .isGreaterThan(ROWS / 2);
         assertThat(store.check()).hasSize(VIEWS.size()).allMatch(c -> c.kept() && !c.differs());
       }
     }
