@@ -4,6 +4,7 @@ import static io.afterimage.cases.OneColumn.change;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.Seeds;
 import io.afterimage.testkit.TestEvent;
 import io.afterimage.testkit.TestSink;
 import java.math.BigInteger;
@@ -14,16 +15,18 @@ import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** A table with no key against a plain multiset. Set {@code afterimage.seeds} for a longer run. */
+/** A table with no key against a plain multiset. */
+@ExtendWith(Seeds.class)
 class KeylessPropertyTest {
   static IntStream seeds() {
     // These reach a truncate point behind set-aside reads, updates across a widening, and a resent
     // truncate.
     return IntStream.concat(
-        IntStream.range(0, Integer.getInteger("afterimage.seeds", 25)),
+        IntStream.range(0, Seeds.count(25)).map(i -> Seeds.or(0) + i),
         IntStream.of(1077, 1874, 1545));
   }
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.RandomSource;
 import io.afterimage.testkit.RandomSource.Plot;
+import io.afterimage.testkit.Seeds;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
 import io.afterimage.testkit.TestStore;
@@ -18,11 +19,13 @@ import java.util.Random;
 import java.util.SplittableRandom;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /** Whatever comes in whatever order, working in slices and excerpts changes no result. */
+@ExtendWith(Seeds.class)
 class ChunksPropertyTest {
-  private static final int SEEDS = Integer.getInteger("afterimage.seeds", 8);
-  private static final int FIRST_SEED = Integer.getInteger("afterimage.firstSeed", 0);
+  private static final int SEEDS = Seeds.count(8);
+  private static final int FIRST_SEED = Seeds.or(0);
   private static final List<String> SETTINGS =
       List.of(
           "snapshot.sweep=true",

@@ -10,6 +10,7 @@ import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Backup;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.RandomSource;
+import io.afterimage.testkit.Seeds;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestEvent;
 import java.util.ArrayList;
@@ -17,10 +18,12 @@ import java.util.List;
 import java.util.Random;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** A database that goes back in time, as after a failover to a standby that lagged. */
+@ExtendWith(Seeds.class)
 class LostCommitsTest {
   private static final TopicPartition T = new TopicPartition("t", 0);
   private static final String IDS = "SELECT id FROM t ORDER BY id";
@@ -227,7 +230,8 @@ class LostCommitsTest {
 
   @Test
   void sinkEqualsTheModelUnderFailoversRestartsAndRebalances() {
-    for (int seed = 0; seed < Integer.getInteger("afterimage.seeds", 64) / 8; seed++) {
+    for (int i = 0; i < Math.max(1, Seeds.count(64) / 8); i++) {
+      int seed = Seeds.or(0) + i;
       try (TestDatabase database = Engine.SQLITE.create();
           SimulatedWorker worker = new SimulatedWorker(database, "batch.size=5")) {
         RandomSource source = new RandomSource(seed, 40, false);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.afterimage.connect.Simulation.Sabotage;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.RandomSource.Plot;
+import io.afterimage.testkit.Seeds;
 import io.afterimage.testkit.TestDatabase;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,15 +17,16 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@ExtendWith(Seeds.class)
 class SimulationTest {
-  /** Raise it with {@code -Dafterimage.seeds=} for a longer search. */
-  private static final int SEEDS = Integer.getInteger("afterimage.seeds", 64);
+  private static final int SEEDS = Seeds.count(64);
 
-  private static final int FIRST_SEED = Integer.getInteger("afterimage.firstSeed", 0);
+  private static final int FIRST_SEED = Seeds.or(0);
 
   private final Set<String> crashedAt = ConcurrentHashMap.newKeySet();
 

@@ -4,6 +4,7 @@ import static io.afterimage.testkit.SourceDatabase.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.Seeds;
 import io.afterimage.testkit.SourceDatabase;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestStore;
@@ -17,11 +18,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
+@ExtendWith(Seeds.class)
 class ChangelogViewsTest {
-  private static final long SEED = Long.getLong("afterimage.seed", 11);
+  private static final long SEED = Seeds.or(11);
   private static final int BATCHES = Integer.getInteger("afterimage.batches", 12);
   private static final Column ID = column("id", Type.of(Kind.INT32));
   private static final Column EMAIL = column("email", Type.of(Kind.TEXT));
@@ -195,6 +198,7 @@ class ChangelogViewsTest {
         String sql = "SELECT email FROM " + view + " WHERE id = 7";
         assertThat(store.effort(() -> assertThat(store.lines(sql)).containsExactly("a")))
             .as(view)
+            .isPositive()
             .isLessThan(rows / 5);
       }
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.Seeds;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.testkit.TestStore;
 import java.sql.SQLException;
@@ -19,12 +20,14 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Set {@code -Dafterimage.seed} and {@code -Dafterimage.batches} for other or longer histories. */
+/** Set {@code -Dafterimage.batches} for longer histories. */
+@ExtendWith(Seeds.class)
 class ViewsPropertyTest {
-  private static final long SEED = Long.getLong("afterimage.seed", 7);
+  private static final long SEED = Seeds.or(7);
   private static final int BATCHES = Integer.getInteger("afterimage.batches", 16);
 
   /** The source's clock is random, which the store would take for a restarted log. */
