@@ -2,7 +2,7 @@ package io.afterimage.connect;
 
 import io.afterimage.config.Settings;
 import io.afterimage.connect.errors.DeadLetterQueue;
-import io.afterimage.connect.monitor.TaskMonitor;
+import io.afterimage.connect.TaskMonitor;
 import io.afterimage.connect.offsets.OffsetTracker;
 import io.afterimage.connect.offsets.PendingRecord;
 import io.afterimage.dialect.Sessions;

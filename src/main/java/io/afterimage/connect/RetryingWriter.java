@@ -4,7 +4,7 @@ import io.afterimage.change.Event;
 import io.afterimage.config.Settings;
 import io.afterimage.connect.errors.BatchRejectedException;
 import io.afterimage.connect.errors.TableWriteException;
-import io.afterimage.connect.monitor.TaskMonitor;
+import io.afterimage.connect.TaskMonitor;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.error.OperatorException;

@@ -1,7 +1,6 @@
 package io.afterimage.connect;
 
 import static io.afterimage.connect.offsets.PendingRecord.pending;
-
 import io.afterimage.change.Event;
 import io.afterimage.config.Settings;
 import io.afterimage.connect.errors.BatchBisector;
@@ -11,7 +10,7 @@ import io.afterimage.connect.errors.OrphanRecords;
 import io.afterimage.connect.errors.OrphanRecords.Supply;
 import io.afterimage.connect.errors.ParkedTables;
 import io.afterimage.connect.errors.TableWriteException;
-import io.afterimage.connect.monitor.TaskMonitor;
+import io.afterimage.connect.TaskMonitor;
 import io.afterimage.connect.offsets.AssignedPartition;
 import io.afterimage.connect.offsets.OffsetTracker;
 import io.afterimage.connect.offsets.PendingRecord;

@@ -1,6 +1,6 @@
 package io.afterimage.connect.errors;
 
-import io.afterimage.connect.monitor.TaskMonitor;
+import io.afterimage.connect.TaskMonitor;
 import io.afterimage.connect.offsets.OffsetTracker;
 import io.afterimage.connect.offsets.PendingRecord;
 import io.afterimage.text.Log;

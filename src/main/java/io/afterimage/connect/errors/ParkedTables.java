@@ -1,7 +1,7 @@
 package io.afterimage.connect.errors;
 
 import io.afterimage.config.Settings;
-import io.afterimage.connect.monitor.TaskMonitor;
+import io.afterimage.connect.TaskMonitor;
 import io.afterimage.connect.offsets.Backoff;
 import io.afterimage.connect.offsets.OffsetTracker;
 import io.afterimage.connect.offsets.PendingRecord;

@@ -1,4 +1,4 @@
-package io.afterimage.connect.monitor;
+package io.afterimage.connect;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.ControlEvent;
