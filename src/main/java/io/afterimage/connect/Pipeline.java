@@ -1,12 +1,19 @@
 package io.afterimage.connect;
 
+import io.afterimage.change.Change;
+import io.afterimage.change.ControlEvent;
+import io.afterimage.change.Event;
+import io.afterimage.change.TransactionEnd;
 import io.afterimage.config.Settings;
 import io.afterimage.connect.errors.DeadLetterQueue;
-import io.afterimage.connect.TaskMonitor;
+import io.afterimage.connect.errors.UnreadableRecords;
 import io.afterimage.connect.offsets.OffsetTracker;
 import io.afterimage.connect.offsets.PendingRecord;
+import io.afterimage.decode.Decoder;
 import io.afterimage.dialect.Sessions;
+import io.afterimage.error.BadRecordException;
 import io.afterimage.error.OperatorException;
+import io.afterimage.text.Log;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -20,6 +27,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.apache.kafka.connect.sink.SinkTaskContext;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.MDC;
 
 /**
@@ -46,7 +54,12 @@ public final class Pipeline implements AutoCloseable {
   private final Backpressure throttle;
   private final RecordBuffer buffer;
   private final DeadLetterQueue deadLetters;
-  private final Intake intake;
+  private final UnreadableRecords unreadable;
+  private final Decoder decoder;
+  private final CaptureGapWarnings warnings =
+      new CaptureGapWarnings(Log.of(CaptureGapWarnings.class)::warn);
+  private final boolean atomic;
+  private final boolean toleratesErrors;
   private final Thread thread;
 
   private Pipeline(
@@ -58,8 +71,11 @@ public final class Pipeline implements AutoCloseable {
     this.monitor = monitor;
     throttle = new Backpressure(context);
     buffer = new RecordBuffer(settings.batchSize(), settings.batchBytes());
-    deadLetters = new DeadLetterQueue(context.errantRecordReporter(), partitions, monitor);
-    intake = new Intake(settings, partitions, deadLetters, monitor);
+    deadLetters = new DeadLetterQueue(context.errantRecordReporter(), partitions);
+    unreadable = new UnreadableRecords(settings, partitions, deadLetters);
+    decoder = new Decoder(settings);
+    atomic = settings.writeOptions().atomic();
+    toleratesErrors = settings.toleratesErrors();
     RetryingWriter destination = new RetryingWriter(settings, opener, monitor);
     WriterLoop writer =
         new WriterLoop(settings, buffer, partitions, destination, deadLetters, monitor);
@@ -101,27 +117,64 @@ public final class Pipeline implements AutoCloseable {
     partitions.close(revoked);
   }
 
+  /**
+   * Decodes one poll and queues it for the writer. If the buffer stays full, pauses the consumer.
+   */
   public void put(Collection<SinkRecord> records) {
     buffer.throwIfFailed();
-    List<PendingRecord> parcels = new ArrayList<>(records.size());
-    try {
-      for (SinkRecord record : records) {
-        intake.read(record, parcels);
-      }
-    } catch (ConnectException e) {
-      // The records before a bad one are good, and whoever looks into it will want them there.
-      buffer.add(parcels);
-      await(buffer::isSettled, WAIT_TO_FAIL);
-      buffer.fail(e);
-      buffer.throwIfFailed();
-    }
-    buffer.add(parcels);
+    buffer.add(decode(records));
     boolean full = !await(buffer::hasRoom, WAIT_FOR_ROOM);
     buffer.throwIfFailed();
     seek();
     steer(full);
   }
 
+  private List<PendingRecord> decode(Collection<SinkRecord> records) {
+    List<PendingRecord> decoded = new ArrayList<>(records.size());
+    try {
+      for (SinkRecord record : records) {
+        PendingRecord pending = decode(record);
+        if (pending != null) {
+          decoded.add(pending);
+        }
+      }
+    } catch (ConnectException e) {
+      // The records before a bad one are good, and whoever looks into it will want them written.
+      buffer.add(decoded);
+      await(buffer::isSettled, WAIT_TO_FAIL);
+      buffer.fail(e);
+      buffer.throwIfFailed();
+    }
+    return decoded;
+  }
+
+  /** Null for a record that the writer need not see, or that was polled before a seek. */
+  private @Nullable PendingRecord decode(SinkRecord record) {
+    List<Event> events;
+    try {
+      events = decoder.decodeAll(record);
+    } catch (BadRecordException | OperatorException e) {
+      return unreadable.handle(record, e);
+    }
+    Event first = events.get(0);
+    warnings.see(first);
+    if (isStored(first)) {
+      PendingRecord pending = PendingRecord.of(events, toleratesErrors ? record : null);
+      return partitions.receive(pending.coordinates, pending) ? pending : null;
+    }
+    if (partitions.receive(first.coordinates(), null)) {
+      monitor.passedOver();
+    }
+    return null;
+  }
+
+  private boolean isStored(Event event) {
+    return event instanceof Change
+        || (atomic && event instanceof TransactionEnd)
+        || (event instanceof ControlEvent control && control.isHeartbeat());
+  }
+
+  /** Only Connect's thread may seek, so the writer leaves its seeks for the next call. */
   private void seek() {
     Map<TopicPartition, Long> seeks = partitions.takeSeeks();
     if (!seeks.isEmpty()) {
@@ -129,6 +182,7 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
+  /** Pauses and resumes partitions, and sets how long the next poll may take. */
   private void steer(boolean full) {
     Set<TopicPartition> held = new HashSet<>(partitions.starting());
     boolean starting = !held.isEmpty();
@@ -188,7 +242,7 @@ public final class Pipeline implements AutoCloseable {
     long deadline = System.nanoTime() + patience.toNanos();
     try {
       while (buffer.failure() == null) {
-        deadLetters.send();
+        deadLetters.send().forEach(sent -> monitor.deadLetter(sent.isChange() ? sent.table : null));
         if (buffer.await(condition, BETWEEN_LETTERS)) {
           return true;
         } else if (System.nanoTime() - deadline >= 0) {

@@ -74,7 +74,10 @@ final class RetentionScheduler {
     Pruner walk = pruner == null ? new Pruner(table, Pruner.ago(age)) : pruner;
     pruner = null;
     try {
-      destination.call(link -> pruner = walk.step(link.session(), link.catalog()) ? walk : null);
+      boolean more =
+          destination.call(
+              RetryingWriter.Retry.WITH_BACKOFF, link -> walk.step(link.session(), link.catalog()));
+      pruner = more ? walk : null;
     } catch (BatchRejectedException | TableWriteException e) {
       if (e instanceof TableWriteException fault) {
         parked.requireTolerable(fault);

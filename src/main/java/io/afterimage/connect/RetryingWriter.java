@@ -1,10 +1,8 @@
 package io.afterimage.connect;
 
-import io.afterimage.change.Event;
 import io.afterimage.config.Settings;
 import io.afterimage.connect.errors.BatchRejectedException;
 import io.afterimage.connect.errors.TableWriteException;
-import io.afterimage.connect.TaskMonitor;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.error.OperatorException;
@@ -15,49 +13,41 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
-import io.afterimage.store.BatchResult;
 import io.afterimage.store.Store;
-import io.afterimage.store.table.SuspectSummary;
 import io.afterimage.store.task.Checkpoint;
 import io.afterimage.store.task.Checkpoints;
-import io.afterimage.store.task.Checkpoints.Move;
 import io.afterimage.store.task.Heartbeats;
 import io.afterimage.text.Log;
 import io.afterimage.views.Views;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/** The database, as something that is simply there: it reconnects and retries behind each call. */
+/**
+ * A task's connection to the database. It connects when it is first needed, and reconnects and
+ * retries after a transient error.
+ */
 final class RetryingWriter implements AutoCloseable {
   private static final Log LOG = Log.of(RetryingWriter.class);
   private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
 
-  /** What one connection gives. */
-  record Link(
-      Session session,
-      Catalog catalog,
-      Store store,
-      Checkpoints checkpoints,
-      Heartbeats heartbeats) {}
+  /** One open connection, with all that lives and dies with it. */
+  record Link(Session session, Catalog catalog, Store store, Heartbeats heartbeats) {}
 
   /** Work that may be run again from its start. */
   @FunctionalInterface
-  interface Call {
-    void run(Link link) throws SQLException;
+  interface Call<T> {
+    T run(Link link) throws SQLException;
   }
 
-  /** Any number of calls. */
-  @FunctionalInterface
-  interface Work {
-    void run() throws BatchRejectedException, InterruptedException;
+  /** Whether a transient error is waited out. */
+  enum Retry {
+    WITH_BACKOFF,
+    NEVER
   }
 
   /** Opens connections. */
@@ -76,9 +66,6 @@ final class RetryingWriter implements AutoCloseable {
 
   private @Nullable Link link;
 
-  /** Whether a passing fault is waited out. */
-  private boolean persists = true;
-
   RetryingWriter(Settings settings, Opener opener, TaskMonitor monitor) {
     this.opener = opener;
     this.settings = settings;
@@ -94,68 +81,32 @@ final class RetryingWriter implements AutoCloseable {
         settings.schemaOptions().evolveState());
   }
 
-  /** Writes the events and the moves in one transaction, and gives each move's checkpoint. */
-  List<Checkpoint> write(List<Event> events, List<Move> moves)
-      throws BatchRejectedException, InterruptedException {
-    List<Checkpoint> reached = new ArrayList<>();
-    Set<String> marked = new HashSet<>();
-    monitor.writing(events);
-    call(
-        open -> {
-          // First, since a failure after the store's commit would have its changes counted twice.
-          monitor.heard(open.heartbeats().record(events));
-          long start = System.nanoTime();
-          BatchResult result = open.store().write(events, moves);
-          reached.addAll(result.offsets().reached());
-          marked.addAll(result.offsets().marked());
-          monitor.committed(result, Duration.ofNanos(System.nanoTime() - start));
-        });
-    monitor.marked(marked);
-    countSuspicions();
-    return reached;
-  }
-
   /** As {@link Checkpoints#fallBack}. */
-  List<Checkpoint> fallBack(Map<Checkpoint, Long> known)
+  List<Checkpoint> fallBack(Retry retry, Map<Checkpoint, Long> known)
       throws BatchRejectedException, InterruptedException {
     // The tables that this connection remembers, and the views that it defined, may be lost too.
     close();
     views = configuredViews(settings);
-    List<Checkpoint> left = new ArrayList<>();
-    transact(
+    return call(
+        retry,
         open -> {
-          left.clear();
-          left.addAll(open.checkpoints().fallBack(known, open.catalog()));
+          Checkpoints checkpoints = new Checkpoints(open.session(), settings.connectorName());
+          return open.session().inTransaction(() -> checkpoints.fallBack(known, open.catalog()));
         });
-    left.forEach(each -> monitor.marked(each.tables()));
-    return left;
   }
 
-  private void countSuspicions() throws InterruptedException {
-    if (monitor.wantsSuspicions()) {
-      ifReachable(
-          () ->
-              call(
-                  open ->
-                      monitor.suspected(
-                          open.session().inSnapshot(() -> SuspectSummary.read(open.session())))));
-    }
-  }
-
-  void transact(Call call) throws BatchRejectedException, InterruptedException {
-    call(open -> commit(open.session(), session -> call.run(open)));
-  }
-
-  /** Does work that can wait, with one attempt at each of its calls. */
-  void ifReachable(Work work) throws InterruptedException {
-    boolean was = persists;
-    persists = false;
+  /** Makes one attempt at work that can wait, and says whether it succeeded. */
+  boolean tryOnce(SqlConsumer<Link> work) throws InterruptedException {
     try {
-      work.run();
+      return call(
+          Retry.NEVER,
+          open -> {
+            work.accept(open);
+            return true;
+          });
     } catch (ConnectException | BatchRejectedException e) {
-      monitor.blocked(String.valueOf(e.getMessage()));
-    } finally {
-      persists = was;
+      monitor.blocked(e);
+      return false;
     }
   }
 
@@ -165,9 +116,8 @@ final class RetryingWriter implements AutoCloseable {
    */
   static boolean visit(Opener opener, Settings settings, SqlConsumer<Session> work) {
     try (Session session = opener.open(settings.connection(false))) {
-      commit(
-          session,
-          same -> {
+session.runInTransaction(
+          () -> {
             Catalog.format(session);
             work.accept(session);
           });
@@ -186,26 +136,17 @@ final class RetryingWriter implements AutoCloseable {
     }
   }
 
-  private static void commit(Session session, SqlConsumer<Session> work) throws SQLException {
-    session.inTransaction(
-        () -> {
-          work.accept(session);
-          return true;
-        });
-  }
-
   /**
    * Drivers quote values and URLs in their errors, so none is passed on as a cause.
    *
    * @throws TableWriteException for what may be one table's fault, and otherwise a plain
    *     ConnectException
    */
-  void call(Call call) throws BatchRejectedException, InterruptedException {
+  <T> T call(Retry retry, Call<T> call) throws BatchRejectedException, InterruptedException {
     Duration backoff = settings.retryBackoff();
     for (int retries = 0; ; retries++) {
       try {
-        call.run(connect());
-        return;
+        return call.run(connect());
       } catch (BadRecordException e) {
         throw new BatchRejectedException(e.getMessage(), false);
       } catch (OperatorException e) {
@@ -215,7 +156,7 @@ final class RetryingWriter implements AutoCloseable {
       } catch (BlockedException e) {
         throw new TableWriteException(e.getMessage(), true);
       } catch (SQLException e) {
-        String cause = requirePassing(e, retries);
+        String cause = requireTransient(e, retry, retries);
         LOG.warn(
             "Retry {} of {} in {} ms: {}",
             retries + 1,
@@ -231,8 +172,9 @@ final class RetryingWriter implements AutoCloseable {
     }
   }
 
-  /** Throws unless the call is worth making again, and gives the error's words. */
-  private String requirePassing(SQLException error, int retries) throws BatchRejectedException {
+  /** Throws unless the call is worth making again, and describes the error. */
+  private String requireTransient(SQLException error, Retry retry, int retries)
+      throws BatchRejectedException {
     ErrorKind fault = dialect.classify(error);
     String cause = Sessions.redact(dialect.describe(error), settings.connection());
     boolean connected = link != null;
@@ -247,7 +189,7 @@ final class RetryingWriter implements AutoCloseable {
     if (connected && settings.parksTables() && dialect.isLockTimeout(error)) {
       throw new TableWriteException("Another session holds a lock: " + cause, true);
     }
-    if (!persists) {
+    if (retry == Retry.NEVER) {
       throw new ConnectException(cause);
     }
     if (retries >= settings.maxRetries()) {
@@ -270,7 +212,6 @@ final class RetryingWriter implements AutoCloseable {
                 session,
                 catalog,
                 store,
-                new Checkpoints(session, settings.connectorName()),
                 Heartbeats.open(
                     session, settings.connectorName(), settings.writeOptions().subscribed()));
       } catch (SQLException | RuntimeException e) {

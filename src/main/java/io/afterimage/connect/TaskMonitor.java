@@ -2,7 +2,6 @@ package io.afterimage.connect;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
-import io.afterimage.connect.Summary;
 import io.afterimage.metrics.TaskMetrics;
 import io.afterimage.store.BatchResult;
 import io.afterimage.store.staging.StagedBacklog;
@@ -81,6 +80,7 @@ public final class TaskMonitor implements AutoCloseable {
   }
 
   public synchronized void fellBack(Checkpoint left) {
+    marked(left.tables());
     LOG.warn(
         "The database holds {} only up to offset {}, so it has lost commits, as after a failover or"
             + " a restore. The task reads again from there. To skip records on purpose, move the"
@@ -114,13 +114,13 @@ public final class TaskMonitor implements AutoCloseable {
   }
 
   /** Notes why work that is no table's could not be done just now. */
-  public synchronized void blocked(String cause) {
+  public synchronized void blocked(Exception cause) {
     if (isTimeFor("blocked")) {
-      LOG.warn("The task waits for the database: {}", cause);
+      LOG.warn("The task waits for the database: {}", cause.getMessage());
     }
   }
 
-  public synchronized boolean wantsSuspicions() {
+  public synchronized boolean wantsSuspects() {
     return suspects.isStale();
   }
 

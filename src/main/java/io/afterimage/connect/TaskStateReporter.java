@@ -43,12 +43,13 @@ final class TaskStateReporter {
         || !said.tables().equals(fed)
         || !said.parked().equals(parked)
         || Math.abs(state.writtenTsMs() - said.writtenTsMs()) >= TaskState.INTERVAL.toMillis()) {
-      destination.ifReachable(
-          () -> {
-            destination.transact(
-                link -> new TaskStates(link.session()).write(state, settings.taskCount()));
-            said = state;
-          });
+      boolean written =
+          destination.tryOnce(
+              link ->
+                  link.session()
+                      .runInTransaction(
+                          () -> new TaskStates(link.session()).write(state, settings.taskCount())));
+      said = written ? state : said;
     }
   }
 

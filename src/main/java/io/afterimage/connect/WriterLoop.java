@@ -1,81 +1,85 @@
 package io.afterimage.connect;
 
-import static io.afterimage.connect.offsets.PendingRecord.pending;
 import io.afterimage.change.Event;
 import io.afterimage.config.Settings;
+import io.afterimage.connect.RetryingWriter.Retry;
 import io.afterimage.connect.errors.BatchBisector;
 import io.afterimage.connect.errors.BatchRejectedException;
 import io.afterimage.connect.errors.DeadLetterQueue;
-import io.afterimage.connect.errors.OrphanRecords;
+import io.afterimage.connect.errors.ErrorHandler;
 import io.afterimage.connect.errors.OrphanRecords.Supply;
 import io.afterimage.connect.errors.ParkedTables;
 import io.afterimage.connect.errors.TableWriteException;
-import io.afterimage.connect.TaskMonitor;
 import io.afterimage.connect.offsets.AssignedPartition;
 import io.afterimage.connect.offsets.OffsetTracker;
 import io.afterimage.connect.offsets.PendingRecord;
 import io.afterimage.error.OperatorException;
+import io.afterimage.store.BatchResult;
+import io.afterimage.store.table.PositionRestartException;
+import io.afterimage.store.table.SuspectSummary;
 import io.afterimage.store.task.Checkpoint;
+import io.afterimage.store.task.Checkpoints;
 import io.afterimage.store.task.Checkpoints.Move;
 import io.afterimage.store.task.LostCommitsException;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.connect.errors.ConnectException;
 
-/** The thread that writes, so that Connect's can decode the next batch and keep polling. */
-final class WriterLoop implements Runnable {
+/**
+ * The thread that writes, so that Connect's can decode the next batch and keep polling. It takes
+ * batches from the buffer and commits each to the {@link Store}, along with its offsets.
+ */
+final class WriterLoop implements Runnable, BatchBisector.Committer {
   private static final Duration IDLE_TICK = Duration.ofSeconds(1);
 
-  /** Longer than it takes to fetch and decode the largest poll. */
-  private static final Duration LULL = Duration.ofSeconds(3);
+  /** With no record for this long, the task has caught up. No poll takes as long to decode. */
+  private static final Duration CAUGHT_UP_AFTER = Duration.ofSeconds(3);
 
   /** How often the database is asked whether it still holds what idle partitions wrote. */
   private static final Duration CHECK_INTERVAL = Duration.ofSeconds(5);
 
   private final boolean atomic;
   private final RecordBuffer buffer;
-  private final OffsetTracker partitions;
-  private final RetryingWriter destination;
+  private final OffsetTracker offsets;
+  private final RetryingWriter database;
   private final DeadLetterQueue deadLetters;
   private final TaskMonitor monitor;
-  private final ParkedTables parked;
-  private final BatchBisector bisector;
-  private final OrphanRecords orphans;
+  private final ErrorHandler errors;
   private final RetentionScheduler retention;
-  private final TaskStateReporter lastWord;
+  private final TaskStateReporter reporter;
   private long lastRecordAt = System.nanoTime();
   private long checkAt = lastRecordAt;
 
   WriterLoop(
       Settings settings,
       RecordBuffer buffer,
-      OffsetTracker partitions,
-      RetryingWriter destination,
+      OffsetTracker offsets,
+      RetryingWriter database,
       DeadLetterQueue deadLetters,
       TaskMonitor monitor) {
     atomic = settings.writeOptions().atomic();
     this.buffer = buffer;
-    this.partitions = partitions;
-    this.destination = destination;
+    this.offsets = offsets;
+    this.database = database;
     this.deadLetters = deadLetters;
     this.monitor = monitor;
-    parked = new ParkedTables(settings, partitions, monitor);
-    bisector = new BatchBisector(this::writeOrFail, deadLetters, parked);
-    orphans = new OrphanRecords(settings, bisector, parked, partitions);
-    retention = new RetentionScheduler(settings, destination, parked);
-    lastWord = new TaskStateReporter(settings, destination);
+    errors = new ErrorHandler(settings, offsets, deadLetters, this);
+    retention = new RetentionScheduler(settings, database, errors.parked());
+    reporter = new TaskStateReporter(settings, database);
   }
 
   @Override
   public void run() {
-    try (destination) {
+    try (database) {
       try {
-        start();
+        while (!commitOffsets()) {
+          Thread.sleep(IDLE_TICK.toMillis());
+        }
         while (!Thread.interrupted()) {
-          boolean holding = !parked.isEmpty() || (!orphans.isEmpty() && !partitions.isRewinding());
-          round(buffer.take(holding, IDLE_TICK));
+          round(buffer.take(errors.holdsRecords(), IDLE_TICK));
         }
       } catch (InterruptedException e) {
         // The task is stopping, and Kafka keeps what was not written.
@@ -86,28 +90,26 @@ final class WriterLoop implements Runnable {
       } catch (RuntimeException | Error e) {
         buffer.fail(new ConnectException("The writer failed unexpectedly: " + e, e));
       }
-      lastWord.ended(buffer.wasStopped() ? null : buffer.failure());
+      reporter.ended(buffer.wasStopped() ? null : buffer.failure());
     } finally {
       buffer.stop();
     }
   }
 
-  private void start() throws BatchRejectedException, InterruptedException {
-    while (!writeNothing()) {
-      Thread.sleep(IDLE_TICK.toMillis());
-    }
-  }
-
+  /** Writes one batch, which is empty while the task is idle, and then does the upkeep. */
   private void round(List<PendingRecord> batch)
       throws BatchRejectedException, InterruptedException {
     buffer.throwIfFailed();
+    ParkedTables parked = errors.parked();
     for (List<PendingRecord> ofOneTable : parked.release()) {
-      land(ofOneTable);
+      write(ofOneTable);
     }
-    land(batch);
+    write(batch);
+
     boolean atEnd = batch.isEmpty() && buffer.isAtEnd();
-    orphans.retry(supply(batch, atEnd));
-    parked.publish();
+    errors.retryOrphans(supply(batch, atEnd));
+    parked.endRound();
+    monitor.parked(parked.list());
     deadLetters.awaitSent();
     if (batch.isEmpty()) {
       idle();
@@ -115,93 +117,139 @@ final class WriterLoop implements Runnable {
     if (atEnd) {
       parked.throwIfAnyFailed();
     }
-    lastWord.running(partitions.tables(), parked.list());
+    reporter.running(offsets.tables(), parked.list());
     retention.after(batch);
     lastRecordAt = batch.isEmpty() ? lastRecordAt : System.nanoTime();
   }
 
-  private void land(List<PendingRecord> records) throws InterruptedException {
-    List<PendingRecord> free = orphans.keepFollowers(parked.keep(records));
-    bisector.write(free, OrphanRecords.AT_A_TIME);
-    List<PendingRecord> left = pending(free);
-    if (!left.isEmpty()) {
-      orphans.tidy();
-      pending(parked.keep(left)).forEach(orphans::keep);
+  private void write(List<PendingRecord> batch) throws InterruptedException {
+    List<PendingRecord> records = errors.admit(batch);
+    long start = System.nanoTime();
+    try {
+      commit(records);
+    } catch (BatchRejectedException | TableWriteException | PositionRestartException failure) {
+      errors.recover(records, failure, start);
+    }
+  }
+
+  @Override
+  public void commit(List<PendingRecord> records)
+      throws BatchRejectedException, InterruptedException {
+    List<PendingRecord> left = PendingRecord.pending(records);
+    // Falling back after lost commits cancels some records, which Kafka then sends again.
+    while (!left.isEmpty() && !commit(left, Retry.WITH_BACKOFF)) {
+      left = PendingRecord.pending(left);
+    }
+  }
+
+  /** Commits records with their offsets. False if the database turns out to have lost commits. */
+  private boolean commit(List<PendingRecord> records, Retry retry)
+      throws BatchRejectedException, InterruptedException {
+    List<Event> events = eventsOf(records);
+    long now = System.nanoTime();
+    boolean checksAll = now - checkAt >= 0;
+    Map<AssignedPartition, Move> moves = offsets.moves(records, checksAll);
+    monitor.writing(events);
+    try {
+      Checkpoints.Advance advance =
+          database.call(retry, link -> store(link, events, List.copyOf(moves.values())));
+      monitor.marked(advance.marked());
+      countSuspects();
+      offsets.written(records, moves, advance.reached());
+      checkAt = checksAll ? now + CHECK_INTERVAL.toNanos() : checkAt;
+      return true;
+    } catch (LostCommitsException e) {
+      for (Checkpoint left : database.fallBack(retry, offsets.checkpoints())) {
+        monitor.fellBack(left);
+        offsets.fallBackTo(left);
+      }
+      return false;
+    }
+  }
+
+  private Checkpoints.Advance store(RetryingWriter.Link link, List<Event> events, List<Move> moves)
+      throws SQLException {
+    // First, since a failure after the store's commit would have its changes counted twice.
+    monitor.heard(link.heartbeats().record(events));
+    long start = System.nanoTime();
+    BatchResult result = link.store().write(events, moves);
+    monitor.committed(result, Duration.ofNanos(System.nanoTime() - start));
+    return result.offsets();
+  }
+
+  private static List<Event> eventsOf(List<PendingRecord> records) throws BatchRejectedException {
+    List<Event> events = new ArrayList<>(records.size());
+    for (PendingRecord record : records) {
+      if (record.unreadable != null) {
+        throw new BatchRejectedException(record.unreadable, false);
+      }
+      events.addAll(record.events);
+    }
+    return events;
+  }
+
+  private void countSuspects() throws InterruptedException {
+    if (monitor.wantsSuspects()) {
+      database.tryOnce(
+          link ->
+              monitor.suspected(
+                  link.session().inSnapshot(() -> SuspectSummary.read(link.session()))));
     }
   }
 
   private Supply supply(List<PendingRecord> batch, boolean atEnd) {
-    if (!batch.isEmpty() || partitions.isRewinding()) {
+    if (!batch.isEmpty() || offsets.isRewinding()) {
       return Supply.FLOWING;
     } else if (atEnd) {
       return Supply.ENDED;
     }
-    return System.nanoTime() - lastRecordAt < LULL.toNanos() ? Supply.FLOWING : Supply.CAUGHT_UP;
+    return System.nanoTime() - lastRecordAt < CAUGHT_UP_AFTER.toNanos()
+        ? Supply.FLOWING
+        : Supply.CAUGHT_UP;
   }
 
-  /** With nothing to write, an outage is no reason to fail. */
   private void idle() throws BatchRejectedException, InterruptedException {
     if (atomic) {
       // An operator may have released a staged transaction.
-      writeNothing();
-    } else {
-      destination.ifReachable(() -> write(List.of()));
+      commitOffsets();
+      return;
+    }
+    try {
+      commitOffsets(Retry.NEVER);
+    } catch (ConnectException | BatchRejectedException e) {
+      // With nothing to write, an outage is no reason to fail.
+      monitor.blocked(e);
+    }
+  }
+
+  @Override
+  public void checkDatabase() throws InterruptedException {
+    checkAt = System.nanoTime();
+    try {
+      commitOffsets();
+    } catch (TableWriteException | BatchRejectedException general) {
+      throw new ConnectException(general.getMessage());
     }
   }
 
   /** Stores and checks how far the partitions have come. False if a lock is in the way. */
-  private boolean writeNothing() throws BatchRejectedException, InterruptedException {
+  private boolean commitOffsets() throws BatchRejectedException, InterruptedException {
     try {
-      write(List.of());
+      commitOffsets(Retry.WITH_BACKOFF);
       return true;
     } catch (TableWriteException fault) {
       if (!fault.blocked) {
         throw fault;
       }
-      monitor.blocked(String.valueOf(fault.getMessage()));
+      monitor.blocked(fault);
       return false;
     }
   }
 
-  /** A fault is no table's if a write with no record meets it too. */
-  private void writeOrFail(List<PendingRecord> records)
-      throws BatchRejectedException, InterruptedException {
-    try {
-      write(records);
-    } catch (TableWriteException fault) {
-      parked.requireTolerable(fault);
-      checkAt = System.nanoTime();
-      try {
-        writeNothing();
-      } catch (TableWriteException | BatchRejectedException general) {
-        throw new ConnectException(general.getMessage());
-      }
-      throw fault;
-    }
-  }
-
-  private void write(List<PendingRecord> wanted)
-      throws BatchRejectedException, InterruptedException {
-    while (true) {
-      List<PendingRecord> records = pending(wanted);
-      if (records.isEmpty() && !wanted.isEmpty()) {
-        return;
-      }
-      List<Event> events = new ArrayList<>(records.size());
-      records.forEach(pending -> events.addAll(pending.events));
-      long now = System.nanoTime();
-      boolean checksAll = now - checkAt >= 0;
-      Map<AssignedPartition, Move> moves = partitions.moves(records, checksAll);
-      try {
-        partitions.written(records, moves, destination.write(events, List.copyOf(moves.values())));
-        checkAt = checksAll ? now + CHECK_INTERVAL.toNanos() : checkAt;
-        return;
-      } catch (LostCommitsException e) {
-        for (Checkpoint left : destination.fallBack(partitions.checkpoints())) {
-          monitor.fellBack(left);
-          partitions.fallBackTo(left);
-        }
-      }
-    }
+  private void commitOffsets(Retry retry) throws BatchRejectedException, InterruptedException {
+    boolean committed;
+    do {
+      committed = commit(List.of(), retry);
+    } while (!committed);
   }
 }

@@ -1,6 +1,7 @@
 package io.afterimage.connect;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
 import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.entry.Suspect.Reason;
 import io.afterimage.store.table.SuspectSummary;

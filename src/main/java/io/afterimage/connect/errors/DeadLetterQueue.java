@@ -1,6 +1,5 @@
 package io.afterimage.connect.errors;
 
-import io.afterimage.connect.TaskMonitor;
 import io.afterimage.connect.offsets.OffsetTracker;
 import io.afterimage.connect.offsets.PendingRecord;
 import io.afterimage.text.Log;
@@ -26,14 +25,12 @@ public final class DeadLetterQueue {
 
   private final @Nullable ErrantRecordReporter reporter;
   private final OffsetTracker partitions;
-  private final TaskMonitor monitor;
+
   private final List<Letter> unsent = new ArrayList<>();
 
-  public DeadLetterQueue(
-      @Nullable ErrantRecordReporter reporter, OffsetTracker partitions, TaskMonitor monitor) {
+  public DeadLetterQueue(@Nullable ErrantRecordReporter reporter, OffsetTracker partitions) {
     this.reporter = reporter;
     this.partitions = partitions;
-    this.monitor = monitor;
   }
 
   /**
@@ -42,7 +39,7 @@ public final class DeadLetterQueue {
    * @throws TableWriteException if errors are not tolerated, which is when it has not kept its
    *     record
    */
-  void refused(PendingRecord pending, String cause) {
+  void rejected(PendingRecord pending, String cause) {
     String into = pending.isChange() ? " to table " + pending.table : "";
     String message = "Cannot write the record at " + pending.coordinates + into + ": " + cause;
     if (pending.record == null) {
@@ -63,11 +60,11 @@ public final class DeadLetterQueue {
     }
   }
 
-  /** For Connect's thread. Returns once the letters are safe. */
-  public void send() throws InterruptedException {
+  /** For Connect's thread. Returns once Kafka has the letters, and gives their records. */
+  public List<PendingRecord> send() throws InterruptedException {
     List<Letter> letters = unsent();
     if (letters.isEmpty()) {
-      return;
+      return List.of();
     }
     List<Future<Void>> receipts = new ArrayList<>();
     for (Letter letter : letters) {
@@ -84,6 +81,7 @@ public final class DeadLetterQueue {
       }
     }
     sent(letters);
+    return letters.stream().map(Letter::parcel).toList();
   }
 
   private synchronized List<Letter> unsent() {
@@ -93,7 +91,7 @@ public final class DeadLetterQueue {
   private synchronized void sent(List<Letter> letters) {
     for (Letter letter : letters) {
       LOG.warn("{} It is set aside, since errors.tolerance=all.", letter.cause());
-      monitor.deadLetter(letter.parcel().isChange() ? letter.parcel().table : null);
+
       partitions.finish(letter.parcel());
     }
     unsent.subList(0, letters.size()).clear();

@@ -152,12 +152,12 @@ public final class OrphanRecords {
       return;
     }
     while (!left.isEmpty()) {
-      left.forEach(pending -> pending.refusal = null);
+      left.forEach(pending -> pending.violation = null);
       bisector.write(left, Integer.MAX_VALUE);
       if (pending(left).size() == left.size()) {
         for (PendingRecord pending : left) {
-          if (pending.refusal != null && !parked.holds(pending.table)) {
-            bisector.reject(pending, pending.refusal);
+          if (pending.violation != null && !parked.holds(pending.table)) {
+            bisector.reject(pending, pending.violation);
           }
         }
       }

@@ -1,7 +1,6 @@
 package io.afterimage.connect.errors;
 
 import io.afterimage.config.Settings;
-import io.afterimage.connect.TaskMonitor;
 import io.afterimage.connect.offsets.Backoff;
 import io.afterimage.connect.offsets.OffsetTracker;
 import io.afterimage.connect.offsets.PendingRecord;
@@ -34,15 +33,14 @@ public final class ParkedTables {
   private final boolean parksFaults;
   private final long maxBytes;
   private final OffsetTracker partitions;
-  private final TaskMonitor monitor;
+
   private final Map<String, Table> tables = new LinkedHashMap<>();
   private long bytes;
 
-  public ParkedTables(Settings settings, OffsetTracker partitions, TaskMonitor monitor) {
+  ParkedTables(Settings settings, OffsetTracker partitions) {
     parksFaults = settings.parksTables();
     maxBytes = settings.batchBytes();
     this.partitions = partitions;
-    this.monitor = monitor;
   }
 
   /** Throws a fault that must fail the task. */
@@ -104,11 +102,10 @@ public final class ParkedTables {
     return due;
   }
 
-  /** Ends a round, and makes known which tables are parked after it. */
-  public void publish() {
+  /** Frees the tables that were released and not parked again, and their partitions. */
+  public void endRound() {
     tables.values().removeIf(table -> table.released);
     partitions.unparkAllBut(tables.keySet());
-    monitor.parked(list());
   }
 
   /** With no more records to come, only a lock is worth waiting for. */

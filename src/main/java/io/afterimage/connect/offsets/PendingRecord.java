@@ -35,7 +35,7 @@ public final class PendingRecord {
   public volatile boolean done;
 
   /** What a unique or foreign key last said against it. */
-  public @Nullable String refusal;
+  public @Nullable String violation;
 
   /** Since when it has been held back, and when it is next tried. */
   public @Nullable Backoff backoff;

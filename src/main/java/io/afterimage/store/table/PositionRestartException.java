@@ -20,7 +20,7 @@ public final class PositionRestartException extends RuntimeException {
     coordinates = change.coordinates();
   }
 
-  public KafkaCoordinates delivery() {
+  public KafkaCoordinates coordinates() {
     return coordinates;
   }
 }
