@@ -42,15 +42,15 @@ public final class CaptureGapWarnings {
   }
 
   public void see(Event event) {
-    if (event instanceof ControlEvent notice
-        && notice.about() == ControlEvent.Subject.SILENT_CASCADE) {
+    if (event instanceof ControlEvent control
+        && control.about() == ControlEvent.Subject.SILENT_CASCADE) {
       once(
           "cascades",
           ("The schema change at %s declares a foreign key that cascades or sets NULL. MySQL and"
                   + " MariaDB send no event for the rows that it changes, so they stay here as they"
                   + " were. Have the application change those rows itself, or take snapshots with"
                   + " snapshot.sweep=true.")
-              .formatted(notice.coordinates()));
+              .formatted(control.coordinates()));
     } else if (event instanceof Change change && change.stream().kind() == LogKind.LSN) {
       if (change.op() != Op.TRUNCATE && tables.add(change.table())) {
         lookForPartitions(change);

@@ -50,8 +50,8 @@ public final class Pipeline implements AutoCloseable {
 
   private final SinkTaskContext context;
   private final TaskMonitor monitor;
-  private final OffsetTracker partitions = new OffsetTracker();
-  private final Backpressure throttle;
+  private final OffsetTracker offsets = new OffsetTracker();
+  private final Backpressure backpressure;
   private final RecordBuffer buffer;
   private final DeadLetterQueue deadLetters;
   private final UnreadableRecords unreadable;
@@ -69,16 +69,16 @@ public final class Pipeline implements AutoCloseable {
       TaskMonitor monitor) {
     this.context = context;
     this.monitor = monitor;
-    throttle = new Backpressure(context);
+    backpressure = new Backpressure(context);
     buffer = new RecordBuffer(settings.batchSize(), settings.batchBytes());
-    deadLetters = new DeadLetterQueue(context.errantRecordReporter(), partitions);
-    unreadable = new UnreadableRecords(settings, partitions, deadLetters);
+    deadLetters = new DeadLetterQueue(context.errantRecordReporter(), offsets);
+    unreadable = new UnreadableRecords(settings, offsets, deadLetters);
     decoder = new Decoder(settings);
     atomic = settings.writeOptions().atomic();
     toleratesErrors = settings.toleratesErrors();
-    RetryingWriter destination = new RetryingWriter(settings, opener, monitor);
+    RetryingWriter database = new RetryingWriter(settings, opener, monitor);
     WriterLoop writer =
-        new WriterLoop(settings, buffer, partitions, destination, deadLetters, monitor);
+        new WriterLoop(settings, buffer, offsets, database, deadLetters, monitor);
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     thread =
         new Thread(
@@ -108,13 +108,13 @@ public final class Pipeline implements AutoCloseable {
   }
 
   public void open(Collection<TopicPartition> assigned) {
-    partitions.open(assigned);
-    throttle.opened(assigned);
+    offsets.open(assigned);
+    backpressure.opened(assigned);
     steer(!buffer.hasRoom());
   }
 
   public void close(Collection<TopicPartition> revoked) {
-    partitions.close(revoked);
+    offsets.close(revoked);
   }
 
   /**
@@ -160,9 +160,9 @@ public final class Pipeline implements AutoCloseable {
     warnings.see(first);
     if (isStored(first)) {
       PendingRecord pending = PendingRecord.of(events, toleratesErrors ? record : null);
-      return partitions.receive(pending.coordinates, pending) ? pending : null;
+      return offsets.receive(pending.coordinates, pending) ? pending : null;
     }
-    if (partitions.receive(first.coordinates(), null)) {
+    if (offsets.receive(first.coordinates(), null)) {
       monitor.passedOver();
     }
     return null;
@@ -176,7 +176,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** Only Connect's thread may seek, so the writer leaves its seeks for the next call. */
   private void seek() {
-    Map<TopicPartition, Long> seeks = partitions.takeSeeks();
+    Map<TopicPartition, Long> seeks = offsets.takeSeeks();
     if (!seeks.isEmpty()) {
       context.offset(seeks);
     }
@@ -184,13 +184,13 @@ public final class Pipeline implements AutoCloseable {
 
   /** Pauses and resumes partitions, and sets how long the next poll may take. */
   private void steer(boolean full) {
-    Set<TopicPartition> held = new HashSet<>(partitions.starting());
+    Set<TopicPartition> held = new HashSet<>(offsets.starting());
     boolean starting = !held.isEmpty();
     if (starting) {
       context.requestCommit();
     }
-    held.addAll(partitions.parked());
-    throttle.pause(full, held);
+    held.addAll(offsets.parked());
+    backpressure.pause(full, held);
     context.timeout(buffer.isSettled() && !starting ? IDLE_POLL_MS : BUSY_POLL_MS);
   }
 
@@ -199,12 +199,12 @@ public final class Pipeline implements AutoCloseable {
    */
   public Map<TopicPartition, OffsetAndMetadata> written(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
-    partitions.consumed(consumed);
+    offsets.consumed(consumed);
     buffer.ask();
     await(buffer::isSettled, WAIT_FOR_WRITES);
     // The next poll is as long as the commit interval, unless it is told otherwise.
     context.timeout(BUSY_POLL_MS);
-    return partitions.committable(consumed);
+    return offsets.committable(consumed);
   }
 
   /** Waits until every record so far is done or must come again, or throws what stopped that. */

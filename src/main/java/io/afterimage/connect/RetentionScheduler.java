@@ -29,7 +29,7 @@ final class RetentionScheduler {
   private static final Duration LONGEST_PAUSE = Duration.ofHours(6);
 
   private final @Nullable Duration kept;
-  private final RetryingWriter destination;
+  private final RetryingWriter database;
   private final ParkedTables parked;
   private final Set<String> tables = new HashSet<>();
   private final Deque<String> due = new ArrayDeque<>();
@@ -37,10 +37,10 @@ final class RetentionScheduler {
   private long nextSlice = System.nanoTime();
   private long nextRound = nextSlice;
 
-  RetentionScheduler(Settings settings, RetryingWriter destination, ParkedTables parked) {
+  RetentionScheduler(Settings settings, RetryingWriter database, ParkedTables parked) {
     this.parked = parked;
     kept = settings.retention().orElse(null);
-    this.destination = destination;
+    this.database = database;
     settings.topics().forEach(topic -> settings.tableFor(topic).ifPresent(tables::add));
   }
 
@@ -75,8 +75,8 @@ final class RetentionScheduler {
     pruner = null;
     try {
       boolean more =
-          destination.call(
-              RetryingWriter.Retry.WITH_BACKOFF, link -> walk.step(link.session(), link.catalog()));
+          database.call(
+              RetryingWriter.Retry.WITH_BACKOFF, connection -> walk.step(connection.session(), connection.catalog()));
       pruner = more ? walk : null;
     } catch (BatchRejectedException | TableWriteException e) {
       if (e instanceof TableWriteException fault) {

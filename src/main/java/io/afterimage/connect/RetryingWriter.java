@@ -36,12 +36,12 @@ final class RetryingWriter implements AutoCloseable {
   private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
 
   /** One open connection, with all that lives and dies with it. */
-  record Link(Session session, Catalog catalog, Store store, Heartbeats heartbeats) {}
+  record OpenConnection(Session session, Catalog catalog, Store store, Heartbeats heartbeats) {}
 
   /** Work that may be run again from its start. */
   @FunctionalInterface
   interface Call<T> {
-    T run(Link link) throws SQLException;
+    T run(OpenConnection connection) throws SQLException;
   }
 
   /** Whether a transient error is waited out. */
@@ -64,7 +64,7 @@ final class RetryingWriter implements AutoCloseable {
   /** Outlives each connection, so that an outdated task never stores its definitions again. */
   private Views views;
 
-  private @Nullable Link link;
+  private @Nullable OpenConnection connection;
 
   RetryingWriter(Settings settings, Opener opener, TaskMonitor monitor) {
     this.opener = opener;
@@ -96,7 +96,7 @@ final class RetryingWriter implements AutoCloseable {
   }
 
   /** Makes one attempt at work that can wait, and says whether it succeeded. */
-  boolean tryOnce(SqlConsumer<Link> work) throws InterruptedException {
+  boolean tryOnce(SqlConsumer<OpenConnection> work) throws InterruptedException {
     try {
       return call(
           Retry.NEVER,
@@ -114,7 +114,7 @@ final class RetryingWriter implements AutoCloseable {
    * Does one transaction's work on a connection of its own, and says whether it could. A database
    * of a later format is left as it is.
    */
-  static boolean visit(Opener opener, Settings settings, SqlConsumer<Session> work) {
+  static boolean runOnce(Opener opener, Settings settings, SqlConsumer<Session> work) {
     try (Session session = opener.open(settings.connection(false))) {
 session.runInTransaction(
           () -> {
@@ -128,10 +128,10 @@ session.runInTransaction(
   }
 
   /** For a task that has ended, perhaps because it could not set its connection up. */
-  void lastly(SqlConsumer<Session> work) {
+  void runAtEnd(SqlConsumer<Session> work) {
     close();
     // A task's stop interrupts this thread once, at any moment.
-    while (!visit(opener, settings, work) && Thread.interrupted()) {
+    while (!runOnce(opener, settings, work) && Thread.interrupted()) {
       LOG.debug("Telling the database once more that this task has ended.");
     }
   }
@@ -150,7 +150,7 @@ session.runInTransaction(
       } catch (BadRecordException e) {
         throw new BatchRejectedException(e.getMessage(), false);
       } catch (OperatorException e) {
-        throw link == null
+        throw connection == null
             ? new ConnectException(e.getMessage())
             : new TableWriteException(e.getMessage());
       } catch (BlockedException e) {
@@ -177,7 +177,7 @@ session.runInTransaction(
       throws BatchRejectedException {
     ErrorKind fault = dialect.classify(error);
     String cause = Sessions.redact(dialect.describe(error), settings.connection());
-    boolean connected = link != null;
+    boolean connected = connection != null;
     if (connected && (fault == ErrorKind.DATA || fault == ErrorKind.CONSTRAINT_VIOLATION)) {
       throw new BatchRejectedException(cause, fault == ErrorKind.CONSTRAINT_VIOLATION);
     }
@@ -200,15 +200,15 @@ session.runInTransaction(
     return cause;
   }
 
-  private Link connect() throws SQLException {
-    if (link == null) {
+  private OpenConnection connect() throws SQLException {
+    if (connection == null) {
       Session session = opener.open(settings.connection());
       try {
         Catalog catalog = Catalog.open(session, settings.schemaOptions());
         Store store =
             Store.open(session, catalog, settings.writeOptions(), views, settings.connectorName());
-        link =
-            new Link(
+        connection =
+            new OpenConnection(
                 session,
                 catalog,
                 store,
@@ -219,14 +219,14 @@ session.runInTransaction(
         throw e;
       }
     }
-    return link;
+    return connection;
   }
 
   @Override
   public void close() {
-    if (link != null) {
-      link.session().close();
-      link = null;
+    if (connection != null) {
+      connection.session().close();
+      connection = null;
     }
   }
 }

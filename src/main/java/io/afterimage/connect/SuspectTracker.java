@@ -60,32 +60,32 @@ final class SuspectTracker {
   /**
    * Takes a new count, and gives a warning for each suspicion that this task raised, by subject.
    */
-  Map<String, String> update(List<SuspectSummary> suspicions) {
+  Map<String, String> update(List<SuspectSummary> summaries) {
     Map<String, String> warnings = new LinkedHashMap<>();
-    for (SuspectSummary suspicion : suspicions) {
-      if (changed.contains(suspicion.table()) && !known.contains(subject(suspicion))) {
-        warnings.put(subject(suspicion), warning(suspicion));
+    for (SuspectSummary summary : summaries) {
+      if (changed.contains(summary.table()) && !known.contains(subject(summary))) {
+        warnings.put(subject(summary), warning(summary));
       }
     }
-    known = suspicions.stream().map(SuspectTracker::subject).collect(Collectors.toSet());
-    marks = suspicions.stream().mapToLong(SuspectSummary::count).sum();
+    known = summaries.stream().map(SuspectTracker::subject).collect(Collectors.toSet());
+    marks = summaries.stream().mapToLong(SuspectSummary::count).sum();
     countedAt = clock.instant();
     changed.clear();
     outranked.clear();
     return warnings;
   }
 
-  private static String subject(SuspectSummary suspicion) {
-    return "Table " + suspicion.table() + " is suspect, " + suspicion.cause();
+  private static String subject(SuspectSummary summary) {
+    return "Table " + summary.table() + " is suspect, " + summary.cause();
   }
 
-  private String warning(SuspectSummary suspicion) {
+  private String warning(SuspectSummary summary) {
     KafkaCoordinates record =
-        suspicion.reason() == Suspect.Reason.OUTRANKED ? outranked.get(suspicion.table()) : null;
+        summary.reason() == Suspect.Reason.OUTRANKED ? outranked.get(summary.table()) : null;
     return "%s%s. %s"
         .formatted(
-            subject(suspicion),
+            subject(summary),
             record == null ? "" : " (the record at " + record + ")",
-            suspicion.reason().remedy());
+            summary.reason().remedy());
   }
 }

@@ -34,7 +34,7 @@ public final class TaskMonitor implements AutoCloseable {
   private final SuspectTracker suspects = new SuspectTracker(InstantSource.system());
   private final Map<String, Long> saidAt = new HashMap<>();
   private long applied;
-  private long repeats;
+  private long duplicates;
   private long late;
   private long passedOver;
   private long deadLetters;
@@ -67,7 +67,7 @@ public final class TaskMonitor implements AutoCloseable {
 
   private void count(String table, TableStats stats) {
     applied += stats.applied();
-    repeats += stats.repeats();
+    duplicates += stats.repeats();
     late += stats.late();
     if (stats.marksChanged()) {
       suspects.changed(table, stats.suspect());
@@ -124,11 +124,11 @@ public final class TaskMonitor implements AutoCloseable {
     return suspects.isStale();
   }
 
-  public synchronized void suspected(List<SuspectSummary> suspicions) {
-    metrics.suspected(suspicions);
+  public synchronized void suspected(List<SuspectSummary> summaries) {
+    metrics.suspected(summaries);
     // A mark that a late event ends may come and go with every batch.
     suspects
-        .update(suspicions)
+        .update(summaries)
         .forEach(
             (subject, warning) -> {
               if (isTimeFor(subject)) {
@@ -167,7 +167,7 @@ public final class TaskMonitor implements AutoCloseable {
   }
 
   public synchronized Summary summary() {
-    return new Summary(applied, repeats, late, passedOver, deadLetters, List.copyOf(waiting));
+    return new Summary(applied, duplicates, late, passedOver, deadLetters, List.copyOf(waiting));
   }
 
   @Override

@@ -16,17 +16,17 @@ import org.jspecify.annotations.Nullable;
  */
 final class TaskStateReporter {
   private final Settings settings;
-  private final RetryingWriter destination;
+  private final RetryingWriter database;
   private final long run = ThreadLocalRandom.current().nextLong();
 
   /** All that it has fed: its partitions are taken from it before it stops. */
   private final Set<String> fed = new TreeSet<>();
 
-  private @Nullable TaskState said;
+  private @Nullable TaskState reported;
 
-  TaskStateReporter(Settings settings, RetryingWriter destination) {
+  TaskStateReporter(Settings settings, RetryingWriter database) {
     this.settings = settings;
-    this.destination = destination;
+    this.database = database;
   }
 
   /** Writes only when something has changed, or it is time to. */
@@ -39,24 +39,24 @@ final class TaskStateReporter {
       fed.addAll(tables);
     }
     TaskState state = state(run, null, parked);
-    if (said == null
-        || !said.tables().equals(fed)
-        || !said.parked().equals(parked)
-        || Math.abs(state.writtenTsMs() - said.writtenTsMs()) >= TaskState.INTERVAL.toMillis()) {
+    if (reported == null
+        || !reported.tables().equals(fed)
+        || !reported.parked().equals(parked)
+        || Math.abs(state.writtenTsMs() - reported.writtenTsMs()) >= TaskState.INTERVAL.toMillis()) {
       boolean written =
-          destination.tryOnce(
-              link ->
-                  link.session()
+          database.tryOnce(
+              connection ->
+                  connection.session()
                       .runInTransaction(
-                          () -> new TaskStates(link.session()).write(state, settings.taskCount())));
-      said = written ? state : said;
+                          () -> new TaskStates(connection.session()).write(state, settings.taskCount())));
+      reported = written ? state : reported;
     }
   }
 
   void ended(@Nullable ConnectException failure) {
     if (settings.isTask()) {
       String cause = failure == null ? null : Objects.toString(failure.getMessage());
-      destination.lastly(
+      database.runAtEnd(
           session -> new TaskStates(session).end(state(null, cause, List.of()), run));
     }
   }

@@ -152,7 +152,7 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
     monitor.writing(events);
     try {
       Checkpoints.Advance advance =
-          database.call(retry, link -> store(link, events, List.copyOf(moves.values())));
+          database.call(retry, connection -> store(connection, events, List.copyOf(moves.values())));
       monitor.marked(advance.marked());
       countSuspects();
       offsets.written(records, moves, advance.reached());
@@ -167,12 +167,12 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
     }
   }
 
-  private Checkpoints.Advance store(RetryingWriter.Link link, List<Event> events, List<Move> moves)
+  private Checkpoints.Advance store(RetryingWriter.OpenConnection connection, List<Event> events, List<Move> moves)
       throws SQLException {
     // First, since a failure after the store's commit would have its changes counted twice.
-    monitor.heard(link.heartbeats().record(events));
+    monitor.heard(connection.heartbeats().record(events));
     long start = System.nanoTime();
-    BatchResult result = link.store().write(events, moves);
+    BatchResult result = connection.store().write(events, moves);
     monitor.committed(result, Duration.ofNanos(System.nanoTime() - start));
     return result.offsets();
   }
@@ -191,9 +191,9 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
   private void countSuspects() throws InterruptedException {
     if (monitor.wantsSuspects()) {
       database.tryOnce(
-          link ->
+          connection ->
               monitor.suspected(
-                  link.session().inSnapshot(() -> SuspectSummary.read(link.session()))));
+                  connection.session().inSnapshot(() -> SuspectSummary.read(connection.session()))));
     }
   }
 

@@ -65,7 +65,7 @@ public final class BatchBisector {
       try {
         BatchRejectedException rejection = rejection(records, failure);
         orphansLeft = mostOrphans;
-        bisect(groups(pending(records), PendingRecord::subject), rejection);
+        bisect(groups(pending(records), PendingRecord::orderingKey), rejection);
       } catch (TableWriteException fault) {
         parked.park(records.get(0).table, fault, System.nanoTime() - startNanos);
       }

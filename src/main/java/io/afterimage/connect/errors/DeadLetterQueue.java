@@ -21,16 +21,16 @@ import org.jspecify.annotations.Nullable;
 public final class DeadLetterQueue {
   private static final Log LOG = Log.of(DeadLetterQueue.class);
 
-  private record Letter(PendingRecord parcel, SinkRecord record, String cause) {}
+  private record DeadLetter(PendingRecord pending, SinkRecord record, String cause) {}
 
   private final @Nullable ErrantRecordReporter reporter;
-  private final OffsetTracker partitions;
+  private final OffsetTracker offsets;
 
-  private final List<Letter> unsent = new ArrayList<>();
+  private final List<DeadLetter> unsent = new ArrayList<>();
 
-  public DeadLetterQueue(@Nullable ErrantRecordReporter reporter, OffsetTracker partitions) {
+  public DeadLetterQueue(@Nullable ErrantRecordReporter reporter, OffsetTracker offsets) {
     this.reporter = reporter;
-    this.partitions = partitions;
+    this.offsets = offsets;
   }
 
   /**
@@ -50,7 +50,7 @@ public final class DeadLetterQueue {
 
   public synchronized void add(PendingRecord pending, SinkRecord record, String cause) {
     pending.done = true;
-    unsent.add(new Letter(pending, record, Printable.line(cause)));
+    unsent.add(new DeadLetter(pending, record, Printable.line(cause)));
   }
 
   /** For the writer, so that letters do not pile up. */
@@ -62,12 +62,12 @@ public final class DeadLetterQueue {
 
   /** For Connect's thread. Returns once Kafka has the letters, and gives their records. */
   public List<PendingRecord> send() throws InterruptedException {
-    List<Letter> letters = unsent();
+    List<DeadLetter> letters = unsent();
     if (letters.isEmpty()) {
       return List.of();
     }
     List<Future<Void>> receipts = new ArrayList<>();
-    for (Letter letter : letters) {
+    for (DeadLetter letter : letters) {
       if (reporter != null) {
         receipts.add(reporter.report(letter.record(), new DataException(letter.cause())));
       }
@@ -81,18 +81,18 @@ public final class DeadLetterQueue {
       }
     }
     sent(letters);
-    return letters.stream().map(Letter::parcel).toList();
+    return letters.stream().map(DeadLetter::pending).toList();
   }
 
-  private synchronized List<Letter> unsent() {
+  private synchronized List<DeadLetter> unsent() {
     return List.copyOf(unsent);
   }
 
-  private synchronized void sent(List<Letter> letters) {
-    for (Letter letter : letters) {
+  private synchronized void sent(List<DeadLetter> letters) {
+    for (DeadLetter letter : letters) {
       LOG.warn("{} It is set aside, since errors.tolerance=all.", letter.cause());
 
-      partitions.finish(letter.parcel());
+      offsets.finish(letter.pending());
     }
     unsent.subList(0, letters.size()).clear();
     notifyAll();

@@ -33,33 +33,33 @@ public final class OrphanRecords {
 
   private final BatchBisector bisector;
   private final ParkedTables parked;
-  private final OffsetTracker partitions;
+  private final OffsetTracker offsets;
   private final int maxRecords;
   private final long maxBytes;
   private final Duration patience;
 
   private List<PendingRecord> held = new ArrayList<>();
-  private final Set<Object> subjects = new HashSet<>();
+  private final Set<Object> keys = new HashSet<>();
   private long bytes;
 
   /** By their hashes. What follows a dropped record of its subject is dropped too. */
-  private BitSet droppedSubjects = new BitSet();
+  private BitSet droppedKeys = new BitSet();
 
   private int rereads;
   private long restsUntil = System.nanoTime();
 
   public OrphanRecords(
-      Settings settings, BatchBisector bisector, ParkedTables parked, OffsetTracker partitions) {
+      Settings settings, BatchBisector bisector, ParkedTables parked, OffsetTracker offsets) {
     this.bisector = bisector;
     this.parked = parked;
-    this.partitions = partitions;
+    this.offsets = offsets;
     maxRecords = Math.max(settings.batchSize(), 10_000);
     maxBytes = settings.batchBytes();
     patience = settings.retryBackoff().multipliedBy(settings.maxRetries());
   }
 
   public boolean isEmpty() {
-    return held.isEmpty() && droppedSubjects.isEmpty();
+    return held.isEmpty() && droppedKeys.isEmpty();
   }
 
   /** Takes the parcels that must wait behind an orphan, and gives the others. */
@@ -69,8 +69,8 @@ public final class OrphanRecords {
     }
     List<PendingRecord> others = new ArrayList<>();
     for (PendingRecord pending : pending(records)) {
-      Object subject = pending.subject();
-      if (subjects.contains(subject) || droppedSubjects.get(hash(subject))) {
+      Object key = pending.orderingKey();
+      if (keys.contains(key) || droppedKeys.get(hash(key))) {
         keep(pending);
       } else {
         others.add(pending);
@@ -80,10 +80,10 @@ public final class OrphanRecords {
   }
 
   public void keep(PendingRecord pending) {
-    int hash = hash(pending.subject());
-    if (held.size() >= maxRecords || bytes >= maxBytes || droppedSubjects.get(hash)) {
-      droppedSubjects.set(hash);
-      partitions.drop(pending);
+    int hash = hash(pending.orderingKey());
+    if (held.size() >= maxRecords || bytes >= maxBytes || droppedKeys.get(hash)) {
+      droppedKeys.set(hash);
+      offsets.drop(pending);
     } else {
       hold(pending);
     }
@@ -92,7 +92,7 @@ public final class OrphanRecords {
   private void hold(PendingRecord pending) {
     pending.backoff();
     held.add(pending);
-    subjects.add(pending.subject());
+    keys.add(pending.orderingKey());
     bytes += pending.bytes;
   }
 
@@ -100,7 +100,7 @@ public final class OrphanRecords {
   public void tidy() {
     List<PendingRecord> left = parked.keep(pending(held));
     held = new ArrayList<>();
-    subjects.clear();
+    keys.clear();
     bytes = 0;
     pending(left).forEach(this::hold);
   }
@@ -129,7 +129,7 @@ public final class OrphanRecords {
     long start = System.nanoTime();
     if (supply == Supply.ENDED || start - restsUntil >= 0) {
       bisector.write(held, 0);
-      bisector.write(subjectsLedBy(first -> first.backoff().isDue()), AT_A_TIME);
+      bisector.write(keysLedBy(first -> first.backoff().isDue()), AT_A_TIME);
       giveUp(first -> first.backoff().waited().compareTo(longest) >= 0);
       long end = System.nanoTime();
       restsUntil = end + Backoff.REST_PER_TRY * (end - start);
@@ -145,8 +145,8 @@ public final class OrphanRecords {
 
   /** Refuses those that have waited long enough, once nothing else can be done for them. */
   private void giveUp(Predicate<PendingRecord> overdue) throws InterruptedException {
-    List<PendingRecord> left = subjectsLedBy(overdue);
-    if (!left.isEmpty() && !droppedSubjects.isEmpty() && rereads++ < GENERATIONS) {
+    List<PendingRecord> left = keysLedBy(overdue);
+    if (!left.isEmpty() && !droppedKeys.isEmpty() && rereads++ < GENERATIONS) {
       held.forEach(pending -> pending.backoff = new Backoff());
       reread();
       return;
@@ -161,37 +161,37 @@ public final class OrphanRecords {
           }
         }
       }
-      left = subjectsLedBy(overdue);
+      left = keysLedBy(overdue);
     }
   }
 
   private void reread() {
-    if (!droppedSubjects.isEmpty()) {
-      partitions.rewindToDropped();
-      droppedSubjects = new BitSet();
+    if (!droppedKeys.isEmpty()) {
+      offsets.rewindToDropped();
+      droppedKeys = new BitSet();
       tidy();
     }
   }
 
   /** All parcels of those subjects whose first one is of that sort. */
-  private List<PendingRecord> subjectsLedBy(Predicate<PendingRecord> sort) {
+  private List<PendingRecord> keysLedBy(Predicate<PendingRecord> condition) {
     tidy();
     Set<Object> seen = new HashSet<>();
     Set<Object> chosen = new HashSet<>();
     List<PendingRecord> records = new ArrayList<>();
     for (PendingRecord pending : held) {
-      Object subject = pending.subject();
-      if (seen.add(subject) && sort.test(pending)) {
-        chosen.add(subject);
+      Object key = pending.orderingKey();
+      if (seen.add(key) && condition.test(pending)) {
+        chosen.add(key);
       }
-      if (chosen.contains(subject)) {
+      if (chosen.contains(key)) {
         records.add(pending);
       }
     }
     return records;
   }
 
-  private static int hash(Object subject) {
-    return subject.hashCode() & HASH_MASK;
+  private static int hash(Object key) {
+    return key.hashCode() & HASH_MASK;
   }
 }

@@ -16,7 +16,7 @@ import java.util.Objects;
  * batch's bytes. The rest stay in Kafka, where their partitions are paused.
  */
 public final class ParkedTables {
-  private static final class Table {
+  private static final class ParkedTable {
     final long sinceTsMs = System.currentTimeMillis();
     final Backoff backoff = new Backoff();
     List<PendingRecord> kept = new ArrayList<>();
@@ -25,22 +25,22 @@ public final class ParkedTables {
     /** Whether it is being tried in this round. */
     boolean released;
 
-    Table(TableWriteException fault) {
+    ParkedTable(TableWriteException fault) {
       this.fault = fault;
     }
   }
 
   private final boolean parksFaults;
   private final long maxBytes;
-  private final OffsetTracker partitions;
+  private final OffsetTracker offsets;
 
-  private final Map<String, Table> tables = new LinkedHashMap<>();
+  private final Map<String, ParkedTable> tables = new LinkedHashMap<>();
   private long bytes;
 
-  ParkedTables(Settings settings, OffsetTracker partitions) {
+  ParkedTables(Settings settings, OffsetTracker offsets) {
     parksFaults = settings.parksTables();
     maxBytes = settings.batchBytes();
-    this.partitions = partitions;
+    this.offsets = offsets;
   }
 
   /** Throws a fault that must fail the task. */
@@ -53,7 +53,7 @@ public final class ParkedTables {
   /** Parks the table, or throws. */
   void park(String name, TableWriteException fault, long tookNanos) {
     requireTolerable(fault);
-    Table table = tables.computeIfAbsent(name, unused -> new Table(fault));
+    ParkedTable table = tables.computeIfAbsent(name, unused -> new ParkedTable(fault));
     table.fault = fault;
     table.released = false;
     table.backoff.failed(tookNanos);
@@ -64,7 +64,7 @@ public final class ParkedTables {
   }
 
   boolean holds(String name) {
-    Table table = tables.get(name);
+    ParkedTable table = tables.get(name);
     return table != null && !table.released;
   }
 
@@ -75,11 +75,11 @@ public final class ParkedTables {
     }
     List<PendingRecord> others = new ArrayList<>();
     for (PendingRecord pending : records) {
-      Table table = tables.get(pending.table);
+      ParkedTable table = tables.get(pending.table);
       if (table == null || table.released) {
         others.add(pending);
       } else if (bytes + pending.bytes > maxBytes && !table.kept.isEmpty()) {
-        partitions.parkAt(pending);
+        offsets.parkAt(pending);
       } else if (!pending.done) {
         table.kept.add(pending);
         bytes += pending.bytes;
@@ -91,7 +91,7 @@ public final class ParkedTables {
   /** The parcels of each table whose turn it is. It is free again unless they park it anew. */
   public List<List<PendingRecord>> release() {
     List<List<PendingRecord>> due = new ArrayList<>();
-    for (Table table : tables.values()) {
+    for (ParkedTable table : tables.values()) {
       if (table.backoff.isDue() || table.kept.stream().allMatch(pending -> pending.done)) {
         due.add(table.kept);
         bytes -= table.kept.stream().mapToLong(pending -> pending.bytes).sum();
@@ -105,7 +105,7 @@ public final class ParkedTables {
   /** Frees the tables that were released and not parked again, and their partitions. */
   public void endRound() {
     tables.values().removeIf(table -> table.released);
-    partitions.unparkAllBut(tables.keySet());
+    offsets.unparkAllBut(tables.keySet());
   }
 
   /** With no more records to come, only a lock is worth waiting for. */

@@ -102,7 +102,7 @@ public final class AssignedPartition {
   }
 
   private @Nullable PendingRecord firstPending(Set<PendingRecord> written) {
-    return pending.stream().filter(parcel -> !written.contains(parcel)).findFirst().orElse(null);
+    return pending.stream().filter(record -> !written.contains(record)).findFirst().orElse(null);
   }
 
   /**

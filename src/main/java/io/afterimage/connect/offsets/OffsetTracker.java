@@ -31,7 +31,7 @@ public final class OffsetTracker {
   private static final Duration WAIT_FOR_START = Duration.ofSeconds(3);
 
   /** In one order in every task, so that their transactions lock the rows alike. */
-  private final Map<TopicPartition, AssignedPartition> owned =
+  private final Map<TopicPartition, AssignedPartition> assigned =
       new TreeMap<>(
           Comparator.comparing(TopicPartition::topic).thenComparing(TopicPartition::partition));
 
@@ -42,13 +42,13 @@ public final class OffsetTracker {
   public synchronized void open(Collection<TopicPartition> partitions) {
     close(partitions);
     closed.removeAll(partitions);
-    partitions.forEach(id -> owned.put(id, new AssignedPartition(id, true)));
+    partitions.forEach(id -> assigned.put(id, new AssignedPartition(id, true)));
   }
 
   /** Lets go of their records, which the next owner reads again. */
   public synchronized void close(Collection<TopicPartition> partitions) {
     for (TopicPartition id : partitions) {
-      AssignedPartition partition = owned.remove(id);
+      AssignedPartition partition = assigned.remove(id);
       if (partition != null) {
         partition.cancelFrom(0);
       }
@@ -60,17 +60,17 @@ public final class OffsetTracker {
   /**
    * Notes a record, and says whether it is wanted. One that comes before a seek is not.
    *
-   * @param parcel null if there is nothing to write
+   * @param pending null if there is nothing to write
    */
-  public synchronized boolean receive(KafkaCoordinates record, @Nullable PendingRecord parcel) {
+  public synchronized boolean receive(KafkaCoordinates record, @Nullable PendingRecord pending) {
     AssignedPartition partition = of(record.topic(), record.partition());
     boolean wanted = partition.receive(record.offset());
-    if (wanted && parcel != null) {
-      parcel.partition = partition;
-      parcel.serial = ++serial;
-      partition.pending.add(parcel);
-      if (parcel.isChange()) {
-        partition.tables.add(parcel.table);
+    if (wanted && pending != null) {
+      pending.partition = partition;
+      pending.serial = ++serial;
+      partition.pending.add(pending);
+      if (pending.isChange()) {
+        partition.tables.add(pending.table);
       }
     }
     return wanted;
@@ -80,16 +80,16 @@ public final class OffsetTracker {
   private AssignedPartition of(String topic, int number) {
     if (latest == null || latest.id.partition() != number || !latest.id.topic().equals(topic)) {
       latest =
-          owned.computeIfAbsent(
+          assigned.computeIfAbsent(
               new TopicPartition(topic, number), id -> new AssignedPartition(id, false));
     }
     return latest;
   }
 
   /** The parcel's partition, unless that has let go of it. */
-  private static @Nullable AssignedPartition holding(PendingRecord parcel) {
-    AssignedPartition partition = parcel.partition;
-    return partition != null && partition.pending.contains(parcel) ? partition : null;
+  private static @Nullable AssignedPartition holding(PendingRecord pending) {
+    AssignedPartition partition = pending.partition;
+    return partition != null && partition.pending.contains(pending) ? partition : null;
   }
 
   public synchronized void consumed(Map<TopicPartition, OffsetAndMetadata> offsets) {
@@ -107,7 +107,7 @@ public final class OffsetTracker {
     Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
     consumed.forEach(
         (id, end) -> {
-          AssignedPartition partition = owned.get(id);
+          AssignedPartition partition = assigned.get(id);
           if (partition != null) {
             Checkpoint stored = partition.stored;
             long safe =
@@ -125,7 +125,7 @@ public final class OffsetTracker {
     Set<AssignedPartition> touched = new HashSet<>();
     records.forEach(pending -> touched.add(pending.partition));
     Map<AssignedPartition, Move> moves = new LinkedHashMap<>();
-    for (AssignedPartition partition : owned.values()) {
+    for (AssignedPartition partition : assigned.values()) {
       Move move = partition.move(written, touched.contains(partition), checksAll);
       if (move != null) {
         moves.put(partition, move);
@@ -143,18 +143,18 @@ public final class OffsetTracker {
   }
 
   /** The parcel's offset may be passed. */
-  public synchronized void finish(PendingRecord parcel) {
-    parcel.done = true;
-    AssignedPartition partition = holding(parcel);
+  public synchronized void finish(PendingRecord pending) {
+    pending.done = true;
+    AssignedPartition partition = holding(pending);
     if (partition != null) {
-      partition.pending.remove(parcel);
+      partition.pending.remove(pending);
     }
   }
 
   /** What the database is thought to hold, each with where the task began. */
   public synchronized Map<Checkpoint, Long> checkpoints() {
     Map<Checkpoint, Long> known = new LinkedHashMap<>();
-    for (AssignedPartition partition : owned.values()) {
+    for (AssignedPartition partition : assigned.values()) {
       if (partition.stored != null) {
         known.put(partition.stored, partition.start);
       }
@@ -164,7 +164,7 @@ public final class OffsetTracker {
 
   public synchronized void fallBackTo(Checkpoint left) {
     AssignedPartition partition =
-        owned.get(new TopicPartition(left.partition().topic(), left.partition().number()));
+        assigned.get(new TopicPartition(left.partition().topic(), left.partition().number()));
     if (partition != null && partition.stored != null) {
       partition.fallBackTo(left);
     }
@@ -180,21 +180,21 @@ public final class OffsetTracker {
   }
 
   /** Lets go of the parcel until {@link #rewindToDropped}. Its offset is not passed meanwhile. */
-  public synchronized void drop(PendingRecord parcel) {
-    AssignedPartition partition = holding(parcel);
-    parcel.done = true;
-    parcel.empty();
+  public synchronized void drop(PendingRecord pending) {
+    AssignedPartition partition = holding(pending);
+    pending.done = true;
+    pending.empty();
     if (partition == null) {
       return;
     }
     PendingRecord other = partition.dropped;
-    boolean first = other == null || parcel.serial < other.serial;
-    partition.dropped = first ? parcel : other;
-    partition.pending.remove(first ? other : parcel);
+    boolean first = other == null || pending.serial < other.serial;
+    partition.dropped = first ? pending : other;
+    partition.pending.remove(first ? other : pending);
   }
 
   public synchronized void rewindToDropped() {
-    for (AssignedPartition partition : owned.values()) {
+    for (AssignedPartition partition : assigned.values()) {
       if (partition.dropped != null) {
         partition.rewindTo(requireNonNull(partition.dropped));
       }
@@ -202,12 +202,12 @@ public final class OffsetTracker {
   }
 
   public synchronized boolean isRewinding() {
-    return owned.values().stream().anyMatch(AssignedPartition::isRewinding);
+    return assigned.values().stream().anyMatch(AssignedPartition::isRewinding);
   }
 
   public synchronized Map<TopicPartition, Long> takeSeeks() {
     Map<TopicPartition, Long> seeks = new HashMap<>();
-    for (AssignedPartition partition : owned.values()) {
+    for (AssignedPartition partition : assigned.values()) {
       Long offset = partition.takeSeek();
       if (offset != null) {
         seeks.put(partition.id, offset);
@@ -218,7 +218,7 @@ public final class OffsetTracker {
 
   /** Frees the partitions of all tables but these. */
   public synchronized void unparkAllBut(Set<String> tables) {
-    for (AssignedPartition partition : owned.values()) {
+    for (AssignedPartition partition : assigned.values()) {
       if (!tables.contains(partition.parkedFor)) {
         partition.parkedFor = null;
       }
@@ -236,9 +236,9 @@ public final class OffsetTracker {
     return opened(each -> each.stored == null && now - each.openedAt < WAIT_FOR_START.toNanos());
   }
 
-  private Set<TopicPartition> opened(Predicate<AssignedPartition> sort) {
-    return owned.values().stream()
-        .filter(each -> each.opened && sort.test(each))
+  private Set<TopicPartition> opened(Predicate<AssignedPartition> condition) {
+    return assigned.values().stream()
+        .filter(each -> each.opened && condition.test(each))
         .map(each -> each.id)
         .collect(Collectors.toSet());
   }
@@ -246,7 +246,7 @@ public final class OffsetTracker {
   /** The tables that its partitions feed. */
   public synchronized Set<String> tables() {
     Set<String> tables = new TreeSet<>();
-    owned.values().forEach(partition -> tables.addAll(partition.tables));
+    assigned.values().forEach(partition -> tables.addAll(partition.tables));
     return tables;
   }
 

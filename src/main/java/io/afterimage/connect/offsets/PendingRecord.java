@@ -74,7 +74,7 @@ public final class PendingRecord {
   }
 
   /** Parcels with equal subjects must be written in their order of arrival. */
-  public Object subject() {
+  public Object orderingKey() {
     return isChange() && events.get(0) instanceof Change change && change.key().size() > 0
         ? Row.of(change.table(), change.key())
         : this;
