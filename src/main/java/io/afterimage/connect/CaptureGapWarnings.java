@@ -19,7 +19,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Warns, once each, of the ways in which this source may change with no event to show it. */
-public final class CaptureGapWarnings {
+final class CaptureGapWarnings {
   /** Debezium has no placeholder for an unchanged array of these. */
   private static final Set<Kind> SENT_AS_NULL =
       Set.of(Kind.INT16, Kind.FLOAT32, Kind.FLOAT64, Kind.DECIMAL);
@@ -37,11 +37,11 @@ public final class CaptureGapWarnings {
   private final Map<Family, String> firstOfFamily = new HashMap<>();
   private final Map<String, RowSchema> updated = new HashMap<>();
 
-  public CaptureGapWarnings(Consumer<String> log) {
+  CaptureGapWarnings(Consumer<String> log) {
     this.log = log;
   }
 
-  public void see(Event event) {
+  void see(Event event) {
     if (event instanceof ControlEvent control
         && control.about() == ControlEvent.Subject.SILENT_CASCADE) {
       once(

@@ -77,8 +77,7 @@ public final class Pipeline implements AutoCloseable {
     atomic = settings.writeOptions().atomic();
     toleratesErrors = settings.toleratesErrors();
     RetryingWriter database = new RetryingWriter(settings, opener, monitor);
-    WriterLoop writer =
-        new WriterLoop(settings, buffer, offsets, database, deadLetters, monitor);
+    WriterLoop writer = new WriterLoop(settings, buffer, offsets, database, deadLetters, monitor);
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     thread =
         new Thread(
@@ -237,7 +236,9 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /** Waits for a state of the backlog, and meanwhile sends the letters that the writer waits on. */
+  /**
+   * Waits for a state of the buffer, and meanwhile sends the dead letters that the writer waits on.
+   */
   private boolean await(BooleanSupplier condition, Duration patience) {
     long deadline = System.nanoTime() + patience.toNanos();
     try {

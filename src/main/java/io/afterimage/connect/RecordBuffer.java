@@ -88,7 +88,7 @@ final class RecordBuffer {
     return isSettled() && !holding;
   }
 
-  /** Says whether more records may come. */
+  /** While the task is flushing, no more records come. */
   synchronized void flushing(boolean now) {
     flushing = now;
   }
@@ -130,7 +130,7 @@ final class RecordBuffer {
     }
   }
 
-  /** Waits for a state of this backlog, and says whether it came. A failure ends the wait. */
+  /** Waits for a state of this buffer, and says whether it came. A failure ends the wait. */
   synchronized boolean await(BooleanSupplier condition, Duration patience)
       throws InterruptedException {
     long deadline = System.nanoTime() + patience.toNanos();

@@ -76,7 +76,8 @@ final class RetentionScheduler {
     try {
       boolean more =
           database.call(
-              RetryingWriter.Retry.WITH_BACKOFF, connection -> walk.step(connection.session(), connection.catalog()));
+              RetryingWriter.Retry.WITH_BACKOFF,
+              connection -> walk.step(connection.session(), connection.catalog()));
       pruner = more ? walk : null;
     } catch (BatchRejectedException | TableWriteException e) {
       if (e instanceof TableWriteException fault) {

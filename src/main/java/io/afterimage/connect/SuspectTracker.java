@@ -58,7 +58,8 @@ final class SuspectTracker {
   }
 
   /**
-   * Takes a new count, and gives a warning for each suspicion that this task raised, by subject.
+   * Takes a new count, and gives a warning for each kind of mark that this task raised, by its
+   * opening words.
    */
   Map<String, String> update(List<SuspectSummary> summaries) {
     Map<String, String> warnings = new LinkedHashMap<>();

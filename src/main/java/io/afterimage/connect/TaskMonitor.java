@@ -22,8 +22,10 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Hears what a task does, and tells JMX, the closing summary and, where it matters, the log. */
-public final class TaskMonitor implements AutoCloseable {
+/**
+ * Turns what a task does into JMX metrics, a closing summary and, at most once a minute, warnings.
+ */
+final class TaskMonitor implements AutoCloseable {
   private static final Log LOG = Log.of(TaskMonitor.class);
   private static final long QUIET_NANOS = TimeUnit.MINUTES.toNanos(1);
 
@@ -42,20 +44,20 @@ public final class TaskMonitor implements AutoCloseable {
   private Set<String> parked = Set.of();
   private List<Event> writing = List.of();
 
-  public TaskMonitor(String connector, int task) {
+  TaskMonitor(String connector, int task) {
     metrics = new TaskMetrics(connector, task, InstantSource.system());
   }
 
-  public synchronized void writing(List<Event> events) {
+  synchronized void writing(List<Event> events) {
     writing = events;
     metrics.writing();
   }
 
-  public synchronized void heard(List<Heartbeat> heartbeats) {
+  synchronized void heard(List<Heartbeat> heartbeats) {
     metrics.heard(heartbeats);
   }
 
-  public synchronized void committed(BatchResult result, Duration took) {
+  synchronized void committed(BatchResult result, Duration took) {
     writing = List.of();
     metrics.committed(result, took);
     passedOver += result.passedOver();
@@ -75,11 +77,11 @@ public final class TaskMonitor implements AutoCloseable {
   }
 
   /** Notes tables whose marks were changed along with a checkpoint. */
-  public synchronized void marked(Set<String> tables) {
+  synchronized void marked(Set<String> tables) {
     tables.forEach(table -> suspects.changed(table, null));
   }
 
-  public synchronized void fellBack(Checkpoint left) {
+  synchronized void fellBack(Checkpoint left) {
     marked(left.tables());
     LOG.warn(
         "The database holds {} only up to offset {}, so it has lost commits, as after a failover or"
@@ -90,7 +92,7 @@ public final class TaskMonitor implements AutoCloseable {
   }
 
   /** Takes all the tables that are parked now. */
-  public synchronized void parked(List<TaskState.Parked> tables) {
+  synchronized void parked(List<TaskState.Parked> tables) {
     Set<String> now = new HashSet<>();
     for (TaskState.Parked each : tables) {
       now.add(each.table());
@@ -114,17 +116,17 @@ public final class TaskMonitor implements AutoCloseable {
   }
 
   /** Notes why work that is no table's could not be done just now. */
-  public synchronized void blocked(Exception cause) {
+  synchronized void blocked(Exception cause) {
     if (isTimeFor("blocked")) {
       LOG.warn("The task waits for the database: {}", cause.getMessage());
     }
   }
 
-  public synchronized boolean wantsSuspects() {
+  synchronized boolean wantsSuspects() {
     return suspects.isStale();
   }
 
-  public synchronized void suspected(List<SuspectSummary> summaries) {
+  synchronized void suspected(List<SuspectSummary> summaries) {
     metrics.suspected(summaries);
     // A mark that a late event ends may come and go with every batch.
     suspects
@@ -147,12 +149,12 @@ public final class TaskMonitor implements AutoCloseable {
     }
   }
 
-  public synchronized void passedOver() {
+  synchronized void passedOver() {
     passedOver++;
     metrics.passedOver();
   }
 
-  public synchronized void retried() {
+  synchronized void retried() {
     metrics.retried(
         writing.stream()
             .filter(Change.class::isInstance)
@@ -161,12 +163,12 @@ public final class TaskMonitor implements AutoCloseable {
             .toList());
   }
 
-  public synchronized void deadLetter(@Nullable String table) {
+  synchronized void deadLetter(@Nullable String table) {
     deadLetters++;
     metrics.deadLetter(table);
   }
 
-  public synchronized Summary summary() {
+  synchronized Summary summary() {
     return new Summary(applied, duplicates, late, passedOver, deadLetters, List.copyOf(waiting));
   }
 

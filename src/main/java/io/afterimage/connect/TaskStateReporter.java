@@ -11,15 +11,15 @@ import java.util.concurrent.ThreadLocalRandom;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Tells the database how the task is, for {@code status}. A replay is no task, and says nothing.
- */
+/** Stores the task's health for {@code status}. A replay is no task, and stores none. */
 final class TaskStateReporter {
   private final Settings settings;
   private final RetryingWriter database;
   private final long run = ThreadLocalRandom.current().nextLong();
 
-  /** All that it has fed: its partitions are taken from it before it stops. */
+  /**
+   * The tables that it last fed. They are kept, since its partitions are revoked before it stops.
+   */
   private final Set<String> fed = new TreeSet<>();
 
   private @Nullable TaskState reported;
@@ -42,13 +42,17 @@ final class TaskStateReporter {
     if (reported == null
         || !reported.tables().equals(fed)
         || !reported.parked().equals(parked)
-        || Math.abs(state.writtenTsMs() - reported.writtenTsMs()) >= TaskState.INTERVAL.toMillis()) {
+        || Math.abs(state.writtenTsMs() - reported.writtenTsMs())
+            >= TaskState.INTERVAL.toMillis()) {
       boolean written =
           database.tryOnce(
               connection ->
-                  connection.session()
+                  connection
+                      .session()
                       .runInTransaction(
-                          () -> new TaskStates(connection.session()).write(state, settings.taskCount())));
+                          () ->
+                              new TaskStates(connection.session())
+                                  .write(state, settings.taskCount())));
       reported = written ? state : reported;
     }
   }
@@ -56,8 +60,7 @@ final class TaskStateReporter {
   void ended(@Nullable ConnectException failure) {
     if (settings.isTask()) {
       String cause = failure == null ? null : Objects.toString(failure.getMessage());
-      database.runAtEnd(
-          session -> new TaskStates(session).end(state(null, cause, List.of()), run));
+      database.runAtEnd(session -> new TaskStates(session).end(state(null, cause, List.of()), run));
     }
   }
 

@@ -152,7 +152,8 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
     monitor.writing(events);
     try {
       Checkpoints.Advance advance =
-          database.call(retry, connection -> store(connection, events, List.copyOf(moves.values())));
+          database.call(
+              retry, connection -> store(connection, events, List.copyOf(moves.values())));
       monitor.marked(advance.marked());
       countSuspects();
       offsets.written(records, moves, advance.reached());
@@ -167,7 +168,8 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
     }
   }
 
-  private Checkpoints.Advance store(RetryingWriter.OpenConnection connection, List<Event> events, List<Move> moves)
+  private Checkpoints.Advance store(
+      RetryingWriter.OpenConnection connection, List<Event> events, List<Move> moves)
       throws SQLException {
     // First, since a failure after the store's commit would have its changes counted twice.
     monitor.heard(connection.heartbeats().record(events));
@@ -193,7 +195,9 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
       database.tryOnce(
           connection ->
               monitor.suspected(
-                  connection.session().inSnapshot(() -> SuspectSummary.read(connection.session()))));
+                  connection
+                      .session()
+                      .inSnapshot(() -> SuspectSummary.read(connection.session()))));
     }
   }
 

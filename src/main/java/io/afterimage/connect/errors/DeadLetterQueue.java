@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Where bad records go if errors are tolerated. Connect's reporter is not safe on two threads, so
- * the writer only leaves its letters here, and Connect's thread sends them.
+ * the writer only leaves its dead letters here, and Connect's thread sends them.
  */
 public final class DeadLetterQueue {
   private static final Log LOG = Log.of(DeadLetterQueue.class);
@@ -34,7 +34,7 @@ public final class DeadLetterQueue {
   }
 
   /**
-   * Sets a record aside. Its offset is not passed before the letter is safe.
+   * Sets a record aside. Its offset is not passed before the dead letter is safe.
    *
    * @throws TableWriteException if errors are not tolerated, which is when it has not kept its
    *     record
@@ -53,14 +53,14 @@ public final class DeadLetterQueue {
     unsent.add(new DeadLetter(pending, record, Printable.line(cause)));
   }
 
-  /** For the writer, so that letters do not pile up. */
+  /** For the writer, so that dead letters do not pile up. */
   public synchronized void awaitSent() throws InterruptedException {
     while (!unsent.isEmpty()) {
       wait();
     }
   }
 
-  /** For Connect's thread. Returns once Kafka has the letters, and gives their records. */
+  /** For Connect's thread. Returns once Kafka has the dead letters, and gives their records. */
   public List<PendingRecord> send() throws InterruptedException {
     List<DeadLetter> letters = unsent();
     if (letters.isEmpty()) {

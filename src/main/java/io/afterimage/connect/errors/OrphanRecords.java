@@ -15,9 +15,10 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /**
- * Records that break a unique or foreign key, and wait for the ones that put that right. A batch's
- * worth is held. Any more are dropped, and read again once there is room, so that the task reads on
- * to wherever their parents are.
+ * Holds the records that break a unique or foreign key, until the records that put that right have
+ * come. An order line may be polled before its order, since the two are on different topics. A
+ * batch's worth is held in memory. Any more are dropped and read again once there is room, so that
+ * the task can read on to wherever their parents are.
  */
 public final class OrphanRecords {
   /** Each costs two rollbacks to find, so no more of a table's are looked for at once. */
@@ -26,7 +27,9 @@ public final class OrphanRecords {
   /** While records keep coming, the one that an orphan needs may be among those behind. */
   private static final int PATIENCE_UNDER_LOAD = 30;
 
-  /** The parents may be among the dropped, and so may theirs. */
+  /**
+   * How often the dropped are read again. They may hold an orphan's parent, and its grandparent.
+   */
   private static final int GENERATIONS = 3;
 
   private static final int HASH_MASK = (1 << 25) - 1;
@@ -42,7 +45,9 @@ public final class OrphanRecords {
   private final Set<Object> keys = new HashSet<>();
   private long bytes;
 
-  /** By their hashes. What follows a dropped record of its subject is dropped too. */
+  /**
+   * The hashes of the dropped records' ordering keys. Later records of such a key are dropped too.
+   */
   private BitSet droppedKeys = new BitSet();
 
   private int rereads;
@@ -62,7 +67,7 @@ public final class OrphanRecords {
     return held.isEmpty() && droppedKeys.isEmpty();
   }
 
-  /** Takes the parcels that must wait behind an orphan, and gives the others. */
+  /** Takes the records that must wait behind an orphan, and gives the others. */
   public List<PendingRecord> keepFollowers(List<PendingRecord> records) {
     if (isEmpty()) {
       return records;
@@ -143,7 +148,7 @@ public final class OrphanRecords {
     }
   }
 
-  /** Refuses those that have waited long enough, once nothing else can be done for them. */
+  /** Rejects those that have waited long enough, once nothing else can be done for them. */
   private void giveUp(Predicate<PendingRecord> overdue) throws InterruptedException {
     List<PendingRecord> left = keysLedBy(overdue);
     if (!left.isEmpty() && !droppedKeys.isEmpty() && rereads++ < GENERATIONS) {
@@ -173,7 +178,7 @@ public final class OrphanRecords {
     }
   }
 
-  /** All parcels of those subjects whose first one is of that sort. */
+  /** All records of those keys whose first record meets the condition. */
   private List<PendingRecord> keysLedBy(Predicate<PendingRecord> condition) {
     tidy();
     Set<Object> seen = new HashSet<>();

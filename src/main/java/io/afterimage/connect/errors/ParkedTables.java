@@ -68,7 +68,7 @@ public final class ParkedTables {
     return table != null && !table.released;
   }
 
-  /** Takes the parcels of parked tables, which must come in order, and gives the others. */
+  /** Takes the records of parked tables, which must come in order, and gives the others. */
   public List<PendingRecord> keep(List<PendingRecord> records) {
     if (tables.isEmpty()) {
       return records;
@@ -88,7 +88,7 @@ public final class ParkedTables {
     return others;
   }
 
-  /** The parcels of each table whose turn it is. It is free again unless they park it anew. */
+  /** The records of each table whose turn it is. It is free again unless they park it anew. */
   public List<List<PendingRecord>> release() {
     List<List<PendingRecord>> due = new ArrayList<>();
     for (ParkedTable table : tables.values()) {

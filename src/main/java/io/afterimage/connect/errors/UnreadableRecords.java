@@ -46,7 +46,7 @@ public final class UnreadableRecords {
     throw new TableWriteException(cause);
   }
 
-  /** The best guess that there is without the record's own word. */
+  /** The record cannot say which table it is for, so its topic or its partition must. */
   private String tableOf(SinkRecord record, KafkaCoordinates at) {
     return settings
         .tableFor(record.topic())

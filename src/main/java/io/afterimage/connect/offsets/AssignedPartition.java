@@ -11,11 +11,13 @@ import org.jspecify.annotations.Nullable;
 /** How far a task has come in one partition. {@link OffsetTracker} guards it. */
 public final class AssignedPartition {
   /**
-   * A way back, until the first record has come again.
+   * A seek backwards, which lasts until its first record has come again. It goes to a record that
+   * is known to have existed, so that if a later one comes first, Kafka has deleted records that
+   * are needed.
    *
    * @param seekTo a record that is known to have reached the task, if there is one
    * @param resumeAt the first offset that is needed
-   * @param leftAt the first that the task had yet to write when it went back
+   * @param leftAt the first offset that the task had yet to write when it went back
    */
   private record Rewind(long seekTo, long resumeAt, long leftAt, long atMs) {}
 
@@ -28,17 +30,19 @@ public final class AssignedPartition {
 
   final long openedAt = System.nanoTime();
 
-  /** What has come and is neither written nor set aside, in order of arrival. */
+  /** The records that are neither written nor dead letters, in order of arrival. */
   final Set<PendingRecord> pending = new LinkedHashSet<>();
 
   final Set<String> tables = new TreeSet<>();
 
-  /** What the database holds, for all that is known. Null until Kafka has said where it begins. */
+  /**
+   * The checkpoint that the database is thought to hold. Null until Kafka has said where it begins.
+   */
   @Nullable Checkpoint stored;
 
   long start;
 
-  /** The first that was let go for lack of room, and must be read again. */
+  /** The first record that was dropped for lack of room, and must be read again. */
   @Nullable PendingRecord dropped;
 
   /** The table for which it is paused. */
@@ -55,7 +59,7 @@ public final class AssignedPartition {
     this.opened = opened;
   }
 
-  /** Takes Connect's word for the next offset, which passes the records that transforms dropped. */
+  /** Takes the next offset from Connect, which also passes the records that transforms dropped. */
   void consumedUpTo(long offset) {
     beginAt(offset);
     if (rewind == null) {
@@ -95,7 +99,7 @@ public final class AssignedPartition {
     }
   }
 
-  /** The first offset that is not done, or would not be with those parcels written. */
+  /** The first offset that is not done, or would not be with those records written. */
   long next(Set<PendingRecord> written) {
     PendingRecord first = firstPending(written);
     return first == null ? consumed : Math.min(first.coordinates.offset(), consumed);
@@ -106,7 +110,7 @@ public final class AssignedPartition {
   }
 
   /**
-   * The step that writing those parcels makes; null where there is nothing to store or to check.
+   * The step that writing those records makes; null where there is nothing to store or to check.
    *
    * @param checks whether the database is asked even if the partition stands still
    */
@@ -130,14 +134,14 @@ public final class AssignedPartition {
     }
   }
 
-  /** Lets go of this parcel and all behind it, and has them sent again. */
+  /** Lets go of this record and all behind it, and has them sent again. */
   void rewindTo(PendingRecord first) {
     cancelFrom(first.serial);
     long offset = first.coordinates.offset();
     seek(offset, offset, offset);
   }
 
-  /** Lets go of all parcels, and has all sent again that this checkpoint does not cover. */
+  /** Lets go of all records, and has all sent again that this checkpoint does not cover. */
   void fallBackTo(Checkpoint left) {
     long needed = next(Set.of());
     cancelFrom(0);

@@ -86,7 +86,7 @@ public final class OffsetTracker {
     return latest;
   }
 
-  /** The parcel's partition, unless that has let go of it. */
+  /** The record's partition, unless that has let go of it. */
   private static @Nullable AssignedPartition holding(PendingRecord pending) {
     AssignedPartition partition = pending.partition;
     return partition != null && partition.pending.contains(pending) ? partition : null;
@@ -118,7 +118,7 @@ public final class OffsetTracker {
     return offsets;
   }
 
-  /** What must be stored along with these parcels. */
+  /** What must be stored along with these records. */
   public synchronized Map<AssignedPartition, Move> moves(
       List<PendingRecord> records, boolean checksAll) {
     Set<PendingRecord> written = new HashSet<>(records);
@@ -142,7 +142,7 @@ public final class OffsetTracker {
     moves.forEach((partition, move) -> partition.moved(move, each.next()));
   }
 
-  /** The parcel's offset may be passed. */
+  /** The record's offset may be passed. */
   public synchronized void finish(PendingRecord pending) {
     pending.done = true;
     AssignedPartition partition = holding(pending);
@@ -170,7 +170,7 @@ public final class OffsetTracker {
     }
   }
 
-  /** Goes back to a parcel that its parked table has no room for, and stays there for now. */
+  /** Goes back to a record that its parked table has no room for, and stays there for now. */
   public synchronized void parkAt(PendingRecord pending) {
     AssignedPartition partition = holding(pending);
     if (partition != null) {
@@ -179,7 +179,7 @@ public final class OffsetTracker {
     }
   }
 
-  /** Lets go of the parcel until {@link #rewindToDropped}. Its offset is not passed meanwhile. */
+  /** Lets go of the record until {@link #rewindToDropped}. Its offset is not passed meanwhile. */
   public synchronized void drop(PendingRecord pending) {
     AssignedPartition partition = holding(pending);
     pending.done = true;

@@ -28,13 +28,15 @@ public final class PendingRecord {
 
   @Nullable AssignedPartition partition;
 
-  /** Its place in the order of arrival, which the offsets in a replayed file need not follow. */
+  /** Its number in the order of arrival, which the offsets in a replayed file need not follow. */
   long serial;
 
-  /** Whether the writer is through with it: it is written, set aside, or will come again. */
+  /**
+   * Whether the writer is through with it: it is written, is a dead letter, or will be read again.
+   */
   public volatile boolean done;
 
-  /** What a unique or foreign key last said against it. */
+  /** The database's error, if it last broke a unique or foreign key. */
   public @Nullable String violation;
 
   /** Since when it has been held back, and when it is next tried. */
@@ -73,7 +75,10 @@ public final class PendingRecord {
     return !events.isEmpty() && events.get(0) instanceof Change;
   }
 
-  /** Parcels with equal subjects must be written in their order of arrival. */
+  /**
+   * Records with equal ordering keys change the same row, and must be written in their order of
+   * arrival.
+   */
   public Object orderingKey() {
     return isChange() && events.get(0) instanceof Change change && change.key().size() > 0
         ? Row.of(change.table(), change.key())
@@ -86,7 +91,7 @@ public final class PendingRecord {
     return backoff;
   }
 
-  /** Frees its memory, and leaves only its place. */
+  /** Frees its memory, and keeps only its coordinates. */
   void empty() {
     events = List.of();
     record = null;
