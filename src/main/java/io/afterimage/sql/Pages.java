@@ -3,6 +3,7 @@ package io.afterimage.sql;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,8 @@ public final class Pages {
   private final Session session;
   private final SqlTable table;
   private final int[] key;
-  private final int size;
+  private int size;
+  private @Nullable Object first;
   private @Nullable Row after;
   private List<Row> rows = List.of();
 
@@ -25,15 +27,24 @@ public final class Pages {
     key = table.key().stream().mapToInt(table.columns()::indexOf).toArray();
   }
 
-  /** Leaves out the rows up to this key. */
-  public Pages after(Row start) {
+  /** Keeps to the rows after this key that have the same value in its first column. */
+  public Pages within(Row start) {
     after = start;
+    first = start.get(0);
     return this;
+  }
+
+  /** Sets the size of the pages from here on. */
+  public void resize(int rowsPerPage) {
+    size = rowsPerPage;
   }
 
   /** Reads the next page, and says whether it has any row. */
   public boolean next() throws SQLException {
     rows = session.page(table, after, size);
+    if (first != null) {
+      rows = rows.stream().takeWhile(row -> Objects.equals(first, row.get(key[0]))).toList();
+    }
     if (rows.isEmpty()) {
       return false;
     }

@@ -84,7 +84,7 @@ final class AdoptedRows {
     }
   }
 
-  /** Deletes the rows of those keys that the changelog does not know, and says how many keys. */
+  /** Deletes the rows of those keys that the changelog does not know, and counts them. */
   private int deleteUnlogged(List<Change> tombstones, Map<String, Layout> layouts)
       throws SQLException {
     int deleted = 0;

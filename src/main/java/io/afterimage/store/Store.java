@@ -12,7 +12,6 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Bookkeeping;
-import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.keyed.IncompleteKeyCheck;
@@ -30,7 +29,6 @@ import io.afterimage.store.table.TableStats;
 import io.afterimage.store.table.TableTransactions;
 import io.afterimage.store.task.Checkpoints;
 import io.afterimage.store.task.Checkpoints.Move;
-import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -249,8 +247,9 @@ public final class Store {
       return Map.of();
     }
     Map<String, List<Change>> due = new TreeMap<>();
-    for (Row snapshot : session.readCommitted(() -> SnapshotTracker.due(session, connector))) {
-      due.put(Cells.text(snapshot, 0), List.of());
+    for (String table :
+        session.readCommitted(() -> SnapshotTracker.tablesDue(session, connector))) {
+      due.put(table, List.of());
     }
     transactions.prepare(due.keySet());
     Map<String, TableStats> stats =

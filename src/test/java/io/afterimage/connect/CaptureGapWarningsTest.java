@@ -4,7 +4,6 @@ import static io.afterimage.testkit.TestEvent.create;
 import static io.afterimage.testkit.TestEvent.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.config.Settings;
 import io.afterimage.decode.Decoder;
 import io.afterimage.testkit.TestEvent;
 import io.afterimage.testkit.TestSink;

@@ -9,7 +9,7 @@ import io.afterimage.types.Type;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The store's own tables. Each starts with its key. */
+/** Declares the store's own tables. Their names and columns are a stored format. */
 public final class Bookkeeping {
   private final Dialect dialect;
 
@@ -28,7 +28,7 @@ public final class Bookkeeping {
         own.weights(),
         own.horizons(),
         own.keyChanges(),
-        own.debts(),
+        own.pendingDeletes(),
         own.partitions(),
         own.retypes(),
         own.snapshots(),
@@ -44,7 +44,10 @@ public final class Bookkeeping {
         own.tasks());
   }
 
-  /** How far each table has come. {@code revision} counts changes to its origins and cuts. */
+  /**
+   * How far each table has come. {@code revision} counts changes to its streams and truncate
+   * points.
+   */
   public SqlTable progress() {
     return table(
         "afterimage_progress",
@@ -59,6 +62,7 @@ public final class Bookkeeping {
         text("insert_mode"));
   }
 
+  /** The source streams that feed each table, under the numbers that its changelog uses. */
   public SqlTable origins() {
     return table(
         "afterimage_origins",
@@ -68,6 +72,7 @@ public final class Bookkeeping {
         flag("deletes_by_tombstone"));
   }
 
+  /** Each table's truncate points. */
   public SqlTable cuts() {
     return table(
         "afterimage_cuts",
@@ -81,7 +86,7 @@ public final class Bookkeeping {
         flag("logged"));
   }
 
-  /** Which cuts each batch changed, so that other tasks need not read them all again. */
+  /** Which truncate points each batch changed, so that other tasks need not read them all again. */
   public SqlTable revisions() {
     return table(
         "afterimage_revisions",
@@ -90,7 +95,7 @@ public final class Bookkeeping {
         packed("cuts"));
   }
 
-  /** No row that was written to each table or read from it takes more memory. */
+  /** How much memory each table's heaviest row takes. */
   public SqlTable weights() {
     return table(
         "afterimage_weights",
@@ -109,6 +114,7 @@ public final class Bookkeeping {
         number("lsn"));
   }
 
+  /** Where the two halves of a key update meet: the old row, and the key that takes it. */
   public SqlTable keyChanges() {
     return table(
         "afterimage_key_changes",
@@ -119,7 +125,7 @@ public final class Bookkeeping {
   }
 
   /** Removals from a table with no key that came before the row they remove. */
-  public SqlTable debts() {
+  public SqlTable pendingDeletes() {
     return table(
         "afterimage_debts", List.of(name("table_name"), word("row_hash")), packed("positions"));
   }
@@ -142,6 +148,7 @@ public final class Bookkeeping {
         number("written_ts_ms"));
   }
 
+  /** How far each snapshot of each table has come. */
   public SqlTable snapshots() {
     return table(
         "afterimage_snapshots",
@@ -162,6 +169,7 @@ public final class Bookkeeping {
         name("position"));
   }
 
+  /** The source transactions that are staged, and what each waits for. */
   public SqlTable transactions() {
     return table(
         "afterimage_transactions",
@@ -173,6 +181,7 @@ public final class Bookkeeping {
         packed("counts"));
   }
 
+  /** The changes of the staged transactions. */
   public SqlTable staged() {
     return table(
         "afterimage_staged",
@@ -183,6 +192,7 @@ public final class Bookkeeping {
         packed("payload"));
   }
 
+  /** The transactions that were published lately, whose records need not wait again. */
   public SqlTable published() {
     return table(
         "afterimage_published",
@@ -205,6 +215,7 @@ public final class Bookkeeping {
         "afterimage_collections", List.of(name("connector"), name("collection")), text("topic"));
   }
 
+  /** The last heartbeat of each source. */
   public SqlTable heartbeats() {
     return table(
         "afterimage_heartbeats",
@@ -240,7 +251,7 @@ public final class Bookkeeping {
         packed("table_names"));
   }
 
-  /** Each task's last word. */
+  /** Each task's health, as it last reported it. */
   public SqlTable tasks() {
     return table(
         "afterimage_tasks",

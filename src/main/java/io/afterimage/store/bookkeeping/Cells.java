@@ -41,7 +41,7 @@ public final class Cells {
         .collect(Collectors.toCollection(TreeSet::new));
   }
 
-  /** The stamp whose four values start at that column. */
+  /** The source metadata whose four values start at that column. */
   public static SourceMetadata stamp(Row row, int start) {
     return new SourceMetadata(
         (Long) row.get(start),

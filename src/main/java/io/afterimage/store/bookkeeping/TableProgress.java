@@ -14,8 +14,9 @@ import java.util.Map;
 /**
  * How far a table has come.
  *
- * @param revision counts changes to the table's origins and cuts, so that tasks can cache them
- * @param highest no entry or cut has a higher position
+ * @param revision counts changes to the table's streams and truncate points, so that tasks can
+ *     cache them
+ * @param highest no entry or truncate point has a higher position
  * @param latest of the change that was captured last
  * @param writtenTsMs when a change was last written, by this machine's clock
  * @param mode of the last write, since the same log gives another state in another mode

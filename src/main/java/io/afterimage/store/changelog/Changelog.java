@@ -21,15 +21,16 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
 
-/** The log that keeps every change with both images. */
+/** A table's changelog: one row for every change, with both images. */
 public final class Changelog implements KeyLog {
   /** How many keys, or entries without their images, are read at a time. */
   private static final int PAGE = 5000;
 
-  /** Inserts are streamed, so rows up to this weight need no slices. */
+  /** Inserts are streamed, so rows up to this weight need no chunks. */
   private static final int SMALL_ROW = 4096;
 
   private final Session session;
@@ -40,7 +41,7 @@ public final class Changelog implements KeyLog {
   private final SqlTable withAfter;
   private final SqlColumn position;
 
-  Changelog(Session session, Layout layout) {
+  public Changelog(Session session, Layout layout) {
     this.session = session;
     log = layout.log();
     rows = new EntryRows(layout);
@@ -76,6 +77,20 @@ public final class Changelog implements KeyLog {
     return entries(key, ">", done, limit);
   }
 
+  /** The key's last entry that reached the state. */
+  public Optional<ChangelogEntry> lastApplied(Row key) throws SQLException {
+    // The flag NOT_APPLIED is the letter n, and no other word of a derivation holds that letter.
+    return Select.from(session, log)
+        .whereEqual(log.key(), key)
+        .where("COALESCE({derivation}, '') NOT LIKE '%n%'")
+        .orderBy("{position} DESC")
+        .limit(1)
+        .rows()
+        .stream()
+        .map(rows::entry)
+        .findFirst();
+  }
+
   /** A key's entries at these positions, with images. */
   public List<ChangelogEntry> at(Row key, List<Position> positions) throws SQLException {
     List<ChangelogEntry> found = new ArrayList<>();
@@ -85,7 +100,7 @@ public final class Changelog implements KeyLog {
     return found;
   }
 
-  /** Gives the entries that stand at these {@linkplain #place places}, with images. */
+  /** Gives the entries with these {@linkplain #place ids}, with images. */
   public void lookup(List<Row> places, ObjIntConsumer<ChangelogEntry> found) throws SQLException {
     session.lookup(byPosition, places, (row, i) -> found.accept(rows.entry(row), i));
   }
@@ -144,7 +159,10 @@ public final class Changelog implements KeyLog {
     return new HistoryWindow(null, above, borrowed ? first.before() : null);
   }
 
-  /** Gives, some at a time, the keys with entries above a cut that did not know of it. */
+  /**
+   * Gives, some at a time, the keys with entries above a truncate point that were derived without
+   * knowing of it.
+   */
   public void forKeysDerivedAcross(TruncatePoint point, SqlConsumer<List<Row>> to)
       throws SQLException {
     List<Row> page = keysDerivedAcross(point, Row.of());
@@ -205,7 +223,7 @@ public final class Changelog implements KeyLog {
     session.insert(log, List.of(rows.row(Row.of(), truncate.entry())));
   }
 
-  /** What finds an entry in the index. */
+  /** An entry's key in the changelog's unique index. */
   public static Row place(Row key, Position position) {
     return key.followedBy(position.text());
   }

@@ -101,7 +101,7 @@ public final class CompactedLog implements KeyLog {
     return RowSerializer.pack(new Row(carried));
   }
 
-  /** The table's cuts hold all that is needed of a truncate. */
+  /** The table's truncate points hold all that is needed of a truncate. */
   @Override
   public void write(TruncatePoint truncate) {}
 

@@ -37,7 +37,7 @@ public final class ReadBudget {
     this.session = session;
     this.table = table;
     weights = new Bookkeeping(session.dialect()).weights();
-    // One slice is worked on while the next is read, and the driver has its own copy of that.
+    // One chunk is worked on while the next is read, and the driver has its own copy of that.
     bytes = batchBytes / 3;
     for (Row row : Cells.under(session, weights, table)) {
       heaviest = Cells.number(row, 1);

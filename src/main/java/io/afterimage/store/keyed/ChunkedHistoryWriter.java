@@ -20,9 +20,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one key whose changes reach further back than memory allows. They are placed in an {@link
- * HistoryExcerpt} of its log, some at a time, and what follows from them is carried forward a
- * stretch at a time. A last pass checks the chain of images and writes the row.
+ * Writes one key whose changes reach further back than memory allows. They are put in order within
+ * a {@link HistoryExcerpt} of its changelog, some at a time, and what follows from them is carried
+ * forward a stretch at a time. A last pass checks the chain of images and writes the row.
  */
 final class ChunkedHistoryWriter {
   /** With stretches this long, weighing the key's own entries would save nothing. */

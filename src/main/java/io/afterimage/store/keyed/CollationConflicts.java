@@ -14,6 +14,7 @@ import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.KeyLog;
+import io.afterimage.store.table.KeyMarks;
 import io.afterimage.store.table.TableContext;
 import io.afterimage.types.Row;
 import io.afterimage.types.ValueEquality;
@@ -32,9 +33,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes to a state table whose collation may take two of the log's keys for one. Of the keys that
- * share a row, the one that changed last holds it, in its own spelling, and each other is suspect
- * until it is deleted. So a key that changes its case ends right, whichever half comes first.
+ * Writes to a state table whose collation may take two of the changelog's keys for one, such as
+ * {@code 'ann'} and {@code 'Ann'}. Of the keys that share a row, the one that changed last holds
+ * it, in its own spelling, and each other is suspect until it is deleted. So a key that changes its
+ * case ends right, whichever half comes first.
  */
 final class CollationConflicts {
 
@@ -56,7 +58,7 @@ final class CollationConflicts {
     equality = Equalities.of(work.layout().looseKeyParts(), List.of(state.key()));
   }
 
-  /** Call it once the log holds the revisions. */
+  /** Call it once the log holds the deltas. */
   void write(List<KeyDelta> deltas) throws SQLException {
     Meeting before = meet(deltas.stream().filter(KeyDelta::rowChanged).toList());
     List<KeyDelta> fresh = before.rowless.stream().filter(r -> r.current() != null).toList();
@@ -233,18 +235,16 @@ final class CollationConflicts {
         judged.add(delta.key());
       }
     }
-    Map<Row, List<Suspect>> stored = work.suspects().ofKeys(() -> List.copyOf(judged));
-    judged.removeIf(key -> !stored.containsKey(key) && !hidden.containsKey(key));
-    Map<Row, List<Suspect>> now = new HashMap<>();
+    KeyMarks keys = work.suspects().ofKeys(List.copyOf(judged));
     for (Row key : judged) {
-      List<Suspect> standing = new ArrayList<>(stored.getOrDefault(key, List.of()));
-      standing.removeIf(mark -> mark.reason() == Reason.KEYS_MERGED);
-      if (hidden.containsKey(key)) {
-        standing.add(hidden.get(key));
+      if (keys.markedKeys().contains(key)) {
+        keys.edit(key).removeIf(mark -> mark.reason() == Reason.KEYS_MERGED);
       }
-      now.put(key, standing);
+      if (hidden.containsKey(key)) {
+        keys.edit(key).add(hidden.get(key));
+      }
     }
-    work.suspects().replace(stored, now);
+    work.suspects().save(keys);
   }
 
   private String firstLooseColumn() {

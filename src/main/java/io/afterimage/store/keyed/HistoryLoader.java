@@ -160,17 +160,18 @@ final class HistoryLoader {
     return behind;
   }
 
-  /** A place where a change's entry may stand. */
-  private record Probe(Change change, int origin, Row place) {}
+  /** An id under which a change's entry may be stored. */
+  private record Probe(Change change, int stream, Row entryId) {}
 
-  /** After a rewind most changes are repeats, and a hot key's history is too long to read. */
+  /** After a rewind most changes are duplicates, and a hot key's history is too long to read. */
   private void dropRepeats(List<KeyBatch> batches, Changelog changelog) throws SQLException {
     List<Probe> probes = new ArrayList<>();
     for (KeyBatch batch : batches) {
       ChangelogEntry last = Objects.requireNonNull(batch.history.last());
       for (Change change : batch.changes) {
         int origin = work.originOf(change, last);
-        // A repeat can still matter: it may bring its row back, or be a step that is taken twice.
+        // A duplicate can still matter: it may bring its row back, or be a step that is taken
+        // twice.
         if (!mayBeTrailed(change.stream())
             && !TieBreaker.mayHappenAgain(change, origin, last, work.rules())) {
           for (Position position : PositionResolver.usualPlaces(change, last, work.rules())) {
@@ -182,10 +183,10 @@ final class HistoryLoader {
     Set<Change> repeats = Collections.newSetFromMap(new IdentityHashMap<>());
     for (List<Probe> some : Chunks.ofSize(probes, work.budget().entriesPerRead())) {
       changelog.lookup(
-          some.stream().map(Probe::place).toList(),
+          some.stream().map(Probe::entryId).toList(),
           (entry, i) -> {
             Probe probe = some.get(i);
-            if (PositionResolver.isPlainCopy(probe.change(), probe.origin(), entry, work.rules())) {
+            if (PositionResolver.isPlainCopy(probe.change(), probe.stream(), entry, work.rules())) {
               repeats.add(probe.change());
             }
           });

@@ -22,7 +22,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds each change of a key against the one before it. Where the source itself sent a before-image
+ * Compares each change of a key with the one before it. Where the source itself sent a before-image
  * that is not the previous after-image, a change between the two never reached us.
  */
 public final class ImageChain {
@@ -37,7 +37,7 @@ public final class ImageChain {
     this.rules = rules;
   }
 
-  /** Whether the source's word for the row before the second change must match the first. */
+  /** Whether the source sent the second change's before-image, which must then match the first. */
   public boolean isLinked(ChangelogEntry previous, ChangelogEntry next) {
     return next.beforeOrigin() == BeforeImageOrigin.EVENT && areNeighbours(previous, next);
   }

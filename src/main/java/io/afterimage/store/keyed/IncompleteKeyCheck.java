@@ -35,7 +35,7 @@ public final class IncompleteKeyCheck {
     this.layout = layout;
   }
 
-  /** Takes fitted changes, in order of arrival. */
+  /** Takes projected changes, in order of arrival. */
   public static void check(Session session, Map<String, Layout> layouts, List<Change> changes)
       throws SQLException {
     if (changes.stream().noneMatch(IncompleteKeyCheck::isUnsure)) {

@@ -16,6 +16,7 @@ import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.reduce.KeyDelta;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.store.changelog.KeyLog;
+import io.afterimage.store.table.KeyMarks;
 import io.afterimage.store.table.SuspectMarks;
 import io.afterimage.store.table.TableContext;
 import io.afterimage.store.table.TableMetadata;
@@ -23,7 +24,6 @@ import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,8 +33,10 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Judges the keys that a batch wrote, from the entries that it had in hand anyway. A key has at
- * most one mark for each reason, that of the earliest sign which nothing has settled.
+ * Raises and ends the suspect marks of the keys that a batch wrote, from the entries that it had in
+ * hand anyway. If a key's last after-image says {@code qty=3} and the next update's before-image
+ * says {@code qty=5}, a change between them is missing. The mark ends when that change comes late,
+ * or a snapshot reads the row.
  */
 final class SelfCheck {
   private static final Set<Kind> LARGE = Set.of(Kind.TEXT, Kind.BYTES, Kind.XML);
@@ -53,61 +55,45 @@ final class SelfCheck {
     chain = new ImageChain(work.session(), work.layout(), rules);
   }
 
-  /** Ends the marks that these revisions settle, and raises those that they show. */
+  /** Ends the marks that these deltas settle, and raises those that they show. */
   void follow(List<KeyDelta> deltas) throws SQLException {
-    Map<Row, List<Suspect>> stored =
-        marks.ofKeys(() -> deltas.stream().map(KeyDelta::key).toList());
-    Map<Row, List<Suspect>> now = new HashMap<>();
+    KeyMarks keys = marks.ofKeys(deltas.stream().map(KeyDelta::key).toList());
     for (KeyDelta delta : deltas) {
-      List<Suspect> old = stored.getOrDefault(delta.key(), List.of());
       List<Suspect> signs = signs(delta);
-      if (!old.isEmpty() || !signs.isEmpty()) {
-        List<Suspect> standing = new ArrayList<>(old);
+      if (!signs.isEmpty() || keys.markedKeys().contains(delta.key())) {
+        List<Suspect> standing = keys.edit(delta.key());
         standing.removeIf(mark -> isSettledBy(delta, mark));
         standing.addAll(signs);
         standing.removeIf(mark -> isReadSince(mark, delta.entries()));
-        now.put(delta.key(), standing);
       }
     }
-    marks.replace(stored, now);
+    marks.save(keys);
   }
 
   /** Marks keys that have a change which ranks too low for its time, each with its last entry. */
-  void outranked(Map<Row, ChangelogEntry> keys) throws SQLException {
-    if (keys.isEmpty()) {
+  void outranked(Map<Row, ChangelogEntry> lastEntries) throws SQLException {
+    if (lastEntries.isEmpty()) {
       return;
     }
-    Map<Row, List<Suspect>> stored = marks.ofKeys(() -> List.copyOf(keys.keySet()));
-    Map<Row, List<Suspect>> now = new HashMap<>();
-    keys.forEach(
-        (key, last) -> {
-          List<Suspect> standing = new ArrayList<>(stored.getOrDefault(key, List.of()));
-          standing.add(Suspect.at(last, Reason.OUTRANKED, null));
-          now.put(key, standing);
-        });
-    marks.replace(stored, now);
+    KeyMarks keys = marks.ofKeys(List.copyOf(lastEntries.keySet()));
+    lastEntries.forEach(
+        (key, last) -> keys.edit(key).add(Suspect.at(last, Reason.OUTRANKED, null)));
+    marks.save(keys);
   }
 
-  /**
-   * Where its history is gone a late change is not kept, but it still shows that its gap was no
-   * loss.
-   */
+  /** Where its history is gone a late change is not kept, but it still closes its gap. */
   void passedOver(List<Change> changes) throws SQLException {
     if (changes.isEmpty()) {
       return;
     }
-    Map<Row, List<Suspect>> stored =
-        marks.ofKeys(() -> changes.stream().map(Change::key).distinct().toList());
-    Map<Row, List<Suspect>> now = new HashMap<>();
-    stored.forEach((key, old) -> now.put(key, new ArrayList<>(old)));
+    KeyMarks keys = marks.ofKeys(changes.stream().map(Change::key).distinct().toList());
     for (Change change : changes) {
-      List<Suspect> standing = now.get(change.key());
-      if (standing != null) {
+      if (keys.markedKeys().contains(change.key())) {
         Position position = Position.of(rules.epoch(), 0).then(change.rank());
-        standing.removeIf(mark -> mark.spans(position));
+        keys.edit(change.key()).removeIf(mark -> mark.spans(position));
       }
     }
-    marks.replace(stored, now);
+    marks.save(keys);
   }
 
   /** Ends the marks on rows that a truncate or a snapshot of this batch has ended. */
@@ -139,18 +125,14 @@ final class SelfCheck {
 
   private void endWhere(BiPredicate<Suspect, ChangelogEntry> settled) throws SQLException {
     marks.forEachPage(
-        stored -> {
-          List<Row> keys = List.copyOf(stored.keySet());
+        page -> {
+          List<Row> keys = List.copyOf(page.markedKeys());
           List<HistoryWindow> ends = log.ends(keys, false);
-          Map<Row, List<Suspect>> now = new HashMap<>();
           for (int i = 0; i < keys.size(); i++) {
             ChangelogEntry last = ends.get(i).last();
-            List<Suspect> standing =
-                new ArrayList<>(Objects.requireNonNull(stored.get(keys.get(i))));
-            standing.removeIf(mark -> last == null || settled.test(mark, last));
-            now.put(keys.get(i), standing);
+            page.edit(keys.get(i)).removeIf(mark -> last == null || settled.test(mark, last));
           }
-          marks.replace(stored, now);
+          marks.save(page);
         });
   }
 
@@ -230,7 +212,7 @@ final class SelfCheck {
     return columns.stream().allMatch(blank.and(i -> !changed.contains(i)));
   }
 
-  /** What is still wrong is found again among the revision's signs. */
+  /** What is still wrong is found again among the delta's signs. */
   private static boolean isSettledBy(KeyDelta delta, Suspect mark) {
     return switch (mark.reason()) {
       case UNKNOWN_VALUE, NO_DOCUMENT -> true;

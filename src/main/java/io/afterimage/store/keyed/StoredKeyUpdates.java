@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The key changes that one round of writing touches, read from and saved to the bookkeeping. */
+/** The key updates that one round of writing touches, read from and saved to the bookkeeping. */
 public final class StoredKeyUpdates implements KeyUpdates {
   private static final class Meeting {
     @Nullable Row oldRow;
@@ -80,7 +80,7 @@ public final class StoredKeyUpdates implements KeyUpdates {
       meeting.position = create.position();
       meeting.changed = true;
     } else if (!meeting.newKey.equals(newKey)) {
-      // Two key changes share a position, and the old row may be the other's.
+      // Two key updates share a position, and the old row may be the other's.
       return null;
     }
     meeting.stale = false;
@@ -104,7 +104,7 @@ public final class StoredKeyUpdates implements KeyUpdates {
     }
   }
 
-  /** Whether a stored key change has both its halves, and no value that is still to come. */
+  /** Whether a stored key update has both its halves, and no value that is still to come. */
   public static boolean isComplete(Row stored) {
     return stored.get(2) != null
         && stored.get(3) != null

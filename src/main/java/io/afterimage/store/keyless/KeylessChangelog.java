@@ -76,8 +76,8 @@ public final class KeylessChangelog {
   }
 
   /**
-   * A removal that overtook its row is owed, unless it found a later twin and took that. The twin
-   * is then rightly absent until the row comes.
+   * A removal that overtook its row's insert is pending, unless it found a later, identical row and
+   * took that. The later row is then rightly absent until the insert comes.
    */
   private int lentCopies(List<SpillingGrouper.Item> heap, Stack stack) throws SQLException {
     long unpaired = stack.logged().size() - heap.stream().mapToLong(KeylessChangelog::weight).sum();
@@ -85,10 +85,12 @@ public final class KeylessChangelog {
         ? 0
         : (int)
             Math.max(
-                0, unpaired - KeylessState.owed(table.session(), layout, stack.logged().get(0)));
+                0,
+                unpaired
+                    - new PendingDeletes(table.session(), layout).count(stack.logged().get(0)));
   }
 
-  /** Gives the rows as they were when only some of the changes and cuts had happened. */
+  /** Gives the rows as they were when only some of the changes and truncate points had happened. */
   public void rows(Predicate<ChangelogEntry> happened, Consumer<Row> to) throws SQLException {
     boolean foreignRows =
         layout.adopted()
@@ -136,7 +138,8 @@ public final class KeylessChangelog {
             }
           });
       if (withState) {
-        forEachRow(table.session(), layout.state(), row -> heaps.add(row, Row.of(HELD, "", true)));
+        Select.from(table.session(), layout.state()).stream(
+            row -> heaps.add(row, Row.of(HELD, "", true)));
       }
       heaps.forEach(to);
     }
@@ -195,7 +198,7 @@ public final class KeylessChangelog {
     return Cells.number(item.note(), 0);
   }
 
-  /** The rows of a heap may still differ in dropped columns. */
+  /** The rows of a group may still differ in dropped columns. */
   private static int bestMatch(List<SpillingGrouper.Item> open, Row row) {
     for (int i = open.size() - 1; i >= 0; i--) {
       if (open.get(i).row().equals(row)) {
@@ -205,7 +208,10 @@ public final class KeylessChangelog {
     return open.size() - 1;
   }
 
-  /** The copies that are left when each of the others has taken one, its twin if there is one. */
+  /**
+   * The copies that are left when each of the others has taken one, an identical one if there is
+   * one.
+   */
   static List<Row> without(List<Row> copies, List<Row> others) {
     if (copies.size() <= others.size()) {
       return List.of();

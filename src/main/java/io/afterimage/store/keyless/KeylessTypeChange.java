@@ -44,7 +44,7 @@ record KeylessTypeChange(Position highest, long writtenTsMs) {
         new KeylessTypeChange(work.metadata().progress().highest(), System.currentTimeMillis());
     work.session()
         .upsert(table, List.of(Row.of(name, types, retype.highest.text(), retype.writtenTsMs)));
-    bag.rehashDebts();
+    bag.pendingDeletes().rehash();
     return retype;
   }
 

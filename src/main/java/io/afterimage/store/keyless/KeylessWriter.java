@@ -14,14 +14,16 @@ import io.afterimage.change.keyless.PartitionWatermark;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Pages;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.RetentionHorizon;
+import io.afterimage.store.bookkeeping.RowDigest;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.EntryRows;
 import io.afterimage.store.table.SnapshotTracker;
+import io.afterimage.store.table.StoredTable;
 import io.afterimage.store.table.TableContext;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
@@ -39,12 +41,11 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * Writes to a table with no key. Its state is a bag of rows: each change adds its after-image and
- * takes away one copy of its before-image, which gives the same bag in any order. The log removes
- * the repeats.
+ * Writes one batch to a locked table that has no key. Adding and removing copies of rows gives the
+ * same state in any order, so all that matters is that no change counts twice. The changelog tells
+ * which changes are duplicates.
  */
 public final class KeylessWriter {
-  private static final int PAGE = 1000;
 
   private final TableContext work;
   private final Session session;
@@ -105,7 +106,7 @@ public final class KeylessWriter {
     if (refill || snapshots.closed() || !points.isEmpty() || precedesASnapshot(live)) {
       settleReads(rereads, points, marks);
     }
-    bag.markDebts();
+    bag.pendingDeletes().mark(work.suspects());
     // With no key, an entry's images are just its change's.
     changes.forEach(
         change -> Stream.of(change.before(), change.after()).forEach(work.budget()::note));
@@ -115,7 +116,7 @@ public final class KeylessWriter {
     return Row.of(point.stream() + " " + point.position());
   }
 
-  /** Takes back cuts that were made by mistake, and says whether there were any. */
+  /** Takes back truncate points that were made by mistake, and says whether there were any. */
   private boolean withdraw(List<TruncatePoint> points) throws SQLException {
     session.delete(layout.log(), points.stream().map(KeylessWriter::idOf).toList());
     for (TruncatePoint point : points) {
@@ -153,7 +154,8 @@ public final class KeylessWriter {
   /**
    * Sees to it that no snapshot doubles a row, and marks the table where that is in doubt.
    *
-   * @param rereads whether a cut may have ended the copies for which reads were not applied
+   * @param rereads whether a truncate point may have ended the copies for which reads were not
+   *     applied
    */
   private void settleReads(boolean rereads, List<TruncatePoint> points, PartitionWatermarks marks)
       throws SQLException {
@@ -181,19 +183,19 @@ public final class KeylessWriter {
   }
 
   /**
-   * Makes the state again from the entries that no cut has ended, and says whether any is a read
-   * that is not applied.
+   * Makes the state again from the entries that no truncate point has ended, and says whether any
+   * is a read that is not applied.
    */
   private boolean refill() throws SQLException {
     boolean rereads = false;
     bag.clear();
-    SqlTable log = rows.byPosition();
     Position applied = Position.START;
-    int limit = Math.min(PAGE, work.budget().entriesPerRead());
-    List<Row> page = session.page(log, null, limit);
-    while (!page.isEmpty()) {
+    Pages pages =
+        new Pages(
+            session, rows.byPosition(), Math.min(StoredTable.PAGE, work.budget().entriesPerRead()));
+    while (pages.next()) {
       List<ChangelogEntry> entries =
-          page.stream()
+          pages.rows().stream()
               .map(rows::entry)
               .filter(entry -> entry.op() != Op.TRUNCATE && work.rules().cutEnding(entry) == null)
               .toList();
@@ -202,8 +204,6 @@ public final class KeylessWriter {
         rereads |= entry.op() == Op.READ && entry.has(Derivation.Flag.NOT_APPLIED);
         applied = entry.position().isAfter(applied) ? entry.position() : applied;
       }
-      Row last = page.get(page.size() - 1);
-      page = session.page(log, last.select(new int[] {0, 1}), limit);
     }
     return rereads;
   }
@@ -329,7 +329,7 @@ public final class KeylessWriter {
     String which =
         change.op() == Op.READ
             ? coordinates.partition() + "-" + coordinates.offset()
-            : KeylessState.hash(
+            : RowDigest.of(
                 change.after() == null ? change.before() : change.after(), layout.columns());
     return work.metadata().idOf(change.stream()) + " " + change.identity() + " " + which;
   }

@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 
-/** The marks of one table's partitions, for the length of a batch. */
+/** The watermarks of one table's partitions, read and saved once in a batch. */
 final class PartitionWatermarks {
   private final TableContext work;
   private final SqlTable table;
@@ -34,7 +34,7 @@ final class PartitionWatermarks {
     }
   }
 
-  /** Moves the mark of the change's partition on, and gives it. */
+  /** Moves the watermark of the change's partition on, and gives it. */
   PartitionWatermark after(Change change, int origin) {
     Row key = Row.of(work.layout().name(), (long) origin, (long) change.coordinates().partition());
     PartitionWatermark mark = marks.getOrDefault(key, PartitionWatermark.NONE);

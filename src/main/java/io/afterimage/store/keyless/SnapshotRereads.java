@@ -8,8 +8,10 @@ import io.afterimage.change.entry.TableSnapshot;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.keyless.KeylessDeduplicator;
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.RowDigest;
 import io.afterimage.store.changelog.EntryRows;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.store.table.TableContext;
@@ -28,16 +30,19 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps a snapshot that replaces nothing from doubling the rows of a table with no key. No filter
- * can tell equal rows apart, so a snapshot that reads a row reads all its copies, and adds only
- * those that the table lacked at its position. Its other reads are marked as not applied. This
- * takes a pass over the whole log, and is done again when a late change alters what the table held.
+ * Keeps a snapshot that replaces nothing, such as an incremental one, from doubling the rows of a
+ * table with no key.
+ *
+ * <p>No filter can tell equal rows apart, so a snapshot that reads a row reads all its copies. If
+ * the table holds two copies of a row at the snapshot's position and the snapshot reads three, one
+ * read adds a copy and two are marked as not applied. This takes a pass over the whole changelog,
+ * and is done again when a late change alters what the table held.
  */
 final class SnapshotRereads {
   /** Each removal searches the state, so beyond this many it is quicker to write that anew. */
   private static final int FEW = 1000;
 
-  /** At one position they count in this order. */
+  /** What can happen in a row's life. At one position they count in this order. */
   private enum Move {
     HELD,
     UNCLEAR_SNAPSHOT,
@@ -47,7 +52,7 @@ final class SnapshotRereads {
     REMOVED
   }
 
-  /** An entry's part in the life of one row; or, with no entry, a copy in the state. */
+  /** One step in the life of a row: an entry, a snapshot's start, or a copy in the state. */
   private record Part(
       Move move, String at, int origin, Row row, Row place, @Nullable ChangelogEntry entry) {
     ChangelogEntry logged() {
@@ -64,10 +69,10 @@ final class SnapshotRereads {
   private final Layout layout;
   private final KeylessState bag;
 
-  /** By origin, the latest snapshot that may or may not have read the whole table. */
+  /** By stream, the latest snapshot that may or may not have read the whole table. */
   private final Map<Integer, Position> unclear = new HashMap<>();
 
-  /** By origin, the latest snapshot of any kind. */
+  /** By stream, the latest snapshot of any kind. */
   private final Map<Integer, Position> latest = new HashMap<>();
 
   /**
@@ -121,7 +126,7 @@ final class SnapshotRereads {
     try (SpillingGrouper heaps = new SpillingGrouper(equality);
         SpillingGrouper kept = new SpillingGrouper(equality)) {
       table.forEachEntry(work.budget().entriesPerRead(), logged -> add(logged, heaps));
-      KeylessChangelog.forEachRow(session, layout.state(), row -> heaps.add(row, Row.of()));
+      Select.from(session, layout.state()).stream(row -> heaps.add(row, Row.of()));
       heaps.forEach(heap -> settle(heap).forEach(row -> kept.add(row, Row.of())));
       mark();
       if (surplus.size() > FEW) {
@@ -136,7 +141,7 @@ final class SnapshotRereads {
     session.lookup(rows.byPosition(), lacking, (row, i) -> reads.add(rows.entry(row)));
     bag.apply(reads, Position.START);
     if (readAll && !unread) {
-      bag.excuse(idle);
+      bag.pendingDeletes().excuse(idle);
     }
     return unread;
   }
@@ -209,7 +214,7 @@ final class SnapshotRereads {
           step.move() == Move.HELD || step.move() == Move.REMOVED ? 1 : step.isApplied() ? -1 : 0;
     }
     boolean removed = steps.stream().anyMatch(step -> step.move() == Move.REMOVED);
-    return Math.max(0, copies - (removed ? KeylessState.owed(session, layout, row) : 0));
+    return Math.max(0, copies - (removed ? bag.pendingDeletes().count(row) : 0));
   }
 
   private void walk(List<Part> steps, long foreign, List<Row> doubled) {
@@ -225,7 +230,7 @@ final class SnapshotRereads {
           } else if (latest
               .getOrDefault(step.origin(), Position.START)
               .isAfter(step.logged().position())) {
-            idle.merge(KeylessState.hash(step.row(), layout.columns()), 1L, Long::sum);
+            idle.merge(RowDigest.of(step.row(), layout.columns()), 1L, Long::sum);
           }
         }
         case UNCLEAR_SNAPSHOT -> unread |= held > 0 && !readsRow(step, rest);

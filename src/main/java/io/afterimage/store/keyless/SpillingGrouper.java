@@ -27,15 +27,16 @@ import java.util.Map;
 import java.util.function.Consumer;
 
 /**
- * Brings equal rows together without an index. Past a few megabytes they are dealt out by their
- * hash to temporary files, which are then taken one at a time and dealt again if still too large.
+ * Groups equal rows without an index, as a database's hash aggregate does. Past a few megabytes
+ * they spill to temporary files by their hash. Each file is then grouped by itself, and spills
+ * again if it is still too large.
  */
 public final class SpillingGrouper implements AutoCloseable {
   private static final long MEMORY_BYTES = 8 << 20;
   private static final int FILE_BITS = 6;
   private static final int DEEPEST = 3;
 
-  /** A row, and whatever its giver noted about it. */
+  /** A row, and whatever the caller noted about it. */
   public record Item(Row row, Row note) {}
 
   private final ValueEquality equality;
@@ -67,7 +68,7 @@ public final class SpillingGrouper implements AutoCloseable {
     }
   }
 
-  /** Gives each heap of equal rows, once all have been added. */
+  /** Gives each group of equal rows, once all have been added. */
   public void forEach(SqlConsumer<List<Item>> to) throws SQLException {
     if (piles.isEmpty()) {
       Map<Row, List<Item>> heaps = new LinkedHashMap<>();

@@ -1,12 +1,12 @@
 package io.afterimage.store.staging;
 
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.TableProgress;
-import io.afterimage.store.keyless.KeylessChangelog;
 import io.afterimage.types.Row;
 import io.afterimage.types.RowSerializer;
 import java.sql.SQLException;
@@ -61,7 +61,7 @@ final class PublishedTransactions {
 
   private CommitTime boundSoFar() throws SQLException {
     List<String> names = new ArrayList<>();
-    KeylessChangelog.forEachRow(session, tables.progress(), row -> names.add(Cells.text(row, 0)));
+    Select.from(session, tables.progress()).stream(row -> names.add(Cells.text(row, 0)));
     Collection<TableProgress> all = TableProgress.read(session, names).values();
     long latest = all.stream().mapToLong(each -> each.latest().millis()).max().orElse(0);
     int highest = all.stream().mapToInt(TableProgress::epoch).max().orElse(epoch);

@@ -25,7 +25,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Packs changes for staging, and brings them back fitted to their tables as those are by then. */
+/**
+ * Packs changes for staging, and brings them back projected onto their tables as those are by then.
+ */
 final class StagedChanges {
   private final Map<String, Layout> layouts;
   private final Map<String, TypedRows> typed = new HashMap<>();
@@ -34,7 +36,7 @@ final class StagedChanges {
     this.layouts = layouts;
   }
 
-  /** The change must be fitted to its layout. */
+  /** The change must be projected onto its layout. */
   Bytes pack(Change change) {
     Row rows = null;
     if (change.op() != Op.TRUNCATE) {

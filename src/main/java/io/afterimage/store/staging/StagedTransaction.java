@@ -30,7 +30,7 @@ final class StagedTransaction {
 
   CommitTime commit;
 
-  /** Its place among transactions; null while neither a change nor its end has told. */
+  /** Its position in commit order; null while neither a change nor its end has told. */
   @Nullable Position order;
 
   /** Its end record; null until that comes. */

@@ -34,8 +34,9 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the changes of source transactions in the database until each transaction is complete. That
- * bounds memory, and lets any task finish what others began.
+ * Holds the changes of source transactions in the database until each transaction is complete,
+ * which is when its END record and as many changes as that counts have come. That bounds memory,
+ * and lets any task finish what others began.
  */
 public final class Staging {
   private static final Log LOG = Log.of(Staging.class);
@@ -105,7 +106,8 @@ public final class Staging {
         String id = idOf(change, mark);
         KafkaCoordinates record = change.coordinates();
         if (!first && record.serial() != null) {
-          // With no key, only all records of every sending show how many twins there are.
+          // With no key, only all records of every sending show how many identical changes there
+          // are.
           id += "." + Position.of(record.partition(), record.offset()).text();
         }
         waiting.putIfAbsent(
@@ -246,7 +248,10 @@ public final class Staging {
         .toList();
   }
 
-  /** The first of those that have no place in that order yet, by their ends. */
+  /**
+   * The first of those that have no position in that order yet, by the offsets of their END
+   * records.
+   */
   List<StagedTransaction> unplaced(int limit) throws SQLException {
     boolean withNulls = session.dialect().syntax().mustOrderByNullColumns();
     return ownTransactions()

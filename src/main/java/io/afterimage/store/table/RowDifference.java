@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id the row's key, or the whole row in a table with no key
  * @param wanted the right row; null for an extra one, and where only its key is known
- * @param columns the places of the wrong values
+ * @param columns the indexes of the wrong values
  * @param copies more than one only in a table with no key
  */
 public record RowDifference(

@@ -33,9 +33,13 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Follows one table's snapshots, and makes the cuts of those that replace its rows. Two things show
- * only in other tables, perhaps to other tasks: that a first table of one row has ended, and that a
- * snapshot was not its run's first deed. Such a snapshot is {@linkplain #due due}.
+ * Follows one table's snapshots, and makes a truncate point of each that replaces the table's rows.
+ *
+ * <p>Two things show only in other tables, perhaps to other tasks. If a snapshot's first table has
+ * one row, Debezium marks that read as the first and not as the last, so only the end of another
+ * table shows that this one has ended. And a snapshot that was presumed to be the initial one turns
+ * out to be a blocking one if the same run of the connector had streamed changes before it. A
+ * snapshot with such news is {@linkplain #due due}.
  */
 public final class SnapshotTracker {
   private final Session session;
@@ -44,7 +48,7 @@ public final class SnapshotTracker {
   private final SqlTable table;
   private final ConnectorRuns runs;
 
-  /** By origin and position. */
+  /** By stream and position. */
   private final Map<Integer, NavigableMap<Position, TableSnapshot>> known = new HashMap<>();
 
   private final Map<Row, TableSnapshot> stored = new HashMap<>();
@@ -64,8 +68,13 @@ public final class SnapshotTracker {
     }
   }
 
-  /** The keys of a connector's snapshots on which other tables have shed light. */
-  public static List<Row> due(Session session, String connector) throws SQLException {
+  /** The tables of a connector that have a snapshot which is due. */
+  public static List<String> tablesDue(Session session, String connector) throws SQLException {
+    return due(session, connector).stream().map(key -> Cells.text(key, 0)).toList();
+  }
+
+  /** The keys of a connector's snapshots that other tables have news of. */
+  private static List<Row> due(Session session, String connector) throws SQLException {
     Bookkeeping tables = new Bookkeeping(session.dialect());
     SqlTable snapshots = tables.snapshots();
     SqlColumn owner = snapshots.columns().get(3);
@@ -90,7 +99,7 @@ public final class SnapshotTracker {
    * Takes note of a batch, and says whether that may have made a snapshot due, here or elsewhere.
    *
    * @param changes none, to deal only with what is due
-   * @param cuts takes the new ones
+   * @param points takes the new truncate points
    */
   public boolean follow(
       List<Change> changes,
@@ -129,7 +138,7 @@ public final class SnapshotTracker {
   }
 
   /** What a snapshot does to this table under today's settings. */
-  private record Policy(Layout layout, WriteOptions options, List<TruncatePoint> cuts) {
+  private record Policy(Layout layout, WriteOptions options, List<TruncatePoint> points) {
     boolean isBag() {
       return layout.keyColumns().length == 0 && options.mode() != WriteOptions.Mode.INSERT;
     }
@@ -202,7 +211,7 @@ public final class SnapshotTracker {
         continue;
       }
       metadata.remove(snapshot.cut());
-      if (!policy.cuts().remove(snapshot.cut())) {
+      if (!policy.points().remove(snapshot.cut())) {
         withdrawn.add(snapshot.cut());
       }
       put(
@@ -222,7 +231,7 @@ public final class SnapshotTracker {
         !policy.sweeps() && policy.isBag() && snapshot.scope() == TableSnapshot.Scope.INITIAL;
     boolean cuts = (policy.sweeps() || presumes) && metadata.add(snapshot.cut());
     if (cuts) {
-      policy.cuts().add(snapshot.cut());
+      policy.points().add(snapshot.cut());
     }
     TableSnapshot old = stored.get(key(snapshot));
     closed |= old == null || !old.hasEnded();
@@ -230,7 +239,7 @@ public final class SnapshotTracker {
     put(snapshot.at(presumed ? Stage.PRESUMED : Stage.ENDED));
   }
 
-  /** The cuts of earlier batches that this one took back. */
+  /** The truncate points of earlier batches that this one took back. */
   public List<TruncatePoint> withdrawn() {
     return withdrawn;
   }
@@ -246,7 +255,7 @@ public final class SnapshotTracker {
         : null;
   }
 
-  /** An origin's highest snapshot of that sort. */
+  /** A stream's highest snapshot that meets the condition. */
   public Optional<TableSnapshot> latest(int origin, Predicate<TableSnapshot> sort) {
     return of(origin).descendingMap().values().stream().filter(sort).findFirst();
   }

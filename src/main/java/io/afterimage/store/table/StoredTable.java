@@ -9,12 +9,14 @@ import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.Pages;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.changelog.Changelog;
 import io.afterimage.store.changelog.EntryRows;
 import io.afterimage.store.changelog.KeyLog;
 import io.afterimage.types.Row;
@@ -99,27 +101,28 @@ public final class StoredTable {
     forEachEntry(PAGE, to);
   }
 
-  /** As {@link #forEachEntry(Step)}, holding no more than that many at a time. */
+  /** As {@link #forEachEntry(SqlConsumer)}, holding no more than that many at a time. */
   public void forEachEntry(int most, SqlConsumer<Logged> to) throws SQLException {
-    int limit = Math.min(PAGE, most);
-    List<Logged> page = entriesAfter(null, true, limit);
-    while (!page.isEmpty()) {
-      for (Logged logged : page) {
-        to.accept(logged);
+    Pages pages = new Pages(session, rows.byPosition(), Math.min(PAGE, most));
+    while (pages.next()) {
+      for (Row row : pages.rows()) {
+        to.accept(new Logged(rows.key(row), rows.entry(row)));
       }
-      page =
-          page.size() < limit ? List.of() : entriesAfter(placeOf(page.get(limit - 1)), true, limit);
     }
   }
 
   /** Gives one key's entries in order. */
   public void forEachEntry(Row key, SqlConsumer<ChangelogEntry> to) throws SQLException {
-    List<ChangelogEntry> page = entriesOf(key, Position.START);
+    Changelog changelog = new Changelog(session, layout);
+    List<ChangelogEntry> page = changelog.after(key, Position.START, PAGE);
     while (!page.isEmpty()) {
       for (ChangelogEntry entry : page) {
         to.accept(entry);
       }
-      page = page.size() < PAGE ? List.of() : entriesOf(key, page.get(PAGE - 1).position());
+      page =
+          page.size() < PAGE
+              ? List.of()
+              : changelog.after(key, page.get(PAGE - 1).position(), PAGE);
     }
   }
 
@@ -139,7 +142,7 @@ public final class StoredTable {
 
   /** What finds an entry in the log's index. */
   public static Row placeOf(Logged logged) {
-    return logged.key().followedBy(logged.entry().position().text());
+    return Changelog.place(logged.key(), logged.entry().position());
   }
 
   /** The place behind all entries of a key. */
@@ -147,26 +150,9 @@ public final class StoredTable {
     return key.followedBy(END);
   }
 
-  private List<ChangelogEntry> entriesOf(Row key, Position after) throws SQLException {
-    return entries(selectEntries(key, after).orderBy("{position}").limit(PAGE));
-  }
-
   /** The key's last entry that reached the state. */
   public Optional<ChangelogEntry> lastApplied(Row key) throws SQLException {
-    // A flag is a word of one letter, and no other word holds that letter.
-    Select applied =
-        selectEntries(key, Position.START).where("COALESCE({derivation}, '') NOT LIKE '%n%'");
-    return entries(applied.orderBy("{position} DESC").limit(1)).stream().findFirst();
-  }
-
-  private Select selectEntries(Row key, Position after) {
-    return Select.from(session, layout.log())
-        .whereEqual(layout.log().key(), key)
-        .where("{position} > ?", after.text());
-  }
-
-  private List<ChangelogEntry> entries(Select select) throws SQLException {
-    return select.rows().stream().map(rows::entry).toList();
+    return new Changelog(session, layout).lastApplied(key);
   }
 
   /** Each key's last entry, or null for a key that the log does not know. */
@@ -186,10 +172,9 @@ public final class StoredTable {
 
   /** Gives all keys of the state or the log, some at a time. */
   public void forEachPageOfKeys(SqlTable table, SqlConsumer<List<Row>> to) throws SQLException {
-    List<Row> keys = keysAfter(table, null);
-    while (!keys.isEmpty()) {
-      to.accept(keys);
-      keys = keysAfter(table, keys.get(keys.size() - 1));
+    Pages pages = new Pages(session, table.withColumns(table.key()), PAGE);
+    while (pages.next()) {
+      to.accept(pages.rows().stream().distinct().toList());
     }
   }
 

@@ -5,13 +5,14 @@ import static java.util.Comparator.comparing;
 import io.afterimage.change.Position;
 import io.afterimage.change.entry.Suspect;
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Pages;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.RowDigest;
 import io.afterimage.store.bookkeeping.TypedRows;
-import io.afterimage.store.keyless.KeylessState;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Row;
 import io.afterimage.types.RowSerializer;
@@ -19,12 +20,10 @@ import io.afterimage.util.StableName;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
-import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +36,7 @@ public final class SuspectMarks {
   private final SqlTable marks;
   private final Layout layout;
   private boolean changed;
+  private @Nullable Boolean anyStored;
 
   public SuspectMarks(Session session, Layout layout) {
     this.session = session;
@@ -95,28 +95,26 @@ public final class SuspectMarks {
     }
   }
 
-  /** The marks of those keys that have any. The keys are not asked for where the table has none. */
-  public Map<Row, List<Suspect>> ofKeys(Supplier<List<Row>> keys) throws SQLException {
-    Map<Row, List<Suspect>> found = new HashMap<>();
-    if (changed || hasAny()) {
-      List<Row> asked = keys.get();
+  /** Reads the marks of these keys, with no statement for each key while the table has none. */
+  public KeyMarks ofKeys(List<Row> keys) throws SQLException {
+    KeyMarks found = new KeyMarks();
+    if (hasAny()) {
       session.lookup(
           marks.withKey(marks.key().subList(0, 2)),
-          asked.stream().map(key -> Row.of(layout.name(), subject(key))).toList(),
-          (row, i) -> found.computeIfAbsent(asked.get(i), key -> new ArrayList<>()).add(mark(row)));
+          keys.stream().map(key -> Row.of(layout.name(), subject(key))).toList(),
+          (row, i) -> found.addStored(keys.get(i), mark(row)));
     }
     return found;
   }
 
   /** Gives the marks of all keys, some at a time. */
-  public void forEachPage(SqlConsumer<Map<Row, List<Suspect>>> to) throws SQLException {
+  public void forEachPage(SqlConsumer<KeyMarks> to) throws SQLException {
     TypedRows typed = new TypedRows(layout);
-    for (List<Row> page = page(start(), StoredTable.PAGE);
-        !page.isEmpty();
-        page = page(page.get(page.size() - 1).select(new int[] {0, 1, 2}), StoredTable.PAGE)) {
-      Map<Row, List<Suspect>> found = new HashMap<>();
+    Pages pages = pages(StoredTable.PAGE);
+    while (pages.next()) {
+      KeyMarks found = new KeyMarks();
       List<Row> outdated = new ArrayList<>();
-      for (Row row : page) {
+      for (Row row : pages.rows()) {
         if (row.get(4) == null) {
           continue;
         }
@@ -124,7 +122,7 @@ public final class SuspectMarks {
         Row key =
             Cells.row(stored, 1).size() == layout.keyColumns().length ? typed.key(stored) : null;
         if (key != null && subject(key).equals(row.get(1))) {
-          found.computeIfAbsent(key, unseen -> new ArrayList<>()).add(mark(row));
+          found.addStored(key, mark(row));
         } else {
           outdated.add(row.select(new int[] {0, 1, 2}));
         }
@@ -136,22 +134,17 @@ public final class SuspectMarks {
     }
   }
 
-  /**
-   * Gives some keys their present marks, the earliest of each reason.
-   *
-   * @param stored what they had
-   */
-  public void replace(Map<Row, List<Suspect>> stored, Map<Row, List<Suspect>> now)
-      throws SQLException {
+  /** Stores the edited marks. A key keeps one mark for each reason, the earliest. */
+  public void save(KeyMarks keys) throws SQLException {
     List<Row> ended = new ArrayList<>();
     List<Row> raised = new ArrayList<>();
-    now.forEach(
+    keys.edited.forEach(
         (key, signs) -> {
           Map<Suspect.Reason, Suspect> earliest = new EnumMap<>(Suspect.Reason.class);
           for (Suspect sign : signs) {
             earliest.merge(sign.reason(), sign, BinaryOperator.minBy(comparing(Suspect::position)));
           }
-          for (Suspect old : stored.getOrDefault(key, List.of())) {
+          for (Suspect old : keys.stored.getOrDefault(key, List.of())) {
             if (!earliest.containsKey(old.reason())) {
               ended.add(id(subject(key), old.reason()));
             }
@@ -181,22 +174,20 @@ public final class SuspectMarks {
     return found;
   }
 
+  /** False only if the table has no mark. The database is asked once in a batch. */
   public boolean hasAny() throws SQLException {
-    return !page(start(), 1).isEmpty();
+    if (anyStored == null && !changed) {
+      anyStored = pages(1).next();
+    }
+    return changed || Boolean.TRUE.equals(anyStored);
   }
 
-  private Row start() {
-    return Row.of(layout.name(), "", "");
-  }
-
-  private List<Row> page(Row after, int limit) throws SQLException {
-    return session.page(marks, after, limit).stream()
-        .takeWhile(row -> layout.name().equals(row.get(0)))
-        .toList();
+  private Pages pages(int size) {
+    return new Pages(session, marks, size).within(Row.of(layout.name(), "", ""));
   }
 
   private String subject(Row key) {
-    return KeylessState.hash(
+    return RowDigest.of(
         key, IntStream.of(layout.keyColumns()).mapToObj(layout.columns()::get).toList());
   }
 

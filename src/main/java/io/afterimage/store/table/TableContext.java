@@ -65,7 +65,7 @@ public record TableContext(
   }
 
   /**
-   * A tombstone takes the origin of the row that it ends, and has its own only with no such row.
+   * A tombstone takes the stream of the row that it ends, and has its own only with no such row.
    *
    * @param last the last entry of the change's key
    */

@@ -32,8 +32,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's origins, cuts and progress. A writer reads it under the table's lock, and keeps it up
- * to date by the stored revisions.
+ * A table's source streams, truncate points and progress. A writer reads it under the table's lock,
+ * and caches it between batches. Each change raises a stored revision, so a task sees when another
+ * has made one, and reads only that.
  */
 public final class TableMetadata {
   private final Session session;
@@ -44,7 +45,7 @@ public final class TableMetadata {
   private final TruncatePoints points = new TruncatePoints();
   private final Set<TruncatePoint> unlogged = new LinkedHashSet<>();
 
-  /** The keys of the cuts that this batch has saved or removed. */
+  /** The keys of the truncate points that this batch has saved or removed. */
   private final Set<Row> revised = new LinkedHashSet<>();
 
   private @Nullable SnapshotTracker snapshots;
@@ -174,12 +175,12 @@ public final class TableMetadata {
     return origins.stream().allMatch(stream -> stream.log().equals(origins.get(0).log()));
   }
 
-  /** Whether a cut at that position or above it ends an origin's rows. */
+  /** Whether a truncate point at that position or above it ends a stream's rows. */
   public boolean cutsFrom(int origin, Position position) {
     return points.endFrom(origin, position);
   }
 
-  /** Whether a cut ends every row that the table held before this batch. */
+  /** Whether a truncate point ends every row that the table held before this batch. */
   public boolean endsAll(TruncatePoint point) {
     return origins.size() == 1 && point.position().isAfter(progress.highest());
   }
@@ -207,7 +208,7 @@ public final class TableMetadata {
     return origins.size() - 1;
   }
 
-  /** Remembers a cut, and says whether it is new. */
+  /** Remembers a truncate point, and says whether it is new. */
   public boolean add(TruncatePoint point) throws SQLException {
     if (!points.add(point)) {
       return false;
@@ -217,7 +218,7 @@ public final class TableMetadata {
     return true;
   }
 
-  /** Forgets the cut of a snapshot that turned out not to replace the rows. */
+  /** Forgets the truncate point of a snapshot that turned out not to replace the rows. */
   void remove(TruncatePoint point) throws SQLException {
     session.delete(tables.cuts(), List.of(keyOf(point)));
     forget(keyOf(point));
@@ -250,12 +251,15 @@ public final class TableMetadata {
     return budget;
   }
 
-  /** Makes other tasks read the ledger again. */
+  /** Tells other tasks that their cached metadata is out of date. */
   public void revise() {
     revision++;
   }
 
-  /** The cuts that have no row in the changelog: a truncate can come before its table exists. */
+  /**
+   * The truncate points that have no row in the changelog: a truncate can come before its table
+   * exists.
+   */
   public List<TruncatePoint> unlogged() {
     return List.copyOf(unlogged);
   }
@@ -299,7 +303,9 @@ public final class TableMetadata {
     }
   }
 
-  /** Records how this batch revised the ledger. Whoever has no revision yet reads it whole. */
+  /**
+   * Records which truncate points this batch changed. Whoever has no revision yet reads it whole.
+   */
   public void saveRevision() throws SQLException {
     if (revision != progress.revision() && progress.revision() > 0) {
       Bytes keys = RowSerializer.pack(new Row(revised.toArray()));

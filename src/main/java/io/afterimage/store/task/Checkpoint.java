@@ -32,7 +32,7 @@ public record Checkpoint(
     }
   }
 
-  /** Kafka's word for where a task begins, which the database has yet to confirm. */
+  /** Kafka's committed offset, where a task begins, which the database has yet to confirm. */
   public static Checkpoint unconfirmed(Partition partition, long offset) {
     return new Checkpoint(partition, offset, null, 0, 0, Set.of());
   }

@@ -167,7 +167,7 @@ public final class Checkpoints {
     session.upsert(table, waived);
   }
 
-  /** Makes the next task take Kafka's word for these partitions. */
+  /** Makes the next task begin at Kafka's committed offsets of these partitions. */
   public void forget(Collection<Partition> partitions) throws SQLException {
     if (!session.ddl().exists(table.name())) {
       return;

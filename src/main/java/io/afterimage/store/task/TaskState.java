@@ -7,7 +7,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A task's last word.
+ * What a task last reported of itself.
  *
  * @param run tells one start of the task from the next; null once it has stopped or failed
  * @param writtenTsMs by the worker's clock
@@ -30,7 +30,7 @@ public record TaskState(
   /** A table that the task cannot write for now, and tries again. */
   public record Parked(String table, String cause, long sinceTsMs) {}
 
-  /** What its last word says of it now. */
+  /** What that report means now. */
   public enum Health implements StableName {
     RUNNING,
     STOPPED,

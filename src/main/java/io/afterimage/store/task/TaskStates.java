@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The tasks' last words, in {@code afterimage_tasks}. It works in the caller's transaction. */
+/** The tasks' reports, in {@code afterimage_tasks}. It works in the caller's transaction. */
 public final class TaskStates {
   private final Session session;
   private final SqlTable table;
@@ -39,7 +39,7 @@ public final class TaskStates {
     session.upsert(table, List.of(row(state)));
   }
 
-  /** Stores how a run ended. One that merely stopped may have a successor, whose word stays. */
+  /** Stores how a run ended. One that merely stopped may have a successor, whose report stays. */
   public void end(TaskState state, long run) throws SQLException {
     if (exist()
         && (state.failure() != null
