@@ -13,7 +13,7 @@ import io.afterimage.change.SourcePosition;
 import io.afterimage.change.TransactionMetadata;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.DecodeOptions.KeyMode;
-import io.afterimage.decode.Positions.Place;
+import io.afterimage.decode.PositionFormats.Place;
 import io.afterimage.decode.RawChange.Form;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.types.Row;
@@ -29,14 +29,14 @@ final class ChangeBuilder {
   private static final Row NO_KEY = Row.of();
 
   private final DecodeOptions options;
-  private final Positions positions;
+  private final PositionFormats positions;
   private final Routes routes;
   private final Keys keys;
   private final RowReaders plans;
 
   ChangeBuilder(DecodeOptions options, Payloads payloads) {
     this.options = options;
-    positions = new Positions(options);
+    positions = new PositionFormats(options);
     routes = new Routes(options);
     keys = new Keys(options, payloads);
     plans = new RowReaders(options);
@@ -120,7 +120,7 @@ final class ChangeBuilder {
   /** The key's row stays as it is, and is suspect until its next change. */
   private Change withoutImage(Frame frame, RecordKey recordKey, RowReader plan) {
     if (!plan.hasKey() || options.keyMode() == KeyMode.KAFKA) {
-      throw new BadRecordException(MongoEnvelopes.NO_DOCUMENT);
+      throw new BadRecordException(MongoFormat.NO_DOCUMENT);
     }
     Row key = plan.key(recordKey.fields().value());
     Set<Hint> hints = Hints.with(Hints.NONE, Hint.NO_IMAGE);
@@ -154,7 +154,7 @@ final class ChangeBuilder {
     if (raw.op() != Op.TOMBSTONE) {
       throw new BadRecordException(problem);
     }
-    return List.of(ControlRecords.notice(ControlEvent.Subject.OTHER, null, record));
+    return List.of(ControlRecordFormat.notice(ControlEvent.Subject.OTHER, null, record));
   }
 
   /** All that is known of a change apart from its rows. */
@@ -167,7 +167,7 @@ final class ChangeBuilder {
         @Nullable Row after,
         Set<Hint> hints) {
       long bytes = Row.weightOf(before) + Row.weightOf(after) + 8L * key.size();
-      KafkaCoordinates coordinates = Deliveries.of(record, bytes);
+      KafkaCoordinates coordinates = SinkRecords.of(record, bytes);
       return new Change(
           route.table(),
           schema,
@@ -214,10 +214,10 @@ final class ChangeBuilder {
       return id == null || order == null
           ? null
           : new TransactionMetadata(
-              ControlRecords.transactionId(id),
+              ControlRecordFormat.transactionId(id),
               route.collection(),
               order,
-              place.scheme() == PositionFormat.COMMIT_LSN ? ControlRecords.lsnOf(id) : null);
+              place.scheme() == PositionFormat.COMMIT_LSN ? ControlRecordFormat.lsnOf(id) : null);
     }
   }
 }

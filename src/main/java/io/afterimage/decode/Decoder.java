@@ -15,16 +15,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Recognises a record's form and reads it. It keeps caches, so one thread uses it. */
 public final class Decoder {
-  private final FlatRows flatRows;
-  private final DmsMessages dms;
+  private final FlatRowFormat flatRows;
+  private final DmsFormat dms;
   private final Payloads payloads = new Payloads();
   private final ChangeBuilder changes;
   private final boolean refusesForeign;
 
   public Decoder(Settings settings) {
     DecodeOptions options = settings.decodeOptions();
-    flatRows = new FlatRows(options);
-    dms = new DmsMessages(options);
+    flatRows = new FlatRowFormat(options);
+    dms = new DmsFormat(options);
     changes = new ChangeBuilder(options, payloads);
     refusesForeign = options.foreign() == DecodeOptions.Foreign.REFUSE;
   }
@@ -50,18 +50,18 @@ public final class Decoder {
     if (value == null) {
       return changes.of(flatRows.withoutValue(record), record);
     }
-    if (Envelopes.isEnvelope(payload.schema(), value)) {
+    if (DebeziumFormat.isEnvelope(payload.schema(), value)) {
       return orNotice(
-          Envelopes.read(value, payload.schema()),
+          DebeziumFormat.read(value, payload.schema()),
           ControlEvent.Subject.LOGICAL_MESSAGE,
           value,
           record);
     }
-    if (DmsMessages.isMessage(value)) {
+    if (DmsFormat.isMessage(value)) {
       return orNotice(
           dms.read(value, record.topic()), ControlEvent.Subject.SCHEMA_CHANGE, value, record);
     }
-    Event aside = ControlRecords.read(value, payload.schema(), record);
+    Event aside = ControlRecordFormat.read(value, payload.schema(), record);
     if (aside != null) {
       return List.of(aside);
     }
@@ -71,7 +71,7 @@ public final class Decoder {
               + " value.converter to io.afterimage.FastJsonConverter.");
     }
     if (refusesForeign) {
-      ForeignEnvelopes.refuse(requireNonNullElse(Payloads.inside(payload), payload).value());
+      RefusedFormats.refuse(requireNonNullElse(Payloads.inside(payload), payload).value());
     }
     return changes.of(flatRows.read(value, payload.schema(), record), record);
   }
@@ -79,7 +79,7 @@ public final class Decoder {
   private List<Event> orNotice(
       @Nullable RawChange raw, ControlEvent.Subject about, Object value, SinkRecord record) {
     return raw == null
-        ? List.of(ControlRecords.notice(about, value, record))
+        ? List.of(ControlRecordFormat.notice(about, value, record))
         : changes.of(raw, record);
   }
 }

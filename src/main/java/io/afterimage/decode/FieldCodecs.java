@@ -99,7 +99,7 @@ final class FieldCodecs {
       case BYTES -> FieldCodec.of(Kind.BYTES, value -> new Bytes(Scalars.binary(value)));
       case STRING -> text(schema, sourceType(schema));
       case ARRAY -> array(schema);
-      case MAP -> Nested.map(of(schema.keySchema()), of(schema.valueSchema()));
+      case MAP -> NestedCodecs.map(of(schema.keySchema()), of(schema.valueSchema()));
       case STRUCT -> struct(schema);
     };
   }
@@ -155,13 +155,13 @@ final class FieldCodecs {
     boolean nested =
         !items.type().isPrimitive()
             && (element.type().kind() == Kind.JSON || element.type().kind() == Kind.ARRAY);
-    return nested ? Nested.list(element) : Nested.array(element);
+    return nested ? NestedCodecs.list(element) : NestedCodecs.array(element);
   }
 
   private FieldCodec struct(Schema schema) {
     Map<String, FieldCodec> fields = new LinkedHashMap<>();
     schema.fields().forEach(field -> fields.put(field.name(), of(field.schema())));
-    return Nested.struct(fields);
+    return NestedCodecs.struct(fields);
   }
 
   /** The empty text that Debezium makes up for a column left out of an image is no such value. */

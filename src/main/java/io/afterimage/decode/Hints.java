@@ -32,7 +32,7 @@ final class Hints {
             case "incremental" -> bit(Hint.INCREMENTAL);
             default -> 0;
           };
-    } else if ((op == Op.CREATE || op == Op.DELETE) && Deliveries.isHalfOfKeyChange(record)) {
+    } else if ((op == Op.CREATE || op == Op.DELETE) && SinkRecords.isHalfOfKeyChange(record)) {
       bits = bit(Hint.KEY_CHANGE);
     }
     if (raw.rowSchema() == null && raw.after() != null && leavesNullsOut(raw)) {

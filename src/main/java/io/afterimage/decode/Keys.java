@@ -37,7 +37,7 @@ final class Keys {
       case NONE -> new RecordKey(Payload.NONE, List.of(), false);
       case RECORD_VALUE ->
           new RecordKey(
-              raw.form() == Form.DOCUMENT ? MongoEnvelopes.key(objectIn(record)) : objectIn(record),
+              raw.form() == Form.DOCUMENT ? MongoFormat.key(objectIn(record)) : objectIn(record),
               wanted,
               false);
       case RECORD_HEADER -> new RecordKey(headers(record), wanted, false);
@@ -58,7 +58,7 @@ final class Keys {
         payloads.ofKey(record, options.compatibility().interpretsPrimitiveKeys() || !single);
     Object value = key.value();
     if (raw.form() == Form.DOCUMENT) {
-      return new RecordKey(MongoEnvelopes.key(key), wanted, false);
+      return new RecordKey(MongoFormat.key(key), wanted, false);
     }
     if (value == null || Fields.isObject(value)) {
       return new RecordKey(key, wanted, false);
@@ -82,7 +82,7 @@ final class Keys {
     Map<String, Schema> schemas = new LinkedHashMap<>();
     Map<String, @Nullable Object> values = new HashMap<>();
     for (Header header : record.headers()) {
-      if (!header.key().startsWith(Deliveries.DEBEZIUM_HEADERS)) {
+      if (!header.key().startsWith(SinkRecords.DEBEZIUM_HEADERS)) {
         schemas.put(
             header.key(), requireNonNullElse(header.schema(), Schema.OPTIONAL_STRING_SCHEMA));
         values.put(header.key(), header.value());
@@ -103,7 +103,7 @@ final class Keys {
             names.get(0),
             record.topic(),
             names.get(1),
-            Deliveries.partition(record),
+            SinkRecords.partition(record),
             names.get(2),
             record.originalKafkaOffset());
     return new RecordKey(new Payload(struct(schemas), values), names, false);

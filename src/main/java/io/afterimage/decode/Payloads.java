@@ -53,9 +53,9 @@ final class Payloads {
   }
 
   private static boolean isMessage(Object value, @Nullable Schema schema, SinkRecord record) {
-    return Envelopes.isEnvelope(schema, value)
-        || DmsMessages.isMessage(value)
-        || ControlRecords.read(value, schema, record) != null;
+    return DebeziumFormat.isEnvelope(schema, value)
+        || DmsFormat.isMessage(value)
+        || ControlRecordFormat.read(value, schema, record) != null;
   }
 
   private boolean wraps(SinkRecord record) {

@@ -23,7 +23,7 @@ enum PositionFormat implements StableName {
 
   /** Recognises the scheme by the fields that the source block fills. */
   static PositionFormat of(Object source, Op op) {
-    if (gives(source, "lsn") || Positions.hasLsnInSequence(source)) {
+    if (gives(source, "lsn") || PositionFormats.hasLsnInSequence(source)) {
       return LSN;
     }
     // Older connectors give the reads of an incremental snapshot an empty file name.

@@ -50,7 +50,7 @@ final class Routes {
         new Sender(
             record.topic(),
             record.originalTopic(),
-            format == PositionFormat.OFFSET ? Deliveries.partition(record) : 0,
+            format == PositionFormat.OFFSET ? SinkRecords.partition(record) : 0,
             raw.form(),
             format,
             field(source, "connector"),

@@ -69,7 +69,7 @@ final class RowReaders {
     }
     DocumentId id =
         raw.form() == Form.DOCUMENT
-            ? MongoEnvelopes.idOf(
+            ? MongoFormat.idOf(
                 Fields.has(fields.value(), DocumentId.FIELD) ? fields.value() : image)
             : null;
     Inputs inputs = new Inputs(topic, raw.form(), row, keySlots, key.wanted(), key.primitive(), id);
@@ -193,7 +193,7 @@ final class RowReaders {
     boolean metadata =
         inputs.form().isFlat()
             && options.compatibility().dropsFlatMetadata()
-            && FlatRows.isMetadata(field);
+            && FlatRowFormat.isMetadata(field);
     return !metadata && options.keeps(inputs.topic(), field);
   }
 

@@ -32,7 +32,7 @@ final class Untyped {
   static Type typeOf(@Nullable Object value) {
     if (value == null) {
       return UNKNOWN;
-    } else if (value instanceof String || value instanceof MongoEnvelopes.ObjectId) {
+    } else if (value instanceof String || value instanceof MongoFormat.ObjectId) {
       return TEXT;
     } else if (value instanceof BigDecimal number) {
       return survivesAsDouble(number) ? FLOAT : DECIMAL;
@@ -68,7 +68,7 @@ final class Untyped {
       case BYTES -> new Bytes(Scalars.binary(value));
       case TIMESTAMP_TZ -> value instanceof java.util.Date date ? date.toInstant() : value;
       case TEXT -> value.toString();
-      case JSON -> Nested.untyped(value, 0);
+      case JSON -> NestedCodecs.untyped(value, 0);
       default -> value;
     };
   }

@@ -17,14 +17,14 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an event's place in its source's log from the source block. */
-final class Positions {
+final class PositionFormats {
   private static final int HEX_DIGITS_IN_LONG = 16;
   private static final int LCR_POSITION_PARTS = 5;
 
-  private final NamedPositions named;
+  private final NamedPosition named;
 
-  Positions(DecodeOptions options) {
-    named = new NamedPositions(options.positionFields());
+  PositionFormats(DecodeOptions options) {
+    named = new NamedPosition(options.positionFields());
   }
 
   /**

@@ -15,14 +15,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The messages that AWS Database Migration Service writes to Kafka. */
-final class DmsMessages {
+final class DmsFormat {
   private final DecodeOptions options;
   private final LruCache<List<String>, List<String>> announcedKeys =
       new LruCache<>(RecordLimits.CACHED);
-  private final LruCache<List<String>, DmsImages> images = new LruCache<>(RecordLimits.CACHED);
+  private final LruCache<List<String>, DmsBeforeImages> images =
+      new LruCache<>(RecordLimits.CACHED);
   private final LruCache<String, String> tableOfTopic = new LruCache<>(RecordLimits.CACHED);
 
-  DmsMessages(DecodeOptions options) {
+  DmsFormat(DecodeOptions options) {
     this.options = options;
   }
 
@@ -49,9 +50,9 @@ final class DmsMessages {
     requireOneTable(topic, table);
     List<String> key = announcedKeys.find(List.of(schema, table));
     List<String> named = Routes.keyFields(options, topic, table);
-    DmsImages.Parted parted =
+    DmsBeforeImages.Parted parted =
         images
-            .get(List.of(schema, table), unseen -> new DmsImages())
+            .get(List.of(schema, table), unseen -> new DmsBeforeImages())
             .part(data, named.isEmpty() && key != null ? key : named);
     Object before =
         op == Op.DELETE ? parted.row() : op == Op.UPDATE ? beforeImage(message, parted) : null;
@@ -87,7 +88,7 @@ final class DmsMessages {
     };
   }
 
-  private static @Nullable Object beforeImage(Object message, DmsImages.Parted parted) {
+  private static @Nullable Object beforeImage(Object message, DmsBeforeImages.Parted parted) {
     Object image =
         Fields.get(message, Fields.has(message, "before-image") ? "before-image" : "before");
     return Fields.names(image).isEmpty() ? parted.before() : image;

@@ -9,13 +9,13 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** What a record says of itself: its place in Kafka before any transform, and its headers. */
-final class Deliveries {
+final class SinkRecords {
   static final String DEBEZIUM_HEADERS = "__debezium.";
 
   /** A change, with its position, stamp and delivery, before any row is counted. */
   private static final int EVENT_BYTES = 400;
 
-  private Deliveries() {}
+  private SinkRecords() {}
 
   static KafkaCoordinates of(SinkRecord record, long rowBytes) {
     RecordLimits.checkBytes(rowBytes);

@@ -15,8 +15,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Arrays, and the maps and structs that become JSON. */
-final class Nested {
-  private Nested() {}
+final class NestedCodecs {
+  private NestedCodecs() {}
 
   static FieldCodec array(FieldCodec element) {
     return new FieldCodec(Type.arrayOf(element.type()), value -> elements(value, element));

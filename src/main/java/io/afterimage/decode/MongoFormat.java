@@ -17,7 +17,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** MongoDB's envelopes, whose images are JSON text. Each top-level field becomes a column. */
-final class MongoEnvelopes {
+final class MongoFormat {
   static final String NO_DOCUMENT =
       "The MongoDB event holds no whole document. On the source connector set"
           + " capture.mode=change_streams_update_full and capture.mode.full.update.type=post_image.";
@@ -25,7 +25,7 @@ final class MongoEnvelopes {
   private static final String ID = DocumentId.FIELD;
   private static final List<String> KEY = List.of(ID);
 
-  private MongoEnvelopes() {}
+  private MongoFormat() {}
 
   /** Text, which must not be taken for a string of the same digits. */
   record ObjectId(String hex) {
@@ -115,7 +115,7 @@ final class MongoEnvelopes {
       // The subtype is part of an id, and bytes alone would lose it.
       return field.equals(ID) && number != 0 && !isUuid
           ? null
-          : new Binary(new Bytes(bytes), isUuid, Nested.untyped(wrapper, 0));
+          : new Binary(new Bytes(bytes), isUuid, NestedCodecs.untyped(wrapper, 0));
     } catch (IllegalArgumentException notAWrapper) {
       return null;
     }

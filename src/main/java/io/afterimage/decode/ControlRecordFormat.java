@@ -15,10 +15,10 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** The records that Debezium sends beside changes: heartbeats, DDL and transaction boundaries. */
-final class ControlRecords {
+final class ControlRecordFormat {
   private static final int LONGEST_ID = 250;
 
-  private ControlRecords() {}
+  private ControlRecordFormat() {}
 
   /** Null if the value is none of them. */
   static @Nullable Event read(Object value, @Nullable Schema schema, SinkRecord record) {
@@ -44,7 +44,7 @@ final class ControlRecords {
 
   static ControlEvent notice(
       ControlEvent.Subject about, @Nullable Object value, SinkRecord record) {
-    return new ControlEvent(about, tsMs(value), Deliveries.of(record, 0));
+    return new ControlEvent(about, tsMs(value), SinkRecords.of(record, 0));
   }
 
   private static @Nullable Long tsMs(@Nullable Object value) {
@@ -110,7 +110,7 @@ final class ControlRecords {
         lsnOf(id),
         tsMs(value),
         counts,
-        Deliveries.of(record, 128L * counts.size()));
+        SinkRecords.of(record, 128L * counts.size()));
   }
 
   /** Where the colon of an id in PostgreSQL's form {@code xid:lsn} is, or -1 for any other id. */

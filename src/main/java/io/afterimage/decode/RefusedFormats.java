@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
  * Refuses the messages of other tools, which would pass for rows and keep their deletes as data. It
  * takes either a tool's own set of fields, or its few fields that Flink writes with no others.
  */
-final class ForeignEnvelopes {
+final class RefusedFormats {
   private static final Set<String> CANAL_IN_FLINK =
       Set.of("data", "old", "type", "database", "table", "pkNames", "ts");
   private static final Set<String> MAXWELL_IN_FLINK = Set.of("data", "old", "type");
   private static final Set<String> GOLDENGATE_IN_FLINK = Set.of("before", "after", "op_type");
 
-  private ForeignEnvelopes() {}
+  private RefusedFormats() {}
 
   static void refuse(@Nullable Object value) {
     String tool =
@@ -23,7 +23,7 @@ final class ForeignEnvelopes {
             ? "Canal"
             : isMaxwell(value) ? "Maxwell" : isGoldenGate(value) ? "GoldenGate" : null;
     // What ExtractNewRecordState marked is a row, whatever its columns are called.
-    if (tool != null && Fields.names(value).stream().noneMatch(FlatRows::isMetadata)) {
+    if (tool != null && Fields.names(value).stream().noneMatch(FlatRowFormat::isMetadata)) {
       throw new BadRecordException(
           ("The record is a message in %s's format, which is not read. Capture the source with"
                   + " Debezium, or convert the topic to Debezium's format. If these are plain rows"
@@ -66,7 +66,7 @@ final class ForeignEnvelopes {
       return false;
     }
     boolean located = Fields.hasAll(value, "table", "op_ts");
-    return Envelopes.holdsImage(value)
+    return DebeziumFormat.holdsImage(value)
         ? located || Fields.hasOnly(value, GOLDENGATE_IN_FLINK)
         : located && (Fields.has(value, "pos") || Fields.has(value, "current_ts"));
   }

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Parts one table's rows from the before-images that DMS's rule {@code add-before-image-columns}
  * mixes into them, as copies of the columns with {@code BI_} in front.
  */
-final class DmsImages {
+final class DmsBeforeImages {
   private static final String PREFIX = "BI_";
 
   /** DMS leaves out a column that became NULL, and sends only its copy. */

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Rows with no envelope: those of a polling source, and those that ExtractNewRecordState leaves,
  * with what it kept of the envelope in fields or headers.
  */
-final class FlatRows {
+final class FlatRowFormat {
   private static final String DELETED = "deleted";
   private static final String CAPTURED = "captured_ts_ms";
   private static final List<String> SOURCE_FIELDS =
@@ -59,7 +59,7 @@ final class FlatRows {
 
   private final DecodeOptions options;
 
-  FlatRows(DecodeOptions options) {
+  FlatRowFormat(DecodeOptions options) {
     this.options = options;
   }
 
@@ -141,8 +141,8 @@ final class FlatRows {
   private static Map<String, @Nullable Object> headers(SinkRecord record) {
     Map<String, @Nullable Object> source = new HashMap<>();
     for (Header header : record.headers()) {
-      if (header.key().startsWith("__") && !header.key().startsWith(Deliveries.DEBEZIUM_HEADERS)) {
-        source.put(nameInSource(header.key()), Deliveries.valueOf(header));
+      if (header.key().startsWith("__") && !header.key().startsWith(SinkRecords.DEBEZIUM_HEADERS)) {
+        source.put(nameInSource(header.key()), SinkRecords.valueOf(header));
       }
     }
     return source;

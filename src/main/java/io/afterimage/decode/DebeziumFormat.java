@@ -11,11 +11,11 @@ import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Debezium's envelopes, and those written by hand in their likeness. */
-final class Envelopes {
+final class DebeziumFormat {
   private static final String LOGICAL_MESSAGE = "m";
   private static final Set<String> IMAGES_ALONE = Set.of("before", "after", "ts_ms");
 
-  private Envelopes() {}
+  private DebeziumFormat() {}
 
   /** A row may have a column named as one of the envelope's fields, so one sign is not enough. */
   static boolean isEnvelope(@Nullable Schema schema, Object value) {
@@ -72,8 +72,8 @@ final class Envelopes {
       captured = Fields.number(value, "ts_ms");
     }
     Object transaction = Fields.get(value, "transaction");
-    if (MongoEnvelopes.areFrom(source)) {
-      return MongoEnvelopes.read(value, op, source, captured, transaction);
+    if (MongoFormat.areFrom(source)) {
+      return MongoFormat.read(value, op, source, captured, transaction);
     }
     if (op != Op.DELETE && op != Op.TRUNCATE && !Fields.isObject(after)) {
       throw new BadRecordException(

@@ -6,7 +6,7 @@ import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.SourcePosition.Promise;
-import io.afterimage.decode.Positions.Place;
+import io.afterimage.decode.PositionFormats.Place;
 import io.afterimage.error.BadRecordException;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -19,7 +19,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a position from the fields that {@code position.fields} names: numbers, times or text. */
-final class NamedPositions {
+final class NamedPosition {
   private static final String KAFKA_OFFSET = "__connect_offset";
 
   /** Leaves room, in a position of 255 characters, for what the store puts around these parts. */
@@ -29,7 +29,7 @@ final class NamedPositions {
 
   private final List<String> fields;
 
-  NamedPositions(List<String> fields) {
+  NamedPosition(List<String> fields) {
     this.fields = fields;
   }
 
