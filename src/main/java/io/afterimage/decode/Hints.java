@@ -2,7 +2,10 @@ package io.afterimage.decode;
 
 import io.afterimage.change.Hint;
 import io.afterimage.change.Op;
-import io.afterimage.decode.RawChange.Form;
+import io.afterimage.decode.format.RawChange;
+import io.afterimage.decode.format.RawChange.Form;
+import io.afterimage.decode.format.SinkRecords;
+import io.afterimage.decode.value.Fields;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;

@@ -10,4 +10,4 @@ import java.util.List;
  * @param collection the source table as a transaction's END spells it
  * @param keyFields the entries of {@code primary.key.fields} that apply to it
  */
-record Route(String table, SourceStream origin, String collection, List<String> keyFields) {}
+public record Route(String table, SourceStream origin, String collection, List<String> keyFields) {}

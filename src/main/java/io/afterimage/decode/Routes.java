@@ -4,7 +4,12 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.change.SourceStream;
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.decode.RawChange.Form;
+import io.afterimage.decode.format.RawChange;
+import io.afterimage.decode.format.RawChange.Form;
+import io.afterimage.decode.format.SinkRecords;
+import io.afterimage.decode.position.PositionFormat;
+import io.afterimage.decode.value.Fields;
+import io.afterimage.decode.value.RecordLimits;
 import io.afterimage.util.LruCache;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +20,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Finds each change's route, and spells its names only once. */
-final class Routes {
+public final class Routes {
   private static final Set<String> UNQUALIFIED_BY_DATABASE = Set.of("", "postgresql", "db2");
 
   private final DecodeOptions options;
@@ -128,7 +133,7 @@ final class Routes {
   }
 
   /** Entries for this topic or source table, as {@code orders:id}, go before those for all. */
-  static List<String> keyFields(DecodeOptions options, String topic, String table) {
+  public static List<String> keyFields(DecodeOptions options, String topic, String table) {
     List<String> own = new ArrayList<>();
     List<String> general = new ArrayList<>();
     for (String entry : options.keyFields()) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.afterimage.decode.value.RecordLimits;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.testkit.Corpus;
 import java.util.ArrayList;

@@ -8,6 +8,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Hint;
+import io.afterimage.decode.value.Times;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Missing;
 import io.afterimage.types.Row;

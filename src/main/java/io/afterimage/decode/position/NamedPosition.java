@@ -1,0 +1,129 @@
+package io.afterimage.decode.position;
+
+import static java.util.Objects.requireNonNull;
+
+import io.afterimage.change.Op;
+import io.afterimage.change.Position;
+import io.afterimage.change.SourcePosition;
+import io.afterimage.change.SourcePosition.Promise;
+import io.afterimage.decode.format.RawChange;
+import io.afterimage.decode.position.PositionFormats.Place;
+import io.afterimage.decode.value.Fields;
+import io.afterimage.decode.value.Scalars;
+import io.afterimage.decode.value.Times;
+import io.afterimage.error.BadRecordException;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** Builds a position from the fields that {@code position.fields} names: numbers, times or text. */
+final class NamedPosition {
+  private static final String KAFKA_OFFSET = "__connect_offset";
+
+  /** Leaves room, in a position of 255 characters, for what the store puts around these parts. */
+  private static final int MAX_LENGTH = 160;
+
+  private static final int FRACTION_DIGITS = 18;
+
+  private final List<String> fields;
+
+  NamedPosition(List<String> fields) {
+    this.fields = fields;
+  }
+
+  /** Sources with a position of their own keep it, unless their events have the named fields. */
+  boolean applyTo(RawChange raw, PositionFormat recognised) {
+    if (fields.isEmpty()) {
+      return false;
+    }
+    for (String field : fields) {
+      if (field.equals(KAFKA_OFFSET)
+          ? fields.size() == 1
+          : Fields.get(raw.source(), field) != null) {
+        return true;
+      }
+    }
+    if ((recognised == PositionFormat.OFFSET || recognised == PositionFormat.TIMESTAMP)
+        && (raw.op() == Op.CREATE || raw.op() == Op.UPDATE)) {
+      throw new BadRecordException(
+          "The record has no value in "
+              + String.join(" or ", fields)
+              + ". Set position.fields to fields that every record fills, or remove it to order by offset.");
+    }
+    return false;
+  }
+
+  Place place(Object source, long offset) {
+    LongStream.Builder parts = LongStream.builder();
+    Object value = null;
+    for (String field : fields) {
+      value = field.equals(KAFKA_OFFSET) ? (Object) offset : Fields.get(source, field);
+      append(value, parts);
+    }
+    long[] major = parts.build().toArray();
+    if (Position.of(major).text().length() > MAX_LENGTH) {
+      throw new BadRecordException(
+          "The values of position.fields are too long for a position. Name fewer or shorter fields.");
+    }
+    boolean single =
+        fields.size() == 1
+            && (value instanceof Long
+                || value instanceof Integer
+                || value instanceof Short
+                || value instanceof Byte);
+    Long lsn = single ? Scalars.integer(requireNonNull(value)) : null;
+    return new Place(PositionFormat.NAMED, SourcePosition.of(Promise.SHARED, major), lsn);
+  }
+
+  /** The first part sets NULL, negative numbers, other numbers and text apart, in that order. */
+  private static void append(@Nullable Object value, LongStream.Builder parts) {
+    BigDecimal number = value == null ? null : numberOf(value);
+    if (value == null) {
+      parts.add(0);
+    } else if (number != null) {
+      BigDecimal whole = number.setScale(0, RoundingMode.FLOOR);
+      if (whole.toBigInteger().bitLength() > (whole.signum() < 0 ? 63 : 64)) {
+        throw new ArithmeticException("A position's number has 64 bits at most");
+      }
+      parts.add(number.signum() < 0 ? 1 : 2).add(whole.longValue());
+      parts.add(number.subtract(whole).movePointRight(FRACTION_DIGITS).longValue());
+    } else if (value instanceof String text) {
+      appendText(text.getBytes(StandardCharsets.UTF_8), parts);
+    } else if (Scalars.isBinary(value)) {
+      appendText(Scalars.binary(value), parts);
+    } else {
+      throw new IllegalArgumentException("A position is made of numbers, times and text");
+    }
+  }
+
+  /** Shorter text goes first, which orders plain numerals and padded ones alike. */
+  private static void appendText(byte[] text, LongStream.Builder parts) {
+    parts.add(3).add(text.length);
+    int padded = Math.min(MAX_LENGTH, (text.length + 7) / 8 * 8);
+    ByteBuffer bytes = ByteBuffer.wrap(Arrays.copyOf(text, padded));
+    while (bytes.hasRemaining()) {
+      parts.add(bytes.getLong());
+    }
+  }
+
+  private static @Nullable BigDecimal numberOf(Object value) {
+    if (value instanceof Number) {
+      return Scalars.exact(value);
+    }
+    Instant time = null;
+    if (value instanceof java.util.Date date) {
+      time = date.toInstant();
+    } else if (value instanceof String text && Times.startsWithDate(text)) {
+      time = Times.instant(text);
+    }
+    return time == null
+        ? null
+        : BigDecimal.valueOf(time.getEpochSecond()).add(BigDecimal.valueOf(time.getNano(), 9));
+  }
+}

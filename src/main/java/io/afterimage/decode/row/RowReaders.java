@@ -1,0 +1,211 @@
+package io.afterimage.decode.row;
+
+import static java.util.Objects.requireNonNull;
+
+import io.afterimage.change.DocumentId;
+import io.afterimage.change.RowSchema;
+import io.afterimage.config.DecodeOptions;
+import io.afterimage.config.DecodeOptions.KeyMode;
+import io.afterimage.decode.Route;
+import io.afterimage.decode.format.FlatRowFormat;
+import io.afterimage.decode.format.MongoFormat;
+import io.afterimage.decode.format.Payload;
+import io.afterimage.decode.format.RawChange;
+import io.afterimage.decode.format.RawChange.Form;
+import io.afterimage.decode.value.Fields;
+import io.afterimage.decode.value.RecordLimits;
+import io.afterimage.error.BadRecordException;
+import io.afterimage.util.LruCache;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.connect.data.Schema;
+import org.jspecify.annotations.Nullable;
+
+/** Decides which fields make a row's key and its columns, once for each combination of schemas. */
+public final class RowReaders {
+  private final DecodeOptions options;
+  private final Placeholder placeholder;
+  private final DeclaredFields declared;
+  private final DeclaredFields declaredWithElapsedTimes;
+  private final InferredFields inferredRows;
+  private final InferredFields inferredKeys;
+  private final LruCache<Inputs, RowReader> plans = new LruCache<>(2 * RecordLimits.CACHED);
+  private final LruCache<String, RowReader> lastOfTopic = new LruCache<>(RecordLimits.CACHED);
+
+  public RowReaders(DecodeOptions options) {
+    this.options = options;
+    placeholder = new Placeholder(options.placeholder());
+    declared = new DeclaredFields(options, false);
+    declaredWithElapsedTimes = new DeclaredFields(options, true);
+    inferredRows = new InferredFields(placeholder);
+    inferredKeys = new InferredFields(placeholder);
+  }
+
+  /** All that a plan depends on. */
+  private record Inputs(
+      String topic,
+      Form form,
+      FieldReaders row,
+      FieldReaders key,
+      @Nullable List<String> wanted,
+      boolean primitiveKey,
+      @Nullable DocumentId documentId) {}
+
+  public RowReader of(
+      RawChange raw, Route route, String topic, RecordKey key, boolean elapsedTimes) {
+    DeclaredFields schemas = elapsedTimes ? declaredWithElapsedTimes : declared;
+    FieldReaders keySlots = FieldReaders.NONE;
+    Payload fields = key.fields();
+    if (fields.value() != null) {
+      keySlots =
+          isStruct(fields.schema())
+              ? schemas.of(requireNonNull(fields.schema()))
+              : inferredKeys.of(route.table(), fields.value(), null);
+    }
+    Object image = raw.image();
+    FieldReaders row;
+    if (isStruct(raw.rowSchema())) {
+      row = schemas.of(requireNonNull(raw.rowSchema()));
+    } else if (image != null) {
+      row = inferredRows.of(route.table(), image, raw.after() == null ? null : raw.before());
+    } else {
+      row = keyAsInRows(topic, keySlots);
+    }
+    DocumentId id =
+        raw.form() == Form.DOCUMENT
+            ? MongoFormat.idOf(
+                Fields.has(fields.value(), DocumentId.FIELD) ? fields.value() : image)
+            : null;
+    Inputs inputs = new Inputs(topic, raw.form(), row, keySlots, key.wanted(), key.primitive(), id);
+    RowReader plan = plans.get(inputs, this::plan);
+    if (image != null) {
+      lastOfTopic.put(topic, plan);
+    }
+    return plan;
+  }
+
+  /** A key that comes with no row is best typed as the topic's rows typed it. */
+  private FieldReaders keyAsInRows(String topic, FieldReaders key) {
+    RowReader last = lastOfTopic.find(topic);
+    boolean usable =
+        last != null
+            && last.hasKey()
+            && !last.shape().inferred()
+            && key.names().containsAll(last.shape().key());
+    return usable ? requireNonNull(last).keyOnly() : FieldReaders.NONE;
+  }
+
+  private RowReader plan(Inputs inputs) {
+    FieldReaders row = inputs.row();
+    boolean inRow = keyIsInRow(inputs);
+    List<FieldReader> key = new ArrayList<>();
+    List<String> names = keyNames(inputs, inRow);
+    for (String name : names) {
+      // A key with no schema of its own is read by the row's, which knows a date from a number.
+      boolean typedByRow =
+          inRow || (inputs.key().inferred() && !row.inferred() && row.find(name) != null);
+      key.add((typedByRow ? row : inputs.key()).get(name).required());
+    }
+    boolean inferred = row.inferred() || (row.names().isEmpty() && inputs.key().inferred());
+    List<FieldReader> columns = columns(inputs, key);
+    RowSchema schema =
+        new RowSchema(
+            columns.stream().map(FieldReader::column).toList(),
+            names,
+            inferred,
+            inRow && !inputs.key().names().containsAll(names)
+                ? List.copyOf(inputs.key().names())
+                : List.of(),
+            inputs.documentId());
+    return new RowReader(schema, columns, key, inRow, placeholder, options.nullAsDefault());
+  }
+
+  private boolean keyIsInRow(Inputs inputs) {
+    List<String> wanted = inputs.wanted();
+    if (options.keyMode() == KeyMode.RECORD_VALUE) {
+      return wanted == null
+          ? !inputs.row().names().isEmpty()
+          : inputs.row().names().containsAll(wanted);
+    }
+    if (options.keyMode() != KeyMode.RECORD_KEY
+        || wanted == null
+        || !inputs.row().names().containsAll(wanted)) {
+      return false;
+    }
+    return !inputs.key().names().containsAll(wanted)
+        || (inputs.primitiveKey() && options.compatibility().interpretsPrimitiveKeys());
+  }
+
+  private List<String> keyNames(Inputs inputs, boolean inRow) {
+    List<String> wanted = inputs.wanted();
+    Set<String> offered = (inRow ? inputs.row() : inputs.key()).names();
+    if (wanted == null) {
+      boolean needsNames =
+          offered.isEmpty()
+              && (inputs.primitiveKey()
+                  || inputs.form() == Form.DMS
+                  || options.keyMode() != KeyMode.RECORD_KEY);
+      if (needsNames) {
+        throw new BadRecordException(
+            "The record does not name the fields of its key. List them in primary.key.fields, as"
+                + " field or table:field, and check primary.key.mode.");
+      }
+      return List.copyOf(offered);
+    }
+    if (offered.containsAll(wanted)) {
+      return options.compatibility().keepsRecordKeyOrder()
+          ? offered.stream().filter(wanted::contains).toList()
+          : wanted;
+    }
+    if (options.compatibility().fallsBackToRecordKey()
+        && !inputs.primitiveKey()
+        && !offered.isEmpty()
+        && !inputs.row().names().isEmpty()) {
+      // The setting is meant for other tables, and this one has a key of its own.
+      return List.copyOf(offered);
+    }
+    throw new BadRecordException(
+        "The record lacks a field of its key "
+            + wanted
+            + ". Check primary.key.fields and primary.key.mode.");
+  }
+
+  private List<FieldReader> columns(Inputs inputs, List<FieldReader> key) {
+    FieldReaders row = inputs.row();
+
+    Map<String, FieldReader> keyByName = new HashMap<>();
+    Map<String, FieldReader> columns = new LinkedHashMap<>();
+    for (FieldReader field : key) {
+      keyByName.put(field.name(), field);
+      if (row.inferred() || row.find(field.name()) == null) {
+        columns.put(field.name(), field);
+      }
+    }
+    for (String name : row.names()) {
+      if (keyByName.containsKey(name) || isColumn(inputs, name)) {
+        columns.put(name, keyByName.getOrDefault(name, row.get(name)));
+      }
+    }
+    if (columns.isEmpty() && !row.equals(FieldReaders.NONE)) {
+      throw new BadRecordException(
+          "The row has no columns. Check the record and field.include.list.");
+    }
+    return List.copyOf(columns.values());
+  }
+
+  private boolean isColumn(Inputs inputs, String field) {
+    boolean metadata =
+        inputs.form().isFlat()
+            && options.compatibility().dropsFlatMetadata()
+            && FlatRowFormat.isMetadata(field);
+    return !metadata && options.keeps(inputs.topic(), field);
+  }
+
+  private static boolean isStruct(@Nullable Schema schema) {
+    return schema != null && schema.type() == Schema.Type.STRUCT;
+  }
+}

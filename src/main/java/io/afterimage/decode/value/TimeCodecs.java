@@ -1,0 +1,90 @@
+package io.afterimage.decode.value;
+
+import io.afterimage.types.Interval;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
+import java.time.Duration;
+import java.time.OffsetTime;
+import java.time.Period;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The table of temporal types, under every {@code time.precision.mode}. */
+final class TimeCodecs {
+  private static final String DEBEZIUM = "io.debezium.time.";
+  private static final String CONNECT = "org.apache.kafka.connect.data.";
+  private static final long MILLIS = 1_000;
+  private static final long MICROS = 1_000_000;
+  private static final long NANOS = 1_000_000_000;
+
+  private final boolean elapsed;
+
+  TimeCodecs(boolean elapsed) {
+    this.elapsed = elapsed;
+  }
+
+  /**
+   * Null if the name is of no temporal type.
+   *
+   * @param declared the source column's digits after the second, where they are propagated
+   */
+  @Nullable FieldCodec of(String name, int declared) {
+    int digits = declared > 9 ? Type.ANY : declared;
+    return switch (name) {
+      case DEBEZIUM + "Date", CONNECT + "Date" -> FieldCodec.of(Kind.DATE, Times::dateOfDays);
+      case DEBEZIUM + "IsoDate" ->
+          FieldCodec.of(Kind.DATE, value -> Times.date(Scalars.text(value)));
+      case DEBEZIUM + "StructuredDate" -> FieldCodec.of(Kind.DATE, StructuredTimes::date);
+
+      case DEBEZIUM + "Time", CONNECT + "Time" ->
+          time(finest(3, digits), value -> Times.count(value, MILLIS));
+      case DEBEZIUM + "MicroTime" -> time(finest(6, digits), value -> Times.count(value, MICROS));
+      case DEBEZIUM + "NanoTime" -> time(finest(9, digits), value -> Times.count(value, NANOS));
+      case DEBEZIUM + "IsoTime" -> time(digits, value -> Times.time(Scalars.text(value)));
+      case DEBEZIUM + "StructuredTime" -> time(digits, StructuredTimes::time);
+      case DEBEZIUM + "ZonedTime" ->
+          FieldCodec.of(Kind.TIME_TZ, digits, value -> OffsetTime.parse(Scalars.text(value)));
+      case DEBEZIUM + "StructuredZonedTime" ->
+          FieldCodec.of(Kind.TIME_TZ, digits, StructuredTimes::zonedTime);
+
+      case DEBEZIUM + "Timestamp", CONNECT + "Timestamp" -> timestamp(finest(3, digits), MILLIS);
+      case DEBEZIUM + "MicroTimestamp" -> timestamp(finest(6, digits), MICROS);
+      case DEBEZIUM + "NanoTimestamp" -> timestamp(finest(9, digits), NANOS);
+      case DEBEZIUM + "IsoTimestamp" ->
+          FieldCodec.of(
+              Kind.TIMESTAMP, digits, value -> Times.local(Times.instant(Scalars.text(value))));
+      case DEBEZIUM + "StructuredTimestamp" ->
+          FieldCodec.of(
+              Kind.TIMESTAMP, digits, value -> Times.local(StructuredTimes.instant(value)));
+      case DEBEZIUM + "ZonedTimestamp" ->
+          FieldCodec.of(Kind.TIMESTAMP_TZ, digits, value -> Times.instant(Scalars.text(value)));
+      case DEBEZIUM + "StructuredZonedTimestamp" ->
+          FieldCodec.of(Kind.TIMESTAMP_TZ, digits, StructuredTimes::instant);
+
+      case DEBEZIUM + "MicroDuration" ->
+          FieldCodec.of(Kind.INTERVAL, value -> new Interval(0, 0, Scalars.integer(value)));
+      case DEBEZIUM + "NanoDuration" ->
+          FieldCodec.of(
+              Kind.INTERVAL, value -> Times.interval(Period.ZERO, Times.count(value, NANOS)));
+      case DEBEZIUM + "Interval" ->
+          FieldCodec.of(Kind.INTERVAL, value -> Times.interval(Scalars.text(value)));
+      case DEBEZIUM + "StructuredDuration" ->
+          FieldCodec.of(Kind.INTERVAL, StructuredTimes::interval);
+      default -> null;
+    };
+  }
+
+  private FieldCodec time(int digits, Function<Object, Duration> reader) {
+    return elapsed
+        ? FieldCodec.of(Kind.ELAPSED, digits, reader::apply)
+        : FieldCodec.of(Kind.TIME, digits, value -> Times.withinDay(reader.apply(value)));
+  }
+
+  private static FieldCodec timestamp(int digits, long unitsPerSecond) {
+    return FieldCodec.of(Kind.TIMESTAMP, digits, value -> Times.timestamp(value, unitsPerSecond));
+  }
+
+  private static int finest(int ofEncoding, int declared) {
+    return declared == Type.ANY ? ofEncoding : Math.min(ofEncoding, declared);
+  }
+}
