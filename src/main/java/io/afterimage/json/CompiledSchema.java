@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A schema, or the lack of one, with the reader of its payloads. */
 record CompiledSchema(@Nullable Schema schema, ValueReader reader) {
-  static final CompiledSchema NONE = new CompiledSchema(null, SchemalessReader.INSTANCE);
+  static final CompiledSchema NONE = new CompiledSchema(null, SchemalessReader.CONNECT);
 
   static CompiledSchema of(byte[] json, int start, int end, boolean nullIsDefault)
       throws IOException {

@@ -8,11 +8,33 @@ import java.io.IOException;
 import java.math.BigDecimal;
 
 /** Reads numbers exactly or not at all, where JsonConverter would wrap, round or zero them. */
-final class JsonNumbers {
+public final class JsonNumbers {
   /** A double holds any decimal of this many digits. */
   private static final int SAFE_DIGITS = 15;
 
+  /** No double needs more digits than this. */
+  private static final int MAX_DOUBLE_DIGITS = 17;
+
+  /** With fewer places than this, such a decimal stays clear of the ends of a double's range. */
+  private static final int SAFE_SCALE = 290;
+
   private JsonNumbers() {}
+
+  /** Whether a double gives this number back, so that a column of doubles can hold it. */
+  public static boolean fitsDouble(BigDecimal number) {
+    return isShort(number)
+        || (hasSafeScale(number)
+            && number.precision() <= MAX_DOUBLE_DIGITS
+            && BigDecimal.valueOf(number.doubleValue()).compareTo(number) == 0);
+  }
+
+  private static boolean isShort(BigDecimal number) {
+    return number.precision() <= SAFE_DIGITS && hasSafeScale(number);
+  }
+
+  private static boolean hasSafeScale(BigDecimal number) {
+    return Math.abs((long) number.scale()) < SAFE_SCALE;
+  }
 
   static long integer(JsonParser parser, long min, long max) throws IOException {
     long value;
@@ -77,20 +99,23 @@ final class JsonNumbers {
       return exact;
     }
     double nearest = Double.parseDouble(parser.getText());
-    if (holds(nearest, exact)) {
+    if (isShort(exact) || printsAs(nearest, exact)) {
       return nearest;
     }
     return exact;
   }
 
-  private static boolean holds(double nearest, BigDecimal exact) {
-    if (Double.isInfinite(nearest)) {
-      return false;
-    }
-    // Java 17 prints a few doubles with more digits than the shortest, which later versions print.
-    return (exact.precision() <= SAFE_DIGITS && Math.abs(nearest) >= Double.MIN_NORMAL)
-        || exact.compareTo(new BigDecimal(NumberOutput.toString(nearest, true))) == 0
-        || exact.compareTo(BigDecimal.valueOf(nearest)) == 0;
+  static Object asWritten(JsonParser parser) throws IOException {
+    return parser.hasToken(JsonToken.VALUE_NUMBER_INT)
+        ? parser.getNumberValue()
+        : parser.getDecimalValue();
+  }
+
+  /** Java 17 prints a few doubles with more digits than later versions do, so both forms count. */
+  private static boolean printsAs(double nearest, BigDecimal exact) {
+    return !Double.isInfinite(nearest)
+        && (exact.compareTo(new BigDecimal(NumberOutput.toString(nearest, true))) == 0
+            || exact.compareTo(BigDecimal.valueOf(nearest)) == 0);
   }
 
   private static boolean isLong(JsonParser parser) throws IOException {

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class SchemaCache {
   static final int MAX_BYTES = 16 << 20;
 
-  /** All the bytes of a record in front of its payload, and the schema that they spell. */
+  /** All the bytes of a record in front of its payload, and the schema that they describe. */
   static final class Opening {
     final byte[] bytes;
     final CompiledSchema schema;

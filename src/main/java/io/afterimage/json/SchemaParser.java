@@ -15,22 +15,40 @@ import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JsonConverter's notation for schemas. It runs once for each schema, so it uses a tree. */
-final class SchemaParser {
+public final class SchemaParser {
+  private static final Map<String, String> FLOAT_ALIASES =
+      Map.of("float32", "float", "float64", "double");
   private static final ObjectMapper TREES =
       JsonMapper.builder(Json.FACTORY.copy())
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .build();
 
-  private SchemaParser() {}
+  /** Whether the schema's payloads stay in their JSON form, as its defaults then must. */
+  private final boolean forJsonValues;
+
+  private SchemaParser(boolean forJsonValues) {
+    this.forJsonValues = forJsonValues;
+  }
 
   /** The schema in the given bytes, or null where they say {@code null}. */
   static @Nullable Schema parse(byte[] json, int start, int end) throws IOException {
     JsonNode tree = TREES.readTree(json, start, end - start);
-    return tree.isNull() ? null : schema(tree);
+    return tree.isNull() ? null : new SchemaParser(false).schema(tree);
   }
 
-  private static Schema schema(JsonNode node) throws IOException {
+  /**
+   * Reads a schema that was parsed along with its payload into maps and lists. Such schemas are
+   * often written by hand, so this also takes the types {@code float32} and {@code float64}, and
+   * parameters that are not strings.
+   *
+   * @throws DataException if the map describes no schema
+   */
+  public static Schema parseForJsonValues(Map<?, ?> json) throws IOException {
+    return new SchemaParser(true).schema(TREES.valueToTree(json));
+  }
+
+  private Schema schema(JsonNode node) throws IOException {
     SchemaBuilder builder = ofType(node);
     if (node.path("optional").booleanValue()) {
       builder.optional();
@@ -40,17 +58,20 @@ final class SchemaParser {
       builder.version(node.get("version").intValue());
     }
     for (Map.Entry<String, JsonNode> parameter : node.path("parameters").properties()) {
-      if (!parameter.getValue().isTextual()) {
+      if (!parameter.getValue().isTextual() && !forJsonValues) {
         throw new DataException("Schema parameter '" + parameter.getKey() + "' is not a string");
       }
-      builder.parameter(parameter.getKey(), parameter.getValue().textValue());
+      builder.parameter(parameter.getKey(), parameter.getValue().asText());
     }
     Schema schema = builder.build();
-    return node.has("default") ? withDefault(schema, node.get("default")) : schema;
+    return node.has("default")
+        ? withDefault(schema, defaultOf(schema, node.get("default")))
+        : schema;
   }
 
-  private static SchemaBuilder ofType(JsonNode node) throws IOException {
-    return switch (node.path("type").asText()) {
+  private SchemaBuilder ofType(JsonNode node) throws IOException {
+    String type = node.path("type").asText();
+    return switch (forJsonValues ? FLOAT_ALIASES.getOrDefault(type, type) : type) {
       case "boolean" -> SchemaBuilder.bool();
       case "int8" -> SchemaBuilder.int8();
       case "int16" -> SchemaBuilder.int16();
@@ -68,7 +89,7 @@ final class SchemaParser {
     };
   }
 
-  private static SchemaBuilder struct(JsonNode fields) throws IOException {
+  private SchemaBuilder struct(JsonNode fields) throws IOException {
     if (!fields.isArray()) {
       throw new DataException("A struct's schema has no array of \"fields\"");
     }
@@ -82,15 +103,19 @@ final class SchemaParser {
     return struct;
   }
 
-  /** Goes around SchemaBuilder, which refuses every default for a struct. */
-  private static Schema withDefault(Schema schema, JsonNode node) throws IOException {
-    Object value;
+  private @Nullable Object defaultOf(Schema schema, JsonNode node) throws IOException {
     try (JsonParser parser = node.traverse()) {
       parser.nextToken();
-      value = new TypedReader(schema, /* nullIsDefault= */ false).read(parser);
+      return forJsonValues
+          ? SchemalessReader.EXACT.read(parser)
+          : new TypedReader(schema, /* nullIsDefault= */ false).read(parser);
     } catch (DataException e) {
       throw new DataException("A default in the schema does not fit its type " + schema.type(), e);
     }
+  }
+
+  /** Goes around SchemaBuilder, which refuses a struct's default, and any in JSON form. */
+  private static Schema withDefault(Schema schema, @Nullable Object value) {
     Schema.Type type = schema.type();
     return new ConnectSchema(
         type,

@@ -11,9 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads JSON that has no schema. Maps keep their order, which is that of the source's columns. */
 final class SchemalessReader implements ValueReader {
-  static final SchemalessReader INSTANCE = new SchemalessReader();
+  /** Gives the numbers that JsonConverter gives, wherever that loses nothing. */
+  static final SchemalessReader CONNECT = new SchemalessReader(JsonNumbers::withoutSchema);
 
-  private SchemalessReader() {}
+  /** Gives every number with a fraction or an exponent as a {@code BigDecimal}. */
+  static final SchemalessReader EXACT = new SchemalessReader(JsonNumbers::asWritten);
+
+  private final ValueReader numbers;
+
+  private SchemalessReader(ValueReader numbers) {
+    this.numbers = numbers;
+  }
 
   @Override
   public @Nullable Object read(JsonParser parser) throws IOException {
@@ -21,7 +29,7 @@ final class SchemalessReader implements ValueReader {
       case START_OBJECT -> object(parser);
       case START_ARRAY -> array(parser);
       case VALUE_STRING -> parser.getText();
-      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> JsonNumbers.withoutSchema(parser);
+      case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> numbers.read(parser);
       case VALUE_TRUE, VALUE_FALSE -> parser.getBooleanValue();
       default -> null;
     };
