@@ -1,5 +1,6 @@
 package io.afterimage.config;
 
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -30,6 +31,23 @@ public record DecodeOptions(
     return (include.isEmpty() || include.contains(field) || include.contains(qualified))
         && !exclude.contains(field)
         && !exclude.contains(qualified);
+  }
+
+  /**
+   * The key's fields. Entries for this topic or table, as {@code orders:id}, replace the others.
+   */
+  public List<String> keyFieldsOf(String topic, String table) {
+    List<String> own = new ArrayList<>();
+    List<String> general = new ArrayList<>();
+    for (String entry : keyFields) {
+      int colon = entry.indexOf(':');
+      if (colon < 0) {
+        general.add(entry);
+      } else if (List.of(topic, table).contains(entry.substring(0, colon))) {
+        own.add(entry.substring(colon + 1));
+      }
+    }
+    return List.copyOf(own.isEmpty() ? general : own);
   }
 
   /** Where a row's key comes from. */

@@ -1,40 +1,63 @@
 package io.afterimage.decode;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
+import io.afterimage.change.Op;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.Settings;
+import io.afterimage.decode.Routes.Route;
 import io.afterimage.decode.format.ControlRecordFormat;
 import io.afterimage.decode.format.DebeziumFormat;
 import io.afterimage.decode.format.DmsFormat;
 import io.afterimage.decode.format.FlatRowFormat;
+import io.afterimage.decode.format.MongoFormat;
 import io.afterimage.decode.format.Payload;
 import io.afterimage.decode.format.Payloads;
 import io.afterimage.decode.format.RawChange;
+import io.afterimage.decode.format.RecordContent;
+import io.afterimage.decode.format.RecordFormat;
 import io.afterimage.decode.format.RefusedFormats;
+import io.afterimage.decode.format.SinkRecords;
+import io.afterimage.decode.position.LogPosition;
+import io.afterimage.decode.position.PositionFormats;
+import io.afterimage.decode.row.Keys;
+import io.afterimage.decode.row.RecordKey;
+import io.afterimage.decode.row.RowReader;
+import io.afterimage.decode.row.RowReaders;
 import io.afterimage.error.BadRecordException;
 import java.util.List;
-import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.SinkRecord;
-import org.jspecify.annotations.Nullable;
 
-/** Recognises a record's form and reads it. It keeps caches, so one thread uses it. */
+/** Turns records into events. It keeps caches, so only one thread may use it. */
 public final class Decoder {
-  private final FlatRowFormat flatRows;
-  private final DmsFormat dms;
-  private final Payloads payloads = new Payloads();
-  private final ChangeBuilder changes;
-  private final boolean refusesForeign;
+  private final DecodeOptions options;
+
+  /** The first that recognises a record reads it. */
+  private final List<RecordFormat> formats;
+
+  private final RecordFormat flatRows;
+  private final Payloads payloads;
+  private final PositionFormats positions;
+  private final Routes routes;
+  private final Keys keys;
+  private final RowReaders rowReaders;
 
   public Decoder(Settings settings) {
-    DecodeOptions options = settings.decodeOptions();
+    options = settings.decodeOptions();
+    formats =
+        List.of(
+            new MongoFormat(),
+            new DebeziumFormat(),
+            new DmsFormat(options),
+            new ControlRecordFormat(),
+            new RefusedFormats(options));
     flatRows = new FlatRowFormat(options);
-    dms = new DmsFormat(options);
-    changes = new ChangeBuilder(options, payloads);
-    refusesForeign = options.foreign() == DecodeOptions.Foreign.REFUSE;
+    payloads = new Payloads(formats);
+    positions = new PositionFormats(options.positionFields());
+    routes = new Routes(options);
+    keys = new Keys(options, payloads);
+    rowReaders = new RowReaders(options);
   }
 
   /**
@@ -44,7 +67,7 @@ public final class Decoder {
    */
   public List<Event> decodeAll(SinkRecord record) {
     try {
-      return read(record);
+      return decode(record);
     } catch (DataException e) {
       // Connect's own message may quote a value.
       throw new BadRecordException(
@@ -52,42 +75,66 @@ public final class Decoder {
     }
   }
 
-  private List<Event> read(SinkRecord record) {
-    Payload payload = payloads.ofValue(record);
-    Object value = payload.value();
-    if (value == null) {
-      return changes.of(flatRows.withoutValue(record), record);
+  private List<Event> decode(SinkRecord record) {
+    Payload value = payloads.unwrapValue(record);
+    RecordContent content = formatOf(value, record).read(value, record);
+    if (content instanceof RecordContent.NoChange noChange) {
+      return List.of(noChange.event());
     }
-    if (DebeziumFormat.isEnvelope(payload.schema(), value)) {
-      return orNotice(
-          DebeziumFormat.read(value, payload.schema()),
-          ControlEvent.Subject.LOGICAL_MESSAGE,
-          value,
-          record);
+    RawChange raw = (RawChange) content;
+
+    LogPosition position =
+        positions.read(raw.op(), raw.source(), raw.transaction(), record.originalKafkaOffset());
+    Route route = routes.find(raw, position.format().logKind(), record);
+    if (route == null) {
+      return withoutTable(raw, record);
     }
-    if (DmsFormat.isMessage(value)) {
-      return orNotice(
-          dms.read(value, record.topic()), ControlEvent.Subject.SCHEMA_CHANGE, value, record);
+
+    ChangeBuilder builder = new ChangeBuilder(options, record, raw, position, route);
+    if (raw.op() == Op.TRUNCATE) {
+      return List.of(builder.truncate());
     }
-    Event aside = ControlRecordFormat.read(value, payload.schema(), record);
-    if (aside != null) {
-      return List.of(aside);
+    RecordKey key = keys.find(raw, route.keyFields(), record);
+    if (raw.op() == Op.TOMBSTONE) {
+      return tombstone(raw, record, route, key, builder);
     }
-    if (value instanceof Struct struct && struct.schema().fields().isEmpty()) {
-      throw new BadRecordException(
-          "The value's schema lists no fields, so the converter has left nothing of it. Set"
-              + " value.converter to io.afterimage.FastJsonConverter.");
-    }
-    if (refusesForeign) {
-      RefusedFormats.refuse(requireNonNullElse(Payloads.inside(payload), payload).value());
-    }
-    return changes.of(flatRows.read(value, payload.schema(), record), record);
+    RowReader rows = rowReaders.find(raw, route.table(), record.topic(), key);
+    return builder.changes(key, rows);
   }
 
-  private List<Event> orNotice(
-      @Nullable RawChange raw, ControlEvent.Subject about, Object value, SinkRecord record) {
-    return raw == null
-        ? List.of(ControlRecordFormat.notice(about, value, record))
-        : changes.of(raw, record);
+  /** A record with no value, and a value of no other format, is a flat row. */
+  private RecordFormat formatOf(Payload value, SinkRecord record) {
+    for (int i = 0; value.value() != null && i < formats.size(); i++) {
+      if (formats.get(i).recognises(value, record)) {
+        return formats.get(i);
+      }
+    }
+    return flatRows;
+  }
+
+  private List<Event> withoutTable(RawChange raw, SinkRecord record) {
+    if (raw.op() == Op.TOMBSTONE) {
+      return passOver(record);
+    }
+    throw new BadRecordException(
+        "The table's name needs the source's "
+            + String.join(" and ", options.naming().sourceFields())
+            + ", which the record does not give. Use ${topic} in collection.name.format.");
+  }
+
+  private List<Event> tombstone(
+      RawChange raw, SinkRecord record, Route route, RecordKey key, ChangeBuilder builder) {
+    try {
+      RowReader rows = rowReaders.find(raw, route.table(), record.topic(), key);
+      return rows.hasKey() ? builder.changes(key, rows) : passOver(record);
+    } catch (BadRecordException unreadableKey) {
+      return passOver(record);
+    }
+  }
+
+  /** A tombstone that names no row of any table can delete nothing, and is only counted. */
+  private static List<Event> passOver(SinkRecord tombstone) {
+    return List.of(
+        new ControlEvent(ControlEvent.Subject.OTHER, null, SinkRecords.coordinates(tombstone, 0)));
   }
 }

@@ -3,67 +3,81 @@ package io.afterimage.decode;
 import io.afterimage.change.Hint;
 import io.afterimage.change.Op;
 import io.afterimage.decode.format.RawChange;
-import io.afterimage.decode.format.RawChange.Form;
 import io.afterimage.decode.format.SinkRecords;
 import io.afterimage.decode.value.Fields;
+import java.util.AbstractSet;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.List;
+import java.util.Iterator;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.apache.kafka.connect.sink.SinkRecord;
+import org.jspecify.annotations.Nullable;
 
-/** Reads a change's hints. Equal sets share one instance, so that a change allocates none. */
-final class Hints {
-  private static final List<Set<Hint>> SETS =
-      IntStream.range(0, 1 << Hint.values().length).mapToObj(Hints::setOf).toList();
+/**
+ * An immutable set of hints. Each set remembers the larger sets that were made from it, so that
+ * decoding allocates none once a combination has been seen.
+ */
+final class Hints extends AbstractSet<Hint> {
+  static final Hints NONE = new Hints(EnumSet.noneOf(Hint.class));
 
-  static final Set<Hint> NONE = SETS.get(0);
+  private final Set<Hint> hints;
 
-  private Hints() {}
+  /** By the ordinal of the added hint. Threads that race here make equal sets. */
+  private final @Nullable Hints[] larger = new Hints[Hint.values().length];
 
-  static Set<Hint> of(RawChange raw, SinkRecord record) {
-    int bits = 0;
-    Op op = raw.op();
-    if (op == Op.READ) {
-      bits =
-          switch (String.valueOf(Fields.get(raw.source(), "snapshot"))) {
-            case "first" -> bit(Hint.SNAPSHOT_FIRST);
-            case "first_in_data_collection" -> bit(Hint.SNAPSHOT_START);
-            case "true" -> bit(Hint.SNAPSHOT_ROW);
-            case "last", "last_in_data_collection" -> bit(Hint.SNAPSHOT_END);
-            case "incremental" -> bit(Hint.INCREMENTAL);
-            default -> 0;
-          };
-    } else if ((op == Op.CREATE || op == Op.DELETE) && SinkRecords.isHalfOfKeyChange(record)) {
-      bits = bit(Hint.KEY_CHANGE);
+  private Hints(Set<Hint> hints) {
+    this.hints = Collections.unmodifiableSet(hints);
+  }
+
+  /** The hints that a record gives before its rows are read. */
+  static Hints of(RawChange raw, SinkRecord record) {
+    Hint role = roleOf(raw, record);
+    Hints hints = role == null ? NONE : NONE.with(role);
+    boolean sparse = raw.rowSchema() == null && raw.after() != null && raw.format().omitsNulls();
+    return sparse ? hints.with(Hint.SPARSE) : hints;
+  }
+
+  /** The change's part in a snapshot or a key change, if it has one. */
+  private static @Nullable Hint roleOf(RawChange raw, SinkRecord record) {
+    if (raw.op() == Op.CREATE || raw.op() == Op.DELETE) {
+      return SinkRecords.isHalfOfKeyChange(record) ? Hint.KEY_CHANGE : null;
     }
-    if (raw.rowSchema() == null && raw.after() != null && leavesNullsOut(raw)) {
-      bits |= bit(Hint.SPARSE);
+    if (raw.op() != Op.READ) {
+      return null;
     }
-    return SETS.get(bits);
+    return switch (String.valueOf(Fields.get(raw.source(), "snapshot"))) {
+      case "first" -> Hint.SNAPSHOT_FIRST;
+      case "first_in_data_collection" -> Hint.SNAPSHOT_START;
+      case "true" -> Hint.SNAPSHOT_ROW;
+      case "last", "last_in_data_collection" -> Hint.SNAPSHOT_END;
+      case "incremental" -> Hint.INCREMENTAL;
+      default -> null;
+    };
   }
 
-  static Set<Hint> with(Set<Hint> hints, Hint more) {
-    int bits = bit(more);
-    for (Hint hint : hints) {
-      bits |= bit(hint);
+  Hints with(Hint hint) {
+    Hints known = larger[hint.ordinal()];
+    if (known == null) {
+      Set<Hint> more = EnumSet.of(hint);
+      more.addAll(hints);
+      known = new Hints(more);
+      larger[hint.ordinal()] = known;
     }
-    return SETS.get(bits);
+    return known;
   }
 
-  /** Debezium spells every NULL of a table's row out; other writers of JSON often do not. */
-  private static boolean leavesNullsOut(RawChange raw) {
-    return raw.form() != Form.ENVELOPE;
+  @Override
+  public boolean contains(@Nullable Object hint) {
+    return hints.contains(hint);
   }
 
-  private static int bit(Hint hint) {
-    return 1 << hint.ordinal();
+  @Override
+  public Iterator<Hint> iterator() {
+    return hints.iterator();
   }
 
-  private static Set<Hint> setOf(int bits) {
-    Set<Hint> hints = EnumSet.allOf(Hint.class);
-    hints.removeIf(hint -> (bits & bit(hint)) == 0);
-    return Collections.unmodifiableSet(hints);
+  @Override
+  public int size() {
+    return hints.size();
   }
 }

@@ -2,14 +2,13 @@ package io.afterimage.decode;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.afterimage.change.LogKind;
 import io.afterimage.change.SourceStream;
 import io.afterimage.config.DecodeOptions;
+import io.afterimage.decode.format.ChangeFormat;
 import io.afterimage.decode.format.RawChange;
-import io.afterimage.decode.format.RawChange.Form;
 import io.afterimage.decode.format.SinkRecords;
-import io.afterimage.decode.position.PositionFormat;
 import io.afterimage.decode.value.Fields;
-import io.afterimage.decode.value.RecordLimits;
 import io.afterimage.util.LruCache;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,24 +18,30 @@ import java.util.stream.Stream;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Finds each change's route, and spells its names only once. */
-public final class Routes {
+/** Finds the table that a change goes to, and the stream that it comes from. */
+final class Routes {
+  private static final int MAX_ROUTES = 16_384;
+
+  /** The connectors whose END records name a table by its schema, without the database. */
   private static final Set<String> UNQUALIFIED_BY_DATABASE = Set.of("", "postgresql", "db2");
 
-  private final DecodeOptions options;
-  private final LruCache<Sender, Route> routes = new LruCache<>(4 * RecordLimits.CACHED);
-
-  Routes(DecodeOptions options) {
-    this.options = options;
-  }
+  /**
+   * What is the same for all changes of one source table on one topic.
+   *
+   * @param table the state table's name
+   * @param collection the source table's name in a transaction's END record
+   * @param keyFields the entries of {@code primary.key.fields} that apply to the table
+   */
+  record Route(String table, SourceStream stream, String collection, List<String> keyFields) {}
 
   /** All that a route depends on. What the source block leaves out is empty. */
   private record Sender(
       String topic,
       String originalTopic,
       int partition,
-      Form form,
-      PositionFormat scheme,
+      ChangeFormat format,
+      boolean deletesByTombstone,
+      LogKind logKind,
       String connector,
       String server,
       String database,
@@ -44,29 +49,38 @@ public final class Routes {
       String table,
       List<String> nameValues) {}
 
+  private final DecodeOptions options;
+  private final LruCache<Sender, Route> routes = new LruCache<>(MAX_ROUTES);
+
+  Routes(DecodeOptions options) {
+    this.options = options;
+  }
+
   /** Null where the record lacks a field that the table's name needs. */
-  @Nullable Route of(RawChange raw, PositionFormat format, SinkRecord record) {
-    Object source = raw.source();
+  @Nullable Route find(RawChange raw, LogKind logKind, SinkRecord record) {
     List<String> nameValues = nameValues(raw, record.originalTopic());
     if (nameValues == null) {
       return null;
     }
+    Object source = raw.source();
     Sender sender =
         new Sender(
             record.topic(),
             record.originalTopic(),
-            format == PositionFormat.OFFSET ? SinkRecords.partition(record) : 0,
-            raw.form(),
-            format,
+            logKind == LogKind.OFFSET ? SinkRecords.partition(record) : 0,
+            raw.format(),
+            raw.deletesByTombstone(),
+            logKind,
             field(source, "connector"),
             field(source, "name"),
             field(source, "db"),
             field(source, "schema"),
-            field(source, raw.form() == Form.DOCUMENT ? "collection" : "table"),
+            field(source, raw.format().tableField()),
             nameValues);
     return routes.get(sender, this::route);
   }
 
+  /** The values of the source fields that {@code collection.name.format} uses. */
   private @Nullable List<String> nameValues(RawChange raw, String topic) {
     List<String> fields = options.naming().sourceFields();
     if (fields.isEmpty()) {
@@ -75,7 +89,7 @@ public final class Routes {
     List<String> values = new ArrayList<>(fields.size());
     for (String field : fields) {
       String value = Fields.text(raw.source(), field);
-      if (value == null && raw.form().isFlat()) {
+      if (value == null && !raw.format().namesTable()) {
         value = partOfTopic(topic, field);
       }
       if (value == null) {
@@ -99,52 +113,35 @@ public final class Routes {
 
   private Route route(Sender sender) {
     String sourceTable =
-        sender.form().isFlat() || sender.table().isEmpty()
-            ? sender.originalTopic()
-            : dotted(sender.database(), sender.schema(), sender.table());
+        sender.format().namesTable() && !sender.table().isEmpty()
+            ? dotted(sender.database(), sender.schema(), sender.table())
+            : sender.originalTopic();
     return new Route(
         options.naming().name(sender.topic(), sender.nameValues()),
-        new SourceStream(log(sender), sourceTable, sender.form() == Form.BARE_ROW),
+        new SourceStream(sender.logKind(), log(sender), sourceTable, sender.deletesByTombstone()),
         collection(sender),
-        keyFields(options, sender.topic(), sender.table()));
+        options.keyFieldsOf(sender.topic(), sender.table()));
   }
 
   private static String log(Sender sender) {
-    if (sender.scheme() == PositionFormat.OFFSET) {
+    if (sender.logKind() == LogKind.OFFSET) {
       return SourceStream.partitionLog(sender.originalTopic(), sender.partition());
     }
-    String scheme = sender.scheme().label();
-    return sender.form().isFlat() || sender.form() == Form.DMS
-        ? scheme + ":" + sender.originalTopic()
-        : scheme + ":" + sender.server() + ":" + sender.database();
+    return sender.format().namesServer()
+        ? SourceStream.databaseLog(sender.logKind(), sender.server(), sender.database())
+        : SourceStream.topicLog(sender.logKind(), sender.originalTopic());
   }
 
   private static String collection(Sender sender) {
-    if (sender.form().isFlat()
-        && (sender.table().isEmpty()
-            || sender.database().isEmpty()
-            || sender.connector().isEmpty())) {
+    boolean incomplete =
+        sender.table().isEmpty() || sender.database().isEmpty() || sender.connector().isEmpty();
+    if (incomplete && !sender.format().namesTable()) {
       // Debezium names a topic by the server and then the collection.
       return sender.originalTopic().substring(sender.originalTopic().indexOf('.') + 1);
     }
     boolean withDatabase =
         sender.schema().isEmpty() || !UNQUALIFIED_BY_DATABASE.contains(sender.connector());
     return dotted(withDatabase ? sender.database() : "", sender.schema(), sender.table());
-  }
-
-  /** Entries for this topic or source table, as {@code orders:id}, go before those for all. */
-  public static List<String> keyFields(DecodeOptions options, String topic, String table) {
-    List<String> own = new ArrayList<>();
-    List<String> general = new ArrayList<>();
-    for (String entry : options.keyFields()) {
-      int colon = entry.indexOf(':');
-      if (colon < 0) {
-        general.add(entry);
-      } else if (List.of(topic, table).contains(entry.substring(0, colon))) {
-        own.add(entry.substring(colon + 1));
-      }
-    }
-    return List.copyOf(own.isEmpty() ? general : own);
   }
 
   private static String field(Object source, String name) {

@@ -1,7 +1,7 @@
 /**
- * Turns Connect records of every known form into events. Each form is first read into a {@code
- * RawChange}, which then gets its position, its table and its typed rows in the same way as every
- * other. It touches no database.
+ * Turns Connect records into events; {@code Decoder} lists the steps. Only the first step depends
+ * on a record's format, and the position, table, key and rows are then found in one way for all.
+ * Nothing here touches a database.
  */
 @NullMarked
 package io.afterimage.decode;

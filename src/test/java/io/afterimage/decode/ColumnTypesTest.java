@@ -195,9 +195,9 @@ class ColumnTypesTest {
       @ForAll @LongRange(min = -70_000_000_000L, max = 300_000_000_000L) long seconds,
       @ForAll @LongRange(max = 999_999_999) long nanos) {
     Instant instant = Instant.ofEpochSecond(seconds, nanos);
-    assertThat(Times.instant(instant.toString())).isEqualTo(instant);
+    assertThat(Times.isoInstant(instant.toString())).isEqualTo(instant);
     assertThat(
-            Times.instant(
+            Times.isoInstant(
                 DateTimeFormatter.ISO_OFFSET_DATE_TIME.format(instant.atOffset(ZoneOffset.UTC))))
         .isEqualTo(instant);
   }

@@ -1,95 +1,85 @@
 package io.afterimage.decode.format;
 
-import io.afterimage.change.ControlEvent;
-import io.afterimage.change.Event;
+import io.afterimage.change.ControlEvent.Subject;
 import io.afterimage.change.TransactionEnd;
+import io.afterimage.decode.format.RecordContent.NoChange;
+import io.afterimage.decode.position.MySqlPosition;
+import io.afterimage.decode.position.TransactionIds;
 import io.afterimage.decode.value.Fields;
 import io.afterimage.error.BadRecordException;
-import java.nio.charset.StandardCharsets;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
-import org.apache.kafka.connect.data.Schema;
+import java.util.regex.Pattern;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** The records that Debezium sends beside changes: heartbeats, DDL and transaction boundaries. */
-public final class ControlRecordFormat {
-  private static final int LONGEST_ID = 250;
+/** The records that Debezium sends beside changes: transaction boundaries, DDL and heartbeats. */
+public final class ControlRecordFormat implements RecordFormat {
+  private static final Set<String> BEGIN_WITHOUT_NULLS = Set.of("status", "id", "ts_ms");
+  private static final Pattern CASCADING_ACTION =
+      Pattern.compile("(?i)\\bON\\s+(?:DELETE|UPDATE)\\s+(?:CASCADE|SET\\s+NULL)\\b");
 
-  private ControlRecordFormat() {}
+  @Override
+  public boolean recognises(Payload payload, SinkRecord record) {
+    return isTransactionBoundary(payload.value(), record)
+        || isSchemaChange(payload.value())
+        || isHeartbeat(payload, record);
+  }
 
-  /** Null if the value is none of them. */
-  public static @Nullable Event read(Object value, @Nullable Schema schema, SinkRecord record) {
-    if (Fields.hasAll(value, "status", "event_count", "data_collections")
-        || isBeginWithoutNulls(value, record)) {
+  @Override
+  public RecordContent read(Payload payload, SinkRecord record) {
+    Object value = payload.value();
+    if (isTransactionBoundary(value, record)) {
       return "END".equals(Fields.get(value, "status"))
-          ? end(value, record)
-          : notice(ControlEvent.Subject.TRANSACTION_BEGIN, value, record);
+          ? new NoChange(transactionEnd(value, record))
+          : NoChange.about(Subject.TRANSACTION_BEGIN, value, record);
     }
-    if ((Fields.has(value, "ddl") || Fields.has(value, "tableChanges"))
-        && Fields.isObject(Fields.get(value, "source"))) {
-      return notice(Cascades.topicOf(value), value, record);
+    if (isSchemaChange(value)) {
+      Subject subject = cascadesSilently(value) ? Subject.SILENT_CASCADE : Subject.SCHEMA_CHANGE;
+      return NoChange.about(subject, value, record);
     }
-    if (Fields.has(value, "ts_ms") && isHeartbeat(value, schema, record)) {
-      return notice(ControlEvent.Subject.HEARTBEAT, value, record);
-    }
-    if (Fields.has(value, "specversion") && Fields.has(value, "iodebeziumop")) {
-      throw new BadRecordException(
-          "CloudEvents are not read. Have the source connector write its plain envelopes.");
-    }
-    return null;
+    return NoChange.about(Subject.HEARTBEAT, value, record);
   }
 
-  public static ControlEvent notice(
-      ControlEvent.Subject about, @Nullable Object value, SinkRecord record) {
-    return new ControlEvent(about, tsMs(value), SinkRecords.of(record, 0));
+  private static boolean isTransactionBoundary(@Nullable Object value, SinkRecord record) {
+    return Fields.hasAll(value, "status", "event_count", "data_collections")
+        || ("BEGIN".equals(Fields.get(value, "status"))
+            && record.originalTopic().endsWith(".transaction")
+            && Fields.hasOnly(value, BEGIN_WITHOUT_NULLS));
   }
 
-  private static @Nullable Long tsMs(@Nullable Object value) {
-    return Fields.get(value, "ts_ms") instanceof Number millis ? millis.longValue() : null;
-  }
-
-  /** The part of an id that is the same throughout a transaction. */
-  public static String transactionId(String id) {
-    int colon = postgresColon(id);
-    if (colon >= 0) {
-      return id.substring(0, colon);
-    }
-    // Vitess's ids list every shard, and outgrow the column that holds them.
-    return id.length() > LONGEST_ID
-        ? UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.UTF_8)).toString()
-        : id;
-  }
-
-  /** The position in an id of the form {@code xid:lsn}. */
-  public static @Nullable Long lsnOf(String id) {
-    int colon = postgresColon(id);
-    return colon < 0 ? null : Long.parseUnsignedLong(id.substring(colon + 1));
-  }
-
-  private static boolean isBeginWithoutNulls(Object value, SinkRecord record) {
-    return "BEGIN".equals(Fields.get(value, "status"))
-        && record.originalTopic().endsWith(".transaction")
-        && Fields.hasOnly(value, Set.of("status", "id", "ts_ms"));
+  private static boolean isSchemaChange(@Nullable Object value) {
+    return (Fields.has(value, "ddl") || Fields.has(value, "tableChanges"))
+        && Fields.isObject(Fields.get(value, "source"));
   }
 
   /** ProtobufConverter keeps only the last part of a schema's name, which a table may share. */
-  private static boolean isHeartbeat(Object value, @Nullable Schema schema, SinkRecord record) {
-    String name = schema == null ? null : schema.name();
+  private static boolean isHeartbeat(Payload payload, SinkRecord record) {
+    if (!Fields.has(payload.value(), "ts_ms")) {
+      return false;
+    }
+    String name = payload.schema() == null ? null : payload.schema().name();
     if (name != null && name.endsWith("connector.common.Heartbeat")) {
       return true;
     }
-    return Fields.names(value).size() == 1
+    return Fields.names(payload.value()).size() == 1
         && (Fields.has(record.key(), "serverName")
             || (name == null
                 ? record.originalTopic().contains("heartbeat")
                 : name.endsWith("Heartbeat")));
   }
 
-  private static TransactionEnd end(Object value, SinkRecord record) {
+  /** MySQL and MariaDB keep the rows that a foreign key's action changes out of the binlog. */
+  private static boolean cascadesSilently(@Nullable Object schemaChange) {
+    String ddl = Fields.text(schemaChange, "ddl");
+    return MySqlPosition.isFromMySql(Fields.get(schemaChange, "source"))
+        && ddl != null
+        && CASCADING_ACTION.matcher(ddl).find();
+  }
+
+  private static TransactionEnd transactionEnd(@Nullable Object value, SinkRecord record) {
     String id = Fields.text(value, "id");
     if (id == null) {
       throw new BadRecordException("The transaction's END has no id. Check the producer.");
@@ -107,24 +97,10 @@ public final class ControlRecordFormat {
       }
     }
     return new TransactionEnd(
-        transactionId(id),
-        lsnOf(id),
-        tsMs(value),
+        TransactionIds.stablePart(id),
+        TransactionIds.lsnIn(id),
+        NoChange.tsMs(value),
         counts,
-        SinkRecords.of(record, 128L * counts.size()));
-  }
-
-  /** Where the colon of an id in PostgreSQL's form {@code xid:lsn} is, or -1 for any other id. */
-  private static int postgresColon(String id) {
-    int colon = id.indexOf(':');
-    if (colon < 1 || colon == id.length() - 1 || id.length() - colon > 20) {
-      return -1;
-    }
-    for (int i = 0; i < id.length(); i++) {
-      if (i != colon && (id.charAt(i) < '0' || id.charAt(i) > '9')) {
-        return -1;
-      }
-    }
-    return colon;
+        SinkRecords.coordinates(record, 128L * counts.size()));
   }
 }

@@ -12,30 +12,30 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Parts one table's rows from the before-images that DMS's rule {@code add-before-image-columns}
- * mixes into them, as copies of the columns with {@code BI_} in front.
+ * Separates one table's rows from the before-images that DMS's rule {@code
+ * add-before-image-columns} mixes into them, as copies of the columns with {@code BI_} in front.
  */
 final class DmsBeforeImages {
   private static final String PREFIX = "BI_";
 
-  /** DMS leaves out a column that became NULL, and sends only its copy. */
+  /** The columns seen so far. DMS leaves out one that became NULL, and sends only its copy. */
   private final Set<String> columns = new HashSet<>();
 
-  record Parted(@Nullable Object row, @Nullable Object before) {}
+  record DmsRow(@Nullable Object row, @Nullable Object before) {}
 
   /**
-   * The rule always copies the key, so where that has no copy such a name is a column's own.
+   * The rule always copies the key. So where the key has no copy, {@code BI_x} is a real column.
    *
    * @param key empty if nothing names it
    */
-  Parted part(@Nullable Object data, Collection<String> key) {
+  DmsRow split(@Nullable Object data, Collection<String> key) {
     List<String> names = Fields.names(data);
     if (columns.size() < 2 * RecordLimits.COLUMNS) {
       columns.addAll(names);
     }
     List<String> copied = names.stream().filter(name -> Fields.has(data, PREFIX + name)).toList();
     if (copied.stream().noneMatch(name -> key.isEmpty() || key.contains(name))) {
-      return new Parted(data, null);
+      return new DmsRow(data, null);
     }
     boolean copiesAll = !key.isEmpty() && !key.containsAll(copied);
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
@@ -48,6 +48,6 @@ final class DmsBeforeImages {
         row.put(name, Fields.get(data, name));
       }
     }
-    return new Parted(row, before.values().stream().allMatch(Objects::isNull) ? null : before);
+    return new DmsRow(row, before.values().stream().allMatch(Objects::isNull) ? null : before);
   }
 }

@@ -2,10 +2,10 @@ package io.afterimage.decode.format;
 
 import io.afterimage.change.Op;
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.decode.format.RawChange.Form;
-import io.afterimage.decode.position.PositionFormat;
+import io.afterimage.decode.position.PositionFormats;
 import io.afterimage.decode.value.Fields;
 import io.afterimage.error.BadRecordException;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +18,11 @@ import org.jspecify.annotations.Nullable;
  * Rows with no envelope: those of a polling source, and those that ExtractNewRecordState leaves,
  * with what it kept of the envelope in fields or headers.
  */
-public final class FlatRowFormat {
+public final class FlatRowFormat implements ChangeFormat {
   private static final String DELETED = "deleted";
   private static final String CAPTURED = "captured_ts_ms";
+
+  /** The fields of Debezium's source blocks, beside those that hold a position. */
   private static final List<String> SOURCE_FIELDS =
       List.of(
           "version",
@@ -31,28 +33,11 @@ public final class FlatRowFormat {
           "schema",
           "table",
           "collection",
-          "sequence",
-          "lsn",
           "txId",
           "xmin",
           "server_id",
-          "gtid",
-          "file",
-          "pos",
-          "row",
           "thread",
           "query",
-          "commit_lsn",
-          "change_lsn",
-          "event_serial_no",
-          "scn",
-          "commit_scn",
-          "txSeq",
-          "rs_id",
-          "ssn",
-          "lcr_position",
-          "ord",
-          "txnNumber",
           "ts_us",
           "ts_ns");
 
@@ -65,13 +50,50 @@ public final class FlatRowFormat {
     this.options = options;
   }
 
-  public static boolean isMetadata(String field) {
+  /** Any object can be a row, and so this format is tried last. */
+  @Override
+  public boolean recognises(Payload value, SinkRecord record) {
+    return true;
+  }
+
+  @Override
+  public RawChange read(Payload value, SinkRecord record) {
+    Object row = value.value();
+    return row == null ? withoutValue(record) : withRow(row, value.schema(), record);
+  }
+
+  @Override
+  public boolean namesTable() {
+    return false;
+  }
+
+  @Override
+  public boolean namesServer() {
+    return false;
+  }
+
+  @Override
+  public boolean updatesNameOldRow() {
+    return false;
+  }
+
+  @Override
+  public boolean omitsNulls() {
+    return true;
+  }
+
+  @Override
+  public boolean isMetadata(String field) {
+    return isAddedByTransform(field);
+  }
+
+  static boolean isAddedByTransform(String field) {
     return METADATA.containsKey(field)
         || field.startsWith("__source_")
         || field.startsWith("__transaction_");
   }
 
-  public RawChange read(Object row, @Nullable Schema schema, SinkRecord record) {
+  private RawChange withRow(Object row, @Nullable Schema schema, SinkRecord record) {
     Map<String, @Nullable Object> source = headers(record);
     for (String field : Fields.names(row)) {
       if (field.startsWith("__")) {
@@ -84,47 +106,40 @@ public final class FlatRowFormat {
       }
     }
     Op op = opOf(source);
-    Form form = Fields.has(row, "__deleted") ? Form.MARKED_ROW : Form.BARE_ROW;
+
     if (op == Op.DELETE && options.compatibility().softDeletes()) {
       op = Op.UPDATE;
     }
     Object before = op == Op.DELETE ? row : null;
     Object after = op == Op.DELETE || op == Op.TRUNCATE ? null : row;
-    return draft(form, op, before, after, schema, source);
+    return change(op, before, after, schema, source, !Fields.has(row, "__deleted"));
   }
 
-  /** A tombstone, unless its headers say that it stands for a delete, and where that belongs. */
-  public RawChange withoutValue(SinkRecord record) {
+  /** A tombstone, unless its headers give it a position, which makes it a delete. */
+  private RawChange withoutValue(SinkRecord record) {
     Map<String, @Nullable Object> source = headers(record);
-    boolean placed =
-        PositionFormat.of(source, Op.DELETE) != PositionFormat.OFFSET
+    boolean hasPosition =
+        PositionFormats.hasPosition(source, Op.DELETE)
             || options.positionFields().stream().anyMatch(source::containsKey);
-    return placed
-        ? draft(Form.BARE_ROW, Op.DELETE, null, null, null, source)
-        : draft(Form.BARE_ROW, Op.TOMBSTONE, null, null, null, Map.of());
+    return hasPosition
+        ? change(Op.DELETE, null, null, null, source, /* deletesByTombstone= */ true)
+        : change(Op.TOMBSTONE, null, null, null, Map.of(), /* deletesByTombstone= */ true);
   }
 
-  private static RawChange draft(
-      Form form,
+  private RawChange change(
       Op op,
       @Nullable Object before,
       @Nullable Object after,
       @Nullable Schema schema,
-      Map<String, @Nullable Object> source) {
+      Map<String, @Nullable Object> source,
+      boolean deletesByTombstone) {
     Object id = source.get("transaction_id");
     Object order = source.get("transaction_total_order");
     Object transaction =
         id == null || order == null ? null : Map.of("id", id, "total_order", order);
+    Long captured = Fields.number(source, CAPTURED);
     return new RawChange(
-        form,
-        op,
-        before,
-        after,
-        schema,
-        source,
-        Fields.number(source, CAPTURED),
-        transaction,
-        null);
+        this, op, before, after, schema, source, captured, transaction, null, deletesByTombstone);
   }
 
   private static Op opOf(Map<String, @Nullable Object> source) {
@@ -152,12 +167,15 @@ public final class FlatRowFormat {
 
   private static String nameInSource(String field) {
     String known = METADATA.get(field);
-    return known != null ? known : field.substring(field.startsWith("__source_") ? 9 : 2);
+    String prefix = field.startsWith("__source_") ? "__source_" : "__";
+    return known != null ? known : field.substring(prefix.length());
   }
 
   private static Map<String, String> metadata() {
     Map<String, String> names = new HashMap<>();
-    for (String field : SOURCE_FIELDS) {
+    List<String> fields = new ArrayList<>(SOURCE_FIELDS);
+    fields.addAll(PositionFormats.fields());
+    for (String field : fields) {
       names.put("__" + field, field);
       names.put("__source_" + field, field);
     }

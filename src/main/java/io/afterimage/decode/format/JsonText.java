@@ -1,40 +1,22 @@
 package io.afterimage.decode.format;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.exc.StreamConstraintsException;
-import com.fasterxml.jackson.databind.DeserializationFeature;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
 import io.afterimage.decode.value.RecordLimits;
 import io.afterimage.decode.value.Scalars;
 import io.afterimage.error.BadRecordException;
+import io.afterimage.json.ExactJsonParser;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** Parses JSON that arrives as a string or as bytes, without rounding any number. */
-public final class JsonText {
-  private static final char BYTE_ORDER_MARK = '\uFEFF';
-  private static final ObjectReader READER =
-      new ObjectMapper(
-              JsonFactory.builder()
-                  .streamReadConstraints(
-                      StreamReadConstraints.builder()
-                          .maxNestingDepth(RecordLimits.DEPTH)
-                          .maxStringLength(RecordLimits.BYTES)
-                          .build())
-                  .build())
-          .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-          .readerFor(Object.class);
+/** Reads JSON that reaches the task as a string or as bytes, within the limits on a record. */
+final class JsonText {
+  private static final String BYTE_ORDER_MARK = "\uFEFF";
+  private static final ExactJsonParser PARSER =
+      new ExactJsonParser(RecordLimits.DEPTH, RecordLimits.BYTES);
 
   private JsonText() {}
-
-  public static boolean isText(@Nullable Object value) {
-    return value instanceof String || Scalars.isBinary(value);
-  }
 
   static boolean startsAnObject(Object value) {
     if (value instanceof String text) {
@@ -61,26 +43,22 @@ public final class JsonText {
     }
   }
 
-  static @Nullable Object parseOr(Object text, Object otherwise) {
+  /** What the text holds, or the text itself if it is not JSON. */
+  static @Nullable Object parseOrKeep(Object text) {
     try {
       return read(text);
-    } catch (IOException e) {
-      return otherwise;
+    } catch (IOException notJson) {
+      return text;
     }
   }
 
   private static @Nullable Object read(Object text) throws IOException {
-    try {
-      if (text instanceof String string) {
-        RecordLimits.checkBytes(string.length());
-        return READER.readValue(
-            string.indexOf(BYTE_ORDER_MARK) == 0 ? string.substring(1) : string);
-      }
-      byte[] bytes = Scalars.binary(text);
-      RecordLimits.checkBytes(bytes.length);
-      return READER.readValue(bytes);
-    } catch (NumberFormatException e) {
-      throw new IOException("A number is out of range", e);
+    if (text instanceof String string) {
+      RecordLimits.checkBytes(string.length());
+      return PARSER.parse(string.startsWith(BYTE_ORDER_MARK) ? string.substring(1) : string);
     }
+    byte[] bytes = Scalars.binary(text);
+    RecordLimits.checkBytes(bytes.length);
+    return PARSER.parse(bytes);
   }
 }

@@ -2,9 +2,9 @@ package io.afterimage.decode.format;
 
 import static java.util.Objects.requireNonNull;
 
+import io.afterimage.change.ControlEvent;
 import io.afterimage.change.DocumentId;
 import io.afterimage.change.Op;
-import io.afterimage.decode.format.RawChange.Form;
 import io.afterimage.decode.value.Fields;
 import io.afterimage.decode.value.NestedCodecs;
 import io.afterimage.decode.value.Scalars;
@@ -18,10 +18,14 @@ import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** MongoDB's envelopes, whose images are JSON text. Each top-level field becomes a column. */
-public final class MongoFormat {
+/**
+ * Debezium's envelopes from MongoDB, whose images are documents in JSON text. Each top-level field
+ * becomes a column.
+ */
+public final class MongoFormat implements ChangeFormat {
   public static final String NO_DOCUMENT =
       "The MongoDB event holds no whole document. On the source connector set"
           + " capture.mode=change_streams_update_full and capture.mode.full.update.type=post_image.";
@@ -29,26 +33,22 @@ public final class MongoFormat {
   private static final String ID = DocumentId.FIELD;
   private static final List<String> KEY = List.of(ID);
 
-  private MongoFormat() {}
+  @Override
+  public boolean recognises(Payload value, SinkRecord record) {
+    Object source = Fields.get(value.value(), "source");
+    return Fields.has(source, "ord")
+        && Fields.has(source, "collection")
+        && DebeziumFormat.isEnvelope(value);
+  }
 
-  /** Text, which must not be taken for a string of the same digits. */
-  public record ObjectId(String hex) {
-    @Override
-    public String toString() {
-      return hex;
+  @Override
+  public RecordContent read(Payload value, SinkRecord record) {
+    Object envelope = value.value();
+    Op op = DebeziumFormat.opOf(envelope);
+    if (op == null) {
+      return RecordContent.NoChange.about(ControlEvent.Subject.LOGICAL_MESSAGE, envelope, record);
     }
-  }
-
-  static boolean areFrom(Object source) {
-    return Fields.has(source, "ord") && Fields.has(source, "collection");
-  }
-
-  static RawChange read(
-      Object envelope,
-      Op op,
-      Object source,
-      @Nullable Long captured,
-      @Nullable Object transaction) {
+    Long captured = DebeziumFormat.capturedTsMs(envelope);
     Object before = op == Op.UPDATE || op == Op.DELETE ? row(Fields.get(envelope, "before")) : null;
     Object after = op == Op.DELETE ? null : row(Fields.get(envelope, "after"));
     if (after == null && (op == Op.CREATE || op == Op.READ)) {
@@ -59,19 +59,49 @@ public final class MongoFormat {
       before = null;
     }
     return new RawChange(
-        Form.DOCUMENT, op, before, after, null, source, captured, transaction, KEY);
+        this,
+        op,
+        before,
+        after,
+        /* rowSchema= */ null,
+        requireNonNull(Fields.get(envelope, "source")),
+        captured,
+        Fields.get(envelope, "transaction"),
+        KEY,
+        /* deletesByTombstone= */ false);
+  }
+
+  @Override
+  public String tableField() {
+    return "collection";
   }
 
   /** The record's key holds the document's id as JSON text, under another name. */
-  public static Payload key(Payload recordKey) {
+  @Override
+  public Payload keyFields(Payload recordKey) {
     Object text = Fields.get(recordKey.value(), "id");
-    Object id = text instanceof String ? plain(ID, JsonText.parseOr(text, text)) : text;
+    Object id = text instanceof String ? plain(ID, JsonText.parseOrKeep(text)) : text;
     return id == null ? Payload.NONE : new Payload(null, Map.of(ID, id));
   }
 
-  /** What kind of id a row or a key holds. */
-  public static DocumentId idOf(@Nullable Object holder) {
-    Object id = Fields.get(holder, ID);
+  @Override
+  public boolean updatesNameOldRow() {
+    return false;
+  }
+
+  @Override
+  public boolean omitsNulls() {
+    return true;
+  }
+
+  @Override
+  public boolean imagesShareFields() {
+    return false;
+  }
+
+  @Override
+  public DocumentId documentId(@Nullable Object key, @Nullable Object image) {
+    Object id = Fields.get(Fields.has(key, ID) ? key : image, ID);
     return switch (Untyped.typeOf(id).kind()) {
       case TEXT -> id instanceof String text ? DocumentId.ofString(text) : DocumentId.OBJECT_ID;
       case INT64, FLOAT64, DECIMAL -> DocumentId.NUMBER;
@@ -103,7 +133,7 @@ public final class MongoFormat {
     return binary == null ? scalar(value) : binary;
   }
 
-  /** Debezium spells a binary in one way in documents, and in another in keys. */
+  /** Debezium writes a binary in one way in documents, and in another in keys. */
   private static @Nullable Binary binary(String field, @Nullable Object wrapper) {
     Object inner = Fields.get(wrapper, "$binary");
     boolean nested = Fields.isObject(inner);
@@ -136,7 +166,7 @@ public final class MongoFormat {
     }
     try {
       return switch (String.valueOf(only.getKey())) {
-        case "$oid" -> new ObjectId(inner.toString());
+        case "$oid" -> new Untyped.ObjectId(inner.toString());
         case "$numberInt", "$numberLong" -> Scalars.integer(inner);
         case "$numberDouble" -> Scalars.floating(inner);
         case "$numberDecimal" -> Scalars.decimal(inner);

@@ -3,91 +3,108 @@ package io.afterimage.decode.format;
 import static java.util.Objects.requireNonNull;
 
 import io.afterimage.decode.value.Fields;
-import io.afterimage.decode.value.RecordLimits;
+import io.afterimage.decode.value.Scalars;
 import io.afterimage.error.BadRecordException;
+import io.afterimage.json.SchemaParser;
 import io.afterimage.util.LruCache;
+import java.io.IOException;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
+import org.apache.kafka.connect.errors.DataException;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Opens keys and values that arrive as JSON text, or still wrapped with their schema. */
+/**
+ * Unwraps keys and values that the converter has left as JSON text, as {@code {"schema": …,
+ * "payload": …}}, or as {@code {"payload": …}}.
+ */
 public final class Payloads {
-  private static final Set<String> WRAPPER = Set.of("schema", "payload");
+  private static final int MAX_SCHEMAS = 256;
+  private static final int MAX_TOPICS = 4096;
 
-  private final LruCache<Object, Schema> schemas = new LruCache<>(256);
+  private final List<RecordFormat> formats;
+  private final LruCache<Map<?, ?>, Schema> schemas = new LruCache<>(MAX_SCHEMAS);
 
   /** The topics whose messages come in a {@code payload} with no usable schema beside it. */
-  private final LruCache<String, Boolean> wrapping = new LruCache<>(RecordLimits.CACHED);
+  private final LruCache<String, Boolean> wrappingTopics = new LruCache<>(MAX_TOPICS);
+
+  public Payloads(List<RecordFormat> formats) {
+    this.formats = formats;
+  }
 
   /** The record's value: null, a struct or a map. */
-  public Payload ofValue(SinkRecord record) {
+  public Payload unwrapValue(SinkRecord record) {
     Object value = record.value();
     Payload payload =
-        JsonText.isText(value)
-            ? unwrap(null, JsonText.parse(requireNonNull(value)))
-            : unwrap(record.valueSchema(), value);
+        Scalars.isTextOrBinary(value)
+            ? withSchema(null, JsonText.parse(requireNonNull(value)))
+            : withSchema(record.valueSchema(), value);
     if (payload.value() != null && !Fields.isObject(payload.value())) {
       throw new BadRecordException(
           "The value is neither a change event nor a row: it is not an object with fields. Check"
               + " value.converter, and that this topic is meant for this connector.");
     }
-    Payload inner = inside(payload);
+    Payload inner = payload.inside();
     if (inner == null) {
       return payload;
     }
-    // A row may have one column of that name, so only a message shows that it is a wrapper.
-    if (inner.value() != null && isMessage(inner.value(), inner.schema(), record)) {
-      wrapping.put(record.topic(), true);
+    // A row may have one column named payload, so only a known message shows that it is a wrapper.
+    if (inner.value() != null && isMessage(inner, record)) {
+      wrappingTopics.put(record.topic(), true);
       return inner;
     }
     return inner.value() == null && wraps(record) ? inner : payload;
   }
 
-  /** What an object with nothing but a {@code payload} holds; null for any other. */
-  public static @Nullable Payload inside(Payload outer) {
-    Object value = outer.value();
-    return Fields.has(value, "payload") && Fields.hasOnly(value, WRAPPER)
-        ? new Payload(Fields.structSchema(outer.schema(), "payload"), Fields.get(value, "payload"))
-        : null;
-  }
-
-  private static boolean isMessage(Object value, @Nullable Schema schema, SinkRecord record) {
-    return DebeziumFormat.isEnvelope(schema, value)
-        || DmsFormat.isMessage(value)
-        || ControlRecordFormat.read(value, schema, record) != null;
-  }
-
-  private boolean wraps(SinkRecord record) {
-    return wrapping.find(record.topic()) != null;
-  }
-
   /** The record's key. Text that is not a JSON object stays as it is. */
-  public Payload ofKey(SinkRecord record, boolean parseText) {
+  public Payload unwrapKey(SinkRecord record, boolean parseText) {
     Object key = record.key();
     Payload payload =
         parseText && key != null && JsonText.startsAnObject(key)
-            ? unwrap(null, JsonText.parseOr(key, key))
-            : unwrap(record.keySchema(), key);
-    Payload inner = inside(payload);
+            ? withSchema(null, JsonText.parseOrKeep(key))
+            : withSchema(record.keySchema(), key);
+    Payload inner = payload.inside();
     return inner != null && Fields.isObject(inner.value()) && wraps(record) ? inner : payload;
   }
 
-  private Payload unwrap(@Nullable Schema schema, @Nullable Object value) {
-    if (value instanceof Map<?, ?> map) {
-      if (map.size() != 2 || !map.containsKey("schema") || !map.containsKey("payload")) {
-        return new Payload(null, map);
+  private boolean isMessage(Payload value, SinkRecord record) {
+    for (RecordFormat format : formats) {
+      if (format.mayBeWrapped() && format.recognises(value, record)) {
+        return true;
       }
+    }
+    return false;
+  }
+
+  private boolean wraps(SinkRecord record) {
+    return wrappingTopics.find(record.topic()) != null;
+  }
+
+  /** Pairs a value with its schema, which may lie beside it as JsonConverter writes it. */
+  private Payload withSchema(@Nullable Schema schema, @Nullable Object value) {
+    if (!(value instanceof Map<?, ?> map)) {
+      return new Payload(value instanceof Struct struct ? struct.schema() : schema, value);
+    }
+    if (map.size() == 2 && map.containsKey("schema") && map.containsKey("payload")) {
       Object json = map.get("schema");
       if (json == null) {
         return new Payload(null, map.get("payload"));
       }
-      return json instanceof Map<?, ?> described && described.containsKey("type")
-          ? new Payload(schemas.get(json, JsonSchemas::read), map.get("payload"))
-          : new Payload(null, map);
+      if (json instanceof Map<?, ?> described && described.containsKey("type")) {
+        return new Payload(schemas.get(described, Payloads::parseSchema), map.get("payload"));
+      }
     }
-    return new Payload(value instanceof Struct struct ? struct.schema() : schema, value);
+    return new Payload(null, map);
+  }
+
+  private static Schema parseSchema(Map<?, ?> json) {
+    try {
+      return SchemaParser.parseForJsonValues(json);
+    } catch (IOException | DataException | IllegalArgumentException e) {
+      throw new BadRecordException(
+          "The schema beside the payload is not one that JsonConverter writes. Check the producer.");
+    }
   }
 }

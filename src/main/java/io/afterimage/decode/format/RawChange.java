@@ -12,10 +12,11 @@ import org.jspecify.annotations.Nullable;
  * @param rowSchema the images' schema, where the record has one
  * @param source where and when it happened, under the names of Debezium's source block
  * @param transaction Debezium's transaction block
- * @param rowKey the fields that make the key, where the form knows better than the record's key
+ * @param rowKey the fields that make the key, where the format knows better than the record's key
+ * @param deletesByTombstone whether a tombstone is the only sign of a delete on this topic
  */
 public record RawChange(
-    Form form,
+    ChangeFormat format,
     Op op,
     @Nullable Object before,
     @Nullable Object after,
@@ -23,23 +24,9 @@ public record RawChange(
     Object source,
     @Nullable Long capturedTsMs,
     @Nullable Object transaction,
-    @Nullable List<String> rowKey) {
-
-  /** The forms that differ in more than their spelling. */
-  public enum Form {
-    ENVELOPE,
-    /** An envelope around MongoDB documents. */
-    DOCUMENT,
-    /** A flat row that says whether it is deleted. */
-    MARKED_ROW,
-    /** A flat row that only a tombstone can delete. */
-    BARE_ROW,
-    DMS;
-
-    public boolean isFlat() {
-      return this == MARKED_ROW || this == BARE_ROW;
-    }
-  }
+    @Nullable List<String> rowKey,
+    boolean deletesByTombstone)
+    implements RecordContent {
 
   /** The row as the change leaves it, or else as it found it. */
   public @Nullable Object image() {

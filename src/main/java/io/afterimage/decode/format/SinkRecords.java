@@ -9,16 +9,16 @@ import org.apache.kafka.connect.header.Header;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/** What a record says of itself: its place in Kafka before any transform, and its headers. */
+/** What a record says of itself: its coordinates in Kafka before any transform, and its headers. */
 public final class SinkRecords {
   public static final String DEBEZIUM_HEADERS = "__debezium.";
 
-  /** A change, with its position, stamp and delivery, before any row is counted. */
+  /** What a change weighs in memory without its rows. */
   private static final int EVENT_BYTES = 400;
 
   private SinkRecords() {}
 
-  public static KafkaCoordinates of(SinkRecord record, long rowBytes) {
+  public static KafkaCoordinates coordinates(SinkRecord record, long rowBytes) {
     RecordLimits.checkBytes(rowBytes);
     Header header = record.headers().lastWithName("__debezium.context.runId");
     Object run = header == null ? null : valueOf(header);

@@ -2,16 +2,16 @@ package io.afterimage.decode.position;
 
 import static java.util.Objects.requireNonNull;
 
+import io.afterimage.change.LogKind;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.SourcePosition.Promise;
-import io.afterimage.decode.format.RawChange;
-import io.afterimage.decode.position.PositionFormats.Place;
 import io.afterimage.decode.value.Fields;
 import io.afterimage.decode.value.Scalars;
 import io.afterimage.decode.value.Times;
 import io.afterimage.error.BadRecordException;
+import io.afterimage.types.TimeParser;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
@@ -22,8 +22,11 @@ import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a position from the fields that {@code position.fields} names: numbers, times or text. */
-final class NamedPosition {
+/**
+ * A position made of the fields that {@code position.fields} names: numbers, times or text. Nothing
+ * is known of them, so several changes may share one.
+ */
+final class NamedPosition implements PositionFormat {
   private static final String KAFKA_OFFSET = "__connect_offset";
 
   /** Leaves room, in a position of 255 characters, for what the store puts around these parts. */
@@ -37,29 +40,30 @@ final class NamedPosition {
     this.fields = fields;
   }
 
-  /** Sources with a position of their own keep it, unless their events have the named fields. */
-  boolean applyTo(RawChange raw, PositionFormat recognised) {
-    if (fields.isEmpty()) {
-      return false;
-    }
-    for (String field : fields) {
-      if (field.equals(KAFKA_OFFSET)
-          ? fields.size() == 1
-          : Fields.get(raw.source(), field) != null) {
+  @Override
+  public LogKind logKind() {
+    return LogKind.NAMED;
+  }
+
+  @Override
+  public List<String> fields() {
+    return fields;
+  }
+
+  /** Every record has an offset, so that counts only where it is the sole field. */
+  @Override
+  public boolean recognises(Object source, Op op) {
+    for (int i = 0; i < fields.size(); i++) {
+      String field = fields.get(i);
+      if (field.equals(KAFKA_OFFSET) ? fields.size() == 1 : Fields.get(source, field) != null) {
         return true;
       }
-    }
-    if ((recognised == PositionFormat.OFFSET || recognised == PositionFormat.TIMESTAMP)
-        && (raw.op() == Op.CREATE || raw.op() == Op.UPDATE)) {
-      throw new BadRecordException(
-          "The record has no value in "
-              + String.join(" or ", fields)
-              + ". Set position.fields to fields that every record fills, or remove it to order by offset.");
     }
     return false;
   }
 
-  Place place(Object source, long offset) {
+  @Override
+  public LogPosition read(Object source, @Nullable Object transaction, long offset) {
     LongStream.Builder parts = LongStream.builder();
     Object value = null;
     for (String field : fields) {
@@ -71,14 +75,16 @@ final class NamedPosition {
       throw new BadRecordException(
           "The values of position.fields are too long for a position. Name fewer or shorter fields.");
     }
-    boolean single =
-        fields.size() == 1
-            && (value instanceof Long
-                || value instanceof Integer
-                || value instanceof Short
-                || value instanceof Byte);
-    Long lsn = single ? Scalars.integer(requireNonNull(value)) : null;
-    return new Place(PositionFormat.NAMED, SourcePosition.of(Promise.SHARED, major), lsn);
+    Long lsn =
+        fields.size() == 1 && Scalars.isInteger(value)
+            ? Scalars.integer(requireNonNull(value))
+            : null;
+    return new LogPosition(this, SourcePosition.of(Promise.SHARED, major), lsn);
+  }
+
+  @Override
+  public boolean mayMakeUpBeforeImages() {
+    return true;
   }
 
   /** The first part sets NULL, negative numbers, other numbers and text apart, in that order. */
@@ -119,8 +125,8 @@ final class NamedPosition {
     Instant time = null;
     if (value instanceof java.util.Date date) {
       time = date.toInstant();
-    } else if (value instanceof String text && Times.startsWithDate(text)) {
-      time = Times.instant(text);
+    } else if (value instanceof String text && TimeParser.startsWithDate(text)) {
+      time = Times.isoInstant(text);
     }
     return time == null
         ? null

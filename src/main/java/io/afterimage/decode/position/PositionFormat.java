@@ -1,56 +1,59 @@
 package io.afterimage.decode.position;
 
+import io.afterimage.change.ChangeSerial;
+import io.afterimage.change.LogKind;
 import io.afterimage.change.Op;
-import io.afterimage.decode.value.Fields;
-import io.afterimage.util.StableName;
-import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/** The ways in which sources number their changes. */
-public enum PositionFormat implements StableName {
-  LSN,
-  BINLOG,
-  COMMIT_LSN,
-  SCN,
-  OPLOG,
-  /** When AWS DMS made the message. */
-  TIMESTAMP,
-  /** The fields of {@code position.fields}. */
-  NAMED,
-  /** The source gives no position, so Kafka's offset stands in. */
-  OFFSET;
+/**
+ * One source's way of numbering its changes. An implementation finds the position in Debezium's
+ * source block, and says in the {@link SourcePosition} what the numbers promise. {@link
+ * PositionFormats} holds the list of them.
+ */
+public interface PositionFormat {
+  /** The kind of log that these positions belong to, under which they are stored. */
+  LogKind logKind();
 
-  /** Where the reader of DMS messages puts their own time. */
-  public static final String DMS_TIME = "dms_time";
+  /** The fields of the source block that it reads, which flat rows carry as {@code __field}. */
+  List<String> fields();
 
-  /** Recognises the scheme by the fields that the source block fills. */
-  public static PositionFormat of(Object source, Op op) {
-    if (gives(source, "lsn") || PositionFormats.hasLsnInSequence(source)) {
-      return LSN;
-    }
-    // Older connectors give the reads of an incremental snapshot an empty file name.
-    if (Fields.get(source, "pos") != null
-        && Fields.get(source, "file") instanceof String file
-        && !file.isEmpty()) {
-      return BINLOG;
-    }
-    if (gives(source, "commit_lsn")) {
-      return COMMIT_LSN;
-    }
-    if (gives(source, "scn") || gives(source, "commit_scn")) {
-      return SCN;
-    }
-    // A MongoDB read may carry the time when it was sent, which is later than what it saw.
-    if (op != Op.READ && Fields.get(source, "ord") != null && gives(source, "ts_ms")) {
-      return OPLOG;
-    }
-    return Fields.get(source, DMS_TIME) instanceof Instant ? TIMESTAMP : OFFSET;
+  /** Whether the source block holds a position of this format. */
+  boolean recognises(Object source, Op op);
+
+  /**
+   * Reads a position that this format has recognised. A malformed one is an {@link
+   * IllegalArgumentException}, an {@link ArithmeticException} or a {@link
+   * java.time.DateTimeException}.
+   *
+   * @param transaction Debezium's transaction block
+   * @param offset the record's offset in Kafka
+   */
+  LogPosition read(Object source, @Nullable Object transaction, long offset);
+
+  /**
+   * Whether the source may fill a delete's before-image with made-up values, as PostgreSQL does
+   * outside the replica identity. A format that cannot tell which database it reads must say yes.
+   */
+  boolean mayMakeUpBeforeImages();
+
+  /** Whether it is only a substitute, so that {@code position.fields} is meant to replace it. */
+  default boolean isFallback() {
+    return false;
   }
 
-  /** Whether the field is filled. Protobuf has no NULL, and sends 0 or an empty text for it. */
-  static boolean gives(Object source, String field) {
-    Object value = Fields.get(source, field);
-    return value != null
-        && !"".equals(value)
-        && !(value instanceof Number number && number.longValue() == 0);
+  /** The field of the source block that names the transaction. */
+  default String transactionField() {
+    return "txId";
+  }
+
+  /** The commit's position, if the transaction id of every change holds it. */
+  default @Nullable Long commitIn(String transactionId) {
+    return null;
+  }
+
+  /** What tells a change with a {@code UNIQUE} position from identical ones, if anything does. */
+  default @Nullable ChangeSerial serial(Object source) {
+    return ChangeSerial.ONLY;
   }
 }

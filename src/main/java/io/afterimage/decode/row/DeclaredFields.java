@@ -4,31 +4,44 @@ import io.afterimage.config.DecodeOptions;
 import io.afterimage.decode.value.FieldCodec;
 import io.afterimage.decode.value.FieldCodecs;
 import io.afterimage.decode.value.RecordLimits;
-import io.afterimage.decode.value.Times;
 import io.afterimage.types.Column;
 import io.afterimage.util.LruCache;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
-import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Compiles each struct schema once. */
+/** Makes the readers of a struct's fields from its schema, once for each schema. */
 final class DeclaredFields {
-  /** Debezium's stand-ins for a default that is computed, such as now() or a random UUID. */
+  private static final int MAX_SCHEMAS = 4096;
+
+  /** Debezium's substitutes for a default that is computed, such as now() or a random UUID. */
   private static final Set<Object> COMPUTED =
       Set.of(Instant.EPOCH, LocalDate.EPOCH, LocalDate.EPOCH.atStartOfDay(), new UUID(0, 0));
 
   private final FieldCodecs codecs;
   private final boolean ignoresComputedDefaults;
 
-  // Converters hand out one instance for each schema, and comparing two in full is slow.
-  private final IdentityHashMap<Schema, FieldReaders> byIdentity = new IdentityHashMap<>();
-  private final LruCache<Schema, FieldReaders> byContent = new LruCache<>(RecordLimits.CACHED);
+  private final LruCache<SchemaInstance, FieldReaders> byInstance = new LruCache<>(MAX_SCHEMAS);
+  private final LruCache<Schema, FieldReaders> byContent = new LruCache<>(MAX_SCHEMAS);
+
+  /** Converters hand out one instance for each schema, and comparing two in full is slow. */
+  private record SchemaInstance(Schema schema) {
+    @Override
+    @SuppressWarnings("ReferenceEquality") // That is this record's purpose.
+    public boolean equals(@Nullable Object other) {
+      return other instanceof SchemaInstance that && schema == that.schema;
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(schema);
+    }
+  }
 
   DeclaredFields(DecodeOptions options, boolean elapsedTimes) {
     codecs = new FieldCodecs(options, elapsedTimes);
@@ -36,44 +49,35 @@ final class DeclaredFields {
   }
 
   FieldReaders of(Schema struct) {
-    FieldReaders fields = byIdentity.get(struct);
+    FieldReaders fields = byInstance.find(new SchemaInstance(struct));
     if (fields == null) {
       checkDepth(struct, 0);
       fields = byContent.get(struct, this::compile);
-      if (byIdentity.size() >= RecordLimits.CACHED) {
-        byIdentity.clear();
-      }
-      byIdentity.put(struct, fields);
+      byInstance.put(new SchemaInstance(struct), fields);
     }
     return fields;
   }
 
   private FieldReaders compile(Schema struct) {
     RecordLimits.checkColumns(struct.fields().size());
-    return new FieldReaders(struct.fields().stream().map(this::slot).toList(), false);
+    return new FieldReaders(struct.fields().stream().map(this::reader).toList(), false);
   }
 
-  private FieldReader slot(Field field) {
+  private FieldReader reader(Field field) {
     FieldCodec codec = codecs.of(field.schema());
     Object fallback = defaultOf(field.schema(), codec);
-    Object older =
-        ignoresComputedDefaults && fallback != null && COMPUTED.contains(fallback)
-            ? null
-            : fallback;
-    return new FieldReader(
-        new Column(field.name(), codec.type(), field.schema().isOptional(), older),
-        codec,
-        fallback);
+    boolean ignored = ignoresComputedDefaults && fallback != null && COMPUTED.contains(fallback);
+    Column column =
+        new Column(
+            field.name(), codec.type(), field.schema().isOptional(), ignored ? null : fallback);
+    return new FieldReader(column, codec, fallback);
   }
 
   /** A default that cannot be read is no reason to refuse rows that do not use it. */
   private static @Nullable Object defaultOf(Schema schema, FieldCodec codec) {
     try {
-      return codec.read(schema.defaultValue());
-    } catch (IllegalArgumentException
-        | ArithmeticException
-        | DateTimeException
-        | Times.BeyondDay e) {
+      return codec.isOutsideDay(schema.defaultValue()) ? null : codec.read(schema.defaultValue());
+    } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
       return null;
     }
   }

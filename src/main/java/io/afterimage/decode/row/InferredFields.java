@@ -18,13 +18,14 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Types the fields of rows that have no schema. A NULL takes the type that its field last had in
- * the table, so that a table's rows share a few shapes however their NULLs fall.
+ * the table, so that a table's rows share a few row schemas however their NULLs fall.
  */
 final class InferredFields {
+  private static final int MAX_SCHEMAS = 4096;
+
   private final Placeholder placeholder;
-  private final LruCache<String, FieldReaders> lastOfTable = new LruCache<>(RecordLimits.CACHED);
-  private final LruCache<Map<String, Type>, FieldReaders> byTypes =
-      new LruCache<>(RecordLimits.CACHED);
+  private final LruCache<String, FieldReaders> lastOfTable = new LruCache<>(MAX_SCHEMAS);
+  private final LruCache<Map<String, Type>, FieldReaders> byTypes = new LruCache<>(MAX_SCHEMAS);
 
   InferredFields(Placeholder placeholder) {
     this.placeholder = placeholder;
@@ -48,14 +49,14 @@ final class InferredFields {
     return fields;
   }
 
-  private boolean fits(FieldReaders slots, Object row) {
-    if (!(row instanceof Map<?, ?> fields) || fields.size() != slots.names().size()) {
+  private boolean fits(FieldReaders readers, Object row) {
+    if (!(row instanceof Map<?, ?> fields) || fields.size() != readers.names().size()) {
       return false;
     }
     for (Map.Entry<?, ?> field : fields.entrySet()) {
-      FieldReader slot = slots.find(String.valueOf(field.getKey()));
+      FieldReader reader = readers.find(String.valueOf(field.getKey()));
       Kind kind = typeOf(field.getValue()).kind();
-      if (slot == null || (kind != Kind.UNKNOWN && kind != slot.column().type().kind())) {
+      if (reader == null || (kind != Kind.UNKNOWN && kind != reader.column().type().kind())) {
         return false;
       }
     }

@@ -3,15 +3,11 @@ package io.afterimage.decode.row;
 import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.config.DecodeOptions;
-import io.afterimage.decode.Route;
-import io.afterimage.decode.format.MongoFormat;
 import io.afterimage.decode.format.Payload;
 import io.afterimage.decode.format.Payloads;
 import io.afterimage.decode.format.RawChange;
-import io.afterimage.decode.format.RawChange.Form;
 import io.afterimage.decode.format.SinkRecords;
 import io.afterimage.decode.value.Fields;
-import io.afterimage.decode.value.RecordLimits;
 import io.afterimage.util.LruCache;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -26,28 +22,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the part of a record that the key mode names. */
 public final class Keys {
+  private static final int MAX_SCHEMAS = 4096;
   private static final List<String> COORDINATES =
       List.of("__connect_topic", "__connect_partition", "__connect_offset");
   private static final Pattern INTEGER = Pattern.compile("0|-?[1-9][0-9]{0,17}");
 
   private final DecodeOptions options;
   private final Payloads payloads;
-  private final LruCache<Map<String, Schema>, Schema> structs = new LruCache<>(RecordLimits.CACHED);
+  private final LruCache<Map<String, Schema>, Schema> structs = new LruCache<>(MAX_SCHEMAS);
 
   public Keys(DecodeOptions options, Payloads payloads) {
     this.options = options;
     this.payloads = payloads;
   }
 
-  public RecordKey of(RawChange raw, Route route, SinkRecord record) {
-    List<String> wanted = route.keyFields().isEmpty() ? raw.rowKey() : route.keyFields();
+  /** Takes the entries of {@code primary.key.fields} that apply to the change's table. */
+  public RecordKey find(RawChange raw, List<String> configured, SinkRecord record) {
+    List<String> wanted = configured.isEmpty() ? raw.rowKey() : configured;
     return switch (options.keyMode()) {
       case NONE -> new RecordKey(Payload.NONE, List.of(), false);
-      case RECORD_VALUE ->
-          new RecordKey(
-              raw.form() == Form.DOCUMENT ? MongoFormat.key(objectIn(record)) : objectIn(record),
-              wanted,
-              false);
+      case RECORD_VALUE -> new RecordKey(raw.format().keyFields(objectIn(record)), wanted, false);
       case RECORD_HEADER -> new RecordKey(headers(record), wanted, false);
       case KAFKA -> coordinates(record);
       case RECORD_KEY -> recordKey(raw, wanted, record);
@@ -55,29 +49,24 @@ public final class Keys {
   }
 
   private Payload objectIn(SinkRecord record) {
-    Payload key = payloads.ofKey(record, true);
+    Payload key = payloads.unwrapKey(record, true);
     return Fields.isObject(key.value()) ? key : Payload.NONE;
   }
 
   private RecordKey recordKey(RawChange raw, @Nullable List<String> wanted, SinkRecord record) {
     boolean single = wanted != null && wanted.size() == 1;
+    boolean interprets = options.compatibility().interpretsPrimitiveKeys();
     // The other sinks store a text key whole, even if it is JSON.
-    Payload key =
-        payloads.ofKey(record, options.compatibility().interpretsPrimitiveKeys() || !single);
+    Payload key = raw.format().keyFields(payloads.unwrapKey(record, interprets || !single));
     Object value = key.value();
-    if (raw.form() == Form.DOCUMENT) {
-      return new RecordKey(MongoFormat.key(key), wanted, false);
-    }
     if (value == null || Fields.isObject(value)) {
       return new RecordKey(key, wanted, false);
     }
-    if (wanted == null || !single || raw.form() == Form.DMS) {
+    if (wanted == null || !single || !raw.format().recordKeyIsRowKey()) {
       return new RecordKey(Payload.NONE, wanted, true);
     }
     String name = wanted.get(0);
-    if (raw.image() == null
-        && options.compatibility().interpretsPrimitiveKeys()
-        && value instanceof String text) {
+    if (raw.image() == null && interprets && value instanceof String text) {
       // The rows may hold this key as a number. If they hold text, a number converts to it.
       Object typed = INTEGER.matcher(text).matches() ? (Object) Long.parseLong(text) : text;
       return new RecordKey(new Payload(null, Map.of(name, typed)), wanted, true);

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the values that Debezium makes up for the columns which PostgreSQL leaves out of a
+ * Recognises the values that Debezium makes up for the columns which PostgreSQL leaves out of a
  * before-image: NULL where that is allowed, else the column's default, else its type's zero.
  */
 final class PartialBeforeImage {
@@ -37,7 +37,7 @@ final class PartialBeforeImage {
           new Interval(0, 0, 0),
           new UUID(0, 0));
 
-  /** Zeros as text, which is how they come without a schema or in the modes that spell them out. */
+  /** Zeros as text, which is how they come without a schema or in Debezium's string modes. */
   private static final Pattern ZERO_TEXT =
       Pattern.compile(
           "[0.]*|A+=*|\\{}|\\[]|P0Y0M0DT0H0M0S|(1970-01-01T?)?(00:00(:00(\\.0+)?)?)?Z"

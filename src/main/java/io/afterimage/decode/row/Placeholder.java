@@ -1,6 +1,6 @@
 package io.afterimage.decode.row;
 
-import io.afterimage.decode.format.JsonText;
+import io.afterimage.decode.value.Scalars;
 import io.afterimage.decode.value.Untyped;
 import io.afterimage.types.ValueText;
 import java.nio.ByteBuffer;
@@ -18,7 +18,9 @@ final class Placeholder {
   private final byte[] bytes;
   private final String text;
   private final String uuid;
-  private final String[] spellings;
+
+  /** The forms that it takes in a string field. */
+  private final String[] encodings;
 
   /** Takes the value of {@code unavailable.value.placeholder}. */
   Placeholder(String setting) {
@@ -29,7 +31,7 @@ final class Placeholder {
     text = new String(bytes, StandardCharsets.UTF_8);
     uuid = UUID.nameUUIDFromBytes(bytes).toString();
     String quoted = ValueText.json(Untyped.TEXT, text);
-    spellings =
+    encodings =
         Stream.of(
                 text,
                 Base64.getEncoder().encodeToString(bytes),
@@ -42,8 +44,8 @@ final class Placeholder {
 
   boolean matches(Object value) {
     if (value instanceof String given) {
-      for (String spelling : spellings) {
-        if (spelling.equals(given)) {
+      for (String encoding : encodings) {
+        if (encoding.equals(given)) {
           return true;
         }
       }
@@ -62,7 +64,7 @@ final class Placeholder {
 
   private boolean isOnlyElement(List<?> elements) {
     Object only = elements.size() == 1 ? elements.get(0) : null;
-    return only != null && JsonText.isText(only) && (uuid.equals(only) || matches(only));
+    return only != null && Scalars.isTextOrBinary(only) && (uuid.equals(only) || matches(only));
   }
 
   private boolean isEachByte(List<?> elements) {

@@ -16,11 +16,14 @@ import org.jspecify.annotations.Nullable;
 public final class RowReader {
   private final RowSchema schema;
   private final FieldReader[] fields;
-  private final FieldReader[] keySlots;
+  private final FieldReader[] keyFields;
   private final FieldReaders keyOnly;
 
-  /** For each column its place in the key, or -1. */
-  private final int[] placeInKey;
+  /** The fields whose type may turn out too narrow for a value. Most tables have none. */
+  private final FieldReader[] timesOfDay;
+
+  /** For each column its index in the key, or -1. */
+  private final int[] indexInKey;
 
   private final boolean keyIsInRow;
   private final Placeholder placeholder;
@@ -35,21 +38,25 @@ public final class RowReader {
       boolean nullAsDefault) {
     this.schema = schema;
     this.fields = columns.toArray(FieldReader[]::new);
-    this.keySlots = key.toArray(FieldReader[]::new);
+    this.keyFields = key.toArray(FieldReader[]::new);
     this.keyOnly = new FieldReaders(key, false);
-    this.placeInKey =
+    this.timesOfDay =
+        columns.stream()
+            .filter(field -> field.codec().holdsTimeOfDay())
+            .toArray(FieldReader[]::new);
+    this.indexInKey =
         columns.stream().mapToInt(field -> schema.key().indexOf(field.name())).toArray();
     this.keyIsInRow = keyIsInRow;
     this.placeholder = placeholder;
     this.nullAsDefault = nullAsDefault;
   }
 
-  public RowSchema shape() {
+  public RowSchema schema() {
     return schema;
   }
 
   public boolean hasKey() {
-    return keySlots.length > 0;
+    return keyFields.length > 0;
   }
 
   /** Whether the key is read from the images, so that an update can change it. */
@@ -62,13 +69,13 @@ public final class RowReader {
   }
 
   public Row key(@Nullable Object holder) {
-    @Nullable Object[] values = new Object[keySlots.length];
+    @Nullable Object[] values = new Object[keyFields.length];
     for (int i = 0; i < values.length; i++) {
-      values[i] = read(keySlots[i], holder);
+      values[i] = read(keyFields[i], holder);
       if (values[i] == null || values[i] == Missing.UNCHANGED) {
         throw new BadRecordException(
             "The key's field "
-                + keySlots[i].name()
+                + keyFields[i].name()
                 + " has no value. Set primary.key.fields to"
                 + " fields that every row fills.");
       }
@@ -78,18 +85,18 @@ public final class RowReader {
 
   /** The key in an image, with the given one's values where the image has none. */
   public Row keyOr(@Nullable Object image, Row otherwise) {
-    @Nullable Object[] values = new Object[keySlots.length];
+    @Nullable Object[] values = new Object[keyFields.length];
     for (int i = 0; i < values.length; i++) {
-      Object value = read(keySlots[i], image);
+      Object value = read(keyFields[i], image);
       values[i] = value == null || value == Missing.UNCHANGED ? otherwise.get(i) : value;
     }
     return new Row(values);
   }
 
   public boolean sameKey(Row a, Row b) {
-    for (int i = 0; i < keySlots.length; i++) {
+    for (int i = 0; i < keyFields.length; i++) {
       if (!Objects.equals(a.get(i), b.get(i))
-          && !ValueEquality.same(keySlots[i].column().type(), a.get(i), b.get(i))) {
+          && !ValueEquality.same(keyFields[i].column().type(), a.get(i), b.get(i))) {
         return false;
       }
     }
@@ -102,7 +109,7 @@ public final class RowReader {
     }
     @Nullable Object[] values = new Object[fields.length];
     for (int i = 0; i < values.length; i++) {
-      values[i] = placeInKey[i] < 0 ? read(fields[i], image) : key.get(placeInKey[i]);
+      values[i] = indexInKey[i] < 0 ? read(fields[i], image) : key.get(indexInKey[i]);
     }
     return new Row(values);
   }
@@ -110,7 +117,7 @@ public final class RowReader {
   /** Whether every value beside the key could have been made up. */
   public boolean isBlank(Row image) {
     for (int i = 0; i < fields.length; i++) {
-      if (placeInKey[i] < 0
+      if (indexInKey[i] < 0
           && !PartialBeforeImage.isBlank(fields[i], image.get(i), schema.inferred())) {
         return false;
       }
@@ -130,7 +137,7 @@ public final class RowReader {
     for (int i = 0; i < fields.length; i++) {
       if (!schema.recordKey().contains(fields[i].name())) {
         Object value = read(fields[i], before);
-        if (placeInKey[i] >= 0 && (value == null || value == Missing.UNCHANGED)) {
+        if (indexInKey[i] >= 0 && (value == null || value == Missing.UNCHANGED)) {
           return true;
         }
         blank &= PartialBeforeImage.isBlank(fields[i], value, schema.inferred());
@@ -142,6 +149,16 @@ public final class RowReader {
   /** Whether the key has fields beyond the record key, whose defaults no schema tells. */
   public boolean hidesDefaultsOfKey() {
     return schema.inferred() && !schema.recordKey().isEmpty();
+  }
+
+  /** Whether a field that is typed as a time of day holds a time that is negative or too long. */
+  boolean hasTimeOutsideDay(@Nullable Object holder) {
+    for (FieldReader field : timesOfDay) {
+      if (field.codec().isOutsideDay(Fields.get(holder, field.name()))) {
+        return true;
+      }
+    }
+    return false;
   }
 
   private @Nullable Object read(FieldReader field, @Nullable Object holder) {

@@ -6,14 +6,10 @@ import io.afterimage.change.DocumentId;
 import io.afterimage.change.RowSchema;
 import io.afterimage.config.DecodeOptions;
 import io.afterimage.config.DecodeOptions.KeyMode;
-import io.afterimage.decode.Route;
-import io.afterimage.decode.format.FlatRowFormat;
-import io.afterimage.decode.format.MongoFormat;
+import io.afterimage.decode.format.ChangeFormat;
 import io.afterimage.decode.format.Payload;
 import io.afterimage.decode.format.RawChange;
-import io.afterimage.decode.format.RawChange.Form;
-import io.afterimage.decode.value.Fields;
-import io.afterimage.decode.value.RecordLimits;
+import io.afterimage.decode.position.MySqlPosition;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.util.LruCache;
 import java.util.ArrayList;
@@ -27,14 +23,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides which fields make a row's key and its columns, once for each combination of schemas. */
 public final class RowReaders {
+  private static final int MAX_READERS = 8192;
+  private static final int MAX_TOPICS = 4096;
+
   private final DecodeOptions options;
   private final Placeholder placeholder;
   private final DeclaredFields declared;
   private final DeclaredFields declaredWithElapsedTimes;
   private final InferredFields inferredRows;
   private final InferredFields inferredKeys;
-  private final LruCache<Inputs, RowReader> plans = new LruCache<>(2 * RecordLimits.CACHED);
-  private final LruCache<String, RowReader> lastOfTopic = new LruCache<>(RecordLimits.CACHED);
+  private final LruCache<Inputs, RowReader> readers = new LruCache<>(MAX_READERS);
+  private final LruCache<String, RowReader> lastOfTopic = new LruCache<>(MAX_TOPICS);
 
   public RowReaders(DecodeOptions options) {
     this.options = options;
@@ -45,47 +44,63 @@ public final class RowReaders {
     inferredKeys = new InferredFields(placeholder);
   }
 
-  /** All that a plan depends on. */
+  /** All that a row reader depends on. */
   private record Inputs(
       String topic,
-      Form form,
+      ChangeFormat format,
       FieldReaders row,
       FieldReaders key,
       @Nullable List<String> wanted,
       boolean primitiveKey,
       @Nullable DocumentId documentId) {}
 
-  public RowReader of(
-      RawChange raw, Route route, String topic, RecordKey key, boolean elapsedTimes) {
-    DeclaredFields schemas = elapsedTimes ? declaredWithElapsedTimes : declared;
-    FieldReaders keySlots = FieldReaders.NONE;
-    Payload fields = key.fields();
-    if (fields.value() != null) {
-      keySlots =
-          isStruct(fields.schema())
-              ? schemas.of(requireNonNull(fields.schema()))
-              : inferredKeys.of(route.table(), fields.value(), null);
+  /**
+   * The reader for this change. MySQL's {@code TIME} and a time of day arrive under one logical
+   * type. So unless the source is known to be MySQL, a value such as {@code 838:59:59} is the first
+   * sign that the row's times need the wider type.
+   */
+  public RowReader find(RawChange raw, String table, String topic, RecordKey key) {
+    if (options.compatibility().readsMySqlTimeAsInterval()
+        && MySqlPosition.isFromMySql(raw.source())) {
+      return find(raw, table, topic, key, declaredWithElapsedTimes);
     }
+    RowReader reader = find(raw, table, topic, key, declared);
+    boolean tooNarrow =
+        reader.hasTimeOutsideDay(raw.after())
+            || reader.hasTimeOutsideDay(raw.before())
+            || reader.hasTimeOutsideDay(key.fields().value());
+    return tooNarrow ? find(raw, table, topic, key, declaredWithElapsedTimes) : reader;
+  }
+
+  private RowReader find(
+      RawChange raw, String table, String topic, RecordKey key, DeclaredFields schemas) {
+    FieldReaders keyFields = keyFields(key.fields(), table, schemas);
     Object image = raw.image();
-    FieldReaders row;
+    FieldReaders rowFields;
     if (isStruct(raw.rowSchema())) {
-      row = schemas.of(requireNonNull(raw.rowSchema()));
+      rowFields = schemas.of(requireNonNull(raw.rowSchema()));
     } else if (image != null) {
-      row = inferredRows.of(route.table(), image, raw.after() == null ? null : raw.before());
+      rowFields = inferredRows.of(table, image, raw.after() == null ? null : raw.before());
     } else {
-      row = keyAsInRows(topic, keySlots);
+      rowFields = keyAsInRows(topic, keyFields);
     }
-    DocumentId id =
-        raw.form() == Form.DOCUMENT
-            ? MongoFormat.idOf(
-                Fields.has(fields.value(), DocumentId.FIELD) ? fields.value() : image)
-            : null;
-    Inputs inputs = new Inputs(topic, raw.form(), row, keySlots, key.wanted(), key.primitive(), id);
-    RowReader plan = plans.get(inputs, this::plan);
+    DocumentId id = raw.format().documentId(key.fields().value(), image);
+    Inputs inputs =
+        new Inputs(topic, raw.format(), rowFields, keyFields, key.wanted(), key.primitive(), id);
+    RowReader reader = readers.get(inputs, this::create);
     if (image != null) {
-      lastOfTopic.put(topic, plan);
+      lastOfTopic.put(topic, reader);
     }
-    return plan;
+    return reader;
+  }
+
+  private FieldReaders keyFields(Payload key, String table, DeclaredFields schemas) {
+    if (key.value() == null) {
+      return FieldReaders.NONE;
+    }
+    return isStruct(key.schema())
+        ? schemas.of(requireNonNull(key.schema()))
+        : inferredKeys.of(table, key.value(), null);
   }
 
   /** A key that comes with no row is best typed as the topic's rows typed it. */
@@ -94,12 +109,12 @@ public final class RowReaders {
     boolean usable =
         last != null
             && last.hasKey()
-            && !last.shape().inferred()
-            && key.names().containsAll(last.shape().key());
+            && !last.schema().inferred()
+            && key.names().containsAll(last.schema().key());
     return usable ? requireNonNull(last).keyOnly() : FieldReaders.NONE;
   }
 
-  private RowReader plan(Inputs inputs) {
+  private RowReader create(Inputs inputs) {
     FieldReaders row = inputs.row();
     boolean inRow = keyIsInRow(inputs);
     List<FieldReader> key = new ArrayList<>();
@@ -124,6 +139,7 @@ public final class RowReaders {
     return new RowReader(schema, columns, key, inRow, placeholder, options.nullAsDefault());
   }
 
+  /** Whether the key's values are read from the images, and not from beside them. */
   private boolean keyIsInRow(Inputs inputs) {
     List<String> wanted = inputs.wanted();
     if (options.keyMode() == KeyMode.RECORD_VALUE) {
@@ -147,7 +163,7 @@ public final class RowReaders {
       boolean needsNames =
           offered.isEmpty()
               && (inputs.primitiveKey()
-                  || inputs.form() == Form.DMS
+                  || !inputs.format().recordKeyIsRowKey()
                   || options.keyMode() != KeyMode.RECORD_KEY);
       if (needsNames) {
         throw new BadRecordException(
@@ -174,6 +190,7 @@ public final class RowReaders {
             + ". Check primary.key.fields and primary.key.mode.");
   }
 
+  /** The key's fields go first, unless the row's schema gives them an order among the others. */
   private List<FieldReader> columns(Inputs inputs, List<FieldReader> key) {
     FieldReaders row = inputs.row();
 
@@ -199,9 +216,7 @@ public final class RowReaders {
 
   private boolean isColumn(Inputs inputs, String field) {
     boolean metadata =
-        inputs.form().isFlat()
-            && options.compatibility().dropsFlatMetadata()
-            && FlatRowFormat.isMetadata(field);
+        options.compatibility().dropsFlatMetadata() && inputs.format().isMetadata(field);
     return !metadata && options.keeps(inputs.topic(), field);
   }
 

@@ -11,50 +11,48 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Arrays, and the maps and structs that become JSON. */
 public final class NestedCodecs {
+  private static final Type JSON = Type.of(Kind.JSON);
+
   private NestedCodecs() {}
 
   static FieldCodec array(FieldCodec element) {
-    return new FieldCodec(Type.arrayOf(element.type()), value -> elements(value, element));
+    return new FieldCodec(
+        Type.arrayOf(element.type()), value -> elements(value, element), anyOutsideDay(element));
   }
 
   /** An array whose elements are themselves nested. */
   static FieldCodec list(FieldCodec element) {
     Type array = Type.arrayOf(element.type());
-    return FieldCodec.of(Kind.JSON, value -> ValueText.json(array, elements(value, element)));
+    return new FieldCodec(
+        JSON, value -> ValueText.json(array, elements(value, element)), anyOutsideDay(element));
   }
 
   static FieldCodec struct(Map<String, FieldCodec> fields) {
-    return FieldCodec.of(
-        Kind.JSON,
-        value -> {
-          if (!Fields.isObject(value)) {
-            throw new IllegalArgumentException("Not a struct");
-          }
-          Map<String, String> members = new LinkedHashMap<>();
-          fields.forEach((name, codec) -> members.put(name, json(codec, Fields.get(value, name))));
-          return object(members);
-        });
+    Predicate<Object> outsideDay =
+        value ->
+            fields.entrySet().stream()
+                .anyMatch(
+                    field -> field.getValue().isOutsideDay(Fields.get(value, field.getKey())));
+    boolean holdsTimes = fields.values().stream().anyMatch(FieldCodec::holdsTimeOfDay);
+    return new FieldCodec(JSON, value -> structJson(value, fields), holdsTimes ? outsideDay : null);
   }
 
-  /** Keys are sorted, so that equal maps give equal text. */
   static FieldCodec map(FieldCodec keys, FieldCodec values) {
-    return FieldCodec.of(
-        Kind.JSON,
-        value -> {
-          Map<String, String> members = new TreeMap<>();
-          for (Map.Entry<?, ?> entry : entries(value)) {
-            Object key = keys.read(entry.getKey());
-            members.put(
-                key == null ? "null" : ValueText.plain(keys.type(), key),
-                json(values, entry.getValue()));
-          }
-          return object(members);
-        });
+    Predicate<Object> outsideDay =
+        value ->
+            entries(value).stream()
+                .anyMatch(
+                    entry ->
+                        keys.isOutsideDay(entry.getKey()) || values.isOutsideDay(entry.getValue()));
+    boolean holdsTimes = keys.holdsTimeOfDay() || values.holdsTimeOfDay();
+    return new FieldCodec(
+        JSON, value -> mapJson(value, keys, values), holdsTimes ? outsideDay : null);
   }
 
   /** The JSON text of a value that has no schema. */
@@ -79,6 +77,33 @@ public final class NestedCodecs {
       throw new IllegalArgumentException("Not Connect data");
     }
     return ValueText.json(type, value == null ? null : Untyped.read(type, value));
+  }
+
+  private static String structJson(Object struct, Map<String, FieldCodec> fields) {
+    if (!Fields.isObject(struct)) {
+      throw new IllegalArgumentException("Not a struct");
+    }
+    Map<String, String> members = new LinkedHashMap<>();
+    fields.forEach((name, codec) -> members.put(name, json(codec, Fields.get(struct, name))));
+    return object(members);
+  }
+
+  /** Keys are sorted, so that equal maps give equal text. */
+  private static String mapJson(Object map, FieldCodec keys, FieldCodec values) {
+    Map<String, String> members = new TreeMap<>();
+    for (Map.Entry<?, ?> entry : entries(map)) {
+      Object key = keys.read(entry.getKey());
+      members.put(
+          key == null ? "null" : ValueText.plain(keys.type(), key), json(values, entry.getValue()));
+    }
+    return object(members);
+  }
+
+  private static @Nullable Predicate<Object> anyOutsideDay(FieldCodec element) {
+    return element.holdsTimeOfDay()
+        ? value ->
+            value instanceof Collection<?> all && all.stream().anyMatch(element::isOutsideDay)
+        : null;
   }
 
   private static List<@Nullable Object> elements(Object value, FieldCodec element) {

@@ -11,9 +11,6 @@ public final class RecordLimits {
   /** As many as PostgreSQL's numeric holds, on either side of the point. */
   static final int DIGITS = 131_072;
 
-  /** How many tables, schemas or shapes each cache remembers. */
-  public static final int CACHED = 4096;
-
   private RecordLimits() {}
 
   public static void checkBytes(long bytes) {

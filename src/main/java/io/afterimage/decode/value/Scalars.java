@@ -24,11 +24,15 @@ public final class Scalars {
     throw new IllegalArgumentException("Not a boolean");
   }
 
-  public static long integer(Object value) {
-    if (value instanceof Long
+  public static boolean isInteger(@Nullable Object value) {
+    return value instanceof Long
         || value instanceof Integer
         || value instanceof Short
-        || value instanceof Byte) {
+        || value instanceof Byte;
+  }
+
+  public static long integer(Object value) {
+    if (isInteger(value)) {
       return ((Number) value).longValue();
     }
     return value instanceof String text ? Long.parseLong(text) : exact(value).longValueExact();
@@ -125,10 +129,14 @@ public final class Scalars {
     return Base64.getDecoder().decode(text(value));
   }
 
+  public static boolean isTextOrBinary(@Nullable Object value) {
+    return value instanceof String || isBinary(value);
+  }
+
   /** Bytes that the source connector sent as text. */
-  static byte[] spelt(String text, BinaryText spelling) {
+  static byte[] encodedBinary(String text, BinaryText encoding) {
     boolean hex =
-        switch (spelling) {
+        switch (encoding) {
           case HEX -> true;
           case BASE64, BASE64_URL_SAFE -> false;
           case AUTO, BYTES ->
@@ -140,7 +148,7 @@ public final class Scalars {
         : Base64.getDecoder().decode(text.replace('-', '+').replace('_', '/'));
   }
 
-  /** Spells little-endian bytes as at least that many bits, most significant first. */
+  /** Writes little-endian bytes as at least that many bits, most significant first. */
   static String bits(byte[] bytes, int width) {
     BitSet set = BitSet.valueOf(bytes);
     char[] digits = new char[Math.max(width, set.length())];

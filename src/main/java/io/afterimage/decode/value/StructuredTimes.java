@@ -42,7 +42,7 @@ final class StructuredTimes {
   }
 
   static Interval interval(Object struct) {
-    return Times.interval(
+    return Interval.of(
         Period.of(small(struct, "years"), small(struct, "months"), small(struct, "days")),
         clock(part(struct, "hours"), part(struct, "minutes"), part(struct, "seconds"), struct));
   }

@@ -2,11 +2,12 @@ package io.afterimage.decode.value;
 
 import io.afterimage.types.Interval;
 import io.afterimage.types.Kind;
+import io.afterimage.types.TimeParser;
 import io.afterimage.types.Type;
-import java.time.Duration;
 import java.time.OffsetTime;
 import java.time.Period;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The table of temporal types, under every {@code time.precision.mode}. */
@@ -32,16 +33,22 @@ final class TimeCodecs {
     int digits = declared > 9 ? Type.ANY : declared;
     return switch (name) {
       case DEBEZIUM + "Date", CONNECT + "Date" -> FieldCodec.of(Kind.DATE, Times::dateOfDays);
-      case DEBEZIUM + "IsoDate" ->
-          FieldCodec.of(Kind.DATE, value -> Times.date(Scalars.text(value)));
+      case DEBEZIUM + "IsoDate" -> FieldCodec.of(Kind.DATE, Times::isoDate);
       case DEBEZIUM + "StructuredDate" -> FieldCodec.of(Kind.DATE, StructuredTimes::date);
 
-      case DEBEZIUM + "Time", CONNECT + "Time" ->
-          time(finest(3, digits), value -> Times.count(value, MILLIS));
-      case DEBEZIUM + "MicroTime" -> time(finest(6, digits), value -> Times.count(value, MICROS));
-      case DEBEZIUM + "NanoTime" -> time(finest(9, digits), value -> Times.count(value, NANOS));
-      case DEBEZIUM + "IsoTime" -> time(digits, value -> Times.time(Scalars.text(value)));
-      case DEBEZIUM + "StructuredTime" -> time(digits, StructuredTimes::time);
+      case DEBEZIUM + "Time", CONNECT + "Time" -> time(finest(3, digits), MILLIS);
+      case DEBEZIUM + "MicroTime" -> time(finest(6, digits), MICROS);
+      case DEBEZIUM + "NanoTime" -> time(finest(9, digits), NANOS);
+      case DEBEZIUM + "IsoTime" ->
+          FieldCodec.of(
+              elapsed ? Kind.ELAPSED : Kind.TIME,
+              digits,
+              value -> TimeParser.isoTime(Scalars.text(value)));
+      case DEBEZIUM + "StructuredTime" ->
+          time(
+              digits,
+              StructuredTimes::time,
+              value -> Times.isOutsideDay(StructuredTimes.time(value)));
       case DEBEZIUM + "ZonedTime" ->
           FieldCodec.of(Kind.TIME_TZ, digits, value -> OffsetTime.parse(Scalars.text(value)));
       case DEBEZIUM + "StructuredZonedTime" ->
@@ -51,13 +58,12 @@ final class TimeCodecs {
       case DEBEZIUM + "MicroTimestamp" -> timestamp(finest(6, digits), MICROS);
       case DEBEZIUM + "NanoTimestamp" -> timestamp(finest(9, digits), NANOS);
       case DEBEZIUM + "IsoTimestamp" ->
-          FieldCodec.of(
-              Kind.TIMESTAMP, digits, value -> Times.local(Times.instant(Scalars.text(value))));
+          FieldCodec.of(Kind.TIMESTAMP, digits, value -> Times.local(Times.isoInstant(value)));
       case DEBEZIUM + "StructuredTimestamp" ->
           FieldCodec.of(
               Kind.TIMESTAMP, digits, value -> Times.local(StructuredTimes.instant(value)));
       case DEBEZIUM + "ZonedTimestamp" ->
-          FieldCodec.of(Kind.TIMESTAMP_TZ, digits, value -> Times.instant(Scalars.text(value)));
+          FieldCodec.of(Kind.TIMESTAMP_TZ, digits, Times::isoInstant);
       case DEBEZIUM + "StructuredZonedTimestamp" ->
           FieldCodec.of(Kind.TIMESTAMP_TZ, digits, StructuredTimes::instant);
 
@@ -65,19 +71,27 @@ final class TimeCodecs {
           FieldCodec.of(Kind.INTERVAL, value -> new Interval(0, 0, Scalars.integer(value)));
       case DEBEZIUM + "NanoDuration" ->
           FieldCodec.of(
-              Kind.INTERVAL, value -> Times.interval(Period.ZERO, Times.count(value, NANOS)));
+              Kind.INTERVAL, value -> Interval.of(Period.ZERO, Times.duration(value, NANOS)));
       case DEBEZIUM + "Interval" ->
-          FieldCodec.of(Kind.INTERVAL, value -> Times.interval(Scalars.text(value)));
+          FieldCodec.of(Kind.INTERVAL, value -> TimeParser.isoInterval(Scalars.text(value)));
       case DEBEZIUM + "StructuredDuration" ->
           FieldCodec.of(Kind.INTERVAL, StructuredTimes::interval);
       default -> null;
     };
   }
 
-  private FieldCodec time(int digits, Function<Object, Duration> reader) {
+  private FieldCodec time(int digits, long unitsPerSecond) {
+    return time(
+        digits,
+        value -> Times.duration(value, unitsPerSecond),
+        value -> Times.isOutsideDay(value, unitsPerSecond));
+  }
+
+  private FieldCodec time(
+      int digits, Function<Object, @Nullable Object> reader, Predicate<Object> outsideDay) {
     return elapsed
-        ? FieldCodec.of(Kind.ELAPSED, digits, reader::apply)
-        : FieldCodec.of(Kind.TIME, digits, value -> Times.withinDay(reader.apply(value)));
+        ? FieldCodec.of(Kind.ELAPSED, digits, reader)
+        : new FieldCodec(Type.of(Kind.TIME, digits), reader, outsideDay);
   }
 
   private static FieldCodec timestamp(int digits, long unitsPerSecond) {

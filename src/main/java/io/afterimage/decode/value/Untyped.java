@@ -1,6 +1,6 @@
 package io.afterimage.decode.value;
 
-import io.afterimage.decode.format.MongoFormat;
+import io.afterimage.json.JsonNumbers;
 import io.afterimage.types.Binary;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Conversion;
@@ -25,18 +25,23 @@ public final class Untyped {
   private static final Type INSTANT = Type.of(Kind.TIMESTAMP_TZ, 3);
   private static final Type JSON = Type.of(Kind.JSON);
 
-  /** A double gives back every decimal number of up to this many digits. */
-  private static final int DOUBLE_DIGITS = 15;
+  /** The id of a MongoDB document. It is text, but differs from a string of the same digits. */
+  public record ObjectId(String hex) {
+    @Override
+    public String toString() {
+      return hex;
+    }
+  }
 
   private Untyped() {}
 
   public static Type typeOf(@Nullable Object value) {
     if (value == null) {
       return UNKNOWN;
-    } else if (value instanceof String || value instanceof MongoFormat.ObjectId) {
+    } else if (value instanceof String || value instanceof ObjectId) {
       return TEXT;
     } else if (value instanceof BigDecimal number) {
-      return survivesAsDouble(number) ? FLOAT : DECIMAL;
+      return JsonNumbers.fitsDouble(number) ? FLOAT : DECIMAL;
     } else if (value instanceof BigInteger) {
       return DECIMAL;
     } else if (value instanceof Number) {
@@ -53,7 +58,7 @@ public final class Untyped {
 
   /** Reads any value whose own type the given one holds. */
   public static FieldCodec codec(Type type) {
-    return new FieldCodec(
+    return FieldCodec.of(
         type,
         value -> {
           Type own = typeOf(value);
@@ -72,12 +77,5 @@ public final class Untyped {
       case JSON -> NestedCodecs.untyped(value, 0);
       default -> value;
     };
-  }
-
-  private static boolean survivesAsDouble(BigDecimal number) {
-    return Math.abs((long) number.scale()) < 290
-        && (number.precision() <= DOUBLE_DIGITS
-            || (number.precision() <= 17
-                && BigDecimal.valueOf(number.doubleValue()).compareTo(number) == 0));
   }
 }

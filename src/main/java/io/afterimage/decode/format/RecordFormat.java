@@ -1,0 +1,24 @@
+package io.afterimage.decode.format;
+
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** One format of record values. {@code Decoder} holds the list of them. */
+public interface RecordFormat {
+  /** Whether the value, which is a struct or a map, is of this format. This changes no state. */
+  boolean recognises(Payload value, SinkRecord record);
+
+  /**
+   * Takes apart a value that this format has recognised.
+   *
+   * @throws BadRecordException if the value breaks the format's rules
+   */
+  RecordContent read(Payload value, SinkRecord record);
+
+  /**
+   * Whether a value of this format inside {@code {"payload": …}} shows that the outer object is
+   * only a wrapper, and not a row with one column.
+   */
+  default boolean mayBeWrapped() {
+    return true;
+  }
+}

@@ -1,0 +1,62 @@
+package io.afterimage.decode.position;
+
+import static io.afterimage.decode.position.PositionFields.numberOrZero;
+import static java.util.Objects.requireNonNull;
+
+import io.afterimage.change.LogKind;
+import io.afterimage.change.Op;
+import io.afterimage.change.SourcePosition;
+import io.afterimage.change.SourcePosition.Promise;
+import io.afterimage.decode.value.Fields;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A position in the binlog of MySQL or MariaDB: the file's number, {@code pos} and {@code row}.
+ * Changes can share one, since a compressed transaction has one {@code pos} and each of its
+ * statements a row 0.
+ */
+public final class MySqlPosition implements PositionFormat {
+  /** Whether the source block names MySQL or MariaDB, whatever position it holds. */
+  public static boolean isFromMySql(@Nullable Object source) {
+    Object connector = Fields.get(source, "connector");
+    return "mysql".equals(connector) || "mariadb".equals(connector);
+  }
+
+  @Override
+  public LogKind logKind() {
+    return LogKind.BINLOG;
+  }
+
+  @Override
+  public List<String> fields() {
+    return List.of("file", "pos", "row", "gtid");
+  }
+
+  @Override
+  public boolean recognises(Object source, Op op) {
+    // Older connectors give the reads of an incremental snapshot an empty file name.
+    return Fields.get(source, "pos") != null
+        && Fields.get(source, "file") instanceof String file
+        && !file.isEmpty();
+  }
+
+  @Override
+  public LogPosition read(Object source, @Nullable Object transaction, long offset) {
+    String file = requireNonNull(Fields.text(source, "file"));
+    long fileNumber = Long.parseUnsignedLong(file, file.lastIndexOf('.') + 1, file.length(), 10);
+    long[] event = {fileNumber, numberOrZero(source, "pos")};
+    return new LogPosition(
+        this, SourcePosition.of(Promise.SHARED, event, numberOrZero(source, "row")), null);
+  }
+
+  @Override
+  public boolean mayMakeUpBeforeImages() {
+    return false;
+  }
+
+  @Override
+  public String transactionField() {
+    return "gtid";
+  }
+}
