@@ -1,7 +1,5 @@
 package io.afterimage.config;
 
-import io.afterimage.schema.layout.SchemaOptions.Peer;
-
 /**
  * The ways in which decoding depends on the sink that a configuration was written for. A
  * configuration taken over from the JDBC sink of Debezium or Confluent must go on filling that

@@ -1,6 +1,5 @@
 package io.afterimage.config;
 
-import io.afterimage.schema.layout.SchemaOptions.Peer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,6 +1,5 @@
 package io.afterimage.config;
 
-import io.afterimage.schema.layout.SchemaOptions.Peer;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -2,7 +2,6 @@ package io.afterimage.config;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.afterimage.schema.layout.SchemaOptions.Peer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

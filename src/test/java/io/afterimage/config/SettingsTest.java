@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.config.DecodeOptions.KeyMode;
 import io.afterimage.schema.layout.SchemaOptions;
-import io.afterimage.schema.layout.SchemaOptions.Peer;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -45,7 +44,9 @@ class SettingsTest {
       primary.key.fields=id connection.user=u table.name.format=t    | NONE
       """)
   void theOtherSinkIsKnownByItsSettings(String given, Peer peer) {
-    assertThat(settings(given).schemaOptions().peer()).isEqualTo(peer);
+    assertThat(new SettingLookup(properties(given)).peer()).isEqualTo(peer);
+    assertThat(settings(given).schemaOptions().style().debeziumTypes())
+        .isEqualTo(peer == Peer.DEBEZIUM);
   }
 
   @Test

@@ -143,7 +143,13 @@ class AdoptionTest {
   void tableForDebeziumsUsersHasThatSinksTypesAndStillEvolves() throws Exception {
     SchemaOptions peer =
         new SchemaOptions(
-            true, true, true, "${collection}_changelog", false, true, SchemaOptions.Peer.DEBEZIUM);
+            true,
+            true,
+            true,
+            "${collection}_changelog",
+            false,
+            true,
+            SchemaOptions.TableStyle.DEBEZIUM_SINK);
     try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL, peer)) {
       sink.prepare(schema("*id:text", "at:timestamp(3)", "day:date"));
       sink.prepare(schema("*id:text", "at:timestamp(6)", "day:timestamp(6)"));

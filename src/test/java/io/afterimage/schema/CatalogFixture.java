@@ -55,7 +55,7 @@ final class CatalogFixture implements AutoCloseable {
 
   private static SchemaOptions options(boolean ddl, boolean changelog, boolean views) {
     return new SchemaOptions(
-        ddl, ddl, changelog, "${collection}_changelog", views, false, SchemaOptions.Peer.NONE);
+        ddl, ddl, changelog, "${collection}_changelog", views, false, SchemaOptions.TableStyle.OWN);
   }
 
   void restart(SchemaOptions options) throws SQLException {

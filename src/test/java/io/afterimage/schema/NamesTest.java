@@ -123,7 +123,13 @@ class NamesTest {
   void unquotedNamesAreFoldedAsThePeersFoldThem() throws SQLException {
     SchemaOptions peer =
         new SchemaOptions(
-            true, true, true, "${collection}_Log", false, true, SchemaOptions.Peer.DEBEZIUM);
+            true,
+            true,
+            true,
+            "${collection}_Log",
+            false,
+            true,
+            SchemaOptions.TableStyle.DEBEZIUM_SINK);
     try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL, peer)) {
       sink.prepare("Orders", schema("Total:int32", "*OrderId:int32"));
 

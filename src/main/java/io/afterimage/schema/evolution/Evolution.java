@@ -6,7 +6,6 @@ import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.ColumnDefinition;
 import io.afterimage.schema.layout.DocumentColumns;
 import io.afterimage.schema.layout.MetadataCache;
-import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.schema.layout.TableDefinition.Tables;
 import io.afterimage.schema.layout.Widening;
@@ -120,8 +119,7 @@ public final class Evolution {
     // In the order of the index that is there, so that reading in key order can use it.
     existing.ifPresent(found -> key.sort(Comparator.comparing(k -> placeInKey(found, k))));
     List<Column> columns = new ArrayList<>(schema.columns());
-    if (metadata.options().peer() == SchemaOptions.Peer.DEBEZIUM) {
-      // That sink puts the key first.
+    if (metadata.options().style().keyFirst()) {
       columns.sort(
           Comparator.comparing(c -> key.contains(c.name()) ? key.indexOf(c.name()) : key.size()));
     }

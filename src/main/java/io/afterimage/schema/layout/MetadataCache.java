@@ -62,9 +62,8 @@ public final class MetadataCache {
     return options.foldCase() ? ddl().fold(name) : name;
   }
 
-  /** Debezium's sink lowers the names of unquoted columns on every database. */
   public String columnCase(String name) {
-    boolean lowered = options.foldCase() && options.peer() == SchemaOptions.Peer.DEBEZIUM;
+    boolean lowered = options.foldCase() && options.style().lowerCaseColumns();
     return lowered ? name.toLowerCase(Locale.ROOT) : tableCase(name);
   }
 }

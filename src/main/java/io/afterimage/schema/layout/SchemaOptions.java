@@ -5,7 +5,6 @@ package io.afterimage.schema.layout;
  *
  * @param changelogNameFormat holds {@code ${collection}}
  * @param foldCase whether new names take the case that the database gives to unquoted ones
- * @param peer the sink whose column types new state tables copy, where those lose nothing
  */
 public record SchemaOptions(
     boolean createState,
@@ -14,15 +13,22 @@ public record SchemaOptions(
     String changelogNameFormat,
     boolean changelogViews,
     boolean foldCase,
-    Peer peer) {
+    TableStyle style) {
 
   public static final SchemaOptions DEFAULTS =
-      new SchemaOptions(true, true, true, "${collection}_changelog", false, false, Peer.NONE);
+      new SchemaOptions(true, true, true, "${collection}_changelog", false, false, TableStyle.OWN);
 
-  /** The sink that a configuration was written for. */
-  public enum Peer {
-    NONE,
-    DEBEZIUM,
-    CONFLUENT
+  /**
+   * What a new state table looks like. A configuration that was written for another sink gets the
+   * tables that it would have got there.
+   *
+   * @param keyFirst whether the key's columns come before the others
+   * @param lowerCaseColumns whether {@code foldCase} lowers column names on every database
+   * @param debeziumTypes whether columns take the types of Debezium's sink, where those lose
+   *     nothing
+   */
+  public record TableStyle(boolean keyFirst, boolean lowerCaseColumns, boolean debeziumTypes) {
+    public static final TableStyle OWN = new TableStyle(false, false, false);
+    public static final TableStyle DEBEZIUM_SINK = new TableStyle(true, true, true);
   }
 }

@@ -39,7 +39,7 @@ public final class SqlTables {
           inKey >= 0
               ? ownKey.get(inKey)
               : dialect.column(column.placed().state(), column.type(), false);
-      boolean asDebezium = metadata.options().peer() == SchemaOptions.Peer.DEBEZIUM;
+      boolean asDebezium = metadata.options().style().debeziumTypes();
       String sqlType = asDebezium ? metadata.ddl().debeziumSinkType(own.sqlType()) : own.sqlType();
       columns.add(new SqlColumn(own.name(), own.type(), sqlType));
     }
