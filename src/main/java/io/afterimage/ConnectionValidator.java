@@ -7,7 +7,6 @@ import io.afterimage.config.Settings;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.error.OperatorException;
 import io.afterimage.sql.ConnectionOptions;
-import io.afterimage.sql.Session;
 import io.afterimage.views.ViewDefinition;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -54,9 +53,7 @@ final class ConnectionValidator {
     try {
       Sessions.check(connection.url());
       if (!isFileYetToBeMade(connection.url())) {
-        try (Session session = Sessions.open(connection)) {
-          session.rollback();
-        }
+        Sessions.open(connection).close();
       }
     } catch (OperatorException | InvalidPathException e) {
       problems.put(Settings.URL, Sessions.redact(String.valueOf(e.getMessage()), connection));

@@ -27,15 +27,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.apache.kafka.connect.sink.SinkRecord;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
-import picocli.CommandLine.Mixin;
-import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Parameters;
-import picocli.CommandLine.ParentCommand;
-import picocli.CommandLine.Spec;
 
 @Command(
     name = "ddl",
@@ -54,11 +49,7 @@ import picocli.CommandLine.Spec;
       "  afterimage ddl --config sink.json > upgrade.sql",
       "  kcat -C -J -e -b localhost -t orders | afterimage ddl --config sink.json -"
     })
-@SuppressWarnings("NullAway.Init")
-final class DdlCommand implements Callable<Integer> {
-  @ParentCommand Main main;
-  @Spec CommandSpec command;
-  @Mixin ConfigOptions config;
+final class DdlCommand extends ConfiguredCommand {
 
   @Parameters(
       arity = "0..*",
@@ -70,11 +61,10 @@ final class DdlCommand implements Callable<Integer> {
   public Integer call() throws SQLException {
     Map<String, String> properties = config.load();
     Settings settings = new Settings(properties);
-    PrintWriter err = command.commandLine().getErr();
     List<String> stops = new ArrayList<>();
     List<String> statements;
     try (Session session = open(settings.connection(false))) {
-      Map<String, List<RowSchema>> tables = collectSchemas(properties, settings, err);
+      Map<String, List<RowSchema>> tables = collectSchemas(properties, settings);
       DdlScript script =
           new DdlScript(session, settings.schemaOptions(), bookkeeping(session.dialect()));
       for (Map.Entry<String, List<RowSchema>> table : tables.entrySet()) {
@@ -82,12 +72,8 @@ final class DdlCommand implements Callable<Integer> {
       }
       statements = script.statements();
     }
-    PrintWriter out = command.commandLine().getOut();
-    for (String statement : statements) {
-      // A script must name its tables exactly, whatever their names hold.
-      out.print(main.terminal() ? Printable.message(statement + ";") : statement + ";");
-      out.println();
-    }
+    statements.forEach(this::print);
+    PrintWriter err = err();
     if (statements.isEmpty() && stops.isEmpty()) {
       err.println("The database needs no change" + (files.isEmpty() ? "." : " for these events."));
     }
@@ -100,6 +86,14 @@ final class DdlCommand implements Callable<Integer> {
       err.println("Then run ddl again for the rest.");
     }
     return stops.isEmpty() ? ExitCode.OK : ExitCode.SOFTWARE;
+  }
+
+  /**
+   * A script must name its tables exactly, so control characters are escaped only on a terminal.
+   */
+  private void print(String statement) {
+    out().print(main.terminal() ? Printable.message(statement + ";") : statement + ";");
+    out().println();
   }
 
   private static List<SqlTable> bookkeeping(Dialect dialect) {
@@ -119,35 +113,36 @@ final class DdlCommand implements Callable<Integer> {
   }
 
   private Map<String, List<RowSchema>> collectSchemas(
-      Map<String, String> properties, Settings settings, PrintWriter err) {
+      Map<String, String> properties, Settings settings) {
     Decoder decoder = new Decoder(settings);
     SchemaCollector schemas = new SchemaCollector();
     try (var events =
-        new EventReader(files, main.stdin(), properties, line -> err.println("warning: " + line))) {
-      boolean more = true;
-      while (more) {
+        new EventReader(
+            files, main.stdin(), properties, line -> err().println("warning: " + line))) {
+      while (true) {
         try {
           SinkRecord record = events.next();
-          more = record != null;
-          for (Event event : record == null ? List.<Event>of() : decoder.decodeAll(record)) {
+          if (record == null) {
+            return schemas.tables();
+          }
+          for (Event event : decoder.decodeAll(record)) {
             if (event instanceof Change change) {
               schemas.add(change);
             }
           }
         } catch (BadRecordException bad) {
-          skip(events.location() + ": " + bad.getMessage(), settings, err);
+          skip(events.location() + ": " + bad.getMessage(), settings);
         } catch (UnreadableEventException unreadable) {
-          skip(ErrorLine.of(unreadable), settings, err);
+          skip(ErrorLine.of(unreadable), settings);
         }
       }
     }
-    return schemas.tables();
   }
 
-  private static void skip(String fault, Settings settings, PrintWriter err) {
+  private void skip(String fault, Settings settings) {
     if (!settings.toleratesErrors()) {
       throw new CommandException(fault);
     }
-    err.println("skipped " + fault);
+    err().println("skipped " + fault);
   }
 }

@@ -10,13 +10,10 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
-import io.afterimage.store.table.RowDifference.Way;
 import io.afterimage.views.Views;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -45,31 +42,11 @@ final class RebuildCommand extends DatabaseCommand {
   @Option(names = "--json", description = "Print one JSON object.")
   boolean json;
 
-  record RebuildJson(List<RebuiltTable> tables) {}
-
-  record RebuiltTable(
-      String table,
-      long inserted,
-      long deleted,
-      long corrected,
-      boolean recreated,
-      @Nullable String error) {
-
-    static RebuiltTable of(String table, Repairs repairs) {
-      return new RebuiltTable(
-          table,
-          repairs.rows(Way.MISSING),
-          repairs.rows(Way.EXTRA),
-          repairs.rows(Way.DIFFERENT),
-          repairs.recreated(),
-          repairs.obstacle().orElse(null));
-    }
-  }
+  record RebuildJson(List<Repairs> tables) {}
 
   @Override
   int run(ExistingDatabase database) throws SQLException {
-    List<RebuiltTable> results = new ArrayList<>();
-    rebuild(database).forEach((table, repairs) -> results.add(RebuiltTable.of(table, repairs)));
+    List<Repairs> results = rebuild(database);
     if (json) {
       JsonOutput.print(new RebuildJson(results), out());
     } else {
@@ -88,7 +65,7 @@ final class RebuildCommand extends DatabaseCommand {
     return ExitCode.OK;
   }
 
-  private Map<String, Repairs> rebuild(ExistingDatabase database) throws SQLException {
+  private List<Repairs> rebuild(ExistingDatabase database) throws SQLException {
     Session session = database.session();
     session.allowLongStatements();
     List<Layout> layouts = database.tables(tables);
@@ -101,9 +78,9 @@ final class RebuildCommand extends DatabaseCommand {
     }
   }
 
-  private void print(List<RebuiltTable> results) {
+  private void print(List<Repairs> results) {
     TextTable lines = new TextTable(out(), "table", "inserted", "deleted", "corrected", "note");
-    for (RebuiltTable result : results) {
+    for (Repairs result : results) {
       lines.row(
           result.table(),
           TextTable.count(result.inserted()),
@@ -114,7 +91,7 @@ final class RebuildCommand extends DatabaseCommand {
     lines.print();
   }
 
-  private static String note(RebuiltTable result) {
+  private static String note(Repairs result) {
     if (result.error() != null) {
       return "left as it is";
     }

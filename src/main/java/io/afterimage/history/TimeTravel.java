@@ -45,25 +45,9 @@ public final class TimeTravel {
 
   /** Gives a key's changes in their true order, with each truncate that ended its row. */
   public void changes(Row key, Consumer<ChangelogEntry> to) throws SQLException {
-    var row =
-        new Object() {
-          @Nullable TruncatePoint ending;
-        };
-    table.forEachEntry(
-        key,
-        entry -> {
-          if (row.ending != null && row.ending.precedes(entry)) {
-            to.accept(row.ending.entry());
-            row.ending = null;
-          }
-          to.accept(entry);
-          if (!entry.has(Derivation.Flag.NOT_APPLIED)) {
-            row.ending = entry.isDelete() ? null : table.truncateEnding(entry);
-          }
-        });
-    if (row.ending != null) {
-      to.accept(row.ending.entry());
-    }
+    var merger = new TruncateMerger(to);
+    table.forEachEntry(key, merger::add);
+    merger.finish();
   }
 
   /**
@@ -129,7 +113,43 @@ public final class TimeTravel {
     }
   }
 
-  /** Follows one key's changes up to the moment. */
+  /** Puts truncates among a key's changes. They are stored once for the table, not for each key. */
+  private final class TruncateMerger {
+    private final Consumer<ChangelogEntry> to;
+
+    /** The truncate that ends the current row, unless another change comes first. */
+    private @Nullable TruncatePoint truncate;
+
+    TruncateMerger(Consumer<ChangelogEntry> to) {
+      this.to = to;
+    }
+
+    void add(ChangelogEntry entry) {
+      if (truncate != null && truncate.precedes(entry)) {
+        finish();
+      }
+      to.accept(entry);
+      if (!entry.has(Derivation.Flag.NOT_APPLIED)) {
+        truncate = truncateEnding(entry);
+      }
+    }
+
+    void finish() {
+      if (truncate != null) {
+        to.accept(truncate.entry());
+        truncate = null;
+      }
+    }
+  }
+
+  private @Nullable TruncatePoint truncateEnding(ChangelogEntry entry) {
+    return entry.isDelete() ? null : table.truncateEnding(entry);
+  }
+
+  /**
+   * Replays one key's changes up to the first that lies after the point. A truncate between two
+   * changes counts as a change of the key.
+   */
   private final class RowReplay {
     private final AsOf asOf;
     private @Nullable Row key;
@@ -159,7 +179,7 @@ public final class TimeTravel {
       }
       if (asOf.includes(entry) && (truncate == null || asOf.includes(truncate.entry()))) {
         row = entry.after();
-        truncate = entry.isDelete() ? null : table.truncateEnding(entry);
+        truncate = truncateEnding(entry);
       } else {
         pastPoint = true;
         if (!started) {

@@ -63,7 +63,7 @@ public final class Pruner {
 
   /** Takes one step, and says whether more are needed. Call it outside a transaction. */
   public boolean step(Session session, Catalog catalog) throws SQLException {
-    return new TableLock(session, catalog, name).take(this::step).orElse(false);
+    return new TableLock(session, catalog, name).take(this::step);
   }
 
   /** Takes all the steps, and tells after each how many entries it looked at. */

@@ -5,16 +5,19 @@ import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.table.StoredTable;
 import java.sql.SQLException;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 
-/** Takes turns with the tasks that write a table, one short transaction at a time. */
+/**
+ * Changes a table in short steps, each a transaction under the lock that the table's tasks take
+ * too. Tasks write between the steps, so each step reads the table's layout anew.
+ */
 final class TableLock {
-  /** What is done in one turn. */
+  /** One transaction's work. */
   @FunctionalInterface
-  interface LockedTableWork<T> {
-    T run(StoredTable table) throws SQLException;
+  interface LockedStep {
+    /** Returns whether another step is needed. */
+    boolean run(StoredTable table) throws SQLException;
   }
 
   private final Session session;
@@ -27,30 +30,24 @@ final class TableLock {
     this.name = name;
   }
 
-  /** Does the work as the table's only writer, and commits. Empty if it has no columns yet. */
-  <T> Optional<T> take(LockedTableWork<T> turn) throws SQLException {
-    return take(Set.of(name), turn);
-  }
-
-  /** As {@link #take(Turn)}, holding the locks of all these tables. */
-  <T> Optional<T> take(Set<String> tables, LockedTableWork<T> turn) throws SQLException {
+  /**
+   * Runs the step, commits, and says whether another is needed. A table with no columns needs none.
+   */
+  boolean take(LockedStep step) throws SQLException {
     return session.inTransaction(
         () -> {
-          Layout layout = catalog.lock(tables).get(name);
-          return layout == null
-              ? Optional.empty()
-              : Optional.of(turn.run(new StoredTable(session, layout)));
+          Layout layout = catalog.lock(Set.of(name)).get(name);
+          return layout != null && step.run(new StoredTable(session, layout));
         });
   }
 
   /**
-   * Takes turns until one says that it was the last. Where there is a single writer, other
-   * processes do not queue but poll, so the lock is left free for a quarter of the time that it was
-   * held.
+   * Runs the step until no other is needed. In a database with a single writer, other processes do
+   * not queue for the lock but poll, so it is left free for a quarter of the time that it was held.
    */
-  void repeat(LockedTableWork<Boolean> more) throws SQLException {
+  void repeat(LockedStep step) throws SQLException {
     long start = System.nanoTime();
-    while (take(more).orElse(false)) {
+    while (take(step)) {
       if (session.dialect().singleWriter()) {
         LockSupport.parkNanos((System.nanoTime() - start) / 4);
       }

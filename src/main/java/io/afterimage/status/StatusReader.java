@@ -2,6 +2,7 @@ package io.afterimage.status;
 
 import io.afterimage.change.Op;
 import io.afterimage.change.SourceStream;
+import io.afterimage.change.entry.BeforeImageOrigin;
 import io.afterimage.metrics.Activity;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
@@ -50,7 +51,7 @@ public final class StatusReader {
    * Reads one snapshot of the database.
    *
    * @param exactUpTo larger tables than this are estimated
-   * @param tablesDone hears how many tables have been read
+   * @param tablesDone is given the number of tables read so far
    */
   public static Status read(
       Session session, Catalog catalog, long exactUpTo, LongConsumer tablesDone)
@@ -144,6 +145,8 @@ public final class StatusReader {
       }
     }
     return new TableStatus.ChangeCounts(
-        byOp, byOrigin.getOrDefault("restored", 0L), byOrigin.getOrDefault("unknown", 0L));
+        byOp,
+        byOrigin.getOrDefault(BeforeImageOrigin.RESTORED.code(), 0L),
+        byOrigin.getOrDefault(BeforeImageOrigin.UNKNOWN.code(), 0L));
   }
 }

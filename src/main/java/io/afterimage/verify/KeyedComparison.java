@@ -1,5 +1,6 @@
 package io.afterimage.verify;
 
+import io.afterimage.sql.Pages;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.StoredTable;
@@ -64,36 +65,35 @@ final class KeyedComparison {
   }
 
   private void walkSource(SourceTable source) throws SQLException {
-    List<Row> rows = source.page(null);
-    while (!rows.isEmpty()) {
-      List<Row> keys = rows.stream().map(row -> row.select(pair.layout().keyColumns())).toList();
-      @Nullable Row[] inState = lookupInState(keys);
-      for (int i = 0; i < inState.length; i++) {
-        noteIfDifferent(keys.get(i), rows.get(i), inState[i]);
-      }
-      pair.findings().checked(keys.size());
-      finishPage(keys);
-      rows = source.page(keys.get(keys.size() - 1));
-    }
+    source.forEachPage(
+        rows -> {
+          List<Row> keys = keysOf(rows);
+          @Nullable Row[] inState = lookupInState(keys);
+          for (int i = 0; i < inState.length; i++) {
+            noteIfDifferent(keys.get(i), rows.get(i), inState[i]);
+          }
+          pair.findings().checked(keys.size());
+          finishPage(keys);
+        });
   }
 
+  /** Finds the extra rows. Those that the source has too were compared on the walk through it. */
   private void walkState() throws SQLException {
-    List<Row> rows = statePage(null);
-    while (!rows.isEmpty()) {
-      List<Row> keys = rows.stream().map(row -> row.select(pair.layout().keyColumns())).toList();
-      @Nullable Row[] found = lookupInSource(keys);
-      for (int i = 0; i < found.length; i++) {
-        if (found[i] == null) {
-          noteIfDifferent(keys.get(i), null, rows.get(i));
+    Pages pages = new Pages(pair.destination(), state, StoredTable.PAGE);
+    while (pair.destination().inSnapshot(pages::next)) {
+      List<Row> keys = keysOf(pages.rows());
+      @Nullable Row[] inSource = lookupInSource(keys);
+      for (int i = 0; i < inSource.length; i++) {
+        if (inSource[i] == null) {
+          noteIfDifferent(keys.get(i), null, pages.rows().get(i));
         }
       }
       finishPage(keys);
-      rows = statePage(keys.get(keys.size() - 1));
     }
   }
 
-  private List<Row> statePage(@Nullable Row afterKey) throws SQLException {
-    return pair.read(() -> pair.destination().page(state, afterKey, StoredTable.PAGE));
+  private List<Row> keysOf(List<Row> rows) {
+    return rows.stream().map(row -> row.select(pair.layout().keyColumns())).toList();
   }
 
   private void finishPage(List<Row> keys) throws SQLException {
@@ -108,10 +108,13 @@ final class KeyedComparison {
         .ifPresent(difference -> mismatches.add(new Mismatch(difference, source, inState)));
   }
 
+  /**
+   * Gives the connector time to catch up, and reports the rows that still differ. A row that keeps
+   * changing on both sides may never be seen equal, so it is only counted.
+   */
   private void recheck() throws SQLException {
-    for (int attempt = 0;
-        attempt < (pair.maxLag().isZero() ? 1 : RECHECKS) && !mismatches.isEmpty();
-        attempt++) {
+    int attempts = pair.maxLag().isZero() ? 1 : RECHECKS;
+    for (int attempt = 0; attempt < attempts && !mismatches.isEmpty(); attempt++) {
       TablePair.pause(pair.maxLag().dividedBy(RECHECKS));
       mismatches = stillDifferent();
     }
@@ -167,10 +170,11 @@ final class KeyedComparison {
 
   private @Nullable Row[] lookupInState(List<Row> keys) throws SQLException {
     @Nullable Row[] rows = new Row[keys.size()];
-    return pair.read(
-        () -> {
-          pair.destination().lookup(state, keys, (row, i) -> rows[i] = row);
-          return rows;
-        });
+    return pair.destination()
+        .inSnapshot(
+            () -> {
+              pair.destination().lookup(state, keys, (row, i) -> rows[i] = row);
+              return rows;
+            });
   }
 }

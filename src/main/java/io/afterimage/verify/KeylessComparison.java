@@ -1,6 +1,7 @@
 package io.afterimage.verify;
 
-import io.afterimage.store.keyless.KeylessChangelog;
+import io.afterimage.sql.Select;
+import io.afterimage.sql.Session;
 import io.afterimage.store.keyless.SpillingGrouper;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.types.Row;
@@ -41,6 +42,7 @@ final class KeylessComparison {
       return;
     }
     TablePair.pause(pair.maxLag());
+    // With too many mismatches to remember, every row that differs the second time is reported.
     count(
         rows -> {},
         difference -> {
@@ -60,10 +62,11 @@ final class KeylessComparison {
               sourceRows.andThen(pair.progress()).accept(1);
             });
       }
-      pair.read(
+      Session destination = pair.destination();
+      destination.inSnapshot(
           () -> {
-            KeylessChangelog.forEachRow(
-                pair.destination(), pair.layout().state(), row -> groups.add(row, IN_STATE));
+            Select.from(destination, pair.layout().state()).stream(
+                row -> groups.add(row, IN_STATE));
             return true;
           });
       groups.forEach(

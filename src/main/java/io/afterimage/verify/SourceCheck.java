@@ -22,7 +22,7 @@ public final class SourceCheck {
   /**
    * How to compare.
    *
-   * @param table the source's table, where the events do not name it rightly
+   * @param table the source's table, where the events do not give its name
    * @param skipped the columns to leave out
    * @param maxLag how long a row may differ before that counts
    * @param limit how many findings are kept to be shown
@@ -53,10 +53,8 @@ public final class SourceCheck {
   /** Compares one table. Call it outside a transaction: it must see both sides move. */
   public Findings compare(Layout layout) throws SQLException {
     Findings findings = new Findings(layout, Findings.CheckKind.SOURCE, options.limit());
-    destination.beginSnapshot();
-    StoredTable table = new StoredTable(destination, layout);
-    Optional<String> lack = table.lack(layout.state());
-    destination.rollback();
+    StoredTable table = destination.inSnapshot(() -> new StoredTable(destination, layout));
+    Optional<String> lack = destination.inSnapshot(() -> table.lack(layout.state()));
     if (lack.isPresent()) {
       return findings.stoppedBy(lack.get());
     }
@@ -94,7 +92,6 @@ public final class SourceCheck {
         new KeylessComparison(pair).run();
       }
     } catch (BadRecordException unreadable) {
-      destination.rollback();
       String cause = String.valueOf(unreadable.getMessage()).split("\\. ", -1)[0];
       findings.stoppedBy(cause + "; leave it out with --skip-column");
     }
@@ -102,20 +99,23 @@ public final class SourceCheck {
   }
 
   private List<SourceTable> find(List<String> names, Layout layout) throws SourceFailure {
-    Map<TableName, SourceTable> tables = new LinkedHashMap<>();
     try {
       source.allowLongStatements();
-      source.beginSnapshot();
-      for (String name : names) {
-        SourceTable.find(source, name)
-            .ifPresent(
-                found ->
-                    tables.put(
-                        found.name(), SourceTable.of(source, found, layout, options.skipped())));
-      }
-      source.rollback();
+      return source.inSnapshot(() -> inspect(names, layout));
     } catch (SQLException e) {
       throw new SourceFailure(e);
+    }
+  }
+
+  /** The names of several shards may lead to the same table of this source. */
+  private List<SourceTable> inspect(List<String> names, Layout layout) throws SQLException {
+    Map<TableName, SourceTable> tables = new LinkedHashMap<>();
+    for (String name : names) {
+      SourceTable.find(source, name)
+          .ifPresent(
+              found ->
+                  tables.put(
+                      found.name(), SourceTable.of(source, found, layout, options.skipped())));
     }
     return List.copyOf(tables.values());
   }

@@ -4,12 +4,14 @@ import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.Equalities;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ExistingTable;
+import io.afterimage.sql.Pages;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
-import io.afterimage.store.keyless.KeylessChangelog;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
@@ -27,9 +29,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table of the source, read in the types and the column order of its copy.
+ * A table of the source, read in the types and the column order of its state table.
  *
- * @param indexes where each of its columns stands in the copy's rows
+ * @param indexes for each of its columns, the index of that column in the state table
+ * @param width the number of columns in the state table
  */
 record SourceTable(Session session, SqlTable table, List<Integer> indexes, int width) {
 
@@ -42,6 +45,7 @@ record SourceTable(Session session, SqlTable table, List<Integer> indexes, int w
     String name = parts.get(parts.size() - 1);
     List<TableName> candidates = new ArrayList<>(List.of(new TableName(null, name)));
     if (parts.size() > 1) {
+      // Of three parts, the middle one is a schema. Of two, the first is more likely a database.
       candidates.add(parts.size() > 2 ? 0 : 1, new TableName(parts.get(parts.size() - 2), name));
     }
     for (TableName candidate : candidates) {
@@ -92,11 +96,14 @@ record SourceTable(Session session, SqlTable table, List<Integer> indexes, int w
         List.of(layout.state().columns(), own));
   }
 
-  /** The next rows in the source's own order of keys. No transaction is left open. */
-  List<Row> page(@Nullable Row afterKey) throws SQLException {
-    return read(() -> session.page(table, afterKey, StoredTable.PAGE)).stream()
-        .map(this::inStateOrder)
-        .toList();
+  /**
+   * Gives all rows in the source's own order of keys. Each page is read in a snapshot of its own.
+   */
+  void forEachPage(SqlConsumer<List<Row>> to) throws SQLException {
+    Pages pages = new Pages(session, table, StoredTable.PAGE);
+    while (read(pages::next)) {
+      to.accept(pages.rows().stream().map(this::inStateOrder).toList());
+    }
   }
 
   /** Puts each key's row, if it has one, at the key's place. */
@@ -111,17 +118,14 @@ record SourceTable(Session session, SqlTable table, List<Integer> indexes, int w
   void forEachRow(Consumer<Row> to) throws SQLException {
     read(
         () -> {
-          KeylessChangelog.forEachRow(session, table, row -> to.accept(inStateOrder(row)));
+          Select.from(session, table).stream(row -> to.accept(inStateOrder(row)));
           return true;
         });
   }
 
   private <T> T read(SqlCallable<T> work) throws SQLException {
     try {
-      session.beginSnapshot();
-      T result = work.call();
-      session.rollback();
-      return result;
+      return session.inSnapshot(work);
     } catch (SQLException e) {
       throw new SourceCheck.SourceFailure(e);
     }

@@ -3,9 +3,7 @@ package io.afterimage.verify;
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlCallable;
 import io.afterimage.types.ValueEquality;
-import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.LongConsumer;
@@ -27,14 +25,6 @@ record TablePair(
 
   ValueEquality equality() {
     return sources.get(0).equality(layout);
-  }
-
-  /** Reads the destination as it is now. */
-  <T> T read(SqlCallable<T> work) throws SQLException {
-    destination.beginSnapshot();
-    T result = work.call();
-    destination.rollback();
-    return result;
   }
 
   static void pause(Duration time) {

@@ -4,6 +4,7 @@ import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.status.SuspectReport;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.keyed.ImageChain;
@@ -11,6 +12,7 @@ import io.afterimage.store.keyless.KeylessChangelog;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.store.table.StoredTable.Logged;
 import io.afterimage.store.table.SuspectSummary;
+import io.afterimage.types.Row;
 import io.afterimage.views.Views;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -26,10 +28,10 @@ public final class Verifier {
   private final LongConsumer progress;
 
   /**
-   * A verifier.
+   * A verifier on a session that is in a snapshot.
    *
    * @param limit how many of each check's findings are kept to be shown
-   * @param progress told of each further number of rows that were looked at
+   * @param progress is given the number of rows read since its last call
    */
   public Verifier(Session session, int limit, LongConsumer progress) {
     this.session = session;
@@ -107,27 +109,40 @@ public final class Verifier {
       return Optional.empty();
     }
     Findings findings = new Findings(layout, Findings.CheckKind.CHAIN, limit);
-    ImageChain chain = new ImageChain(session, layout, table.rules());
-    @Nullable Logged[] last = new Logged[1];
-    table.forEachEntry(
-        logged -> {
-          Logged previous = last[0];
-          ChangelogEntry next = logged.entry();
-          if (previous != null
-              && previous.key().equals(logged.key())
-              && chain.isLinked(previous.entry(), next)) {
-            findings.checked(1);
-            List<Integer> columns = chain.gap(previous.entry(), next);
-            if (columns != null) {
-              findings.add(
-                  new Findings.Gap(
-                      logged.key(), previous.entry().position(), next.position(), columns));
-            }
-          }
-          last[0] = logged;
-          progress.accept(1);
-        });
+    table.forEachEntry(new GapFinder(new ImageChain(session, layout, table.rules()), findings));
     return Optional.of(findings);
+  }
+
+  /** Takes a changelog's entries in order, and compares each with the one before it of its key. */
+  private final class GapFinder implements SqlConsumer<Logged> {
+    private final ImageChain chain;
+    private final Findings findings;
+    private @Nullable Logged previous;
+
+    GapFinder(ImageChain chain, Findings findings) {
+      this.chain = chain;
+      this.findings = findings;
+    }
+
+    @Override
+    public void accept(Logged next) throws SQLException {
+      if (previous != null && previous.key().equals(next.key())) {
+        compare(next.key(), previous.entry(), next.entry());
+      }
+      previous = next;
+      progress.accept(1);
+    }
+
+    private void compare(Row key, ChangelogEntry earlier, ChangelogEntry later)
+        throws SQLException {
+      if (chain.isLinked(earlier, later)) {
+        findings.checked(1);
+        List<Integer> columns = chain.gap(earlier, later);
+        if (columns != null) {
+          findings.add(new Findings.Gap(key, earlier.position(), later.position(), columns));
+        }
+      }
+    }
   }
 
   /** Empty where the table has no mark. */
