@@ -20,7 +20,10 @@ import java.util.Map;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigValue;
 
-/** Tries a configuration out without changing anything, and files each fault under its setting. */
+/**
+ * Tries a configuration on its database without changing anything, and reports each fault under its
+ * setting.
+ */
 final class ConnectionValidator {
 
   private final Map<String, String> properties;

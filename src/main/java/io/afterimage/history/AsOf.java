@@ -10,13 +10,22 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A point in a table's past. By then a key has had a prefix of its changes: those before the first
- * that the moment does not include. Clocks and log numbers can both run against the true order, and
- * a prefix is always a state that the row really had.
+ * A point in a table's past. Each key is shown with its changes up to the first one that lies after
+ * the point. Times and LSNs can both run against the true order, and stopping at the first later
+ * change always gives a row that really existed.
+ *
+ * <p>Here the source's clock stepped back. As of 10:04 the row has 5 points. Taking every change up
+ * to 10:04 would give 25, which skips the update that came in between.
+ *
+ * <pre>
+ * lsn 10  10:00  create  points=5
+ * lsn 20  10:05  update  points=15
+ * lsn 30  10:03  update  points=25
+ * </pre>
  */
 public sealed interface AsOf {
 
-  /** Whether the change's own mark is at or before this moment. */
+  /** Whether the change's own time, position or LSN is at or before this point. */
   boolean includes(ChangelogEntry entry);
 
   boolean isBefore(RetentionHorizon horizon);
@@ -47,7 +56,10 @@ public sealed interface AsOf {
     }
   }
 
-  /** One of the source's own numbers. They start again in each epoch, and this is of the last. */
+  /**
+   * A value of the changelog's column {@code lsn}. LSNs start again in each {@code position.epoch},
+   * and this one is of the table's last epoch.
+   */
   record AtLsn(long lsn, int epoch) implements AsOf {
     @Override
     public boolean includes(ChangelogEntry entry) {
@@ -65,9 +77,9 @@ public sealed interface AsOf {
   }
 
   /**
-   * The moment of a number in the table's log.
+   * The point of an LSN in this table's history.
    *
-   * @throws OperatorException if its changes have no such numbers, or none that can be compared
+   * @throws OperatorException if its changes have no LSNs, or none that can be compared
    */
   static AsOf atLsn(long lsn, StoredTable table) throws SQLException {
     String name = table.layout().name();

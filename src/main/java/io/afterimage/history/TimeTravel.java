@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** What a table held before. Use it within one snapshot. */
+/** Reads from the changelog what a table held before. Use it within one snapshot. */
 public final class TimeTravel {
   private final StoredTable table;
   private final Layout layout;
@@ -51,9 +51,10 @@ public final class TimeTravel {
   }
 
   /**
-   * Gives the rows that the table had: in order of key, and then those that no event has touched.
+   * Gives the rows that the table had, in order of key. In an adopted table, the rows that no event
+   * has touched follow.
    *
-   * @throws OperatorException if the moment needs history that was pruned
+   * @throws OperatorException if the point needs history that was pruned
    */
   public void rows(AsOf asOf, Consumer<Row> to) throws SQLException {
     requireHistory(asOf);
@@ -183,7 +184,8 @@ public final class TimeTravel {
       } else {
         pastPoint = true;
         if (!started) {
-          // The row is older than the log, and its first change tells what it held.
+          // The row is older than the changelog, so its first change's before-image is what it
+          // held.
           row = entry.before();
         }
       }

@@ -6,7 +6,7 @@ import io.afterimage.types.Row;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Where a walk through a table's keys stands between two transactions. */
+/** How far a walk through a table's keys has come. It lasts from one transaction to the next. */
 final class KeyCursor {
   private List<SqlColumn> columns = List.of();
   private @Nullable Row key;

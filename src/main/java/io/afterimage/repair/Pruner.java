@@ -33,11 +33,26 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One walk through a table's log that drops what is older than a time, a page at a step. Each step
- * is a transaction under the table's lock and leaves the log sound, so a walk may stop anywhere.
+ * Drops the entries of one table's changelog that are older than a time. Each step takes one page,
+ * in a transaction under the table's lock, and leaves the changelog consistent, so pruning may stop
+ * after any step.
+ *
+ * <p>A key keeps its last old entry, so that the state can still be rebuilt and a redelivered event
+ * is still known to be old. Pruning this key before 12:00 drops the first two entries, marks the
+ * third as following pruned ones, and moves the table's horizon to 11:00:
+ *
+ * <pre>
+ * lsn 10  09:00  create  tier=basic   dropped
+ * lsn 20  10:00  update  tier=silver  dropped
+ * lsn 30  11:00  update  tier=gold    kept: the last old entry
+ * lsn 40  13:00  update  tier=basic   kept: not old
+ * </pre>
  */
 public final class Pruner {
-  /** How long half of a key change waits at least: as long as Kafka keeps a record by default. */
+  /**
+   * An update of a key arrives as a delete and a create. One half waits at least this long for the
+   * other, which is Kafka's default retention.
+   */
   private static final Duration WAIT_FOR_OTHER_HALF = Duration.ofDays(7);
 
   private static final long PAGE_BYTES = 4 << 20;
@@ -66,7 +81,9 @@ public final class Pruner {
     return new TableLock(session, catalog, name).take(this::step);
   }
 
-  /** Takes all the steps, and tells after each how many entries it looked at. */
+  /**
+   * Takes all the steps. After each, {@code progress} is given the number of entries that it read.
+   */
   public void finish(Session session, Catalog catalog, LongConsumer progress) throws SQLException {
     new TableLock(session, catalog, name)
         .repeat(
@@ -78,7 +95,7 @@ public final class Pruner {
             });
   }
 
-  /** How many entries have gone so far. */
+  /** How many entries have been dropped so far. */
   public long removed() {
     return removed;
   }
@@ -99,7 +116,10 @@ public final class Pruner {
     return page;
   }
 
-  /** Prunes the keys of one page, and says whether another follows. */
+  /**
+   * Prunes the keys of one page, and says whether another page follows. The last key of a full page
+   * may have more entries, so it is left to the next page unless it is the only one.
+   */
   private boolean pruneKeyedPage(StoredTable table) throws SQLException {
     List<Logged> page = page(table);
     Map<Row, List<ChangelogEntry>> entriesByKey = new LinkedHashMap<>();
@@ -116,7 +136,7 @@ public final class Pruner {
     PageEdits edits = new PageEdits();
     entriesByKey.forEach((key, entries) -> prune(key, oldPrefix(entries), edits));
     edits.write(table);
-    // A key that fills the page is taken again until it gives no more.
+    // A key that fills the page is read again until nothing more of it is dropped.
     if (!entriesByKey.containsKey(incomplete) || edits.dropped.isEmpty()) {
       entriesByKey.keySet().forEach(cursor::moveTo);
     }
@@ -124,8 +144,10 @@ public final class Pruner {
   }
 
   /**
-   * Clocks step back, so a change is old only if all before it are. Entries that wait for the
-   * values of an old key stay, to hand them on.
+   * The entries of a key that may be pruned. Clocks step back, so an entry is old only if all
+   * before it are: of entries at 09:00, 13:00 and 11:00, only the first is older than 12:00. An
+   * entry that still waits for unchanged values from the row's previous key stays, and so do those
+   * after it.
    */
   private List<ChangelogEntry> oldPrefix(List<ChangelogEntry> entries) {
     return entries.stream()
@@ -138,7 +160,10 @@ public final class Pruner {
     return (source.tsMs() != null || source.capturedTsMs() != null) && source.millis() < beforeMs;
   }
 
-  /** Keeps what a log without history would, and the row that an unapplied delete left. */
+  /**
+   * Keeps what a table with no history would keep, and also the last entry that was applied. With
+   * {@code delete.enabled=false}, that one holds the row which is still in the state.
+   */
   private static void prune(Row key, List<ChangelogEntry> old, PageEdits edits) {
     if (old.isEmpty()) {
       return;
@@ -164,7 +189,11 @@ public final class Pruner {
     }
   }
 
-  /** This log alone tells repeats from twins, so only what a cut has ended can go. */
+  /**
+   * Prunes one page of a keyless table, and says whether another follows. Only the changelog tells
+   * a redelivered event from an identical change there, so an entry can be dropped only if an old
+   * truncate point has ended its row.
+   */
   private boolean pruneKeylessPage(StoredTable table) throws SQLException {
     if (table.rules().truncatePoints().stream().noneMatch(point -> isOld(point.source()))) {
       return false;
@@ -197,7 +226,10 @@ public final class Pruner {
     return true;
   }
 
-  /** Drops one page of the rows that halves of a key change left for each other. */
+  /**
+   * Drops the old rows in one page of those that the two halves of a key update store for each
+   * other.
+   */
   private boolean dropKeyChanges(Session session) throws SQLException {
     SqlTable all = new Bookkeeping(session.dialect()).keyChanges();
     List<Row> page =
@@ -216,7 +248,7 @@ public final class Pruner {
     return !page.isEmpty();
   }
 
-  /** What one step does to the log. */
+  /** What one step changes in the changelog. */
   private final class PageEdits {
     final List<Row> dropped = new ArrayList<>();
     final List<Row> marked = new ArrayList<>();

@@ -1,6 +1,7 @@
 /**
- * Changes tables outside the stream, beside running tasks: rebuilds a state from its changelog, and
- * prunes old history.
+ * Changes tables while tasks go on writing to them: it rebuilds a state table from its changelog,
+ * and prunes old history. It works in short transactions under the same table locks that tasks
+ * take.
  */
 @NullMarked
 package io.afterimage.repair;

@@ -90,7 +90,10 @@ public final class StatusReader {
     transaction.tables().forEach(table -> waitingByTable.merge(table, 1L, Long::sum));
   }
 
-  /** A renamed connector leaves its last heartbeat behind, so each topic's newest counts. */
+  /**
+   * The last heartbeat of each source that feeds the table. A renamed connector leaves its last
+   * heartbeat behind, so only the newest of each topic counts.
+   */
   private List<Heartbeat> feeding(Layout layout, List<Heartbeat> heartbeats) throws SQLException {
     List<SourceStream> streams =
         heartbeats.isEmpty() ? List.of() : TableMetadata.read(session, layout.name()).origins();

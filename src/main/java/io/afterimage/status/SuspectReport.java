@@ -8,10 +8,10 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 
-/** A suspicion against a table, with a few of the keys that it is about. */
+/** A table's suspect marks of one reason and column, with a few of the keys that have them. */
 public record SuspectReport(Layout layout, SuspectSummary summary, List<Row> keys) {
 
-  /** Those among the suspicions that are against this table, each with up to so many keys. */
+  /** The reports of this table's marks, each with up to that many keys. */
   public static List<SuspectReport> of(
       Session session, Layout layout, List<SuspectSummary> all, int keys) throws SQLException {
     List<SuspectReport> found = new ArrayList<>();

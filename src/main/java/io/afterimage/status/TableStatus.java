@@ -33,7 +33,7 @@ public record TableStatus(
     return suspects.isEmpty() && activity != Activity.STALLED;
   }
 
-  /** Of the change that was captured last. */
+  /** The lag of the change that was captured last. */
   public Lag lag() {
     return progress == null ? Lag.UNKNOWN : Lag.of(progress.latest(), progress.writtenTsMs());
   }

@@ -1,4 +1,7 @@
-/** Reads how fresh and how healthy a database is. It only reads. */
+/**
+ * Reads how fresh and how healthy a database is from the bookkeeping tables, with no call to Kafka
+ * or Connect. It only reads.
+ */
 @NullMarked
 package io.afterimage.status;
 

@@ -12,17 +12,19 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What one check of one table found: all of it counted, and the first few kept to be shown. */
+/**
+ * What one check of one table found. Everything is counted, and the first few findings are listed.
+ */
 public final class Findings {
-  /** What is held against what. */
+  /** What is compared with what. */
   public enum CheckKind implements StableName {
-    /** The state against the reduction of the log. */
+    /** The state against what the changelog says it should be. */
     STATE,
     /** Each before-image against the previous after-image. */
     CHAIN,
     /** The state against the source's own rows. */
     SOURCE,
-    /** The marks that writing left. */
+    /** The suspect marks that tasks raised while writing. */
     SUSPECTS
   }
 
@@ -122,7 +124,7 @@ public final class Findings {
     return List.copyOf(suspects);
   }
 
-  /** The names of the table's columns at these places. */
+  /** The names of the table's columns at these indexes. */
   public List<String> names(List<Integer> indexes) {
     return indexes.stream().map(index -> layout.columns().get(index).name()).toList();
   }

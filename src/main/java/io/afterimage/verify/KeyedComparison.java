@@ -14,14 +14,15 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Walks each side in its own order of keys and looks the rows up in the other, so the two need not
- * sort alike. A row that differs is only a suspect until the connector has had time to catch up.
+ * Compares a keyed state table with its source. It walks each side in that side's own order of keys
+ * and looks the rows up in the other, so the two databases need not sort alike. A row that differs
+ * is reported only after the connector has had time to catch up.
  */
 final class KeyedComparison {
   private static final int MAX_MISMATCHES = 10_000;
   private static final int RECHECKS = 10;
 
-  /** One key's rows as they were at first, and whether each side has moved since. */
+  /** A key whose rows differed: both rows as first read, and whether each has changed since. */
   private static final class Mismatch {
     final Row key;
     final @Nullable Row source;
@@ -128,7 +129,7 @@ final class KeyedComparison {
     mismatches = new ArrayList<>();
   }
 
-  /** A row is cleared once the state has what the source has now, or had at first. */
+  /** A mismatch is resolved once the state has the row that the source has now, or had at first. */
   private List<Mismatch> stillDifferent() throws SQLException {
     List<Row> keys = mismatches.stream().map(mismatch -> mismatch.key).toList();
     @Nullable Row[] source = lookupInSource(keys);

@@ -13,8 +13,9 @@ import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 
 /**
- * Counts the copies of each row on both sides. With no key a row cannot be looked up, so looking
- * again means counting everything again, and a row is reported if it differed both times.
+ * Compares a keyless state table with its source, by counting the copies of each row on both sides.
+ * A row cannot be looked up without a key, so the recheck counts everything again, and a row is
+ * reported if it differed both times.
  */
 final class KeylessComparison {
   private static final int MAX_MISMATCHES = 100_000;

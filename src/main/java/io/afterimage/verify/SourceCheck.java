@@ -50,7 +50,7 @@ public final class SourceCheck {
     this.progress = progress;
   }
 
-  /** Compares one table. Call it outside a transaction: it must see both sides move. */
+  /** Compares one table. Call it outside a transaction, since it must see both sides change. */
   public Findings compare(Layout layout) throws SQLException {
     Findings findings = new Findings(layout, Findings.CheckKind.SOURCE, options.limit());
     StoredTable table = destination.inSnapshot(() -> new StoredTable(destination, layout));

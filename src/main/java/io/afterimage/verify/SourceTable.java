@@ -57,7 +57,7 @@ record SourceTable(Session session, SqlTable table, List<Integer> indexes, int w
     return Optional.empty();
   }
 
-  /** Takes those of the copy's columns that the source has in a type that can be compared. */
+  /** Takes those of the state table's columns that the source has in a comparable type. */
   static SourceTable of(
       Session source, ExistingTable existing, Layout layout, Set<String> skipped) {
     Map<Integer, SqlColumn> columns = new TreeMap<>();
@@ -86,7 +86,7 @@ record SourceTable(Session session, SqlTable table, List<Integer> indexes, int w
     }
   }
 
-  /** Compares its rows with the state's, outside the key and on the columns that both have. */
+  /** How its rows are compared with the state's: outside the key, on the columns that both have. */
   ValueEquality equality(Layout layout) {
     List<SqlColumn> own = new ArrayList<>(layout.state().columns());
     IntStream.range(0, indexes.size())
@@ -106,7 +106,7 @@ record SourceTable(Session session, SqlTable table, List<Integer> indexes, int w
     }
   }
 
-  /** Puts each key's row, if it has one, at the key's place. */
+  /** Puts each key's row, if it has one, at the key's index in the array. */
   void lookup(List<Row> keys, @Nullable Row[] rows) throws SQLException {
     read(
         () -> {

@@ -18,8 +18,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds some keys of a table's state against the reduction of its log. The state's keys show the
- * extra rows; the log's keys show the missing and the wrong ones.
+ * Compares some keys of a state table with what the changelog says they should hold. The state's
+ * keys reveal the extra rows, and the changelog's keys reveal the missing and the wrong ones.
  */
 public final class StateDiff {
   private final StoredTable table;
@@ -32,19 +32,19 @@ public final class StateDiff {
     equality = Equalities.of(layout);
   }
 
-  /** What the log says of a key. */
+  /** What the changelog says of a key. */
   private sealed interface Verdict {}
 
-  /** The row is null where the log keeps no images. */
+  /** The key has a row. Its values are null where no history is kept. */
   private record Present(@Nullable Row row) implements Verdict {}
 
   private enum NoRow implements Verdict {
     ENDED,
-    /** The log cannot tell, so whatever the state holds is right. */
+    /** The changelog cannot tell, so whatever the state holds is taken to be right. */
     UNKNOWN
   }
 
-  /** Those of these keys of the state that should have no row. */
+  /** Finds those of the state's keys that should have no row. */
   public List<RowDifference> extra(List<Row> stateKeys) throws SQLException {
     List<Verdict> verdicts = verdicts(stateKeys, false);
     return IntStream.range(0, stateKeys.size())
@@ -53,7 +53,7 @@ public final class StateDiff {
         .toList();
   }
 
-  /** Those of these keys of the log whose rows the state lacks or has wrong. */
+  /** Finds those of the changelog's keys whose row is missing from the state, or wrong there. */
   public List<RowDifference> missingOrWrong(List<Row> logKeys) throws SQLException {
     List<Verdict> verdicts = verdicts(logKeys, layout.keepsHistory());
     @Nullable Row[] stored = new Row[logKeys.size()];
@@ -80,7 +80,11 @@ public final class StateDiff {
     return differences;
   }
 
-  /** Fills in the rows, and marks those with a value of the wrong type, as SQLite allows. */
+  /**
+   * Fills in the keys' rows, and returns the indexes of those that cannot be read. SQLite lets a
+   * column hold a value of the wrong type. One such value fails the lookup, which is then repeated
+   * key by key.
+   */
   private BitSet readState(List<Row> keys, @Nullable Row[] stored) throws SQLException {
     BitSet unreadable = new BitSet();
     try {
@@ -126,7 +130,8 @@ public final class StateDiff {
     if (applied == null) {
       return neverSeen;
     }
-    // Where deletes are not applied, neither is a sweep.
+    // The last entry is a delete that was not applied, so the row of the last applied one stays.
+    // Only a truncate ends it: where deletes are not applied, neither is a snapshot's sweep.
     return applied.isDelete() || table.truncateEnding(applied) != null
         ? NoRow.ENDED
         : new Present(applied.after());

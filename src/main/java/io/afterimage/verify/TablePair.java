@@ -11,8 +11,8 @@ import java.util.function.LongConsumer;
 /**
  * A state table and the source's tables that feed it, while both may be changing.
  *
- * @param allShards whether those are all that feed it, so that a row in none of them is extra
- * @param maxLag how long a difference may be lag
+ * @param allShards whether no other table feeds it, so that a row in none of these is extra
+ * @param maxLag how long a row may differ before it is reported
  */
 record TablePair(
     Session destination,

@@ -21,7 +21,7 @@ public record Verification(List<Findings> checks, ViewFindings views) {
     }
   }
 
-  /** With these checks too, each beside the others of its table. */
+  /** Adds these checks, each beside the others of its table. */
   public Verification and(List<Findings> more) {
     return new Verification(
         Stream.concat(checks.stream(), more.stream())

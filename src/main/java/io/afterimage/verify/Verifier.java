@@ -21,7 +21,7 @@ import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** Checks tables against their own logs. Use it within one snapshot. */
+/** Checks tables against their own changelogs. Use it within one snapshot. */
 public final class Verifier {
   private final Session session;
   private final int limit;
@@ -52,7 +52,10 @@ public final class Verifier {
     return new Verification(checks, Verification.ViewFindings.NONE);
   }
 
-  /** Checks the views, unless a state table is not whole, on which their queries would fail. */
+  /**
+   * Checks the views. None is checked if a state table or a column is gone, as their queries would
+   * fail.
+   */
   public Verification.ViewFindings views(Catalog catalog) throws SQLException {
     for (Layout layout : catalog.layouts()) {
       if (new StoredTable(session, layout).lack(layout.state()).isPresent()) {
@@ -63,7 +66,7 @@ public final class Verifier {
         Views.check(session, catalog), List.copyOf(Views.dropped(session).keySet()));
   }
 
-  /** Whether the state is the reduction of the log. */
+  /** Whether the state is what the changelog says it should be. */
   private Findings state(StoredTable table) throws SQLException {
     Layout layout = table.layout();
     Findings findings = new Findings(layout, Findings.CheckKind.STATE, limit);
@@ -102,7 +105,10 @@ public final class Verifier {
         });
   }
 
-  /** Whether each change starts where the one before it ended. Empty where there is no chain. */
+  /**
+   * Whether each before-image equals the previous after-image. Empty for a table that has no key or
+   * no history.
+   */
   private Optional<Findings> chain(StoredTable table) throws SQLException {
     Layout layout = table.layout();
     if (!table.hasKey() || !layout.keepsHistory() || table.lack(layout.log()).isPresent()) {

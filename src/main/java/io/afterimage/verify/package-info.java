@@ -1,4 +1,7 @@
-/** Checks tables against their own changelogs and against the source. It only reads. */
+/**
+ * Checks state tables against their own changelogs, and against the source's tables. It only reads,
+ * and tasks may go on writing.
+ */
 @NullMarked
 package io.afterimage.verify;
 
