@@ -92,8 +92,7 @@ public final class SourceCheck {
         new KeylessComparison(pair).run();
       }
     } catch (BadRecordException unreadable) {
-      String cause = String.valueOf(unreadable.getMessage()).split("\\. ", -1)[0];
-      findings.stoppedBy(cause + "; leave it out with --skip-column");
+      findings.stoppedBy(unreadable.problem() + "; leave it out with --skip-column");
     }
     return findings;
   }

@@ -99,10 +99,8 @@ public final class ColumnCodec {
         | DateTimeException
         | IllegalArgumentException e) {
       throw new BadRecordException(
-          place
-              + " cannot hold "
-              + describe(e)
-              + ". Give the column a type that can, or correct the value at the source.");
+          place + " cannot hold " + describe(e),
+          "Give the column a type that can, or correct the value at the source.");
     }
   }
 
@@ -146,12 +144,8 @@ public final class ColumnCodec {
         | DateTimeException
         | IllegalArgumentException e) {
       throw new BadRecordException(
-          place
-              + " holds "
-              + describe(e)
-              + ", which cannot be read as "
-              + column.type().kind()
-              + ". Correct that row in the destination.");
+          place + " holds " + describe(e) + ", which cannot be read as " + column.type().kind(),
+          "Correct that row in the destination.");
     }
   }
 
