@@ -13,12 +13,12 @@ import java.util.regex.Pattern;
 public final class Secrets {
   private static final String HIDDEN = "[hidden]";
   private static final Pattern PARAMETER =
-      Pattern.compile("(?i)([?&;(,][\\w.]*(?:password|pwd|secret|token|key)\\d?=)([^&\\s]+)");
+      Pattern.compile("(?i)((?:password|pwd|[?&;(,][\\w.]*(?:secret|token|key))\\d?=)([^&\\s]+)");
   private static final Pattern USER_INFO = Pattern.compile("(//[^/:@\\s]*:)([^?\\s]+)(?=@)");
 
   private Secrets() {}
 
-  /** Hides what any URL in the text holds. */
+  /** Hides the secrets of any URL in the text, and the value of any {@code password=}. */
   public static String redact(String text) {
     String withoutParameters = PARAMETER.matcher(text).replaceAll("$1" + HIDDEN);
     return USER_INFO.matcher(withoutParameters).replaceAll("$1" + HIDDEN);
