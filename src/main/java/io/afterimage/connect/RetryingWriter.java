@@ -116,7 +116,7 @@ final class RetryingWriter implements AutoCloseable {
    */
   static boolean runOnce(Opener opener, Settings settings, SqlConsumer<Session> work) {
     try (Session session = opener.open(settings.connection(false))) {
-session.runInTransaction(
+      session.runInTransaction(
           () -> {
             Catalog.format(session);
             work.accept(session);

@@ -19,7 +19,7 @@ import io.afterimage.store.table.PositionRestartException;
 import io.afterimage.store.table.SuspectSummary;
 import io.afterimage.store.task.Checkpoint;
 import io.afterimage.store.task.Checkpoints;
-import io.afterimage.store.task.Checkpoints.Move;
+import io.afterimage.store.task.Checkpoints.OffsetMove;
 import io.afterimage.store.task.LostCommitsException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -148,10 +148,10 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
     List<Event> events = eventsOf(records);
     long now = System.nanoTime();
     boolean checksAll = now - checkAt >= 0;
-    Map<AssignedPartition, Move> moves = offsets.moves(records, checksAll);
+    Map<AssignedPartition, OffsetMove> moves = offsets.moves(records, checksAll);
     monitor.writing(events);
     try {
-      Checkpoints.Advance advance =
+      Checkpoints.OffsetAdvance advance =
           database.call(
               retry, connection -> store(connection, events, List.copyOf(moves.values())));
       monitor.marked(advance.marked());
@@ -168,8 +168,8 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
     }
   }
 
-  private Checkpoints.Advance store(
-      RetryingWriter.OpenConnection connection, List<Event> events, List<Move> moves)
+  private Checkpoints.OffsetAdvance store(
+      RetryingWriter.OpenConnection connection, List<Event> events, List<OffsetMove> moves)
       throws SQLException {
     // First, since a failure after the store's commit would have its changes counted twice.
     monitor.heard(connection.heartbeats().record(events));

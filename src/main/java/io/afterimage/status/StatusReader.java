@@ -96,7 +96,7 @@ public final class StatusReader {
    */
   private List<Heartbeat> feeding(Layout layout, List<Heartbeat> heartbeats) throws SQLException {
     List<SourceStream> streams =
-        heartbeats.isEmpty() ? List.of() : TableMetadata.read(session, layout.name()).origins();
+        heartbeats.isEmpty() ? List.of() : TableMetadata.read(session, layout.name()).streams();
     Map<String, Heartbeat> newest = new HashMap<>();
     for (Heartbeat heartbeat : heartbeats) {
       if (streams.stream().anyMatch(heartbeat::speaksFor)) {

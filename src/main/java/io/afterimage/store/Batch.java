@@ -66,7 +66,7 @@ record Batch(
     return schemas;
   }
 
-  BatchResult result(Map<String, TableStats> tables, Checkpoints.Advance offsets) {
+  BatchResult result(Map<String, TableStats> tables, Checkpoints.OffsetAdvance offsets) {
     return new BatchResult(
         new HashMap<>(tables), size - changes.size() - transactionEnds.size(), null, offsets);
   }

@@ -16,7 +16,7 @@ public record BatchResult(
     Map<String, TableStats> tables,
     long passedOver,
     @Nullable StagedBacklog waiting,
-    Checkpoints.Advance offsets) {
+    Checkpoints.OffsetAdvance offsets) {
   BatchResult waitingFor(StagedBacklog backlog) {
     return new BatchResult(tables, passedOver, backlog, offsets);
   }

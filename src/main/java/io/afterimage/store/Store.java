@@ -28,7 +28,7 @@ import io.afterimage.store.table.TableMetadata;
 import io.afterimage.store.table.TableStats;
 import io.afterimage.store.table.TableTransactions;
 import io.afterimage.store.task.Checkpoints;
-import io.afterimage.store.task.Checkpoints.Move;
+import io.afterimage.store.task.Checkpoints.OffsetMove;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -116,7 +116,8 @@ public final class Store {
    * @throws BadRecordException if one of them cannot be stored
    * @throws PositionRestartException if one of them is new but does not rank so
    */
-  public BatchResult write(List<? extends Event> events, List<Move> moves) throws SQLException {
+  public BatchResult write(List<? extends Event> events, List<OffsetMove> moves)
+      throws SQLException {
     Batch batch = tombstones.resolve(Batch.of(events, options.atomic()));
     adoptedRows.delete(batch.strayTombstones());
 
@@ -129,11 +130,11 @@ public final class Store {
 
     BatchResult result =
         batch.isEmpty() && moves.isEmpty()
-            ? batch.result(Map.of(), Checkpoints.Advance.NONE)
+            ? batch.result(Map.of(), Checkpoints.OffsetAdvance.NONE)
             : transactions.run(
                 tables.keySet(),
                 layouts -> {
-                  Checkpoints.Advance offsets = checkpoints.advance(moves);
+                  Checkpoints.OffsetAdvance offsets = checkpoints.advance(moves);
                   List<Change> changes = project(batch.changes(), layouts);
                   IncompleteKeyCheck.check(session, layouts, changes);
                   if (stages) {

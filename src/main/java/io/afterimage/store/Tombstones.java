@@ -20,7 +20,7 @@ import java.util.Set;
  */
 final class Tombstones {
   private final Session session;
-  private final Map<String, SourceStream> latestOrigins = new HashMap<>();
+  private final Map<String, SourceStream> latestStreams = new HashMap<>();
 
   /** By table and partition, the key of the latest delete. */
   private final Map<Row, Row> deleted = new HashMap<>();
@@ -35,31 +35,31 @@ final class Tombstones {
     List<Change> changes = new ArrayList<>(batch.size());
     List<Change> strays = new ArrayList<>();
     Set<String> asked = new HashSet<>();
-    Map<String, SourceStream> firstOrigins = new HashMap<>();
+    Map<String, SourceStream> firstStreams = new HashMap<>();
     for (Change change : batch) {
       if (change.op() != Op.TOMBSTONE) {
-        firstOrigins.putIfAbsent(change.table(), change.stream());
+        firstStreams.putIfAbsent(change.table(), change.stream());
       }
     }
     for (Change change : batch) {
       String table = change.table();
       if (change.op() != Op.TOMBSTONE) {
-        latestOrigins.put(table, change.stream());
+        latestStreams.put(table, change.stream());
         changes.add(change);
         if (change.op() == Op.DELETE) {
           deleted.put(partitionOf(change), change.key());
         }
         continue;
       }
-      if (!latestOrigins.containsKey(table) && asked.add(table)) {
+      if (!latestStreams.containsKey(table) && asked.add(table)) {
         session
             .readCommitted(() -> TableMetadata.read(session, table))
-            .origins()
-            .forEach(stream -> latestOrigins.put(table, stream));
+            .streams()
+            .forEach(stream -> latestStreams.put(table, stream));
       }
       // For a table that is new, the rows behind the tombstone tell what it means.
       SourceStream stream =
-          latestOrigins.computeIfAbsent(table, unknown -> firstOrigins.get(table));
+          latestStreams.computeIfAbsent(table, unknown -> firstStreams.get(table));
       if (stream != null && stream.deletesByTombstone()) {
         changes.add(stream.ordersByOffset() ? change.withOp(Op.DELETE) : change);
       } else if (!change.key().equals(deleted.get(partitionOf(change)))) {

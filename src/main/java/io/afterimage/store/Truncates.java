@@ -34,7 +34,7 @@ final class Truncates {
 
   void record(Change truncate) throws SQLException {
     int stream = metadata.idOf(truncate.stream());
-    if (metadata.cuts().areRepeatedBy(truncate, stream, options.epoch())) {
+    if (metadata.truncatePoints().areRepeatedBy(truncate, stream, options.epoch())) {
       stats.count(truncate, Arrival.DUPLICATE);
       return;
     }

@@ -82,7 +82,7 @@ class TaskMetricsTest {
       assertThat(beans.task()).containsEntry("blocked_ms", 9000L);
 
       metrics.committed(
-          new BatchResult(Map.of(), 0, null, Checkpoints.Advance.NONE), Duration.ZERO);
+          new BatchResult(Map.of(), 0, null, Checkpoints.OffsetAdvance.NONE), Duration.ZERO);
       assertThat(beans.task()).containsEntry("blocked_ms", 0L).containsEntry("flushes_total", 0L);
     }
   }
@@ -121,6 +121,6 @@ class TaskMetricsTest {
   private static void waitFor(TaskMetrics metrics, String transaction) {
     var waiting = new StagedBacklog(1, List.of(transaction), Map.of());
     metrics.committed(
-        new BatchResult(Map.of(), 0, waiting, Checkpoints.Advance.NONE), Duration.ZERO);
+        new BatchResult(Map.of(), 0, waiting, Checkpoints.OffsetAdvance.NONE), Duration.ZERO);
   }
 }

@@ -1,7 +1,7 @@
 package io.afterimage.connect.offsets;
 
 import io.afterimage.store.task.Checkpoint;
-import io.afterimage.store.task.Checkpoints.Move;
+import io.afterimage.store.task.Checkpoints.OffsetMove;
 import java.util.LinkedHashSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -114,19 +114,19 @@ public final class AssignedPartition {
    *
    * @param checks whether the database is asked even if the partition stands still
    */
-  @Nullable Move move(Set<PendingRecord> written, boolean touched, boolean checks) {
+  @Nullable OffsetMove move(Set<PendingRecord> written, boolean touched, boolean checks) {
     if (stored == null) {
       return null;
     }
     long next = next(written);
     if (touched || next != stored.offset() || stored.revision() == 0 || goneAtMs != null) {
       Long record = firstPending(written) == null ? lastRecord : Long.valueOf(next);
-      return new Move(stored, stored.next(next, record, tables), goneAtMs);
+      return new OffsetMove(stored, stored.next(next, record, tables), goneAtMs);
     }
-    return checks ? new Move(stored, null, null) : null;
+    return checks ? new OffsetMove(stored, null, null) : null;
   }
 
-  void moved(Move move, Checkpoint reached) {
+  void moved(OffsetMove move, Checkpoint reached) {
     stored = reached;
     tables.addAll(reached.tables());
     if (move.goneAtMs() != null) {

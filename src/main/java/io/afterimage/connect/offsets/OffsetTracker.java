@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.store.task.Checkpoint;
-import io.afterimage.store.task.Checkpoints.Move;
+import io.afterimage.store.task.Checkpoints.OffsetMove;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Comparator;
@@ -119,14 +119,14 @@ public final class OffsetTracker {
   }
 
   /** What must be stored along with these records. */
-  public synchronized Map<AssignedPartition, Move> moves(
+  public synchronized Map<AssignedPartition, OffsetMove> moves(
       List<PendingRecord> records, boolean checksAll) {
     Set<PendingRecord> written = new HashSet<>(records);
     Set<AssignedPartition> touched = new HashSet<>();
     records.forEach(pending -> touched.add(pending.partition));
-    Map<AssignedPartition, Move> moves = new LinkedHashMap<>();
+    Map<AssignedPartition, OffsetMove> moves = new LinkedHashMap<>();
     for (AssignedPartition partition : assigned.values()) {
-      Move move = partition.move(written, touched.contains(partition), checksAll);
+      OffsetMove move = partition.move(written, touched.contains(partition), checksAll);
       if (move != null) {
         moves.put(partition, move);
       }
@@ -136,7 +136,9 @@ public final class OffsetTracker {
 
   /** Notes a commit, with the checkpoint that each of its moves reached. */
   public synchronized void written(
-      List<PendingRecord> records, Map<AssignedPartition, Move> moves, List<Checkpoint> reached) {
+      List<PendingRecord> records,
+      Map<AssignedPartition, OffsetMove> moves,
+      List<Checkpoint> reached) {
     records.forEach(this::finish);
     var each = reached.iterator();
     moves.forEach((partition, move) -> partition.moved(move, each.next()));

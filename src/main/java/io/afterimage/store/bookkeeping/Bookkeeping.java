@@ -22,8 +22,8 @@ public final class Bookkeeping {
     Bookkeeping own = new Bookkeeping(dialect);
     return List.of(
         own.progress(),
-        own.origins(),
-        own.cuts(),
+        own.streams(),
+        own.truncatePoints(),
         own.revisions(),
         own.weights(),
         own.horizons(),
@@ -63,7 +63,7 @@ public final class Bookkeeping {
   }
 
   /** The source streams that feed each table, under the numbers that its changelog uses. */
-  public SqlTable origins() {
+  public SqlTable streams() {
     return table(
         "afterimage_origins",
         List.of(name("table_name"), ordinal("origin_id")),
@@ -73,7 +73,7 @@ public final class Bookkeeping {
   }
 
   /** Each table's truncate points. */
-  public SqlTable cuts() {
+  public SqlTable truncatePoints() {
     return table(
         "afterimage_cuts",
         List.of(name("table_name"), ordinal("origin_id"), name("position")),
@@ -127,7 +127,9 @@ public final class Bookkeeping {
   /** Removals from a table with no key that came before the row they remove. */
   public SqlTable pendingDeletes() {
     return table(
-        "afterimage_debts", List.of(name("table_name"), word("row_hash")), packed("positions"));
+        "afterimage_debts",
+        List.of(name("table_name"), shortName("row_hash")),
+        packed("positions"));
   }
 
   /** How far each partition has come in the changes of a table with no key. */
@@ -156,7 +158,7 @@ public final class Bookkeeping {
         name("connector"),
         text("log"),
         number("run"),
-        word("stage"),
+        shortName("stage"),
         packed("payload"));
   }
 
@@ -230,7 +232,7 @@ public final class Bookkeeping {
   public SqlTable suspects() {
     return table(
         "afterimage_suspects",
-        List.of(name("table_name"), word("subject"), word("reason")),
+        List.of(name("table_name"), shortName("subject"), shortName("reason")),
         text("column_name"),
         packed("row_key"),
         text("since"),
@@ -272,7 +274,7 @@ public final class Bookkeeping {
     return dialect.column(name, Type.of(Kind.TEXT, 255), true);
   }
 
-  private SqlColumn word(String name) {
+  private SqlColumn shortName(String name) {
     return dialect.column(name, Type.of(Kind.TEXT, 32), true);
   }
 

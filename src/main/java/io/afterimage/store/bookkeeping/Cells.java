@@ -42,7 +42,7 @@ public final class Cells {
   }
 
   /** The source metadata whose four values start at that column. */
-  public static SourceMetadata stamp(Row row, int start) {
+  public static SourceMetadata source(Row row, int start) {
     return new SourceMetadata(
         (Long) row.get(start),
         (Long) row.get(start + 1),

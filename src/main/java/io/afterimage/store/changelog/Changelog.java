@@ -95,14 +95,15 @@ public final class Changelog implements KeyLog {
   public List<ChangelogEntry> at(Row key, List<Position> positions) throws SQLException {
     List<ChangelogEntry> found = new ArrayList<>();
     lookup(
-        positions.stream().map(each -> place(key, each)).toList(), (entry, i) -> found.add(entry));
+        positions.stream().map(each -> entryId(key, each)).toList(),
+        (entry, i) -> found.add(entry));
     found.sort(Comparator.comparing(ChangelogEntry::position));
     return found;
   }
 
-  /** Gives the entries with these {@linkplain #place ids}, with images. */
-  public void lookup(List<Row> places, ObjIntConsumer<ChangelogEntry> found) throws SQLException {
-    session.lookup(byPosition, places, (row, i) -> found.accept(rows.entry(row), i));
+  /** Gives the entries with these {@linkplain #entryId ids}, with images. */
+  public void lookup(List<Row> entryIds, ObjIntConsumer<ChangelogEntry> found) throws SQLException {
+    session.lookup(byPosition, entryIds, (row, i) -> found.accept(rows.entry(row), i));
   }
 
   /** Gives a key's entries from a position on, without images. */
@@ -204,17 +205,17 @@ public final class Changelog implements KeyLog {
         rewritten.add(rows.row(delta.key(), entry));
       }
       for (ChangelogEntry entry : delta.removed()) {
-        removed.add(place(delta.key(), entry.position()));
+        removed.add(entryId(delta.key(), entry.position()));
       }
     }
     session.delete(byPosition, removed);
     // Entries that share one large value in memory each send a copy of it.
-    for (List<Row> slice : Chunks.ofWeight(rewritten, Row::weight, budget.bytes())) {
-      session.update(byPosition, slice);
+    for (List<Row> chunk : Chunks.ofWeight(rewritten, Row::weight, budget.bytes())) {
+      session.update(byPosition, chunk);
     }
-    for (List<Row> slice :
+    for (List<Row> chunk :
         Chunks.ofWeight(added, row -> Math.max(0, row.weight() - SMALL_ROW), budget.bytes())) {
-      session.insert(log, slice);
+      session.insert(log, chunk);
     }
   }
 
@@ -224,7 +225,7 @@ public final class Changelog implements KeyLog {
   }
 
   /** An entry's key in the changelog's unique index. */
-  public static Row place(Row key, Position position) {
+  public static Row entryId(Row key, Position position) {
     return key.followedBy(position.text());
   }
 }

@@ -30,7 +30,7 @@ public final class CompactedLog implements KeyLog {
   private final Layout layout;
   private final EntryRows rows;
   private final TypedRows typed;
-  private final SqlTable marks;
+  private final SqlTable ownColumns;
 
   CompactedLog(Session session, Layout layout) {
     this.session = session;
@@ -38,13 +38,14 @@ public final class CompactedLog implements KeyLog {
     rows = new EntryRows(layout);
     typed = new TypedRows(layout);
     List<SqlColumn> columns = layout.log().columns();
-    marks = layout.log().withColumns(columns.subList(layout.log().key().size(), columns.size()));
+    ownColumns =
+        layout.log().withColumns(columns.subList(layout.log().key().size(), columns.size()));
   }
 
   @Override
   public List<HistoryWindow> ends(List<Row> keys, boolean withImages) throws SQLException {
     List<List<ChangelogEntry>> logs = new ArrayList<>(Collections.nCopies(keys.size(), List.of()));
-    session.lookup(marks, keys, (row, i) -> logs.set(i, entries(row)));
+    session.lookup(ownColumns, keys, (row, i) -> logs.set(i, entries(row)));
     List<Integer> wanted = new ArrayList<>();
     for (int i = 0; i < keys.size(); i++) {
       List<ChangelogEntry> log = logs.get(i);
@@ -64,16 +65,16 @@ public final class CompactedLog implements KeyLog {
     return logs.stream().map(log -> new HistoryWindow(null, log, null)).toList();
   }
 
-  private List<ChangelogEntry> entries(Row mark) {
+  private List<ChangelogEntry> entries(Row row) {
     List<ChangelogEntry> entries = new ArrayList<>(1);
-    Object packed = mark.get(mark.size() - 1);
+    Object packed = row.get(row.size() - 1);
     if (packed != null) {
       Row carried = RowSerializer.unpack(packed);
       for (int i = 0; i < carried.size(); i += 2) {
         entries.add(EntryRows.bare(Cells.row(carried, i)).withAfter(typed.row(carried.get(i + 1))));
       }
     }
-    entries.add(EntryRows.bare(mark));
+    entries.add(EntryRows.bare(row));
     return entries;
   }
 
@@ -83,7 +84,7 @@ public final class CompactedLog implements KeyLog {
     for (KeyDelta delta : deltas) {
       if (!delta.entries().isEmpty()) {
         List<ChangelogEntry> kept = Compaction.of(delta.entries());
-        written.add(rows.mark(delta.key(), last(kept), carried(kept)));
+        written.add(rows.compacted(delta.key(), last(kept), carried(kept)));
       }
     }
     session.upsert(layout.log(), written);

@@ -139,7 +139,7 @@ public final class EntryRows {
   }
 
   /** A whole row of a log without history. */
-  Row mark(Row key, ChangelogEntry entry, @Nullable Bytes carried) {
+  Row compacted(Row key, ChangelogEntry entry, @Nullable Bytes carried) {
     @Nullable Object[] values = start(key, entry);
     values[values.length - 1] = carried;
     return new Row(values);

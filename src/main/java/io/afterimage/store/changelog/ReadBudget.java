@@ -57,7 +57,7 @@ public final class ReadBudget {
   /** Starts small, since weighing a large value may mean reading it from disk. */
   private long sample(SqlTable rows) throws SQLException {
     for (int limit = SAMPLE_ROWS / 100; ; limit *= 10) {
-      RowSizeEstimator.Result found = new RowSizeEstimator(session, rows).sample(limit);
+      RowSizeEstimator.SizeEstimate found = new RowSizeEstimator(session, rows).sample(limit);
       if (found.rows() < limit || limit >= SAMPLE_ROWS || limit * found.heaviest() > SAMPLE_BYTES) {
         return found.heaviest();
       }

@@ -34,23 +34,23 @@ public final class RowSizeEstimator {
   }
 
   /** How many rows were weighed, and the weight of the heaviest. */
-  record Result(long rows, long heaviest) {}
+  record SizeEstimate(long rows, long heaviest) {}
 
   /** Weighs some rows, whichever the database finds first. */
-  Result sample(int limit) throws SQLException {
+  SizeEstimate sample(int limit) throws SQLException {
     return weigh(lengths().limit(limit));
   }
 
   /** Weighs the rows of one key. */
-  Result ofKey(Row key) throws SQLException {
+  SizeEstimate ofKey(Row key) throws SQLException {
     return weigh(lengths().whereEqual(table.key(), key));
   }
 
-  private Result weigh(Select lengths) throws SQLException {
+  private SizeEstimate weigh(Select lengths) throws SQLException {
     Row found = lengths.aggregate("COUNT(*)", "COALESCE(MAX(n), 0)");
     long rows = Cells.number(found, 0);
     long overhead = (long) COLUMN_BYTES * table.columns().size();
-    return new Result(rows, rows == 0 ? 0 : overhead + Cells.number(found, 1));
+    return new SizeEstimate(rows, rows == 0 ? 0 : overhead + Cells.number(found, 1));
   }
 
   /**

@@ -31,7 +31,7 @@ final class ChunkedHistoryWriter {
   /** About how many entries an excerpt has for each change. */
   private static final int PER_CHANGE = 4;
 
-  private final TableContext work;
+  private final TableContext table;
   private final Changelog log;
   private final KeyUpdateResolver resolver;
   private final KeyedWriter writer;
@@ -44,14 +44,14 @@ final class ChunkedHistoryWriter {
   private boolean changed;
 
   ChunkedHistoryWriter(
-      TableContext work, Changelog log, KeyUpdateResolver resolver, KeyedWriter writer, Row key)
+      TableContext table, Changelog log, KeyUpdateResolver resolver, KeyedWriter writer, Row key)
       throws SQLException {
-    this.work = work;
+    this.table = table;
     this.log = log;
     this.resolver = resolver;
     this.writer = writer;
     this.key = key;
-    budget = work.budget();
+    budget = table.budget();
     room = budget.entriesPerRead();
     if (room < LONG_ENOUGH) {
       room = budget.fitting(log.heaviestEntry(key));
@@ -81,7 +81,7 @@ final class ChunkedHistoryWriter {
     ChangelogEntry last = Objects.requireNonNull(log.ends(List.of(key), false).get(0).last());
     KeyBatch round = new KeyBatch(key);
     round.changes.addAll(changes);
-    round.reach = Objects.requireNonNullElse(work.reach(changes, last), last.position());
+    round.reach = Objects.requireNonNullElse(table.reach(changes, last), last.position());
     HistoryWindow start = log.from(key, round.reach, 1);
     HistoryExcerpt excerpt = new HistoryExcerpt(changes, start.settled());
     log.forEachBare(key, round.reach, excerpt::offer);
@@ -99,7 +99,7 @@ final class ChunkedHistoryWriter {
     ChangelogEntry applied = null;
     while (true) {
       boolean isLast = stretch.open().size() < room;
-      KeyHistory history = KeyHistory.ofStretch(key, stretch, isLast, edits, work.rules());
+      KeyHistory history = KeyHistory.ofStretch(key, stretch, isLast, edits, table.rules());
       KeyDelta delta = resolver.resolve(List.of(history)).get(0);
       changed |= delta.logChanged();
       List<ChangelogEntry> entries = delta.entries();
@@ -134,7 +134,7 @@ final class ChunkedHistoryWriter {
   }
 
   private KeyDelta withRow(KeyDelta delta, @Nullable ChangelogEntry applied) {
-    ChangelogEntry current = applied == null ? null : work.rules().reduce(List.of(applied));
-    return delta.withRow(current != null || work.rules().deletes(), current);
+    ChangelogEntry current = applied == null ? null : table.rules().reduce(List.of(applied));
+    return delta.withRow(current != null || table.rules().deletes(), current);
   }
 }

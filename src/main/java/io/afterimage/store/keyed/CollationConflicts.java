@@ -40,44 +40,44 @@ import org.jspecify.annotations.Nullable;
  */
 final class CollationConflicts {
 
-  private final TableContext work;
+  private final TableContext table;
   private final KeyLog log;
-  private final KeyedState writer;
+  private final KeyedState state;
   private final SqlTable stateKeys;
   private final ValueEquality equality;
 
   /** The keys that have a row at the source and none of their own here, with their marks. */
   private final Map<Row, Suspect> hidden = new HashMap<>();
 
-  CollationConflicts(TableContext work, KeyLog log, KeyedState writer) {
-    this.work = work;
+  CollationConflicts(TableContext table, KeyLog log, KeyedState state) {
+    this.table = table;
     this.log = log;
-    this.writer = writer;
-    SqlTable state = work.layout().state();
-    stateKeys = state.withColumns(state.key());
-    equality = Equalities.of(work.layout().looseKeyParts(), List.of(state.key()));
+    this.state = state;
+    SqlTable rows = table.layout().state();
+    stateKeys = rows.withColumns(rows.key());
+    equality = Equalities.of(table.layout().looseKeyParts(), List.of(rows.key()));
   }
 
   /** Call it once the log holds the deltas. */
   void write(List<KeyDelta> deltas) throws SQLException {
-    Meeting before = meet(deltas.stream().filter(KeyDelta::rowChanged).toList());
+    StateMatches before = match(deltas.stream().filter(KeyDelta::rowChanged).toList());
     List<KeyDelta> fresh = before.rowless.stream().filter(r -> r.current() != null).toList();
     List<KeyDelta> writes = new ArrayList<>(before.alone);
     writes.addAll(fresh);
     writes.addAll(settle(before));
-    writer.write(writes);
+    state.write(writes);
 
-    if (work.options().mode() != WriteOptions.Mode.UPDATE) {
+    if (table.options().mode() != WriteOptions.Mode.UPDATE) {
       // Only the database knows which of the new keys it takes for one.
-      Meeting after = meet(fresh);
-      writer.write(settle(after));
+      StateMatches after = match(fresh);
+      state.write(settle(after));
       after.rowless.forEach(this::hide);
     }
     mark(deltas);
   }
 
   /** Keys by what they find in the state. */
-  private static final class Meeting {
+  private static final class StateMatches {
     final List<KeyDelta> rowless = new ArrayList<>();
     final List<KeyDelta> alone = new ArrayList<>();
 
@@ -85,9 +85,10 @@ final class CollationConflicts {
     final Map<Row, List<KeyDelta>> rivals = new LinkedHashMap<>();
   }
 
-  private Meeting meet(List<KeyDelta> deltas) throws SQLException {
+  private StateMatches match(List<KeyDelta> deltas) throws SQLException {
     @Nullable Row[] found = new Row[deltas.size()];
-    work.session()
+    table
+        .session()
         .lookup(
             stateKeys,
             deltas.stream().map(KeyDelta::key).toList(),
@@ -100,11 +101,11 @@ final class CollationConflicts {
               found[i] = found[i] == null ? spelling : deltas.get(i).key();
             });
 
-    Meeting meeting = new Meeting();
+    StateMatches matches = new StateMatches();
     Map<Row, List<KeyDelta>> byRow = new LinkedHashMap<>();
     for (int i = 0; i < found.length; i++) {
       (found[i] == null
-              ? meeting.rowless
+              ? matches.rowless
               : byRow.computeIfAbsent(found[i], row -> new ArrayList<>(1)))
           .add(deltas.get(i));
     }
@@ -116,22 +117,22 @@ final class CollationConflicts {
                   .filter(key -> equality.differences(key, spelling).isEmpty())
                   .findFirst();
           if (own.isPresent() && rivals.size() == 1) {
-            meeting.alone.addAll(rivals);
+            matches.alone.addAll(rivals);
           } else {
-            meeting.rivals.put(own.orElse(spelling), rivals);
+            matches.rivals.put(own.orElse(spelling), rivals);
           }
         });
-    return meeting;
+    return matches;
   }
 
   /** Gives each row that several keys found to one of them, and says what is left to write. */
-  private List<KeyDelta> settle(Meeting meeting) throws SQLException {
-    List<Row> holders = List.copyOf(meeting.rivals.keySet());
+  private List<KeyDelta> settle(StateMatches matches) throws SQLException {
+    List<Row> holders = List.copyOf(matches.rivals.keySet());
     List<HistoryWindow> ends = log.ends(holders, false);
     List<KeyDelta> writes = new ArrayList<>();
     for (int i = 0; i < holders.size(); i++) {
       Row holder = holders.get(i);
-      settle(holder, ends.get(i).last(), Objects.requireNonNull(meeting.rivals.get(holder)))
+      settle(holder, ends.get(i).last(), Objects.requireNonNull(matches.rivals.get(holder)))
           .ifPresent(writes::add);
     }
     return writes;
@@ -145,7 +146,7 @@ final class CollationConflicts {
   private Optional<KeyDelta> settle(
       Row holder, @Nullable ChangelogEntry last, List<KeyDelta> rivals) throws SQLException {
     Map<Row, ChangelogEntry> claims = new LinkedHashMap<>();
-    if (last != null && work.rules().reduce(List.of(last)) != null) {
+    if (last != null && table.rules().reduce(List.of(last)) != null) {
       claims.put(holder, last);
     }
     for (KeyDelta rival : rivals) {
@@ -194,19 +195,19 @@ final class CollationConflicts {
     String sql =
         "UPDATE %s SET %s WHERE %s"
             .formatted(
-                work.session().dialect().quote(stateKeys.name()),
+                table.session().dialect().quote(stateKeys.name()),
                 equalMarkers(changed, ", "),
                 equalMarkers(stateKeys.key(), " AND "));
     List<SqlColumn> parameters = Stream.concat(changed.stream(), stateKeys.key().stream()).toList();
     Row values =
         new Row(Stream.concat(parts.stream().map(to::get), Stream.of(from.toArray())).toArray());
-    work.listener().beforeKeys(work.layout(), List.of(to));
-    work.session().execute(sql, parameters, values);
-    work.listener().afterKeys(work.layout());
+    table.listener().beforeKeys(table.layout(), List.of(to));
+    table.session().execute(sql, parameters, values);
+    table.listener().afterKeys(table.layout());
   }
 
   private String equalMarkers(List<SqlColumn> columns, String separator) {
-    Session session = work.session();
+    Session session = table.session();
     return columns.stream()
         .map(column -> session.dialect().quote(column.name()) + " = " + session.marker(column))
         .collect(Collectors.joining(separator));
@@ -235,7 +236,7 @@ final class CollationConflicts {
         judged.add(delta.key());
       }
     }
-    KeyMarks keys = work.suspects().ofKeys(List.copyOf(judged));
+    KeyMarks keys = table.suspects().ofKeys(List.copyOf(judged));
     for (Row key : judged) {
       if (keys.markedKeys().contains(key)) {
         keys.edit(key).removeIf(mark -> mark.reason() == Reason.KEYS_MERGED);
@@ -244,11 +245,11 @@ final class CollationConflicts {
         keys.edit(key).add(hidden.get(key));
       }
     }
-    work.suspects().save(keys);
+    table.suspects().save(keys);
   }
 
   private String firstLooseColumn() {
-    Layout layout = work.layout();
+    Layout layout = table.layout();
     return layout.columns().get(layout.keyColumns()[layout.looseKeyParts().get(0)]).name();
   }
 }

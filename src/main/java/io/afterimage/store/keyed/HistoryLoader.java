@@ -35,11 +35,11 @@ final class HistoryLoader {
    */
   private static final int CHECKED_KEYS = 500;
 
-  private final TableContext work;
+  private final TableContext table;
   private final KeyLog log;
 
-  HistoryLoader(TableContext work, KeyLog log) {
-    this.work = work;
+  HistoryLoader(TableContext table, KeyLog log) {
+    this.table = table;
     this.log = log;
   }
 
@@ -58,21 +58,21 @@ final class HistoryLoader {
   /** The keys with their histories, and without the changes that are plainly duplicates. */
   KeyChunks forChanges(List<KeyBatch> batches) throws SQLException {
     // A suspect table is watched closely, and a deferred key shows as a mark until it is settled.
-    boolean checksAll = batches.size() <= CHECKED_KEYS || work.suspects().hasAny();
+    boolean checksAll = batches.size() <= CHECKED_KEYS || table.suspects().hasAny();
     return new KeyChunks(
-        batches, this, checksAll ? Purpose.APPLY_AND_CHECK : Purpose.APPLY, work.budget());
+        batches, this, checksAll ? Purpose.APPLY_AND_CHECK : Purpose.APPLY, table.budget());
   }
 
   /** The keys with their last rows. */
   KeyChunks withRows(List<KeyBatch> batches) {
-    return new KeyChunks(batches, this, Purpose.SWEEP, work.budget());
+    return new KeyChunks(batches, this, Purpose.SWEEP, table.budget());
   }
 
   /** The keys with their histories, each from a position on. */
   KeyChunks from(Map<Row, Position> starts) {
     List<KeyBatch> batches = starts.keySet().stream().map(KeyBatch::new).toList();
     batches.forEach(batch -> batch.reach = starts.get(batch.key));
-    return new KeyChunks(batches, this, Purpose.REWRITE, work.budget());
+    return new KeyChunks(batches, this, Purpose.REWRITE, table.budget());
   }
 
   /** Reads the ends of many keys' histories, in a fixed number of statements. */
@@ -81,13 +81,13 @@ final class HistoryLoader {
       case APPLY_AND_CHECK -> loadForChanges(batches, true);
       case APPLY -> loadForChanges(batches, false);
       case SWEEP -> loadRows(batches);
-      case REWRITE -> loadWholeMarks(batches);
+      case REWRITE -> loadCompactedHistories(batches);
     }
   }
 
   private void loadForChanges(List<KeyBatch> batches, boolean checksAll) throws SQLException {
     // An earlier epoch or another log can hold a copy of a change at any position.
-    boolean comparable = work.rules().epoch() == 0 && work.metadata().hasOneLog();
+    boolean comparable = table.rules().epoch() == 0 && table.metadata().hasOneLog();
     List<KeyBatch> withImages = new ArrayList<>();
     List<KeyBatch> bare = new ArrayList<>();
     for (KeyBatch batch : batches) {
@@ -102,10 +102,10 @@ final class HistoryLoader {
 
     List<KeyBatch> behind = behind(batches);
     if (log instanceof Changelog changelog
-        && (work.metadata().hasOneLog() || work.rules().streams().get(0).ordersByOffset())) {
-      dropRepeats(behind, changelog);
+        && (table.metadata().hasOneLog() || table.rules().streams().get(0).ordersByOffset())) {
+      dropDuplicates(behind, changelog);
     }
-    loadWholeMarks(behind(behind));
+    loadCompactedHistories(behind(behind));
   }
 
   private static boolean needsPast(KeyBatch batch) {
@@ -119,7 +119,7 @@ final class HistoryLoader {
 
   /** Changes above all that the table has seen are new, whatever their key's history is. */
   private boolean isAboveTable(KeyBatch batch) {
-    Position highest = work.metadata().progress().highest();
+    Position highest = table.metadata().progress().highest();
     for (Change change : batch.changes) {
       if (!PositionResolver.floor(change, 0, 0).isAfter(highest)) {
         return false;
@@ -138,11 +138,12 @@ final class HistoryLoader {
   /** A row that no event brought is the past of its key's first change. */
   private void loadRows(List<KeyBatch> batches) throws SQLException {
     loadLastEntries(batches, true);
-    if (work.layout().adopted()) {
+    if (table.layout().adopted()) {
       List<KeyBatch> unseen = batches.stream().filter(b -> b.history.last() == null).toList();
-      work.session()
+      table
+          .session()
           .lookup(
-              work.layout().state(),
+              table.layout().state(),
               KeyBatch.keys(unseen),
               (row, i) -> unseen.get(i).history = new HistoryWindow(null, List.of(), row));
     }
@@ -152,7 +153,7 @@ final class HistoryLoader {
   private List<KeyBatch> behind(List<KeyBatch> batches) throws SQLException {
     List<KeyBatch> behind = new ArrayList<>();
     for (KeyBatch batch : batches) {
-      batch.reach = work.reach(batch.changes, batch.history.last());
+      batch.reach = table.reach(batch.changes, batch.history.last());
       if (batch.reach != null) {
         behind.add(batch);
       }
@@ -164,49 +165,50 @@ final class HistoryLoader {
   private record Probe(Change change, int stream, Row entryId) {}
 
   /** After a rewind most changes are duplicates, and a hot key's history is too long to read. */
-  private void dropRepeats(List<KeyBatch> batches, Changelog changelog) throws SQLException {
+  private void dropDuplicates(List<KeyBatch> batches, Changelog changelog) throws SQLException {
     List<Probe> probes = new ArrayList<>();
     for (KeyBatch batch : batches) {
       ChangelogEntry last = Objects.requireNonNull(batch.history.last());
       for (Change change : batch.changes) {
-        int origin = work.originOf(change, last);
+        int stream = table.streamOf(change, last);
         // A duplicate can still matter: it may bring its row back, or be a step that is taken
         // twice.
         if (!mayBeTrailed(change.stream())
-            && !TieBreaker.mayHappenAgain(change, origin, last, work.rules())) {
-          for (Position position : PositionResolver.usualPlaces(change, last, work.rules())) {
-            probes.add(new Probe(change, origin, Changelog.place(batch.key, position)));
+            && !TieBreaker.mayHappenAgain(change, stream, last, table.rules())) {
+          for (Position position : PositionResolver.usualPlaces(change, last, table.rules())) {
+            probes.add(new Probe(change, stream, Changelog.entryId(batch.key, position)));
           }
         }
       }
     }
-    Set<Change> repeats = Collections.newSetFromMap(new IdentityHashMap<>());
-    for (List<Probe> some : Chunks.ofSize(probes, work.budget().entriesPerRead())) {
+    Set<Change> duplicates = Collections.newSetFromMap(new IdentityHashMap<>());
+    for (List<Probe> some : Chunks.ofSize(probes, table.budget().entriesPerRead())) {
       changelog.lookup(
           some.stream().map(Probe::entryId).toList(),
           (entry, i) -> {
             Probe probe = some.get(i);
-            if (PositionResolver.isPlainCopy(probe.change(), probe.stream(), entry, work.rules())) {
-              repeats.add(probe.change());
+            if (PositionResolver.isPlainCopy(
+                probe.change(), probe.stream(), entry, table.rules())) {
+              duplicates.add(probe.change());
             }
           });
     }
     for (KeyBatch batch : batches) {
       batch.changes.stream()
-          .filter(repeats::contains)
-          .forEach(c -> work.count(c, Arrival.DUPLICATE));
-      batch.changes.removeIf(repeats::contains);
+          .filter(duplicates::contains)
+          .forEach(c -> table.count(c, Arrival.DUPLICATE));
+      batch.changes.removeIf(duplicates::contains);
     }
   }
 
   private boolean mayBeTrailed(SourceStream stream) {
     return stream.deletesByTombstone()
-        && work.rules().streams().stream()
+        && table.rules().streams().stream()
             .anyMatch(known -> known.deletesByTombstone() && !known.ordersByOffset());
   }
 
   /** With no changelog, a key's end is all the history that it has. */
-  private void loadWholeMarks(List<KeyBatch> batches) throws SQLException {
+  private void loadCompactedHistories(List<KeyBatch> batches) throws SQLException {
     if (log instanceof CompactedLog) {
       loadLastEntries(batches, true);
     }
@@ -215,7 +217,7 @@ final class HistoryLoader {
   /** Reads as far back as one key's changes reach, unless that is more than memory allows. */
   void loadFurther(KeyBatch batch) throws SQLException {
     if (batch.reach != null && log instanceof Changelog changelog) {
-      int room = work.budget().entriesPerRead();
+      int room = table.budget().entriesPerRead();
       HistoryWindow history = changelog.from(batch.key, batch.reach, room);
       batch.isLong = history.open().size() == room;
       batch.history = batch.isLong ? HistoryWindow.EMPTY : history;

@@ -47,12 +47,12 @@ final class SelfCheck {
   private final KeyLog log;
   private final ImageChain chain;
 
-  SelfCheck(TableContext work, KeyLog log) {
+  SelfCheck(TableContext table, KeyLog log) {
     this.log = log;
-    rules = work.rules();
-    metadata = work.metadata();
-    marks = work.suspects();
-    chain = new ImageChain(work.session(), work.layout(), rules);
+    rules = table.rules();
+    metadata = table.metadata();
+    marks = table.suspects();
+    chain = new ImageChain(table.session(), table.layout(), rules);
   }
 
   /** Ends the marks that these deltas settle, and raises those that they show. */

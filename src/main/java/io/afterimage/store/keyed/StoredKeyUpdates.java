@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The key updates that one round of writing touches, read from and saved to the bookkeeping. */
 public final class StoredKeyUpdates implements KeyUpdates {
-  private static final class Meeting {
+  private static final class KeyUpdate {
     @Nullable Row oldRow;
     @Nullable Row newKey;
     @Nullable Position position;
@@ -38,7 +38,7 @@ public final class StoredKeyUpdates implements KeyUpdates {
   private final SqlTable table;
   private final String name;
   private final TypedRows typed;
-  private final Map<String, Meeting> meetings = new HashMap<>();
+  private final Map<String, KeyUpdate> updates = new HashMap<>();
 
   StoredKeyUpdates(Session session, Layout layout, List<ChangelogEntry> halves)
       throws SQLException {
@@ -46,59 +46,59 @@ public final class StoredKeyUpdates implements KeyUpdates {
     table = new Bookkeeping(session.dialect()).keyChanges();
     name = layout.name();
     typed = new TypedRows(layout);
-    halves.forEach(half -> meetings.put(KeyUpdates.idOf(half), new Meeting()));
-    List<String> ids = List.copyOf(meetings.keySet());
+    halves.forEach(half -> updates.put(KeyUpdates.idOf(half), new KeyUpdate()));
+    List<String> ids = List.copyOf(updates.keySet());
     session.lookup(
         table,
         ids.stream().map(id -> Row.of(name, id)).toList(),
         (row, i) -> {
-          Meeting meeting = Objects.requireNonNull(meetings.get(ids.get(i)));
-          meeting.oldRow = row.get(2) == null ? null : typed.row(RowSerializer.unpack(row.get(2)));
+          KeyUpdate update = Objects.requireNonNull(updates.get(ids.get(i)));
+          update.oldRow = row.get(2) == null ? null : typed.row(RowSerializer.unpack(row.get(2)));
           if (row.get(3) != null) {
             Row create = RowSerializer.unpack(row.get(3));
-            meeting.newKey = typed.key(Cells.row(create, 0));
-            meeting.position = new Position(Cells.text(create, 1));
+            update.newKey = typed.key(Cells.row(create, 0));
+            update.position = new Position(Cells.text(create, 1));
           }
         });
   }
 
   @Override
   public void leave(ChangelogEntry delete, Row oldRow) {
-    Meeting meeting = meetingOf(delete);
-    if (!oldRow.equals(meeting.oldRow)) {
-      meeting.oldRow = oldRow;
-      meeting.changed = true;
-      meeting.stale = meeting.newKey != null;
+    KeyUpdate update = updateOf(delete);
+    if (!oldRow.equals(update.oldRow)) {
+      update.oldRow = oldRow;
+      update.changed = true;
+      update.stale = update.newKey != null;
     }
   }
 
   @Override
   public @Nullable Row take(ChangelogEntry create, Row newKey) {
-    Meeting meeting = meetingOf(create);
-    if (meeting.newKey == null) {
-      meeting.newKey = newKey;
-      meeting.position = create.position();
-      meeting.changed = true;
-    } else if (!meeting.newKey.equals(newKey)) {
+    KeyUpdate update = updateOf(create);
+    if (update.newKey == null) {
+      update.newKey = newKey;
+      update.position = create.position();
+      update.changed = true;
+    } else if (!update.newKey.equals(newKey)) {
       // Two key updates share a position, and the old row may be the other's.
       return null;
     }
-    meeting.stale = false;
-    return meeting.oldRow;
+    update.stale = false;
+    return update.oldRow;
   }
 
   /** Whether this is a create whose old row has come or changed since it was worked out. */
   boolean isStale(ChangelogEntry half, Row key) {
-    return !half.isDelete() && meetingOf(half).stale && key.equals(meetingOf(half).newKey);
+    return !half.isDelete() && updateOf(half).stale && key.equals(updateOf(half).newKey);
   }
 
   /** Adds the keys that must be worked out again, each from a position on. */
   void addStaleKeys(Map<Row, Position> keys) {
-    for (Meeting meeting : meetings.values()) {
-      if (meeting.stale) {
+    for (KeyUpdate update : updates.values()) {
+      if (update.stale) {
         keys.merge(
-            Objects.requireNonNull(meeting.newKey),
-            Objects.requireNonNull(meeting.position),
+            Objects.requireNonNull(update.newKey),
+            Objects.requireNonNull(update.position),
             (one, other) -> one.isAfter(other) ? other : one);
       }
     }
@@ -113,28 +113,26 @@ public final class StoredKeyUpdates implements KeyUpdates {
 
   void save(ReadBudget budget) throws SQLException {
     long now = System.currentTimeMillis();
-    List<Map.Entry<String, Meeting>> changed =
-        meetings.entrySet().stream().filter(each -> each.getValue().changed).toList();
-    for (List<Map.Entry<String, Meeting>> slice :
+    List<Map.Entry<String, KeyUpdate>> changed =
+        updates.entrySet().stream().filter(each -> each.getValue().changed).toList();
+    for (List<Map.Entry<String, KeyUpdate>> chunk :
         Chunks.ofWeight(changed, each -> budget.note(each.getValue().oldRow), budget.bytes())) {
       session.upsert(
-          table, slice.stream().map(each -> row(each.getKey(), each.getValue(), now)).toList());
+          table, chunk.stream().map(each -> row(each.getKey(), each.getValue(), now)).toList());
     }
   }
 
-  private Row row(String id, Meeting meeting, long now) {
+  private Row row(String id, KeyUpdate update, long now) {
     Row create =
-        meeting.position == null
-            ? null
-            : Row.of(typed.wrap(meeting.newKey), meeting.position.text());
-    return Row.of(name, id, packed(typed.wrap(meeting.oldRow)), packed(create), now);
+        update.position == null ? null : Row.of(typed.wrap(update.newKey), update.position.text());
+    return Row.of(name, id, packed(typed.wrap(update.oldRow)), packed(create), now);
   }
 
   private static @Nullable Bytes packed(@Nullable Row row) {
     return row == null ? null : RowSerializer.pack(row);
   }
 
-  private Meeting meetingOf(ChangelogEntry half) {
-    return Objects.requireNonNull(meetings.get(KeyUpdates.idOf(half)));
+  private KeyUpdate updateOf(ChangelogEntry half) {
+    return Objects.requireNonNull(updates.get(KeyUpdates.idOf(half)));
   }
 }

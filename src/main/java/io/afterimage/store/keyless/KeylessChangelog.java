@@ -52,22 +52,23 @@ public final class KeylessChangelog {
    * @param older those from before the log that it had not yet removed
    * @param held those in the state
    */
-  private record Stack(List<Row> logged, List<Row> older, List<Row> held) {}
+  private record RowCopies(List<Row> logged, List<Row> older, List<Row> held) {}
 
   /** Gives the rows of which the state has too few or too many. */
   public void differences(LongConsumer progress, SqlConsumer<RowDifference> to)
       throws SQLException {
-    forEachHeap(
+    forEachGroup(
         entry -> table.rules().cutEnding(entry) == null,
         entry -> true,
         true,
         progress,
-        heap -> {
-          Stack stack = stack(heap, false);
+        group -> {
+          RowCopies stack = pair(group, false);
           List<Row> lacking = without(stack.logged(), stack.held());
           if (!lacking.isEmpty()) {
             lacking =
-                lacking.subList(Math.min(lacking.size(), lentCopies(heap, stack)), lacking.size());
+                lacking.subList(
+                    Math.min(lacking.size(), copiesTakenEarly(group, stack)), lacking.size());
           }
           List<Row> surplus = layout.adopted() ? List.of() : without(stack.held(), stack.logged());
           report(lacking, 1, to);
@@ -79,8 +80,10 @@ public final class KeylessChangelog {
    * A removal that overtook its row's insert is pending, unless it found a later, identical row and
    * took that. The later row is then rightly absent until the insert comes.
    */
-  private int lentCopies(List<SpillingGrouper.Item> heap, Stack stack) throws SQLException {
-    long unpaired = stack.logged().size() - heap.stream().mapToLong(KeylessChangelog::weight).sum();
+  private int copiesTakenEarly(List<SpillingGrouper.NotedRow> group, RowCopies stack)
+      throws SQLException {
+    long unpaired =
+        stack.logged().size() - group.stream().mapToLong(KeylessChangelog::weight).sum();
     return unpaired == 0 || layout.adopted()
         ? 0
         : (int)
@@ -96,7 +99,7 @@ public final class KeylessChangelog {
         layout.adopted()
             && table.rules().truncatePoints().stream()
                 .allMatch(point -> point.reason() == TruncatePoint.Reason.IGNORED);
-    forEachHeap(
+    forEachGroup(
         entry -> {
           TruncatePoint point = table.rules().cutEnding(entry);
           return point == null || !happened.test(point.entry());
@@ -104,23 +107,23 @@ public final class KeylessChangelog {
         happened,
         foreignRows,
         count -> {},
-        heap -> {
-          Stack then = stack(heap, true);
+        group -> {
+          RowCopies then = pair(group, true);
           then.logged().forEach(to);
           then.older().forEach(to);
-          without(then.held(), stack(heap, false).logged()).forEach(to);
+          without(then.held(), pair(group, false).logged()).forEach(to);
         });
   }
 
-  private void forEachHeap(
+  private void forEachGroup(
       Predicate<ChangelogEntry> counts,
       Predicate<ChangelogEntry> happened,
       boolean withState,
       LongConsumer progress,
-      SqlConsumer<List<SpillingGrouper.Item>> to)
+      SqlConsumer<List<SpillingGrouper.NotedRow>> to)
       throws SQLException {
     boolean removes = table.progress().mode() != WriteOptions.Mode.INSERT;
-    try (SpillingGrouper heaps = new SpillingGrouper(likeness())) {
+    try (SpillingGrouper groups = new SpillingGrouper(equality())) {
       table.forEachEntry(
           logged -> {
             ChangelogEntry entry = logged.entry();
@@ -130,18 +133,18 @@ public final class KeylessChangelog {
             }
             boolean past = happened.test(entry);
             if (entry.after() != null) {
-              heaps.add(
+              groups.add(
                   entry.after(), Row.of(ADDED, KeylessDeduplicator.takenFrom(entry).text(), past));
             }
             if (entry.before() != null && removes) {
-              heaps.add(entry.before(), Row.of(REMOVED, entry.position().text(), past));
+              groups.add(entry.before(), Row.of(REMOVED, entry.position().text(), past));
             }
           });
       if (withState) {
         Select.from(table.session(), layout.state()).stream(
-            row -> heaps.add(row, Row.of(HELD, "", true)));
+            row -> groups.add(row, Row.of(HELD, "", true)));
       }
-      heaps.forEach(to);
+      groups.forEach(to);
     }
   }
 
@@ -152,29 +155,30 @@ public final class KeylessChangelog {
   }
 
   /** A removal finds its row without the columns that the source had dropped by then. */
-  ValueEquality likeness() throws SQLException {
-    List<Integer> places = new ArrayList<>(IntStream.of(layout.valueColumns()).boxed().toList());
+  ValueEquality equality() throws SQLException {
+    List<Integer> indexes = new ArrayList<>(IntStream.of(layout.valueColumns()).boxed().toList());
     String lacksColumns = "{before_origin} IS NOT NULL AND {derivation} LIKE '%a%'";
     for (Row derivation :
         table.distinct(ChangelogColumn.DERIVATION, lacksColumns, StoredTable.PAGE)) {
-      places.removeAll(Derivation.parse(Cells.text(derivation, 0)).absent());
+      indexes.removeAll(Derivation.parse(Cells.text(derivation, 0)).absent());
     }
-    return Equalities.of(places, List.of(layout.state().columns()));
+    return Equalities.of(indexes, List.of(layout.state().columns()));
   }
 
   /**
    * Pairs removals with additions first and asks what has happened afterwards, so that a clock
    * which steps back cannot make a removal end another copy.
    */
-  private static Stack stack(List<SpillingGrouper.Item> heap, boolean onlyHappened) {
-    List<SpillingGrouper.Item> items = new ArrayList<>(heap);
+  private static RowCopies pair(List<SpillingGrouper.NotedRow> group, boolean onlyHappened) {
+    List<SpillingGrouper.NotedRow> items = new ArrayList<>(group);
     items.sort(
-        Comparator.<SpillingGrouper.Item, String>comparing(item -> Cells.text(item.note(), 1))
+        Comparator.<SpillingGrouper.NotedRow, String>comparing(item -> Cells.text(item.note(), 1))
             .thenComparing(KeylessChangelog::weight));
-    Predicate<SpillingGrouper.Item> happened = item -> !onlyHappened || Cells.flag(item.note(), 2);
-    Stack stack = new Stack(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    List<SpillingGrouper.Item> open = new ArrayList<>();
-    for (SpillingGrouper.Item item : items) {
+    Predicate<SpillingGrouper.NotedRow> happened =
+        item -> !onlyHappened || Cells.flag(item.note(), 2);
+    RowCopies stack = new RowCopies(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+    List<SpillingGrouper.NotedRow> open = new ArrayList<>();
+    for (SpillingGrouper.NotedRow item : items) {
       if (weight(item) == HELD) {
         stack.held().add(item.row());
       } else if (weight(item) == ADDED) {
@@ -184,7 +188,7 @@ public final class KeylessChangelog {
           stack.older().add(item.row());
         }
       } else {
-        SpillingGrouper.Item added = open.remove(bestMatch(open, item.row()));
+        SpillingGrouper.NotedRow added = open.remove(bestMatch(open, item.row()));
         if (happened.test(added) && !happened.test(item)) {
           stack.logged().add(added.row());
         }
@@ -194,12 +198,12 @@ public final class KeylessChangelog {
     return stack;
   }
 
-  private static long weight(SpillingGrouper.Item item) {
+  private static long weight(SpillingGrouper.NotedRow item) {
     return Cells.number(item.note(), 0);
   }
 
   /** The rows of a group may still differ in dropped columns. */
-  private static int bestMatch(List<SpillingGrouper.Item> open, Row row) {
+  private static int bestMatch(List<SpillingGrouper.NotedRow> open, Row row) {
     for (int i = open.size() - 1; i >= 0; i--) {
       if (open.get(i).row().equals(row)) {
         return i;
@@ -216,10 +220,10 @@ public final class KeylessChangelog {
     if (copies.size() <= others.size()) {
       return List.of();
     }
-    Map<Row, Long> twins = count(others);
+    Map<Row, Long> identical = count(others);
     List<Row> left = new ArrayList<>();
     for (Row copy : copies) {
-      if (twins.merge(copy, -1L, Long::sum) < 0) {
+      if (identical.merge(copy, -1L, Long::sum) < 0) {
         left.add(copy);
       }
     }

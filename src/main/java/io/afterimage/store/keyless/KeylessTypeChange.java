@@ -31,30 +31,31 @@ record KeylessTypeChange(Position highest, long writtenTsMs) {
   private static final int PAGE = 200;
 
   /** Reads it, and first records a new one if the types are not those last seen. */
-  static KeylessTypeChange of(TableContext work, KeylessState bag) throws SQLException {
-    SqlTable table = new Bookkeeping(work.session().dialect()).retypes();
-    String name = work.layout().name();
-    String types = new TypedRows(work.layout()).types();
-    for (Row row : Cells.under(work.session(), table, name)) {
+  static KeylessTypeChange of(TableContext table, KeylessState state) throws SQLException {
+    SqlTable retypes = new Bookkeeping(table.session().dialect()).retypes();
+    String name = table.layout().name();
+    String types = new TypedRows(table.layout()).types();
+    for (Row row : Cells.under(table.session(), retypes, name)) {
       if (types.equals(row.get(1))) {
         return new KeylessTypeChange(new Position(Cells.text(row, 2)), Cells.number(row, 3));
       }
     }
     KeylessTypeChange retype =
-        new KeylessTypeChange(work.metadata().progress().highest(), System.currentTimeMillis());
-    work.session()
-        .upsert(table, List.of(Row.of(name, types, retype.highest.text(), retype.writtenTsMs)));
-    bag.pendingDeletes().rehash();
+        new KeylessTypeChange(table.metadata().progress().highest(), System.currentTimeMillis());
+    table
+        .session()
+        .upsert(retypes, List.of(Row.of(name, types, retype.highest.text(), retype.writtenTsMs)));
+    state.pendingDeletes().rehash();
     return retype;
   }
 
   /** Whether a copy of the change may have been logged in the earlier types. */
-  boolean mayFollow(Change change, TableContext work) {
+  boolean mayFollow(Change change, TableContext table) {
     if (change.op() == Op.READ || highest.equals(Position.START)) {
       return false;
     }
-    int epoch = work.options().epoch();
-    boolean comparable = work.metadata().hasOneLog() && highest.epoch() == epoch;
+    int epoch = table.options().epoch();
+    boolean comparable = table.metadata().hasOneLog() && highest.epoch() == epoch;
     return comparable
         ? !Position.of(epoch, 0).then(change.position().major()).isAfter(highest)
         : change.source().millis() < writtenTsMs + CLOCK_SKEW_MS;
@@ -62,13 +63,13 @@ record KeylessTypeChange(Position highest, long writtenTsMs) {
 
   /** The entries whose ids start with each of these prefixes, which end at an id's last space. */
   static Map<String, List<KeylessDeduplicator.Copy>> entriesUnder(
-      TreeSet<String> prefixes, TableContext work) throws SQLException {
-    EntryRows rows = new EntryRows(work.layout());
+      TreeSet<String> prefixes, TableContext table) throws SQLException {
+    EntryRows rows = new EntryRows(table.layout());
     Map<String, List<KeylessDeduplicator.Copy>> found = new HashMap<>();
     Row after = prefixes.isEmpty() ? null : Row.of(prefixes.first(), "");
-    int limit = Math.min(PAGE, work.budget().entriesPerRead());
+    int limit = Math.min(PAGE, table.budget().entriesPerRead());
     while (after != null) {
-      List<Row> page = work.session().page(rows.byPosition(), after, limit);
+      List<Row> page = table.session().page(rows.byPosition(), after, limit);
       String prefix = "";
       for (Row row : page) {
         prefix = prefixOf(Cells.text(row, 0));

@@ -47,18 +47,18 @@ import java.util.stream.Stream;
  */
 public final class KeylessWriter {
 
-  private final TableContext work;
+  private final TableContext table;
   private final Session session;
   private final Layout layout;
   private final EntryRows rows;
-  private final KeylessState bag;
+  private final KeylessState state;
 
-  public KeylessWriter(TableContext work) {
-    this.work = work;
-    session = work.session();
-    layout = work.layout();
+  public KeylessWriter(TableContext table) {
+    this.table = table;
+    session = table.session();
+    layout = table.layout();
     rows = new EntryRows(layout);
-    bag = new KeylessState(work);
+    state = new KeylessState(table);
   }
 
   /**
@@ -68,24 +68,24 @@ public final class KeylessWriter {
    *     since they can show that records are being sent again.
    */
   public void write(List<Change> changes, List<TruncatePoint> points) throws SQLException {
-    SnapshotTracker snapshots = work.metadata().snapshots();
+    SnapshotTracker snapshots = table.metadata().snapshots();
     boolean refill = withdraw(snapshots.withdrawn());
     for (TruncatePoint point : points) {
-      if (point.reason() == TruncatePoint.Reason.TRUNCATE && work.metadata().endsAll(point)) {
-        bag.clear();
+      if (point.reason() == TruncatePoint.Reason.TRUNCATE && table.metadata().endsAll(point)) {
+        state.clear();
       } else if (point.reason() == TruncatePoint.Reason.TRUNCATE) {
         refill = true;
       } else if (point.reason() == TruncatePoint.Reason.SNAPSHOT) {
         refill |= layout.adopted() || hasEntriesBelow(point);
       }
     }
-    PartitionWatermarks marks = new PartitionWatermarks(work);
-    List<ChangelogEntry> added = log(changes, marks);
-    marks.save();
+    PartitionWatermarks watermarks = new PartitionWatermarks(table);
+    List<ChangelogEntry> added = log(changes, watermarks);
+    watermarks.save();
     Set<TruncatePoint> ending = new HashSet<>(refill ? points : List.of());
     List<ChangelogEntry> live = new ArrayList<>();
     for (ChangelogEntry entry : added) {
-      TruncatePoint point = work.rules().cutEnding(entry);
+      TruncatePoint point = table.rules().cutEnding(entry);
       if (point == null) {
         live.add(entry);
       } else {
@@ -94,22 +94,22 @@ public final class KeylessWriter {
     }
     boolean rereads = refill && refill();
     if (!refill) {
-      bag.apply(live, work.metadata().progress().highest());
+      state.apply(live, table.metadata().progress().highest());
     }
-    for (TruncatePoint point : work.metadata().unlogged()) {
+    for (TruncatePoint point : table.metadata().unlogged()) {
       // A first snapshot replaces nothing, and the changelog need not say that it did.
       if (point.reason() != TruncatePoint.Reason.SNAPSHOT || ending.contains(point)) {
         session.insert(layout.log(), List.of(rows.row(idOf(point), point.entry())));
-        work.metadata().markLogged(point);
+        table.metadata().markLogged(point);
       }
     }
     if (refill || snapshots.closed() || !points.isEmpty() || precedesASnapshot(live)) {
-      settleReads(rereads, points, marks);
+      settleReads(rereads, points, watermarks);
     }
-    bag.pendingDeletes().mark(work.suspects());
+    state.pendingDeletes().mark(table.suspects());
     // With no key, an entry's images are just its change's.
     changes.forEach(
-        change -> Stream.of(change.before(), change.after()).forEach(work.budget()::note));
+        change -> Stream.of(change.before(), change.after()).forEach(table.budget()::note));
   }
 
   private static Row idOf(TruncatePoint point) {
@@ -122,8 +122,8 @@ public final class KeylessWriter {
     for (TruncatePoint point : points) {
       boolean pruned = RetentionHorizon.read(session, layout.name()).isPresent();
       if ((layout.adopted() || pruned)
-          && !work.metadata().cutsFrom(point.stream(), point.position())) {
-        work.suspects().raise(Suspect.Reason.ROWS_REPLACED, null);
+          && !table.metadata().truncatesFrom(point.stream(), point.position())) {
+        table.suspects().raise(Suspect.Reason.ROWS_REPLACED, null);
       }
     }
     return !points.isEmpty();
@@ -145,8 +145,8 @@ public final class KeylessWriter {
 
   private List<TableSnapshot> latestSnapshots() throws SQLException {
     List<TableSnapshot> latest = new ArrayList<>();
-    for (int origin = 0; origin < work.rules().streams().size(); origin++) {
-      work.metadata().snapshots().latest(origin, TableSnapshot::isOver).ifPresent(latest::add);
+    for (int stream = 0; stream < table.rules().streams().size(); stream++) {
+      table.metadata().snapshots().latest(stream, TableSnapshot::isOver).ifPresent(latest::add);
     }
     return latest;
   }
@@ -157,27 +157,31 @@ public final class KeylessWriter {
    * @param rereads whether a truncate point may have ended the copies for which reads were not
    *     applied
    */
-  private void settleReads(boolean rereads, List<TruncatePoint> points, PartitionWatermarks marks)
+  private void settleReads(
+      boolean rereads, List<TruncatePoint> points, PartitionWatermarks watermarks)
       throws SQLException {
     boolean mayDouble = rereads;
     for (TableSnapshot snapshot : latestSnapshots()) {
       TruncatePoint point = snapshot.cut();
       mayDouble |=
           snapshot.repeated()
-              || (!work.metadata().cutsFrom(point.stream(), point.position())
+              || (!table.metadata().truncatesFrom(point.stream(), point.position())
                   && (layout.adopted() || hasEntriesBelow(point)));
     }
-    boolean isBag = work.options().mode() != WriteOptions.Mode.INSERT;
-    work.suspects()
+    boolean isMultiset = table.options().mode() != WriteOptions.Mode.INSERT;
+    table
+        .suspects()
         .set(
             Suspect.Reason.UNREAD_ROWS,
-            isBag && mayDouble && new SnapshotRereads(work, bag).settle());
-    work.suspects().set(Suspect.Reason.SNAPSHOT_SENT_TWICE, isBag && marks.hasUnclearAttempt());
+            isMultiset && mayDouble && new SnapshotRereads(table, state).settle());
+    table
+        .suspects()
+        .set(Suspect.Reason.SNAPSHOT_SENT_TWICE, isMultiset && watermarks.hasUnclearAttempt());
     for (TruncatePoint point : points) {
       if (point.reason() != TruncatePoint.Reason.IGNORED
           && latestSnapshots().stream()
               .noneMatch(each -> each.position().isAfter(point.position()))) {
-        work.suspects().end(Suspect.Reason.ROWS_REPLACED);
+        table.suspects().end(Suspect.Reason.ROWS_REPLACED);
       }
     }
   }
@@ -188,18 +192,20 @@ public final class KeylessWriter {
    */
   private boolean refill() throws SQLException {
     boolean rereads = false;
-    bag.clear();
+    state.clear();
     Position applied = Position.START;
     Pages pages =
         new Pages(
-            session, rows.byPosition(), Math.min(StoredTable.PAGE, work.budget().entriesPerRead()));
+            session,
+            rows.byPosition(),
+            Math.min(StoredTable.PAGE, table.budget().entriesPerRead()));
     while (pages.next()) {
       List<ChangelogEntry> entries =
           pages.rows().stream()
               .map(rows::entry)
-              .filter(entry -> entry.op() != Op.TRUNCATE && work.rules().cutEnding(entry) == null)
+              .filter(entry -> entry.op() != Op.TRUNCATE && table.rules().cutEnding(entry) == null)
               .toList();
-      bag.apply(entries, applied);
+      state.apply(entries, applied);
       for (ChangelogEntry entry : entries) {
         rereads |= entry.op() == Op.READ && entry.has(Derivation.Flag.NOT_APPLIED);
         applied = entry.position().isAfter(applied) ? entry.position() : applied;
@@ -215,27 +221,28 @@ public final class KeylessWriter {
   }
 
   /** Logs the changes that are new, and gives their entries. */
-  private List<ChangelogEntry> log(List<Change> changes, PartitionWatermarks marks)
+  private List<ChangelogEntry> log(List<Change> changes, PartitionWatermarks watermarks)
       throws SQLException {
     Iterator<KeylessDeduplicator> copies =
-        copiesOf(changes.stream().filter(change -> change.op() != Op.TRUNCATE).toList()).iterator();
+        deduplicatorsFor(changes.stream().filter(change -> change.op() != Op.TRUNCATE).toList())
+            .iterator();
     Map<Row, KeylessDeduplicator.Copy> fresh = new LinkedHashMap<>();
     Map<Row, Row> claimed = new LinkedHashMap<>();
     for (Change change : changes) {
-      int origin = work.metadata().idOf(change.stream());
-      PartitionWatermark mark = marks.after(change, origin);
+      int stream = table.metadata().idOf(change.stream());
+      PartitionWatermark watermark = watermarks.after(change, stream);
       if (change.op() == Op.TRUNCATE) {
         continue;
       }
-      KeylessDeduplicator.Match match = match(change, origin, copies.next(), mark);
-      work.count(change, match.arrival());
+      KeylessDeduplicator.Match match = match(change, stream, copies.next(), watermark);
+      table.count(change, match.arrival());
       KeylessDeduplicator.Copy copy = match.copy();
       if (copy != null) {
-        Row place = copy.id().followedBy(copy.entry().position().text());
-        if (match.isNew() || fresh.containsKey(place)) {
-          fresh.put(place, copy);
+        Row entryId = copy.id().followedBy(copy.entry().position().text());
+        if (match.isNew() || fresh.containsKey(entryId)) {
+          fresh.put(entryId, copy);
         } else {
-          claimed.put(place, place.followedBy(copy.entry().derivation().text()));
+          claimed.put(entryId, entryId.followedBy(copy.entry().derivation().text()));
         }
       }
     }
@@ -245,20 +252,20 @@ public final class KeylessWriter {
         fresh.values().stream().map(copy -> rows.row(copy.id(), copy.entry())).toList());
     List<ChangelogEntry> added =
         fresh.values().stream().map(KeylessDeduplicator.Copy::entry).toList();
-    added.forEach(work::added);
+    added.forEach(table::added);
     return added;
   }
 
   private KeylessDeduplicator.Match match(
-      Change change, int origin, KeylessDeduplicator copies, PartitionWatermark mark)
+      Change change, int stream, KeylessDeduplicator copies, PartitionWatermark watermark)
       throws SQLException {
     if (change.op() != Op.READ) {
-      return copies.match(change, origin, mark, work.rules());
+      return copies.match(change, stream, watermark, table.rules());
     }
-    SnapshotTracker snapshots = work.metadata().snapshots();
-    TableSnapshot snapshot = snapshots.of(change, origin, work.options().epoch());
+    SnapshotTracker snapshots = table.metadata().snapshots();
+    TableSnapshot snapshot = snapshots.of(change, stream, table.options().epoch());
     KeylessDeduplicator.Match match =
-        copies.matchRead(change, origin, mark, snapshot, work.rules());
+        copies.matchRead(change, stream, watermark, snapshot, table.rules());
     if (snapshot != null
         && match.copy() != null
         && !match.copy().entry().derivation().carriers().isEmpty()) {
@@ -268,8 +275,8 @@ public final class KeylessWriter {
   }
 
   /** For each change, the entries that look like it. */
-  private List<KeylessDeduplicator> copiesOf(List<Change> changes) throws SQLException {
-    KeylessTypeChange retype = KeylessTypeChange.of(work, bag);
+  private List<KeylessDeduplicator> deduplicatorsFor(List<Change> changes) throws SQLException {
+    KeylessTypeChange retype = KeylessTypeChange.of(table, state);
     Map<String, KeylessDeduplicator> byId = new HashMap<>();
     Map<String, Change> older = new HashMap<>();
     List<KeylessDeduplicator> copies = new ArrayList<>(changes.size());
@@ -277,7 +284,7 @@ public final class KeylessWriter {
       requireBefore(change);
       String id = idOf(change);
       copies.add(byId.computeIfAbsent(id, key -> new KeylessDeduplicator(Row.of(key))));
-      if (retype.mayFollow(change, work)) {
+      if (retype.mayFollow(change, table)) {
         // An id stands for one image, whatever the other is.
         older.put(
             id,
@@ -296,19 +303,19 @@ public final class KeylessWriter {
             older.keySet().stream()
                 .map(KeylessTypeChange::prefixOf)
                 .collect(Collectors.toCollection(TreeSet::new)),
-            work);
+            table);
     older.forEach(
         (id, change) ->
             near.getOrDefault(KeylessTypeChange.prefixOf(id), List.of()).stream()
                 .filter(copy -> !id.equals(copy.id().get(0)))
-                .filter(copy -> RowImages.holds(copy.entry(), change, work.rules()))
+                .filter(copy -> RowImages.holds(copy.entry(), change, table.rules()))
                 .forEach(Objects.requireNonNull(byId.get(id))::add));
     return copies;
   }
 
   private void requireBefore(Change change) {
     boolean removes =
-        work.options().mode() != WriteOptions.Mode.INSERT
+        table.options().mode() != WriteOptions.Mode.INSERT
             && (change.op() == Op.DELETE
                 || (change.op() == Op.UPDATE && !change.stream().ordersByOffset()));
     if (removes && change.before() == null) {
@@ -331,6 +338,6 @@ public final class KeylessWriter {
             ? coordinates.partition() + "-" + coordinates.offset()
             : RowDigest.of(
                 change.after() == null ? change.before() : change.after(), layout.columns());
-    return work.metadata().idOf(change.stream()) + " " + change.identity() + " " + which;
+    return table.metadata().idOf(change.stream()) + " " + change.identity() + " " + which;
   }
 }

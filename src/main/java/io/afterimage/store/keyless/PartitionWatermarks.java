@@ -21,24 +21,24 @@ import java.util.Set;
 
 /** The watermarks of one table's partitions, read and saved once in a batch. */
 final class PartitionWatermarks {
-  private final TableContext work;
-  private final SqlTable table;
+  private final TableContext table;
+  private final SqlTable watermarks;
   private final Map<Row, PartitionWatermark> marks = new HashMap<>();
   private final Set<Row> moved = new HashSet<>();
 
-  PartitionWatermarks(TableContext work) throws SQLException {
-    this.work = work;
-    table = new Bookkeeping(work.session().dialect()).partitions();
-    for (Row row : Cells.under(work.session(), table, work.layout().name())) {
+  PartitionWatermarks(TableContext table) throws SQLException {
+    this.table = table;
+    watermarks = new Bookkeeping(table.session().dialect()).partitions();
+    for (Row row : Cells.under(table.session(), watermarks, table.layout().name())) {
       marks.put(row.select(new int[] {0, 1, 2}), unpack(RowSerializer.unpack(row.get(3))));
     }
   }
 
   /** Moves the watermark of the change's partition on, and gives it. */
-  PartitionWatermark after(Change change, int origin) {
-    Row key = Row.of(work.layout().name(), (long) origin, (long) change.coordinates().partition());
+  PartitionWatermark after(Change change, int stream) {
+    Row key = Row.of(table.layout().name(), (long) stream, (long) change.coordinates().partition());
     PartitionWatermark mark = marks.getOrDefault(key, PartitionWatermark.NONE);
-    PartitionWatermark next = mark.after(change, work.options().epoch());
+    PartitionWatermark next = mark.after(change, table.options().epoch());
     if (!next.equals(mark)) {
       marks.put(key, next);
       moved.add(key);
@@ -52,8 +52,9 @@ final class PartitionWatermarks {
     marks.forEach(
         (key, mark) -> {
           if (!mark.snapshot().place().equals(Position.START)
-              && !work.metadata()
-                  .cutsFrom(
+              && !table
+                  .metadata()
+                  .truncatesFrom(
                       (int) Cells.number(key, 1), mark.snapshot().place().then(Position.of(1)))) {
             live.add(mark.snapshot());
           }
@@ -65,9 +66,10 @@ final class PartitionWatermarks {
   }
 
   void save() throws SQLException {
-    work.session()
+    table
+        .session()
         .upsert(
-            table,
+            watermarks,
             moved.stream()
                 .map(key -> key.followedBy(pack(Objects.requireNonNull(marks.get(key)))))
                 .toList());

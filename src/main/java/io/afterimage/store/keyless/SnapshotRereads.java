@@ -43,7 +43,7 @@ final class SnapshotRereads {
   private static final int FEW = 1000;
 
   /** What can happen in a row's life. At one position they count in this order. */
-  private enum Move {
+  private enum StepKind {
     HELD,
     UNCLEAR_SNAPSHOT,
     LATEST_SNAPSHOT,
@@ -53,8 +53,8 @@ final class SnapshotRereads {
   }
 
   /** One step in the life of a row: an entry, a snapshot's start, or a copy in the state. */
-  private record Part(
-      Move move, String at, int origin, Row row, Row place, @Nullable ChangelogEntry entry) {
+  private record RowStep(
+      StepKind kind, String at, int stream, Row row, Row entryId, @Nullable ChangelogEntry entry) {
     ChangelogEntry logged() {
       return Objects.requireNonNull(entry);
     }
@@ -64,10 +64,10 @@ final class SnapshotRereads {
     }
   }
 
-  private final TableContext work;
+  private final TableContext table;
   private final Session session;
   private final Layout layout;
-  private final KeylessState bag;
+  private final KeylessState state;
 
   /** By stream, the latest snapshot that may or may not have read the whole table. */
   private final Map<Integer, Position> unclear = new HashMap<>();
@@ -79,40 +79,41 @@ final class SnapshotRereads {
    * By their rows' hashes, the removals below that snapshot which found no row. If it read all that
    * the table held, they left nothing behind: their rows were merely older than the stream.
    */
-  private final Map<String, Long> idle = new HashMap<>();
+  private final Map<String, Long> unmatched = new HashMap<>();
 
   private boolean readAll = true;
 
   /** New derivations that are not written yet. */
-  private final List<Row> marked = new ArrayList<>();
+  private final List<Row> derivations = new ArrayList<>();
 
   /** The copies that reads added and should not have: those in the state, and those taken since. */
   private final List<Row> surplus = new ArrayList<>();
 
-  private final List<Row> owed = new ArrayList<>();
+  private final List<Row> pendingRemovals = new ArrayList<>();
 
   /** The places in the log of the reads that add a copy after all. */
   private final List<Row> lacking = new ArrayList<>();
 
   private boolean unread;
 
-  SnapshotRereads(TableContext work, KeylessState bag) throws SQLException {
-    this.work = work;
-    this.bag = bag;
-    session = work.session();
-    layout = work.layout();
-    for (int origin = 0; origin < work.rules().streams().size(); origin++) {
+  SnapshotRereads(TableContext table, KeylessState state) throws SQLException {
+    this.table = table;
+    this.state = state;
+    session = table.session();
+    layout = table.layout();
+    for (int stream = 0; stream < table.rules().streams().size(); stream++) {
       Optional<TableSnapshot> any =
-          work.metadata().snapshots().latest(origin, TableSnapshot::isOver);
+          table.metadata().snapshots().latest(stream, TableSnapshot::isOver);
       if (any.isPresent()) {
-        latest.put(origin, any.get().position());
+        latest.put(stream, any.get().position());
       }
       Optional<TableSnapshot> last =
-          work.metadata()
+          table
+              .metadata()
               .snapshots()
-              .latest(origin, each -> each.isOver() && each.scope() == TableSnapshot.Scope.UNKNOWN);
-      if (last.isPresent() && !work.metadata().cutsFrom(origin, last.get().position())) {
-        unclear.put(origin, last.get().position());
+              .latest(stream, each -> each.isOver() && each.scope() == TableSnapshot.Scope.UNKNOWN);
+      if (last.isPresent() && !table.metadata().truncatesFrom(stream, last.get().position())) {
+        unclear.put(stream, last.get().position());
       }
     }
   }
@@ -121,82 +122,85 @@ final class SnapshotRereads {
    * Brings the log and the state in line, and says whether the state may hold rows that are gone.
    */
   boolean settle() throws SQLException {
-    StoredTable table = new StoredTable(session, layout);
-    ValueEquality equality = new KeylessChangelog(table).likeness();
-    try (SpillingGrouper heaps = new SpillingGrouper(equality);
+    StoredTable stored = new StoredTable(session, layout);
+    ValueEquality equality = new KeylessChangelog(stored).equality();
+    try (SpillingGrouper groups = new SpillingGrouper(equality);
         SpillingGrouper kept = new SpillingGrouper(equality)) {
-      table.forEachEntry(work.budget().entriesPerRead(), logged -> add(logged, heaps));
-      Select.from(session, layout.state()).stream(row -> heaps.add(row, Row.of()));
-      heaps.forEach(heap -> settle(heap).forEach(row -> kept.add(row, Row.of())));
+      stored.forEachEntry(table.budget().entriesPerRead(), logged -> add(logged, groups));
+      Select.from(session, layout.state()).stream(row -> groups.add(row, Row.of()));
+      groups.forEach(group -> settle(group).forEach(row -> kept.add(row, Row.of())));
       mark();
       if (surplus.size() > FEW) {
         rewriteState(kept);
       } else {
-        bag.remove(surplus);
+        state.remove(surplus);
       }
-      bag.remove(owed);
+      state.remove(pendingRemovals);
     }
     EntryRows rows = new EntryRows(layout);
     List<ChangelogEntry> reads = new ArrayList<>();
     session.lookup(rows.byPosition(), lacking, (row, i) -> reads.add(rows.entry(row)));
-    bag.apply(reads, Position.START);
+    state.apply(reads, Position.START);
     if (readAll && !unread) {
-      bag.pendingDeletes().excuse(idle);
+      state.pendingDeletes().excuse(unmatched);
     }
     return unread;
   }
 
-  private void add(StoredTable.Logged logged, SpillingGrouper heaps) {
+  private void add(StoredTable.Logged logged, SpillingGrouper groups) {
     ChangelogEntry entry = logged.entry();
-    if (work.rules().cutEnding(entry) != null) {
+    if (table.rules().cutEnding(entry) != null) {
       return;
     }
     Row id = logged.key();
     if (entry.after() != null) {
-      heaps.add(entry.after(), Row.of(true, id, EntryRows.own(entry)));
+      groups.add(entry.after(), Row.of(true, id, EntryRows.own(entry)));
     }
     if (entry.before() != null && !entry.has(Derivation.Flag.NOT_APPLIED)) {
-      heaps.add(entry.before(), Row.of(false, id, EntryRows.own(entry)));
+      groups.add(entry.before(), Row.of(false, id, EntryRows.own(entry)));
     }
   }
 
-  private Part step(SpillingGrouper.Item item) {
+  private RowStep step(SpillingGrouper.NotedRow item) {
     if (item.note().size() == 0) {
-      return new Part(Move.HELD, "", -1, item.row(), Row.of(), null);
+      return new RowStep(StepKind.HELD, "", -1, item.row(), Row.of(), null);
     }
     ChangelogEntry entry = EntryRows.bare(Cells.row(item.note(), 2));
-    Row place = Cells.row(item.note(), 1).followedBy(entry.position().text());
-    Move move = Cells.flag(item.note(), 0) ? Move.ADDED : Move.REMOVED;
+    Row entryId = Cells.row(item.note(), 1).followedBy(entry.position().text());
+    StepKind kind = Cells.flag(item.note(), 0) ? StepKind.ADDED : StepKind.REMOVED;
     // Reads that have only their offsets do not show which of them belong together.
-    if (entry.op() == Op.READ && !work.rules().streams().get(entry.stream()).ordersByOffset()) {
-      move = Move.READ;
+    if (entry.op() == Op.READ && !table.rules().streams().get(entry.stream()).ordersByOffset()) {
+      kind = StepKind.READ;
     }
-    Position at = move == Move.ADDED ? KeylessDeduplicator.takenFrom(entry) : entry.position();
-    return new Part(move, at.text(), entry.stream(), item.row(), place, entry);
+    Position at = kind == StepKind.ADDED ? KeylessDeduplicator.takenFrom(entry) : entry.position();
+    return new RowStep(kind, at.text(), entry.stream(), item.row(), entryId, entry);
   }
 
   /** Settles the reads of one row, and gives the copies that stay in the state. */
-  private List<Row> settle(List<SpillingGrouper.Item> heap) throws SQLException {
-    List<Part> steps = new ArrayList<>(heap.stream().map(this::step).toList());
-    Row row = heap.get(0).row();
+  private List<Row> settle(List<SpillingGrouper.NotedRow> group) throws SQLException {
+    List<RowStep> steps = new ArrayList<>(group.stream().map(this::step).toList());
+    Row row = group.get(0).row();
     long foreign = foreignCopies(steps, row);
     unclear.forEach(
-        (origin, at) ->
-            steps.add(new Part(Move.UNCLEAR_SNAPSHOT, at.text(), origin, row, Row.of(), null)));
+        (stream, at) ->
+            steps.add(
+                new RowStep(StepKind.UNCLEAR_SNAPSHOT, at.text(), stream, row, Row.of(), null)));
     latest.forEach(
-        (origin, at) ->
-            steps.add(new Part(Move.LATEST_SNAPSHOT, at.text(), origin, row, Row.of(), null)));
-    steps.sort(Comparator.comparing(Part::at).thenComparing(Part::move));
-    Map<Integer, List<Part>> byOrigin = steps.stream().collect(Collectors.groupingBy(Part::origin));
-    List<Row> held = byOrigin.getOrDefault(-1, List.of()).stream().map(Part::row).toList();
-    byOrigin.remove(-1);
+        (stream, at) ->
+            steps.add(
+                new RowStep(StepKind.LATEST_SNAPSHOT, at.text(), stream, row, Row.of(), null)));
+    steps.sort(Comparator.comparing(RowStep::at).thenComparing(RowStep::kind));
+    Map<Integer, List<RowStep>> byStream =
+        steps.stream().collect(Collectors.groupingBy(RowStep::stream));
+    List<Row> held = byStream.getOrDefault(-1, List.of()).stream().map(RowStep::row).toList();
+    byStream.remove(-1);
     List<Row> doubled = new ArrayList<>();
-    byOrigin.values().forEach(own -> walk(own, foreign, doubled));
-    if (marked.size() >= StoredTable.PAGE) {
+    byStream.values().forEach(own -> walk(own, foreign, doubled));
+    if (derivations.size() >= StoredTable.PAGE) {
       mark();
     }
     int present = Math.min(held.size(), doubled.size());
-    owed.addAll(doubled.subList(present, doubled.size()));
+    pendingRemovals.addAll(doubled.subList(present, doubled.size()));
     if (surplus.size() <= FEW) {
       surplus.addAll(doubled.subList(0, present));
     }
@@ -204,39 +208,41 @@ final class SnapshotRereads {
   }
 
   /** The copies that an adopted table had before its log began. */
-  private long foreignCopies(List<Part> steps, Row row) throws SQLException {
-    if (!layout.adopted() || work.rules().streams().size() > 1) {
+  private long foreignCopies(List<RowStep> steps, Row row) throws SQLException {
+    if (!layout.adopted() || table.rules().streams().size() > 1) {
       return 0;
     }
     long copies = 0;
-    for (Part step : steps) {
+    for (RowStep step : steps) {
       copies +=
-          step.move() == Move.HELD || step.move() == Move.REMOVED ? 1 : step.isApplied() ? -1 : 0;
+          step.kind() == StepKind.HELD || step.kind() == StepKind.REMOVED
+              ? 1
+              : step.isApplied() ? -1 : 0;
     }
-    boolean removed = steps.stream().anyMatch(step -> step.move() == Move.REMOVED);
-    return Math.max(0, copies - (removed ? bag.pendingDeletes().count(row) : 0));
+    boolean removed = steps.stream().anyMatch(step -> step.kind() == StepKind.REMOVED);
+    return Math.max(0, copies - (removed ? state.pendingDeletes().count(row) : 0));
   }
 
-  private void walk(List<Part> steps, long foreign, List<Row> doubled) {
+  private void walk(List<RowStep> steps, long foreign, List<Row> doubled) {
     long held = foreign;
     for (int i = 0; i < steps.size(); i++) {
-      Part step = steps.get(i);
-      List<Part> rest = steps.subList(i, steps.size());
-      switch (step.move()) {
+      RowStep step = steps.get(i);
+      List<RowStep> rest = steps.subList(i, steps.size());
+      switch (step.kind()) {
         case ADDED -> held++;
         case REMOVED -> {
           if (held > 0) {
             held--;
           } else if (latest
-              .getOrDefault(step.origin(), Position.START)
+              .getOrDefault(step.stream(), Position.START)
               .isAfter(step.logged().position())) {
-            idle.merge(RowDigest.of(step.row(), layout.columns()), 1L, Long::sum);
+            unmatched.merge(RowDigest.of(step.row(), layout.columns()), 1L, Long::sum);
           }
         }
         case UNCLEAR_SNAPSHOT -> unread |= held > 0 && !readsRow(step, rest);
         case LATEST_SNAPSHOT -> readAll &= held == 0 || readsRow(step, rest);
         case READ -> {
-          List<Part> reads = rest.stream().takeWhile(each -> isReadAt(each, step.at())).toList();
+          List<RowStep> reads = rest.stream().takeWhile(each -> isReadAt(each, step.at())).toList();
           held += read(reads, steps.subList(0, i), held, doubled);
           i += reads.size() - 1;
         }
@@ -245,16 +251,16 @@ final class SnapshotRereads {
     }
   }
 
-  private static boolean readsRow(Part snapshot, List<Part> rest) {
+  private static boolean readsRow(RowStep snapshot, List<RowStep> rest) {
     return rest.stream().anyMatch(later -> isReadAt(later, snapshot.at()));
   }
 
-  private static boolean isReadAt(Part step, String position) {
-    return step.move() == Move.READ && step.at().startsWith(position);
+  private static boolean isReadAt(RowStep step, String position) {
+    return step.kind() == StepKind.READ && step.at().startsWith(position);
   }
 
   /** Decides which of one snapshot's reads of a row add a copy, and says how many do. */
-  private long read(List<Part> reads, List<Part> earlier, long held, List<Row> doubled) {
+  private long read(List<RowStep> reads, List<RowStep> earlier, long held, List<Row> doubled) {
     ChangelogEntry first = reads.get(0).logged();
     long copies =
         Collections.max(
@@ -264,28 +270,28 @@ final class SnapshotRereads {
                         read -> read.logged().derivation().carriers(), Collectors.counting()))
                 .values());
     long adding = copies;
-    if (work.rules().truncatePoints().stream().noneMatch(point -> isOfSnapshot(point, first))) {
+    if (table.rules().truncatePoints().stream().noneMatch(point -> isOfSnapshot(point, first))) {
       // The snapshot may not have seen these, although they rank below it.
-      List<Part> overlapping =
+      List<RowStep> overlapping =
           earlier.stream()
               .filter(
                   step ->
                       step.entry() != null && KeylessDeduplicator.mayFollow(step.logged(), first))
               .toList();
-      long removed = overlapping.stream().filter(step -> step.move() == Move.REMOVED).count();
+      long removed = overlapping.stream().filter(step -> step.kind() == StepKind.REMOVED).count();
       adding = Math.max(0, copies - held - removed);
       unread |= copies < held && overlapping.isEmpty();
     }
-    List<Part> ordered =
+    List<RowStep> ordered =
         reads.stream().sorted(Comparator.comparing(read -> !read.isApplied())).toList();
     for (int i = 0; i < ordered.size(); i++) {
-      Part read = ordered.get(i);
+      RowStep read = ordered.get(i);
       boolean adds = i < adding;
       if (adds != read.isApplied()) {
         Derivation derivation = read.logged().derivation().with(Derivation.Flag.NOT_APPLIED, !adds);
-        marked.add(read.place().followedBy(derivation.text()));
+        derivations.add(read.entryId().followedBy(derivation.text()));
         if (adds) {
-          lacking.add(read.place());
+          lacking.add(read.entryId());
         } else {
           doubled.add(read.row());
         }
@@ -301,21 +307,21 @@ final class SnapshotRereads {
   }
 
   private void mark() throws SQLException {
-    session.update(new EntryRows(layout).derivations(), marked);
-    marked.clear();
+    session.update(new EntryRows(layout).derivations(), derivations);
+    derivations.clear();
   }
 
   private void rewriteState(SpillingGrouper kept) throws SQLException {
-    work.clearState();
+    table.clearState();
     List<Row> page = new ArrayList<>();
     kept.forEach(
-        heap -> {
-          heap.forEach(item -> page.add(item.row()));
-          if (page.size() >= Math.min(StoredTable.PAGE, work.budget().rowsPerRead())) {
-            bag.insert(List.copyOf(page));
+        group -> {
+          group.forEach(item -> page.add(item.row()));
+          if (page.size() >= Math.min(StoredTable.PAGE, table.budget().rowsPerRead())) {
+            state.insert(List.copyOf(page));
             page.clear();
           }
         });
-    bag.insert(page);
+    state.insert(page);
   }
 }

@@ -37,13 +37,13 @@ public final class SpillingGrouper implements AutoCloseable {
   private static final int DEEPEST = 3;
 
   /** A row, and whatever the caller noted about it. */
-  public record Item(Row row, Row note) {}
+  public record NotedRow(Row row, Row note) {}
 
   private final ValueEquality equality;
   private final long memoryBytes;
   private final int depth;
   private final List<Bytes> held = new ArrayList<>();
-  private final List<Pile> piles = new ArrayList<>();
+  private final List<SpillFile> files = new ArrayList<>();
   private long heldBytes;
 
   public SpillingGrouper(ValueEquality equality) {
@@ -64,27 +64,27 @@ public final class SpillingGrouper implements AutoCloseable {
     held.add(item);
     heldBytes += item.array().length;
     if (heldBytes > memoryBytes && depth < DEEPEST) {
-      deal();
+      spill();
     }
   }
 
   /** Gives each group of equal rows, once all have been added. */
-  public void forEach(SqlConsumer<List<Item>> to) throws SQLException {
-    if (piles.isEmpty()) {
-      Map<Row, List<Item>> heaps = new LinkedHashMap<>();
+  public void forEach(SqlConsumer<List<NotedRow>> to) throws SQLException {
+    if (files.isEmpty()) {
+      Map<Row, List<NotedRow>> groups = new LinkedHashMap<>();
       for (Bytes packed : held) {
-        Item item = unpack(packed);
-        heaps.computeIfAbsent(equality.identity(item.row()), row -> new ArrayList<>(2)).add(item);
+        NotedRow item = unpack(packed);
+        groups.computeIfAbsent(equality.identity(item.row()), row -> new ArrayList<>(2)).add(item);
       }
-      for (List<Item> heap : heaps.values()) {
-        to.accept(heap);
+      for (List<NotedRow> group : groups.values()) {
+        to.accept(group);
       }
       return;
     }
-    deal();
-    for (Pile pile : piles) {
+    spill();
+    for (SpillFile spilled : files) {
       try (SpillingGrouper part = new SpillingGrouper(equality, memoryBytes, depth + 1)) {
-        pile.read(part::add);
+        spilled.read(part::add);
         part.forEach(to);
       } catch (IOException e) {
         throw noRoom(e);
@@ -92,14 +92,14 @@ public final class SpillingGrouper implements AutoCloseable {
     }
   }
 
-  private void deal() {
+  private void spill() {
     try {
-      while (piles.size() < 1 << FILE_BITS) {
-        piles.add(new Pile());
+      while (files.size() < 1 << FILE_BITS) {
+        files.add(new SpillFile());
       }
       for (Bytes item : held) {
         int hash = equality.identity(unpack(item).row()).hashCode() * 0x9E3779B9;
-        piles.get((hash << (depth * FILE_BITS)) >>> (Integer.SIZE - FILE_BITS)).write(item);
+        files.get((hash << (depth * FILE_BITS)) >>> (Integer.SIZE - FILE_BITS)).write(item);
       }
     } catch (IOException e) {
       throw noRoom(e);
@@ -108,9 +108,9 @@ public final class SpillingGrouper implements AutoCloseable {
     heldBytes = 0;
   }
 
-  private static Item unpack(Bytes packed) {
+  private static NotedRow unpack(Bytes packed) {
     Row both = RowSerializer.unpack(packed);
-    return new Item(Cells.row(both, 0), Cells.row(both, 1));
+    return new NotedRow(Cells.row(both, 0), Cells.row(both, 1));
   }
 
   private static OperatorException noRoom(IOException error) {
@@ -121,9 +121,9 @@ public final class SpillingGrouper implements AutoCloseable {
 
   @Override
   public void close() {
-    for (Pile pile : piles) {
+    for (SpillFile spilled : files) {
       try {
-        pile.file.close();
+        spilled.file.close();
       } catch (IOException e) {
         throw noRoom(e);
       }
@@ -131,12 +131,12 @@ public final class SpillingGrouper implements AutoCloseable {
   }
 
   /** A file that only its owner can read, and that does not outlive the process. */
-  private static final class Pile {
+  private static final class SpillFile {
     final FileChannel file;
     final DataOutputStream out;
     long count;
 
-    Pile() throws IOException {
+    SpillFile() throws IOException {
       file =
           FileChannel.open(
               Files.createTempFile("afterimage", ".rows"), READ, WRITE, DELETE_ON_CLOSE);

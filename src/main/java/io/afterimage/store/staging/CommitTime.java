@@ -24,8 +24,8 @@ record CommitTime(int epoch, @Nullable Long lsn, @Nullable Long changedMs, @Null
   /** An id that a counter gives. The others are places in a log, which do not come round. */
   private static final Pattern COUNTED = Pattern.compile("[0-9a-fA-F.]+");
 
-  static CommitTime of(Change change, TransactionMetadata mark, int epoch) {
-    Long lsn = mark.commit() == null ? change.source().lsn() : mark.commit();
+  static CommitTime of(Change change, TransactionMetadata metadata, int epoch) {
+    Long lsn = metadata.commit() == null ? change.source().lsn() : metadata.commit();
     return new CommitTime(epoch, lsn, change.source().tsMs(), null);
   }
 

@@ -43,17 +43,20 @@ final class StagedBatch {
     this.staging = staging;
     this.epoch = epoch;
     List<String> ids = new ArrayList<>();
-    marks.forEach(mark -> ids.addAll(List.of(mark.id(), withCommit(mark.id(), mark.commit()))));
+    marks.forEach(
+        metadata ->
+            ids.addAll(List.of(metadata.id(), withCommit(metadata.id(), metadata.commit()))));
     ends.forEach(end -> ids.addAll(List.of(end.id(), withCommit(end.id(), exactCommit(end)))));
     load(ids);
   }
 
   /** Null if the transaction is published. */
-  @Nullable StagedTransaction of(Change change, TransactionMetadata mark) throws SQLException {
-    CommitTime record = CommitTime.of(change, mark, epoch);
-    String id = withCommit(mark.id(), mark.commit());
-    boolean bare = mark.commit() == null || (!isKnown(id) && holds(mark.id(), mark.commit()));
-    return find(bare ? mark.id() : id, record, staged -> staged.hasNoRoomFor(mark));
+  @Nullable StagedTransaction of(Change change, TransactionMetadata metadata) throws SQLException {
+    CommitTime record = CommitTime.of(change, metadata, epoch);
+    String id = withCommit(metadata.id(), metadata.commit());
+    boolean bare =
+        metadata.commit() == null || (!isKnown(id) && holds(metadata.id(), metadata.commit()));
+    return find(bare ? metadata.id() : id, record, staged -> staged.hasNoRoomFor(metadata));
   }
 
   /** Null if the transaction is published. */

@@ -71,9 +71,9 @@ final class StagedChanges {
       before = types.row(rows.get(1));
       after = types.row(rows.get(2));
     }
-    Row origin = Cells.row(row, 3);
+    Row stream = Cells.row(row, 3);
     Row numbers = Cells.row(row, 4);
-    Row stamp = Cells.row(row, 6);
+    Row source = Cells.row(row, 6);
     Row hints = Cells.row(row, 7);
     return new Change(
         table,
@@ -82,16 +82,16 @@ final class StagedChanges {
         key,
         before,
         after,
-        new SourceStream(Cells.text(origin, 0), Cells.text(origin, 1), Cells.flag(origin, 2)),
+        new SourceStream(Cells.text(stream, 0), Cells.text(stream, 1), Cells.flag(stream, 2)),
         SourcePosition.ofNumbers(
             IntStream.range(0, numbers.size()).mapToLong(i -> Cells.number(numbers, i)).toArray(),
             (Long) row.get(5)),
-        Cells.stamp(stamp, 0),
+        Cells.source(source, 0),
         IntStream.range(0, hints.size())
             .mapToObj(i -> StableName.parse(Hint.class, Cells.text(hints, i)))
             .collect(Collectors.toSet()),
         null,
-        delivery(Cells.row(row, 8)));
+        coordinates(Cells.row(row, 8)));
   }
 
   static Row pack(KafkaCoordinates coordinates) {
@@ -104,7 +104,7 @@ final class StagedChanges {
         coordinates.serial() == null ? null : coordinates.serial().text());
   }
 
-  static KafkaCoordinates delivery(Row row) {
+  static KafkaCoordinates coordinates(Row row) {
     return new KafkaCoordinates(
         Cells.text(row, 0),
         (int) Cells.number(row, 1),

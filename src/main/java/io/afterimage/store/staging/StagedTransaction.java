@@ -64,26 +64,26 @@ final class StagedTransaction {
    * Notes a change, and says whether it is the first of its number. The halves of a changed key may
    * share one, and so does a copy that has another position.
    */
-  boolean note(Change change, TransactionMetadata mark) {
+  boolean note(Change change, TransactionMetadata metadata) {
     commit = commit.withChangeAt(change.source().tsMs());
-    if (change.op() == Op.READ || !isTracked(mark)) {
+    if (change.op() == Op.READ || !isTracked(metadata)) {
       return true;
     }
-    BitSet seen = orders.computeIfAbsent(mark.collection(), name -> new BitSet());
-    boolean first = !seen.get((int) mark.order());
-    seen.set((int) mark.order());
+    BitSet seen = orders.computeIfAbsent(metadata.collection(), name -> new BitSet());
+    boolean first = !seen.get((int) metadata.order());
+    seen.set((int) metadata.order());
     return first;
   }
 
   /** Whether a change of that number has come already, or the end counts fewer. */
-  boolean hasNoRoomFor(TransactionMetadata mark) {
-    return (end != null && mark.order() > sum(expected))
-        || (isTracked(mark)
-            && orders.values().stream().anyMatch(seen -> seen.get((int) mark.order())));
+  boolean hasNoRoomFor(TransactionMetadata metadata) {
+    return (end != null && metadata.order() > sum(expected))
+        || (isTracked(metadata)
+            && orders.values().stream().anyMatch(seen -> seen.get((int) metadata.order())));
   }
 
-  private static boolean isTracked(TransactionMetadata mark) {
-    return mark.order() >= 0 && mark.order() < MOST_ORDERS;
+  private static boolean isTracked(TransactionMetadata metadata) {
+    return metadata.order() >= 0 && metadata.order() < MOST_ORDERS;
   }
 
   /** Takes a change that was staged, which counts if {@link #note} said that it was the first. */
@@ -92,7 +92,7 @@ final class StagedTransaction {
     tables.add(change.table());
     bytes += change.coordinates().bytes();
     orderedByEnd |= change.stream().ordersByOffset() && change.op() != Op.READ;
-    place(Position.of(epoch).then(change.rank()), epoch);
+    order(Position.of(epoch).then(change.rank()), epoch);
   }
 
   void end(TransactionEnd event, int epoch) {
@@ -104,11 +104,11 @@ final class StagedTransaction {
         order = Position.of(epoch, event.commit());
         orderedByCommit = true;
       }
-      place(order, epoch);
+      order(order, epoch);
     }
   }
 
-  private void place(@Nullable Position rank, int epoch) {
+  private void order(@Nullable Position rank, int epoch) {
     if (orderedByCommit) {
       return;
     }
@@ -182,7 +182,7 @@ final class StagedTransaction {
     transaction.order = row.get(2) instanceof String text ? new Position(text) : null;
     transaction.released = Cells.flag(row, 5);
     Row counts = RowSerializer.unpack(row.get(6));
-    transaction.end = counts.get(0) instanceof Row end ? StagedChanges.delivery(end) : null;
+    transaction.end = counts.get(0) instanceof Row end ? StagedChanges.coordinates(end) : null;
     transaction.orderedByCommit = Cells.flag(counts, 1);
     transaction.bytes = Cells.number(counts, 2);
     Row tables = Cells.row(counts, 3);

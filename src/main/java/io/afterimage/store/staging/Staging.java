@@ -84,7 +84,7 @@ public final class Staging {
       List<Change> changes, List<TransactionEnd> ends, Map<String, Layout> layouts)
       throws SQLException {
     List<TransactionMetadata> marks =
-        changes.stream().map(this::markOf).filter(Objects::nonNull).toList();
+        changes.stream().map(this::transactionOf).filter(Objects::nonNull).toList();
     StagedBatch batch = new StagedBatch(session, this, options.epoch(), marks, ends);
     // Ends go first, since they show where one transaction of an id stops and the next starts.
     for (TransactionEnd end : ends) {
@@ -95,15 +95,15 @@ public final class Staging {
       }
     }
     List<Change> direct = new ArrayList<>();
-    Map<Row, Waiting> waiting = new LinkedHashMap<>();
+    Map<Row, StagedChange> waiting = new LinkedHashMap<>();
     for (Change change : changes) {
-      TransactionMetadata mark = markOf(change);
-      StagedTransaction transaction = mark == null ? null : batch.of(change, mark);
-      if (mark == null || transaction == null) {
+      TransactionMetadata metadata = transactionOf(change);
+      StagedTransaction transaction = metadata == null ? null : batch.of(change, metadata);
+      if (metadata == null || transaction == null) {
         direct.add(change);
       } else {
-        boolean first = transaction.note(change, mark);
-        String id = idOf(change, mark);
+        boolean first = transaction.note(change, metadata);
+        String id = idOf(change, metadata);
         KafkaCoordinates record = change.coordinates();
         if (!first && record.serial() != null) {
           // With no key, only all records of every sending show how many identical changes there
@@ -112,7 +112,7 @@ public final class Staging {
         }
         waiting.putIfAbsent(
             Row.of(connector, transaction.id, id),
-            new Waiting(change, mark.collection(), transaction, first));
+            new StagedChange(change, metadata.collection(), transaction, first));
       }
     }
     List<Row> keys = List.copyOf(waiting.keySet());
@@ -143,12 +143,12 @@ public final class Staging {
       holder = new StagedTransaction(RESENT + order.text(), options.epoch());
       order = order.then(Position.of(0));
     }
-    StagedChanges packing = new StagedChanges(layouts);
+    StagedChanges serializer = new StagedChanges(layouts);
     Map<String, Row> rows = new LinkedHashMap<>();
     for (Change change : resent) {
       String id =
           idOf(change, new TransactionMetadata(holder.id, "", change.coordinates().offset()));
-      rows.put(id, Row.of(connector, holder.id, id, packing.pack(change)));
+      rows.put(id, Row.of(connector, holder.id, id, serializer.pack(change)));
       holder.add(change, "", true, options.epoch());
     }
     holder.order = order;
@@ -165,10 +165,11 @@ public final class Staging {
         && change.position().promise() != SourcePosition.Promise.ORDERED;
   }
 
-  private record Waiting(
+  private record StagedChange(
       Change change, String collection, StagedTransaction transaction, boolean counts) {}
 
-  private void insert(Map<Row, Waiting> changes, StagedChanges packing) throws SQLException {
+  private void insert(Map<Row, StagedChange> changes, StagedChanges serializer)
+      throws SQLException {
     List<Row> rows = new ArrayList<>(changes.size());
     Map<String, String> topics = new HashMap<>();
     changes.forEach(
@@ -180,7 +181,7 @@ public final class Staging {
           } else {
             topics.put(each.collection(), change.coordinates().topic());
           }
-          rows.add(key.followedBy(packing.pack(change)));
+          rows.add(key.followedBy(serializer.pack(change)));
         });
     session.insert(staged, rows);
     topics.entrySet().removeAll(topics().entrySet());
@@ -193,7 +194,7 @@ public final class Staging {
    * An incremental snapshot reads what earlier transactions wrote, so its rows keep their turn
    * behind those. They are complete as they come and hold nothing up.
    */
-  private @Nullable TransactionMetadata markOf(Change change) {
+  private @Nullable TransactionMetadata transactionOf(Change change) {
     if (change.hints().contains(Hint.INCREMENTAL)) {
       return new TransactionMetadata(
           "reads at " + change.rank().text(), "", change.coordinates().offset());
@@ -211,10 +212,10 @@ public final class Staging {
   }
 
   /** Sorts in the transaction's order. The rest keeps apart changes that were numbered alike. */
-  static String idOf(Change change, TransactionMetadata mark) {
+  static String idOf(Change change, TransactionMetadata metadata) {
     String key = hashedText(Arrays.asList(change.key().toArray()));
     String what = change.table() + " " + key + " " + change.identity().text();
-    return Position.of(mark.order(), Integer.toUnsignedLong(what.hashCode())).text();
+    return Position.of(metadata.order(), Integer.toUnsignedLong(what.hashCode())).text();
   }
 
   /** A stored form: a change that comes again after an upgrade must get the id that it has. */
@@ -241,7 +242,7 @@ public final class Staging {
   }
 
   /** The first transactions in commit order. */
-  List<StagedTransaction> placed(int limit) throws SQLException {
+  List<StagedTransaction> ordered(int limit) throws SQLException {
     return session.page(byOrder(), Row.of(connector, ""), limit).stream()
         .takeWhile(row -> connector.equals(row.get(0)))
         .map(StagedTransaction::of)
@@ -252,7 +253,7 @@ public final class Staging {
    * The first of those that have no position in that order yet, by the offsets of their END
    * records.
    */
-  List<StagedTransaction> unplaced(int limit) throws SQLException {
+  List<StagedTransaction> unordered(int limit) throws SQLException {
     boolean withNulls = session.dialect().syntax().mustOrderByNullColumns();
     return ownTransactions()
         .where("{commit_order} IS NULL")

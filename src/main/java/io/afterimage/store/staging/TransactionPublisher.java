@@ -64,7 +64,7 @@ public final class TransactionPublisher {
    *
    * @param read how many were looked at
    */
-  private record Queue(
+  private record CommitQueue(
       List<StagedTransaction> ready, List<String> reasons, Map<String, Long> byTable, int read) {}
 
   public StagedBacklog publishComplete(Map<String, TableStats> tableStats) throws SQLException {
@@ -78,7 +78,7 @@ public final class TransactionPublisher {
   private StagedBacklog publishWhile(boolean all, Map<String, TableStats> tableStats)
       throws SQLException {
     while (true) {
-      Queue queue = session.readCommitted(() -> queue(all));
+      CommitQueue queue = session.readCommitted(() -> queue(all));
       long count = length(queue);
       if (!indexed && queue.read() >= TRANSACTIONS) {
         StagingIndex.ensure(session, staging.transactions);
@@ -93,7 +93,7 @@ public final class TransactionPublisher {
     }
   }
 
-  private long length(Queue queue) throws SQLException {
+  private long length(CommitQueue queue) throws SQLException {
     if (queue.read() >= TRANSACTIONS) {
       return session.readCommitted(() -> staging.length(queue.read()));
     }
@@ -134,10 +134,10 @@ public final class TransactionPublisher {
     Map<String, TableStats> stats = new HashMap<>();
     List<StagedTransaction> ready =
         queue(all).ready().stream().takeWhile(each -> locked.containsAll(each.tables)).toList();
-    StagedChanges packing = new StagedChanges(layouts);
+    StagedChanges serializer = new StagedChanges(layouts);
     SqlConsumer<List<Row>> sink =
         rows -> {
-          List<Change> changes = rows.stream().map(row -> packing.unpack(row.get(3))).toList();
+          List<Change> changes = rows.stream().map(row -> serializer.unpack(row.get(3))).toList();
           int step = oneByOne ? 1 : changes.size();
           for (int i = 0; i < changes.size(); i += step) {
             TableStats.addAll(stats, writer.write(changes.subList(i, i + step), layouts));
@@ -192,33 +192,33 @@ public final class TransactionPublisher {
     staging.published.forgetOld();
   }
 
-  private Queue queue(boolean all) throws SQLException {
+  private CommitQueue queue(boolean all) throws SQLException {
     List<StagedTransaction> ready = new ArrayList<>();
     List<String> reasons = new ArrayList<>();
     CollectionNames names = staging.names();
     // Of these only the end has come, and all that tells their place is its offset.
-    Map<Integer, Long> firstUnplaced = new HashMap<>();
-    List<StagedTransaction> unplaced = staging.unplaced(TRANSACTIONS);
-    for (StagedTransaction transaction : unplaced) {
+    Map<Integer, Long> firstUnordered = new HashMap<>();
+    List<StagedTransaction> unordered = staging.unordered(TRANSACTIONS);
+    for (StagedTransaction transaction : unordered) {
       String missing = all ? null : transaction.missing(names);
       KafkaCoordinates end = transaction.end;
       if (missing == null) {
         ready.add(transaction);
       } else if (end != null) {
-        firstUnplaced.putIfAbsent(end.partition(), end.offset());
+        firstUnordered.putIfAbsent(end.partition(), end.offset());
         reasons.add(reason(transaction, missing));
       }
     }
     boolean blocked = false;
     Map<String, Long> byTable = new HashMap<>();
-    List<StagedTransaction> placed = staging.placed(TRANSACTIONS);
-    for (StagedTransaction transaction : placed) {
+    List<StagedTransaction> ordered = staging.ordered(TRANSACTIONS);
+    for (StagedTransaction transaction : ordered) {
       String missing = all ? null : transaction.missing(names);
       KafkaCoordinates end = transaction.end;
       blocked |=
           missing != null
               || (end != null
-                  && end.offset() > firstUnplaced.getOrDefault(end.partition(), Long.MAX_VALUE));
+                  && end.offset() > firstUnordered.getOrDefault(end.partition(), Long.MAX_VALUE));
       if (!blocked) {
         ready.add(transaction);
         continue;
@@ -228,11 +228,11 @@ public final class TransactionPublisher {
         reasons.add(reason(transaction, missing == null ? "an earlier transaction" : missing));
       }
     }
-    return new Queue(
+    return new CommitQueue(
         ready,
         reasons.subList(0, Math.min(REASONS, reasons.size())),
         byTable,
-        unplaced.size() + placed.size());
+        unordered.size() + ordered.size());
   }
 
   private static String reason(StagedTransaction transaction, String missing) {

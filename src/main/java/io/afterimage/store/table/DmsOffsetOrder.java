@@ -36,7 +36,7 @@ public final class DmsOffsetOrder {
   }
 
   private static List<SourceStream> partitions(Change change, TableMetadata metadata) {
-    return metadata.origins().stream()
+    return metadata.streams().stream()
         .filter(stream -> stream.ordersByOffset() && stream.table().equals(change.stream().table()))
         .toList();
   }

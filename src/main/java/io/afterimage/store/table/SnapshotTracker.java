@@ -110,7 +110,7 @@ public final class SnapshotTracker {
       throws SQLException {
     withdrawn.clear();
     closed = false;
-    Policy policy = new Policy(layout, options, points);
+    SnapshotPolicy policy = new SnapshotPolicy(layout, options, points);
     boolean news = runs.note(changes, metadata, options.epoch());
     for (Change change : changes) {
       if (TableSnapshot.isMarked(change)) {
@@ -138,37 +138,37 @@ public final class SnapshotTracker {
   }
 
   /** What a snapshot does to this table under today's settings. */
-  private record Policy(Layout layout, WriteOptions options, List<TruncatePoint> points) {
-    boolean isBag() {
+  private record SnapshotPolicy(Layout layout, WriteOptions options, List<TruncatePoint> points) {
+    boolean isMultiset() {
       return layout.keyColumns().length == 0 && options.mode() != WriteOptions.Mode.INSERT;
     }
 
     boolean sweeps() {
-      return options.sweep() && (isBag() || layout.keyColumns().length > 0);
+      return options.sweep() && (isMultiset() || layout.keyColumns().length > 0);
     }
   }
 
-  private boolean note(Change read, Policy policy) throws SQLException {
+  private boolean note(Change read, SnapshotPolicy policy) throws SQLException {
     boolean ends = read.hints().contains(Hint.SNAPSHOT_END);
     boolean incremental = read.hints().contains(Hint.INCREMENTAL);
-    if (!ends && !policy.isBag() && (incremental || !policy.sweeps())) {
+    if (!ends && !policy.isMultiset() && (incremental || !policy.sweeps())) {
       return false;
     }
-    int origin = metadata.idOf(read.stream());
+    int stream = metadata.idOf(read.stream());
     Position position = TableSnapshot.positionOf(read, policy.options().epoch());
-    TableSnapshot old = of(origin).get(position);
+    TableSnapshot old = of(stream).get(position);
     TableSnapshot next =
         old == null
             ? TableSnapshot.of(
-                read, origin, position.epoch(), incremental || knowsRunsBelow(origin, position))
+                read, stream, position.epoch(), incremental || knowsRunsBelow(stream, position))
             : old.after(read);
     if (old == null) {
-      if (Stream.concat(metadata.cuts().stream(), all().map(TableSnapshot::cut))
+      if (Stream.concat(metadata.truncatePoints().stream(), all().map(TableSnapshot::cut))
           .anyMatch(next::repeats)) {
         return false;
       }
       // Of those that never ended, only the latest can still matter.
-      of(origin).headMap(position).values().removeIf(each -> each.stage() == Stage.READING);
+      of(stream).headMap(position).values().removeIf(each -> each.stage() == Stage.READING);
     }
     if (ends) {
       end(next, policy);
@@ -179,27 +179,27 @@ public final class SnapshotTracker {
   }
 
   /** Format 1 recorded no runs, so the table's changes so far may be of the snapshot's own. */
-  private boolean knowsRunsBelow(int origin, Position position) throws SQLException {
+  private boolean knowsRunsBelow(int stream, Position position) throws SQLException {
     Position highest = metadata.progress().highest();
     return highest.equals(Position.START)
         || highest.isAfter(position)
-        || metadata.cutsFrom(origin, highest)
+        || metadata.truncatesFrom(stream, highest)
         || runs.anyBelow(position);
   }
 
   private boolean isPassed(TableSnapshot open, List<Change> changes, int epoch) {
-    int origin = open.cut().stream();
+    int stream = open.cut().stream();
     Position start = Position.of(epoch, 0);
     return (metadata.hasOneLog()
-            && open.position().equals(of(origin).lastKey())
+            && open.position().equals(of(stream).lastKey())
             && open.isPassedBy(metadata.progress().highest()))
         || changes.stream()
             .filter(change -> change.op() != Op.READ && change.op() != Op.TOMBSTONE)
-            .filter(change -> change.stream().equals(metadata.origins().get(origin)))
+            .filter(change -> change.stream().equals(metadata.streams().get(stream)))
             .anyMatch(change -> open.isPassedBy(start.then(change.rank())));
   }
 
-  private boolean settleDue(String connector, Policy policy) throws SQLException {
+  private boolean settleDue(String connector, SnapshotPolicy policy) throws SQLException {
     if (all().noneMatch(each -> each.stage() == Stage.OPENED || each.stage() == Stage.PRESUMED)) {
       return false;
     }
@@ -226,16 +226,16 @@ public final class SnapshotTracker {
   }
 
   /** With no key an initial snapshot must replace the rows, or the deleted ones would stay. */
-  private void end(TableSnapshot snapshot, Policy policy) throws SQLException {
+  private void end(TableSnapshot snapshot, SnapshotPolicy policy) throws SQLException {
     boolean presumes =
-        !policy.sweeps() && policy.isBag() && snapshot.scope() == TableSnapshot.Scope.INITIAL;
-    boolean cuts = (policy.sweeps() || presumes) && metadata.add(snapshot.cut());
-    if (cuts) {
+        !policy.sweeps() && policy.isMultiset() && snapshot.scope() == TableSnapshot.Scope.INITIAL;
+    boolean truncates = (policy.sweeps() || presumes) && metadata.add(snapshot.cut());
+    if (truncates) {
       policy.points().add(snapshot.cut());
     }
     TableSnapshot old = stored.get(key(snapshot));
     closed |= old == null || !old.hasEnded();
-    boolean presumed = presumes && (cuts || snapshot.stage() == Stage.PRESUMED);
+    boolean presumed = presumes && (truncates || snapshot.stage() == Stage.PRESUMED);
     put(snapshot.at(presumed ? Stage.PRESUMED : Stage.ENDED));
   }
 
@@ -249,23 +249,23 @@ public final class SnapshotTracker {
     return closed;
   }
 
-  public @Nullable TableSnapshot of(Change read, int origin, int epoch) {
+  public @Nullable TableSnapshot of(Change read, int stream, int epoch) {
     return TableSnapshot.isMarked(read)
-        ? of(origin).get(TableSnapshot.positionOf(read, epoch))
+        ? of(stream).get(TableSnapshot.positionOf(read, epoch))
         : null;
   }
 
   /** A stream's highest snapshot that meets the condition. */
-  public Optional<TableSnapshot> latest(int origin, Predicate<TableSnapshot> sort) {
-    return of(origin).descendingMap().values().stream().filter(sort).findFirst();
+  public Optional<TableSnapshot> latest(int stream, Predicate<TableSnapshot> condition) {
+    return of(stream).descendingMap().values().stream().filter(condition).findFirst();
   }
 
   public void markRepeated(TableSnapshot snapshot) {
     put(snapshot.asRepeated());
   }
 
-  private NavigableMap<Position, TableSnapshot> of(int origin) {
-    return known.computeIfAbsent(origin, id -> new TreeMap<>());
+  private NavigableMap<Position, TableSnapshot> of(int stream) {
+    return known.computeIfAbsent(stream, id -> new TreeMap<>());
   }
 
   private Stream<TableSnapshot> all() {
@@ -305,7 +305,7 @@ public final class SnapshotTracker {
         (long) point.stream(),
         point.position().text(),
         connector,
-        metadata.origins().get(point.stream()).log(),
+        metadata.streams().get(point.stream()).log(),
         (long) snapshot.run(),
         snapshot.stage().spelling(),
         RowSerializer.pack(
@@ -326,7 +326,7 @@ public final class SnapshotTracker {
             TruncatePoint.Reason.SNAPSHOT,
             (int) Cells.number(row, 1),
             new Position(Cells.text(row, 2)),
-            Cells.stamp(rest, 0),
+            Cells.source(rest, 0),
             (Long) rest.get(4)),
         (int) Cells.number(row, 5),
         StableName.parse(TableSnapshot.Scope.class, Cells.text(rest, 5)),

@@ -142,7 +142,7 @@ public final class StoredTable {
 
   /** What finds an entry in the log's index. */
   public static Row placeOf(Logged logged) {
-    return Changelog.place(logged.key(), logged.entry().position());
+    return Changelog.entryId(logged.key(), logged.entry().position());
   }
 
   /** The place behind all entries of a key. */

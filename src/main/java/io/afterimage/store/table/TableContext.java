@@ -69,7 +69,7 @@ public record TableContext(
    *
    * @param last the last entry of the change's key
    */
-  public int originOf(Change change, @Nullable ChangelogEntry last) throws SQLException {
+  public int streamOf(Change change, @Nullable ChangelogEntry last) throws SQLException {
     return change.op() == Op.TOMBSTONE && last != null
         ? last.stream()
         : metadata.idOf(change.stream());
@@ -77,7 +77,7 @@ public record TableContext(
 
   /** Puts a change among its key's entries. */
   public Arrival accept(Change change, KeyHistory history) throws SQLException {
-    return history.accept(change, originOf(change, history.isEmpty() ? null : history.last()));
+    return history.accept(change, streamOf(change, history.isEmpty() ? null : history.last()));
   }
 
   /** How far back a key's changes reach, or null if they all come after its last entry. */
@@ -86,7 +86,7 @@ public record TableContext(
     Position lowest = null;
     for (int i = 0; last != null && i < changes.size(); i++) {
       Change change = changes.get(i);
-      Position reach = PositionResolver.reach(change, originOf(change, last), last, rules);
+      Position reach = PositionResolver.reach(change, streamOf(change, last), last, rules);
       if (!reach.isAfter(lowest == null ? last.position() : lowest)) {
         lowest = reach;
       }

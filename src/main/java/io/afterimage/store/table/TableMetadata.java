@@ -40,8 +40,8 @@ public final class TableMetadata {
   private final Session session;
   private final Bookkeeping tables;
   private final String table;
-  private final List<SourceStream> origins = new ArrayList<>();
-  private final Map<SourceStream, Integer> originIds = new HashMap<>();
+  private final List<SourceStream> streams = new ArrayList<>();
+  private final Map<SourceStream, Integer> streamIds = new HashMap<>();
   private final TruncatePoints points = new TruncatePoints();
   private final Set<TruncatePoint> unlogged = new LinkedHashSet<>();
 
@@ -76,27 +76,28 @@ public final class TableMetadata {
       throws SQLException {
     TableMetadata metadata = new TableMetadata(session, table, progress);
     if (progress.revision() > 0) {
-      metadata.loadOrigins();
-      Cells.under(session, metadata.tables.cuts(), table).forEach(metadata::loadCut);
+      metadata.loadStreams();
+      Cells.under(session, metadata.tables.truncatePoints(), table)
+          .forEach(metadata::loadTruncatePoint);
     }
     return metadata;
   }
 
-  private void loadOrigins() throws SQLException {
-    List<Row> rows = Cells.under(session, tables.origins(), table);
+  private void loadStreams() throws SQLException {
+    List<Row> rows = Cells.under(session, tables.streams(), table);
     rows.sort(Comparator.comparingLong(row -> Cells.number(row, 1)));
-    for (Row row : rows.subList(origins.size(), rows.size())) {
+    for (Row row : rows.subList(streams.size(), rows.size())) {
       remember(new SourceStream(Cells.text(row, 2), Cells.text(row, 3), Cells.flag(row, 4)));
     }
   }
 
-  private void loadCut(Row row) {
+  private void loadTruncatePoint(Row row) {
     TruncatePoint point =
         new TruncatePoint(
             StableName.parse(TruncatePoint.Reason.class, Cells.text(row, 3)),
             (int) Cells.number(row, 1),
             new Position(Cells.text(row, 2)),
-            Cells.stamp(row, 4),
+            Cells.source(row, 4),
             (Long) row.get(8));
     points.add(point);
     if (!Cells.flag(row, 9)) {
@@ -121,9 +122,9 @@ public final class TableMetadata {
     if (revision != target) {
       return false;
     }
-    loadOrigins();
+    loadStreams();
     keys.forEach(this::forget);
-    session.lookup(tables.cuts(), List.copyOf(keys), (row, i) -> loadCut(row));
+    session.lookup(tables.truncatePoints(), List.copyOf(keys), (row, i) -> loadTruncatePoint(row));
     snapshots = null;
     budget = null;
     return true;
@@ -150,11 +151,11 @@ public final class TableMetadata {
     return highest;
   }
 
-  public List<SourceStream> origins() {
-    return Collections.unmodifiableList(origins);
+  public List<SourceStream> streams() {
+    return Collections.unmodifiableList(streams);
   }
 
-  public TruncatePoints cuts() {
+  public TruncatePoints truncatePoints() {
     return points;
   }
 
@@ -163,8 +164,8 @@ public final class TableMetadata {
         layout.columns(),
         IntStream.of(layout.keyColumns()).boxed().toList(),
         Equalities.withSubstitutes(session, layout),
-        origins(),
-        cuts(),
+        streams(),
+        truncatePoints(),
         options.epoch(),
         layout.keepsHistory(),
         options.deletes());
@@ -172,40 +173,40 @@ public final class TableMetadata {
 
   /** Whether all positions in the table can be compared. */
   public boolean hasOneLog() {
-    return origins.stream().allMatch(stream -> stream.log().equals(origins.get(0).log()));
+    return streams.stream().allMatch(stream -> stream.log().equals(streams.get(0).log()));
   }
 
   /** Whether a truncate point at that position or above it ends a stream's rows. */
-  public boolean cutsFrom(int origin, Position position) {
-    return points.endFrom(origin, position);
+  public boolean truncatesFrom(int stream, Position position) {
+    return points.endFrom(stream, position);
   }
 
   /** Whether a truncate point ends every row that the table held before this batch. */
   public boolean endsAll(TruncatePoint point) {
-    return origins.size() == 1 && point.position().isAfter(progress.highest());
+    return streams.size() == 1 && point.position().isAfter(progress.highest());
   }
 
   public int idOf(SourceStream stream) throws SQLException {
-    Integer id = originIds.get(stream);
+    Integer id = streamIds.get(stream);
     if (id != null) {
       return id;
     }
     Row row =
         Row.of(
             table,
-            (long) origins.size(),
+            (long) streams.size(),
             stream.log(),
             stream.table(),
             stream.deletesByTombstone());
-    session.insert(tables.origins(), List.of(row));
+    session.insert(tables.streams(), List.of(row));
     revision++;
     return remember(stream);
   }
 
   private int remember(SourceStream stream) {
-    originIds.put(stream, origins.size());
-    origins.add(stream);
-    return origins.size() - 1;
+    streamIds.put(stream, streams.size());
+    streams.add(stream);
+    return streams.size() - 1;
   }
 
   /** Remembers a truncate point, and says whether it is new. */
@@ -220,7 +221,7 @@ public final class TableMetadata {
 
   /** Forgets the truncate point of a snapshot that turned out not to replace the rows. */
   void remove(TruncatePoint point) throws SQLException {
-    session.delete(tables.cuts(), List.of(keyOf(point)));
+    session.delete(tables.truncatePoints(), List.of(keyOf(point)));
     forget(keyOf(point));
     revised.add(keyOf(point));
     revision++;
@@ -283,7 +284,7 @@ public final class TableMetadata {
             source.txid(),
             point.lastCommit(),
             logged);
-    session.upsert(tables.cuts(), List.of(row));
+    session.upsert(tables.truncatePoints(), List.of(row));
     revised.add(keyOf(point));
     revision++;
   }

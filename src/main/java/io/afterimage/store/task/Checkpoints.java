@@ -48,7 +48,7 @@ public final class Checkpoints {
    * @param to null if that is only to be checked
    * @param goneAtMs when the task went back for records that Kafka turned out not to have
    */
-  public record Move(Checkpoint from, @Nullable Checkpoint to, @Nullable Long goneAtMs) {}
+  public record OffsetMove(Checkpoint from, @Nullable Checkpoint to, @Nullable Long goneAtMs) {}
 
   /**
    * What storing some moves has done.
@@ -56,8 +56,8 @@ public final class Checkpoints {
    * @param reached each move's new checkpoint
    * @param marked the tables whose suspect marks have changed
    */
-  public record Advance(List<Checkpoint> reached, Set<String> marked) {
-    public static final Advance NONE = new Advance(List.of(), Set.of());
+  public record OffsetAdvance(List<Checkpoint> reached, Set<String> marked) {
+    public static final OffsetAdvance NONE = new OffsetAdvance(List.of(), Set.of());
   }
 
   /**
@@ -65,12 +65,12 @@ public final class Checkpoints {
    *
    * @throws LostCommitsException if the database is behind where one of them starts
    */
-  public Advance advance(List<Move> moves) throws SQLException {
-    Map<Partition, Checkpoint> found = read(moves.stream().map(Move::from).toList());
+  public OffsetAdvance advance(List<OffsetMove> moves) throws SQLException {
+    Map<Partition, Checkpoint> found = read(moves.stream().map(OffsetMove::from).toList());
     List<Checkpoint> reached = new ArrayList<>();
     Set<String> marked = new HashSet<>();
     List<Row> rows = new ArrayList<>();
-    for (Move move : moves) {
+    for (OffsetMove move : moves) {
       Checkpoint from = move.from();
       Checkpoint to = move.to();
       Checkpoint stored = found.get(from.partition());
@@ -102,7 +102,7 @@ public final class Checkpoints {
       reached.add(next);
     }
     session.upsert(table, rows);
-    return new Advance(reached, marked);
+    return new OffsetAdvance(reached, marked);
   }
 
   /** A zombie must not take back what its partition's new owner has stored. */

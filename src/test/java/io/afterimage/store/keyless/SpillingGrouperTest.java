@@ -27,7 +27,7 @@ class SpillingGrouperTest {
           heaps.add(Row.of(spelling.formatted(i)), Row.of(i));
         }
       }
-      heaps.forEach(heap -> notes.add(heap.stream().map(SpillingGrouper.Item::note).toList()));
+      heaps.forEach(heap -> notes.add(heap.stream().map(SpillingGrouper.NotedRow::note).toList()));
     }
     assertThat(notes)
         .containsExactlyInAnyOrderElementsOf(
