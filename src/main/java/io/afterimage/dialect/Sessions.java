@@ -7,7 +7,6 @@ import io.afterimage.dialect.sqlite.Sqlite;
 import io.afterimage.error.OperatorException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
-import io.afterimage.sql.Secrets;
 import io.afterimage.sql.Session;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -5,7 +5,7 @@ import io.afterimage.dialect.Watchdog;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
-import io.afterimage.sql.Secrets;
+import io.afterimage.dialect.Secrets;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.codec.TypeTable;

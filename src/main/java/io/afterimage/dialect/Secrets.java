@@ -1,5 +1,6 @@
-package io.afterimage.sql;
+package io.afterimage.dialect;
 
+import io.afterimage.sql.ConnectionOptions;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
