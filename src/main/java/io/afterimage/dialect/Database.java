@@ -19,7 +19,11 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
 
-/** A dialect, with what only this package needs of it. */
+/**
+ * One kind of database: its dialect, its types, and how to connect to it. An implementation has a
+ * public constructor without arguments and a line in {@code
+ * META-INF/services/io.afterimage.dialect.Database}. It must load without its driver.
+ */
 public interface Database extends Dialect {
   /** How long a statement waits for a lock before it fails as {@code ErrorKind.TRANSIENT}. */
   Duration LOCK_TIMEOUT = Duration.ofSeconds(30);
@@ -31,6 +35,16 @@ public interface Database extends Dialect {
 
   /** How long the server lets the session of a dead worker hold its locks. */
   Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
+
+  /**
+   * The JDBC driver of a database.
+   *
+   * @param urlPrefix how the URLs of this database begin
+   * @param artifact the Maven coordinates to name to an operator who lacks the driver
+   */
+  record DriverInfo(String urlPrefix, String className, String artifact) {}
+
+  DriverInfo driver();
 
   TypeTable types();
 

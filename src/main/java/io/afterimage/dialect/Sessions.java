@@ -1,5 +1,8 @@
 package io.afterimage.dialect;
 
+import java.util.ServiceLoader;
+import static java.util.stream.Collectors.joining;
+
 import io.afterimage.dialect.duckdb.DuckDb;
 import io.afterimage.dialect.mysql.MySql;
 import io.afterimage.dialect.postgresql.Postgres;
@@ -19,33 +22,16 @@ import java.util.stream.Collectors;
 
 /** Opens sessions, choosing the database by the URL. */
 public final class Sessions {
-  private record Known(String prefix, Database database, String driver, String artifact) {}
+  /** In a Connect worker, only the plugin's own class loader sees its databases and drivers. */
+  private static final ClassLoader PLUGIN = Sessions.class.getClassLoader();
 
-  private static final List<Known> KNOWN =
-      List.of(
-          new Known(
-              "jdbc:postgresql:",
-              new Postgres(),
-              "org.postgresql.Driver",
-              "org.postgresql:postgresql"),
-          new Known(
-              "jdbc:mariadb:",
-              MySql.MARIADB,
-              "org.mariadb.jdbc.Driver",
-              "org.mariadb.jdbc:mariadb-java-client"),
-          new Known(
-              "jdbc:mysql:",
-              MySql.MYSQL,
-              "com.mysql.cj.jdbc.Driver",
-              "com.mysql:mysql-connector-j"),
-          new Known(
-              "jdbc:duckdb:", new DuckDb(), "org.duckdb.DuckDBDriver", "org.duckdb:duckdb_jdbc"),
-          new Known("jdbc:sqlite:", new Sqlite(), "org.sqlite.JDBC", "org.xerial:sqlite-jdbc"));
+  private static final List<Database> DATABASES =
+      ServiceLoader.load(Database.class, PLUGIN).stream().map(ServiceLoader.Provider::get).toList();
 
   private Sessions() {}
 
   public static Session open(ConnectionOptions options) throws SQLException {
-    Known known = find(options.url());
+    Database database = find(options.url());
     Properties properties = new Properties();
     if (options.user() != null) {
       properties.setProperty("user", options.user());
@@ -53,9 +39,9 @@ public final class Sessions {
     if (options.password() != null) {
       properties.setProperty("password", options.password());
     }
-    Driver driver = load(known, Sessions.class.getClassLoader());
+    Driver driver = load(database, PLUGIN);
     try {
-      return known.database().open(driver, properties, options);
+      return database.open(driver, properties, options);
     } catch (SQLException e) {
       // Drivers quote the URL, so the error is worded again and its causes are left behind.
       String cause = e.getCause() instanceof IOException io ? " (" + io + ")" : "";
@@ -72,25 +58,23 @@ public final class Sessions {
    * @throws OperatorException if the URL is of no known database or its driver is missing
    */
   public static Dialect check(String url) {
-    return check(url, Sessions.class.getClassLoader());
+    return installed(url, PLUGIN);
   }
 
-  static Dialect check(String url, ClassLoader loader) {
-    Known known = find(url);
-    load(known, loader);
-    return known.database();
+  static Database installed(String url, ClassLoader loader) {
+    Database database = find(url);
+    load(database, loader);
+    return database;
   }
 
   /** The file that the URL names, if it is that of an embedded database. */
   public static Optional<Path> file(String url) {
-    return find(url).database().file(url);
+    return find(url).file(url);
   }
 
   /** The URL of an empty database of the same kind in memory, if that kind is embedded. */
   public static Optional<String> inMemoryUrl(String url) {
-    Known known = find(url);
-    load(known, Sessions.class.getClassLoader());
-    return known.database().inMemoryUrl();
+    return installed(url, PLUGIN).inMemoryUrl();
   }
 
   /** The text without the password, whether that was set by itself or inside the URL. */
@@ -98,33 +82,31 @@ public final class Sessions {
     return Secrets.redact(text, options);
   }
 
-  private static Known find(String url) {
-    Known found =
-        KNOWN.stream()
-            .filter(known -> url.startsWith(known.prefix()))
-            .findFirst()
-            .orElseThrow(
-                () ->
-                    new OperatorException(
-                        "The URL is not that of a supported database. It must begin with one of "
-                            + KNOWN.stream().map(Known::prefix).collect(Collectors.joining(" "))));
-    found.database().check(url);
-    return found;
+  private static Database find(String url) {
+    for (Database database : DATABASES) {
+      if (url.startsWith(database.driver().urlPrefix())) {
+        database.check(url);
+        return database;
+      }
+    }
+    throw new OperatorException(
+        "The URL is not that of a supported database. It must begin with one of "
+            + DATABASES.stream().map(each -> each.driver().urlPrefix()).collect(joining(" ")));
   }
 
   /** DriverManager finds only the drivers that the worker's own class loader can see. */
-  private static Driver load(Known known, ClassLoader loader) {
+  private static Driver load(Database database, ClassLoader loader) {
     try {
-      return Class.forName(known.driver(), true, loader)
+      return Class.forName(database.driver().className(), true, loader)
           .asSubclass(Driver.class)
           .getConstructor()
           .newInstance();
     } catch (ReflectiveOperationException e) {
       throw new OperatorException(
           "The driver for "
-              + known.database().name()
+              + database.name()
               + " is not installed. Put the jar of "
-              + known.artifact()
+              + database.driver().artifact()
               + " from Maven Central in the plugin's folder, beside"
               + " afterimage's own jar, and restart the worker.");
     }

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** DuckDB. Its driver is not bundled, so only {@link DuckDbStage} names the driver's classes. */
 public final class DuckDb implements Database {
+  private static final String URL_PREFIX = "jdbc:duckdb:";
   private static final Pattern ERROR = Pattern.compile("\\b([A-Z][\\w ]*?) Error: (.*)");
 
   /** Held to open or close a connection: an open fails while the file's last connection closes. */
@@ -33,6 +34,11 @@ public final class DuckDb implements Database {
   @Override
   public String name() {
     return "DuckDB";
+  }
+
+  @Override
+  public DriverInfo driver() {
+    return new DriverInfo(URL_PREFIX, "org.duckdb.DuckDBDriver", "org.duckdb:duckdb_jdbc");
   }
 
   @Override
@@ -57,18 +63,18 @@ public final class DuckDb implements Database {
 
   @Override
   public Optional<Path> file(String url) {
-    return DatabaseFile.named(url.substring("jdbc:duckdb:".length()));
+    return DatabaseFile.named(url.substring(URL_PREFIX.length()));
   }
 
   @Override
   public Optional<String> inMemoryUrl() {
-    return Optional.of("jdbc:duckdb:");
+    return Optional.of(URL_PREFIX);
   }
 
   @Override
   public Session open(Driver driver, Properties credentials, ConnectionOptions options)
       throws SQLException {
-    String location = options.url().replaceFirst("^jdbc:duckdb:", "").replaceFirst(";.*", "");
+    String location = options.url().substring(URL_PREFIX.length()).replaceFirst(";.*", "");
     DatabaseFile file = DatabaseFile.at(location, options.mayCreate());
     // Any property would bar connections to the file that do not repeat it.
     synchronized (DOOR) {

@@ -27,10 +27,8 @@ import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** MySQL and MariaDB, which differ here in little but the name of a collation. */
-public final class MySql implements Database {
-  public static final MySql MYSQL = new MySql("MySQL", "utf8mb4_0900_bin", "ascii_bin");
-  public static final MySql MARIADB = new MySql("MariaDB", "utf8mb4_nopad_bin", "ascii_nopad_bin");
+/** MySQL, and all that {@link MariaDb} shares with it. */
+public sealed class MySql implements Database permits MariaDb {
 
   /** InnoDB's limit on an index entry, less the room for a position. */
   private static final int KEY_BYTES = 3072 - 255;
@@ -43,18 +41,26 @@ public final class MySql implements Database {
   private static final Pattern PLACE =
       Pattern.compile("(?s).*( for (?:key|column) \\S.*?)(?: at row \\d+)?$");
 
-  private final String name;
+  
   private final MySqlTypes types;
   private final MySqlSyntax syntax = new MySqlSyntax();
 
-  private MySql(String name, String collation, String asciiCollation) {
-    this.name = name;
+  public MySql() {
+    this("utf8mb4_0900_bin", "ascii_bin");
+  }
+
+  MySql(String collation, String asciiCollation) {
     this.types = new MySqlTypes(collation, asciiCollation);
   }
 
   @Override
   public String name() {
-    return name;
+    return "MySQL";
+  }
+
+  @Override
+  public DriverInfo driver() {
+    return new DriverInfo("jdbc:mysql:", "com.mysql.cj.jdbc.Driver", "com.mysql:mysql-connector-j");
   }
 
   @Override
@@ -141,7 +147,7 @@ public final class MySql implements Database {
         connection -> {
           // Either driver can reach either server.
           boolean maria = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
-          MySql server = maria ? MARIADB : MYSQL;
+          MySql server = maria ? new MariaDb() : new MySql();
           return new MySqlSession(
               server,
               new Watchdog(

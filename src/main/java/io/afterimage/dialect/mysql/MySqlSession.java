@@ -97,7 +97,7 @@ public final class MySqlSession extends ServerSession {
 
   /** MySQL has only a limit that would also end a task with nothing to write. */
   private void limitIdleTransactions(Duration limit) throws SQLException {
-    if (dialect().equals(MySql.MARIADB)) {
+    if (dialect() instanceof MariaDb) {
       Database.run(connection(), "SET idle_transaction_timeout = " + limit.toSeconds());
     }
   }

@@ -45,6 +45,11 @@ public final class Postgres implements Database {
   }
 
   @Override
+  public DriverInfo driver() {
+    return new DriverInfo("jdbc:postgresql:", "org.postgresql.Driver", "org.postgresql:postgresql");
+  }
+
+  @Override
   public TypeTable types() {
     return types;
   }

@@ -25,6 +25,7 @@ import java.util.Properties;
 
 /** SQLite. */
 public final class Sqlite implements Database {
+  private static final String URL_PREFIX = "jdbc:sqlite:";
   private static final int BUSY = 5;
 
   private final TypeTable types = new SqliteTypes();
@@ -33,6 +34,11 @@ public final class Sqlite implements Database {
   @Override
   public String name() {
     return "SQLite";
+  }
+
+  @Override
+  public DriverInfo driver() {
+    return new DriverInfo(URL_PREFIX, "org.sqlite.JDBC", "org.xerial:sqlite-jdbc");
   }
 
   @Override
@@ -57,7 +63,7 @@ public final class Sqlite implements Database {
 
   @Override
   public Optional<Path> file(String url) {
-    return DatabaseFile.named(url.substring("jdbc:sqlite:".length()));
+    return DatabaseFile.named(url.substring(URL_PREFIX.length()));
   }
 
   @Override
@@ -74,7 +80,7 @@ public final class Sqlite implements Database {
   @Override
   public Session open(Driver driver, Properties credentials, ConnectionOptions options)
       throws SQLException {
-    String location = options.url().replaceFirst("^jdbc:sqlite:", "").replaceFirst("\\?.*", "");
+    String location = options.url().substring(URL_PREFIX.length()).replaceFirst("\\?.*", "");
     if (location.startsWith("file:")) {
       location =
           URLDecoder.decode(
