@@ -1,5 +1,7 @@
 package io.afterimage.dialect;
 
+import io.afterimage.sql.PlainSql;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -17,16 +19,16 @@ public interface Backend {
   }
 
   /** Puts the mark on the session of this connection. */
-  void mark(Connection own) throws SQLException;
+  void mark(PlainSql own) throws SQLException;
 
   /**
    * Whether it runs a statement that does not wait for the network, or has lately begun or finished
    * one. False if it is gone.
    */
-  boolean isWorking(Connection other, Duration lately) throws SQLException;
+  boolean isWorking(PlainSql other, Duration lately) throws SQLException;
 
   /** Ends it, unless it is gone. */
-  void end(Connection other) throws SQLException;
+  void end(PlainSql other) throws SQLException;
 
   /** Whether the server turned a connection away only because it has too many. */
   boolean isCrowded(SQLException refusal);

@@ -109,22 +109,5 @@ public interface Database extends Dialect {
     }
   }
 
-  /** Runs statements whose results do not matter. */
-  static void run(Connection connection, String... statements) throws SQLException {
-    for (String sql : statements) {
-      try (Statement statement = connection.createStatement()) {
-        statement.setEscapeProcessing(false);
-        statement.execute(sql);
-      }
-    }
-  }
-
-  /** The first value of a query's only row, or 0 for NULL. */
-  static long number(Connection connection, String sql) throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet result = statement.executeQuery(sql)) {
-      result.next();
-      return result.getLong(1);
-    }
-  }
+  
 }

@@ -1,5 +1,7 @@
 package io.afterimage.dialect;
 
+import io.afterimage.sql.PlainSql;
+
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.SqlCallable;
 import io.afterimage.text.Log;
@@ -46,7 +48,7 @@ public final class Watchdog {
     this.backend = backend;
     this.another = another;
     patience = Duration.ofMillis(connection.getNetworkTimeout());
-    backend.mark(connection);
+    backend.mark(new PlainSql(connection));
   }
 
   /** The connection, of which only calls through this object are watched. */
@@ -119,7 +121,7 @@ public final class Watchdog {
 
   private boolean mayBeWorking() {
     try (Connection other = connectAgain()) {
-      boolean working = backend.isWorking(other, patience.dividedBy(2));
+      boolean working = backend.isWorking(new PlainSql(other), patience.dividedBy(2));
       if (working) {
         LOG.info("{} is still working on a long statement.", database.name());
       }
@@ -148,8 +150,8 @@ public final class Watchdog {
     while (attempts > 0) {
       try (Connection other = connectAgain()) {
         // Where DDL commits by itself, a rewrite that is let finish need not be run again.
-        if (database.transactionalDdl() || !backend.isWorking(other, Duration.ZERO)) {
-          backend.end(other);
+        if (database.transactionalDdl() || !backend.isWorking(new PlainSql(other), Duration.ZERO)) {
+          backend.end(new PlainSql(other));
           return;
         }
       } catch (SQLException e) {

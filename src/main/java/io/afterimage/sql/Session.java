@@ -23,6 +23,10 @@ public interface Session extends AutoCloseable {
 
   Connection connection();
 
+  default PlainSql plain() {
+    return new PlainSql(connection());
+  }
+
   /** Does the work in a transaction that writes: it commits, or rolls back if the work fails. */
   default <T> T inTransaction(SqlCallable<T> work) throws SQLException {
     try {

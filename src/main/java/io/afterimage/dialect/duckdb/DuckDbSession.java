@@ -32,9 +32,10 @@ public final class DuckDbSession extends JdbcSession {
       throws SQLException {
     super(database, connection, zone);
     this.file = file;
-    Database.run(connection, "SET TimeZone = 'UTC'", "SET Calendar = 'gregorian'");
+    plain().run("SET TimeZone = 'UTC'");
+    plain().run("SET Calendar = 'gregorian'");
     // Each checkpoint compresses the last row group and writes the indexes again.
-    Database.run(connection, "SET checkpoint_threshold = '128MB'");
+    plain().run("SET checkpoint_threshold = '128MB'");
     connection.setAutoCommit(false);
   }
 
@@ -52,7 +53,7 @@ public final class DuckDbSession extends JdbcSession {
 
   @Override
   protected void startSnapshot() throws SQLException {
-    Database.run(connection(), "SELECT count(*) FROM duckdb_schemas()");
+    plain().run("SELECT count(*) FROM duckdb_schemas()");
   }
 
   @Override
@@ -162,7 +163,7 @@ public final class DuckDbSession extends JdbcSession {
     if (!rows.isEmpty()) {
       writing();
       DuckDbStage.fill(connection(), fields, rows);
-      Database.run(connection(), sql);
+      plain().run(sql);
     }
   }
 

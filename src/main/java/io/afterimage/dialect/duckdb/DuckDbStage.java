@@ -1,5 +1,7 @@
 package io.afterimage.dialect.duckdb;
 
+import io.afterimage.sql.PlainSql;
+
 import io.afterimage.dialect.BoundTable;
 import io.afterimage.dialect.BoundTable.Field;
 import io.afterimage.dialect.Database;
@@ -24,13 +26,8 @@ final class DuckDbStage {
   private DuckDbStage() {}
 
   static void fill(Connection connection, List<Field> fields, List<Row> rows) throws SQLException {
-    Database.run(
-        connection,
-        "CREATE OR REPLACE TEMP TABLE "
-            + NAME
-            + " ("
-            + BoundTable.list(fields, field -> "c" + field.place() + " " + carrier(field))
-            + ", n INTEGER)");
+    String columns = BoundTable.list(fields, field -> "c" + field.place() + " " + carrier(field));
+    new PlainSql(connection).run("CREATE OR REPLACE TEMP TABLE %s (%s, n INTEGER)".formatted(NAME, columns));
     // All is encoded first, since the appender cannot be left in the middle of a row.
     List<@Nullable Object> values = new ArrayList<>(rows.size() * fields.size());
     for (Row row : rows) {

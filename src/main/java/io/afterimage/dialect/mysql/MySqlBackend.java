@@ -1,5 +1,7 @@
 package io.afterimage.dialect.mysql;
 
+import io.afterimage.sql.PlainSql;
+
 import io.afterimage.dialect.Backend;
 import io.afterimage.dialect.Database;
 import java.sql.Connection;
@@ -15,31 +17,31 @@ final class MySqlBackend implements Backend {
   private final String lock = "'afterimage " + Backend.newMark() + "'";
 
   @Override
-  public void mark(Connection own) throws SQLException {
-    Database.run(own, "DO GET_LOCK(" + lock + ", 0)");
+  public void mark(PlainSql own) throws SQLException {
+    own.run("DO GET_LOCK(" + lock + ", 0)");
   }
 
   @Override
-  public boolean isWorking(Connection other, Duration lately) throws SQLException {
+  public boolean isWorking(PlainSql other, Duration lately) throws SQLException {
     String sql =
         """
         SELECT COUNT(*) FROM information_schema.processlist WHERE id = %s
           AND (time * 1000 < %s OR command <> 'Sleep' AND COALESCE(state, '') NOT IN
             ('Reading from net', 'Writing to net', 'Receiving from client', 'Sending to client'))"""
             .formatted(id(other), lately.toMillis());
-    return Database.number(other, sql) > 0;
+    return other.number(sql) > 0;
   }
 
   @Override
-  public void end(Connection other) throws SQLException {
+  public void end(PlainSql other) throws SQLException {
     long id = id(other);
     if (id != 0) {
-      Database.run(other, "KILL CONNECTION " + id);
+      other.run("KILL CONNECTION " + id);
     }
   }
 
-  private long id(Connection other) throws SQLException {
-    return Database.number(other, "SELECT IS_USED_LOCK(" + lock + ")");
+  private long id(PlainSql other) throws SQLException {
+    return other.number("SELECT IS_USED_LOCK(" + lock + ")");
   }
 
   @Override

@@ -41,31 +41,30 @@ public final class MySqlLocks extends SessionLocks {
   protected void lockDdl() throws SQLException {
     endWhenIdleFor(Math.min(usualWaitTimeout, Database.IDLE_TIMEOUT.toSeconds()));
     String lock = "SELECT GET_LOCK(%s, %s)".formatted(DDL_LOCK, DDL_LOCK_TIMEOUT.toSeconds());
-    if (Database.number(session.connection(), lock) != 1) {
+    if (session.plain().number(lock) != 1) {
       throw ddlLockHeldBy(new Blockers(session.ask(DDL_LOCK_HOLDER, Blocker::read), ""));
     }
   }
 
   @Override
   protected void unlockDdl() throws SQLException {
-    Database.run(session.connection(), "DO RELEASE_LOCK(" + DDL_LOCK + ")");
+    session.plain().run("DO RELEASE_LOCK(" + DDL_LOCK + ")");
     endWhenIdleFor(usualWaitTimeout);
   }
 
   private void endWhenIdleFor(long seconds) throws SQLException {
-    Database.run(session.connection(), "SET wait_timeout = " + seconds);
+    session.plain().run("SET wait_timeout = " + seconds);
   }
 
   @Override
   protected void waitForTables(Duration limit) throws SQLException {
-    Database.run(session.connection(), "SET lock_wait_timeout = " + limit.toSeconds());
+    session.plain().run("SET lock_wait_timeout = " + limit.toSeconds());
   }
 
   /** LOCK TABLES needs a right of its own. InnoDB's keys are always enabled. */
   @Override
   protected void lock(TableName table) throws SQLException {
-    Database.run(
-        session.connection(), "ALTER TABLE " + session.dialect().quote(table) + " ENABLE KEYS");
+    session.plain().run("ALTER TABLE " + session.dialect().quote(table) + " ENABLE KEYS");
   }
 
   @Override

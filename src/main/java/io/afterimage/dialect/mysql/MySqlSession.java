@@ -51,17 +51,15 @@ public final class MySqlSession extends ServerSession {
     super(database, watchdog, zone);
     Connection connection = connection();
     // The driver has already chosen how to escape text, so that mode must stay as it is.
-    Database.run(
-        connection,
-        """
+    plain().run("""
         SET time_zone = '+00:00', innodb_lock_wait_timeout = %1$s, lock_wait_timeout = %1$s,
           sql_mode = CONCAT('STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
             IF(FIND_IN_SET('NO_BACKSLASH_ESCAPES', @@sql_mode), ',NO_BACKSLASH_ESCAPES', ''))"""
             .formatted(Database.LOCK_TIMEOUT.toSeconds()));
-    allowWideTables(connection);
+    allowWideTables();
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
-    packetBytes = Database.number(connection, "SELECT @@max_allowed_packet");
-    locks = new MySqlLocks(this, Database.number(connection, "SELECT @@wait_timeout"));
+    packetBytes = plain().number("SELECT @@max_allowed_packet");
+    locks = new MySqlLocks(this, plain().number("SELECT @@wait_timeout"));
     isMySqlsDriver = connection.getMetaData().getDriverName().startsWith("MySQL");
     limitIdleTransactions(Database.IDLE_TIMEOUT);
     connection.setAutoCommit(false);
@@ -69,9 +67,9 @@ public final class MySqlSession extends ServerSession {
   }
 
   /** Strict mode refuses a table of 200 text columns for the largest row that it might get. */
-  private static void allowWideTables(Connection connection) throws SQLException {
+  private void allowWideTables() throws SQLException {
     try {
-      Database.run(connection, "SET innodb_strict_mode = OFF");
+      plain().run("SET innodb_strict_mode = OFF");
     } catch (SQLException e) {
       // MySQL asks a privilege for this, and most tables can do without.
       if (e.getErrorCode() != ACCESS_DENIED) {
@@ -98,15 +96,14 @@ public final class MySqlSession extends ServerSession {
   /** MySQL has only a limit that would also end a task with nothing to write. */
   private void limitIdleTransactions(Duration limit) throws SQLException {
     if (dialect() instanceof MariaDb) {
-      Database.run(connection(), "SET idle_transaction_timeout = " + limit.toSeconds());
+      plain().run("SET idle_transaction_timeout = " + limit.toSeconds());
     }
   }
 
   @Override
   protected void startSnapshot() throws SQLException {
-    Database.run(
-        connection(),
-        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
+    plain().run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
+        plain().run(
         "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
   }
 

@@ -1,5 +1,7 @@
 package io.afterimage.dialect.postgresql;
 
+import io.afterimage.sql.PlainSql;
+
 import io.afterimage.dialect.Backend;
 import io.afterimage.dialect.Database;
 import java.sql.Connection;
@@ -15,27 +17,25 @@ final class PostgresBackend implements Backend {
 
   /** The server keeps 63 characters of the name. */
   @Override
-  public void mark(Connection own) throws SQLException {
-    Database.run(
-        own,
-        "SELECT set_config('application_name', left(current_setting('application_name'), 47) || ' %s', false)"
+  public void mark(PlainSql own) throws SQLException {
+    own.run("SELECT set_config('application_name', left(current_setting('application_name'), 47) || ' %s', false)"
             .formatted(mark));
   }
 
   /** A server that does not track activity still says what a session waits for. */
   @Override
-  public boolean isWorking(Connection other, Duration lately) throws SQLException {
+  public boolean isWorking(PlainSql other, Duration lately) throws SQLException {
     String working =
         """
         AND (wait_event_type IS DISTINCT FROM 'Client'
           OR state_change > clock_timestamp() - interval '%s milliseconds')"""
             .formatted(lately.toMillis());
-    return Database.number(other, "SELECT count(*)" + marked + " " + working) > 0;
+    return other.number("SELECT count(*)" + marked + " " + working) > 0;
   }
 
   @Override
-  public void end(Connection other) throws SQLException {
-    Database.run(other, "SELECT pg_terminate_backend(pid)" + marked);
+  public void end(PlainSql other) throws SQLException {
+    other.run("SELECT pg_terminate_backend(pid)" + marked);
   }
 
   @Override

@@ -31,9 +31,7 @@ public final class PostgresLocks extends SessionLocks {
   @Override
   protected void lockDdl() throws SQLException {
     try {
-      Database.run(
-          session.connection(),
-          "%s; SELECT pg_advisory_xact_lock(%s); %s"
+      session.plain().run("%s; SELECT pg_advisory_xact_lock(%s); %s"
               .formatted(timeout(DDL_LOCK_TIMEOUT), DDL_LOCK, timeout(Database.LOCK_TIMEOUT)));
     } catch (SQLException e) {
       String held =
@@ -45,7 +43,7 @@ public final class PostgresLocks extends SessionLocks {
 
   @Override
   protected void waitForTables(Duration limit) throws SQLException {
-    Database.run(session.connection(), timeout(limit));
+    session.plain().run(timeout(limit));
   }
 
   private static String timeout(Duration limit) {
@@ -54,7 +52,7 @@ public final class PostgresLocks extends SessionLocks {
 
   @Override
   protected void lock(TableName table) throws SQLException {
-    Database.run(session.connection(), "LOCK TABLE " + session.dialect().quote(table));
+    session.plain().run("LOCK TABLE " + session.dialect().quote(table));
   }
 
   @Override

@@ -60,9 +60,7 @@ public final class PostgresSession extends ServerSession {
   PostgresSession(Postgres database, Watchdog watchdog, ZoneId zone) throws SQLException {
     super(database, watchdog, zone);
     // Keepalives find a dead worker in the middle of a COPY, which does not count as idle.
-    Database.run(
-        connection(),
-        """
+    plain().run("""
         SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET bytea_output = hex;
         SET extra_float_digits = 3; SET jit = off; SET lock_timeout = %s;
         SET idle_in_transaction_session_timeout = %s;
@@ -85,15 +83,13 @@ public final class PostgresSession extends ServerSession {
 
   @Override
   public void allowLongStatements() throws SQLException {
-    Database.run(connection(), "SET idle_in_transaction_session_timeout = 0");
+    plain().run("SET idle_in_transaction_session_timeout = 0");
     commit();
   }
 
   @Override
   protected void startSnapshot() throws SQLException {
-    Database.run(
-        connection(),
-        "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
+    plain().run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
             + "SET LOCAL idle_in_transaction_session_timeout = 0; SELECT 1");
   }
 
@@ -290,12 +286,8 @@ public final class PostgresSession extends ServerSession {
   /** The planner's figure follows the table's growth, while stored statistics can be days old. */
   @Override
   public OptionalLong estimateRows(TableName table) throws SQLException {
-    try (Statement statement = connection().createStatement();
-        ResultSet plan =
-            statement.executeQuery("EXPLAIN SELECT 1 FROM " + dialect().quote(table))) {
-      Matcher rows = PLANNED_ROWS.matcher(plan.next() ? plan.getString(1) : "");
-      return rows.find() ? OptionalLong.of(Long.parseLong(rows.group(1))) : OptionalLong.empty();
-    }
+    Matcher rows = PLANNED_ROWS.matcher(plain().text("EXPLAIN SELECT 1 FROM " + dialect().quote(table)));
+    return rows.find() ? OptionalLong.of(Long.parseLong(rows.group(1))) : OptionalLong.empty();
   }
 
   @Override

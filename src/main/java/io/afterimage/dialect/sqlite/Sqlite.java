@@ -1,5 +1,7 @@
 package io.afterimage.dialect.sqlite;
 
+import io.afterimage.sql.PlainSql;
+
 import io.afterimage.dialect.Database;
 import io.afterimage.dialect.DatabaseFile;
 import io.afterimage.sql.BlockedException;
@@ -107,24 +109,20 @@ public final class Sqlite implements Database {
         properties,
         connection -> {
           if (options.mayCreate()) {
-            useWriteAheadLog(connection, file);
+            useWriteAheadLog(new PlainSql(connection), file);
           }
           return new SqliteSession(this, connection, options.timeZone(), file);
         });
   }
 
   /** The mode is kept in the file. Two connections that change it at once would both fail. */
-  private static void useWriteAheadLog(Connection connection, DatabaseFile file)
-      throws SQLException {
-    try (Statement statement = connection.createStatement();
-        ResultSet mode = statement.executeQuery("PRAGMA journal_mode")) {
-      if (mode.next() && mode.getString(1).equals("wal")) {
-        return;
-      }
+  private static void useWriteAheadLog(PlainSql sql, DatabaseFile file) throws SQLException {
+    if (sql.text("PRAGMA journal_mode").equals("wal")) {
+      return;
     }
     file.awaitTurn();
     try {
-      Database.run(connection, "PRAGMA journal_mode = WAL");
+      sql.run( "PRAGMA journal_mode = WAL");
     } finally {
       file.endTurn();
     }

@@ -52,7 +52,9 @@ public final class SqliteSession extends JdbcSession {
   protected void startWriting() throws SQLException {
     file.awaitTurn();
     try {
-      Database.run(connection(), "COMMIT", "BEGIN IMMEDIATE", "PRAGMA defer_foreign_keys = ON");
+      plain().run("COMMIT");
+      plain().run("BEGIN IMMEDIATE");
+      plain().run("PRAGMA defer_foreign_keys = ON");
     } catch (SQLException e) {
       end(false);
       throw e;
@@ -61,7 +63,7 @@ public final class SqliteSession extends JdbcSession {
 
   @Override
   protected void startSnapshot() throws SQLException {
-    Database.run(connection(), "SELECT count(*) FROM sqlite_schema");
+    plain().run("SELECT count(*) FROM sqlite_schema");
   }
 
   @Override
@@ -75,7 +77,7 @@ public final class SqliteSession extends JdbcSession {
       connection().rollback();
     } catch (SQLException alreadyRolledBack) {
       // After some errors SQLite rolls back by itself. If that is not the cause, this fails too.
-      Database.run(connection(), "BEGIN");
+      plain().run("BEGIN");
     } finally {
       file.endTurn();
     }
@@ -207,11 +209,11 @@ public final class SqliteSession extends JdbcSession {
     String name = dialect().quote(table);
     long first;
     try {
-      first = Database.number(connection(), "SELECT MIN(_rowid_) FROM " + name);
+      first = plain().number("SELECT MIN(_rowid_) FROM " + name);
     } catch (SQLException withoutRowIds) {
       return OptionalLong.empty();
     }
-    long span = Database.number(connection(), "SELECT MAX(_rowid_) FROM " + name) - first + 1;
+    long span = plain().number("SELECT MAX(_rowid_) FROM " + name) - first + 1;
     if (span < (long) PROBES * PROBE_WIDTH) {
       return OptionalLong.empty();
     }
@@ -221,7 +223,7 @@ public final class SqliteSession extends JdbcSession {
       String count =
           "SELECT COUNT(*) FROM %s WHERE _rowid_ BETWEEN %s AND %s"
               .formatted(name, from, from + PROBE_WIDTH - 1);
-      long rows = Database.number(connection(), count);
+      long rows = plain().number(count);
       if (rows < PROBE_WIDTH / 20) {
         return OptionalLong.empty();
       }
