@@ -1,5 +1,7 @@
 package io.afterimage.dialect;
 
+import java.util.List;
+
 import io.afterimage.sql.PlainSql;
 
 import java.sql.Connection;
@@ -32,4 +34,7 @@ public interface Backend {
 
   /** Whether the server turned a connection away only because it has too many. */
   boolean isCrowded(SQLException refusal);
+
+  /** For each driver, the names of the fields that lead from its connection to its socket. */
+  List<List<String>> socketPaths();
 }

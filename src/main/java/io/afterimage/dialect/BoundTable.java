@@ -75,7 +75,7 @@ public final class BoundTable {
     return statements.computeIfAbsent(statement, unused -> words.get());
   }
 
-  /** The columns of the table, under the alias {@code t}, as {@link #read} takes them. */
+  /** The columns of the table, under the alias {@code t}, as {@link #decode} takes them. */
   public String selectList() {
     return list(columns, field -> field.codec().select("t." + field.name()));
   }
@@ -96,23 +96,28 @@ public final class BoundTable {
             : "UPDATE SET " + list(values, field -> field.name() + " = excluded." + field.name()));
   }
 
-  /** Reads a row whose columns begin the result's. */
-  public Row read(ResultSet result) throws SQLException {
-    @Nullable Object[] values = new Object[columns.size()];
-    for (int i = 0; i < values.length; i++) {
-      values[i] = columns.get(i).codec().read(result, i + 1);
-    }
-    return new Row(values);
-  }
-
-  /** Reads rows that end with the place of their key, counted from {@code -shift}. */
-  public void readFound(ResultSet result, int shift, ObjIntConsumer<Row> found)
+  /**
+   * Gives the rows of a lookup, which end with the number of their key, and closes the result.
+   *
+   * @param first the number that stands for the key at index 0
+   */
+  public void readFound(ResultSet result, int first, ObjIntConsumer<Row> found)
       throws SQLException {
     try (result) {
+      ResultSet row = result.unwrap(ResultSet.class);
       while (result.next()) {
-        found.accept(read(result), result.getInt(columns.size() + 1) + shift);
+        found.accept(decode(row), row.getInt(columns.size() + 1) - first);
       }
     }
+  }
+
+  /** Reads the current row of a result. */
+  public Row decode(ResultSet row) throws SQLException {
+    @Nullable Object[] values = new Object[columns.size()];
+    for (int i = 0; i < values.length; i++) {
+      values[i] = columns.get(i).codec().read(row, i + 1);
+    }
+    return new Row(values);
   }
 
   public static String list(List<Field> fields, Function<Field, String> words) {

@@ -1,5 +1,7 @@
 package io.afterimage.dialect;
 
+import io.afterimage.sql.SqlCallable;
+
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -10,7 +12,13 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
-/** Counts the calls into one connection's driver, so that another thread can see one hang. */
+/**
+ * Counts the calls into one connection's driver, so that another thread can see one hang.
+ *
+ * <p>It counts through proxies, which would be too slow for every single value. Binding a value or
+ * taking one from the current row never waits for the network, so code that moves rows does that on
+ * the driver's own object, which {@link Wrapper#unwrap} gives.
+ */
 final class DriverCalls {
   static final long NONE = 0;
 
@@ -30,16 +38,27 @@ final class DriverCalls {
     failure = message;
   }
 
+  <T> T count(SqlCallable<T> call) throws SQLException {
+    begun.incrementAndGet();
+    try {
+      return call.call();
+    } catch (SQLException e) {
+      throw explained(e);
+    } finally {
+      ended.incrementAndGet();
+    }
+  }
+
   /** The object with its calls counted, as are those of the statements and results it gives. */
   <T> T counted(Class<T> type, Object target) {
     return type.cast(
         Proxy.newProxyInstance(
             DriverCalls.class.getClassLoader(),
             new Class<?>[] {type},
-            (proxy, method, arguments) -> call(target, method, arguments)));
+            (proxy, method, arguments) -> invoke(target, method, arguments)));
   }
 
-  private @Nullable Object call(Object target, Method method, Object @Nullable [] arguments)
+  private @Nullable Object invoke(Object target, Method method, Object @Nullable [] arguments)
       throws Throwable {
     begun.incrementAndGet();
     try {
@@ -47,11 +66,13 @@ final class DriverCalls {
       Class<?> type = method.getReturnType();
       return type.isInterface() && result instanceof Wrapper ? counted(type, result) : result;
     } catch (InvocationTargetException e) {
-      throw failure != null && e.getCause() instanceof SQLException
-          ? new SQLTransientConnectionException(failure, "08006")
-          : Objects.requireNonNull(e.getCause());
+      throw e.getCause() instanceof SQLException cause ? explained(cause) : Objects.requireNonNull(e.getCause());
     } finally {
       ended.incrementAndGet();
     }
+  }
+
+  private SQLException explained(SQLException error) {
+    return failure == null ? error : new SQLTransientConnectionException(failure, "08006");
   }
 }

@@ -11,23 +11,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Closes the socket under a connection, which wakes a thread that is blocked on it.
  *
- * <p>{@link Connection#abort} will not do. MariaDB's waits for the blocked thread, after killing
- * whichever session now has its number. The others wait for a thread that is writing through TLS.
+ * <p>{@link Connection#abort} will not do. One driver's waits for the blocked thread, after killing
+ * whichever session now has its number. Others wait for a thread that is writing through TLS.
  */
 final class DriverSocket {
-  /** The fields that lead to the socket in PostgreSQL's, MariaDB's and MySQL's driver. */
-  private static final List<List<String>> PATHS =
-      List.of(
-          List.of("queryExecutor", "pgStream", "connection"),
-          List.of("client", "socket"),
-          List.of("client", "currentClient", "socket"),
-          List.of("session", "protocol", "socketConnection", "mysqlSocket"));
+  
 
   private DriverSocket() {}
 
   /** Leaves it to the driver where the socket cannot be found. */
-  static void close(Connection connection) throws SQLException, IOException {
-    for (List<String> path : PATHS) {
+  static void close(Connection connection, List<List<String>> paths) throws SQLException, IOException {
+    for (List<String> path : paths) {
       Object found = connection;
       for (String name : path) {
         found = found == null ? null : field(found, name);

@@ -213,11 +213,12 @@ public abstract class JdbcSession implements Session {
       statement.setFetchSize(fetchSize);
       bind(statement, parameters, values);
       try (ResultSet result = statement.executeQuery()) {
+        ResultSet current = result.unwrap(ResultSet.class);
         long heaviest = 0;
         while (result.next()) {
           @Nullable Object[] cells = new Object[readers.length];
           for (int i = 0; i < cells.length; i++) {
-            cells[i] = readers[i].read(result, i + 1);
+            cells[i] = readers[i].read(current, i + 1);
           }
           Row row = new Row(cells);
           if (fetchSize > 0 && row.weight() > heaviest) {
@@ -247,6 +248,15 @@ public abstract class JdbcSession implements Session {
     }
   }
 
+  /** Binds past the {@link Watchdog}, which needs to see only the calls that can block. */
+  protected static void bindEncoded(PreparedStatement statement, List<? extends @Nullable Object> values)
+      throws SQLException {
+    PreparedStatement parameters = statement.unwrap(PreparedStatement.class);
+    for (int i = 0; i < values.size(); i++) {
+      ColumnCodec.bindEncoded(parameters, i + 1, values.get(i));
+    }
+  }
+
   @Override
   public final int deleteCopies(SqlTable table, Row row, int copies) throws SQLException {
     BoundTable bound = bound(table);
@@ -263,9 +273,7 @@ public abstract class JdbcSession implements Session {
     writing();
     try (PreparedStatement statement =
         prepareByIndex(deleteAtMost(bound.name(), where.toString(), copies))) {
-      for (int i = 0; i < values.size(); i++) {
-        ColumnCodec.bindEncoded(statement, i + 1, values.get(i));
-      }
+      bindEncoded(statement, values);
       return statement.executeUpdate();
     }
   }
@@ -311,8 +319,9 @@ public abstract class JdbcSession implements Session {
       }
       List<Row> rows = new ArrayList<>();
       try (ResultSet result = statement.executeQuery()) {
+        ResultSet current = result.unwrap(ResultSet.class);
         while (result.next()) {
-          rows.add(bound.read(result));
+          rows.add(bound.decode(current));
         }
       }
       return rows;

@@ -56,7 +56,12 @@ public final class Watchdog {
     return watched(Connection.class, connection);
   }
 
-  /** The same for an object of the driver's own API. */
+  /** Watches one call of the driver's own API. */
+  public <T> T watch(SqlCallable<T> call) throws SQLException {
+    return calls.count(call);
+  }
+
+  /** Watches all calls of an object of the driver's own API, through a public interface. */
   public <T> T watched(Class<T> type, T target) {
     return calls.counted(type, target);
   }
@@ -138,7 +143,7 @@ public final class Watchdog {
         "The connection was silent for %d s, and the database showed no work on it."
             .formatted(patience.toSeconds()));
     try {
-      DriverSocket.close(connection);
+      DriverSocket.close(connection, backend.socketPaths());
     } catch (SQLException | IOException e) {
       LOG.debug("The silent connection did not close cleanly: {}", e.getClass().getName());
     }

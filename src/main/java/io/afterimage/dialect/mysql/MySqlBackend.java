@@ -1,5 +1,7 @@
 package io.afterimage.dialect.mysql;
 
+import java.util.List;
+
 import io.afterimage.sql.PlainSql;
 
 import io.afterimage.dialect.Backend;
@@ -47,5 +49,14 @@ final class MySqlBackend implements Backend {
   @Override
   public boolean isCrowded(SQLException refusal) {
     return TOO_MANY_CONNECTIONS.contains(refusal.getErrorCode());
+  }
+
+  /** MariaDB's driver, the same with several hosts, and MySQL's driver. */
+  @Override
+  public List<List<String>> socketPaths() {
+    return List.of(
+        List.of("client", "socket"),
+        List.of("client", "currentClient", "socket"),
+        List.of("session", "protocol", "socketConnection", "mysqlSocket"));
   }
 }

@@ -169,9 +169,7 @@ public final class MySqlSession extends ServerSession {
       writing();
       try (PreparedStatement statement =
           prepare(start + String.join(",", Collections.nCopies(count, tuple)) + end)) {
-        for (int i = 0; i < values.size(); i++) {
-          ColumnCodec.bindEncoded(statement, i + 1, values.get(i));
-        }
+        bindEncoded(statement, values);
         statement.executeUpdate();
       }
       from += count;
@@ -241,11 +239,12 @@ public final class MySqlSession extends ServerSession {
     fields.addAll(bound.keyInRow());
     writing();
     try (PreparedStatement statement = prepare(sql)) {
+      PreparedStatement batch = statement.unwrap(PreparedStatement.class);
       for (Row row : rows) {
         for (int i = 0; i < fields.size(); i++) {
-          ColumnCodec.bindEncoded(statement, i + 1, fields.get(i).encode(row));
+          ColumnCodec.bindEncoded(batch, i + 1, fields.get(i).encode(row));
         }
-        statement.addBatch();
+        batch.addBatch();
       }
       statement.executeBatch();
     }
@@ -282,7 +281,7 @@ public final class MySqlSession extends ServerSession {
         bound.sql("lookup", () -> lookupSql(bound)),
         bound,
         keys,
-        (statement, first) -> bound.readFound(statement.executeQuery(), first - 1, found));
+        (statement, first) -> bound.readFound(statement.executeQuery(), 1 - first, found));
   }
 
   private static String lookupSql(BoundTable table) {
@@ -323,7 +322,7 @@ public final class MySqlSession extends ServerSession {
         sql,
         bound,
         keys,
-        (statement, first) -> bound.readFound(statement.executeQuery(), first - 1, found));
+        (statement, first) -> bound.readFound(statement.executeQuery(), 1 - first, found));
   }
 
   private interface Step {

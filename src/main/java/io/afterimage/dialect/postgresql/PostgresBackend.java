@@ -1,5 +1,7 @@
 package io.afterimage.dialect.postgresql;
 
+import java.util.List;
+
 import io.afterimage.sql.PlainSql;
 
 import io.afterimage.dialect.Backend;
@@ -41,5 +43,10 @@ final class PostgresBackend implements Backend {
   @Override
   public boolean isCrowded(SQLException refusal) {
     return "53300".equals(refusal.getSQLState());
+  }
+
+  @Override
+  public List<List<String>> socketPaths() {
+    return List.of(List.of("queryExecutor", "pgStream", "connection"));
   }
 }

@@ -13,13 +13,10 @@ import org.postgresql.copy.CopyIn;
 import org.postgresql.copy.CopyManager;
 
 /** Inserts with COPY, sending each chunk as it fills so that the server works meanwhile. */
-public final class PostgresCopy {
+final class PostgresCopy {
   private static final int CHUNK = 64 * 1024;
 
-  /** Only calls through an interface can be watched. */
-  public interface Start {
-    CopyIn copyIn(String sql) throws SQLException;
-  }
+  
 
   private PostgresCopy() {}
 
@@ -27,15 +24,9 @@ public final class PostgresCopy {
     String sql =
         table.sql(
             "copy",
-            () ->
-                "COPY "
-                    + table.name()
-                    + " ("
-                    + BoundTable.list(table.columns(), Field::name)
-                    + ") FROM STDIN");
+            () -> "COPY %s (%s) FROM STDIN".formatted(table.name(), BoundTable.list(table.columns(), Field::name)));
     CopyManager copies = watchdog.connection().unwrap(PGConnection.class).getCopyAPI();
-    Start start = copies::copyIn;
-    CopyIn copy = watchdog.watched(CopyIn.class, watchdog.watched(Start.class, start).copyIn(sql));
+    CopyIn copy = watchdog.watched(CopyIn.class, watchdog.watch(() -> copies.copyIn(sql)));
     try {
       StringBuilder chunk = new StringBuilder(CHUNK + CHUNK / 8);
       for (Row row : rows) {

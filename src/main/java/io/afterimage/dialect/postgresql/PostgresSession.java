@@ -235,7 +235,7 @@ public final class PostgresSession extends ServerSession {
                     + ") found");
     try (PreparedStatement statement = prepareByIndex(sql)) {
       bindArrays(statement, table.key(), keys);
-      table.readFound(statement.executeQuery(), -1, found);
+      table.readFound(statement.executeQuery(), 1, found);
     }
   }
 

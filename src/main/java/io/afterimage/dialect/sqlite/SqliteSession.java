@@ -163,7 +163,7 @@ public final class SqliteSession extends JdbcSession {
         (statement, index) -> {
           try (ResultSet result = statement.executeQuery()) {
             while (result.next()) {
-              found.accept(table.read(result), index);
+              found.accept(table.decode(result), index);
             }
           }
         });
