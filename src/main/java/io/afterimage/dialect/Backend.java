@@ -1,12 +1,9 @@
 package io.afterimage.dialect;
 
-import java.util.List;
-
 import io.afterimage.sql.PlainSql;
-
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.UUID;
 
 /**

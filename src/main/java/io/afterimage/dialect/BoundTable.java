@@ -85,7 +85,7 @@ public final class BoundTable {
     return "INSERT INTO " + name + " (" + list(columns, Field::name) + ") ";
   }
 
-  /** The standard way to make an INSERT replace by key. */
+  /** The clause that makes an INSERT replace by key, for databases that have ON CONFLICT. */
   public String onConflict() {
     List<Field> values = values();
     return " ON CONFLICT ("

@@ -16,7 +16,7 @@ public final class CreateTableText {
       Pattern.compile(
           "--[^\\n]*+|/\\*[\\s\\S]*?\\*/|[xX]?(?:'[^']*+')++|(?:\"[^\"]*+\")++|(?:`[^`]*+`)++"
               + "|\\[[^\\]]*+]|[\\w$.\\P{ASCII}]++|\\S");
-  private static final Pattern MYSQL_TOKEN =
+  private static final Pattern TOKEN_WITH_ESCAPES =
       Pattern.compile("(?:'(?:[^'\\\\]++|\\\\.)*+')++|" + TOKEN.pattern());
   private static final Set<String> CONSTRAINTS =
       Set.of(
@@ -46,22 +46,23 @@ public final class CreateTableText {
     }
   }
 
+  /** Where a database's grammar departs from the usual one. */
+  public enum Grammar {
+    /** A backslash in a string escapes the next character. */
+    BACKSLASH_ESCAPES,
+    /** A collation is part of a column's type, and is replaced with it. */
+    COLLATION_IN_TYPE
+  }
+
   private final StringBuilder sql;
+  private final Pattern tokenPattern;
+  private final boolean collationInType;
 
-  private final boolean mySql;
-
-  public CreateTableText(String sql) {
-    this(sql, false);
-  }
-
-  private CreateTableText(String sql, boolean mySql) {
+  public CreateTableText(String sql, Grammar... grammar) {
     this.sql = new StringBuilder(sql);
-    this.mySql = mySql;
-  }
-
-  /** In MySQL a backslash escapes, and a collation is part of the type. */
-  public static CreateTableText ofMySql(String sql) {
-    return new CreateTableText(sql, true);
+    tokenPattern =
+        List.of(grammar).contains(Grammar.BACKSLASH_ESCAPES) ? TOKEN_WITH_ESCAPES : TOKEN;
+    collationInType = List.of(grammar).contains(Grammar.COLLATION_IN_TYPE);
   }
 
   public String definitionOf(String column) {
@@ -85,7 +86,7 @@ public final class CreateTableText {
   public void retype(String column, String sqlType) {
     List<Token> tokens = definition(column);
     int end = endOfClause(tokens, 1);
-    if (mySql && end < tokens.size() && tokens.get(end).is("COLLATE")) {
+    if (collationInType && end < tokens.size() && tokens.get(end).is("COLLATE")) {
       end += 2;
     }
     sql.replace(tokens.get(0).end(), tokens.get(end - 1).end(), " " + sqlType);
@@ -149,7 +150,7 @@ public final class CreateTableText {
     List<Token> tokens = new ArrayList<>();
     int depth = 0;
     int groupStart = 0;
-    for (Matcher match = (mySql ? MYSQL_TOKEN : TOKEN).matcher(sql); match.find(); ) {
+    for (Matcher match = tokenPattern.matcher(sql); match.find(); ) {
       String text = match.group();
       if (depth == 1 && (text.equals(",") || text.equals(")"))) {
         parts.add(List.copyOf(tokens));

@@ -12,9 +12,7 @@ import io.afterimage.util.LruCache;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.Driver;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Properties;
@@ -108,6 +106,4 @@ public interface Database extends Dialect {
       }
     }
   }
-
-  
 }

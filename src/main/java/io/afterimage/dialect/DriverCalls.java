@@ -1,7 +1,6 @@
 package io.afterimage.dialect;
 
 import io.afterimage.sql.SqlCallable;
-
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
@@ -66,7 +65,9 @@ final class DriverCalls {
       Class<?> type = method.getReturnType();
       return type.isInterface() && result instanceof Wrapper ? counted(type, result) : result;
     } catch (InvocationTargetException e) {
-      throw e.getCause() instanceof SQLException cause ? explained(cause) : Objects.requireNonNull(e.getCause());
+      throw e.getCause() instanceof SQLException cause
+          ? explained(cause)
+          : Objects.requireNonNull(e.getCause());
     } finally {
       ended.incrementAndGet();
     }

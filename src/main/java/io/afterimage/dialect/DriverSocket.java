@@ -15,12 +15,12 @@ import org.jspecify.annotations.Nullable;
  * whichever session now has its number. Others wait for a thread that is writing through TLS.
  */
 final class DriverSocket {
-  
 
   private DriverSocket() {}
 
   /** Leaves it to the driver where the socket cannot be found. */
-  static void close(Connection connection, List<List<String>> paths) throws SQLException, IOException {
+  static void close(Connection connection, List<List<String>> paths)
+      throws SQLException, IOException {
     for (List<String> path : paths) {
       Object found = connection;
       for (String name : path) {

@@ -249,8 +249,8 @@ public abstract class JdbcSession implements Session {
   }
 
   /** Binds past the {@link Watchdog}, which needs to see only the calls that can block. */
-  protected static void bindEncoded(PreparedStatement statement, List<? extends @Nullable Object> values)
-      throws SQLException {
+  protected static void bindEncoded(
+      PreparedStatement statement, List<? extends @Nullable Object> values) throws SQLException {
     PreparedStatement parameters = statement.unwrap(PreparedStatement.class);
     for (int i = 0; i < values.size(); i++) {
       ColumnCodec.bindEncoded(parameters, i + 1, values.get(i));
@@ -291,10 +291,8 @@ public abstract class JdbcSession implements Session {
     return List.of(field.name() + " IS NULL");
   }
 
-  protected String deleteAtMost(String table, String where, int rows) {
-    return "DELETE FROM %1$s WHERE rowid IN (SELECT rowid FROM %1$s WHERE %2$s LIMIT %3$s)"
-        .formatted(table, where, rows);
-  }
+  /** The statement that deletes no more than that many of the rows that meet the condition. */
+  protected abstract String deleteAtMost(String table, String where, int rows);
 
   @Override
   public final List<Row> page(SqlTable table, @Nullable Row afterKey, int limit)

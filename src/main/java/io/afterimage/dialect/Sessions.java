@@ -1,12 +1,7 @@
 package io.afterimage.dialect;
 
-import java.util.ServiceLoader;
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.dialect.duckdb.DuckDb;
-import io.afterimage.dialect.mysql.MySql;
-import io.afterimage.dialect.postgresql.Postgres;
-import io.afterimage.dialect.sqlite.Sqlite;
 import io.afterimage.error.OperatorException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
@@ -18,7 +13,7 @@ import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Properties;
-import java.util.stream.Collectors;
+import java.util.ServiceLoader;
 
 /** Opens sessions, choosing the database by the URL. */
 public final class Sessions {

@@ -1,8 +1,7 @@
 package io.afterimage.dialect;
 
-import io.afterimage.sql.PlainSql;
-
 import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.PlainSql;
 import io.afterimage.sql.SqlCallable;
 import io.afterimage.text.Log;
 import java.io.IOException;

@@ -1,11 +1,11 @@
 package io.afterimage.sql;
 
-import java.util.ArrayList;
 import java.sql.Connection;
-import java.util.List;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 
 /**
  * Runs SQL that has no parameters, exactly as it is written. Unlike a {@link Session}'s own

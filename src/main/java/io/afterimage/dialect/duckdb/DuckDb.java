@@ -2,10 +2,10 @@ package io.afterimage.dialect.duckdb;
 
 import io.afterimage.dialect.Database;
 import io.afterimage.dialect.DatabaseFile;
+import io.afterimage.dialect.Secrets;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
-import io.afterimage.dialect.Secrets;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.sql.syntax.HistoryFunctions;

@@ -1,13 +1,10 @@
 package io.afterimage.dialect.duckdb;
 
-import static io.afterimage.dialect.BoundTable.all;
-import static io.afterimage.dialect.BoundTable.list;
-
 import io.afterimage.dialect.BoundTable;
 import io.afterimage.dialect.BoundTable.Field;
-import io.afterimage.dialect.Database;
 import io.afterimage.dialect.DatabaseFile;
 import io.afterimage.dialect.JdbcSession;
+import io.afterimage.dialect.JoinedRows;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -78,29 +75,14 @@ public final class DuckDbSession extends JdbcSession {
   }
 
   private static String insertSql(BoundTable table) {
-    return table.insertInto()
-        + "SELECT "
-        + list(table.columns(), DuckDbSession::given)
-        + " FROM "
-        + DuckDbStage.TABLE;
+    return table.insertInto() + JoinedRows.select(table, DuckDbStage.TABLE);
   }
 
   @Override
   public void update(SqlTable table, List<Row> rows) throws SQLException {
     BoundTable bound = bound(table);
     if (table.columns().size() > table.key().size()) {
-      String sql =
-          bound.sql(
-              "update",
-              () ->
-                  "UPDATE "
-                      + bound.name()
-                      + " t SET "
-                      + list(bound.values(), field -> field.name() + " = " + given(field))
-                      + " FROM "
-                      + DuckDbStage.TABLE
-                      + " WHERE "
-                      + matches(bound.keyInRow()));
+      String sql = bound.sql("update", () -> JoinedRows.update(bound, DuckDbStage.TABLE));
       write(sql, bound.columns(), rows);
     }
   }
@@ -108,15 +90,7 @@ public final class DuckDbSession extends JdbcSession {
   @Override
   public void delete(SqlTable table, List<Row> keys) throws SQLException {
     BoundTable bound = bound(table);
-    write(
-        "DELETE FROM "
-            + bound.name()
-            + " t USING "
-            + DuckDbStage.TABLE
-            + " WHERE "
-            + matches(bound.key()),
-        bound.key(),
-        keys);
+    write(JoinedRows.delete(bound, DuckDbStage.TABLE), bound.key(), keys);
   }
 
   @Override
@@ -145,15 +119,13 @@ public final class DuckDbSession extends JdbcSession {
         table.sql(
             ending,
             () ->
-                "SELECT "
-                    + table.selectList()
-                    + ", u.n FROM "
-                    + table.name()
-                    + " t JOIN "
-                    + DuckDbStage.TABLE
-                    + " ON "
-                    + matches(table.key())
-                    + ending);
+                "SELECT %s, u.n FROM %s t JOIN %s ON %s%s"
+                    .formatted(
+                        table.selectList(),
+                        table.name(),
+                        DuckDbStage.TABLE,
+                        JoinedRows.matches(table.key()),
+                        ending));
     try (PreparedStatement statement = prepare(sql)) {
       table.readFound(statement.executeQuery(), 0, found);
     }
@@ -167,12 +139,10 @@ public final class DuckDbSession extends JdbcSession {
     }
   }
 
-  private static String given(Field field) {
-    return field.codec().from("u.c" + field.place());
-  }
-
-  private static String matches(List<Field> key) {
-    return all(key, field -> "t." + field.name() + " = " + given(field));
+  @Override
+  protected String deleteAtMost(String table, String where, int rows) {
+    return "DELETE FROM %1$s WHERE rowid IN (SELECT rowid FROM %1$s WHERE %2$s LIMIT %3$s)"
+        .formatted(table, where, rows);
   }
 
   @Override

@@ -1,10 +1,9 @@
 package io.afterimage.dialect.duckdb;
 
-import io.afterimage.sql.PlainSql;
-
 import io.afterimage.dialect.BoundTable;
 import io.afterimage.dialect.BoundTable.Field;
-import io.afterimage.dialect.Database;
+import io.afterimage.dialect.JoinedRows;
+import io.afterimage.sql.PlainSql;
 import io.afterimage.types.ExactNumbers;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
@@ -26,8 +25,10 @@ final class DuckDbStage {
   private DuckDbStage() {}
 
   static void fill(Connection connection, List<Field> fields, List<Row> rows) throws SQLException {
-    String columns = BoundTable.list(fields, field -> "c" + field.place() + " " + carrier(field));
-    new PlainSql(connection).run("CREATE OR REPLACE TEMP TABLE %s (%s, n INTEGER)".formatted(NAME, columns));
+    String columns =
+        BoundTable.list(fields, field -> JoinedRows.column(field) + " " + carrier(field));
+    new PlainSql(connection)
+        .run("CREATE OR REPLACE TEMP TABLE %s (%s, n INTEGER)".formatted(NAME, columns));
     // All is encoded first, since the appender cannot be left in the middle of a row.
     List<@Nullable Object> values = new ArrayList<>(rows.size() * fields.size());
     for (Row row : rows) {

@@ -1,11 +1,11 @@
 package io.afterimage.dialect.mysql;
 
 import io.afterimage.dialect.Database;
+import io.afterimage.dialect.Secrets;
 import io.afterimage.dialect.Watchdog;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
-import io.afterimage.dialect.Secrets;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.codec.TypeTable;
@@ -41,7 +41,6 @@ public sealed class MySql implements Database permits MariaDb {
   private static final Pattern PLACE =
       Pattern.compile("(?s).*( for (?:key|column) \\S.*?)(?: at row \\d+)?$");
 
-  
   private final MySqlTypes types;
   private final MySqlSyntax syntax = new MySqlSyntax();
 

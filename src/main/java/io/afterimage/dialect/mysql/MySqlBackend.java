@@ -1,14 +1,10 @@
 package io.afterimage.dialect.mysql;
 
-import java.util.List;
-
-import io.afterimage.sql.PlainSql;
-
 import io.afterimage.dialect.Backend;
-import io.afterimage.dialect.Database;
-import java.sql.Connection;
+import io.afterimage.sql.PlainSql;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 
 /** Marked by a named lock, which ends with the session or when a pooler resets that. */

@@ -1,6 +1,7 @@
 package io.afterimage.dialect.mysql;
 
 import io.afterimage.dialect.CreateTableText;
+import io.afterimage.dialect.CreateTableText.Grammar;
 import io.afterimage.dialect.JdbcSession;
 import io.afterimage.dialect.StandardDdl;
 import io.afterimage.sql.Alteration;
@@ -216,7 +217,8 @@ public final class MySqlDdl extends StandardDdl {
         new LinkedHashSet<>(changesAType(changes) ? rowIndexes(table.name()) : List.of());
     List<String> undefaulted = new ArrayList<>();
     List<String> corrections = new ArrayList<>();
-    CreateTableText create = CreateTableText.ofMySql(source(table));
+    CreateTableText create =
+        new CreateTableText(source(table), Grammar.BACKSLASH_ESCAPES, Grammar.COLLATION_IN_TYPE);
     for (Alteration change : changes) {
       if (change instanceof Alteration.Add add) {
         added.put(add.column().column().name(), add.column());

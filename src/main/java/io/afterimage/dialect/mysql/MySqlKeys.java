@@ -10,6 +10,7 @@ import io.afterimage.types.Type;
 import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Hands the server a list of keys as one JSON parameter, which it can join as a table. */
@@ -42,9 +43,10 @@ final class MySqlKeys {
         });
   }
 
-  static String asJson(List<Field> key, List<Row> keys) {
+  /** Up to {@link #AT_A_TIME} of the keys, from that index on, as an array of arrays. */
+  static String asJson(List<Field> key, List<Row> keys, int from) {
     StringBuilder json = new StringBuilder("[");
-    for (Row row : keys) {
+    for (Row row : keys.subList(from, Math.min(keys.size(), from + AT_A_TIME))) {
       json.append(json.length() == 1 ? "[" : ",[");
       for (Field field : key) {
         append(json, field.encode(row));

@@ -51,11 +51,13 @@ public final class MySqlSession extends ServerSession {
     super(database, watchdog, zone);
     Connection connection = connection();
     // The driver has already chosen how to escape text, so that mode must stay as it is.
-    plain().run("""
+    plain()
+        .run(
+            """
         SET time_zone = '+00:00', innodb_lock_wait_timeout = %1$s, lock_wait_timeout = %1$s,
           sql_mode = CONCAT('STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
             IF(FIND_IN_SET('NO_BACKSLASH_ESCAPES', @@sql_mode), ',NO_BACKSLASH_ESCAPES', ''))"""
-            .formatted(Database.LOCK_TIMEOUT.toSeconds()));
+                .formatted(Database.LOCK_TIMEOUT.toSeconds()));
     allowWideTables();
     connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
     packetBytes = plain().number("SELECT @@max_allowed_packet");
@@ -103,8 +105,7 @@ public final class MySqlSession extends ServerSession {
   @Override
   protected void startSnapshot() throws SQLException {
     plain().run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ");
-        plain().run(
-        "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
+    plain().run("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY");
   }
 
   /** MySQL's own driver streams only when it is given this number. */
@@ -144,18 +145,12 @@ public final class MySqlSession extends ServerSession {
   private static String onDuplicateKey(BoundTable table) {
     String first = table.key().get(0).name();
     String sameKey = all(table.key(), field -> field.name() + " <=> VALUES(" + field.name() + ")");
-    return " ON DUPLICATE KEY UPDATE "
-        + first
-        + " = IF("
-        + sameKey
-        + " OR (SELECT 1 UNION ALL SELECT 2), VALUES("
-        + first
-        + "), "
-        + first
-        + ")"
-        + table.values().stream()
-            .map(field -> ", " + field.name() + " = VALUES(" + field.name() + ")")
-            .collect(Collectors.joining());
+    String guard =
+        "%1$s = IF(%2$s OR (SELECT 1 UNION ALL SELECT 2), VALUES(%1$s), %1$s)"
+            .formatted(first, sameKey);
+    return table.values().stream()
+        .map(field -> ", %1$s = VALUES(%1$s)".formatted(field.name()))
+        .collect(Collectors.joining("", " ON DUPLICATE KEY UPDATE " + guard, ""));
   }
 
   private void write(BoundTable table, String start, String end, List<Row> rows)
@@ -212,13 +207,8 @@ public final class MySqlSession extends ServerSession {
     }
     if (size >= packetBytes) {
       throw new BadRecordException(
-          "A row for table "
-              + table.name()
-              + " takes "
-              + size
-              + " bytes. Raise the server's max_allowed_packet, which is "
-              + packetBytes
-              + ".");
+          "A row for table %s takes %s bytes. Raise the server's max_allowed_packet, which is %s."
+              .formatted(table.name(), size, packetBytes));
     }
   }
 
@@ -230,12 +220,11 @@ public final class MySqlSession extends ServerSession {
       return;
     }
     String sql =
-        "UPDATE "
-            + bound.name()
-            + " SET "
-            + list(fields, BoundTable::equalsMarker)
-            + " WHERE "
-            + all(bound.key(), BoundTable::equalsMarker);
+        "UPDATE %s SET %s WHERE %s"
+            .formatted(
+                bound.name(),
+                list(fields, BoundTable::equalsMarker),
+                all(bound.key(), BoundTable::equalsMarker));
     fields.addAll(bound.keyInRow());
     writing();
     try (PreparedStatement statement = prepare(sql)) {
@@ -254,45 +243,21 @@ public final class MySqlSession extends ServerSession {
   public void delete(SqlTable table, List<Row> keys) throws SQLException {
     BoundTable bound = bound(table);
     String sql =
-        bound.sql(
-            "delete",
-            () ->
-                "DELETE afterimage FROM "
-                    + MySqlKeys.asTable(bound.key())
-                    + " STRAIGHT_JOIN "
-                    + bound.name()
-                    + " afterimage ON "
-                    + MySqlKeys.match("afterimage", bound.key()));
-    byKeys(
-        sql,
-        bound,
-        keys,
-        (statement, first) -> {
-          writing();
-          statement.executeUpdate();
-        });
+        bound.sql("delete", () -> "DELETE afterimage FROM " + joinedToKeys(bound, "afterimage"));
+    for (int from = 0; from < keys.size(); from += MySqlKeys.AT_A_TIME) {
+      try (PreparedStatement statement = prepare(sql)) {
+        statement.setString(1, MySqlKeys.asJson(bound.key(), keys, from));
+        writing();
+        statement.executeUpdate();
+      }
+    }
   }
 
   @Override
   public void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found)
       throws SQLException {
     BoundTable bound = bound(table);
-    byKeys(
-        bound.sql("lookup", () -> lookupSql(bound)),
-        bound,
-        keys,
-        (statement, first) -> bound.readFound(statement.executeQuery(), 1 - first, found));
-  }
-
-  private static String lookupSql(BoundTable table) {
-    return "SELECT "
-        + table.selectList()
-        + ", u.n FROM "
-        + MySqlKeys.asTable(table.key())
-        + " STRAIGHT_JOIN "
-        + table.name()
-        + " t ON "
-        + MySqlKeys.match("t", table.key());
+    find(bound.sql("lookup", () -> lookupSql(bound)), bound, keys, found);
   }
 
   @Override
@@ -300,44 +265,38 @@ public final class MySqlSession extends ServerSession {
       throws SQLException {
     BoundTable bound = bound(table);
     String column = dialect().quote(by.name());
-    String sql =
-        bound.sql(
-            "last " + column,
-            () ->
-                lookupSql(bound)
-                    + " AND t."
-                    + column
-                    + " = (SELECT l."
-                    + column
-                    + " FROM "
-                    + bound.name()
-                    + " l WHERE "
-                    + MySqlKeys.match("l", bound.key())
-                    + " ORDER BY "
-                    + list(bound.key(), field -> "l." + field.name() + " DESC")
-                    + ", l."
-                    + column
-                    + " DESC LIMIT 1)");
-    byKeys(
-        sql,
-        bound,
-        keys,
-        (statement, first) -> bound.readFound(statement.executeQuery(), 1 - first, found));
+    find(bound.sql("last " + column, () -> lookupLastSql(bound, column)), bound, keys, found);
   }
 
-  private interface Step {
-    void run(PreparedStatement bound, int firstKey) throws SQLException;
+  private static String lookupSql(BoundTable table) {
+    return "SELECT " + table.selectList() + ", u.n FROM " + joinedToKeys(table, "t");
   }
 
-  private void byKeys(String sql, BoundTable table, List<Row> keys, Step step) throws SQLException {
+  private static String lookupLastSql(BoundTable table, String column) {
+    return "%1$s AND t.%2$s = (SELECT l.%2$s FROM %3$s l WHERE %4$s ORDER BY %5$s, l.%2$s DESC LIMIT 1)"
+        .formatted(
+            lookupSql(table),
+            column,
+            table.name(),
+            MySqlKeys.match("l", table.key()),
+            list(table.key(), field -> "l." + field.name() + " DESC"));
+  }
+
+  private static String joinedToKeys(BoundTable table, String alias) {
+    return "%s STRAIGHT_JOIN %s %s ON %s"
+        .formatted(
+            MySqlKeys.asTable(table.key()),
+            table.name(),
+            alias,
+            MySqlKeys.match(alias, table.key()));
+  }
+
+  private void find(String sql, BoundTable table, List<Row> keys, ObjIntConsumer<Row> found)
+      throws SQLException {
     for (int from = 0; from < keys.size(); from += MySqlKeys.AT_A_TIME) {
       try (PreparedStatement statement = prepare(sql)) {
-        statement.setString(
-            1,
-            MySqlKeys.asJson(
-                table.key(),
-                keys.subList(from, Math.min(keys.size(), from + MySqlKeys.AT_A_TIME))));
-        step.run(statement, from);
+        statement.setString(1, MySqlKeys.asJson(table.key(), keys, from));
+        table.readFound(statement.executeQuery(), 1 - from, found);
       }
     }
   }

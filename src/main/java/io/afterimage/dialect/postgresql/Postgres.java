@@ -1,12 +1,12 @@
 package io.afterimage.dialect.postgresql;
 
 import io.afterimage.dialect.Database;
+import io.afterimage.dialect.Secrets;
 import io.afterimage.dialect.Watchdog;
 import io.afterimage.error.OperatorException;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
-import io.afterimage.dialect.Secrets;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.sql.syntax.HistoryFunctions;

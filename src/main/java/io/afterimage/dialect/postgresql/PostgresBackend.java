@@ -1,14 +1,10 @@
 package io.afterimage.dialect.postgresql;
 
-import java.util.List;
-
-import io.afterimage.sql.PlainSql;
-
 import io.afterimage.dialect.Backend;
-import io.afterimage.dialect.Database;
-import java.sql.Connection;
+import io.afterimage.sql.PlainSql;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 
 /** Marked in its application name, which poolers move along with their client. */
 final class PostgresBackend implements Backend {
@@ -20,7 +16,8 @@ final class PostgresBackend implements Backend {
   /** The server keeps 63 characters of the name. */
   @Override
   public void mark(PlainSql own) throws SQLException {
-    own.run("SELECT set_config('application_name', left(current_setting('application_name'), 47) || ' %s', false)"
+    own.run(
+        "SELECT set_config('application_name', left(current_setting('application_name'), 47) || ' %s', false)"
             .formatted(mark));
   }
 

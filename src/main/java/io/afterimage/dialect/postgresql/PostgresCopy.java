@@ -16,15 +16,15 @@ import org.postgresql.copy.CopyManager;
 final class PostgresCopy {
   private static final int CHUNK = 64 * 1024;
 
-  
-
   private PostgresCopy() {}
 
   static void insert(Watchdog watchdog, BoundTable table, List<Row> rows) throws SQLException {
     String sql =
         table.sql(
             "copy",
-            () -> "COPY %s (%s) FROM STDIN".formatted(table.name(), BoundTable.list(table.columns(), Field::name)));
+            () ->
+                "COPY %s (%s) FROM STDIN"
+                    .formatted(table.name(), BoundTable.list(table.columns(), Field::name)));
     CopyManager copies = watchdog.connection().unwrap(PGConnection.class).getCopyAPI();
     CopyIn copy = watchdog.watched(CopyIn.class, watchdog.watch(() -> copies.copyIn(sql)));
     try {

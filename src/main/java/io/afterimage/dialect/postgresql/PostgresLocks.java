@@ -31,8 +31,11 @@ public final class PostgresLocks extends SessionLocks {
   @Override
   protected void lockDdl() throws SQLException {
     try {
-      session.plain().run("%s; SELECT pg_advisory_xact_lock(%s); %s"
-              .formatted(timeout(DDL_LOCK_TIMEOUT), DDL_LOCK, timeout(Database.LOCK_TIMEOUT)));
+      session
+          .plain()
+          .run(
+              "%s; SELECT pg_advisory_xact_lock(%s); %s"
+                  .formatted(timeout(DDL_LOCK_TIMEOUT), DDL_LOCK, timeout(Database.LOCK_TIMEOUT)));
     } catch (SQLException e) {
       String held =
           "locktype = 'advisory' AND classid = %s AND objid = %s"

@@ -1,11 +1,11 @@
 package io.afterimage.dialect.postgresql;
 
-import static io.afterimage.dialect.BoundTable.all;
 import static io.afterimage.dialect.BoundTable.list;
 
 import io.afterimage.dialect.BoundTable;
 import io.afterimage.dialect.BoundTable.Field;
 import io.afterimage.dialect.Database;
+import io.afterimage.dialect.JoinedRows;
 import io.afterimage.dialect.ServerSession;
 import io.afterimage.dialect.SessionLocks;
 import io.afterimage.dialect.Watchdog;
@@ -22,7 +22,6 @@ import io.afterimage.util.LruCache;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
@@ -60,13 +59,15 @@ public final class PostgresSession extends ServerSession {
   PostgresSession(Postgres database, Watchdog watchdog, ZoneId zone) throws SQLException {
     super(database, watchdog, zone);
     // Keepalives find a dead worker in the middle of a COPY, which does not count as idle.
-    plain().run("""
+    plain()
+        .run(
+            """
         SET TimeZone = 'UTC'; SET IntervalStyle = postgres; SET bytea_output = hex;
         SET extra_float_digits = 3; SET jit = off; SET lock_timeout = %s;
         SET idle_in_transaction_session_timeout = %s;
         SET tcp_keepalives_idle = 60; SET tcp_keepalives_interval = 10;
         SET default_transaction_isolation = 'read committed'"""
-            .formatted(Database.LOCK_TIMEOUT.toMillis(), Database.IDLE_TIMEOUT.toMillis()));
+                .formatted(Database.LOCK_TIMEOUT.toMillis(), Database.IDLE_TIMEOUT.toMillis()));
     connection().setAutoCommit(false);
     watchdog.start();
   }
@@ -89,8 +90,10 @@ public final class PostgresSession extends ServerSession {
 
   @Override
   protected void startSnapshot() throws SQLException {
-    plain().run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
-            + "SET LOCAL idle_in_transaction_session_timeout = 0; SELECT 1");
+    plain()
+        .run(
+            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;"
+                + "SET LOCAL idle_in_transaction_session_timeout = 0; SELECT 1");
   }
 
   @Override
@@ -159,28 +162,15 @@ public final class PostgresSession extends ServerSession {
 
   private static String insertSql(BoundTable table) {
     return table.insertInto()
-        + "OVERRIDING SYSTEM VALUE SELECT "
-        + list(table.columns(), PostgresSession::given)
-        + " FROM "
-        + unnest(table.columns());
+        + "OVERRIDING SYSTEM VALUE "
+        + JoinedRows.select(table, unnest(table.columns()));
   }
 
   @Override
   public void update(SqlTable table, List<Row> rows) throws SQLException {
     BoundTable bound = bound(table);
     if (table.columns().size() > table.key().size()) {
-      String sql =
-          bound.sql(
-              "update",
-              () ->
-                  "UPDATE "
-                      + bound.name()
-                      + " t SET "
-                      + list(bound.values(), field -> field.name() + " = " + given(field))
-                      + " FROM "
-                      + unnest(bound.columns())
-                      + " WHERE "
-                      + matches(bound.keyInRow()));
+      String sql = bound.sql("update", () -> JoinedRows.update(bound, unnest(bound.columns())));
       write(sql, bound.columns(), rows);
     }
   }
@@ -188,16 +178,7 @@ public final class PostgresSession extends ServerSession {
   @Override
   public void delete(SqlTable table, List<Row> keys) throws SQLException {
     BoundTable bound = bound(table);
-    String sql =
-        bound.sql(
-            "delete",
-            () ->
-                "DELETE FROM "
-                    + bound.name()
-                    + " t USING "
-                    + unnest(bound.key())
-                    + " WHERE "
-                    + matches(bound.key()));
+    String sql = bound.sql("delete", () -> JoinedRows.delete(bound, unnest(bound.key())));
     write(sql, bound.key(), keys);
   }
 
@@ -223,16 +204,13 @@ public final class PostgresSession extends ServerSession {
         table.sql(
             ending,
             () ->
-                "SELECT found.*, u.n FROM "
-                    + unnest(table.key())
-                    + ", LATERAL (SELECT "
-                    + table.selectList()
-                    + " FROM "
-                    + table.name()
-                    + " t WHERE "
-                    + matches(table.key())
-                    + ending
-                    + ") found");
+                "SELECT found.*, u.n FROM %s, LATERAL (SELECT %s FROM %s t WHERE %s%s) found"
+                    .formatted(
+                        unnest(table.key()),
+                        table.selectList(),
+                        table.name(),
+                        JoinedRows.matches(table.key()),
+                        ending));
     try (PreparedStatement statement = prepareByIndex(sql)) {
       bindArrays(statement, table.key(), keys);
       table.readFound(statement.executeQuery(), 1, found);
@@ -260,11 +238,9 @@ public final class PostgresSession extends ServerSession {
 
   /** The given rows as a table {@code u}, numbered from 1 in its column {@code n}. */
   private static String unnest(List<Field> fields) {
-    return "unnest("
-        + list(fields, field -> "CAST(? AS " + elementType(field) + "[])")
-        + ") WITH ORDINALITY u("
-        + list(fields, field -> "c" + field.place())
-        + ", n)";
+    String arrays = list(fields, field -> "CAST(? AS " + elementType(field) + "[])");
+    return "unnest(%s) WITH ORDINALITY u(%s, n)"
+        .formatted(arrays, list(fields, JoinedRows::column));
   }
 
   /** Arrays, and types that are not known here and may have no plain array, travel as text. */
@@ -275,18 +251,11 @@ public final class PostgresSession extends ServerSession {
         : PostgresTypes.castTarget(field.codec().column().sqlType());
   }
 
-  private static String given(Field field) {
-    return field.codec().from("u.c" + field.place());
-  }
-
-  private static String matches(List<Field> key) {
-    return all(key, field -> "t." + field.name() + " = " + given(field));
-  }
-
   /** The planner's figure follows the table's growth, while stored statistics can be days old. */
   @Override
   public OptionalLong estimateRows(TableName table) throws SQLException {
-    Matcher rows = PLANNED_ROWS.matcher(plain().text("EXPLAIN SELECT 1 FROM " + dialect().quote(table)));
+    Matcher rows =
+        PLANNED_ROWS.matcher(plain().text("EXPLAIN SELECT 1 FROM " + dialect().quote(table)));
     return rows.find() ? OptionalLong.of(Long.parseLong(rows.group(1))) : OptionalLong.empty();
   }
 

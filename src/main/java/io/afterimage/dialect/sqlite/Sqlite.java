@@ -1,13 +1,12 @@
 package io.afterimage.dialect.sqlite;
 
-import io.afterimage.sql.PlainSql;
-
 import io.afterimage.dialect.Database;
 import io.afterimage.dialect.DatabaseFile;
+import io.afterimage.dialect.Secrets;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
-import io.afterimage.dialect.Secrets;
+import io.afterimage.sql.PlainSql;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import io.afterimage.sql.codec.TypeTable;
@@ -16,11 +15,8 @@ import io.afterimage.sql.syntax.Syntax;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.sql.Connection;
 import java.sql.Driver;
-import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
@@ -122,7 +118,7 @@ public final class Sqlite implements Database {
     }
     file.awaitTurn();
     try {
-      sql.run( "PRAGMA journal_mode = WAL");
+      sql.run("PRAGMA journal_mode = WAL");
     } finally {
       file.endTurn();
     }

@@ -5,7 +5,6 @@ import static io.afterimage.dialect.BoundTable.list;
 
 import io.afterimage.dialect.BoundTable;
 import io.afterimage.dialect.BoundTable.Field;
-import io.afterimage.dialect.Database;
 import io.afterimage.dialect.DatabaseFile;
 import io.afterimage.dialect.JdbcSession;
 import io.afterimage.sql.Ddl;
@@ -107,12 +106,11 @@ public final class SqliteSession extends JdbcSession {
           bound.sql(
               "update",
               () ->
-                  "UPDATE "
-                      + bound.name()
-                      + " SET "
-                      + list(bound.values(), SqliteSession::equalsGiven)
-                      + " WHERE "
-                      + all(bound.keyInRow(), SqliteSession::equalsGiven));
+                  "UPDATE %s SET %s WHERE %s"
+                      .formatted(
+                          bound.name(),
+                          list(bound.values(), SqliteSession::equalsGiven),
+                          all(bound.keyInRow(), SqliteSession::equalsGiven)));
       write(sql, bound.columns(), rows);
     }
   }
@@ -124,10 +122,8 @@ public final class SqliteSession extends JdbcSession {
         bound.sql(
             "delete",
             () ->
-                "DELETE FROM "
-                    + bound.name()
-                    + " WHERE "
-                    + all(bound.key(), SqliteSession::equalsGiven));
+                "DELETE FROM %s WHERE %s"
+                    .formatted(bound.name(), all(bound.key(), SqliteSession::equalsGiven)));
     write(sql, bound.key(), keys);
   }
 
@@ -145,59 +141,67 @@ public final class SqliteSession extends JdbcSession {
 
   private void find(BoundTable table, String ending, List<Row> keys, ObjIntConsumer<Row> found)
       throws SQLException {
-    String sql =
-        table.sql(
-            ending,
-            () ->
-                "SELECT "
-                    + table.selectList()
-                    + " FROM "
-                    + table.name()
-                    + " t WHERE "
-                    + all(table.key(), field -> "t." + equalsGiven(field))
-                    + ending);
-    forEach(
-        sql,
-        table.key(),
-        keys,
-        (statement, index) -> {
-          try (ResultSet result = statement.executeQuery()) {
-            while (result.next()) {
-              found.accept(table.decode(result), index);
-            }
+    if (keys.isEmpty()) {
+      return;
+    }
+    String sql = table.sql(ending, () -> lookupSql(table) + ending);
+    try {
+      PreparedStatement statement = statements.get(sql, connection()::prepareStatement);
+      for (int index = 0; index < keys.size(); index++) {
+        bind(statement, table.key(), keys.get(index));
+        try (ResultSet result = statement.executeQuery()) {
+          while (result.next()) {
+            found.accept(table.decode(result), index);
           }
-        });
+        }
+      }
+    } catch (SQLException e) {
+      throw forgettingStatements(e);
+    }
+  }
+
+  private static String lookupSql(BoundTable table) {
+    String matches = all(table.key(), field -> "t." + equalsGiven(field));
+    return "SELECT %s FROM %s t WHERE %s".formatted(table.selectList(), table.name(), matches);
   }
 
   private void write(String sql, List<Field> fields, List<Row> rows) throws SQLException {
-    if (!rows.isEmpty()) {
-      writing();
-      forEach(sql, fields, rows, (statement, index) -> statement.executeUpdate());
+    if (rows.isEmpty()) {
+      return;
     }
-  }
-
-  private interface Step {
-    void run(PreparedStatement bound, int index) throws SQLException;
-  }
-
-  private void forEach(String sql, List<Field> fields, List<Row> rows, Step step)
-      throws SQLException {
+    writing();
     try {
-      for (int index = 0; index < rows.size(); index++) {
-        PreparedStatement statement = statements.get(sql, connection()::prepareStatement);
-        for (Field field : fields) {
-          ColumnCodec.bindEncoded(statement, field.place() + 1, field.encode(rows.get(index)));
-        }
-        step.run(statement, index);
+      PreparedStatement statement = statements.get(sql, connection()::prepareStatement);
+      for (Row row : rows) {
+        bind(statement, fields, row);
+        statement.executeUpdate();
       }
     } catch (SQLException e) {
-      statements.clear(); // The driver finalises a statement that failed.
-      throw e;
+      throw forgettingStatements(e);
     }
+  }
+
+  private static void bind(PreparedStatement statement, List<Field> fields, Row row)
+      throws SQLException {
+    for (Field field : fields) {
+      ColumnCodec.bindEncoded(statement, field.place() + 1, field.encode(row));
+    }
+  }
+
+  /** The driver finalises a statement that failed, so that it cannot be run again. */
+  private SQLException forgettingStatements(SQLException failure) {
+    statements.clear();
+    return failure;
   }
 
   private static String equalsGiven(Field field) {
     return field.name() + " = ?" + (field.place() + 1);
+  }
+
+  @Override
+  protected String deleteAtMost(String table, String where, int rows) {
+    return "DELETE FROM %1$s WHERE rowid IN (SELECT rowid FROM %1$s WHERE %2$s LIMIT %3$s)"
+        .formatted(table, where, rows);
   }
 
   /**

@@ -1,0 +1,45 @@
+package io.afterimage.dialect;
+
+import static io.afterimage.dialect.BoundTable.all;
+import static io.afterimage.dialect.BoundTable.list;
+
+import io.afterimage.dialect.BoundTable.Field;
+import java.util.List;
+
+/**
+ * The bulk statements of a database that can take all rows of a batch as one table and join it. The
+ * target is {@code t}. The source is {@code u}, with columns {@code c0}, {@code c1} and so on.
+ */
+public final class JoinedRows {
+  private JoinedRows() {}
+
+  /** The query that gives an INSERT its rows. */
+  public static String select(BoundTable table, String source) {
+    return "SELECT " + list(table.columns(), JoinedRows::value) + " FROM " + source;
+  }
+
+  public static String update(BoundTable table, String source) {
+    String assignments = list(table.values(), field -> field.name() + " = " + value(field));
+    return "UPDATE %s t SET %s FROM %s WHERE %s"
+        .formatted(table.name(), assignments, source, matches(table.keyInRow()));
+  }
+
+  /** The source holds only keys. */
+  public static String delete(BoundTable table, String source) {
+    return "DELETE FROM %s t USING %s WHERE %s"
+        .formatted(table.name(), source, matches(table.key()));
+  }
+
+  public static String matches(List<Field> key) {
+    return all(key, field -> "t." + field.name() + " = " + value(field));
+  }
+
+  /** The name of the field's column in the source. */
+  public static String column(Field field) {
+    return "c" + field.place();
+  }
+
+  private static String value(Field field) {
+    return field.codec().from("u." + column(field));
+  }
+}
