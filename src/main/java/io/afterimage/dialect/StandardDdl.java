@@ -258,12 +258,17 @@ public abstract class StandardDdl implements Ddl {
   }
 
   @Override
-  public final String createView(TableName view, String query) {
+  public String dropTable(TableName table) {
+    return "DROP TABLE IF EXISTS " + quote(table);
+  }
+
+  @Override
+  public String createView(TableName view, String query) {
     return "CREATE VIEW " + quote(view) + " AS " + query;
   }
 
   @Override
-  public final String dropView(TableName view) {
+  public String dropView(TableName view) {
     return "DROP VIEW IF EXISTS " + quote(view);
   }
 

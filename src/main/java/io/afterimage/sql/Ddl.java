@@ -85,6 +85,9 @@ public interface Ddl {
   /** The value as a constant that a statement can assign to the column. */
   String literal(SqlColumn column, Object value);
 
+  /** Does nothing where there is no such table. */
+  String dropTable(TableName table);
+
   String createView(TableName view, String query);
 
   /** Does nothing where there is no such view. */

@@ -5,6 +5,7 @@ import io.afterimage.sql.syntax.Syntax;
 import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
+import io.afterimage.views.ViewDialect;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -31,6 +32,9 @@ public interface Dialect {
 
   /** Empty where a changelog can have no history views. */
   Optional<HistoryFunctions> historyFunctions();
+
+  /** Empty where materialized views cannot be kept. */
+  Optional<ViewDialect> views();
 
   /**
    * The column that holds this type's values exactly.

@@ -144,6 +144,11 @@ public interface Session extends AutoCloseable {
   /** The next rows in key order after a key, or from the start, leaving out keys with a NULL. */
   List<Row> page(SqlTable table, @Nullable Row afterKey, int limit) throws SQLException;
 
+  /** Runs {@link #plain} statements that start from a few rows and should reach others by index. */
+  default void preferringIndexes(SqlRunnable statements) throws SQLException {
+    statements.run();
+  }
+
   /** About how many rows a table has. Empty where the database cannot tell, or counts as fast. */
   default OptionalLong estimateRows(TableName table) throws SQLException {
     return OptionalLong.empty();

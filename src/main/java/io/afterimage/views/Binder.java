@@ -175,7 +175,7 @@ final class Binder {
     }
     return term instanceof Field field
         ? field.column().name()
-        : ViewDialect.of(dialect).columnName(value.text());
+        : refuse.requireViews(dialect).columnName(value.text());
   }
 
   /** An entry of GROUP BY: a place in the select list, an expression, or an output's name. */

@@ -1,25 +1,24 @@
 package io.afterimage.views;
 
-import io.afterimage.sql.Dialect;
-import java.sql.SQLException;
+import io.afterimage.sql.syntax.Syntax;
 import java.util.List;
 import java.util.Optional;
 
 /** DuckDB, which answers a join by scanning columns, so that an index would only slow writes. */
-final class DuckDbViews implements ViewDialect {
+public record DuckDbViews(Syntax syntax) implements ViewDialect {
   @Override
   public boolean temporaryScratch() {
     return false;
   }
 
   @Override
-  public Optional<String> orderedIndex(List<ResultColumn> slots, Dialect dialect) {
+  public Optional<String> orderedIndex(List<ResultColumn> columns) {
     return Optional.empty();
   }
 
   @Override
-  public List<String> identity(ResultColumn slot, String value) {
-    return List.of(slot.type().equals("interval") ? "CAST(" + value + " AS text)" : value);
+  public List<String> identity(ResultColumn column, String value) {
+    return List.of(column.type().equals("interval") ? "CAST(" + value + " AS text)" : value);
   }
 
   @Override
@@ -28,12 +27,24 @@ final class DuckDbViews implements ViewDialect {
   }
 
   @Override
-  public void removeCopies(Workspace work, MultisetTable bag) throws SQLException {
-    work.run(
+  public Deletion delete(SurplusRows surplus) {
+    return new Deletion(
         """
         DELETE FROM %1$s WHERE rowid IN (
           SELECT t.rowid FROM %1$s t JOIN (%2$s) d ON %3$s
           QUALIFY ROW_NUMBER() OVER (PARTITION BY d.row_id) <= d.copies)"""
-            .formatted(bag.table(), bag.surplus(), bag.match("t", column -> "d." + column)));
+            .formatted(
+                surplus.table(), surplus.query(), isCopy(surplus, "t", source -> "d." + source)),
+        0);
+  }
+
+  @Override
+  public String numberText(String number, ResultColumn sum) {
+    return "CAST(CAST(%s AS %s) AS text)".formatted(number, sum.floating() ? "float8" : sum.type());
+  }
+
+  @Override
+  public String dividend(String text, ResultColumn sum) {
+    return "CAST(" + text + " AS float8)";
   }
 }

@@ -64,23 +64,23 @@ final class Groups {
   void create() throws SQLException {
     totals.sums();
     Map<String, String> declared = new LinkedHashMap<>();
-    totals.columns().forEach(column -> declared.put(column.name(), column.sqlType()));
+    totals.counters().forEach(column -> declared.put(column.name(), column.sqlType()));
     List<String> copied = new ArrayList<>(keys());
     for (int i = 0; i < extremes.size(); i++) {
       copied.add("v" + ordered.indexOf(extremes.get(i).argument()) + " AS extreme" + i);
     }
-    declared.remove("id");
+
     copied.add(0, "group_id AS id");
-    work.run(
+    work.sql.run(
         work.viewDialect.createTable(
             table, declared, "SELECT " + String.join(", ", copied) + " FROM " + changes));
     work.index(table + "_id", table, orderedIndex("SELECT id FROM " + table));
     if (!keys().isEmpty()) {
-      work.index(table + "_key", table, work.viewDialect.lookupIndex(keySlots(), work.dialect));
+      work.index(table + "_key", table, work.viewDialect.lookupIndex(keyColumns()));
     }
     for (int i = 0; i < ordered.size(); i++) {
       String select = "SELECT group_id, v" + i + " AS v FROM " + changes;
-      work.run(work.viewDialect.createTable(values(i), Map.of(), select));
+      work.sql.run(work.viewDialect.createTable(values(i), Map.of(), select));
       work.index(values(i) + "_order", values(i), orderedIndex("SELECT * FROM " + values(i)));
     }
   }
@@ -88,10 +88,10 @@ final class Groups {
   /** Forgets every group. Without GROUP BY there is always one, whose row goes to the output. */
   void clear(Scratch output) throws SQLException {
     for (String each : tables()) {
-      work.run("DELETE FROM " + each);
+      work.sql.run("DELETE FROM " + each);
     }
     if (keys().isEmpty()) {
-      work.run(
+      work.sql.run(
           "INSERT INTO %s (id%s) VALUES (1%s)".formatted(table, extremeColumns(), noExtremes()));
       emit(output, 1, "1");
     }
@@ -107,10 +107,9 @@ final class Groups {
     List<long[]> chunk;
     do {
       String after = "group_id > " + last;
-      chunk =
-          work.integers(
-              "SELECT DISTINCT group_id FROM %s WHERE %s ORDER BY group_id LIMIT %s"
-                  .formatted(changes, after, CHUNK));
+      String next =
+          "SELECT DISTINCT group_id FROM %s WHERE %s ORDER BY group_id".formatted(changes, after);
+      chunk = work.sql.numbers(work.limit(next, CHUNK));
       if (chunk.isEmpty()) {
         return;
       }
@@ -121,15 +120,15 @@ final class Groups {
       findExtremes(ids);
       emit(output, 1, ids);
       if (!keys().isEmpty()) {
-        work.run("DELETE FROM " + table + " WHERE count0 = 0 AND id IN (" + ids + ")");
+        work.sql.run("DELETE FROM " + table + " WHERE count0 = 0 AND id IN (" + ids + ")");
       }
     } while (chunk.size() == CHUNK);
   }
 
   private void assignGroups() throws SQLException {
     List<Pair> pairs = new ArrayList<>();
-    for (ResultColumn slot : keySlots()) {
-      pairs.add(new Pair(slot, "g." + slot.name(), changes + "." + slot.name()));
+    for (ResultColumn column : keyColumns()) {
+      pairs.add(new Pair(column, "g." + column.name(), changes + "." + column.name()));
     }
     // A column that follows from the key must show its present spelling, not an equal one.
     List<Pair> dependents = pairs.subList(query.declaredGroups(), pairs.size());
@@ -140,32 +139,32 @@ final class Groups {
                 table,
                 work.viewDialect.equal(pairs),
                 work.viewDialect.identical(dependents));
-    work.run(assign);
+    work.sql.run(assign);
     if (pairs.isEmpty()) {
       return;
     }
     List<String> groupBy = new ArrayList<>(keys());
     dependents.forEach(
-        pair -> groupBy.addAll(work.viewDialect.identity(pair.slot(), pair.wanted())));
+        pair -> groupBy.addAll(work.viewDialect.identity(pair.column(), pair.wanted())));
     long added =
-        work.run(
+        work.sql.run(
             """
             INSERT INTO %1$s (id, %2$s%6$s) SELECT %3$s + ROW_NUMBER() OVER (), %2$s%7$s
             FROM (SELECT %2$s FROM %4$s WHERE group_id IS NULL GROUP BY %5$s) unseen"""
                 .formatted(
                     table,
                     String.join(", ", keys()),
-                    work.text("SELECT COALESCE(MAX(id), 0) FROM " + table),
+                    work.sql.text("SELECT COALESCE(MAX(id), 0) FROM " + table),
                     changes,
                     String.join(", ", groupBy),
                     extremeColumns(),
                     noExtremes()));
     if (added > 0) {
-      work.run(assign);
+      work.sql.run(assign);
     }
   }
 
-  /** Named in each INSERT, since MySQL gives the copy of a NOT NULL column no default. */
+  /** Named in each INSERT, since the copy of a NOT NULL column may have no default. */
   private String extremeColumns() {
     return IntStream.range(0, extremes.size()).mapToObj(i -> ", extreme" + i).collect(joining());
   }
@@ -177,16 +176,16 @@ final class Groups {
   private void findExtremes(String ids) throws SQLException {
     List<String> assignments = new ArrayList<>();
     for (Aggregate extreme : extremes) {
-      assignments.add(
-          "extreme%1$s = (SELECT v FROM %2$s e WHERE e.group_id = %3$s.id ORDER BY e.group_id %4$s, v %4$s LIMIT 1)"
+      String inOrder =
+          "SELECT v FROM %1$s e WHERE e.group_id = %2$s.id ORDER BY e.group_id %3$s, v %3$s"
               .formatted(
-                  assignments.size(),
                   values(ordered.indexOf(extreme.argument())),
                   table,
-                  extreme.fold() == Fold.MIN ? "ASC" : "DESC"));
+                  extreme.fold() == Fold.MIN ? "ASC" : "DESC");
+      assignments.add("extreme%s = (%s)".formatted(assignments.size(), work.limit(inOrder, 1)));
     }
     if (!assignments.isEmpty()) {
-      work.run(
+      work.sql.run(
           "UPDATE %s SET %s WHERE id IN (%s)"
               .formatted(table, String.join(", ", assignments), ids));
     }
@@ -212,21 +211,22 @@ final class Groups {
       row.add(overGroup.sql());
     }
     String present = keys().isEmpty() ? "" : " AND count0 > 0";
-    work.run(output.insert(weight, row, " FROM " + table + " WHERE id IN (" + ids + ")" + present));
+    work.sql.run(
+        output.insert(weight, row, " FROM " + table + " WHERE id IN (" + ids + ")" + present));
   }
 
   private List<String> keys() {
     return IntStream.range(0, query.groups().size()).mapToObj(i -> "g" + i).toList();
   }
 
-  private List<ResultColumn> keySlots() throws SQLException {
+  private List<ResultColumn> keyColumns() throws SQLException {
     return keys().isEmpty()
         ? List.of()
-        : work.slots("SELECT " + String.join(", ", keys()) + " FROM " + table);
+        : work.columnsOf("SELECT " + String.join(", ", keys()) + " FROM " + table);
   }
 
   private Optional<String> orderedIndex(String select) throws SQLException {
-    return work.viewDialect.orderedIndex(work.describe(select), work.dialect);
+    return work.viewDialect.orderedIndex(work.describe(select));
   }
 
   private String values(int argument) {

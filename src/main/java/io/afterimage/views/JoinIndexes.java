@@ -25,7 +25,7 @@ final class JoinIndexes {
     this.session = session;
     this.query = query;
     this.indexes = indexes;
-    this.work = new Workspace(session, query.signature());
+    this.work = new Workspace(session, query);
   }
 
   /** Creates those that are missing, or logs their statements. Call it outside a transaction. */
@@ -55,8 +55,8 @@ final class JoinIndexes {
     String list = names.stream().map(work.dialect::quote).collect(joining(", "));
     String index = Ddl.JOIN_INDEX + Signature.ofIndex(state.name(), names);
     return work.viewDialect
-        .orderedIndex(work.describe("SELECT " + list + " FROM " + table), work.dialect)
-        .map(columns -> "CREATE INDEX " + index + " ON " + table + " (" + columns + ")");
+        .orderedIndex(work.describe("SELECT " + list + " FROM " + table))
+        .map(columns -> Workspace.createIndex(index, table, columns));
   }
 
   /** Whether some index of the whole table starts with these columns, and is there to stay. */

@@ -11,11 +11,13 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Words a query's FROM and WHERE: for all its rows, and for what some rows of one table contribute.
+ * Builds a query's FROM and WHERE: for all its rows, and for what some rows of one table
+ * contribute.
  *
  * <p>The rows K of table T contribute Q(T) - Q(T without K). A write that touches only K leaves the
  * second term alone, so its change to Q is their contribution after it minus that before it. Where
- * T stands more than once, K is taken out of one place after another, and the differences add up.
+ * T stands more than once, K is taken out of one occurrence after another, and the differences add
+ * up.
  */
 final class Joins {
   /** Rows of the join, each counting {@code weight} times. */
@@ -25,10 +27,10 @@ final class Joins {
   private final Dialect dialect;
   private final ViewDialect viewDialect;
 
-  Joins(Query query, Dialect dialect) {
+  Joins(Query query, Workspace work) {
     this.query = query;
-    this.dialect = dialect;
-    this.viewDialect = ViewDialect.of(dialect);
+    this.dialect = work.dialect;
+    this.viewDialect = work.viewDialect;
   }
 
   String all() {
@@ -107,9 +109,9 @@ final class Joins {
               .collect(joining(" AND "));
       conditions.add(reached);
       // Scalar subqueries, since a planner may answer EXISTS by reading the whole table.
-      String partner = "(SELECT 1 FROM " + table(changed) + " WHERE " + on(changed);
-      conditions.add(partner + " AND " + untouched(changed) + " LIMIT 1) IS NULL");
-      conditions.add(partner + " LIMIT 1) IS NOT NULL");
+      String partners = "SELECT 1 FROM " + table(changed) + " WHERE " + on(changed);
+      conditions.add(limited(partners + " AND " + untouched(changed), 1) + " IS NULL");
+      conditions.add(limited(partners, 1) + " IS NOT NULL");
       joinInner(source(changed).parent(), reached);
       joinAncestors(source(changed).parent());
       return joinRest();
@@ -129,8 +131,8 @@ final class Joins {
         }
         if (index == changed) {
           from.append(
-              " LEFT JOIN (SELECT * FROM %s LIMIT 0) %s ON 1 = 1"
-                  .formatted(state(index), alias(index)));
+              " LEFT JOIN %s %s ON 1 = 1"
+                  .formatted(limited("SELECT * FROM " + state(index), 0), alias(index)));
         } else if (source(index).left()) {
           from.append(" LEFT JOIN ")
               .append(probe(index, link(index)))
@@ -158,8 +160,8 @@ final class Joins {
     }
 
     private String untouched(int index) {
-      return "CASE WHEN (%s) IN (SELECT %s FROM %s u) THEN 0 ELSE 1 END = 1"
-          .formatted(key(alias(index)), key("u"), touched);
+      return "CASE WHEN %s THEN 0 ELSE 1 END = 1"
+          .formatted(viewDialect.isIn(key(alias(index)), key("u"), touched + " u"));
     }
 
     private String isTouchedKey() {
@@ -168,9 +170,13 @@ final class Joins {
           .collect(joining(" AND "));
     }
 
-    private String key(String alias) {
-      return source(changed).identity().stream().map(c -> column(alias, c)).collect(joining(", "));
+    private List<String> key(String alias) {
+      return source(changed).identity().stream().map(c -> column(alias, c)).toList();
     }
+  }
+
+  private String limited(String subquery, int rows) {
+    return "(" + dialect.syntax().limit(subquery, rows) + ")";
   }
 
   private String then(int index, String by) {

@@ -1,5 +1,7 @@
 package io.afterimage.views;
 
+import java.util.Optional;
+
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.schema.layout.Layout;
@@ -39,8 +41,8 @@ final class MaterializedView {
 
   MaterializedView(Query query, Session session) {
     this.query = query;
-    this.work = new Workspace(session, query.signature());
-    this.joins = new Joins(query, work.dialect);
+    this.work = new Workspace(session, query);
+    this.joins = new Joins(query, work);
     this.table = work.dialect.quote(query.table());
     this.groups = query.aggregates() ? new Groups(work, query) : null;
     Map<String, String> columns = new LinkedHashMap<>();
@@ -72,7 +74,7 @@ final class MaterializedView {
   String select() {
     List<String> groupBy = new ArrayList<>();
     for (Term group : query.groups()) {
-      // By place where it can, which also serves a constant.
+      // By number where it can, which also serves a constant.
       int index = query.outputs().stream().map(Query.Output::term).toList().indexOf(group);
       groupBy.add(index < 0 ? group.sql() : Integer.toString(index + 1));
     }
@@ -89,16 +91,24 @@ final class MaterializedView {
     return helpers;
   }
 
-  /** Has the database check the query. */
+  /** Has the database check the query, and refuses one whose meaning the tables would lose. */
   void validate() throws SQLException {
     work.describe(select());
-    work.viewDialect.validate(work, query);
+    for (Term.Field field : query.comparedColumns()) {
+      String column = work.dialect.quote(field.column().name());
+      String state = work.dialect.quote(query.sources().get(field.source()).layout().state().name());
+      Optional<String> loses = work.viewDialect.losesCollation(state, column);
+      if (loses.isPresent() && work.sql.number(loses.get()) == 1) {
+        throw new ViewErrors(query.name())
+            .of("grouping, joining or taking an extreme by " + column + ", which has a COLLATE clause,");
+      }
+    }
   }
 
   /** Creates the tables. The view's own stays, with its grants and indexes, if its columns do. */
   void create(boolean exists) throws SQLException {
     for (String statement : scratch.values()) {
-      work.run(statement);
+      work.sql.run(statement);
     }
     if (groups != null) {
       groups.create();
@@ -111,49 +121,47 @@ final class MaterializedView {
     if (exists && work.describe(select).equals(work.describe("SELECT * FROM " + table))) {
       return;
     }
-    ViewBuilder.drop(work.session, query.table());
-    work.run(work.viewDialect.createTable(table, Map.of(), select));
+    Workspace.drop(work.session, query.table());
+    work.sql.run(work.viewDialect.createTable(table, Map.of(), select));
     work.index(
         "afterimage_view_" + Signature.digest(query.name()),
         table,
-        work.viewDialect.lookupIndex(work.describe("SELECT * FROM " + table), work.dialect));
+        work.viewDialect.lookupIndex(work.describe("SELECT * FROM " + table)));
   }
 
   /** Fills the view afresh from the state. */
   void refill() throws SQLException {
-    work.run("DELETE FROM " + table);
+    work.sql.run("DELETE FROM " + table);
     if (groups == null) {
-      work.run("INSERT INTO " + table + " " + select());
+      work.sql.run("INSERT INTO " + table + " " + select());
       return;
     }
     open();
     groups.clear(output);
-    work.run(joined.insert(1, joins.all()));
-    work.viewDialect.byIndex(work, this::follow);
+    work.sql.run(joined.insert(1, joins.all()));
+    work.session.preferringIndexes(this::follow);
   }
 
   /** Before a write, takes out what the rows of these keys contribute. */
   void retract(Layout layout, List<Row> keys) throws SQLException {
     open();
     work.session.insert(touched(layout), keys);
-    work.viewDialect.byIndex(work, () -> collect(layout, -1));
+    work.session.preferringIndexes(() -> collect(layout, -1));
   }
 
   /** After the write, puts in what they contribute now. */
   void restore(Layout layout) throws SQLException {
-    work.viewDialect.byIndex(
-        work,
-        () -> {
+    work.session.preferringIndexes(() -> {
           collect(layout, 1);
           if (pending > 0) {
             follow();
           }
         });
-    work.run("DELETE FROM " + touched(layout).name());
+    work.sql.run("DELETE FROM " + touched(layout).name());
   }
 
   /**
-   * Follows a write to a table with no key, whose rows stand in for it in the join. If a removed
+   * Follows a write to a table with no key, whose rows take its part in the join. If a removed
    * row lacks a value that counts, only the state can tell.
    */
   void replace(Layout layout, List<Row> removed, List<Row> added) throws SQLException {
@@ -173,7 +181,7 @@ final class MaterializedView {
       known.add(new Row(values));
     }
     retract(layout, known);
-    work.run("DELETE FROM " + touched(layout).name());
+    work.sql.run("DELETE FROM " + touched(layout).name());
     work.session.insert(touched(layout), added);
     restore(layout);
   }
@@ -183,24 +191,24 @@ final class MaterializedView {
     pending = 0;
     if (work.viewDialect.temporaryScratch()) {
       for (String statement : scratch.values()) {
-        work.run(statement);
+        work.sql.run(statement);
       }
     }
   }
 
   private void collect(Layout layout, int sign) throws SQLException {
     for (Joins.Signed part : joins.contribution(layout.name(), touched(layout).name().name())) {
-      pending += work.run(joined.insert(sign * part.weight(), part.fromWhere()));
+      pending += work.sql.run(joined.insert(sign * part.weight(), part.fromWhere()));
     }
   }
 
   private void follow() throws SQLException {
     if (groups != null) {
       groups.follow(output);
-      work.run("DELETE FROM " + joined.name());
+      work.sql.run("DELETE FROM " + joined.name());
     }
     new MultisetTable(work, table, output.name(), output.names(), false).follow();
-    work.run("DELETE FROM " + output.name());
+    work.sql.run("DELETE FROM " + output.name());
   }
 
   private SqlTable touched(Layout layout) {

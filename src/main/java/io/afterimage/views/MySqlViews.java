@@ -2,15 +2,14 @@ package io.afterimage.views;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.sql.Dialect;
-import java.sql.SQLException;
+import io.afterimage.sql.syntax.Syntax;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** MySQL and MariaDB, whose indexes hold only the start of long text. */
-final class MySqlViews implements ViewDialect {
+public record MySqlViews(Syntax syntax) implements ViewDialect {
   private static final int INDEX_COLUMNS = 16;
 
   /** InnoDB's 3072 bytes in characters of four bytes, less room for columns of other types. */
@@ -47,49 +46,50 @@ final class MySqlViews implements ViewDialect {
   }
 
   @Override
-  public Optional<String> orderedIndex(List<ResultColumn> slots, Dialect dialect) {
+  public Optional<String> orderedIndex(List<ResultColumn> columns) {
     List<ResultColumn> indexed =
-        slots.stream()
-            .filter(s -> !s.type().matches("json|geometry"))
+        columns.stream()
+            .filter(column -> !column.type().matches("json|geometry"))
             .limit(INDEX_COLUMNS)
             .toList();
-    long share = INDEX_CHARACTERS / Math.max(1, indexed.stream().filter(s -> isString(s)).count());
+    long share =
+        INDEX_CHARACTERS / Math.max(1, indexed.stream().filter(MySqlViews::isString).count());
     return indexed.isEmpty()
         ? Optional.empty()
         : Optional.of(
             indexed.stream()
-                .map(s -> dialect.quote(s.name()) + prefix(s, share))
+                .map(column -> column.quotedName() + prefix(column, share))
                 .collect(joining(", ")));
   }
 
-  private static String prefix(ResultColumn slot, long share) {
-    boolean unbounded = slot.type().matches(".*(text|blob)");
-    if (slot.type().startsWith("tiny") && unbounded) {
+  private static String prefix(ResultColumn column, long share) {
+    boolean unbounded = column.type().matches(".*(text|blob)");
+    if (column.type().startsWith("tiny") && unbounded) {
       return "(" + Math.min(share, 63) + ")";
     }
-    return unbounded || (isString(slot) && slot.precision() > share) ? "(" + share + ")" : "";
+    return unbounded || (isString(column) && column.precision() > share) ? "(" + share + ")" : "";
   }
 
-  private static boolean isString(ResultColumn slot) {
-    return slot.type().matches(".*(char|text|binary|blob|json)");
+  private static boolean isString(ResultColumn column) {
+    return column.type().matches(".*(char|text|binary|blob|json)");
   }
 
   @Override
-  public String is() {
-    return " <=> ";
+  public String notDistinct(String first, String second) {
+    return first + " <=> " + second;
   }
 
   /** A digest, since sorting looks only at the start of long text. */
   @Override
-  public List<String> identity(ResultColumn slot, String value) {
-    return List.of(isString(slot) ? "SHA2(" + value + ", 256)" : value);
+  public List<String> identity(ResultColumn column, String value) {
+    return List.of(isString(column) ? "SHA2(" + value + ", 256)" : value);
   }
 
   @Override
   public String narrow(List<Pair> pairs) {
     return pairs.stream()
-        .filter(pair -> isString(pair.slot()))
-        .map(pair -> " AND " + pair.stored() + is() + pair.wanted())
+        .filter(pair -> isString(pair.column()))
+        .map(pair -> " AND " + notDistinct(pair.stored(), pair.wanted()))
         .collect(joining("", "1 = 1", ""));
   }
 
@@ -100,11 +100,18 @@ final class MySqlViews implements ViewDialect {
 
   /** Only a DELETE of one table takes a LIMIT, so the values come from constant subqueries. */
   @Override
-  public void removeCopies(Workspace work, MultisetTable bag) throws SQLException {
-    String value = "(SELECT %s FROM " + bag.changes() + " WHERE " + rowId() + " = ?)";
-    bag.removeOneByOne(
-        "DELETE FROM %s WHERE %s LIMIT ?"
-            .formatted(bag.table(), bag.match(bag.table(), value::formatted)));
+  public Deletion delete(SurplusRows surplus) {
+    String value = "(SELECT %s FROM " + surplus.changes() + " WHERE " + rowId() + " = ?)";
+    String isCopy = isCopy(surplus, surplus.table(), value::formatted);
+    // Every value is read for its identity, and once more where it narrows the search.
+    int narrowing =
+        (int)
+            surplus.columns().stream()
+                .filter(column -> surplus.ordered() || isString(column))
+                .count();
+    return new Deletion(
+        "DELETE FROM %s WHERE %s LIMIT ?".formatted(surplus.table(), isCopy),
+        surplus.columns().size() + narrowing);
   }
 
   @Override
@@ -121,10 +128,5 @@ final class MySqlViews implements ViewDialect {
   public String sum(String text, ResultColumn sum) {
     return "CAST(%s AS %s)"
         .formatted(text, sum.floating() ? "DOUBLE" : "DECIMAL(65, " + sum.scale() + ")");
-  }
-
-  @Override
-  public String dividend(String text, ResultColumn sum) {
-    return sum(text, sum);
   }
 }

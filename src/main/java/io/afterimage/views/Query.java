@@ -4,6 +4,7 @@ import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.views.Term.Field;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
@@ -72,6 +73,22 @@ record Query(
             field ->
                 field.column().name().equals(column.name())
                     && sources.get(field.source()).layout().name().equals(layout.name()));
+  }
+
+  /** The columns whose values it compares: those of groups, extremes and joins. */
+  List<Field> comparedColumns() {
+    List<Term> compared = new ArrayList<>(groups);
+    for (Output output : outputs) {
+      output
+          .term()
+          .find(Term.Aggregate.class)
+          .filter(Term.Aggregate::extreme)
+          .forEach(compared::add);
+    }
+    for (Source source : sources) {
+      source.link().forEach(link -> compared.add(Term.of(link.own(), link.parent())));
+    }
+    return compared.stream().flatMap(term -> term.find(Field.class)).toList();
   }
 
   /** The names of the layouts that it reads. */

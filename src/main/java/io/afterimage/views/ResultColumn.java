@@ -7,10 +7,10 @@ import java.util.Set;
  *
  * @param type in lower case
  */
-record ResultColumn(String name, String type, int precision, int scale) {
+public record ResultColumn(String name, String quotedName, String type, int precision, int scale) {
   private static final Set<String> FLOATING = Set.of("float4", "float8", "float", "double", "real");
 
-  boolean floating() {
+  public boolean floating() {
     return FLOATING.contains(type.split(" ", -1)[0]);
   }
 }

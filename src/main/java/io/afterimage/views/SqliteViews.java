@@ -1,44 +1,20 @@
 package io.afterimage.views;
 
-import io.afterimage.views.Term.Aggregate;
-import io.afterimage.views.Term.Field;
-import java.sql.SQLException;
-import java.util.ArrayList;
+import io.afterimage.sql.syntax.Syntax;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** SQLite, where a type belongs to each value and not to its column. */
-final class SqliteViews implements ViewDialect {
+public record SqliteViews(Syntax syntax) implements ViewDialect {
   /**
    * A copy of a column has no collation. A compound query takes it, and so shows if there is one.
    */
   @Override
-  public void validate(Workspace work, Query query) throws SQLException {
-    List<Term> compared = new ArrayList<>(query.groups());
-    query
-        .outputs()
-        .forEach(
-            output ->
-                output
-                    .term()
-                    .find(Aggregate.class)
-                    .filter(Aggregate::extreme)
-                    .forEach(compared::add));
-    query
-        .sources()
-        .forEach(source -> source.link().forEach(l -> compared.add(Term.of(l.own(), l.parent()))));
-    for (Field field : compared.stream().flatMap(term -> term.find(Field.class)).toList()) {
-      String column = work.dialect.quote(field.column().name());
-      String table =
-          work.dialect.quote(query.sources().get(field.source()).layout().state().name());
-      String spellings =
-          "SELECT count(*) FROM (SELECT %s FROM %s WHERE 0 UNION VALUES ('a'), ('A'), ('a '))";
-      new ViewErrors(query.name())
-          .when(
-              !work.text(spellings.formatted(column, table)).equals("3"),
-              "grouping, joining or taking an extreme by "
-                  + column
-                  + ", which has a COLLATE clause,");
-    }
+  public Optional<String> losesCollation(String table, String column) {
+    return Optional.of(
+        "SELECT count(*) <> 3 FROM (SELECT %s FROM %s WHERE 0 UNION VALUES ('a'), ('A'), ('a '))"
+            .formatted(column, table));
   }
 
   @Override
@@ -47,12 +23,17 @@ final class SqliteViews implements ViewDialect {
   }
 
   @Override
-  public String is() {
-    return " IS ";
+  public String createScratch(String table, Map<String, String> declared, String select) {
+    return "CREATE TEMPORARY TABLE IF NOT EXISTS " + table + " AS " + emptyCopy(declared, select);
   }
 
   @Override
-  public List<String> identity(ResultColumn slot, String value) {
+  public String notDistinct(String first, String second) {
+    return first + " IS " + second;
+  }
+
+  @Override
+  public List<String> identity(ResultColumn column, String value) {
     return List.of(value, "typeof(" + value + ")");
   }
 
@@ -62,12 +43,14 @@ final class SqliteViews implements ViewDialect {
   }
 
   @Override
-  public void removeCopies(Workspace work, MultisetTable bag) throws SQLException {
-    bag.removeOneByOne(
+  public Deletion delete(SurplusRows surplus) {
+    return new Deletion(
         """
         DELETE FROM %1$s WHERE _rowid_ IN (
           SELECT t._rowid_ FROM %2$s d CROSS JOIN %1$s t WHERE d._rowid_ = ? AND %3$s LIMIT ?)"""
-            .formatted(bag.table(), bag.changes(), bag.match("t", column -> "d." + column)));
+            .formatted(
+                surplus.table(), surplus.changes(), isCopy(surplus, "t", source -> "d." + source)),
+        1);
   }
 
   @Override
@@ -83,6 +66,11 @@ final class SqliteViews implements ViewDialect {
   @Override
   public boolean floating(String numberText, ResultColumn sum) {
     return !numberText.chars().allMatch(c -> c == '-' || Character.isDigit(c));
+  }
+
+  @Override
+  public boolean mayBeFloating(ResultColumn sum) {
+    return true;
   }
 
   /** Adding zero reads '3' as an integer and '3.0' as a real, as their addends were. */

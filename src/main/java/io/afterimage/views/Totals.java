@@ -5,7 +5,6 @@ import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
-import io.afterimage.types.Type;
 import io.afterimage.views.Term.Aggregate;
 import io.afterimage.views.Term.Fold;
 import java.sql.SQLException;
@@ -54,9 +53,9 @@ final class Totals {
     return inputs;
   }
 
-  /** The columns of a group that are written from here, its id first. */
-  List<SqlColumn> columns() {
-    List<SqlColumn> columns = new ArrayList<>(List.of(id));
+  /** The columns of a group that are written from here. */
+  List<SqlColumn> counters() {
+    List<SqlColumn> columns = new ArrayList<>();
     for (int i = 0; i < addends.size(); i++) {
       columns.addAll(List.of(integer("count" + i), text("sum" + i), text("total" + i)));
     }
@@ -79,25 +78,30 @@ final class Totals {
   /** The type of each addend's sum. */
   List<ResultColumn> sums() throws SQLException {
     List<String> sums = addends.stream().map(addend -> "SUM(" + addend.sql() + ")").toList();
-    List<ResultColumn> slots =
-        work.slots("SELECT " + String.join(", ", sums) + new Joins(query, work.dialect).all());
-    for (ResultColumn slot : slots) {
+    List<ResultColumn> columns =
+        work.columnsOf("SELECT " + String.join(", ", sums) + new Joins(query, work).all());
+    for (ResultColumn column : columns) {
       new ViewErrors(query.name())
-          .when(slot.type().matches("interval|money"), "SUM or AVG of the type " + slot.type());
+          .when(!work.viewDialect.isNumber(column), "SUM or AVG of the type " + column.type());
     }
-    return slots;
+    return columns;
   }
 
   /** Adds the signed rows that a condition selects to the groups of those ids. */
   void add(String groups, String ids, String changes, String condition) throws SQLException {
-    List<ResultColumn> sums = sums();
+    Map<Object, List<Total>> totals = read(groups, ids);
+    addSignedRows(totals, changes, condition);
+    List<Row> rows = new ArrayList<>();
+    totals.forEach((group, its) -> rows.add(row(group, its)));
+    List<SqlColumn> columns = Stream.concat(Stream.of(id), counters().stream()).toList();
+    work.session.update(new SqlTable(new TableName(null, groups), columns, List.of(id)), rows);
+  }
+
+  /** The stored totals of each group, by its id. */
+  private Map<Object, List<Total>> read(String groups, String ids) throws SQLException {
     List<SqlColumn> stored = new ArrayList<>(List.of(id));
-    List<SqlColumn> signed = new ArrayList<>(List.of(id, integer("weight")));
-    StringBuilder numbers = new StringBuilder("group_id, weight");
     for (int i = 0; i < addends.size(); i++) {
       stored.add(text("total" + i));
-      signed.add(text("a" + i));
-      numbers.append(", ").append(work.viewDialect.numberText("a" + i, sums.get(i)));
     }
     Map<Object, List<Total>> totals = new HashMap<>();
     work.session.stream(
@@ -112,6 +116,18 @@ final class Totals {
                 IntStream.range(1, row.size())
                     .mapToObj(i -> Total.parse((String) row.get(i)))
                     .toList()));
+    return totals;
+  }
+
+  private void addSignedRows(Map<Object, List<Total>> totals, String changes, String condition)
+      throws SQLException {
+    List<ResultColumn> sums = sums();
+    List<SqlColumn> signed = new ArrayList<>(List.of(id, integer("weight")));
+    StringBuilder numbers = new StringBuilder("group_id, weight");
+    for (int i = 0; i < addends.size(); i++) {
+      signed.add(text("a" + i));
+      numbers.append(", ").append(work.viewDialect.numberText("a" + i, sums.get(i)));
+    }
     work.session.stream(
         "SELECT " + numbers + " FROM " + changes + " WHERE " + condition,
         signed,
@@ -126,9 +142,6 @@ final class Totals {
             }
           }
         });
-    List<Row> rows = new ArrayList<>();
-    totals.forEach((group, its) -> rows.add(row(group, its)));
-    work.session.update(new SqlTable(new TableName(null, groups), columns(), List.of(id)), rows);
   }
 
   private static Row row(Object id, List<Total> totals) {
@@ -142,10 +155,10 @@ final class Totals {
   }
 
   private SqlColumn integer(String name) {
-    return work.dialect.column(name, Type.of(Kind.INT64), false);
+    return work.column(name, Kind.INT64);
   }
 
   private SqlColumn text(String name) {
-    return work.dialect.column(name, Type.of(Kind.TEXT), false);
+    return work.column(name, Kind.TEXT);
   }
 }

@@ -116,7 +116,7 @@ final class ViewBuilder {
     registry.put(entry.with(null, entry.helpers()));
     if (exists) {
       drop(entry.helpers());
-      drop(session, table);
+      Workspace.drop(session, table);
     }
     registry.put(entry.with(null, null));
   }
@@ -138,15 +138,11 @@ final class ViewBuilder {
 
   private void drop(@Nullable List<String> helpers) throws SQLException {
     for (String helper : Objects.requireNonNullElse(helpers, List.<String>of())) {
-      drop(session, new TableName(null, helper));
+      Workspace.drop(session, new TableName(null, helper));
     }
   }
 
-  /** Gives way to the table's readers. */
-  static void drop(Session session, TableName table) throws SQLException {
-    String sql = "DROP TABLE IF EXISTS " + session.dialect().quote(table);
-    session.locks().changing(List.of(table), () -> session.execute(sql));
-  }
+  
 
   private static Set<String> tablesOf(Entry entry, List<Layout> layouts) {
     Set<String> tables = new TreeSet<>();

@@ -24,7 +24,8 @@ final class ViewComparison {
   private static final double FLOAT_TOLERANCE = 1e-3;
 
   private final Query query;
-  private final Workspace work;
+  private final Session session;
+  private final ViewDialect viewDialect;
   private final List<Double> tolerances = new ArrayList<>();
 
   /** Rows of one side that agree in their exact columns and still wait for a partner. */
@@ -35,24 +36,25 @@ final class ViewComparison {
 
   ViewComparison(Query query, Session session) {
     this.query = query;
-    this.work = new Workspace(session, query.signature());
+    this.session = session;
+    this.viewDialect = new ViewErrors(query.name()).requireViews(session.dialect());
   }
 
   ViewCheck run() throws SQLException {
-    String table = work.dialect.quote(query.table());
-    List<ResultColumn> slots = work.describe("SELECT * FROM " + table);
+    String table = session.dialect().quote(query.table());
+    List<ResultColumn> columns = new Workspace(session, query).describe("SELECT * FROM " + table);
     List<String> exact = new ArrayList<>();
     List<String> rounded = new ArrayList<>();
     StringBuilder numbers = new StringBuilder();
-    for (int i = 0; i < slots.size(); i++) {
-      ResultColumn slot = slots.get(i);
-      if (adds(i) && (slot.floating() || work.viewDialect instanceof SqliteViews)) {
+    for (int i = 0; i < columns.size(); i++) {
+      ResultColumn column = columns.get(i);
+      if (adds(i) && viewDialect.mayBeFloating(column)) {
         rounded.add("c" + i);
-        numbers.append(", ").append(work.viewDialect.numberText("c" + i, slot));
-        tolerances.add(slot.type().equals("float4") ? FLOAT_TOLERANCE : DOUBLE_TOLERANCE);
+        numbers.append(", ").append(viewDialect.numberText("c" + i, column));
+        tolerances.add(
+            viewDialect.addsInSinglePrecision(column) ? FLOAT_TOLERANCE : DOUBLE_TOLERANCE);
       } else {
-        exact.addAll(
-            query.aggregates() ? List.of("c" + i) : work.viewDialect.identity(slot, "c" + i));
+        exact.addAll(query.aggregates() ? List.of("c" + i) : viewDialect.identity(column, "c" + i));
       }
     }
     String rank =
@@ -72,14 +74,15 @@ final class ViewComparison {
                 numbers,
                 rank,
                 String.join(", ", all),
-                new MaterializedView(query, work.session).select(),
+                new MaterializedView(query, session).select(),
                 table,
                 String.join(", ", rounded));
     List<SqlColumn> results = new ArrayList<>();
     for (int i = 0; i < 2 + tolerances.size(); i++) {
-      results.add(work.dialect.column("r" + i, Type.of(i < 2 ? Kind.INT64 : Kind.TEXT), false));
+      results.add(
+          session.dialect().column("r" + i, Type.of(i < 2 ? Kind.INT64 : Kind.TEXT), false));
     }
-    work.session.stream(sql, results, List.of(), Row.of(), this::pair);
+    session.stream(sql, results, List.of(), Row.of(), this::pair);
     waiting.forEach(this::count);
     return new ViewCheck(query.name(), true, missing, extra);
   }

@@ -2,50 +2,59 @@ package io.afterimage.views;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.sql.Dialect;
-import io.afterimage.sql.SqlRunnable;
-import java.sql.SQLException;
+import io.afterimage.sql.syntax.Syntax;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
-/** What keeping a view needs of a database beyond its {@link Dialect}. Table names come quoted. */
-interface ViewDialect {
-  static ViewDialect of(Dialect dialect) {
-    return switch (dialect.name()) {
-      case "SQLite" -> new SqliteViews();
-      case "PostgreSQL" -> new PostgresViews();
-      case "MySQL", "MariaDB" -> new MySqlViews();
-      case "DuckDB" -> new DuckDbViews();
-      default -> throw new IllegalArgumentException("No views on " + dialect.name());
-    };
+/**
+ * The SQL by which a database keeps materialized views. Table names come quoted. The defaults are
+ * standard SQL, or what a database needs that has nothing special.
+ */
+public interface ViewDialect {
+  /** Two values to compare, of one column's type: as a table stores it, and as it is sought. */
+  record Pair(ResultColumn column, String stored, String wanted) {}
+
+  /**
+   * A statement that deletes {@link SurplusRows}.
+   *
+   * @param rowIdParameters 0 if it deletes them all. Otherwise it runs once for each, and takes the
+   *     row's id that many times and then the number of copies.
+   */
+  record Deletion(String sql, int rowIdParameters) {}
+
+  Syntax syntax();
+
+  /**
+   * A query that gives 1 if a copy of this column would lose its collation, and otherwise 0. Empty
+   * where copies keep theirs.
+   */
+  default Optional<String> losesCollation(String table, String column) {
+    return Optional.empty();
   }
-
-  /** One side of a comparison: a column's type, and how two tables name their values of it. */
-  record Pair(ResultColumn slot, String stored, String wanted) {}
-
-  /** Refuses a query that this database runs, but whose meaning the view's tables would lose. */
-  default void validate(Workspace work, Query query) throws SQLException {}
 
   /** Whether tables that are empty between transactions belong to the connection. */
   boolean temporaryScratch();
 
   /** An empty table of the declared columns, then the query's, in its types but all nullable. */
   default String createTable(String table, Map<String, String> declared, String select) {
-    return "CREATE TABLE " + table + emptyCopy(declared, select);
+    return "CREATE TABLE " + table + " AS " + emptyCopy(declared, select);
   }
 
-  /** As {@link #createTable}, for rows that last one write and that {@link #removeCopies} reads. */
+  /** As {@link #createTable}, for rows that last one write and that {@link #delete} reads. */
   default String createScratch(String table, Map<String, String> declared, String select) {
-    return temporaryScratch()
-        ? "CREATE TEMPORARY TABLE IF NOT EXISTS " + table + emptyCopy(declared, select)
-        : createTable(table, declared, select);
+    return createTable(table, declared, select);
   }
 
-  static String emptyCopy(Map<String, String> declared, String select) {
-    return declared.entrySet().stream()
-        .map(column -> "CAST(NULL AS " + column.getValue() + ") AS " + column.getKey() + ", ")
-        .collect(joining("", " AS SELECT ", "q.* FROM (" + select + ") q LIMIT 0"));
+  /** A query without rows that has the declared columns, then those of another query. */
+  default String emptyCopy(Map<String, String> declared, String select) {
+    String copy =
+        declared.entrySet().stream()
+            .map(column -> "CAST(NULL AS " + column.getValue() + ") AS " + column.getKey() + ", ")
+            .collect(joining("", "SELECT ", "q.* FROM (" + select + ") q"));
+    return syntax().limit(copy, 0);
   }
 
   /** A join without a condition whose left side is read first. */
@@ -58,19 +67,25 @@ interface ViewDialect {
     return table + " " + alias;
   }
 
+  /** Whether some row of a table has these values in these columns. */
+  default String isIn(List<String> values, List<String> columns, String table) {
+    return "(%s) IN (SELECT %s FROM %s)"
+        .formatted(String.join(", ", values), String.join(", ", columns), table);
+  }
+
   /** The column list of an index that serves equality and order; none where none would help. */
-  default Optional<String> orderedIndex(List<ResultColumn> slots, Dialect dialect) {
-    return Optional.of(slots.stream().map(s -> dialect.quote(s.name())).collect(joining(", ")));
+  default Optional<String> orderedIndex(List<ResultColumn> columns) {
+    return Optional.of(columns.stream().map(ResultColumn::quotedName).collect(joining(", ")));
   }
 
   /** The column list of an index that serves {@link #equal}. */
-  default Optional<String> lookupIndex(List<ResultColumn> slots, Dialect dialect) {
-    return orderedIndex(slots, dialect);
+  default Optional<String> lookupIndex(List<ResultColumn> columns) {
+    return orderedIndex(columns);
   }
 
-  /** The operator of equality under which NULL equals NULL. */
-  default String is() {
-    return " IS NOT DISTINCT FROM ";
+  /** Whether two values are equal, where NULL equals NULL. */
+  default String notDistinct(String first, String second) {
+    return first + " IS NOT DISTINCT FROM " + second;
   }
 
   /** A condition that narrows the rows to compare by the {@link #lookupIndex}. */
@@ -80,21 +95,22 @@ interface ViewDialect {
 
   /** Whether the values are equal as GROUP BY sees them. */
   default String equal(List<Pair> pairs) {
-    return narrow(pairs)
-        + pairs.stream().map(p -> " AND " + p.stored() + is() + p.wanted()).collect(joining());
+    return pairs.stream()
+        .map(pair -> " AND " + notDistinct(pair.stored(), pair.wanted()))
+        .collect(joining("", narrow(pairs), ""));
   }
 
   /** Expressions that agree only for the very same value: not for 'a' and 'A', nor 1 and 1.0. */
-  List<String> identity(ResultColumn slot, String value);
+  List<String> identity(ResultColumn column, String value);
 
   /** Whether the values are the very same. */
   default String identical(List<Pair> pairs) {
     StringBuilder sql = new StringBuilder("1 = 1");
     for (Pair pair : pairs) {
-      List<String> stored = identity(pair.slot(), pair.stored());
-      List<String> wanted = identity(pair.slot(), pair.wanted());
+      List<String> stored = identity(pair.column(), pair.stored());
+      List<String> wanted = identity(pair.column(), pair.wanted());
       for (int i = 0; i < stored.size(); i++) {
-        sql.append(" AND ").append(stored.get(i)).append(is()).append(wanted.get(i));
+        sql.append(" AND ").append(notDistinct(stored.get(i), wanted.get(i)));
       }
     }
     return sql.toString();
@@ -103,17 +119,34 @@ interface ViewDialect {
   /** What tells the rows of a scratch table apart. */
   String rowId();
 
-  /** Deletes from the bag as many copies of each row as its {@link MultisetTable#surplus} says. */
-  void removeCopies(Workspace work, MultisetTable bag) throws SQLException;
+  Deletion delete(SurplusRows surplus);
 
-  /** Runs statements that start from a few rows and should reach all others by index. */
-  default void byIndex(Workspace work, SqlRunnable statements) throws SQLException {
-    statements.run();
+  /**
+   * Whether a row of the table is a copy of a surplus row.
+   *
+   * @param valueOf gives the surplus row's value in a column of {@link SurplusRows#sources}
+   */
+  default String isCopy(SurplusRows surplus, String alias, UnaryOperator<String> valueOf) {
+    List<Pair> pairs = new ArrayList<>();
+    for (ResultColumn column : surplus.columns()) {
+      String wanted = valueOf.apply(surplus.sources().get(pairs.size()));
+      pairs.add(new Pair(column, alias + "." + column.quotedName(), wanted));
+    }
+    String indexed =
+        surplus.ordered()
+            ? pairs.stream().map(p -> p.stored() + " = " + p.wanted()).collect(joining(" AND "))
+            : narrow(pairs);
+    return indexed + " AND " + identical(pairs);
   }
 
   /** The name of a selected expression that has no alias. */
   default String columnName(String expression) {
     return expression;
+  }
+
+  /** Whether a sum of this type is a number, which can be kept as decimal text. */
+  default boolean isNumber(ResultColumn sum) {
+    return !sum.type().equals("interval");
   }
 
   /** The number that SUM takes a value for. */
@@ -122,22 +155,30 @@ interface ViewDialect {
   }
 
   /** A number as text that loses nothing, given the type of its sum. */
-  default String numberText(String number, ResultColumn sum) {
-    return "CAST(CAST(%s AS %s) AS text)".formatted(number, sum.floating() ? "float8" : sum.type());
-  }
+  String numberText(String number, ResultColumn sum);
 
   /** Whether that text stands for a binary floating-point number. */
   default boolean floating(String numberText, ResultColumn sum) {
     return sum.floating();
   }
 
-  /** The SUM that a {@link Total}'s text stands for. */
+  /** Whether any value in a column of sums or averages can be a floating-point number. */
+  default boolean mayBeFloating(ResultColumn sum) {
+    return sum.floating();
+  }
+
+  /** Whether the database adds these in single precision, and so rounds far more. */
+  default boolean addsInSinglePrecision(ResultColumn sum) {
+    return false;
+  }
+
+  /** The SUM that decimal text, 'NaN' or an infinity stands for. */
   default String sum(String text, ResultColumn sum) {
     return "CAST(" + text + " AS " + sum.type() + ")";
   }
 
-  /** What AVG divides by the count. */
+  /** What AVG divides by the count, given the same text. */
   default String dividend(String text, ResultColumn sum) {
-    return "CAST(" + text + " AS float8)";
+    return sum(text, sum);
   }
 }

@@ -1,8 +1,10 @@
 package io.afterimage.views;
 
+import io.afterimage.sql.Dialect;
+
 import io.afterimage.error.OperatorException;
 
-/** Words why a view cannot be kept. */
+/** The errors that say why a view cannot be kept. */
 record ViewErrors(String view) {
   OperatorException because(String reason) {
     return new OperatorException(
@@ -18,5 +20,10 @@ record ViewErrors(String view) {
     if (present) {
       throw of(construct);
     }
+  }
+
+  /** The database's SQL for views, if it has any. */
+  ViewDialect requireViews(Dialect dialect) {
+    return dialect.views().orElseThrow(() -> of("keeping views on " + dialect.name()));
   }
 }

@@ -1,5 +1,7 @@
 package io.afterimage.views;
 
+import io.afterimage.sql.Select;
+
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -68,9 +70,9 @@ final class ViewRegistry {
   }
 
   Map<String, Entry> read() throws SQLException {
-    String sql = "SELECT " + session.selectList(null, table.columns()) + " FROM " + table.name();
+    
     Map<String, Entry> entries = new TreeMap<>();
-    for (Row row : session.query(sql, table.columns(), List.of(), Row.of())) {
+    for (Row row : Select.from(session, table).rows()) {
       String name = (String) Objects.requireNonNull(row.get(0));
       entries.put(
           name,

@@ -1,7 +1,12 @@
 package io.afterimage.views;
 
 import io.afterimage.sql.Dialect;
+import io.afterimage.sql.PlainSql;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import io.afterimage.types.Kind;
+import io.afterimage.types.Type;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -13,89 +18,78 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** Runs the statements of one view, and names its own tables. */
-final class Workspace {
+/** The session as one view uses it: the names of the view's own tables, and their columns. */
+public final class Workspace {
   final Session session;
   final Dialect dialect;
   final ViewDialect viewDialect;
+  final PlainSql sql;
   private final String prefix;
   private final Map<String, List<ResultColumn>> described = new HashMap<>();
 
-  Workspace(Session session, String signature) {
+  public Workspace(Session session, Query query) {
     this.session = session;
     this.dialect = session.dialect();
-    this.viewDialect = ViewDialect.of(dialect);
-    this.prefix = "afterimage_view_" + signature + "_";
+    this.viewDialect = new ViewErrors(query.name()).requireViews(dialect);
+    this.sql = session.plain();
+    this.prefix = "afterimage_view_" + query.signature() + "_";
   }
 
-  /** The name of one of the view's own tables, which needs no quotes. */
+  /** Drops a table if it exists, giving way to its readers. */
+  public static void drop(Session session, TableName table) throws SQLException {
+    String drop = session.ddl().dropTable(table);
+    session.locks().changing(List.of(table), () -> session.execute(drop));
+  }
+
+  /** The name of one of the view's own tables, which means the same with and without quotes. */
   String helper(String role) {
-    return prefix + role;
+    return session.ddl().fold(prefix + role);
   }
 
-  /** Runs a statement and says how many rows it changed. */
-  long run(String sql) throws SQLException {
-    try (Statement statement = session.connection().createStatement()) {
-      statement.execute(sql);
-      return statement.getUpdateCount();
-    }
+  /** A column of such a table, which likewise needs no quotes. */
+  SqlColumn column(String name, Kind kind) {
+    return dialect.column(session.ddl().fold(name), Type.of(kind), false);
   }
 
-  /** The first value of a query's only row. */
-  String text(String sql) throws SQLException {
-    try (Statement statement = session.connection().createStatement();
-        ResultSet result = statement.executeQuery(sql)) {
-      result.next();
-      return result.getString(1);
-    }
-  }
-
-  /** The rows of a query whose columns are integers. */
-  List<long[]> integers(String sql) throws SQLException {
-    try (Statement statement = session.connection().createStatement();
-        ResultSet result = statement.executeQuery(sql)) {
-      int width = result.getMetaData().getColumnCount();
-      List<long[]> rows = new ArrayList<>();
-      while (result.next()) {
-        long[] row = new long[width];
-        for (int i = 0; i < width; i++) {
-          row[i] = result.getLong(i + 1);
-        }
-        rows.add(row);
-      }
-      return rows;
-    }
+  String limit(String query, long rows) {
+    return dialect.syntax().limit(query, rows);
   }
 
   /** As {@link #describe}, asking the database only once. */
-  List<ResultColumn> slots(String select) throws SQLException {
-    List<ResultColumn> slots = described.get(select);
-    if (slots == null) {
-      slots = describe(select);
-      described.put(select, slots);
+  List<ResultColumn> columnsOf(String select) throws SQLException {
+    List<ResultColumn> columns = described.get(select);
+    if (columns == null) {
+      columns = describe(select);
+      described.put(select, columns);
     }
-    return slots;
+    return columns;
   }
 
   /** The columns of a query, which is not run. */
-  List<ResultColumn> describe(String select) throws SQLException {
+  public List<ResultColumn> describe(String select) throws SQLException {
     try (Statement statement = session.connection().createStatement();
-        ResultSet result = statement.executeQuery(select + " LIMIT 0")) {
-      ResultSetMetaData columns = result.getMetaData();
-      List<ResultColumn> slots = new ArrayList<>();
-      for (int i = 1; i <= columns.getColumnCount(); i++) {
-        String type = columns.getColumnTypeName(i).toLowerCase(Locale.ROOT);
-        slots.add(
+        ResultSet result = statement.executeQuery(limit(select, 0))) {
+      ResultSetMetaData metadata = result.getMetaData();
+      List<ResultColumn> columns = new ArrayList<>();
+      for (int i = 1; i <= metadata.getColumnCount(); i++) {
+        String name = metadata.getColumnLabel(i);
+        String type = metadata.getColumnTypeName(i).toLowerCase(Locale.ROOT);
+        columns.add(
             new ResultColumn(
-                columns.getColumnLabel(i), type, columns.getPrecision(i), columns.getScale(i)));
+                name, dialect.quote(name), type, metadata.getPrecision(i), metadata.getScale(i)));
       }
-      return slots;
+      return columns;
     }
   }
 
+  /** Creates the index, unless the database would have no use for one. */
   void index(String name, String table, Optional<String> columns) throws SQLException {
     if (columns.isPresent()) {
-      run("CREATE INDEX " + name + " ON " + table + " (" + columns.get() + ")");
+      sql.run(createIndex(name, table, columns.get()));
     }
+  }
+
+  static String createIndex(String name, String table, String columns) {
+    return "CREATE INDEX " + name + " ON " + table + " (" + columns + ")";
   }
 }

@@ -10,6 +10,8 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.sql.syntax.HistoryFunctions;
 import io.afterimage.sql.syntax.Syntax;
+import io.afterimage.views.DuckDbViews;
+import io.afterimage.views.ViewDialect;
 import java.nio.file.Path;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -54,6 +56,11 @@ public final class DuckDb implements Database {
   @Override
   public Optional<HistoryFunctions> historyFunctions() {
     return Optional.of(syntax);
+  }
+
+  @Override
+  public Optional<ViewDialect> views() {
+    return Optional.of(new DuckDbViews(syntax));
   }
 
   @Override

@@ -14,6 +14,8 @@ import io.afterimage.sql.syntax.Syntax;
 import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
+import io.afterimage.views.MySqlViews;
+import io.afterimage.views.ViewDialect;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -75,6 +77,11 @@ public sealed class MySql implements Database permits MariaDb {
   @Override
   public Optional<HistoryFunctions> historyFunctions() {
     return Optional.of(syntax);
+  }
+
+  @Override
+  public Optional<ViewDialect> views() {
+    return Optional.of(new MySqlViews(syntax));
   }
 
   @Override

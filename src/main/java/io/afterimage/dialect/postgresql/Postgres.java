@@ -11,6 +11,8 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.sql.syntax.HistoryFunctions;
 import io.afterimage.sql.syntax.Syntax;
+import io.afterimage.views.PostgresViews;
+import io.afterimage.views.ViewDialect;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -62,6 +64,11 @@ public final class Postgres implements Database {
   @Override
   public Optional<HistoryFunctions> historyFunctions() {
     return Optional.of(syntax);
+  }
+
+  @Override
+  public Optional<ViewDialect> views() {
+    return Optional.of(new PostgresViews(syntax));
   }
 
   /** The driver logs a URL that it cannot parse, password and all. */

@@ -11,6 +11,7 @@ import io.afterimage.dialect.SessionLocks;
 import io.afterimage.dialect.Watchdog;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.SqlRunnable;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.ArrayText;
@@ -23,6 +24,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.ZoneId;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -30,6 +32,7 @@ import java.util.function.ObjIntConsumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Moves rows with COPY, or as one array for each column in a single statement. */
 public final class PostgresSession extends ServerSession {
@@ -49,6 +52,10 @@ public final class PostgresSession extends ServerSession {
   private static final String PLAN_FREELY =
       SCANS.stream().map(scan -> "SET LOCAL " + scan + " TO DEFAULT;").collect(Collectors.joining())
           + "SET LOCAL plan_cache_mode TO DEFAULT";
+
+  /** The planner takes scratch tables for large, and expects a scan to meet a LIMIT early. */
+  private static final List<String> OFF_FOR_INDEXES =
+      List.of("enable_seqscan", "enable_bitmapscan", "jit");
 
   private static final Pattern PLANNED_ROWS = Pattern.compile(" rows=(\\d+)");
 
@@ -123,6 +130,25 @@ public final class PostgresSession extends ServerSession {
       }
       planningByKey = byKey;
     }
+  }
+
+  @Override
+  public void preferringIndexes(SqlRunnable statements) throws SQLException {
+    String present =
+        OFF_FOR_INDEXES.stream()
+            .map(setting -> "current_setting('" + setting + "')")
+            .collect(Collectors.joining(", ", "concat_ws(' ', ", ")"));
+    List<String> off = Collections.nCopies(OFF_FOR_INDEXES.size(), "off");
+    String before = plain().text("SELECT " + present + ", " + setLocally(off));
+    statements.run();
+    plain().text("SELECT " + setLocally(List.of(before.split(" ", -1))));
+  }
+
+  private static String setLocally(List<String> values) {
+    return IntStream.range(0, values.size())
+        .mapToObj(
+            i -> "set_config('%s', '%s', true)".formatted(OFF_FOR_INDEXES.get(i), values.get(i)))
+        .collect(Collectors.joining(", "));
   }
 
   @Override

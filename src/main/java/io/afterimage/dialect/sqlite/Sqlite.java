@@ -12,6 +12,8 @@ import io.afterimage.sql.TableName;
 import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.sql.syntax.HistoryFunctions;
 import io.afterimage.sql.syntax.Syntax;
+import io.afterimage.views.SqliteViews;
+import io.afterimage.views.ViewDialect;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -52,6 +54,11 @@ public final class Sqlite implements Database {
   @Override
   public Optional<HistoryFunctions> historyFunctions() {
     return Optional.of(syntax);
+  }
+
+  @Override
+  public Optional<ViewDialect> views() {
+    return Optional.of(new SqliteViews(syntax));
   }
 
   @Override
