@@ -10,6 +10,7 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
+import io.afterimage.views.ViewChecks;
 import io.afterimage.views.Views;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -72,7 +73,8 @@ final class RebuildCommand extends DatabaseCommand {
     SchemaOptions options = database.settings().schemaOptions();
     Catalog catalog = Catalog.open(session, options);
     Views views =
-        Views.of(session.inSnapshot(() -> Views.dropped(session)), null, options.evolveState());
+        Views.of(
+            session.inSnapshot(() -> ViewChecks.dropped(session)), null, options.evolveState());
     try (var progress = progress("rows")) {
       return new Rebuilder(session, catalog, progress.counter()).rebuild(layouts, views);
     }

@@ -13,7 +13,7 @@ import io.afterimage.store.table.StoredTable;
 import io.afterimage.store.table.StoredTable.Logged;
 import io.afterimage.store.table.SuspectSummary;
 import io.afterimage.types.Row;
-import io.afterimage.views.Views;
+import io.afterimage.views.ViewChecks;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -63,7 +63,7 @@ public final class Verifier {
       }
     }
     return new Verification.ViewFindings(
-        Views.check(session, catalog), List.copyOf(Views.dropped(session).keySet()));
+        ViewChecks.compare(session, catalog), List.copyOf(ViewChecks.dropped(session).keySet()));
   }
 
   /** Whether the state is what the changelog says it should be. */

@@ -6,15 +6,15 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
+import io.afterimage.views.ParsedView.Equality;
+import io.afterimage.views.ParsedView.From;
+import io.afterimage.views.ParsedView.Star;
+import io.afterimage.views.ParsedView.Value;
 import io.afterimage.views.Query.Link;
 import io.afterimage.views.Query.Output;
 import io.afterimage.views.Query.Source;
 import io.afterimage.views.Term.Field;
 import io.afterimage.views.Term.Name;
-import io.afterimage.views.ViewDefinition.Equality;
-import io.afterimage.views.ViewDefinition.From;
-import io.afterimage.views.ViewDefinition.Star;
-import io.afterimage.views.ViewDefinition.Value;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Resolves a definition's names against the state tables. */
 final class Binder {
-  private final ViewDefinition view;
+  private final ParsedView view;
   private final List<Layout> layouts;
   private final Dialect dialect;
   private final Ddl ddl;
@@ -38,33 +38,33 @@ final class Binder {
   /** The right-hand columns of USING, which only a qualified name reaches. */
   private final Set<Field> hidden = new HashSet<>();
 
-  private Binder(ViewDefinition view, List<Layout> layouts, Session session) {
+  private Binder(ParsedView view, List<Layout> layouts, Session session) {
     this.view = view;
     this.layouts = layouts;
     this.dialect = session.dialect();
     this.ddl = session.ddl();
-    this.refuse = new ViewErrors(view.name);
+    this.refuse = new ViewErrors(view.name());
   }
 
   /** The query, or nothing while one of its tables does not exist. */
-  static Optional<Query> bind(ViewDefinition view, Collection<Layout> all, Session session) {
+  static Optional<Query> bind(ParsedView view, Collection<Layout> all, Session session) {
     List<Layout> layouts = layoutsOf(view, all);
-    return layouts.size() < view.from.size()
+    return layouts.size() < view.from().size()
         ? Optional.empty()
         : Optional.of(new Binder(view, layouts, session).query());
   }
 
   /** The layouts of those of the view's tables that exist. */
-  static List<Layout> layoutsOf(ViewDefinition view, Collection<Layout> all) {
+  static List<Layout> layoutsOf(ParsedView view, Collection<Layout> all) {
     List<Layout> layouts = new ArrayList<>();
-    for (From from : view.from) {
+    for (From from : view.from()) {
       List<Layout> found =
           named(all, layout -> layout.state().name().toString(), from.table().toString());
       if (found.isEmpty() && from.table().schema() == null) {
         found = named(all, layout -> layout.state().name().name(), from.table().name());
       }
       if (found.size() > 1) {
-        throw new ViewErrors(view.name).because("several tables go by the name " + from.table());
+        throw new ViewErrors(view.name()).because("several tables go by the name " + from.table());
       }
       layouts.addAll(found);
     }
@@ -88,20 +88,20 @@ final class Binder {
   private Query query() {
     List<Source> sources = IntStream.range(0, layouts.size()).mapToObj(this::source).toList();
     List<Output> outputs = outputs();
-    Term where = resolve(view.where.term(), layouts.size());
+    Term where = resolve(view.where().term(), layouts.size());
     List<Term> groups =
-        new ArrayList<>(view.groupBy.stream().map(t -> group(t, outputs)).distinct().toList());
+        new ArrayList<>(view.groupBy().stream().map(t -> group(t, outputs)).distinct().toList());
     int declared = groups.size();
     if (declared > 0 || outputs.stream().anyMatch(output -> output.term().aggregates())) {
       groups.addAll(dependents(outputs, groups));
     }
-    String signature = Signature.ofQuery(view.name, outputs, where, groups, sources);
+    String signature = Signature.ofQuery(view.name(), outputs, where, groups, sources);
     return new Query(
-        view.name, tableOf(view.name), sources, where, groups, declared, outputs, signature);
+        view.name(), tableOf(view.name()), sources, where, groups, declared, outputs, signature);
   }
 
   private Source source(int index) {
-    From from = view.from.get(index);
+    From from = view.from().get(index);
     Layout layout = layouts.get(index);
     List<Link> links = new ArrayList<>();
     Term on = null;
@@ -116,7 +116,9 @@ final class Binder {
     }
     from.on().equalities().forEach(equality -> addLink(links, equality, index, index + 1));
     if (!from.left()) {
-      view.where.equalities().forEach(equality -> addLink(links, equality, index, layouts.size()));
+      view.where()
+          .equalities()
+          .forEach(equality -> addLink(links, equality, index, layouts.size()));
     }
     refuse.when(index > 0 && links.isEmpty(), SelectParser.notAnEquiJoin(from.alias()));
     if (layout.keyColumns().length == 0 && (from.left() || layouts.indexOf(layout) < index)) {
@@ -146,7 +148,7 @@ final class Binder {
 
   private List<Output> outputs() {
     List<Output> outputs = new ArrayList<>();
-    for (ViewDefinition.Item item : view.items) {
+    for (ParsedView.Item item : view.items()) {
       if (item instanceof Star star) {
         visible(star.table(), layouts.size())
             .forEach(field -> outputs.add(new Output(field.column().name(), field)));
@@ -252,7 +254,7 @@ final class Binder {
     }
     return fields(
         IntStream.range(0, scope)
-            .filter(index -> view.from.get(index).alias().equalsIgnoreCase(table))
+            .filter(index -> view.from().get(index).alias().equalsIgnoreCase(table))
             .findFirst()
             .orElseThrow(() -> refuse.because("no table goes by the name " + table + " there")));
   }

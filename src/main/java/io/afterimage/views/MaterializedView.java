@@ -1,10 +1,9 @@
 package io.afterimage.views;
 
-import java.util.Optional;
-
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -17,6 +16,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * MultisetTable}.
  */
 final class MaterializedView {
-  final Query query;
+  private final Query query;
   private final Workspace work;
   private final Joins joins;
   private final String table;
@@ -70,6 +70,14 @@ final class MaterializedView {
     scratch.put(name, work.viewDialect.createScratch(name, declared, select));
   }
 
+  Query query() {
+    return query;
+  }
+
+  Dialect dialect() {
+    return work.dialect;
+  }
+
   /** The view's own query, with columns named {@code c0}, {@code c1} and so on. */
   String select() {
     List<String> groupBy = new ArrayList<>();
@@ -96,11 +104,15 @@ final class MaterializedView {
     work.describe(select());
     for (Term.Field field : query.comparedColumns()) {
       String column = work.dialect.quote(field.column().name());
-      String state = work.dialect.quote(query.sources().get(field.source()).layout().state().name());
+      String state =
+          work.dialect.quote(query.sources().get(field.source()).layout().state().name());
       Optional<String> loses = work.viewDialect.losesCollation(state, column);
       if (loses.isPresent() && work.sql.number(loses.get()) == 1) {
         throw new ViewErrors(query.name())
-            .of("grouping, joining or taking an extreme by " + column + ", which has a COLLATE clause,");
+            .of(
+                "grouping, joining or taking an extreme by "
+                    + column
+                    + ", which has a COLLATE clause,");
       }
     }
   }
@@ -151,7 +163,8 @@ final class MaterializedView {
 
   /** After the write, puts in what they contribute now. */
   void restore(Layout layout) throws SQLException {
-    work.session.preferringIndexes(() -> {
+    work.session.preferringIndexes(
+        () -> {
           collect(layout, 1);
           if (pending > 0) {
             follow();
@@ -161,8 +174,8 @@ final class MaterializedView {
   }
 
   /**
-   * Follows a write to a table with no key, whose rows take its part in the join. If a removed
-   * row lacks a value that counts, only the state can tell.
+   * Follows a write to a table with no key, whose rows take its part in the join. If a removed row
+   * lacks a value that counts, only the state can tell.
    */
   void replace(Layout layout, List<Row> removed, List<Row> added) throws SQLException {
     List<SqlColumn> columns = layout.state().columns();

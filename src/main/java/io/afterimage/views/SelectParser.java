@@ -3,12 +3,12 @@ package io.afterimage.views;
 import static io.afterimage.views.Expressions.unquote;
 
 import io.afterimage.sql.TableName;
-import io.afterimage.views.ViewDefinition.Condition;
-import io.afterimage.views.ViewDefinition.Equality;
-import io.afterimage.views.ViewDefinition.From;
-import io.afterimage.views.ViewDefinition.Item;
-import io.afterimage.views.ViewDefinition.Star;
-import io.afterimage.views.ViewDefinition.Value;
+import io.afterimage.views.ParsedView.Condition;
+import io.afterimage.views.ParsedView.Equality;
+import io.afterimage.views.ParsedView.From;
+import io.afterimage.views.ParsedView.Item;
+import io.afterimage.views.ParsedView.Star;
+import io.afterimage.views.ParsedView.Value;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -51,7 +51,7 @@ final class SelectParser {
     this.expressions = new Expressions(refuse);
   }
 
-  ViewDefinition parse(String sql) {
+  ParsedView parse(String sql) {
     if (name.isBlank()
         || name.length() > MAX_NAME
         || name.regionMatches(true, 0, "afterimage_", 0, 11)) {
@@ -70,7 +70,7 @@ final class SelectParser {
       throw refuse.because("two of its tables go by one name, so give each an alias");
     }
     List<Item> items = select.getSelectItems().stream().map(this::item).toList();
-    return new ViewDefinition(name, sql, items, from, where, groupBy(select.getGroupBy()));
+    return new ParsedView(name, items, from, where, groupBy(select.getGroupBy()));
   }
 
   private Statement statement(String sql) {

@@ -1,8 +1,10 @@
 package io.afterimage.views;
 
 import io.afterimage.schema.Catalog;
+import io.afterimage.schema.OptionalIndexes;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlRunnable;
 import io.afterimage.sql.TableName;
 import io.afterimage.text.Log;
 import io.afterimage.views.ViewRegistry.Entry;
@@ -26,40 +28,55 @@ final class ViewBuilder {
   private final Session session;
   private final Catalog catalog;
   private final ViewRegistry registry;
+  private final OptionalIndexes indexes;
 
-  ViewBuilder(Session session, Catalog catalog) {
+  ViewBuilder(Session session, Catalog catalog, boolean mayIndexState) {
     this.session = session;
     this.catalog = catalog;
     this.registry = new ViewRegistry(session);
+    this.indexes = new OptionalIndexes(session, catalog, mayIndexState);
+  }
+
+  /** Creates the indexes that the query's joins lack, or logs their statements. */
+  void indexJoins(Query query) throws SQLException {
+    new JoinIndexes(session, query, indexes).ensure();
   }
 
   /** Makes this the view's definition, and builds it if its tables exist. */
   void define(ViewDefinition view, @Nullable String connector) throws SQLException {
-    exclusively(
-        view.name,
-        old -> {
-          String owner = connector == null && old != null ? old.connector() : connector;
-          Entry entry = new Entry(view.name, view.sql, owner, null, null);
-          build(old, old == null ? entry : entry.with(old.signature(), old.helpers()));
-        });
+    try {
+      exclusively(
+          () -> {
+            Entry old = registry.read().get(view.name());
+            String owner = connector == null && old != null ? old.connector() : connector;
+            Entry entry = new Entry(view.name(), view.sql(), owner, null, null);
+            build(old, old == null ? entry : entry.with(old.signature(), old.helpers()));
+          });
+    } catch (SQLException e) {
+      throw new ViewErrors(view.name()).refusedBy(session.dialect(), e);
+    }
   }
 
   /** Builds the view by its stored definition, unless another task just did. */
   void rebuild(String name) throws SQLException {
-    exclusively(
-        name,
-        old -> {
-          if (old != null && !old.isRetired()) {
-            build(old, old);
-          }
-        });
+    try {
+      exclusively(
+          () -> {
+            Entry old = registry.read().get(name);
+            if (old != null && !old.isRetired()) {
+              build(old, old);
+            }
+          });
+    } catch (SQLException e) {
+      throw new ViewErrors(name).refusedBy(session.dialect(), e);
+    }
   }
 
   /** Stops keeping the view until a task whose settings name it builds it again. */
   void suspend(String name) throws SQLException {
     exclusively(
-        name,
-        old -> {
+        () -> {
+          Entry old = registry.read().get(name);
           if (old != null) {
             registry.put(old.with(null, old.helpers()));
           }
@@ -71,25 +88,26 @@ final class ViewBuilder {
    */
   void retire(String name) throws SQLException {
     exclusively(
-        name,
-        old -> {
-          if (old != null) {
-            catalog.lock(tablesOf(old, catalog.layouts()));
-            registry.put(old.with(null, old.helpers()));
-            drop(old.helpers());
-            if (!session.ddl().exists(Binder.tableOf(name)) || old.helpers() == null) {
-              registry.remove(name);
-            } else {
-              registry.put(Entry.retired(name));
-              LOG.warn("The view '{}' is no longer kept. Its table can be dropped.", name);
-            }
+        () -> {
+          Entry old = registry.read().get(name);
+          if (old == null) {
+            return;
+          }
+          catalog.lock(tablesOf(old, catalog.layouts()));
+          registry.put(old.with(null, old.helpers()));
+          drop(old.helpers());
+          if (!session.ddl().exists(old.table()) || old.helpers() == null) {
+            registry.remove(name);
+          } else {
+            registry.put(Entry.retired(name));
+            LOG.warn("The view '{}' is no longer kept. Its table can be dropped.", name);
           }
         });
   }
 
   private void build(@Nullable Entry old, Entry entry) throws SQLException {
     List<Layout> layouts = catalog.layouts();
-    TableName table = Binder.tableOf(entry.name());
+    TableName table = entry.table();
     boolean exists = session.ddl().exists(table) || session.ddl().viewExists(table);
     if ((exists && entry.helpers() == null)
         || layouts.stream()
@@ -97,9 +115,8 @@ final class ViewBuilder {
       throw new ViewErrors(entry.name())
           .because("a table of that name exists and is not this view's, so rename one or drop it");
     }
-    Optional<Query> query =
-        Binder.bind(ViewDefinition.parse(entry.name(), entry.sql()), layouts, session);
-    if (exists && query.isPresent() && query.get().signature().equals(entry.signature())) {
+    Optional<Query> query = entry.parse().bind(layouts, session);
+    if (exists && entry.isBuiltFor(query)) {
       registry.put(entry);
       return;
     }
@@ -129,11 +146,11 @@ final class ViewBuilder {
     drop(either);
     view.create(exists);
     if (!session.dialect().transactionalDdl()) {
-      catalog.lock(view.query.tables());
+      catalog.lock(view.query().tables());
     }
     view.refill();
-    registry.put(entry.with(view.query.signature(), view.helpers()));
-    LOG.info("Filled the view '{}' from {}.", entry.name(), view.query.tables());
+    registry.put(entry.with(view.query().signature(), view.helpers()));
+    LOG.info("Filled the view '{}' from {}.", entry.name(), view.query().tables());
   }
 
   private void drop(@Nullable List<String> helpers) throws SQLException {
@@ -142,29 +159,17 @@ final class ViewBuilder {
     }
   }
 
-  
-
   private static Set<String> tablesOf(Entry entry, List<Layout> layouts) {
-    Set<String> tables = new TreeSet<>();
-    if (!entry.isRetired()) {
-      Binder.layoutsOf(ViewDefinition.parse(entry.name(), entry.sql()), layouts)
-          .forEach(layout -> tables.add(layout.name()));
-    }
-    return tables;
+    return new TreeSet<>(entry.isRetired() ? List.of() : entry.parse().tablesAmong(layouts));
   }
 
-  private void exclusively(String name, Step step) throws SQLException {
+  private void exclusively(SqlRunnable work) throws SQLException {
     session
         .ddl()
         .exclusively(
             () -> {
-              step.run(registry.read().get(name));
+              work.run();
               return true;
             });
-  }
-
-  @FunctionalInterface
-  private interface Step {
-    void run(@Nullable Entry stored) throws SQLException;
   }
 }

@@ -1,56 +1,20 @@
 package io.afterimage.views;
 
 import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.Layout;
+import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /** A view's query, checked as far as it can be without its tables. */
 public final class ViewDefinition {
-  /** An entry of the select list. */
-  sealed interface Item {}
+  private final String sql;
+  private final ParsedView parsed;
 
-  /** All columns, or all of one table. */
-  record Star(@Nullable String table) implements Item {}
-
-  /**
-   * One expression.
-   *
-   * @param alias as written, with its quotes
-   * @param text the expression as written
-   */
-  record Value(Term term, @Nullable String alias, String text) implements Item {}
-
-  /** A condition, with those of its conjuncts that equate two columns. */
-  record Condition(Term term, List<Equality> equalities) {
-    static final Condition TRUE = new Condition(new Term.Text("1 = 1"), List.of());
-  }
-
-  record Equality(Term.Name left, Term.Name right) {}
-
-  /** A table of the FROM clause, and how it joins those before it. */
-  record From(TableName table, String alias, boolean left, Condition on, List<String> using) {}
-
-  final String name;
-  final String sql;
-  final List<Item> items;
-  final List<From> from;
-  final Condition where;
-  final List<Term> groupBy;
-
-  ViewDefinition(
-      String name,
-      String sql,
-      List<Item> items,
-      List<From> from,
-      Condition where,
-      List<Term> groupBy) {
-    this.name = name;
+  private ViewDefinition(String sql, ParsedView parsed) {
     this.sql = sql;
-    this.items = items;
-    this.from = from;
-    this.where = where;
-    this.groupBy = groupBy;
+    this.parsed = parsed;
   }
 
   /**
@@ -59,6 +23,29 @@ public final class ViewDefinition {
    * @throws OperatorException naming the construct that cannot be kept incrementally
    */
   public static ViewDefinition parse(String name, String sql) {
-    return new SelectParser(name).parse(sql);
+    return new ViewDefinition(sql, new SelectParser(name).parse(sql));
+  }
+
+  String name() {
+    return parsed.name();
+  }
+
+  String sql() {
+    return sql;
+  }
+
+  /** The tables that it reads, as it names them. */
+  List<TableName> from() {
+    return parsed.from().stream().map(ParsedView.From::table).toList();
+  }
+
+  /** The names of those of these layouts that it reads. */
+  List<String> tablesAmong(List<Layout> layouts) {
+    return Binder.layoutsOf(parsed, layouts).stream().map(Layout::name).toList();
+  }
+
+  /** The query with its names resolved, or nothing while one of its tables does not exist. */
+  Optional<Query> bind(List<Layout> layouts, Session session) {
+    return Binder.bind(parsed, layouts, session);
   }
 }

@@ -1,8 +1,7 @@
 package io.afterimage.views;
 
-import io.afterimage.sql.Select;
-
 import io.afterimage.sql.Dialect;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -11,9 +10,11 @@ import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,19 @@ final class ViewRegistry {
 
     boolean isRetired() {
       return sql.isEmpty();
+    }
+
+    /** Whether its tables are current for this query. */
+    boolean isBuiltFor(Optional<Query> query) {
+      return query.isPresent() && query.get().signature().equals(signature);
+    }
+
+    ViewDefinition parse() {
+      return ViewDefinition.parse(name, sql);
+    }
+
+    TableName table() {
+      return Binder.tableOf(name);
     }
 
     Entry with(@Nullable String newSignature, @Nullable List<String> newHelpers) {
@@ -70,7 +84,7 @@ final class ViewRegistry {
   }
 
   Map<String, Entry> read() throws SQLException {
-    
+
     Map<String, Entry> entries = new TreeMap<>();
     for (Row row : Select.from(session, table).rows()) {
       String name = (String) Objects.requireNonNull(row.get(0));
@@ -84,6 +98,11 @@ final class ViewRegistry {
               row.get(4) instanceof String helpers ? helpers.lines().toList() : null));
     }
     return entries;
+  }
+
+  /** As {@link #read}, for a command: the connector may not have made the table yet. */
+  Collection<Entry> readIfAny() throws SQLException {
+    return session.ddl().exists(table.name()) ? read().values() : List.of();
   }
 
   void put(Entry entry) throws SQLException {

@@ -13,6 +13,7 @@ import io.afterimage.sql.SqlRunnable;
 import io.afterimage.store.Store;
 import io.afterimage.types.Bytes;
 import io.afterimage.views.ViewCheck;
+import io.afterimage.views.ViewChecks;
 import io.afterimage.views.Views;
 import java.math.BigDecimal;
 import java.math.MathContext;
@@ -110,7 +111,7 @@ public final class TestStore implements AutoCloseable {
   public List<ViewCheck> check() throws SQLException {
     session.beginSnapshot();
     try {
-      return Views.check(session, catalog);
+      return ViewChecks.compare(session, catalog);
     } finally {
       session.rollback();
     }

@@ -93,9 +93,9 @@ class ViewDefinitionTest {
         "round(AVG(a), 2) + MAX(b) - max(SUM(c), 0)"
       })
   void expressionsReachTheDatabaseAsWritten(String expression) {
-    var item = ViewDefinition.parse("v", "SELECT " + expression + " FROM t;\r\n").items.get(0);
+    var item = new SelectParser("v").parse("SELECT " + expression + " FROM t;\r\n").items().get(0);
 
-    assertThat(((ViewDefinition.Value) item).term().sql().replace(" ", ""))
+    assertThat(((ParsedView.Value) item).term().sql().replace(" ", ""))
         .isEqualToIgnoringCase(expression.replace(" ", ""));
   }
 

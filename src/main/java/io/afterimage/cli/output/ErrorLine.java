@@ -1,6 +1,6 @@
 package io.afterimage.cli.output;
 
-import io.afterimage.sql.Secrets;
+import io.afterimage.dialect.Secrets;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
 
