@@ -2,10 +2,10 @@ package io.afterimage.sql;
 
 import io.afterimage.sql.syntax.HistoryFunctions;
 import io.afterimage.sql.syntax.Syntax;
+import io.afterimage.sql.syntax.ViewDialect;
 import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
-import io.afterimage.views.ViewDialect;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;

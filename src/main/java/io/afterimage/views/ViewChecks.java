@@ -4,6 +4,7 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.views.ViewRegistry.Entry;
+import io.afterimage.views.parse.Query;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -4,6 +4,10 @@ import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
+import io.afterimage.views.parse.Binder;
+import io.afterimage.views.parse.ParsedView;
+import io.afterimage.views.parse.Query;
+import io.afterimage.views.parse.SelectParser;
 import java.util.List;
 import java.util.Optional;
 

@@ -7,6 +7,8 @@ import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Session;
 import io.afterimage.text.Log;
 import io.afterimage.views.ViewRegistry.Entry;
+import io.afterimage.views.maintain.MaterializedView;
+import io.afterimage.views.parse.Query;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;

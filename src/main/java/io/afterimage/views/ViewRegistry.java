@@ -9,6 +9,8 @@ import io.afterimage.sql.TableName;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
+import io.afterimage.views.parse.Binder;
+import io.afterimage.views.parse.Query;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;

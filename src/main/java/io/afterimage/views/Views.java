@@ -8,6 +8,8 @@ import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.types.Row;
+import io.afterimage.views.maintain.MaterializedView;
+import io.afterimage.views.parse.ViewErrors;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

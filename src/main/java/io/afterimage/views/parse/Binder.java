@@ -1,4 +1,4 @@
-package io.afterimage.views;
+package io.afterimage.views.parse;
 
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Ddl;
@@ -6,15 +6,15 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
-import io.afterimage.views.ParsedView.Equality;
-import io.afterimage.views.ParsedView.From;
-import io.afterimage.views.ParsedView.Star;
-import io.afterimage.views.ParsedView.Value;
-import io.afterimage.views.Query.Link;
-import io.afterimage.views.Query.Output;
-import io.afterimage.views.Query.Source;
-import io.afterimage.views.Term.Field;
-import io.afterimage.views.Term.Name;
+import io.afterimage.views.parse.ParsedView.Equality;
+import io.afterimage.views.parse.ParsedView.From;
+import io.afterimage.views.parse.ParsedView.Star;
+import io.afterimage.views.parse.ParsedView.Value;
+import io.afterimage.views.parse.Query.Link;
+import io.afterimage.views.parse.Query.Output;
+import io.afterimage.views.parse.Query.Source;
+import io.afterimage.views.parse.Term.Field;
+import io.afterimage.views.parse.Term.Name;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -28,7 +28,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves a definition's names against the state tables. */
-final class Binder {
+public final class Binder {
   private final ParsedView view;
   private final List<Layout> layouts;
   private final Dialect dialect;
@@ -47,7 +47,7 @@ final class Binder {
   }
 
   /** The query, or nothing while one of its tables does not exist. */
-  static Optional<Query> bind(ParsedView view, Collection<Layout> all, Session session) {
+  public static Optional<Query> bind(ParsedView view, Collection<Layout> all, Session session) {
     List<Layout> layouts = layoutsOf(view, all);
     return layouts.size() < view.from().size()
         ? Optional.empty()
@@ -55,7 +55,7 @@ final class Binder {
   }
 
   /** The layouts of those of the view's tables that exist. */
-  static List<Layout> layoutsOf(ParsedView view, Collection<Layout> all) {
+  public static List<Layout> layoutsOf(ParsedView view, Collection<Layout> all) {
     List<Layout> layouts = new ArrayList<>();
     for (From from : view.from()) {
       List<Layout> found =
@@ -72,7 +72,7 @@ final class Binder {
   }
 
   /** Where a view of this name is kept. */
-  static TableName tableOf(String view) {
+  public static TableName tableOf(String view) {
     int dot = view.indexOf('.');
     return new TableName(dot < 0 ? null : view.substring(0, dot), view.substring(dot + 1));
   }

@@ -1,14 +1,14 @@
-package io.afterimage.views;
+package io.afterimage.views.parse;
 
-import static io.afterimage.views.Expressions.unquote;
+import static io.afterimage.views.parse.Expressions.unquote;
 
 import io.afterimage.sql.TableName;
-import io.afterimage.views.ParsedView.Condition;
-import io.afterimage.views.ParsedView.Equality;
-import io.afterimage.views.ParsedView.From;
-import io.afterimage.views.ParsedView.Item;
-import io.afterimage.views.ParsedView.Star;
-import io.afterimage.views.ParsedView.Value;
+import io.afterimage.views.parse.ParsedView.Condition;
+import io.afterimage.views.parse.ParsedView.Equality;
+import io.afterimage.views.parse.ParsedView.From;
+import io.afterimage.views.parse.ParsedView.Item;
+import io.afterimage.views.parse.ParsedView.Star;
+import io.afterimage.views.parse.ParsedView.Value;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -37,7 +37,7 @@ import net.sf.jsqlparser.statement.select.SetOperationList;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the clauses of a view's query, and refuses those that cannot be kept. */
-final class SelectParser {
+public final class SelectParser {
   private static final int MAX_LENGTH = 20_000;
   private static final int MAX_NAME = 63;
 
@@ -45,13 +45,13 @@ final class SelectParser {
   private final ViewErrors refuse;
   private final Expressions expressions;
 
-  SelectParser(String name) {
+  public SelectParser(String name) {
     this.name = name;
     this.refuse = new ViewErrors(name);
     this.expressions = new Expressions(refuse);
   }
 
-  ParsedView parse(String sql) {
+  public ParsedView parse(String sql) {
     if (name.isBlank()
         || name.length() > MAX_NAME
         || name.regionMatches(true, 0, "afterimage_", 0, 11)) {

@@ -1,9 +1,9 @@
-package io.afterimage.views;
+package io.afterimage.views.parse;
 
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
-import io.afterimage.views.Term.Field;
+import io.afterimage.views.parse.Term.Field;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -18,7 +18,7 @@ import java.util.stream.Stream;
  *     and the rest are columns that follow from them
  * @param signature changes whenever the result or the types of the tables that keep it could
  */
-record Query(
+public record Query(
     String name,
     TableName table,
     List<Source> sources,
@@ -33,35 +33,35 @@ record Query(
    *
    * @param link what ties it to one earlier source, its parent; empty for the first
    */
-  record Source(Layout layout, boolean left, Term on, List<Link> link) {
-    int parent() {
+  public record Source(Layout layout, boolean left, Term on, List<Link> link) {
+    public int parent() {
       return link.get(0).parent().source();
     }
 
-    boolean keyless() {
+    public boolean keyless() {
       return layout.keyColumns().length == 0;
     }
 
     /** The columns by which a write names its rows: the key, or else all. */
-    List<SqlColumn> identity() {
+    public List<SqlColumn> identity() {
       return keyless() ? layout.state().columns() : layout.state().key();
     }
   }
 
   /** Two columns that a join equates. */
-  record Link(Field own, Field parent) {}
+  public record Link(Field own, Field parent) {}
 
-  record Output(String name, Term term) {}
+  public record Output(String name, Term term) {}
 
-  static String alias(int source) {
+  public static String alias(int source) {
     return "t" + source;
   }
 
-  boolean aggregates() {
+  public boolean aggregates() {
     return !groups.isEmpty() || outputs.stream().anyMatch(output -> output.term().aggregates());
   }
 
-  boolean reads(Layout layout, SqlColumn column) {
+  public boolean reads(Layout layout, SqlColumn column) {
     return Stream.of(
             Stream.of(where),
             groups.stream(),
@@ -76,7 +76,7 @@ record Query(
   }
 
   /** The columns whose values it compares: those of groups, extremes and joins. */
-  List<Field> comparedColumns() {
+  public List<Field> comparedColumns() {
     List<Term> compared = new ArrayList<>(groups);
     for (Output output : outputs) {
       output
@@ -92,7 +92,7 @@ record Query(
   }
 
   /** The names of the layouts that it reads. */
-  Set<String> tables() {
+  public Set<String> tables() {
     Set<String> names = new TreeSet<>();
     sources.forEach(source -> names.add(source.layout().name()));
     return names;

@@ -1,11 +1,13 @@
-package io.afterimage.views;
+package io.afterimage.views.maintain;
 
-import static io.afterimage.views.Query.alias;
+import static io.afterimage.views.parse.Query.alias;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.SqlColumn;
-import io.afterimage.views.Query.Source;
+import io.afterimage.sql.syntax.ViewDialect;
+import io.afterimage.views.parse.Query;
+import io.afterimage.views.parse.Query.Source;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;

@@ -1,23 +1,24 @@
-package io.afterimage.views;
+package io.afterimage.views.parse;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.syntax.ViewDialect;
 import java.sql.SQLException;
 
 /** The errors that say why a view cannot be kept. */
-record ViewErrors(String view) {
-  OperatorException because(String reason) {
+public record ViewErrors(String view) {
+  public OperatorException because(String reason) {
     return new OperatorException(
         "The view '%s' cannot be kept: %s. Change views.%s.sql, or take the view out of 'views'."
             .formatted(view, reason, view));
   }
 
-  OperatorException of(String construct) {
+  public OperatorException of(String construct) {
     return because(construct + " is not supported");
   }
 
-  void when(boolean present, String construct) {
+  public void when(boolean present, String construct) {
     if (present) {
       throw of(construct);
     }
@@ -28,7 +29,7 @@ record ViewErrors(String view) {
    *
    * @throws SQLException the error itself, if trying again may help
    */
-  OperatorException refusedBy(Dialect dialect, SQLException error) throws SQLException {
+  public OperatorException refusedBy(Dialect dialect, SQLException error) throws SQLException {
     if (dialect.classify(error) == ErrorKind.TRANSIENT) {
       throw error;
     }
@@ -36,7 +37,7 @@ record ViewErrors(String view) {
   }
 
   /** The database's SQL for views, if it has any. */
-  ViewDialect requireViews(Dialect dialect) {
+  public ViewDialect requireViews(Dialect dialect) {
     return dialect.views().orElseThrow(() -> of("keeping views on " + dialect.name()));
   }
 }

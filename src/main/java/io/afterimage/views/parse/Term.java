@@ -1,4 +1,4 @@
-package io.afterimage.views;
+package io.afterimage.views.parse;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,12 +10,12 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** An expression, as its own text with the columns and aggregates picked out. */
-sealed interface Term {
+public sealed interface Term {
   String sql();
 
   /** SQL that reads no column. */
   record Text(String sql) implements Term {
-    static final Text ONE = new Text("1");
+    public static final Text ONE = new Text("1");
   }
 
   /** A column as the user wrote it, without its quotes. */
@@ -31,7 +31,7 @@ sealed interface Term {
 
   /** An aggregate; {@code COUNT(*)} is the count of {@link Text#ONE}. */
   record Aggregate(Fold fold, Term argument) implements Term {
-    boolean extreme() {
+    public boolean extreme() {
       return fold == Fold.MIN || fold == Fold.MAX;
     }
 

@@ -1,8 +1,7 @@
-package io.afterimage.views;
+package io.afterimage.sql.syntax;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.sql.syntax.Syntax;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

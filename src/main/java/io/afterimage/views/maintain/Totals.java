@@ -1,12 +1,16 @@
-package io.afterimage.views;
+package io.afterimage.views.maintain;
 
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
+import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
-import io.afterimage.views.Term.Aggregate;
-import io.afterimage.views.Term.Fold;
+import io.afterimage.views.parse.Query;
+import io.afterimage.views.parse.Term;
+import io.afterimage.views.parse.Term.Aggregate;
+import io.afterimage.views.parse.Term.Fold;
+import io.afterimage.views.parse.ViewErrors;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;

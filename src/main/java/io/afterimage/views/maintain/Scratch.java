@@ -1,4 +1,4 @@
-package io.afterimage.views;
+package io.afterimage.views.maintain;
 
 import static java.util.stream.Collectors.joining;
 

@@ -1,15 +1,18 @@
-package io.afterimage.views;
+package io.afterimage.dialect.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.sql.syntax.ResultColumn;
+import io.afterimage.sql.syntax.SurplusRows;
 import io.afterimage.sql.syntax.Syntax;
+import io.afterimage.sql.syntax.ViewDialect;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** MySQL and MariaDB, whose indexes hold only the start of long text. */
-public record MySqlViews(Syntax syntax) implements ViewDialect {
+record MySqlViews(Syntax syntax) implements ViewDialect {
   private static final int INDEX_COLUMNS = 16;
 
   /** InnoDB's 3072 bytes in characters of four bytes, less room for columns of other types. */

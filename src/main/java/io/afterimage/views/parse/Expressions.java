@@ -1,4 +1,4 @@
-package io.afterimage.views;
+package io.afterimage.views.parse;
 
 import java.util.ArrayList;
 import java.util.Arrays;

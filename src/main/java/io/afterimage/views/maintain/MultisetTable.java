@@ -1,5 +1,8 @@
-package io.afterimage.views;
+package io.afterimage.views.maintain;
 
+import io.afterimage.sql.syntax.ResultColumn;
+import io.afterimage.sql.syntax.SurplusRows;
+import io.afterimage.sql.syntax.ViewDialect;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;

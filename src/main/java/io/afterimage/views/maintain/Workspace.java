@@ -1,12 +1,16 @@
-package io.afterimage.views;
+package io.afterimage.views.maintain;
 
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.PlainSql;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
+import io.afterimage.sql.syntax.ResultColumn;
+import io.afterimage.sql.syntax.ViewDialect;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
+import io.afterimage.views.parse.Query;
+import io.afterimage.views.parse.ViewErrors;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;

@@ -1,4 +1,4 @@
-package io.afterimage.views;
+package io.afterimage.views.parse;
 
 import io.afterimage.sql.TableName;
 import java.util.List;

@@ -1,6 +1,9 @@
-package io.afterimage.views;
+package io.afterimage.dialect.postgresql;
 
+import io.afterimage.sql.syntax.ResultColumn;
+import io.afterimage.sql.syntax.SurplusRows;
 import io.afterimage.sql.syntax.Syntax;
+import io.afterimage.sql.syntax.ViewDialect;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -10,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** PostgreSQL, whose indexes serve neither IS NOT DISTINCT FROM nor long values, but a hash. */
-public record PostgresViews(Syntax syntax) implements ViewDialect {
+record PostgresViews(Syntax syntax) implements ViewDialect {
   private static final Set<String> HASHABLE =
       Set.of(
           "bool",

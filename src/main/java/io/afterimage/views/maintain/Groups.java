@@ -1,10 +1,13 @@
-package io.afterimage.views;
+package io.afterimage.views.maintain;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.views.Term.Aggregate;
-import io.afterimage.views.Term.Fold;
-import io.afterimage.views.ViewDialect.Pair;
+import io.afterimage.sql.syntax.ResultColumn;
+import io.afterimage.sql.syntax.ViewDialect.Pair;
+import io.afterimage.views.parse.Query;
+import io.afterimage.views.parse.Term;
+import io.afterimage.views.parse.Term.Aggregate;
+import io.afterimage.views.parse.Term.Fold;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -1,4 +1,4 @@
-package io.afterimage.views;
+package io.afterimage.views.maintain;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,6 +10,10 @@ import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Missing;
 import io.afterimage.types.Row;
+import io.afterimage.views.parse.Query;
+import io.afterimage.views.parse.Signature;
+import io.afterimage.views.parse.Term;
+import io.afterimage.views.parse.ViewErrors;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Groups} turn those into signed rows of the result, and the view's table follows as a {@link
  * MultisetTable}.
  */
-final class MaterializedView {
+public final class MaterializedView {
   private final Query query;
   private final Workspace work;
   private final Joins joins;
@@ -39,7 +43,7 @@ final class MaterializedView {
 
   private long pending;
 
-  MaterializedView(Query query, Session session) {
+  public MaterializedView(Query query, Session session) {
     this.query = query;
     this.work = new Workspace(session, query);
     this.joins = new Joins(query, work);
@@ -70,16 +74,16 @@ final class MaterializedView {
     scratch.put(name, work.viewDialect.createScratch(name, declared, select));
   }
 
-  Query query() {
+  public Query query() {
     return query;
   }
 
-  Dialect dialect() {
+  public Dialect dialect() {
     return work.dialect;
   }
 
   /** The view's own query, with columns named {@code c0}, {@code c1} and so on. */
-  String select() {
+  public String select() {
     List<String> groupBy = new ArrayList<>();
     for (Term group : query.groups()) {
       // By number where it can, which also serves a constant.
@@ -91,7 +95,7 @@ final class MaterializedView {
   }
 
   /** The tables beside its own that stay in the database. */
-  List<String> helpers() {
+  public List<String> helpers() {
     List<String> helpers = new ArrayList<>(groups == null ? List.of() : groups.tables());
     if (!work.viewDialect.temporaryScratch()) {
       helpers.addAll(scratch.keySet());
@@ -100,7 +104,7 @@ final class MaterializedView {
   }
 
   /** Has the database check the query, and refuses one whose meaning the tables would lose. */
-  void validate() throws SQLException {
+  public void validate() throws SQLException {
     work.describe(select());
     for (Term.Field field : query.comparedColumns()) {
       String column = work.dialect.quote(field.column().name());
@@ -118,7 +122,7 @@ final class MaterializedView {
   }
 
   /** Creates the tables. The view's own stays, with its grants and indexes, if its columns do. */
-  void create(boolean exists) throws SQLException {
+  public void create(boolean exists) throws SQLException {
     for (String statement : scratch.values()) {
       work.sql.run(statement);
     }
@@ -142,7 +146,7 @@ final class MaterializedView {
   }
 
   /** Fills the view afresh from the state. */
-  void refill() throws SQLException {
+  public void refill() throws SQLException {
     work.sql.run("DELETE FROM " + table);
     if (groups == null) {
       work.sql.run("INSERT INTO " + table + " " + select());
@@ -155,14 +159,14 @@ final class MaterializedView {
   }
 
   /** Before a write, takes out what the rows of these keys contribute. */
-  void retract(Layout layout, List<Row> keys) throws SQLException {
+  public void retract(Layout layout, List<Row> keys) throws SQLException {
     open();
     work.session.insert(touched(layout), keys);
     work.session.preferringIndexes(() -> collect(layout, -1));
   }
 
   /** After the write, puts in what they contribute now. */
-  void restore(Layout layout) throws SQLException {
+  public void restore(Layout layout) throws SQLException {
     work.session.preferringIndexes(
         () -> {
           collect(layout, 1);
@@ -177,7 +181,7 @@ final class MaterializedView {
    * Follows a write to a table with no key, whose rows take its part in the join. If a removed row
    * lacks a value that counts, only the state can tell.
    */
-  void replace(Layout layout, List<Row> removed, List<Row> added) throws SQLException {
+  public void replace(Layout layout, List<Row> removed, List<Row> added) throws SQLException {
     List<SqlColumn> columns = layout.state().columns();
     List<Row> known = new ArrayList<>();
     for (Row row : removed) {

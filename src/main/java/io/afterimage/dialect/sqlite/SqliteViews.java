@@ -1,12 +1,15 @@
-package io.afterimage.views;
+package io.afterimage.dialect.sqlite;
 
+import io.afterimage.sql.syntax.ResultColumn;
+import io.afterimage.sql.syntax.SurplusRows;
 import io.afterimage.sql.syntax.Syntax;
+import io.afterimage.sql.syntax.ViewDialect;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** SQLite, where a type belongs to each value and not to its column. */
-public record SqliteViews(Syntax syntax) implements ViewDialect {
+record SqliteViews(Syntax syntax) implements ViewDialect {
   /**
    * A copy of a column has no collation. A compound query takes it, and so shows if there is one.
    */

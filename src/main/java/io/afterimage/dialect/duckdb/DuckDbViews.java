@@ -1,11 +1,14 @@
-package io.afterimage.views;
+package io.afterimage.dialect.duckdb;
 
+import io.afterimage.sql.syntax.ResultColumn;
+import io.afterimage.sql.syntax.SurplusRows;
 import io.afterimage.sql.syntax.Syntax;
+import io.afterimage.sql.syntax.ViewDialect;
 import java.util.List;
 import java.util.Optional;
 
 /** DuckDB, which answers a join by scanning columns, so that an index would only slow writes. */
-public record DuckDbViews(Syntax syntax) implements ViewDialect {
+record DuckDbViews(Syntax syntax) implements ViewDialect {
   @Override
   public boolean temporaryScratch() {
     return false;

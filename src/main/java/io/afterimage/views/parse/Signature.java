@@ -1,4 +1,4 @@
-package io.afterimage.views;
+package io.afterimage.views.parse;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Type;
-import io.afterimage.views.Query.Output;
-import io.afterimage.views.Query.Source;
+import io.afterimage.views.parse.Query.Output;
+import io.afterimage.views.parse.Query.Source;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * The hashes that are stored with a view and name its tables. The hashed text is a stored format:
  * change one character of it, and every user's views are built again.
  */
-final class Signature {
+public final class Signature {
   private Signature() {}
 
   static String ofQuery(
@@ -32,12 +32,12 @@ final class Signature {
     return digest(list(facts, fact -> fact));
   }
 
-  static String ofIndex(TableName table, List<String> columns) {
+  public static String ofIndex(TableName table, List<String> columns) {
     return digest("[%s, %s]".formatted(table(table), list(columns, column -> column)));
   }
 
   /** Twelve hexadecimal digits that stand for the text. */
-  static String digest(String text) {
+  public static String digest(String text) {
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(24);
   }
 

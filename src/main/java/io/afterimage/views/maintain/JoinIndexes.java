@@ -1,4 +1,4 @@
-package io.afterimage.views;
+package io.afterimage.views.maintain;
 
 import static java.util.stream.Collectors.joining;
 
@@ -8,20 +8,22 @@ import io.afterimage.sql.Ddl;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.views.Query.Link;
-import io.afterimage.views.Term.Field;
+import io.afterimage.views.parse.Query;
+import io.afterimage.views.parse.Query.Link;
+import io.afterimage.views.parse.Signature;
+import io.afterimage.views.parse.Term.Field;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
 /** Indexes the columns on both sides of each join, so that a change finds its partners at once. */
-final class JoinIndexes {
+public final class JoinIndexes {
   private final Session session;
   private final Query query;
   private final OptionalIndexes indexes;
   private final Workspace work;
 
-  JoinIndexes(Session session, Query query, OptionalIndexes indexes) {
+  public JoinIndexes(Session session, Query query, OptionalIndexes indexes) {
     this.session = session;
     this.query = query;
     this.indexes = indexes;
@@ -29,7 +31,7 @@ final class JoinIndexes {
   }
 
   /** Creates those that are missing, or logs their statements. Call it outside a transaction. */
-  void ensure() throws SQLException {
+  public void ensure() throws SQLException {
     for (Query.Source source : query.sources().subList(1, query.sources().size())) {
       ensure(source.link().stream().map(Link::own).toList());
       ensure(source.link().stream().map(Link::parent).toList());
