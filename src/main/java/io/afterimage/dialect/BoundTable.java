@@ -20,15 +20,15 @@ import org.jspecify.annotations.Nullable;
 /** A table with all that its statements need worked out once: quoted names, codecs and SQL. */
 public final class BoundTable {
   /** A column and its place in the rows that are given. */
-  public record Field(String name, ColumnCodec codec, int place) {
+  public record BoundColumn(String name, ColumnCodec codec, int index) {
     public @Nullable Object encode(Row row) {
-      return codec.encode(row.get(place));
+      return codec.encode(row.get(index));
     }
   }
 
   private final String name;
-  private final List<Field> columns = new ArrayList<>();
-  private final List<Field> key = new ArrayList<>();
+  private final List<BoundColumn> columns = new ArrayList<>();
+  private final List<BoundColumn> key = new ArrayList<>();
   private final Map<String, String> statements = new HashMap<>();
 
   BoundTable(Database database, ZoneId zone, SqlTable table) {
@@ -37,11 +37,11 @@ public final class BoundTable {
       ColumnCodec codec =
           new ColumnCodec(
               database.types(), zone, table.name(), column, table.key().contains(column));
-      columns.add(new Field(database.quote(column.name()), codec, columns.size()));
+      columns.add(new BoundColumn(database.quote(column.name()), codec, columns.size()));
     }
     for (SqlColumn column : table.key()) {
       ColumnCodec codec = new ColumnCodec(database.types(), zone, table.name(), column, true);
-      key.add(new Field(database.quote(column.name()), codec, key.size()));
+      key.add(new BoundColumn(database.quote(column.name()), codec, key.size()));
     }
   }
 
@@ -49,30 +49,30 @@ public final class BoundTable {
     return name;
   }
 
-  public List<Field> columns() {
+  public List<BoundColumn> columns() {
     return columns;
   }
 
   /** The key's columns, placed as in a row that is only a key. */
-  public List<Field> key() {
+  public List<BoundColumn> key() {
     return key;
   }
 
   /** The key's columns, placed as in a whole row. */
-  public List<Field> keyInRow() {
-    List<String> names = columns.stream().map(Field::name).toList();
+  public List<BoundColumn> keyInRow() {
+    List<String> names = columns.stream().map(BoundColumn::name).toList();
     return key.stream().map(field -> columns.get(names.indexOf(field.name()))).toList();
   }
 
   /** The columns that are not in the key. */
-  public List<Field> values() {
-    List<String> keyNames = key.stream().map(Field::name).toList();
+  public List<BoundColumn> values() {
+    List<String> keyNames = key.stream().map(BoundColumn::name).toList();
     return columns.stream().filter(field -> !keyNames.contains(field.name())).toList();
   }
 
   /** The statement of that name, worded on first use. */
-  public String sql(String statement, Supplier<String> words) {
-    return statements.computeIfAbsent(statement, unused -> words.get());
+  public String sql(String statement, Supplier<String> sql) {
+    return statements.computeIfAbsent(statement, unused -> sql.get());
   }
 
   /** The columns of the table, under the alias {@code t}, as {@link #decode} takes them. */
@@ -82,14 +82,14 @@ public final class BoundTable {
 
   /** The start of an INSERT, up to where its rows come from. */
   public String insertInto() {
-    return "INSERT INTO " + name + " (" + list(columns, Field::name) + ") ";
+    return "INSERT INTO " + name + " (" + list(columns, BoundColumn::name) + ") ";
   }
 
   /** The clause that makes an INSERT replace by key, for databases that have ON CONFLICT. */
   public String onConflict() {
-    List<Field> values = values();
+    List<BoundColumn> values = values();
     return " ON CONFLICT ("
-        + list(key, Field::name)
+        + list(key, BoundColumn::name)
         + ") DO "
         + (values.isEmpty()
             ? "NOTHING"
@@ -120,15 +120,15 @@ public final class BoundTable {
     return new Row(values);
   }
 
-  public static String list(List<Field> fields, Function<Field, String> words) {
-    return fields.stream().map(words).collect(Collectors.joining(", "));
+  public static String list(List<BoundColumn> fields, Function<BoundColumn, String> sql) {
+    return fields.stream().map(sql).collect(Collectors.joining(", "));
   }
 
-  public static String all(List<Field> fields, Function<Field, String> condition) {
+  public static String all(List<BoundColumn> fields, Function<BoundColumn, String> condition) {
     return fields.stream().map(condition).collect(Collectors.joining(" AND "));
   }
 
-  public static String equalsMarker(Field field) {
-    return field.name() + " = " + field.codec().marker();
+  public static String equalsParameter(BoundColumn field) {
+    return field.name() + " = " + field.codec().bindMarker();
   }
 }

@@ -3,7 +3,7 @@ package io.afterimage.dialect;
 import static io.afterimage.dialect.BoundTable.all;
 import static io.afterimage.dialect.BoundTable.list;
 
-import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.BoundTable.BoundColumn;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -32,7 +32,7 @@ public abstract class JdbcSession implements Session {
   private static final int MOST_FETCHED = 1000;
   private static final long FETCHED_BYTES = 8 << 20;
 
-  private enum State {
+  private enum TransactionState {
     IDLE,
     WRITING,
     SNAPSHOT
@@ -43,7 +43,7 @@ public abstract class JdbcSession implements Session {
   private final ZoneId zone;
   private final LruCache<SqlTable, BoundTable> tables = new LruCache<>(2048);
   private final LruCache<SqlColumn, ColumnCodec> codecs = new LruCache<>(4096);
-  private State state = State.IDLE;
+  private TransactionState state = TransactionState.IDLE;
 
   protected JdbcSession(Database database, Connection connection, ZoneId zone) {
     this.database = database;
@@ -67,7 +67,7 @@ public abstract class JdbcSession implements Session {
 
   @Override
   public final void begin() throws SQLException {
-    if (state == State.SNAPSHOT) {
+    if (state == TransactionState.SNAPSHOT) {
       rollback();
     }
     writing();
@@ -75,31 +75,31 @@ public abstract class JdbcSession implements Session {
 
   @Override
   public final void beginSnapshot() throws SQLException {
-    if (state == State.WRITING) {
+    if (state == TransactionState.WRITING) {
       throw new IllegalStateException("A transaction that writes is still open");
     }
     rollback();
-    state = State.SNAPSHOT;
+    state = TransactionState.SNAPSHOT;
     startSnapshot();
   }
 
   @Override
   public final void commit() throws SQLException {
     end(true);
-    state = State.IDLE;
+    state = TransactionState.IDLE;
   }
 
   @Override
   public final void rollback() throws SQLException {
-    state = State.IDLE;
+    state = TransactionState.IDLE;
     end(false);
   }
 
   /** Makes the present transaction one that writes, unless it is a snapshot. */
   protected final void writing() throws SQLException {
-    if (state == State.IDLE) {
+    if (state == TransactionState.IDLE) {
       startWriting();
-      state = State.WRITING;
+      state = TransactionState.WRITING;
     }
   }
 
@@ -146,11 +146,11 @@ public abstract class JdbcSession implements Session {
 
   /** Reads one row of a query about the database's own catalogue. */
   @FunctionalInterface
-  public interface RowReader<T> {
+  public interface ResultReader<T> {
     T read(ResultSet row) throws SQLException;
   }
 
-  public final <T> List<T> ask(String sql, RowReader<T> reader, @Nullable String... parameters)
+  public final <T> List<T> ask(String sql, ResultReader<T> reader, @Nullable String... parameters)
       throws SQLException {
     try (PreparedStatement statement = prepare(sql)) {
       for (int i = 0; i < parameters.length; i++) {
@@ -180,8 +180,8 @@ public abstract class JdbcSession implements Session {
   }
 
   @Override
-  public final String marker(SqlColumn column) {
-    return codec(column).marker();
+  public final String bindMarker(SqlColumn column) {
+    return codec(column).bindMarker();
   }
 
   @Override
@@ -262,7 +262,7 @@ public abstract class JdbcSession implements Session {
     BoundTable bound = bound(table);
     List<Object> values = new ArrayList<>();
     StringJoiner where = new StringJoiner(" AND ");
-    for (Field field : bound.columns()) {
+    for (BoundColumn field : bound.columns()) {
       Object value = field.encode(row);
       List<String> conditions = value == null ? isNull(field) : isIdentical(field);
       conditions.forEach(where::add);
@@ -282,12 +282,12 @@ public abstract class JdbcSession implements Session {
    * The conditions, each with one parameter, that the column holds just that value. One of them
    * lets a {@code Ddl.ROW_INDEX} find it.
    */
-  protected List<String> isIdentical(Field field) {
-    return List.of(BoundTable.equalsMarker(field));
+  protected List<String> isIdentical(BoundColumn field) {
+    return List.of(BoundTable.equalsParameter(field));
   }
 
   /** As {@link #isIdentical}, for NULL and with no parameter. */
-  protected List<String> isNull(Field field) {
+  protected List<String> isNull(BoundColumn field) {
     return List.of(field.name() + " IS NULL");
   }
 
@@ -301,7 +301,7 @@ public abstract class JdbcSession implements Session {
     KeysetCondition after =
         pageAfter(
             bound.key().stream().map(this::sortable).toList(),
-            bound.key().stream().map(field -> field.codec().marker()).toList());
+            bound.key().stream().map(field -> field.codec().bindMarker()).toList());
     String sql =
         "SELECT %s FROM %s t WHERE %s%s ORDER BY %s"
             .formatted(
@@ -312,7 +312,7 @@ public abstract class JdbcSession implements Session {
                 list(bound.key(), this::sortable));
     try (PreparedStatement statement = prepare(database.syntax().limit(sql, limit))) {
       for (int i = 0; afterKey != null && i < after.parameters().size(); i++) {
-        Field field = bound.key().get(after.parameters().get(i));
+        BoundColumn field = bound.key().get(after.parameters().get(i));
         ColumnCodec.bindEncoded(statement, i + 1, field.encode(afterKey));
       }
       List<Row> rows = new ArrayList<>();
@@ -327,7 +327,7 @@ public abstract class JdbcSession implements Session {
   }
 
   /** The column of the table {@code t}, in a form that sorts as it compares. */
-  protected String sortable(Field field) {
+  protected String sortable(BoundColumn field) {
     return "t." + field.name();
   }
 

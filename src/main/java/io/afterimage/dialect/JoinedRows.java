@@ -3,7 +3,7 @@ package io.afterimage.dialect;
 import static io.afterimage.dialect.BoundTable.all;
 import static io.afterimage.dialect.BoundTable.list;
 
-import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.BoundTable.BoundColumn;
 import java.util.List;
 
 /**
@@ -30,16 +30,16 @@ public final class JoinedRows {
         .formatted(table.name(), source, matches(table.key()));
   }
 
-  public static String matches(List<Field> key) {
+  public static String matches(List<BoundColumn> key) {
     return all(key, field -> "t." + field.name() + " = " + value(field));
   }
 
   /** The name of the field's column in the source. */
-  public static String column(Field field) {
-    return "c" + field.place();
+  public static String column(BoundColumn field) {
+    return "c" + field.index();
   }
 
-  private static String value(Field field) {
+  private static String value(BoundColumn field) {
     return field.codec().from("u." + column(field));
   }
 }

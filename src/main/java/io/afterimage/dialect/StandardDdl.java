@@ -1,6 +1,6 @@
 package io.afterimage.dialect;
 
-import io.afterimage.dialect.JdbcSession.RowReader;
+import io.afterimage.dialect.JdbcSession.ResultReader;
 import io.afterimage.sql.Alteration;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.ExistingColumn;
@@ -168,7 +168,7 @@ public abstract class StandardDdl implements Ddl {
 
   @Override
   public final boolean accepts(String sqlType, Type type) {
-    return Conversion.between(type, types().held(sqlType, type), session.zone()) != null;
+    return Conversion.between(type, types().typeOf(sqlType, type), session.zone()) != null;
   }
 
   @Override
@@ -367,10 +367,10 @@ public abstract class StandardDdl implements Ddl {
       @Nullable String defaultSql,
       boolean generated) {
     return new ExistingColumn(
-        name, sqlType, types().held(sqlType), nullable, defaultSql, generated);
+        name, sqlType, types().typeOf(sqlType), nullable, defaultSql, generated);
   }
 
-  protected final <T> List<T> ask(String sql, RowReader<T> reader, @Nullable String... parameters)
+  protected final <T> List<T> ask(String sql, ResultReader<T> reader, @Nullable String... parameters)
       throws SQLException {
     return session.ask(sql, reader, parameters);
   }

@@ -103,7 +103,7 @@ public final class Select {
     KeysetCondition after =
         syntax.after(
             columns.stream().map(this::name).toList(),
-            columns.stream().map(session::marker).toList());
+            columns.stream().map(session::bindMarker).toList());
     where.add(after.sql());
     after.parameters().forEach(index -> bind(columns.get(index), key.get(index)));
     return this;
@@ -209,7 +209,7 @@ public final class Select {
         sql.append(name(column));
       } else {
         parameters.add(Objects.requireNonNull(column));
-        sql.append(session.marker(column));
+        sql.append(session.bindMarker(column));
       }
     }
     return found.appendTail(sql).toString();
@@ -218,7 +218,7 @@ public final class Select {
   private String bind(SqlColumn column, @Nullable Object value) {
     parameters.add(column);
     values.add(value);
-    return session.marker(column);
+    return session.bindMarker(column);
   }
 
   /** With the alias, ORDER BY means the stored value and not its form in the select list. */

@@ -158,7 +158,7 @@ public interface Session extends AutoCloseable {
   String selectList(@Nullable String alias, List<SqlColumn> columns);
 
   /** The marker for a parameter of this column: a question mark, with a cast where needed. */
-  String marker(SqlColumn column);
+  String bindMarker(SqlColumn column);
 
   /** The value, or its stand-in where the column cannot hold NaN or an infinity. */
   @Nullable Object asStored(SqlColumn column, @Nullable Object value);

@@ -7,7 +7,7 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlRunnable;
 import io.afterimage.sql.TableName;
 import io.afterimage.text.Log;
-import io.afterimage.views.ViewRegistry.Entry;
+import io.afterimage.views.ViewRegistry.StoredView;
 import io.afterimage.views.maintain.JoinIndexes;
 import io.afterimage.views.maintain.MaterializedView;
 import io.afterimage.views.maintain.Workspace;
@@ -52,9 +52,9 @@ final class ViewBuilder {
     try {
       exclusively(
           () -> {
-            Entry old = registry.read().get(view.name());
+            StoredView old = registry.read().get(view.name());
             String owner = connector == null && old != null ? old.connector() : connector;
-            Entry entry = new Entry(view.name(), view.sql(), owner, null, null);
+            StoredView entry = new StoredView(view.name(), view.sql(), owner, null, null);
             build(old, old == null ? entry : entry.with(old.signature(), old.helpers()));
           });
     } catch (SQLException e) {
@@ -67,7 +67,7 @@ final class ViewBuilder {
     try {
       exclusively(
           () -> {
-            Entry old = registry.read().get(name);
+            StoredView old = registry.read().get(name);
             if (old != null && !old.isRetired()) {
               build(old, old);
             }
@@ -81,7 +81,7 @@ final class ViewBuilder {
   void suspend(String name) throws SQLException {
     exclusively(
         () -> {
-          Entry old = registry.read().get(name);
+          StoredView old = registry.read().get(name);
           if (old != null) {
             registry.put(old.with(null, old.helpers()));
           }
@@ -94,7 +94,7 @@ final class ViewBuilder {
   void retire(String name) throws SQLException {
     exclusively(
         () -> {
-          Entry old = registry.read().get(name);
+          StoredView old = registry.read().get(name);
           if (old == null) {
             return;
           }
@@ -104,13 +104,13 @@ final class ViewBuilder {
           if (!session.ddl().exists(old.table()) || old.helpers() == null) {
             registry.remove(name);
           } else {
-            registry.put(Entry.retired(name));
+            registry.put(StoredView.retired(name));
             LOG.warn("The view '{}' is no longer kept. Its table can be dropped.", name);
           }
         });
   }
 
-  private void build(@Nullable Entry old, Entry entry) throws SQLException {
+  private void build(@Nullable StoredView old, StoredView entry) throws SQLException {
     List<Layout> layouts = catalog.layouts();
     TableName table = entry.table();
     boolean exists = session.ddl().exists(table) || session.ddl().viewExists(table);
@@ -143,7 +143,7 @@ final class ViewBuilder {
     registry.put(entry.with(null, null));
   }
 
-  private void fill(Entry entry, MaterializedView view, boolean exists) throws SQLException {
+  private void fill(StoredView entry, MaterializedView view, boolean exists) throws SQLException {
     view.validate();
     List<String> either = new ArrayList<>(Objects.requireNonNullElse(entry.helpers(), List.of()));
     view.helpers().stream().filter(helper -> !either.contains(helper)).forEach(either::add);
@@ -164,7 +164,7 @@ final class ViewBuilder {
     }
   }
 
-  private static Set<String> tablesOf(Entry entry, List<Layout> layouts) {
+  private static Set<String> tablesOf(StoredView entry, List<Layout> layouts) {
     return new TreeSet<>(entry.isRetired() ? List.of() : entry.parse().tablesAmong(layouts));
   }
 

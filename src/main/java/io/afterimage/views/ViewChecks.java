@@ -3,7 +3,7 @@ package io.afterimage.views;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
-import io.afterimage.views.ViewRegistry.Entry;
+import io.afterimage.views.ViewRegistry.StoredView;
 import io.afterimage.views.parse.Query;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -20,7 +20,7 @@ public final class ViewChecks {
   /** The queries, by name, of the views whose tables somebody dropped. */
   public static Map<String, String> dropped(Session session) throws SQLException {
     Map<String, String> dropped = new TreeMap<>();
-    for (Entry entry : new ViewRegistry(session).readIfAny()) {
+    for (StoredView entry : new ViewRegistry(session).readIfAny()) {
       if (isDropped(entry, session)) {
         dropped.put(entry.name(), entry.sql());
       }
@@ -30,10 +30,10 @@ public final class ViewChecks {
 
   /** Compares each view that has a table with its query. */
   public static List<ViewCheck> compare(Session session, Catalog catalog) throws SQLException {
-    Collection<Entry> entries = new ViewRegistry(session).readIfAny();
+    Collection<StoredView> entries = new ViewRegistry(session).readIfAny();
     List<Layout> layouts = entries.isEmpty() ? List.of() : catalog.layouts();
     List<ViewCheck> checks = new ArrayList<>();
-    for (Entry entry : entries) {
+    for (StoredView entry : entries) {
       if (!entry.isRetired() && !isDropped(entry, session)) {
         checks.add(compare(entry, layouts, session));
       }
@@ -41,7 +41,7 @@ public final class ViewChecks {
     return checks;
   }
 
-  private static ViewCheck compare(Entry entry, List<Layout> layouts, Session session)
+  private static ViewCheck compare(StoredView entry, List<Layout> layouts, Session session)
       throws SQLException {
     Optional<Query> query =
         entry.signature() == null ? Optional.empty() : entry.parse().bind(layouts, session);
@@ -50,7 +50,7 @@ public final class ViewChecks {
         : new ViewCheck(entry.name(), false, 0, 0);
   }
 
-  private static boolean isDropped(Entry entry, Session session) throws SQLException {
+  private static boolean isDropped(StoredView entry, Session session) throws SQLException {
     return entry.signature() != null && !session.ddl().exists(entry.table());
   }
 }

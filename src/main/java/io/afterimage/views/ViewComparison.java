@@ -11,7 +11,7 @@ import io.afterimage.views.maintain.MaterializedView;
 import io.afterimage.views.maintain.Workspace;
 import io.afterimage.views.parse.Query;
 import io.afterimage.views.parse.Term.Aggregate;
-import io.afterimage.views.parse.Term.Fold;
+import io.afterimage.views.parse.Term.AggregateFunction;
 import io.afterimage.views.parse.ViewErrors;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -99,7 +99,7 @@ final class ViewComparison {
         .get(output)
         .term()
         .find(Aggregate.class)
-        .anyMatch(aggregate -> aggregate.fold() == Fold.SUM || aggregate.fold() == Fold.AVG);
+        .anyMatch(aggregate -> aggregate.function() == AggregateFunction.SUM || aggregate.function() == AggregateFunction.AVG);
   }
 
   private void pair(Row row) {

@@ -6,7 +6,7 @@ import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Session;
 import io.afterimage.text.Log;
-import io.afterimage.views.ViewRegistry.Entry;
+import io.afterimage.views.ViewRegistry.StoredView;
 import io.afterimage.views.maintain.MaterializedView;
 import io.afterimage.views.parse.Query;
 import java.sql.SQLException;
@@ -41,7 +41,7 @@ final class ViewLifecycle {
   private @Nullable Session session;
   private boolean defined;
   private boolean outdated;
-  private Map<String, Entry> entries = Map.of();
+  private Map<String, StoredView> entries = Map.of();
   private List<Layout> layouts = List.of();
   private Map<String, MaterializedView> kept = Map.of();
 
@@ -92,7 +92,7 @@ final class ViewLifecycle {
       List<Layout> present =
           layouts.stream().map(each -> each.name().equals(table.name()) ? table : each).toList();
       for (MaterializedView view : readersOf(table.name())) {
-        Entry entry = Objects.requireNonNull(entries.get(view.query().name()));
+        StoredView entry = Objects.requireNonNull(entries.get(view.query().name()));
         current &= entry.isBuiltFor(bind(entry, present));
       }
     }
@@ -112,7 +112,7 @@ final class ViewLifecycle {
 
   /** Those that this connector no longer names, and any other whose table is gone. */
   private void retireUnwanted(ViewBuilder builder) throws SQLException {
-    for (Entry entry : entries.values()) {
+    for (StoredView entry : entries.values()) {
       boolean wasOurs = connector != null && connector.equals(entry.connector());
       if (!configured.containsKey(entry.name()) && (wasOurs || wasDropped(entry))) {
         builder.retire(entry.name());
@@ -135,7 +135,7 @@ final class ViewLifecycle {
   /** If it is, a task can start without the DDL lock. */
   private boolean isBuiltAsConfigured(ViewDefinition view, Optional<Query> query)
       throws SQLException {
-    Entry entry = entries.get(view.name());
+    StoredView entry = entries.get(view.name());
     return entry != null
         && entry.sql().equals(view.sql())
         && (connector == null || connector.equals(entry.connector()))
@@ -143,7 +143,7 @@ final class ViewLifecycle {
         && !wasDropped(entry);
   }
 
-  private boolean wasDropped(Entry entry) throws SQLException {
+  private boolean wasDropped(StoredView entry) throws SQLException {
     return session()
         .inSnapshot(() -> entry.helpers() != null && !session().ddl().exists(entry.table()));
   }
@@ -151,7 +151,7 @@ final class ViewLifecycle {
   /** Says whether any entry may have changed. */
   private boolean repairAll(ViewBuilder builder, Predicate<String> written) throws SQLException {
     boolean changed = false;
-    for (Entry entry : entries.values()) {
+    for (StoredView entry : entries.values()) {
       if (blocked.contains(entry.name()) && !reads(entry, written)) {
         continue;
       }
@@ -169,12 +169,12 @@ final class ViewLifecycle {
     return changed;
   }
 
-  private boolean reads(Entry entry, Predicate<String> tables) {
+  private boolean reads(StoredView entry, Predicate<String> tables) {
     return !entry.isRetired() && definition(entry).tablesAmong(layouts).stream().anyMatch(tables);
   }
 
   /** Builds a view whose tables have arrived or changed, and says whether it did. */
-  private boolean repair(Entry entry, ViewBuilder builder) throws SQLException {
+  private boolean repair(StoredView entry, ViewBuilder builder) throws SQLException {
     boolean ours = configured.containsKey(entry.name());
     if (entry.isRetired() || (entry.signature() == null && !ours)) {
       return false;
@@ -206,7 +206,7 @@ final class ViewLifecycle {
 
   private void load() {
     Map<String, MaterializedView> loaded = new TreeMap<>();
-    for (Entry entry : entries.values()) {
+    for (StoredView entry : entries.values()) {
       MaterializedView known = kept.get(entry.name());
       if (known != null && known.query().signature().equals(entry.signature())) {
         loaded.put(entry.name(), known);
@@ -218,11 +218,11 @@ final class ViewLifecycle {
     kept = loaded;
   }
 
-  private Optional<Query> bind(Entry entry, List<Layout> against) {
+  private Optional<Query> bind(StoredView entry, List<Layout> against) {
     return definition(entry).bind(against, session());
   }
 
-  private ViewDefinition definition(Entry entry) {
+  private ViewDefinition definition(StoredView entry) {
     return parsed.compute(
         entry.name(),
         (name, known) -> known != null && known.sql().equals(entry.sql()) ? known : entry.parse());

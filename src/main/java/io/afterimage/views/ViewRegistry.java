@@ -29,7 +29,7 @@ final class ViewRegistry {
    * @param signature of the query that its tables are current for; null while they are not
    * @param helpers its other tables; null until its own table is ours
    */
-  record Entry(
+  record StoredView(
       String name,
       String sql,
       @Nullable String connector,
@@ -37,8 +37,8 @@ final class ViewRegistry {
       @Nullable List<String> helpers) {
 
     /** An entry that only remembers that the table is ours, should the view come back. */
-    static Entry retired(String name) {
-      return new Entry(name, "", null, null, List.of());
+    static StoredView retired(String name) {
+      return new StoredView(name, "", null, null, List.of());
     }
 
     boolean isRetired() {
@@ -58,8 +58,8 @@ final class ViewRegistry {
       return Binder.tableOf(name);
     }
 
-    Entry with(@Nullable String newSignature, @Nullable List<String> newHelpers) {
-      return new Entry(name, sql, connector, newSignature, newHelpers);
+    StoredView with(@Nullable String newSignature, @Nullable List<String> newHelpers) {
+      return new StoredView(name, sql, connector, newSignature, newHelpers);
     }
   }
 
@@ -85,14 +85,14 @@ final class ViewRegistry {
         List.of(name));
   }
 
-  Map<String, Entry> read() throws SQLException {
+  Map<String, StoredView> read() throws SQLException {
 
-    Map<String, Entry> entries = new TreeMap<>();
+    Map<String, StoredView> entries = new TreeMap<>();
     for (Row row : Select.from(session, table).rows()) {
       String name = (String) Objects.requireNonNull(row.get(0));
       entries.put(
           name,
-          new Entry(
+          new StoredView(
               name,
               (String) Objects.requireNonNull(row.get(1)),
               (String) row.get(2),
@@ -103,11 +103,11 @@ final class ViewRegistry {
   }
 
   /** As {@link #read}, for a command: the connector may not have made the table yet. */
-  Collection<Entry> readIfAny() throws SQLException {
+  Collection<StoredView> readIfAny() throws SQLException {
     return session.ddl().exists(table.name()) ? read().values() : List.of();
   }
 
-  void put(Entry entry) throws SQLException {
+  void put(StoredView entry) throws SQLException {
     String helpers = entry.helpers() == null ? null : String.join("\n", entry.helpers());
     session.upsert(
         table,

@@ -198,7 +198,7 @@ abstract class SessionContract {
   void callersStatementsTakeTypedParameters() throws SQLException {
     db.insert(people, Row.of(1L, "ada", 36L), Row.of(2L, "bo", 7L));
     List<SqlColumn> age = people.columns().subList(2, 3);
-    String older = " FROM people WHERE age > " + session.marker(age.get(0));
+    String older = " FROM people WHERE age > " + session.bindMarker(age.get(0));
 
     List<Row> streamed = new ArrayList<>();
     session.stream(

@@ -27,7 +27,7 @@ public final class DuckDb implements Database {
   private static final Pattern ERROR = Pattern.compile("\\b([A-Z][\\w ]*?) Error: (.*)");
 
   /** Held to open or close a connection: an open fails while the file's last connection closes. */
-  static final Object DOOR = new Object();
+  static final Object OPEN_CLOSE_LOCK = new Object();
 
   private final TypeTable types = new DuckDbTypes();
   private final DuckDbSyntax syntax = new DuckDbSyntax();
@@ -83,7 +83,7 @@ public final class DuckDb implements Database {
     String location = options.url().substring(URL_PREFIX.length()).replaceFirst(";.*", "");
     DatabaseFile file = DatabaseFile.at(location, options.mayCreate());
     // Any property would bar connections to the file that do not repeat it.
-    synchronized (DOOR) {
+    synchronized (OPEN_CLOSE_LOCK) {
       return Database.connect(
           driver,
           options.url(),

@@ -3,7 +3,7 @@ package io.afterimage.dialect.duckdb;
 import io.afterimage.dialect.CreateTableText;
 import io.afterimage.dialect.EmbeddedDdl;
 import io.afterimage.dialect.JdbcSession;
-import io.afterimage.dialect.JdbcSession.RowReader;
+import io.afterimage.dialect.JdbcSession.ResultReader;
 import io.afterimage.dialect.StandardDdl;
 import io.afterimage.sql.Alteration;
 import io.afterimage.sql.ExistingColumn;
@@ -35,7 +35,7 @@ public final class DuckDbDdl extends EmbeddedDdl {
         AND lower(table_schema) = lower(coalesce(?, current_schema())) AND lower(table_name) = lower(?)""";
 
   /** An index that a statement of its own made. */
-  private record Index(String name, boolean unique, String sql) {
+  private record NamedIndex(String name, boolean unique, String sql) {
     /** The column that each of its parts names, or null for one that is computed. */
     List<@Nullable String> columns() {
       return new CreateTableText(sql).names();
@@ -77,7 +77,7 @@ public final class DuckDbDdl extends EmbeddedDdl {
             "SELECT constraint_index, constraint_type = 'PRIMARY KEY', unnest(constraint_column_names) FROM duckdb_constraints()",
             " AND constraint_type IN ('PRIMARY KEY', 'UNIQUE')",
             IndexPart::read);
-    for (Index index : namedIndexes(table)) {
+    for (NamedIndex index : namedIndexes(table)) {
       if (index.unique()) {
         index
             .columns()
@@ -117,15 +117,15 @@ public final class DuckDbDdl extends EmbeddedDdl {
     return List.of();
   }
 
-  private List<Index> namedIndexes(TableName table) throws SQLException {
+  private List<NamedIndex> namedIndexes(TableName table) throws SQLException {
     return about(
         table,
         "SELECT index_name, is_unique, sql FROM duckdb_indexes()",
         "",
-        row -> new Index(row.getString(1), row.getBoolean(2), row.getString(3)));
+        row -> new NamedIndex(row.getString(1), row.getBoolean(2), row.getString(3)));
   }
 
-  private <T> List<T> about(TableName table, String select, String ending, RowReader<T> reader)
+  private <T> List<T> about(TableName table, String select, String ending, ResultReader<T> reader)
       throws SQLException {
     return ask(select + OF_TABLE + ending, reader, table.schema(), table.name());
   }
@@ -149,34 +149,34 @@ public final class DuckDbDdl extends EmbeddedDdl {
   protected String converted(String value, Alteration.Retype retype) {
     Type from = retype.from().type();
     Type to = retype.to().type();
-    Kind held = types().held(retype.from().sqlType()).kind();
-    Kind wanted = types().held(retype.to().sqlType()).kind();
+    Kind columnType = types().typeOf(retype.from().sqlType()).kind();
+    Kind wanted = types().typeOf(retype.to().sqlType()).kind();
     String text = "CAST(" + value + " AS VARCHAR)";
     if (to.kind() == Kind.DECIMAL
         && to.scale() == Type.ANY
         && from.kind() != Kind.BOOLEAN
-        && !Conversion.isText(held)) {
-      return "regexp_replace(" + spelt(text) + ", '[.]0+$|([.][0-9]*[1-9])0+$', '\\1')";
+        && !Conversion.isText(columnType)) {
+      return "regexp_replace(" + withJavaNonFinite(text) + ", '[.]0+$|([.][0-9]*[1-9])0+$', '\\1')";
     }
-    if (held == Kind.BOOLEAN && !Conversion.isText(to.kind())) {
+    if (columnType == Kind.BOOLEAN && !Conversion.isText(to.kind())) {
       return "CAST(CAST(" + value + " AS INTEGER) AS VARCHAR)";
     }
     if (from.kind() == Kind.DATE && to.kind() == Kind.TIMESTAMP) {
       return "CAST(" + value + " AS TIMESTAMP)";
     }
     if (!Conversion.isText(wanted)) {
-      return held == Kind.TIME && wanted == Kind.INTERVAL ? text : value;
+      return columnType == Kind.TIME && wanted == Kind.INTERVAL ? text : value;
     }
-    return switch (held) {
-      case FLOAT32, FLOAT64 -> wanted == Kind.JSON ? "to_json(" + value + ")" : spelt(text);
+    return switch (columnType) {
+      case FLOAT32, FLOAT64 -> wanted == Kind.JSON ? "to_json(" + value + ")" : withJavaNonFinite(text);
       case BYTES -> "lower(hex(" + value + "))";
       case ARRAY -> "to_json(" + value + ")";
       case TIMESTAMP_TZ, TIME_TZ -> "regexp_replace(" + text + ", '(:.*[-+][0-9]{2})$', '\\1:00')";
-      default -> Conversion.isText(held) ? value : text;
+      default -> Conversion.isText(columnType) ? value : text;
     };
   }
 
-  private static String spelt(String number) {
+  private static String withJavaNonFinite(String number) {
     return "replace(replace(" + number + ", 'inf', 'Infinity'), 'nan', 'NaN')";
   }
 
@@ -222,7 +222,7 @@ public final class DuckDbDdl extends EmbeddedDdl {
       TableName table, List<String> rename, TableName after, UnaryOperator<String> renamed)
       throws SQLException {
     List<String> statements = new ArrayList<>(rename);
-    for (Index index : namedIndexes(table)) {
+    for (NamedIndex index : namedIndexes(table)) {
       if (!index.columns().contains(null)) {
         List<SqlColumn> columns =
             index.columns().stream()

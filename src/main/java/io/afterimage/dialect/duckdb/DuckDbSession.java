@@ -1,7 +1,7 @@
 package io.afterimage.dialect.duckdb;
 
 import io.afterimage.dialect.BoundTable;
-import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.BoundTable.BoundColumn;
 import io.afterimage.dialect.DatabaseFile;
 import io.afterimage.dialect.JdbcSession;
 import io.afterimage.dialect.JoinedRows;
@@ -131,7 +131,7 @@ public final class DuckDbSession extends JdbcSession {
     }
   }
 
-  private void write(String sql, List<Field> fields, List<Row> rows) throws SQLException {
+  private void write(String sql, List<BoundColumn> fields, List<Row> rows) throws SQLException {
     if (!rows.isEmpty()) {
       writing();
       DuckDbStage.fill(connection(), fields, rows);
@@ -152,7 +152,7 @@ public final class DuckDbSession extends JdbcSession {
 
   @Override
   public void close() {
-    synchronized (DuckDb.DOOR) {
+    synchronized (DuckDb.OPEN_CLOSE_LOCK) {
       super.close();
     }
   }

@@ -1,7 +1,7 @@
 package io.afterimage.dialect.duckdb;
 
 import io.afterimage.dialect.BoundTable;
-import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.BoundTable.BoundColumn;
 import io.afterimage.dialect.JoinedRows;
 import io.afterimage.sql.PlainSql;
 import io.afterimage.types.ExactNumbers;
@@ -24,15 +24,15 @@ final class DuckDbStage {
 
   private DuckDbStage() {}
 
-  static void fill(Connection connection, List<Field> fields, List<Row> rows) throws SQLException {
+  static void fill(Connection connection, List<BoundColumn> fields, List<Row> rows) throws SQLException {
     String columns =
-        BoundTable.list(fields, field -> JoinedRows.column(field) + " " + carrier(field));
+        BoundTable.list(fields, field -> JoinedRows.column(field) + " " + transferType(field));
     new PlainSql(connection)
         .run("CREATE OR REPLACE TEMP TABLE %s (%s, n INTEGER)".formatted(NAME, columns));
     // All is encoded first, since the appender cannot be left in the middle of a row.
     List<@Nullable Object> values = new ArrayList<>(rows.size() * fields.size());
     for (Row row : rows) {
-      for (Field field : fields) {
+      for (BoundColumn field : fields) {
         values.add(field.encode(row));
       }
     }
@@ -49,9 +49,9 @@ final class DuckDbStage {
     }
   }
 
-  private static String carrier(Field field) {
-    Kind held = field.codec().held().kind();
-    return ExactNumbers.isInteger(held) ? "BIGINT" : held == Kind.BYTES ? "BLOB" : "VARCHAR";
+  private static String transferType(BoundColumn field) {
+    Kind columnType = field.codec().columnType().kind();
+    return ExactNumbers.isInteger(columnType) ? "BIGINT" : columnType == Kind.BYTES ? "BLOB" : "VARCHAR";
   }
 
   private static void append(DuckDBAppender appender, @Nullable Object value) throws SQLException {

@@ -63,9 +63,9 @@ final class DuckDbTypes implements TypeTable {
   }
 
   @Override
-  public Type held(String sqlType) {
+  public Type typeOf(String sqlType) {
     if (sqlType.endsWith("[]")) {
-      return Type.arrayOf(held(sqlType.substring(0, sqlType.length() - 2)));
+      return Type.arrayOf(typeOf(sqlType.substring(0, sqlType.length() - 2)));
     }
     TypeName name = TypeName.of(sqlType);
     return switch (name.base()) {
@@ -97,14 +97,14 @@ final class DuckDbTypes implements TypeTable {
   }
 
   @Override
-  public ColumnMapping mapping(Type held, String sqlType) {
+  public ColumnMapping mapping(Type columnType, String sqlType) {
     ColumnMapping text =
-        ColumnMapping.text(writer(held), reader(held)).withSelector("CAST(? AS VARCHAR)");
+        ColumnMapping.text(writer(columnType), reader(columnType)).withSelector("CAST(? AS VARCHAR)");
     ColumnMapping mapping =
-        switch (held.kind()) {
+        switch (columnType.kind()) {
           case INT8, INT16, INT32, INT64 -> ColumnMapping.integers();
           case BYTES -> ColumnMapping.bytes();
-          case DECIMAL -> text.withStandIn(number -> ExactNumbers.isFinite(number) ? number : null);
+          case DECIMAL -> text.withSubstitute(number -> ExactNumbers.isFinite(number) ? number : null);
           case ARRAY -> text.withSelector("CAST(to_json(CAST(? AS VARCHAR[])) AS VARCHAR)");
           // With no calendar in between, which would be slow and would bend early dates.
           case TIMESTAMP_TZ ->
@@ -112,12 +112,12 @@ final class DuckDbTypes implements TypeTable {
                   "CASE WHEN isfinite(?) THEN CAST(make_timestamp(epoch_us(?)) AS VARCHAR) ELSE CAST(? AS VARCHAR) END");
           default -> text;
         };
-    return mapping.withMarker("CAST(? AS " + sqlType + ")");
+    return mapping.withBindMarker("CAST(? AS " + sqlType + ")");
   }
 
-  private static Function<Object, String> writer(Type held) {
-    Function<Object, String> standard = WireText.writer(held);
-    return switch (held.kind()) {
+  private static Function<Object, String> writer(Type columnType) {
+    Function<Object, String> standard = WireText.writer(columnType);
+    return switch (columnType.kind()) {
       case BYTES -> value -> HexFormat.of().withPrefix("\\x").formatHex(((Bytes) value).array());
       case DATE, TIMESTAMP, TIMESTAMP_TZ ->
           value -> {
@@ -127,21 +127,21 @@ final class DuckDbTypes implements TypeTable {
             return standard.apply(value);
           };
       case ARRAY -> {
-        Function<Object, String> elements = writer(Objects.requireNonNull(held.element()));
+        Function<Object, String> elements = writer(Objects.requireNonNull(columnType.element()));
         yield value -> ArrayText.write('[', (List<?>) value, elements, ']');
       }
       default -> standard;
     };
   }
 
-  private static Function<String, Object> reader(Type held) {
-    return switch (held.kind()) {
+  private static Function<String, Object> reader(Type columnType) {
+    return switch (columnType.kind()) {
       case BYTES -> DuckDbTypes::unescape;
       case ARRAY -> {
-        Function<String, Object> elements = reader(Objects.requireNonNull(held.element()));
+        Function<String, Object> elements = reader(Objects.requireNonNull(columnType.element()));
         yield text -> JsonArrays.read(text, false, elements);
       }
-      default -> WireText.reader(held);
+      default -> WireText.reader(columnType);
     };
   }
 

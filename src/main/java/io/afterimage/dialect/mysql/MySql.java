@@ -39,7 +39,7 @@ public sealed class MySql implements Database permits MariaDb {
 
   private static final int LOCK_WAIT_TIMEOUT = 1205;
   private static final int LONGEST_KEY_TEXT = 512;
-  private static final Pattern PLACE =
+  private static final Pattern KEY_OR_COLUMN =
       Pattern.compile("(?s).*( for (?:key|column) \\S.*?)(?: at row \\d+)?$");
 
   private final MySqlTypes types;
@@ -204,10 +204,10 @@ public sealed class MySql implements Database permits MariaDb {
           case 1064 -> line.replaceFirst(" near '.*", "");
           default -> {
             ErrorKind fault = classify(error);
-            Matcher place = PLACE.matcher(whole);
+            Matcher keyOrColumn = KEY_OR_COLUMN.matcher(whole);
             yield fault != ErrorKind.DATA && fault != ErrorKind.CONSTRAINT_VIOLATION
                 ? line
-                : line.replaceFirst(":? ?['\"\\d].*", "") + (place.matches() ? place.group(1) : "");
+                : line.replaceFirst(":? ?['\"\\d].*", "") + (keyOrColumn.matches() ? keyOrColumn.group(1) : "");
           }
         };
     return error.getErrorCode() > 0 ? message + " (error " + error.getErrorCode() + ")" : message;

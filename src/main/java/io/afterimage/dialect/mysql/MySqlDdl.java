@@ -83,11 +83,11 @@ public final class MySqlDdl extends StandardDdl {
   private static final String SECONDS =
       "TIMESTAMPDIFF(MICROSECOND, '2000-01-01', ADDTIME('2000-01-01 00:00:00', CAST(? AS TIME(6)))) / 1e6";
 
-  private final MySqlSpellings spellings;
+  private final MySqlTableNames tableNames;
 
   MySqlDdl(JdbcSession session) {
     super(session);
-    spellings = new MySqlSpellings(session);
+    tableNames = new MySqlTableNames(session);
   }
 
   @Override
@@ -95,8 +95,8 @@ public final class MySqlDdl extends StandardDdl {
     List<TableName> found =
         new ArrayList<>(fits(name.name()) ? named(name.schema(), name.name(), views) : List.of());
     if (found.isEmpty()) {
-      for (String spelling : spellings.of(name)) {
-        found.addAll(named(name.schema(), spelling, views));
+      for (String variant : tableNames.of(name)) {
+        found.addAll(named(name.schema(), variant, views));
       }
     }
     return found;
@@ -141,7 +141,7 @@ public final class MySqlDdl extends StandardDdl {
   /** Text of another character set cannot even be compared with every value. */
   @Override
   protected boolean isSearchable(SqlColumn column) {
-    return switch (types().held(column.sqlType()).kind()) {
+    return switch (types().typeOf(column.sqlType()).kind()) {
       case TEXT -> isString(column) && column.sqlType().contains(" COLLATE utf8mb4_");
       case JSON -> false;
       default -> true;
@@ -281,10 +281,10 @@ public final class MySqlDdl extends StandardDdl {
 
   /** Straight to text, a FLOAT would keep six digits and a BIT would become raw bytes. */
   private @Nullable String stepBetween(Alteration.Retype retype) {
-    if (types().held(retype.to().sqlType()).kind() != Kind.TEXT) {
+    if (types().typeOf(retype.to().sqlType()).kind() != Kind.TEXT) {
       return null;
     }
-    return switch (types().held(retype.from().sqlType()).kind()) {
+    return switch (types().typeOf(retype.from().sqlType()).kind()) {
       case FLOAT32 -> "double";
       case BITS -> "bigint unsigned";
       default -> null;
@@ -294,16 +294,16 @@ public final class MySqlDdl extends StandardDdl {
   /** Rewords the server's text for an old value as {@link Values#convert} words a new one. */
   private String correction(Alteration.Retype retype) {
     Type from = retype.from().type();
-    Type held = types().held(retype.from().sqlType());
+    Type columnType = types().typeOf(retype.from().sqlType());
     Kind to = retype.to().type().kind();
-    if (types().held(retype.to().sqlType()).kind() != Kind.TEXT
+    if (types().typeOf(retype.to().sqlType()).kind() != Kind.TEXT
         || from.equals(retype.to().type())) {
       return "?";
     }
     if (to == Kind.INTERVAL && from.kind() != to) {
       return "IF(? LIKE 'P%', ?, CONCAT('P0M0DT', " + SECONDS + ", 'S'))";
     }
-    if (held.kind() == Kind.TEXT && from.kind() == to) {
+    if (columnType.kind() == Kind.TEXT && from.kind() == to) {
       return "?";
     }
     return switch (from.kind()) {
@@ -322,7 +322,7 @@ public final class MySqlDdl extends StandardDdl {
       case TIME, ELAPSED, TIMESTAMP -> TRIMMED;
       case TIMESTAMP_TZ -> "IF(? LIKE '%+00:00', ?, CONCAT(" + TRIMMED + ", '+00:00'))";
       case BITS ->
-          held.kind() == Kind.BITS ? "LPAD(CONV(?, 10, 2), " + held.precision() + ", '0')" : "?";
+          columnType.kind() == Kind.BITS ? "LPAD(CONV(?, 10, 2), " + columnType.precision() + ", '0')" : "?";
       default -> "?";
     };
   }

@@ -2,7 +2,7 @@ package io.afterimage.dialect.mysql;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.afterimage.dialect.BoundTable;
-import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.BoundTable.BoundColumn;
 import io.afterimage.sql.codec.TypeName;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
@@ -21,34 +21,34 @@ final class MySqlKeys {
   private MySqlKeys() {}
 
   /** The keys as a table {@code u}, numbered from 1 in its column {@code n}. */
-  static String asTable(List<Field> key) {
+  static String asTable(List<BoundColumn> key) {
     return "JSON_TABLE(?, '$[*]' COLUMNS (n FOR ORDINALITY, "
         + BoundTable.list(
             key,
             field ->
-                "c" + field.place() + " " + carrier(field) + " PATH '$[" + field.place() + "]'")
+                "c" + field.index() + " " + transferType(field) + " PATH '$[" + field.index() + "]'")
         + ")) u";
   }
 
-  static String match(String alias, List<Field> key) {
+  static String match(String alias, List<BoundColumn> key) {
     return BoundTable.all(
         key,
         field -> {
-          String given = "u.c" + field.place();
+          String given = "u.c" + field.index();
           return alias
               + "."
               + field.name()
               + " = "
-              + (field.codec().held().kind() == Kind.BYTES ? "UNHEX(" + given + ")" : given);
+              + (field.codec().columnType().kind() == Kind.BYTES ? "UNHEX(" + given + ")" : given);
         });
   }
 
   /** Up to {@link #AT_A_TIME} of the keys, from that index on, as an array of arrays. */
-  static String asJson(List<Field> key, List<Row> keys, int from) {
+  static String asJson(List<BoundColumn> key, List<Row> keys, int from) {
     StringBuilder json = new StringBuilder("[");
     for (Row row : keys.subList(from, Math.min(keys.size(), from + AT_A_TIME))) {
       json.append(json.length() == 1 ? "[" : ",[");
-      for (Field field : key) {
+      for (BoundColumn field : key) {
         append(json, field.encode(row));
         json.append(',');
       }
@@ -72,16 +72,16 @@ final class MySqlKeys {
   }
 
   /** An index serves a comparison only with a value of its own type and collation. */
-  private static String carrier(Field field) {
+  private static String transferType(BoundColumn field) {
     String sqlType = field.codec().column().sqlType();
-    Type held = field.codec().held();
-    return switch (held.kind()) {
+    Type columnType = field.codec().columnType();
+    return switch (columnType.kind()) {
       case BOOLEAN, INT8, INT16, INT32, INT64 -> "bigint";
       case FLOAT32, FLOAT64 -> "double";
       case BITS -> "decimal(20,0)";
       case BYTES ->
           "varchar("
-              + (held.precision() == Type.ANY ? 6144 : 2 * held.precision())
+              + (columnType.precision() == Type.ANY ? 6144 : 2 * columnType.precision())
               + ") CHARACTER SET ascii";
       case TIMESTAMP_TZ -> "datetime(6)";
       case UUID -> "char(36)";
@@ -89,7 +89,7 @@ final class MySqlKeys {
         String collation = sqlType.substring(TypeName.uncollated(sqlType).length());
         String characterSet = collation.replaceFirst(" COLLATE ([^_]+).*", " CHARACTER SET $1");
         yield "varchar("
-            + (held.precision() == Type.ANY ? 768 : held.precision())
+            + (columnType.precision() == Type.ANY ? 768 : columnType.precision())
             + ")"
             + characterSet
             + collation;

@@ -4,7 +4,7 @@ import static io.afterimage.dialect.BoundTable.all;
 import static io.afterimage.dialect.BoundTable.list;
 
 import io.afterimage.dialect.BoundTable;
-import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.BoundTable.BoundColumn;
 import io.afterimage.dialect.Database;
 import io.afterimage.dialect.ServerSession;
 import io.afterimage.dialect.SessionLocks;
@@ -157,7 +157,7 @@ public final class MySqlSession extends ServerSession {
       throws SQLException {
     String tuple =
         table.sql(
-            "tuple", () -> "(" + list(table.columns(), field -> field.codec().marker()) + ")");
+            "tuple", () -> "(" + list(table.columns(), field -> field.codec().bindMarker()) + ")");
     for (int from = 0; from < rows.size(); ) {
       List<@Nullable Object> values = new ArrayList<>();
       int count = encodeSome(table, rows.subList(from, rows.size()), values);
@@ -177,7 +177,7 @@ public final class MySqlSession extends ServerSession {
     long budget = Math.min(packetBytes / 2, 4 << 20);
     int count = 0;
     for (; count < rows.size() && values.size() < MOST_PARAMETERS; count++) {
-      for (Field field : table.columns()) {
+      for (BoundColumn field : table.columns()) {
         Object value = field.encode(rows.get(count));
         values.add(value);
         budget -=
@@ -215,7 +215,7 @@ public final class MySqlSession extends ServerSession {
   @Override
   public void update(SqlTable table, List<Row> rows) throws SQLException {
     BoundTable bound = bound(table);
-    List<Field> fields = new ArrayList<>(bound.values());
+    List<BoundColumn> fields = new ArrayList<>(bound.values());
     if (rows.isEmpty() || fields.isEmpty()) {
       return;
     }
@@ -223,8 +223,8 @@ public final class MySqlSession extends ServerSession {
         "UPDATE %s SET %s WHERE %s"
             .formatted(
                 bound.name(),
-                list(fields, BoundTable::equalsMarker),
-                all(bound.key(), BoundTable::equalsMarker));
+                list(fields, BoundTable::equalsParameter),
+                all(bound.key(), BoundTable::equalsParameter));
     fields.addAll(bound.keyInRow());
     writing();
     try (PreparedStatement statement = prepare(sql)) {
@@ -303,15 +303,15 @@ public final class MySqlSession extends ServerSession {
 
   /** The column's own collation, by which an index goes, may hold different texts equal. */
   @Override
-  protected List<String> isIdentical(Field field) {
+  protected List<String> isIdentical(BoundColumn field) {
     SqlColumn column = field.codec().column();
-    if (field.codec().held().kind() != Kind.TEXT || column.sqlType().startsWith("char")) {
+    if (field.codec().columnType().kind() != Kind.TEXT || column.sqlType().startsWith("char")) {
       return super.isIdentical(field);
     }
     String exactly =
         "CAST(CONVERT(" + field.name() + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)";
     return ddl.isSearchable(column)
-        ? List.of(BoundTable.equalsMarker(field), exactly)
+        ? List.of(BoundTable.equalsParameter(field), exactly)
         : List.of(exactly);
   }
 
@@ -322,7 +322,7 @@ public final class MySqlSession extends ServerSession {
 
   /** An ENUM sorts by its place in the list, but compares as text. */
   @Override
-  protected String sortable(Field field) {
+  protected String sortable(BoundColumn field) {
     String column = super.sortable(field);
     return field.codec().column().sqlType().startsWith("enum") ? "CONCAT(" + column + ")" : column;
   }

@@ -92,7 +92,7 @@ final class MySqlTypes implements TypeTable {
   }
 
   @Override
-  public Type held(String sqlType) {
+  public Type typeOf(String sqlType) {
     TypeName name = TypeName.of(sqlType);
     return switch (name.base().replace(" zerofill", "")) {
       case "tinyint" -> Type.of(name.first() == 1 ? Kind.BOOLEAN : Kind.INT8);
@@ -122,17 +122,17 @@ final class MySqlTypes implements TypeTable {
 
   /** A TINYINT(1) is a boolean only by custom. */
   @Override
-  public Type held(String sqlType, Type values) {
-    Type held = held(sqlType);
-    return held.kind() == Kind.BOOLEAN && ExactNumbers.isInteger(values.kind())
+  public Type typeOf(String sqlType, Type values) {
+    Type columnType = typeOf(sqlType);
+    return columnType.kind() == Kind.BOOLEAN && ExactNumbers.isInteger(values.kind())
         ? Type.of(Kind.INT8)
-        : held;
+        : columnType;
   }
 
   @Override
-  public ColumnMapping mapping(Type held, String sqlType) {
+  public ColumnMapping mapping(Type columnType, String sqlType) {
 
-    return switch (held.kind()) {
+    return switch (columnType.kind()) {
       case BOOLEAN ->
           ColumnMapping.of(
               value -> (Boolean) value ? 1L : 0L,
@@ -146,26 +146,26 @@ final class MySqlTypes implements TypeTable {
       case FLOAT32, FLOAT64 ->
           ColumnMapping.text(
                   value -> ((Number) value).doubleValue(),
-                  text -> ExactNumbers.nearest(Double.valueOf(text), held.kind()))
-              .withSelector(held.kind() == Kind.FLOAT32 ? "(? + 0e0)" : "?")
-              .withStandIn(MySqlTypes::finite);
+                  text -> ExactNumbers.nearest(Double.valueOf(text), columnType.kind()))
+              .withSelector(columnType.kind() == Kind.FLOAT32 ? "(? + 0e0)" : "?")
+              .withSubstitute(MySqlTypes::finite);
       case DECIMAL ->
-          ColumnMapping.text(value -> value, BigDecimal::new).withStandIn(MySqlTypes::finite);
+          ColumnMapping.text(value -> value, BigDecimal::new).withSubstitute(MySqlTypes::finite);
       case BYTES -> ColumnMapping.bytes();
       case DATE, TIMESTAMP, TIMESTAMP_TZ ->
-          ColumnMapping.text(MySqlTypes::dateText, WireText.reader(held))
+          ColumnMapping.text(MySqlTypes::dateText, WireText.reader(columnType))
               .withSelector(AS_TEXT)
-              .withStandIn(
-                  value -> ColumnLimits.isEndless(value) ? endOfRange(value, held) : value);
+              .withSubstitute(
+                  value -> ColumnLimits.isEndless(value) ? endOfRange(value, columnType) : value);
       case ELAPSED ->
           ColumnMapping.text(MySqlTypes::timeText, TimeParser::clock).withSelector(AS_TEXT);
       case BITS ->
           ColumnMapping.text(
                   bits -> new BigDecimal(new BigInteger("0" + bits, 2)),
-                  bits -> "0".repeat(held.precision() - bits.length()) + bits)
+                  bits -> "0".repeat(columnType.precision() - bits.length()) + bits)
               .withSelector("BIN(?)");
-      case JSON -> ColumnMapping.text(held).withMarker("CAST(? AS JSON)");
-      default -> ColumnMapping.text(held);
+      case JSON -> ColumnMapping.text(columnType).withBindMarker("CAST(? AS JSON)");
+      default -> ColumnMapping.text(columnType);
     };
   }
 
@@ -173,14 +173,14 @@ final class MySqlTypes implements TypeTable {
     return ExactNumbers.isFinite(number) ? number : null;
   }
 
-  private static Object endOfRange(Object infinity, Type held) {
-    boolean last = WireText.writer(held).apply(infinity).equals(TimeText.INFINITY);
-    return switch (held.kind()) {
+  private static Object endOfRange(Object infinity, Type columnType) {
+    boolean last = WireText.writer(columnType).apply(infinity).equals(TimeText.INFINITY);
+    return switch (columnType.kind()) {
       case DATE -> (last ? LAST : FIRST).toLocalDate();
       case TIMESTAMP ->
           !last
               ? FIRST
-              : LAST.withNano(1_000_000_000 - BigInteger.TEN.pow(9 - held.precision()).intValue());
+              : LAST.withNano(1_000_000_000 - BigInteger.TEN.pow(9 - columnType.precision()).intValue());
       default -> Instant.ofEpochSecond(last ? Integer.MAX_VALUE : 1);
     };
   }

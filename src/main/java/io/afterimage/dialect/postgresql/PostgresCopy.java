@@ -1,7 +1,7 @@
 package io.afterimage.dialect.postgresql;
 
 import io.afterimage.dialect.BoundTable;
-import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.BoundTable.BoundColumn;
 import io.afterimage.dialect.Watchdog;
 import io.afterimage.types.Row;
 import java.nio.charset.StandardCharsets;
@@ -24,13 +24,13 @@ final class PostgresCopy {
             "copy",
             () ->
                 "COPY %s (%s) FROM STDIN"
-                    .formatted(table.name(), BoundTable.list(table.columns(), Field::name)));
+                    .formatted(table.name(), BoundTable.list(table.columns(), BoundColumn::name)));
     CopyManager copies = watchdog.connection().unwrap(PGConnection.class).getCopyAPI();
     CopyIn copy = watchdog.watched(CopyIn.class, watchdog.watch(() -> copies.copyIn(sql)));
     try {
       StringBuilder chunk = new StringBuilder(CHUNK + CHUNK / 8);
       for (Row row : rows) {
-        for (Field field : table.columns()) {
+        for (BoundColumn field : table.columns()) {
           append(chunk, field.encode(row));
           chunk.append('\t');
         }

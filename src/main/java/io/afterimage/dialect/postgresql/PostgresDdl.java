@@ -234,8 +234,8 @@ public final class PostgresDdl extends StandardDdl {
 
   /** Old values must come out as {@link Values#convert} gives new ones, above all in keys. */
   private String converted(String value, Alteration.Retype retype) {
-    Kind from = types().held(retype.from().sqlType()).kind();
-    Kind to = types().held(retype.to().sqlType()).kind();
+    Kind from = types().typeOf(retype.from().sqlType()).kind();
+    Kind to = types().typeOf(retype.to().sqlType()).kind();
     String source = value;
     if (to == Kind.JSON && !Conversion.isText(from)) {
       source = "to_json(" + value + ")";

@@ -37,10 +37,10 @@ public final class PostgresLocks extends SessionLocks {
               "%s; SELECT pg_advisory_xact_lock(%s); %s"
                   .formatted(timeout(DDL_LOCK_TIMEOUT), DDL_LOCK, timeout(Database.LOCK_TIMEOUT)));
     } catch (SQLException e) {
-      String held =
+      String ddlLock =
           "locktype = 'advisory' AND classid = %s AND objid = %s"
               .formatted(DDL_LOCK >>> Integer.SIZE, (int) DDL_LOCK);
-      throw isBareTimeout(e) ? ddlLockHeldBy(afresh(() -> holders(held))) : e;
+      throw isBareTimeout(e) ? ddlLockHeldBy(afresh(() -> holders(ddlLock))) : e;
     }
   }
 

@@ -3,7 +3,7 @@ package io.afterimage.dialect.postgresql;
 import static io.afterimage.dialect.BoundTable.list;
 
 import io.afterimage.dialect.BoundTable;
-import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.BoundTable.BoundColumn;
 import io.afterimage.dialect.Database;
 import io.afterimage.dialect.JoinedRows;
 import io.afterimage.dialect.ServerSession;
@@ -243,7 +243,7 @@ public final class PostgresSession extends ServerSession {
     }
   }
 
-  private void write(String sql, List<Field> fields, List<Row> rows) throws SQLException {
+  private void write(String sql, List<BoundColumn> fields, List<Row> rows) throws SQLException {
     if (rows.isEmpty()) {
       return;
     }
@@ -254,25 +254,25 @@ public final class PostgresSession extends ServerSession {
     }
   }
 
-  private static void bindArrays(PreparedStatement statement, List<Field> fields, List<Row> rows)
+  private static void bindArrays(PreparedStatement statement, List<BoundColumn> fields, List<Row> rows)
       throws SQLException {
-    for (Field field : fields) {
+    for (BoundColumn field : fields) {
       statement.setString(
-          field.place() + 1, ArrayText.write('{', rows, row -> field.encode((Row) row), '}'));
+          field.index() + 1, ArrayText.write('{', rows, row -> field.encode((Row) row), '}'));
     }
   }
 
   /** The given rows as a table {@code u}, numbered from 1 in its column {@code n}. */
-  private static String unnest(List<Field> fields) {
+  private static String unnest(List<BoundColumn> fields) {
     String arrays = list(fields, field -> "CAST(? AS " + elementType(field) + "[])");
     return "unnest(%s) WITH ORDINALITY u(%s, n)"
         .formatted(arrays, list(fields, JoinedRows::column));
   }
 
   /** Arrays, and types that are not known here and may have no plain array, travel as text. */
-  private static String elementType(Field field) {
-    Kind held = field.codec().held().kind();
-    return held == Kind.ARRAY || held == Kind.TEXT
+  private static String elementType(BoundColumn field) {
+    Kind columnType = field.codec().columnType().kind();
+    return columnType == Kind.ARRAY || columnType == Kind.TEXT
         ? "text"
         : PostgresTypes.castTarget(field.codec().column().sqlType());
   }
@@ -286,32 +286,32 @@ public final class PostgresSession extends ServerSession {
   }
 
   @Override
-  protected List<String> isIdentical(Field field) {
+  protected List<String> isIdentical(BoundColumn field) {
     String term = searchTerm(field);
     return term.equals("?")
         ? List.of(isEqual(field))
         : List.of(
             isEqual(field),
-            term.replace("?", field.name()) + " = " + term.replace("?", field.codec().marker()));
+            term.replace("?", field.name()) + " = " + term.replace("?", field.codec().bindMarker()));
   }
 
   @Override
-  protected List<String> isNull(Field field) {
+  protected List<String> isNull(BoundColumn field) {
     return List.of(searchTerm(field).replace("?", field.name()) + " IS NULL");
   }
 
-  private static String searchTerm(Field field) {
+  private static String searchTerm(BoundColumn field) {
     return PostgresDdl.searchTerm(field.codec().column()).orElse("?");
   }
 
   /** JSON, XML and geometric types have no equality, so they compare as the server prints them. */
-  private static String isEqual(Field field) {
-    Type held = field.codec().held();
-    Kind kind = Objects.requireNonNullElse(held.element(), held).kind();
+  private static String isEqual(BoundColumn field) {
+    Type columnType = field.codec().columnType();
+    Kind kind = Objects.requireNonNullElse(columnType.element(), columnType).kind();
     String type = PostgresTypes.castTarget(field.codec().column().sqlType());
     return Conversion.isText(kind) && !type.equals("text") && !type.equals("character varying")
-        ? "CAST(" + field.name() + " AS text) = CAST(" + field.codec().marker() + " AS text)"
-        : BoundTable.equalsMarker(field);
+        ? "CAST(" + field.name() + " AS text) = CAST(" + field.codec().bindMarker() + " AS text)"
+        : BoundTable.equalsParameter(field);
   }
 
   @Override

@@ -68,10 +68,10 @@ final class PostgresTypes implements TypeTable {
   }
 
   @Override
-  public Type held(String sqlType) {
+  public Type typeOf(String sqlType) {
     String plain = TypeName.uncollated(sqlType);
     if (plain.endsWith("[]")) {
-      return Type.arrayOf(held(plain.substring(0, plain.length() - 2)));
+      return Type.arrayOf(typeOf(plain.substring(0, plain.length() - 2)));
     }
     TypeName name = TypeName.of(plain);
     return switch (name.base()) {
@@ -100,12 +100,12 @@ final class PostgresTypes implements TypeTable {
   }
 
   @Override
-  public ColumnMapping mapping(Type held, String sqlType) {
+  public ColumnMapping mapping(Type columnType, String sqlType) {
     String type = castTarget(sqlType);
     ColumnMapping mapping =
-        ExactNumbers.isInteger(held.kind())
+        ExactNumbers.isInteger(columnType.kind())
             ? ColumnMapping.integers()
-            : ColumnMapping.text(writer(held), reader(held));
+            : ColumnMapping.text(writer(columnType), reader(columnType));
     // Results are cast too, so that a prepared statement survives a change of its columns' types.
     String selected =
         switch (type) {
@@ -114,7 +114,7 @@ final class PostgresTypes implements TypeTable {
           default -> type;
         };
     return mapping
-        .withMarker("CAST(? AS " + type + ")")
+        .withBindMarker("CAST(? AS " + type + ")")
         .withSelector("CAST(? AS " + selected + ")");
   }
 
@@ -125,30 +125,30 @@ final class PostgresTypes implements TypeTable {
         .replaceFirst("^bit(?=$|\\[)", "\"bit\"");
   }
 
-  private static Function<Object, String> writer(Type held) {
-    Function<Object, String> standard = WireText.writer(held);
-    return switch (held.kind()) {
+  private static Function<Object, String> writer(Type columnType) {
+    Function<Object, String> standard = WireText.writer(columnType);
+    return switch (columnType.kind()) {
       case TEXT, JSON, XML -> PostgresTypes::withoutNul;
       case BYTES -> value -> "\\x" + value;
       case DATE -> value -> withEra(value, standard, 5_874_897);
       case TIMESTAMP, TIMESTAMP_TZ -> value -> withEra(value, standard, 294_276);
 
       case ARRAY -> {
-        Function<Object, String> elements = writer(Objects.requireNonNull(held.element()));
+        Function<Object, String> elements = writer(Objects.requireNonNull(columnType.element()));
         yield value -> ArrayText.write('{', (List<?>) value, elements, '}');
       }
       default -> standard;
     };
   }
 
-  private static Function<String, Object> reader(Type held) {
-    return switch (held.kind()) {
+  private static Function<String, Object> reader(Type columnType) {
+    return switch (columnType.kind()) {
       case BYTES -> text -> new Bytes(HexFormat.of().parseHex(text, 2, text.length()));
       case ARRAY -> {
-        Function<String, Object> elements = reader(Objects.requireNonNull(held.element()));
+        Function<String, Object> elements = reader(Objects.requireNonNull(columnType.element()));
         yield text -> ArrayText.read(text, elements);
       }
-      default -> WireText.reader(held);
+      default -> WireText.reader(columnType);
     };
   }
 

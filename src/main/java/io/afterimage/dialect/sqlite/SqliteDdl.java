@@ -131,14 +131,14 @@ public final class SqliteDdl extends EmbeddedDdl {
   protected String converted(String value, Alteration.Retype retype) {
     Type from = retype.from().type();
     Type to = retype.to().type();
-    boolean wasText = types().held(retype.from().sqlType()).kind() == Kind.TEXT;
+    boolean wasText = types().typeOf(retype.from().sqlType()).kind() == Kind.TEXT;
     if (from.kind() == Kind.FLOAT32 && to.kind() == Kind.FLOAT64 && !wasText) {
       // A float is held as it prints, while the source widens its bits. Multiplying by 2^29 + 1
       // and subtracting rounds to those 24 bits (Veltkamp's splitting).
       return "iif(abs(%1$s) < 1e39 AND typeof(%1$s) = 'real', %1$s * 536870913 - (%1$s * 536870913 - %1$s), %1$s)"
           .formatted(value);
     }
-    if (types().held(retype.to().sqlType()).kind() != Kind.TEXT) {
+    if (types().typeOf(retype.to().sqlType()).kind() != Kind.TEXT) {
       return value; // The new column's affinity converts numbers.
     }
     if (from.kind() == Kind.DATE && to.kind() == Kind.TIMESTAMP) {
@@ -163,11 +163,11 @@ public final class SqliteDdl extends EmbeddedDdl {
 
   /** Keys are compared as text, so old ones get the decimal places that new ones will have. */
   private static String rescaled(String value, Type from, Type to, boolean wasText) {
-    int indexes = Math.max(from.scale(), 0);
+    int scale = Math.max(from.scale(), 0);
     String text =
         wasText
             ? value
-            : ExactNumbers.isFloat(from.kind()) ? floatText(value) : decimalText(value, indexes);
+            : ExactNumbers.isFloat(from.kind()) ? floatText(value) : decimalText(value, scale);
     if (from.kind() == Kind.DECIMAL && from.scale() == to.scale()) {
       return text;
     }
@@ -175,8 +175,8 @@ public final class SqliteDdl extends EmbeddedDdl {
       return "iif(%1$s GLOB '*.*0' AND %1$s NOT GLOB '*e*', rtrim(rtrim(%1$s, '0'), '.'), %1$s)"
           .formatted(text);
     }
-    String zeros = (indexes == 0 ? "." : "") + "0".repeat(Math.max(to.scale() - indexes, 0));
-    return to.scale() <= indexes
+    String zeros = (scale == 0 ? "." : "") + "0".repeat(Math.max(to.scale() - scale, 0));
+    return to.scale() <= scale
         ? text
         : "iif(%1$s GLOB '*[Ny]', %1$s, %1$s || '%2$s')".formatted(text, zeros);
   }
@@ -188,11 +188,11 @@ public final class SqliteDdl extends EmbeddedDdl {
         .formatted(value);
   }
 
-  private static String decimalText(String value, int indexes) {
-    return indexes == 0
+  private static String decimalText(String value, int scale) {
+    return scale == 0
         ? value
         : "iif(typeof(%1$s) IN ('real', 'integer'), printf('%%.%2$sf', %1$s), %1$s)"
-            .formatted(value, indexes);
+            .formatted(value, scale);
   }
 
   /** SQLite cannot drop a default, so a column that is not to keep one is filled by an UPDATE. */

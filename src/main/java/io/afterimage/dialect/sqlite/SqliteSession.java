@@ -4,7 +4,7 @@ import static io.afterimage.dialect.BoundTable.all;
 import static io.afterimage.dialect.BoundTable.list;
 
 import io.afterimage.dialect.BoundTable;
-import io.afterimage.dialect.BoundTable.Field;
+import io.afterimage.dialect.BoundTable.BoundColumn;
 import io.afterimage.dialect.DatabaseFile;
 import io.afterimage.dialect.JdbcSession;
 import io.afterimage.sql.Ddl;
@@ -165,7 +165,7 @@ public final class SqliteSession extends JdbcSession {
     return "SELECT %s FROM %s t WHERE %s".formatted(table.selectList(), table.name(), matches);
   }
 
-  private void write(String sql, List<Field> fields, List<Row> rows) throws SQLException {
+  private void write(String sql, List<BoundColumn> fields, List<Row> rows) throws SQLException {
     if (rows.isEmpty()) {
       return;
     }
@@ -181,10 +181,10 @@ public final class SqliteSession extends JdbcSession {
     }
   }
 
-  private static void bind(PreparedStatement statement, List<Field> fields, Row row)
+  private static void bind(PreparedStatement statement, List<BoundColumn> fields, Row row)
       throws SQLException {
-    for (Field field : fields) {
-      ColumnCodec.bindEncoded(statement, field.place() + 1, field.encode(row));
+    for (BoundColumn field : fields) {
+      ColumnCodec.bindEncoded(statement, field.index() + 1, field.encode(row));
     }
   }
 
@@ -194,8 +194,8 @@ public final class SqliteSession extends JdbcSession {
     return failure;
   }
 
-  private static String equalsGiven(Field field) {
-    return field.name() + " = ?" + (field.place() + 1);
+  private static String equalsGiven(BoundColumn field) {
+    return field.name() + " = ?" + (field.index() + 1);
   }
 
   @Override

@@ -45,7 +45,7 @@ final class SqliteTypes implements TypeTable {
 
   /** Follows the rules by which SQLite gives a column its affinity. */
   @Override
-  public Type held(String sqlType) {
+  public Type typeOf(String sqlType) {
     TypeName name = TypeName.of(sqlType);
     String base = name.base();
     if (base.contains("int")) {
@@ -70,25 +70,25 @@ final class SqliteTypes implements TypeTable {
   }
 
   @Override
-  public Type held(String sqlType, Type values) {
-    Type held = held(sqlType);
+  public Type typeOf(String sqlType, Type values) {
+    Type columnType = typeOf(sqlType);
     String base = TypeName.of(sqlType).base();
     boolean takesAnything =
         base.isEmpty() || base.equals("any") || sqlType.equalsIgnoreCase("numeric");
     if (takesAnything && values.kind() != Kind.UNKNOWN) {
       return new Type(values.kind(), Type.ANY, Type.ANY, values.element());
     }
-    return held.kind() == Kind.FLOAT64 && values.kind() == Kind.FLOAT32 ? values : held;
+    return columnType.kind() == Kind.FLOAT64 && values.kind() == Kind.FLOAT32 ? values : columnType;
   }
 
   @Override
-  public ColumnMapping mapping(Type held, String sqlType) {
+  public ColumnMapping mapping(Type columnType, String sqlType) {
     String base = TypeName.of(sqlType).base();
     if (hasTextAffinity(base)) {
-      return ColumnMapping.text(held);
+      return ColumnMapping.text(columnType);
     }
     Function<Object, ?> writer =
-        switch (held.kind()) {
+        switch (columnType.kind()) {
           case BOOLEAN -> value -> (Boolean) value ? 1L : 0L;
           case INT8, INT16, INT32, INT64 -> ColumnMapping.integers().writer();
           case FLOAT32 -> value -> real(ExactNumbers.asPrinted((Float) value));
@@ -97,17 +97,17 @@ final class SqliteTypes implements TypeTable {
           case BYTES -> value -> ((Bytes) value).array();
           default ->
               base.isEmpty()
-                  ? WireText.stored(held)
-                  : WireText.stored(held).andThen(SqliteTypes::stayingText);
+                  ? WireText.stored(columnType)
+                  : WireText.stored(columnType).andThen(SqliteTypes::stayingText);
         };
-    Function<String, Object> parser = WireText.reader(held);
+    Function<String, Object> parser = WireText.reader(columnType);
     return ColumnMapping.of(
         writer,
         (result, column) -> {
           Object stored = result.getObject(column);
           return stored == null
               ? null
-              : stored instanceof String text ? parser.apply(text) : read(stored, held.kind());
+              : stored instanceof String text ? parser.apply(text) : read(stored, columnType.kind());
         });
   }
 

@@ -211,7 +211,7 @@ public final class CatalogRows {
     seen.remove(entry.name());
     session.upsert(tables, List.of(row(entry)));
     if (isRenamed(before, entry)) {
-      session.execute(naming(session.marker(name)), List.of(name), Row.of(entry.name()));
+      session.execute(naming(session.bindMarker(name)), List.of(name), Row.of(entry.name()));
     }
   }
 

@@ -22,9 +22,9 @@ public final class ColumnCodec {
   private static final Log LOG = Log.of(ColumnCodec.class);
 
   private final SqlColumn column;
-  private final String place;
+  private final String description;
   private final boolean exact;
-  private final Type held;
+  private final Type columnType;
   private final Conversion conversion;
   private final UnaryOperator<Object> limits;
   private final ColumnMapping mapping;
@@ -36,7 +36,7 @@ public final class ColumnCodec {
   public ColumnCodec(
       TypeTable types, ZoneId zone, @Nullable TableName table, SqlColumn column, boolean exact) {
     this.column = column;
-    this.place =
+    this.description =
         "Column "
             + column.name()
             + (table == null ? "" : " of table " + table)
@@ -44,11 +44,11 @@ public final class ColumnCodec {
             + column.sqlType()
             + ")";
     this.exact = exact;
-    this.held = types.held(column.sqlType(), column.type());
-    Conversion found = Conversion.between(column.type(), held, zone);
+    this.columnType = types.typeOf(column.sqlType(), column.type());
+    Conversion found = Conversion.between(column.type(), columnType, zone);
     if (found == null) {
       throw new OperatorException(
-          place
+          description
               + " cannot hold "
               + column.type().kind()
               + " values. Change its type to "
@@ -56,25 +56,25 @@ public final class ColumnCodec {
               + ".");
     }
     this.conversion = found;
-    this.limits = ColumnLimits.of(held);
-    this.mapping = types.mapping(held, column.sqlType());
+    this.limits = ColumnLimits.of(columnType);
+    this.mapping = types.mapping(columnType, column.sqlType());
   }
 
   public SqlColumn column() {
     return column;
   }
 
-  public Type held() {
-    return held;
+  public Type columnType() {
+    return columnType;
   }
 
   /** The SQL that turns an expression, which gives what {@link #encode} gave, into this type. */
   public String from(String expression) {
-    return mapping.marker().replace("?", expression);
+    return mapping.bindMarker().replace("?", expression);
   }
 
-  public String marker() {
-    return mapping.marker();
+  public String bindMarker() {
+    return mapping.bindMarker();
   }
 
   /** The SQL that turns an expression of this type into what {@link #read} takes. */
@@ -89,17 +89,17 @@ public final class ColumnCodec {
     }
     try {
       Object stored = limits.apply(conversion.store().apply(value));
-      Object standIn = mapping.standIn().apply(stored);
-      if (!stored.equals(standIn)) {
-        allowStandIn();
+      Object substitute = mapping.substitute().apply(stored);
+      if (!stored.equals(substitute)) {
+        allowSubstitute();
       }
-      return standIn == null ? null : mapping.writer().apply(standIn);
+      return substitute == null ? null : mapping.writer().apply(substitute);
     } catch (ValueOutOfRangeException
         | ArithmeticException
         | DateTimeException
         | IllegalArgumentException e) {
       throw new BadRecordException(
-          place + " cannot hold " + describe(e),
+          description + " cannot hold " + describe(e),
           "Give the column a type that can, or correct the value at the source.");
     }
   }
@@ -110,8 +110,8 @@ public final class ColumnCodec {
       return value;
     }
     try {
-      Object standIn = mapping.standIn().apply(conversion.store().apply(value));
-      return standIn == null ? null : conversion.load().apply(standIn);
+      Object substitute = mapping.substitute().apply(conversion.store().apply(value));
+      return substitute == null ? null : conversion.load().apply(substitute);
     } catch (ValueOutOfRangeException refusedWhenWritten) {
       return value;
     }
@@ -144,12 +144,12 @@ public final class ColumnCodec {
         | DateTimeException
         | IllegalArgumentException e) {
       throw new BadRecordException(
-          place + " holds " + describe(e) + ", which cannot be read as " + column.type().kind(),
+          description + " holds " + describe(e) + ", which cannot be read as " + column.type().kind(),
           "Correct that row in the destination.");
     }
   }
 
-  private void allowStandIn() {
+  private void allowSubstitute() {
     if (exact) {
       throw new ValueOutOfRangeException("NaN or an infinity in a key");
     }
@@ -158,7 +158,7 @@ public final class ColumnCodec {
       LOG.warn(
           "{} cannot hold NaN or infinity. Such a number is stored as NULL, and such a date as the"
               + " first or last that the column holds. Make it a text column to keep them.",
-          place);
+          description);
     }
   }
 

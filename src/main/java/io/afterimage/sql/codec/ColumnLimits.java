@@ -24,14 +24,14 @@ public final class ColumnLimits {
   private ColumnLimits() {}
 
   /** A function that gives back each value which a column of this type holds exactly. */
-  static UnaryOperator<Object> of(Type held) {
-    int precision = held.precision();
-    return switch (held.kind()) {
+  static UnaryOperator<Object> of(Type columnType) {
+    int precision = columnType.precision();
+    return switch (columnType.kind()) {
       case INT8 -> value -> within(value, 8);
       case INT16 -> value -> within(value, 16);
       case INT32 -> value -> within(value, 32);
       case DECIMAL ->
-          precision == Type.ANY ? UnaryOperator.identity() : value -> digits(value, held);
+          precision == Type.ANY ? UnaryOperator.identity() : value -> digits(value, columnType);
       case TEXT, JSON, XML, BITS -> value -> characters((String) value, precision);
       case BYTES -> value -> bytes((Bytes) value, precision);
       case TIME -> value -> fraction(value, timeOfDay((Duration) value).toNanosPart(), precision);
@@ -50,7 +50,7 @@ public final class ColumnLimits {
       case INTERVAL ->
           value ->
               fraction(value, (int) (((Interval) value).micros() % 1_000_000 * 1_000), precision);
-      case ARRAY -> Conversion.each(of(Objects.requireNonNull(held.element())));
+      case ARRAY -> Conversion.each(of(Objects.requireNonNull(columnType.element())));
       default -> UnaryOperator.identity();
     };
   }
@@ -87,16 +87,16 @@ public final class ColumnLimits {
     return value;
   }
 
-  private static Object digits(Object value, Type held) {
-    if (!(ExactNumbers.rescaled(value, held.scale()) instanceof BigDecimal number)) {
+  private static Object digits(Object value, Type columnType) {
+    if (!(ExactNumbers.rescaled(value, columnType.scale()) instanceof BigDecimal number)) {
       return value;
     }
-    if (number.scale() != held.scale()) {
+    if (number.scale() != columnType.scale()) {
       throw new ValueOutOfRangeException(
-          "a number with more than " + held.scale() + " decimal places");
+          "a number with more than " + columnType.scale() + " decimal places");
     }
-    if (number.precision() > held.precision()) {
-      throw new ValueOutOfRangeException("a number of more than " + held.precision() + " digits");
+    if (number.precision() > columnType.precision()) {
+      throw new ValueOutOfRangeException("a number of more than " + columnType.precision() + " digits");
     }
     return number;
   }

@@ -12,24 +12,24 @@ import org.jspecify.annotations.Nullable;
  * How values of one SQL type pass through a driver.
  *
  * @param writer gives what is bound: a Long, Double, BigDecimal, String or byte array
- * @param standIn what is stored for a value that the type lacks; the value itself for all others
- * @param marker the SQL that turns a bound value, {@code ?}, into the type
+ * @param substitute what is stored for a value that the type lacks; the value itself for all others
+ * @param bindMarker the SQL that turns a bound value, {@code ?}, into the type
  * @param selector the SQL that turns a column, {@code ?}, into what the reader takes
  */
 public record ColumnMapping(
     Function<Object, ?> writer,
-    Reader reader,
-    Function<Object, @Nullable Object> standIn,
-    String marker,
+    ColumnReader reader,
+    Function<Object, @Nullable Object> substitute,
+    String bindMarker,
     String selector) {
 
   /** Takes a value out of a result. */
   @FunctionalInterface
-  public interface Reader {
+  public interface ColumnReader {
     @Nullable Object read(ResultSet result, int column) throws SQLException;
   }
 
-  public static ColumnMapping of(Function<Object, ?> writer, Reader reader) {
+  public static ColumnMapping of(Function<Object, ?> writer, ColumnReader reader) {
     return new ColumnMapping(writer, reader, value -> value, "?", "?");
   }
 
@@ -64,15 +64,15 @@ public record ColumnMapping(
         });
   }
 
-  public ColumnMapping withStandIn(Function<Object, @Nullable Object> other) {
-    return new ColumnMapping(writer, reader, other, marker, selector);
+  public ColumnMapping withSubstitute(Function<Object, @Nullable Object> other) {
+    return new ColumnMapping(writer, reader, other, bindMarker, selector);
   }
 
-  public ColumnMapping withMarker(String other) {
-    return new ColumnMapping(writer, reader, standIn, other, selector);
+  public ColumnMapping withBindMarker(String other) {
+    return new ColumnMapping(writer, reader, substitute, other, selector);
   }
 
   public ColumnMapping withSelector(String other) {
-    return new ColumnMapping(writer, reader, standIn, marker, other);
+    return new ColumnMapping(writer, reader, substitute, bindMarker, other);
   }
 }

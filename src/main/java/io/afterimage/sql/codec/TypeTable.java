@@ -11,14 +11,14 @@ public interface TypeTable {
   String sqlType(Type type, boolean indexed);
 
   /** The widest type whose values a column holds. */
-  Type held(String sqlType);
+  Type typeOf(String sqlType);
 
   /** The type in which such values are stored in the column. */
-  default Type held(String sqlType, Type values) {
-    return held(sqlType);
+  default Type typeOf(String sqlType, Type values) {
+    return typeOf(sqlType);
   }
 
-  ColumnMapping mapping(Type held, String sqlType);
+  ColumnMapping mapping(Type columnType, String sqlType);
 
   /** Whether this is a time that only text can keep, being finer than microseconds. */
   static boolean isTooFine(Type type) {
@@ -29,17 +29,17 @@ public interface TypeTable {
   }
 
   /** The decimal type with a bounded precision that holds this one, or null if none can. */
-  static @Nullable Type fixedPoint(Type type, int mostDigits, int mostPlaces) {
+  static @Nullable Type fixedPoint(Type type, int mostDigits, int mostScale) {
     if (type.scale() == Type.ANY) {
       return null;
     }
-    int indexes = Math.max(type.scale(), 0);
+    int scale = Math.max(type.scale(), 0);
     int digits =
         type.precision() == Type.ANY
             ? mostDigits
-            : Math.max(type.precision() - type.scale(), 0) + indexes;
-    return digits > mostDigits || indexes > mostPlaces
+            : Math.max(type.precision() - type.scale(), 0) + scale;
+    return digits > mostDigits || scale > mostScale
         ? null
-        : Type.decimal(Math.max(digits, 1), indexes);
+        : Type.decimal(Math.max(digits, 1), scale);
   }
 }

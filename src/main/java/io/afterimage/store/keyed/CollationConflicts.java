@@ -209,7 +209,7 @@ final class CollationConflicts {
   private String equalMarkers(List<SqlColumn> columns, String separator) {
     Session session = table.session();
     return columns.stream()
-        .map(column -> session.dialect().quote(column.name()) + " = " + session.marker(column))
+        .map(column -> session.dialect().quote(column.name()) + " = " + session.bindMarker(column))
         .collect(Collectors.joining(separator));
   }
 

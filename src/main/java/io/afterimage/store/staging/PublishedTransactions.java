@@ -91,7 +91,7 @@ final class PublishedTransactions {
               .dialect()
               .sql(
                   "DELETE FROM %s WHERE {written_ts_ms} < %s",
-                  session.dialect().quote(table.name()), session.marker(written)),
+                  session.dialect().quote(table.name()), session.bindMarker(written)),
           List.of(written),
           Row.of(now - MEMORY.toMillis()));
     }

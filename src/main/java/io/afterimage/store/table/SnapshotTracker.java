@@ -91,7 +91,7 @@ public final class SnapshotTracker {
                 session.selectList("s", snapshots.key()),
                 session.dialect().quote(snapshots.name()),
                 session.dialect().quote(tables.runs().name()),
-                session.marker(owner));
+                session.bindMarker(owner));
     return session.query(sql, snapshots.key(), List.of(owner), Row.of(connector));
   }
 

@@ -7,7 +7,7 @@ import io.afterimage.sql.syntax.ViewDialect.Pair;
 import io.afterimage.views.parse.Query;
 import io.afterimage.views.parse.Term;
 import io.afterimage.views.parse.Term.Aggregate;
-import io.afterimage.views.parse.Term.Fold;
+import io.afterimage.views.parse.Term.AggregateFunction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -184,7 +184,7 @@ final class Groups {
               .formatted(
                   values(ordered.indexOf(extreme.argument())),
                   table,
-                  extreme.fold() == Fold.MIN ? "ASC" : "DESC");
+                  extreme.function() == AggregateFunction.MIN ? "ASC" : "DESC");
       assignments.add("extreme%s = (%s)".formatted(assignments.size(), work.limit(inOrder, 1)));
     }
     if (!assignments.isEmpty()) {

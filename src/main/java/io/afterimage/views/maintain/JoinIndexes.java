@@ -9,9 +9,9 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.views.parse.Query;
-import io.afterimage.views.parse.Query.Link;
+import io.afterimage.views.parse.Query.JoinKey;
 import io.afterimage.views.parse.Signature;
-import io.afterimage.views.parse.Term.Field;
+import io.afterimage.views.parse.Term.ColumnRef;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -33,15 +33,15 @@ public final class JoinIndexes {
   /** Creates those that are missing, or logs their statements. Call it outside a transaction. */
   public void ensure() throws SQLException {
     for (Query.Source source : query.sources().subList(1, query.sources().size())) {
-      ensure(source.link().stream().map(Link::own).toList());
-      ensure(source.link().stream().map(Link::parent).toList());
+      ensure(source.joinKeys().stream().map(JoinKey::own).toList());
+      ensure(source.joinKeys().stream().map(JoinKey::parent).toList());
     }
   }
 
-  private void ensure(List<Field> fields) throws SQLException {
+  private void ensure(List<ColumnRef> fields) throws SQLException {
     Layout layout = query.sources().get(fields.get(0).source()).layout();
     SqlTable state = layout.state();
-    List<SqlColumn> columns = fields.stream().map(Field::column).distinct().toList();
+    List<SqlColumn> columns = fields.stream().map(ColumnRef::column).distinct().toList();
     if (!state.key().isEmpty() && columns.containsAll(state.key())) {
       return;
     }

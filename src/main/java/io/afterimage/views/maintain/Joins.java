@@ -55,9 +55,9 @@ final class Joins {
     List<Signed> parts = new ArrayList<>();
     for (int index = 0; index < query.sources().size(); index++) {
       if (source(index).layout().name().equals(layout)) {
-        parts.add(new Signed(1, new Part(index, touched).matched()));
+        parts.add(new Signed(1, new DeltaJoin(index, touched).matched()));
         if (source(index).left()) {
-          parts.add(new Signed(-1, new Part(index, touched).displaced()));
+          parts.add(new Signed(-1, new DeltaJoin(index, touched).displaced()));
         }
       }
     }
@@ -65,14 +65,14 @@ final class Joins {
   }
 
   /** One difference. It starts at the touched rows, so every other table is reached by index. */
-  private final class Part {
+  private final class DeltaJoin {
     private final int changed;
     private final String touched;
     private final List<Integer> joined = new ArrayList<>();
     private final List<String> conditions = new ArrayList<>();
     private final StringBuilder from = new StringBuilder(" FROM ");
 
-    Part(int changed, String touched) {
+    DeltaJoin(int changed, String touched) {
       this.changed = changed;
       this.touched = touched;
     }
@@ -94,7 +94,7 @@ final class Joins {
     /** The NULL-extended rows that a left join would give, were the touched rows not there. */
     String displaced() {
       List<String> values =
-          source(changed).link().stream().map(each -> each.parent().sql()).toList();
+          source(changed).joinKeys().stream().map(each -> each.parent().sql()).toList();
       from.append(
           "(SELECT DISTINCT %s FROM %s k%s WHERE %s AND %s) reached"
               .formatted(
@@ -102,9 +102,9 @@ final class Joins {
                       .mapToObj(i -> values.get(i) + " AS v" + i)
                       .collect(joining(", ")),
                   touched,
-                  then(changed, isTouchedKey()) + then(source(changed).parent(), link(changed)),
+                  then(changed, isTouchedKey()) + then(source(changed).parent(), joinCondition(changed)),
                   isTouchedKey(),
-                  link(changed)));
+                  joinCondition(changed)));
       String reached =
           IntStream.range(0, values.size())
               .mapToObj(i -> values.get(i) + " = reached.v" + i)
@@ -122,7 +122,7 @@ final class Joins {
     /** A row that has a partner has no NULL in its link, so all these joins are inner. */
     private void joinAncestors(int start) {
       for (int child = start; child > 0; child = source(child).parent()) {
-        joinInner(source(child).parent(), link(child));
+        joinInner(source(child).parent(), joinCondition(child));
       }
     }
 
@@ -137,11 +137,11 @@ final class Joins {
                   .formatted(limited("SELECT * FROM " + state(index), 0), alias(index)));
         } else if (source(index).left()) {
           from.append(" LEFT JOIN ")
-              .append(probe(index, link(index)))
+              .append(probe(index, joinCondition(index)))
               .append(" ON ")
               .append(on(index));
         } else {
-          joinInner(index, link(index));
+          joinInner(index, joinCondition(index));
         }
       }
       conditions.add("(" + query.where().sql() + ")");
@@ -189,8 +189,8 @@ final class Joins {
     return viewDialect.probe(state(index), alias(index), by);
   }
 
-  private String link(int index) {
-    return source(index).link().stream()
+  private String joinCondition(int index) {
+    return source(index).joinKeys().stream()
         .map(each -> each.parent().sql() + " = " + each.own().sql())
         .collect(joining(" AND "));
   }

@@ -106,7 +106,7 @@ public final class MaterializedView {
   /** Has the database check the query, and refuses one whose meaning the tables would lose. */
   public void validate() throws SQLException {
     work.describe(select());
-    for (Term.Field field : query.comparedColumns()) {
+    for (Term.ColumnRef field : query.comparedColumns()) {
       String column = work.dialect.quote(field.column().name());
       String state =
           work.dialect.quote(query.sources().get(field.source()).layout().state().name());

@@ -9,7 +9,7 @@ import io.afterimage.types.Row;
 import io.afterimage.views.parse.Query;
 import io.afterimage.views.parse.Term;
 import io.afterimage.views.parse.Term.Aggregate;
-import io.afterimage.views.parse.Term.Fold;
+import io.afterimage.views.parse.Term.AggregateFunction;
 import io.afterimage.views.parse.ViewErrors;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ final class Totals {
   }
 
   private static Term addend(Aggregate aggregate) {
-    return aggregate.fold() == Fold.COUNT && !aggregate.argument().equals(Term.Text.ONE)
+    return aggregate.function() == AggregateFunction.COUNT && !aggregate.argument().equals(Term.Text.ONE)
         ? Term.of("CASE WHEN (", aggregate.argument(), ") IS NOT NULL THEN 1 END")
         : aggregate.argument();
   }
@@ -70,7 +70,7 @@ final class Totals {
   String result(Aggregate aggregate, List<ResultColumn> sums) {
     int i = addends.indexOf(addend(aggregate));
     String count = "COALESCE(count" + i + ", 0)";
-    return switch (aggregate.fold()) {
+    return switch (aggregate.function()) {
       case SUM -> work.viewDialect.sum("sum" + i, sums.get(i));
       case AVG ->
           "(%s / NULLIF(%s, 0))"

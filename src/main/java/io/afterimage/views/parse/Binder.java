@@ -10,10 +10,10 @@ import io.afterimage.views.parse.ParsedView.Equality;
 import io.afterimage.views.parse.ParsedView.From;
 import io.afterimage.views.parse.ParsedView.Star;
 import io.afterimage.views.parse.ParsedView.Value;
-import io.afterimage.views.parse.Query.Link;
+import io.afterimage.views.parse.Query.JoinKey;
 import io.afterimage.views.parse.Query.Output;
 import io.afterimage.views.parse.Query.Source;
-import io.afterimage.views.parse.Term.Field;
+import io.afterimage.views.parse.Term.ColumnRef;
 import io.afterimage.views.parse.Term.Name;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -36,7 +36,7 @@ public final class Binder {
   private final ViewErrors refuse;
 
   /** The right-hand columns of USING, which only a qualified name reaches. */
-  private final Set<Field> hidden = new HashSet<>();
+  private final Set<ColumnRef> hidden = new HashSet<>();
 
   private Binder(ParsedView view, List<Layout> layouts, Session session) {
     this.view = view;
@@ -103,52 +103,52 @@ public final class Binder {
   private Source source(int index) {
     From from = view.from().get(index);
     Layout layout = layouts.get(index);
-    List<Link> links = new ArrayList<>();
+    List<JoinKey> joinKeys = new ArrayList<>();
     Term on = null;
     for (String column : from.using()) {
-      Link link =
-          new Link(
+      JoinKey joinKey =
+          new JoinKey(
               field(new Name(from.alias(), column), index + 1),
               field(new Name(null, column), index));
-      links.add(link);
-      hidden.add(link.own());
-      on = Term.of(on == null ? "" : Term.of(on, " AND "), link.own(), " = ", link.parent());
+      joinKeys.add(joinKey);
+      hidden.add(joinKey.own());
+      on = Term.of(on == null ? "" : Term.of(on, " AND "), joinKey.own(), " = ", joinKey.parent());
     }
-    from.on().equalities().forEach(equality -> addLink(links, equality, index, index + 1));
+    from.on().equalities().forEach(equality -> addJoinKey(joinKeys, equality, index, index + 1));
     if (!from.left()) {
       view.where()
           .equalities()
-          .forEach(equality -> addLink(links, equality, index, layouts.size()));
+          .forEach(equality -> addJoinKey(joinKeys, equality, index, layouts.size()));
     }
-    refuse.when(index > 0 && links.isEmpty(), SelectParser.notAnEquiJoin(from.alias()));
+    refuse.when(index > 0 && joinKeys.isEmpty(), SelectParser.notAnEquiJoin(from.alias()));
     if (layout.keyColumns().length == 0 && (from.left() || layouts.indexOf(layout) < index)) {
       throw refuse.because(
           ("the table %s has no key, so the rows that a change replaces cannot be told from their"
                   + " copies, which the right side of a LEFT JOIN and a self-join need")
               .formatted(from.table()));
     }
-    List<Link> toParent =
-        links.stream()
-            .filter(l -> l.parent().source() == links.get(0).parent().source())
+    List<JoinKey> toParent =
+        joinKeys.stream()
+            .filter(l -> l.parent().source() == joinKeys.get(0).parent().source())
             .distinct()
             .toList();
     return new Source(
         layout, from.left(), on == null ? resolve(from.on().term(), index + 1) : on, toParent);
   }
 
-  private void addLink(List<Link> links, Equality equality, int index, int scope) {
-    Field left = field(equality.left(), scope);
-    Field right = field(equality.right(), scope);
+  private void addJoinKey(List<JoinKey> joinKeys, Equality equality, int index, int scope) {
+    ColumnRef left = field(equality.left(), scope);
+    ColumnRef right = field(equality.right(), scope);
     if (left.source() == index && right.source() < index) {
-      links.add(new Link(left, right));
+      joinKeys.add(new JoinKey(left, right));
     } else if (right.source() == index && left.source() < index) {
-      links.add(new Link(right, left));
+      joinKeys.add(new JoinKey(right, left));
     }
   }
 
   private List<Output> outputs() {
     List<Output> outputs = new ArrayList<>();
-    for (ParsedView.Item item : view.items()) {
+    for (ParsedView.SelectEntry item : view.items()) {
       if (item instanceof Star star) {
         visible(star.table(), layouts.size())
             .forEach(field -> outputs.add(new Output(field.column().name(), field)));
@@ -175,7 +175,7 @@ public final class Binder {
       String unquoted = Expressions.unquote(alias);
       return unquoted.equals(alias) ? ddl.fold(alias) : unquoted;
     }
-    return term instanceof Field field
+    return term instanceof ColumnRef field
         ? field.column().name()
         : refuse.requireViews(dialect).columnName(value.text());
   }
@@ -201,8 +201,8 @@ public final class Binder {
   }
 
   /** The selected columns outside groups and aggregates, which a grouped key must determine. */
-  private List<Field> dependents(List<Output> outputs, List<Term> groups) {
-    List<Field> loose =
+  private List<ColumnRef> dependents(List<Output> outputs, List<Term> groups) {
+    List<ColumnRef> loose =
         outputs.stream()
             .map(
                 o ->
@@ -212,10 +212,10 @@ public final class Binder {
                                 groups.contains(t) || t instanceof Term.Aggregate
                                     ? Term.Text.ONE
                                     : null))
-            .flatMap(term -> term.find(Field.class))
+            .flatMap(term -> term.find(ColumnRef.class))
             .distinct()
             .toList();
-    for (Field field : loose) {
+    for (ColumnRef field : loose) {
       List<SqlColumn> key = layouts.get(field.source()).state().key();
       if (key.isEmpty() || !key.stream().allMatch(c -> groups.contains(field(field.source(), c)))) {
         throw refuse.because(
@@ -230,8 +230,8 @@ public final class Binder {
   }
 
   /** The column that a name means among the first {@code scope} tables. */
-  private Field field(Name name, int scope) {
-    List<Field> found = candidates(name, scope);
+  private ColumnRef field(Name name, int scope) {
+    List<ColumnRef> found = candidates(name, scope);
     if (found.size() > 1) {
       throw refuse.because("the column " + name.sql() + " is ambiguous, so name its table");
     } else if (found.isEmpty()) {
@@ -241,11 +241,11 @@ public final class Binder {
     return found.get(0);
   }
 
-  private List<Field> candidates(Name name, int scope) {
+  private List<ColumnRef> candidates(Name name, int scope) {
     return named(visible(name.table(), scope).toList(), f -> f.column().name(), name.column());
   }
 
-  private Stream<Field> visible(@Nullable String table, int scope) {
+  private Stream<ColumnRef> visible(@Nullable String table, int scope) {
     if (table == null) {
       return IntStream.range(0, scope)
           .boxed()
@@ -259,11 +259,11 @@ public final class Binder {
             .orElseThrow(() -> refuse.because("no table goes by the name " + table + " there")));
   }
 
-  private Stream<Field> fields(int source) {
+  private Stream<ColumnRef> fields(int source) {
     return layouts.get(source).state().columns().stream().map(column -> field(source, column));
   }
 
-  private Field field(int source, SqlColumn column) {
-    return new Field(source, column, Query.alias(source) + "." + dialect.quote(column.name()));
+  private ColumnRef field(int source, SqlColumn column) {
+    return new ColumnRef(source, column, Query.alias(source) + "." + dialect.quote(column.name()));
   }
 }

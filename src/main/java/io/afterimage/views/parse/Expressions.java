@@ -224,7 +224,7 @@ final class Expressions {
       throw changing(function);
     }
     boolean aggregate =
-        Arrays.stream(Term.Fold.values()).anyMatch(f -> lower(f.name()).equals(name));
+        Arrays.stream(Term.AggregateFunction.values()).anyMatch(f -> lower(f.name()).equals(name));
     refuse.when(!aggregate && !SCALAR_FUNCTIONS.contains(name), "the function " + name + "()");
     refuse.when(function.isDistinct(), upper(name) + "(DISTINCT)");
     if (function.getNamedParameters() != null && !aggregate) {
@@ -244,7 +244,7 @@ final class Expressions {
     boolean rows = name.equals("count") && arguments.get(0).getClass() == AllColumns.class;
     Term argument = rows ? Term.Text.ONE : whole(arguments.get(0));
     refuse.when(argument.aggregates(), "an aggregate within an aggregate");
-    return new Term.Aggregate(Term.Fold.valueOf(upper(name)), argument);
+    return new Term.Aggregate(Term.AggregateFunction.valueOf(upper(name)), argument);
   }
 
   private Term list(List<? extends Expression> expressions) {

@@ -6,13 +6,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A view's query as it was written, with no name resolved yet. */
 public record ParsedView(
-    String name, List<Item> items, List<From> from, Condition where, List<Term> groupBy) {
+    String name, List<SelectEntry> items, List<From> from, Condition where, List<Term> groupBy) {
 
   /** An entry of the select list. */
-  public sealed interface Item {}
+  public sealed interface SelectEntry {}
 
   /** All columns, or all of one table. */
-  public record Star(@Nullable String table) implements Item {}
+  public record Star(@Nullable String table) implements SelectEntry {}
 
   /**
    * One expression.
@@ -20,7 +20,7 @@ public record ParsedView(
    * @param alias as written, with its quotes
    * @param text the expression as written
    */
-  public record Value(Term term, @Nullable String alias, String text) implements Item {}
+  public record Value(Term term, @Nullable String alias, String text) implements SelectEntry {}
 
   /** A condition, with those of its conjuncts that equate two columns. */
   public record Condition(Term term, List<Equality> equalities) {

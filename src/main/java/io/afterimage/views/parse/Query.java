@@ -3,7 +3,7 @@ package io.afterimage.views.parse;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
-import io.afterimage.views.parse.Term.Field;
+import io.afterimage.views.parse.Term.ColumnRef;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -31,11 +31,11 @@ public record Query(
   /**
    * A table of the FROM clause.
    *
-   * @param link what ties it to one earlier source, its parent; empty for the first
+   * @param joinKeys what ties it to one earlier source, its parent; empty for the first
    */
-  public record Source(Layout layout, boolean left, Term on, List<Link> link) {
+  public record Source(Layout layout, boolean left, Term on, List<JoinKey> joinKeys) {
     public int parent() {
-      return link.get(0).parent().source();
+      return joinKeys.get(0).parent().source();
     }
 
     public boolean keyless() {
@@ -49,7 +49,7 @@ public record Query(
   }
 
   /** Two columns that a join equates. */
-  public record Link(Field own, Field parent) {}
+  public record JoinKey(ColumnRef own, ColumnRef parent) {}
 
   public record Output(String name, Term term) {}
 
@@ -68,7 +68,7 @@ public record Query(
             outputs.stream().map(Output::term),
             sources.stream().map(Source::on))
         .flatMap(terms -> terms)
-        .flatMap(term -> term.find(Field.class))
+        .flatMap(term -> term.find(ColumnRef.class))
         .anyMatch(
             field ->
                 field.column().name().equals(column.name())
@@ -76,7 +76,7 @@ public record Query(
   }
 
   /** The columns whose values it compares: those of groups, extremes and joins. */
-  public List<Field> comparedColumns() {
+  public List<ColumnRef> comparedColumns() {
     List<Term> compared = new ArrayList<>(groups);
     for (Output output : outputs) {
       output
@@ -86,9 +86,9 @@ public record Query(
           .forEach(compared::add);
     }
     for (Source source : sources) {
-      source.link().forEach(link -> compared.add(Term.of(link.own(), link.parent())));
+      source.joinKeys().forEach(key -> compared.add(Term.of(key.own(), key.parent())));
     }
-    return compared.stream().flatMap(term -> term.find(Field.class)).toList();
+    return compared.stream().flatMap(term -> term.find(ColumnRef.class)).toList();
   }
 
   /** The names of the layouts that it reads. */

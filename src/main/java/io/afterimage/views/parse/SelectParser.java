@@ -6,7 +6,7 @@ import io.afterimage.sql.TableName;
 import io.afterimage.views.parse.ParsedView.Condition;
 import io.afterimage.views.parse.ParsedView.Equality;
 import io.afterimage.views.parse.ParsedView.From;
-import io.afterimage.views.parse.ParsedView.Item;
+import io.afterimage.views.parse.ParsedView.SelectEntry;
 import io.afterimage.views.parse.ParsedView.Star;
 import io.afterimage.views.parse.ParsedView.Value;
 import java.util.ArrayList;
@@ -69,7 +69,7 @@ public final class SelectParser {
     if (aliases < from.size()) {
       throw refuse.because("two of its tables go by one name, so give each an alias");
     }
-    List<Item> items = select.getSelectItems().stream().map(this::item).toList();
+    List<SelectEntry> items = select.getSelectItems().stream().map(this::item).toList();
     return new ParsedView(name, items, from, where, groupBy(select.getGroupBy()));
   }
 
@@ -202,7 +202,7 @@ public final class SelectParser {
         : Stream.empty();
   }
 
-  private Item item(SelectItem<?> item) {
+  private SelectEntry item(SelectItem<?> item) {
     Expression expression = item.getExpression();
     if (expression instanceof AllColumns) {
       refuse.when(!expression.toString().endsWith("*"), "'" + expression + "'");

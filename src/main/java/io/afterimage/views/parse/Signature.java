@@ -53,12 +53,12 @@ public final class Signature {
   private static String term(Term term) {
     if (term instanceof Term.Text text) {
       return "Text[sql=%s]".formatted(text.sql());
-    } else if (term instanceof Term.Field field) {
+    } else if (term instanceof Term.ColumnRef field) {
       return "Field[source=%s, column=%s, sql=%s]"
           .formatted(field.source(), column(field.column()), field.sql());
     } else if (term instanceof Term.Aggregate aggregate) {
       return "Aggregate[fold=%s, argument=%s]"
-          .formatted(aggregate.fold().name(), term(aggregate.argument()));
+          .formatted(aggregate.function().name(), term(aggregate.argument()));
     } else if (term instanceof Term.Sequence sequence) {
       return "Sequence[parts=%s]".formatted(list(sequence.parts(), Signature::term));
     }

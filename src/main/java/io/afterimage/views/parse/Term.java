@@ -27,17 +27,17 @@ public sealed interface Term {
   }
 
   /** A column of the query's source at that place. */
-  record Field(int source, SqlColumn column, String sql) implements Term {}
+  record ColumnRef(int source, SqlColumn column, String sql) implements Term {}
 
   /** An aggregate; {@code COUNT(*)} is the count of {@link Text#ONE}. */
-  record Aggregate(Fold fold, Term argument) implements Term {
+  record Aggregate(AggregateFunction function, Term argument) implements Term {
     public boolean extreme() {
-      return fold == Fold.MIN || fold == Fold.MAX;
+      return function == AggregateFunction.MIN || function == AggregateFunction.MAX;
     }
 
     @Override
     public String sql() {
-      return fold + "(" + argument.sql() + ")";
+      return function + "(" + argument.sql() + ")";
     }
   }
 
@@ -50,7 +50,7 @@ public sealed interface Term {
   }
 
   /** The aggregate functions. */
-  enum Fold {
+  enum AggregateFunction {
     COUNT,
     SUM,
     AVG,
@@ -72,7 +72,7 @@ public sealed interface Term {
     } else if (this instanceof Sequence sequence) {
       return new Sequence(sequence.parts().stream().map(part -> part.replace(rule)).toList());
     } else if (this instanceof Aggregate aggregate) {
-      return new Aggregate(aggregate.fold(), aggregate.argument().replace(rule));
+      return new Aggregate(aggregate.function(), aggregate.argument().replace(rule));
     }
     return this;
   }

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * Finds the tables whose names match but for letter case. The server has to list a whole schema for
  * that, so a long list answers several questions that come in quick succession.
  */
-final class MySqlSpellings {
+final class MySqlTableNames {
   private static final String LIST =
       "SELECT table_name FROM information_schema.tables WHERE table_schema = COALESCE(?, DATABASE())";
   private static final int NAMES_FOR_EACH_ANSWER = 50;
@@ -28,7 +28,7 @@ final class MySqlSpellings {
   private long listedAt;
   private int answersLeft;
 
-  MySqlSpellings(JdbcSession session) {
+  MySqlTableNames(JdbcSession session) {
     this.session = session;
   }
 
@@ -39,7 +39,7 @@ final class MySqlSpellings {
         || System.nanoTime() - listedAt > FRESH.toNanos()) {
       names =
           session.ask(LIST, row -> row.getString(1), table.schema()).stream()
-              .collect(groupingBy(MySqlSpellings::lower));
+              .collect(groupingBy(MySqlTableNames::lower));
       schema = table.schema();
       listedAt = System.nanoTime();
       answersLeft = names.size() / NAMES_FOR_EACH_ANSWER;
