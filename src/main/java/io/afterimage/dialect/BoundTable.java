@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A table with all that its statements need worked out once: quoted names, codecs and SQL. */
 public final class BoundTable {
-  /** A column and its place in the rows that are given. */
+  /** A column and its index in the rows that are given. */
   public record BoundColumn(String name, ColumnCodec codec, int index) {
     public @Nullable Object encode(Row row) {
       return codec.encode(row.get(index));
@@ -53,12 +53,12 @@ public final class BoundTable {
     return columns;
   }
 
-  /** The key's columns, placed as in a row that is only a key. */
+  /** The key's columns, with their indexes in a row that is only a key. */
   public List<BoundColumn> key() {
     return key;
   }
 
-  /** The key's columns, placed as in a whole row. */
+  /** The key's columns, with their indexes in a whole row. */
   public List<BoundColumn> keyInRow() {
     List<String> names = columns.stream().map(BoundColumn::name).toList();
     return key.stream().map(field -> columns.get(names.indexOf(field.name()))).toList();
@@ -70,7 +70,7 @@ public final class BoundTable {
     return columns.stream().filter(field -> !keyNames.contains(field.name())).toList();
   }
 
-  /** The statement of that name, worded on first use. */
+  /** The statement of that name, built on first use. */
   public String sql(String statement, Supplier<String> sql) {
     return statements.computeIfAbsent(statement, unused -> sql.get());
   }

@@ -50,7 +50,7 @@ public abstract class EmbeddedDdl extends StandardDdl {
         .flatMap(
             each ->
                 add(table.name(), each.getValue(), !filledOnly.contains(each.getKey())).stream())
-        // DuckDB cannot alter a table whose rows the transaction has updated.
+        // A table whose rows the transaction has updated may refuse any further ALTER.
         .sorted(Comparator.comparing(sql -> sql.startsWith("UPDATE")))
         .forEachOrdered(statements::add);
     return statements;

@@ -134,7 +134,7 @@ public abstract class JdbcSession implements Session {
         column, unused -> new ColumnCodec(database.types(), zone, null, column, false));
   }
 
-  /** Prepares a statement that a caller worded. */
+  /** Prepares a statement that a caller wrote. */
   protected PreparedStatement prepare(String sql) throws SQLException {
     return connection.prepareStatement(sql);
   }

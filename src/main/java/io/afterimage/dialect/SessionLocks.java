@@ -10,7 +10,7 @@ import java.util.List;
 
 /** The locks of a database with one writer at a time and no reader in its way. Servers add more. */
 public class SessionLocks implements Locks {
-  /** Just over the second after which PostgreSQL cancels an autovacuum that is in the way. */
+  /** Just over the second after which a server cancels its own vacuuming if that is in the way. */
   private static final Duration TABLE_TIMEOUT = Duration.ofMillis(1200);
 
   /** Enough for other tasks' usual DDL, though not for a rewrite. */

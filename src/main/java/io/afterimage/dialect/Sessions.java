@@ -38,7 +38,7 @@ public final class Sessions {
     try {
       return database.open(driver, properties, options);
     } catch (SQLException e) {
-      // Drivers quote the URL, so the error is worded again and its causes are left behind.
+      // Drivers quote the URL, so the error is built anew and its causes are left behind.
       String cause = e.getCause() instanceof IOException io ? " (" + io + ")" : "";
       throw new SQLException(
           redact(e.getMessage() + cause, options), e.getSQLState(), e.getErrorCode());

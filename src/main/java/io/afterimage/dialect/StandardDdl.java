@@ -35,7 +35,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The statements that all databases word alike. */
+/** The statements in standard SQL, which a database overrides where it differs. */
 public abstract class StandardDdl implements Ddl {
   /** As many as any database takes, and enough to tell rows apart. */
   private static final int MOST_INDEX_COLUMNS = 16;
@@ -252,7 +252,7 @@ public abstract class StandardDdl implements Ddl {
             + renamed(new TableName(table.name().schema(), newName)));
   }
 
-  /** How RENAME TO spells a table's new name. */
+  /** How RENAME TO writes a table's new name. */
   protected String renamed(TableName table) {
     return quote(table.name());
   }
@@ -370,8 +370,8 @@ public abstract class StandardDdl implements Ddl {
         name, sqlType, types().typeOf(sqlType), nullable, defaultSql, generated);
   }
 
-  protected final <T> List<T> ask(String sql, ResultReader<T> reader, @Nullable String... parameters)
-      throws SQLException {
+  protected final <T> List<T> ask(
+      String sql, ResultReader<T> reader, @Nullable String... parameters) throws SQLException {
     return session.ask(sql, reader, parameters);
   }
 

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
  * How to reach the destination.
  *
  * @param timeZone the zone in which a column with no zone holds instants
- * @param mayCreate whether a missing SQLite or DuckDB file is created
+ * @param mayCreate whether the missing file of an embedded database is created
  */
 public record ConnectionOptions(
     String url,

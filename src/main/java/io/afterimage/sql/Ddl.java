@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * Looks at tables and words the statements that change them. It runs no DDL itself, so that the
+ * Looks at tables and builds the statements that change them. It runs no DDL itself, so that the
  * same text can be executed or shown to a person.
  */
 public interface Ddl {
@@ -114,7 +114,7 @@ public interface Ddl {
   /**
    * Does the work as the only one in this database that changes tables. Call it outside a
    * transaction: it begins one, commits it when the work returns and rolls it back when the work
-   * throws. The lock outlives MySQL's implicit commits.
+   * throws. The lock outlives the commits of DDL that is not transactional.
    *
    * @throws BlockedException if another session keeps this lock, or one that the work needs
    */

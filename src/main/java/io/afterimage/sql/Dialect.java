@@ -11,7 +11,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
-/** What differs between databases, apart from moving rows. */
+/**
+ * What one kind of database writes and does in its own way, as far as that needs no connection.
+ * Shared code asks it what the database can do, and never which one it is.
+ */
 public interface Dialect {
   String quote(String identifier);
 

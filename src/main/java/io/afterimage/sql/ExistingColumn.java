@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A column as the database describes it.
  *
- * @param sqlType spelt as {@link Dialect#column} spells it, where that could have made it
+ * @param sqlType as {@link Dialect#column} writes it, where that could have made the column
  * @param type the widest type whose values it holds; text for a type that is not known here
  * @param defaultSql the default's expression
  * @param generated whether the database computes every value, so that none can be written

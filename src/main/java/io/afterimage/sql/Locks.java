@@ -21,7 +21,7 @@ public interface Locks {
   void claim(TableName table) throws SQLException;
 
   /**
-   * Rolls back after a lock time-out, and words it with the sessions that write to this table.
+   * Rolls back after a lock time-out, and gives an error that names who writes to this table.
    *
    * @param failure the start of a sentence, such as "Table orders cannot be written"
    */

@@ -133,7 +133,7 @@ public interface Session extends AutoCloseable {
   int deleteCopies(SqlTable table, Row row, int copies) throws SQLException;
 
   /**
-   * Gives every row that has one of the keys, with that key's place in the list. Uses the index.
+   * Gives every row that has one of the keys, with that key's index in the list. Uses the index.
    */
   void lookup(SqlTable table, List<Row> keys, ObjIntConsumer<Row> found) throws SQLException;
 
@@ -157,10 +157,10 @@ public interface Session extends AutoCloseable {
   /** The columns as a select list, in the form that {@link #query} reads back. */
   String selectList(@Nullable String alias, List<SqlColumn> columns);
 
-  /** The marker for a parameter of this column: a question mark, with a cast where needed. */
+  /** The bind marker for a parameter of this column: a question mark, with a cast where needed. */
   String bindMarker(SqlColumn column);
 
-  /** The value, or its stand-in where the column cannot hold NaN or an infinity. */
+  /** The value, or its substitute where the column cannot hold NaN or an infinity. */
   @Nullable Object asStored(SqlColumn column, @Nullable Object value);
 
   /** Runs a query whose parameters have the types of the given columns. */

@@ -5,8 +5,8 @@ import io.afterimage.types.Type;
 /**
  * A column of the destination.
  *
- * @param name spelt exactly as the database stores it
+ * @param name exactly as the database stores it
  * @param type the type of the values that are written and read
- * @param sqlType the column's real type, as DDL would spell it
+ * @param sqlType the column's real type, as DDL writes it
  */
 public record SqlColumn(String name, Type type, String sqlType) {}

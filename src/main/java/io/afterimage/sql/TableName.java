@@ -2,7 +2,7 @@ package io.afterimage.sql;
 
 import org.jspecify.annotations.Nullable;
 
-/** A table's name, spelt exactly as the database stores it. */
+/** A table's name, exactly as the database stores it. */
 public record TableName(@Nullable String schema, String name) {
   @Override
   public String toString() {

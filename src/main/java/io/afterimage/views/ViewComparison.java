@@ -99,7 +99,10 @@ final class ViewComparison {
         .get(output)
         .term()
         .find(Aggregate.class)
-        .anyMatch(aggregate -> aggregate.function() == AggregateFunction.SUM || aggregate.function() == AggregateFunction.AVG);
+        .anyMatch(
+            aggregate ->
+                aggregate.function() == AggregateFunction.SUM
+                    || aggregate.function() == AggregateFunction.AVG);
   }
 
   private void pair(Row row) {

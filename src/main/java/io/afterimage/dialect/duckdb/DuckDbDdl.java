@@ -168,7 +168,8 @@ public final class DuckDbDdl extends EmbeddedDdl {
       return columnType == Kind.TIME && wanted == Kind.INTERVAL ? text : value;
     }
     return switch (columnType) {
-      case FLOAT32, FLOAT64 -> wanted == Kind.JSON ? "to_json(" + value + ")" : withJavaNonFinite(text);
+      case FLOAT32, FLOAT64 ->
+          wanted == Kind.JSON ? "to_json(" + value + ")" : withJavaNonFinite(text);
       case BYTES -> "lower(hex(" + value + "))";
       case ARRAY -> "to_json(" + value + ")";
       case TIMESTAMP_TZ, TIME_TZ -> "regexp_replace(" + text + ", '(:.*[-+][0-9]{2})$', '\\1:00')";

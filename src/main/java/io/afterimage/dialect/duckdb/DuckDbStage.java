@@ -19,12 +19,13 @@ import org.jspecify.annotations.Nullable;
 final class DuckDbStage {
   private static final String NAME = "afterimage_stage";
 
-  /** The rows as a table {@code u}: columns {@code c0} and on, and their place in {@code n}. */
+  /** The rows as a table {@code u}: columns {@code c0} and on, and their index in {@code n}. */
   static final String TABLE = "temp.main." + NAME + " u";
 
   private DuckDbStage() {}
 
-  static void fill(Connection connection, List<BoundColumn> fields, List<Row> rows) throws SQLException {
+  static void fill(Connection connection, List<BoundColumn> fields, List<Row> rows)
+      throws SQLException {
     String columns =
         BoundTable.list(fields, field -> JoinedRows.column(field) + " " + transferType(field));
     new PlainSql(connection)
@@ -51,7 +52,9 @@ final class DuckDbStage {
 
   private static String transferType(BoundColumn field) {
     Kind columnType = field.codec().columnType().kind();
-    return ExactNumbers.isInteger(columnType) ? "BIGINT" : columnType == Kind.BYTES ? "BLOB" : "VARCHAR";
+    return ExactNumbers.isInteger(columnType)
+        ? "BIGINT"
+        : columnType == Kind.BYTES ? "BLOB" : "VARCHAR";
   }
 
   private static void append(DuckDBAppender appender, @Nullable Object value) throws SQLException {

@@ -99,12 +99,14 @@ final class DuckDbTypes implements TypeTable {
   @Override
   public ColumnMapping mapping(Type columnType, String sqlType) {
     ColumnMapping text =
-        ColumnMapping.text(writer(columnType), reader(columnType)).withSelector("CAST(? AS VARCHAR)");
+        ColumnMapping.text(writer(columnType), reader(columnType))
+            .withSelector("CAST(? AS VARCHAR)");
     ColumnMapping mapping =
         switch (columnType.kind()) {
           case INT8, INT16, INT32, INT64 -> ColumnMapping.integers();
           case BYTES -> ColumnMapping.bytes();
-          case DECIMAL -> text.withSubstitute(number -> ExactNumbers.isFinite(number) ? number : null);
+          case DECIMAL ->
+              text.withSubstitute(number -> ExactNumbers.isFinite(number) ? number : null);
           case ARRAY -> text.withSelector("CAST(to_json(CAST(? AS VARCHAR[])) AS VARCHAR)");
           // With no calendar in between, which would be slow and would bend early dates.
           case TIMESTAMP_TZ ->

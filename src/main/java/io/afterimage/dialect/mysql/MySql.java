@@ -207,7 +207,8 @@ public sealed class MySql implements Database permits MariaDb {
             Matcher keyOrColumn = KEY_OR_COLUMN.matcher(whole);
             yield fault != ErrorKind.DATA && fault != ErrorKind.CONSTRAINT_VIOLATION
                 ? line
-                : line.replaceFirst(":? ?['\"\\d].*", "") + (keyOrColumn.matches() ? keyOrColumn.group(1) : "");
+                : line.replaceFirst(":? ?['\"\\d].*", "")
+                    + (keyOrColumn.matches() ? keyOrColumn.group(1) : "");
           }
         };
     return error.getErrorCode() > 0 ? message + " (error " + error.getErrorCode() + ")" : message;

@@ -272,7 +272,7 @@ public final class MySqlDdl extends StandardDdl {
         JOIN_INDEXES, row -> row.getString(1), table.schema(), table.name(), column, JOIN_INDEX);
   }
 
-  /** MODIFY drops whatever it does not repeat, so it starts from the server's own words. */
+  /** MODIFY drops whatever it does not repeat, so it starts from the server's own definition. */
   private String source(ExistingTable table) throws SQLException {
     return candidates(table.name(), false).isEmpty()
         ? plannedSource(table).get(0)
@@ -291,7 +291,7 @@ public final class MySqlDdl extends StandardDdl {
     };
   }
 
-  /** Rewords the server's text for an old value as {@link Values#convert} words a new one. */
+  /** Rewrites the server's text of an old value into the text that a new one gets. */
   private String correction(Alteration.Retype retype) {
     Type from = retype.from().type();
     Type columnType = types().typeOf(retype.from().sqlType());
@@ -322,7 +322,9 @@ public final class MySqlDdl extends StandardDdl {
       case TIME, ELAPSED, TIMESTAMP -> TRIMMED;
       case TIMESTAMP_TZ -> "IF(? LIKE '%+00:00', ?, CONCAT(" + TRIMMED + ", '+00:00'))";
       case BITS ->
-          columnType.kind() == Kind.BITS ? "LPAD(CONV(?, 10, 2), " + columnType.precision() + ", '0')" : "?";
+          columnType.kind() == Kind.BITS
+              ? "LPAD(CONV(?, 10, 2), " + columnType.precision() + ", '0')"
+              : "?";
       default -> "?";
     };
   }

@@ -26,7 +26,13 @@ final class MySqlKeys {
         + BoundTable.list(
             key,
             field ->
-                "c" + field.index() + " " + transferType(field) + " PATH '$[" + field.index() + "]'")
+                "c"
+                    + field.index()
+                    + " "
+                    + transferType(field)
+                    + " PATH '$["
+                    + field.index()
+                    + "]'")
         + ")) u";
   }
 

@@ -320,7 +320,7 @@ public final class MySqlSession extends ServerSession {
     return "DELETE FROM " + table + " WHERE " + where + " LIMIT " + rows;
   }
 
-  /** An ENUM sorts by its place in the list, but compares as text. */
+  /** An ENUM sorts by its index in the list, but compares as text. */
   @Override
   protected String sortable(BoundColumn field) {
     String column = super.sortable(field);

@@ -180,7 +180,8 @@ final class MySqlTypes implements TypeTable {
       case TIMESTAMP ->
           !last
               ? FIRST
-              : LAST.withNano(1_000_000_000 - BigInteger.TEN.pow(9 - columnType.precision()).intValue());
+              : LAST.withNano(
+                  1_000_000_000 - BigInteger.TEN.pow(9 - columnType.precision()).intValue());
       default -> Instant.ofEpochSecond(last ? Integer.MAX_VALUE : 1);
     };
   }

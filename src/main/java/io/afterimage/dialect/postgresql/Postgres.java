@@ -90,7 +90,7 @@ public final class Postgres implements Database {
     properties.setProperty("socketTimeout", "" + SOCKET_TIMEOUT.toSeconds());
     properties.setProperty("tcpKeepAlive", "true");
     properties.setProperty("logServerErrorDetail", "false");
-    // Values travel as the server's own text, which the driver must neither type nor reword.
+    // Values travel as the server's own text, which the driver must neither type nor rewrite.
     properties.setProperty("stringtype", "unspecified");
     properties.setProperty("binaryTransfer", "false");
     properties.setProperty("preparedStatementCacheQueries", "2048");

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 /** Inspects and changes PostgreSQL's tables. */
 public final class PostgresDdl extends StandardDdl {
   /**
-   * The catalogue's index is by exact name. So the name is spelt letter by letter, in both cases,
+   * The catalogue's index is by exact name. So the name is built letter by letter, in both cases,
    * going on only from beginnings that some name has.
    */
   private static final String CANDIDATES =

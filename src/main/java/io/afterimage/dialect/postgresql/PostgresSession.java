@@ -254,8 +254,8 @@ public final class PostgresSession extends ServerSession {
     }
   }
 
-  private static void bindArrays(PreparedStatement statement, List<BoundColumn> fields, List<Row> rows)
-      throws SQLException {
+  private static void bindArrays(
+      PreparedStatement statement, List<BoundColumn> fields, List<Row> rows) throws SQLException {
     for (BoundColumn field : fields) {
       statement.setString(
           field.index() + 1, ArrayText.write('{', rows, row -> field.encode((Row) row), '}'));
@@ -292,7 +292,9 @@ public final class PostgresSession extends ServerSession {
         ? List.of(isEqual(field))
         : List.of(
             isEqual(field),
-            term.replace("?", field.name()) + " = " + term.replace("?", field.codec().bindMarker()));
+            term.replace("?", field.name())
+                + " = "
+                + term.replace("?", field.codec().bindMarker()));
   }
 
   @Override

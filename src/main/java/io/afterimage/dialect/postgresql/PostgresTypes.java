@@ -15,6 +15,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.function.Function;
 
 /** PostgreSQL's types. Values travel as the text that the server itself reads and prints. */
@@ -57,7 +58,8 @@ final class PostgresTypes implements TypeTable {
       case BITS -> bounded ? "bit varying(" + type.precision() + ")" : "bit varying";
       case ARRAY -> {
         Type element = Objects.requireNonNull(type.element());
-        // The server's arrays of arrays must be rectangular, and its XML arrays print reworded.
+        // The server's arrays of arrays must be rectangular, and its XML arrays print in another
+        // form.
         yield switch (element.kind()) {
           case ARRAY -> indexed ? text : "json";
           case XML -> "text[]";

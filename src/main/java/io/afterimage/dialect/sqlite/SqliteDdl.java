@@ -133,7 +133,7 @@ public final class SqliteDdl extends EmbeddedDdl {
     Type to = retype.to().type();
     boolean wasText = types().typeOf(retype.from().sqlType()).kind() == Kind.TEXT;
     if (from.kind() == Kind.FLOAT32 && to.kind() == Kind.FLOAT64 && !wasText) {
-      // A float is held as it prints, while the source widens its bits. Multiplying by 2^29 + 1
+      // A float is stored as it prints, while the source widens its bits. Multiplying by 2^29 + 1
       // and subtracting rounds to those 24 bits (Veltkamp's splitting).
       return "iif(abs(%1$s) < 1e39 AND typeof(%1$s) = 'real', %1$s * 536870913 - (%1$s * 536870913 - %1$s), %1$s)"
           .formatted(value);

@@ -107,7 +107,9 @@ final class SqliteTypes implements TypeTable {
           Object stored = result.getObject(column);
           return stored == null
               ? null
-              : stored instanceof String text ? parser.apply(text) : read(stored, columnType.kind());
+              : stored instanceof String text
+                  ? parser.apply(text)
+                  : read(stored, columnType.kind());
         });
   }
 

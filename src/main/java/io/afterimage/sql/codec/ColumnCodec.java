@@ -31,7 +31,7 @@ public final class ColumnCodec {
   private boolean warned;
 
   /**
-   * @param exact whether no value may have a stand-in, as in a key
+   * @param exact whether no value may have a substitute, as in a key
    */
   public ColumnCodec(
       TypeTable types, ZoneId zone, @Nullable TableName table, SqlColumn column, boolean exact) {
@@ -104,7 +104,7 @@ public final class ColumnCodec {
     }
   }
 
-  /** What is read back for the value, which differs only where it needs a stand-in. */
+  /** What is read back for the value, which differs only where it needs a substitute. */
   public @Nullable Object asStored(@Nullable Object value) {
     if (value == null || (ExactNumbers.isFinite(value) && !ColumnLimits.isEndless(value))) {
       return value;

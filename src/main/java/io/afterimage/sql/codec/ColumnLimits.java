@@ -96,7 +96,8 @@ public final class ColumnLimits {
           "a number with more than " + columnType.scale() + " decimal places");
     }
     if (number.precision() > columnType.precision()) {
-      throw new ValueOutOfRangeException("a number of more than " + columnType.precision() + " digits");
+      throw new ValueOutOfRangeException(
+          "a number of more than " + columnType.precision() + " digits");
     }
     return number;
   }

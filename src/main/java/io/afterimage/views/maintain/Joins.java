@@ -20,6 +20,9 @@ import java.util.stream.IntStream;
  * second term alone, so its change to Q is their contribution after it minus that before it. Where
  * T stands more than once, K is taken out of one occurrence after another, and the differences add
  * up.
+ *
+ * <p>In {@code orders LEFT JOIN shops}, shop 7 contributes +1 for each of its orders joined to it,
+ * and -1 for the same order with NULLs, which is what the join would give without shop 7.
  */
 final class Joins {
   /** Rows of the join, each counting {@code weight} times. */
@@ -102,7 +105,8 @@ final class Joins {
                       .mapToObj(i -> values.get(i) + " AS v" + i)
                       .collect(joining(", ")),
                   touched,
-                  then(changed, isTouchedKey()) + then(source(changed).parent(), joinCondition(changed)),
+                  then(changed, isTouchedKey())
+                      + then(source(changed).parent(), joinCondition(changed)),
                   isTouchedKey(),
                   joinCondition(changed)));
       String reached =
@@ -119,7 +123,7 @@ final class Joins {
       return joinRest();
     }
 
-    /** A row that has a partner has no NULL in its link, so all these joins are inner. */
+    /** A row that has a partner has no NULL in its join key, so all these joins are inner. */
     private void joinAncestors(int start) {
       for (int child = start; child > 0; child = source(child).parent()) {
         joinInner(source(child).parent(), joinCondition(child));

@@ -17,7 +17,10 @@ import java.util.List;
 record MultisetTable(
     Workspace work, String table, String changes, List<String> sources, boolean extremes) {
 
-  /** Adds and removes copies by the rows' net weights, so a row that is unchanged stays put. */
+  /**
+   * Adds and removes copies by the rows' net weights, so a row that is unchanged stays put. The
+   * signed rows -a, +a, +b, +b, -c leave a alone, add two copies of b and delete one of c.
+   */
   void follow() throws SQLException {
     List<ResultColumn> columns = work.columnsOf("SELECT * FROM " + table);
     String values = String.join(", ", sources);

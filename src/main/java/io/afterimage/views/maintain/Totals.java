@@ -44,7 +44,8 @@ final class Totals {
   }
 
   private static Term addend(Aggregate aggregate) {
-    return aggregate.function() == AggregateFunction.COUNT && !aggregate.argument().equals(Term.Text.ONE)
+    return aggregate.function() == AggregateFunction.COUNT
+            && !aggregate.argument().equals(Term.Text.ONE)
         ? Term.of("CASE WHEN (", aggregate.argument(), ") IS NOT NULL THEN 1 END")
         : aggregate.argument();
   }

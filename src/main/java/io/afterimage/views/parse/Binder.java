@@ -180,7 +180,7 @@ public final class Binder {
         : refuse.requireViews(dialect).columnName(value.text());
   }
 
-  /** An entry of GROUP BY: a place in the select list, an expression, or an output's name. */
+  /** An entry of GROUP BY: a number in the select list, an expression, or an output's name. */
   private Term group(Term term, List<Output> outputs) {
     Term group;
     if (term instanceof Term.Text text && text.sql().matches("\\d{1,9}")) {

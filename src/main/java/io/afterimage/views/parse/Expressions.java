@@ -257,7 +257,7 @@ final class Expressions {
     return expression == null ? Term.of() : Term.of(prefix, term(expression));
   }
 
-  /** For places where a database reads a word such as 'now' as a time. */
+  /** For operands in which a database reads a word such as 'now' as a time. */
   private Term timeless(Expression expression) {
     if (CLOCK_WORD.matcher(expression.toString()).matches()) {
       throw changing(expression);

@@ -26,7 +26,7 @@ public sealed interface Term {
     }
   }
 
-  /** A column of the query's source at that place. */
+  /** A column of the query's source at that index. */
   record ColumnRef(int source, SqlColumn column, String sql) implements Term {}
 
   /** An aggregate; {@code COUNT(*)} is the count of {@link Text#ONE}. */
