@@ -3,9 +3,11 @@ package io.afterimage.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.afterimage.error.BadRecordException;
 import io.afterimage.sql.ErrorKind;
+import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -264,6 +266,46 @@ abstract class SessionContract {
   }
 
   @Test
+  void aSelectFiltersOrdersAndLimits() throws SQLException {
+    Row bob = Row.of(2L, "bob", 30L);
+    Row cy = Row.of(3L, "cy", 30L);
+    db.insert(people, Row.of(1L, "ada", 40L), bob, cy, Row.of(4L, "di", 20L));
+    List<SqlColumn> ageAndName = List.of(people.column("age"), people.column("name"));
+
+    assertThat(everyone().where("{age} = ?", 30L).orderBy("{id} DESC").limit(1).rows())
+        .containsExactly(cy);
+    assertThat(
+            everyone()
+                .whereAfter(ageAndName, Row.of(30L, "al"))
+                .orderBy(ageAndName)
+                .limit(2)
+                .rows())
+        .containsExactly(bob, cy);
+    assertThat(everyone().columns(ageAndName.subList(0, 1)).distinct().limit(9).rows()).hasSize(3);
+    assertThat(everyone().count()).isEqualTo(4);
+    assertThat(everyone().limit(3).count()).isEqualTo(3);
+    assertThat(everyone().max(people.column("age"))).isEqualTo(40L);
+    assertThat(everyone().where("{age} > ?", 40L).exists()).isFalse();
+  }
+
+  @Test
+  void rowsThatAnotherSessionHasLockedCanBePassedOver() throws SQLException {
+    assumeFalse(session.dialect().singleWriter());
+    db.insert(people, Row.of(1L, "ada", 40L), Row.of(2L, "bob", 30L));
+
+    try (Session other = db.open(ZoneOffset.UTC)) {
+      other.begin();
+      Select.from(other, people).where("{id} = ?", 1L).lock();
+
+      assertThat(everyone().lockThoseFree()).containsExactly(Row.of(2L, "bob", 30L));
+    }
+  }
+
+  private Select everyone() {
+    return Select.from(session, people);
+  }
+
+  @Test
   void writersThatLockARowLoseNoUpdate() throws Exception {
     db.insert(people, Row.of(1L, "ada", 0L));
     List<SqlColumn> age = people.columns().subList(2, 3);
@@ -274,14 +316,7 @@ abstract class SessionContract {
           try (Session writer = db.open(ZoneOffset.UTC)) {
             for (int i = 0; i < 10; i++) {
               writer.begin();
-              Row seen =
-                  writer
-                      .query(
-                          writer.dialect().syntax().lockRows("SELECT age FROM people", "", false),
-                          age,
-                          List.of(),
-                          Row.of())
-                      .get(0);
+              Row seen = Select.from(writer, people).columns(age).lock().get(0);
               writer.upsert(people, List.of(Row.of(1L, "ada", (Long) seen.get(0) + 1)));
               writer.commit();
             }
