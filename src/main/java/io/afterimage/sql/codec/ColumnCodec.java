@@ -144,7 +144,11 @@ public final class ColumnCodec {
         | DateTimeException
         | IllegalArgumentException e) {
       throw new BadRecordException(
-          description + " holds " + describe(e) + ", which cannot be read as " + column.type().kind(),
+          description
+              + " holds "
+              + describe(e)
+              + ", which cannot be read as "
+              + column.type().kind(),
           "Correct that row in the destination.");
     }
   }
