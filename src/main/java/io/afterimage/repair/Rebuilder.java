@@ -85,7 +85,7 @@ public final class Rebuilder {
 
   private void refillViews(String name, StateWriteListener views) throws SQLException {
     new TableTransactions(session, catalog, views)
-        .run(
+        .runLocked(
             Set.of(name),
             layouts -> {
               Layout layout = layouts.get(name);

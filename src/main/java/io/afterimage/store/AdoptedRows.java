@@ -3,6 +3,7 @@ package io.afterimage.store;
 import io.afterimage.change.Change;
 import io.afterimage.change.RowSchema;
 import io.afterimage.schema.Catalog;
+import io.afterimage.schema.SchemaCollector;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
@@ -63,9 +64,9 @@ final class AdoptedRows {
       }
     }
     if (!adopted.isEmpty()) {
-      Map<String, List<RowSchema>> tables = Batch.of(adopted, false).schemasByTable();
+      Map<String, List<RowSchema>> tables = SchemaCollector.ofBatch(adopted);
       transactions.prepare(tables);
-      transactions.run(tables.keySet(), locked -> deleteUnlogged(adopted, locked));
+      transactions.runLocked(tables.keySet(), locked -> deleteUnlogged(adopted, locked));
     }
   }
 

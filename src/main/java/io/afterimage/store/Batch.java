@@ -2,20 +2,13 @@ package io.afterimage.store;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
-import io.afterimage.change.Op;
-import io.afterimage.change.RowSchema;
 import io.afterimage.change.TransactionEnd;
 import io.afterimage.store.table.TableStats;
 import io.afterimage.store.task.Checkpoints;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.TreeMap;
 
 /**
  * The events of one write, sorted by what becomes of them.
@@ -45,25 +38,6 @@ record Batch(
 
   boolean isEmpty() {
     return changes.isEmpty() && transactionEnds.isEmpty();
-  }
-
-  /** Each table's row schemas, in order of arrival. A truncate says nothing of columns. */
-  Map<String, List<RowSchema>> schemasByTable() {
-    Map<String, List<RowSchema>> schemas = new TreeMap<>();
-    Map<String, Set<RowSchema>> seen = new HashMap<>();
-    for (Change change : changes) {
-      Set<RowSchema> known =
-          seen.computeIfAbsent(
-              change.table(),
-              table -> {
-                schemas.put(table, new ArrayList<>());
-                return Collections.newSetFromMap(new IdentityHashMap<>());
-              });
-      if (change.op() != Op.TRUNCATE && known.add(change.schema())) {
-        Objects.requireNonNull(schemas.get(change.table())).add(change.schema());
-      }
-    }
-    return schemas;
   }
 
   BatchResult result(Map<String, TableStats> tables, Checkpoints.OffsetAdvance offsets) {

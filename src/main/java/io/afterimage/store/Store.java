@@ -9,6 +9,7 @@ import io.afterimage.change.RowSchema;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.schema.Catalog;
+import io.afterimage.schema.SchemaCollector;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Bookkeeping;
@@ -28,6 +29,7 @@ import io.afterimage.store.table.TableMetadata;
 import io.afterimage.store.table.TableStats;
 import io.afterimage.store.table.TableTransactions;
 import io.afterimage.store.task.Checkpoints;
+import io.afterimage.store.task.Checkpoints.OffsetAdvance;
 import io.afterimage.store.task.Checkpoints.OffsetMove;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -121,33 +123,36 @@ public final class Store {
     Batch batch = tombstones.resolve(Batch.of(events, options.atomic()));
     adoptedRows.delete(batch.strayTombstones());
 
-    Map<String, List<RowSchema>> tables = batch.schemasByTable();
-    boolean stages = options.atomic() && !batch.isEmpty();
-    if (stages) {
-      tables.put(staging.lockName(), List.of());
-    }
-    transactions.prepare(tables);
-
-    BatchResult result =
-        batch.isEmpty() && moves.isEmpty()
-            ? batch.result(Map.of(), Checkpoints.OffsetAdvance.NONE)
-            : transactions.run(
-                tables.keySet(),
-                layouts -> {
-                  Checkpoints.OffsetAdvance offsets = checkpoints.advance(moves);
-                  List<Change> changes = project(batch.changes(), layouts);
-                  IncompleteKeyCheck.check(session, layouts, changes);
-                  if (stages) {
-                    changes = staging.stage(changes, batch.transactionEnds(), layouts);
-                  }
-                  return batch.result(writeTables(changes, layouts), offsets);
-                });
-
+    BatchResult result = commit(batch, moves);
     if (options.atomic()) {
       result = result.waitingFor(publisher.publishComplete(result.tables()));
     }
     TableStats.addAll(result.tables(), finishDueSnapshots());
     return result;
+  }
+
+  /** Runs any DDL that the batch needs, and then writes all else in one transaction. */
+  private BatchResult commit(Batch batch, List<OffsetMove> moves) throws SQLException {
+    if (batch.isEmpty() && moves.isEmpty()) {
+      return batch.result(Map.of(), OffsetAdvance.NONE);
+    }
+    Map<String, List<RowSchema>> tables = SchemaCollector.ofBatch(batch.changes());
+    boolean stages = options.atomic() && !batch.isEmpty();
+    if (stages) {
+      tables.put(staging.lockName(), List.of());
+    }
+    transactions.prepare(tables);
+    return transactions.runLocked(
+        tables.keySet(),
+        layouts -> {
+          OffsetAdvance offsets = checkpoints.advance(moves);
+          List<Change> changes = project(batch.changes(), layouts);
+          IncompleteKeyCheck.check(session, layouts, changes);
+          if (stages) {
+            changes = staging.stage(changes, batch.transactionEnds(), layouts);
+          }
+          return batch.result(writeTables(changes, layouts), offsets);
+        });
   }
 
   /** Brings each change's values into the column order and the types of its table. */
@@ -206,24 +211,24 @@ public final class Store {
     List<Change> changes = new ArrayList<>(arrived.size());
     for (Change sent : arrived) {
       Change change = DmsOffsetOrder.keep(sent, metadata);
-      if (change.op() != Op.TOMBSTONE) {
-        metadata.idOf(change.stream());
-      }
+      metadata.register(change);
       if (change.op() == Op.TRUNCATE) {
         truncates.record(change);
       }
-      if (change.op() != Op.TRUNCATE || (layout != null && !hasKey(layout))) {
-        changes.add(change);
-      }
+      changes.add(change);
     }
     if (layout == null) {
       return stats;
+    }
+    if (layout.hasKey()) {
+      // With no key they stay among the changes, since they can show that records are sent again.
+      changes.removeIf(change -> change.op() == Op.TRUNCATE);
     }
     List<TruncatePoint> points = truncates.outermost();
     snapshotsMayBeDue |= metadata.snapshots().follow(changes, layout, options, connector, points);
 
     TableContext table = TableContext.open(session, layout, metadata, options, listener, stats);
-    if (hasKey(layout)) {
+    if (layout.hasKey()) {
       new KeyedWriter(table).write(changes, points);
     } else {
       new KeylessWriter(table).write(changes, points);
@@ -233,10 +238,6 @@ public final class Store {
     Truncates.endMarks(points, table);
     table.save(connector);
     return stats;
-  }
-
-  private static boolean hasKey(Layout layout) {
-    return layout.keyColumns().length > 0;
   }
 
   /**
@@ -256,7 +257,7 @@ public final class Store {
     Map<String, TableStats> stats =
         due.isEmpty()
             ? Map.of()
-            : transactions.run(due.keySet(), layouts -> writeTables(due, layouts));
+            : transactions.runLocked(due.keySet(), layouts -> writeTables(due, layouts));
     snapshotsMayBeDue = false;
     return stats;
   }

@@ -96,6 +96,10 @@ public final class Layout {
     return keyColumns;
   }
 
+  public boolean hasKey() {
+    return keyColumns.length > 0;
+  }
+
   /** The indexes of the other columns, ascending. */
   public int[] valueColumns() {
     return valueColumns;

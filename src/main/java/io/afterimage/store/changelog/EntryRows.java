@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public final class EntryRows {
   private static final int OWN_COLUMNS = ChangelogColumn.values().length;
 
+  private final Layout layout;
   private final SqlTable log;
   private final int keySize;
   private final int width;
@@ -30,6 +31,7 @@ public final class EntryRows {
   private final int[] valueColumns;
 
   public EntryRows(Layout layout) {
+    this.layout = layout;
     log = layout.log();
     keySize = log.key().size();
     width = layout.columns().size();
@@ -38,7 +40,7 @@ public final class EntryRows {
   }
 
   public SqlColumn column(ChangelogColumn column) {
-    return log.columns().get(keySize + column.ordinal());
+    return layout.logColumn(column);
   }
 
   /** The log with its unique key: the table's, and the position. */
@@ -57,14 +59,13 @@ public final class EntryRows {
 
   /** The log's own columns, for {@link #bare}. */
   List<SqlColumn> ownColumns() {
-    return log.columns().subList(keySize, keySize + OWN_COLUMNS);
+    return log.columns().subList(keySize, layout.beforeImageStart());
   }
 
   /** The log's own columns and the after-image, for {@link #withAfter}. */
   List<SqlColumn> ownAndAfterColumns() {
     List<SqlColumn> columns = new ArrayList<>(ownColumns());
-    int size = log.columns().size();
-    columns.addAll(log.columns().subList(size - valueColumns.length, size));
+    columns.addAll(log.columns().subList(layout.afterImageStart(), log.columns().size()));
     return columns;
   }
 
@@ -75,10 +76,12 @@ public final class EntryRows {
 
   /** The entry in a whole row of a log with history. */
   public ChangelogEntry entry(Row row) {
-    int images = keySize + OWN_COLUMNS;
     Row key = key(row);
     return entry(
-        row, keySize, image(key, row, images), image(key, row, images + valueColumns.length));
+        row,
+        keySize,
+        image(key, row, layout.beforeImageStart()),
+        image(key, row, layout.afterImageStart()));
   }
 
   /** The entry in a row of the log that ends before the images. */
@@ -132,9 +135,8 @@ public final class EntryRows {
   /** A whole row of a log with history. An empty key, a truncate's, is written as NULLs. */
   public Row row(Row key, ChangelogEntry entry) {
     @Nullable Object[] values = start(key, entry);
-    int images = keySize + OWN_COLUMNS;
-    put(entry.before(), values, images);
-    put(entry.after(), values, images + valueColumns.length);
+    put(entry.before(), values, layout.beforeImageStart());
+    put(entry.after(), values, layout.afterImageStart());
     return new Row(values);
   }
 

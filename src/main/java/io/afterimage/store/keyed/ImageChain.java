@@ -8,7 +8,7 @@ import io.afterimage.change.entry.TableRules;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.SqlTable;
+import io.afterimage.sql.SqlColumn;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
 import io.afterimage.types.ValueEquality;
@@ -16,7 +16,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.IntFunction;
+import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -123,15 +123,14 @@ public final class ImageChain {
 
   /** A new log has all before-images in front; a column that came later stands behind them. */
   private Set<Integer> addedLater() throws SQLException {
-    SqlTable log = layout.log();
+    ExistingTable existing = session.ddl().inspect(layout.log().name()).orElseThrow();
+    ToIntFunction<SqlColumn> stored =
+        column -> existing.columns().indexOf(existing.column(column.name()).orElseThrow());
     int[] values = layout.valueColumns();
-    ExistingTable existing = session.ddl().inspect(log.name()).orElseThrow();
-    IntFunction<Integer> stored =
-        i -> existing.columns().indexOf(existing.column(log.columns().get(i).name()).orElseThrow());
-    int afterImage = log.columns().size() - values.length;
-    return IntStream.range(0, values.length)
-        .filter(i -> stored.apply(afterImage - values.length + i) > stored.apply(afterImage))
-        .mapToObj(i -> values[i])
+    int firstAfter = stored.applyAsInt(layout.afterColumn(values[0]));
+    return IntStream.of(values)
+        .filter(index -> stored.applyAsInt(layout.beforeColumn(index)) > firstAfter)
+        .boxed()
         .collect(Collectors.toSet());
   }
 }

@@ -107,7 +107,8 @@ public final class TransactionPublisher {
       boolean singly = oneByOne;
       try {
         transactions.prepare(tables);
-        return transactions.run(tables, layouts -> publishLocked(tables, all, singly, layouts));
+        return transactions.runLocked(
+            tables, layouts -> publishLocked(tables, all, singly, layouts));
       } catch (BadRecordException e) {
         throw refused(e.getMessage());
       } catch (SQLException e) {

@@ -140,11 +140,11 @@ public final class SnapshotTracker {
   /** What a snapshot does to this table under today's settings. */
   private record SnapshotPolicy(Layout layout, WriteOptions options, List<TruncatePoint> points) {
     boolean isMultiset() {
-      return layout.keyColumns().length == 0 && options.mode() != WriteOptions.Mode.INSERT;
+      return !layout.hasKey() && options.mode() != WriteOptions.Mode.INSERT;
     }
 
     boolean sweeps() {
-      return options.sweep() && (isMultiset() || layout.keyColumns().length > 0);
+      return options.sweep() && (isMultiset() || layout.hasKey());
     }
   }
 

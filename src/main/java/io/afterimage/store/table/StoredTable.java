@@ -72,7 +72,7 @@ public final class StoredTable {
   }
 
   public boolean hasKey() {
-    return layout.keyColumns().length > 0;
+    return layout.hasKey();
   }
 
   /** Whether the source's numbers in all its changes come from one log, and so can be compared. */

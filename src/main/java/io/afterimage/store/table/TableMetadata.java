@@ -1,5 +1,7 @@
 package io.afterimage.store.table;
 
+import io.afterimage.change.Change;
+import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourceStream;
@@ -186,6 +188,16 @@ public final class TableMetadata {
     return streams.size() == 1 && point.position().isAfter(progress.highest());
   }
 
+  /**
+   * Numbers streams in order of arrival. A tombstone takes the stream of its row, if there is one.
+   */
+  public void register(Change change) throws SQLException {
+    if (change.op() != Op.TOMBSTONE) {
+      idOf(change.stream());
+    }
+  }
+
+  /** The number under which the changelog knows the stream. A new stream gets the next one. */
   public int idOf(SourceStream stream) throws SQLException {
     Integer id = streamIds.get(stream);
     if (id != null) {

@@ -55,7 +55,7 @@ public final class TableTransactions {
   }
 
   /** Locks the tables, which have been prepared, does the work and commits. */
-  public <T> T run(Set<String> tables, LockedWork<T> work) throws SQLException {
+  public <T> T runLocked(Set<String> tables, LockedWork<T> work) throws SQLException {
     // A changed view or a lost deadlock is another task's doing, and calls for no pause.
     for (int attempt = 1; ; attempt++) {
       listener.prepare(session, catalog, tables::contains);
