@@ -1,6 +1,7 @@
 /**
  * Carries records from Kafka Connect to the store: batching, back-pressure, retries, dead letters
- * and offsets. Only the task and the command line stand on it.
+ * and offsets. Start at {@link io.afterimage.connect.Pipeline}. Only the task and the command line
+ * use the package.
  */
 @NullMarked
 package io.afterimage.connect;

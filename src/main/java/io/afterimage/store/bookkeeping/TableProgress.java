@@ -19,7 +19,7 @@ import java.util.Map;
  * @param highest no entry or truncate point has a higher position
  * @param latest of the change that was captured last
  * @param writtenTsMs when a change was last written, by this machine's clock
- * @param mode of the last write, since the same log gives another state in another mode
+ * @param mode of the last write, since the same changelog gives another state in another mode
  */
 public record TableProgress(
     int epoch,

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Translates between entries and the rows of a table's log. */
+/** Translates between entries and the rows of a table's changelog. */
 public final class EntryRows {
   private static final int OWN_COLUMNS = ChangelogColumn.values().length;
 
@@ -43,38 +43,38 @@ public final class EntryRows {
     return layout.logColumn(column);
   }
 
-  /** The log with its unique key: the table's, and the position. */
+  /** The changelog with its unique key: the table's, and the position. */
   public SqlTable byPosition() {
     List<SqlColumn> key = new ArrayList<>(log.key());
     key.add(column(ChangelogColumn.POSITION));
     return log.withKey(key);
   }
 
-  /** The log's unique key and its derivation, for changing that alone. */
+  /** The changelog's unique key and its derivation, for changing that alone. */
   public SqlTable derivations() {
     List<SqlColumn> columns = new ArrayList<>(byPosition().key());
     columns.add(column(ChangelogColumn.DERIVATION));
     return byPosition().withColumns(columns);
   }
 
-  /** The log's own columns, for {@link #bare}. */
+  /** The changelog's own columns, for {@link #bare}. */
   List<SqlColumn> ownColumns() {
     return log.columns().subList(keySize, layout.beforeImageStart());
   }
 
-  /** The log's own columns and the after-image, for {@link #withAfter}. */
+  /** The changelog's own columns and the after-image, for {@link #withAfter}. */
   List<SqlColumn> ownAndAfterColumns() {
     List<SqlColumn> columns = new ArrayList<>(ownColumns());
     columns.addAll(log.columns().subList(layout.afterImageStart(), log.columns().size()));
     return columns;
   }
 
-  /** The key of a whole row of the log. */
+  /** The key of a whole row of the changelog. */
   public Row key(Row row) {
     return new Row(Arrays.copyOf(row.toArray(), keySize));
   }
 
-  /** The entry in a whole row of a log with history. */
+  /** The entry in a whole row of a changelog with history. */
   public ChangelogEntry entry(Row row) {
     Row key = key(row);
     return entry(
@@ -84,7 +84,7 @@ public final class EntryRows {
         image(key, row, layout.afterImageStart()));
   }
 
-  /** The entry in a row of the log that ends before the images. */
+  /** The entry in a row of the changelog that ends before the images. */
   public ChangelogEntry withoutImages(Row row) {
     return entry(row, keySize, null, null);
   }
@@ -132,7 +132,7 @@ public final class EntryRows {
     return new Row(values);
   }
 
-  /** A whole row of a log with history. An empty key, a truncate's, is written as NULLs. */
+  /** A whole row of a changelog with history. An empty key, a truncate's, is written as NULLs. */
   public Row row(Row key, ChangelogEntry entry) {
     @Nullable Object[] values = start(key, entry);
     put(entry.before(), values, layout.beforeImageStart());
@@ -140,7 +140,7 @@ public final class EntryRows {
     return new Row(values);
   }
 
-  /** A whole row of a log without history. */
+  /** A whole row of a changelog without history. */
   Row compacted(Row key, ChangelogEntry entry, @Nullable Bytes carried) {
     @Nullable Object[] values = start(key, entry);
     values[values.length - 1] = carried;

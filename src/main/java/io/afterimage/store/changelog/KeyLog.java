@@ -9,7 +9,10 @@ import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.List;
 
-/** Where a table with a key keeps its entries. Each result follows the order of the keys given. */
+/**
+ * Where a table with a key keeps its entries: a changelog, or with history off a compacted log.
+ * Each result follows the order of the keys given.
+ */
 public sealed interface KeyLog permits Changelog, CompactedLog {
   static KeyLog of(Session session, Layout layout) {
     return layout.keepsHistory()

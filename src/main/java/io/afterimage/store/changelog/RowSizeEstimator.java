@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Has the database say about what rows would {@linkplain Row#weight weigh}, without sending them.
+ * Asks the database how much memory rows would {@linkplain Row#weight take}, without reading them.
  */
 public final class RowSizeEstimator {
   private static final Set<Kind> OF_ANY_LENGTH =

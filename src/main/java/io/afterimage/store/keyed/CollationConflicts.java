@@ -58,7 +58,7 @@ final class CollationConflicts {
     equality = Equalities.of(table.layout().looseKeyParts(), List.of(rows.key()));
   }
 
-  /** Call it once the log holds the deltas. */
+  /** Call it once the changelog holds the deltas. */
   void write(List<KeyDelta> deltas) throws SQLException {
     StateMatches before = match(deltas.stream().filter(KeyDelta::rowChanged).toList());
     List<KeyDelta> fresh = before.rowless.stream().filter(r -> r.current() != null).toList();

@@ -25,8 +25,8 @@ import java.util.Objects;
 import java.util.Set;
 
 /**
- * Reads as little of the log as a batch allows. The usual batch needs each key's last entry; only a
- * change that does not rank above that makes it read further back.
+ * Reads as little of the changelog as a batch allows. The usual batch needs each key's last entry;
+ * only a change that does not rank above that makes it read further back.
  */
 final class HistoryLoader {
   /**

@@ -121,7 +121,9 @@ public final class ImageChain {
     return addedLater.contains(column);
   }
 
-  /** A new log has all before-images in front; a column that came later stands behind them. */
+  /**
+   * A new changelog has all before-images in front; a column that came later stands behind them.
+   */
   private Set<Integer> addedLater() throws SQLException {
     ExistingTable existing = session.ddl().inspect(layout.log().name()).orElseThrow();
     ToIntFunction<SqlColumn> stored =

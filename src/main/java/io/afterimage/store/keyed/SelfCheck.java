@@ -230,7 +230,7 @@ final class SelfCheck {
         && !entry.has(Flag.MAY_BE_RESENT);
   }
 
-  /** Whether a snapshot has had the last word on the key. */
+  /** Whether a snapshot has read or swept the key since the mark was raised. */
   private static boolean isReadSince(Suspect mark, List<ChangelogEntry> entries) {
     return entries.stream()
         .anyMatch(

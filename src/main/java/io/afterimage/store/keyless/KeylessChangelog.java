@@ -29,8 +29,8 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
- * Reduces the log of a table with no key, one set of equal rows at a time. Copies are stacked: a
- * removal ends the latest copy before it, or else one that is older than the log.
+ * Reduces the changelog of a table with no key, one set of equal rows at a time. Copies are
+ * stacked: a removal ends the latest copy before it, or else one that is older than the changelog.
  */
 public final class KeylessChangelog {
   private static final long ADDED = 1;
@@ -48,8 +48,8 @@ public final class KeylessChangelog {
   /**
    * The copies of one row.
    *
-   * @param logged those that the log added and did not remove
-   * @param older those from before the log that it had not yet removed
+   * @param logged those that the changelog added and did not remove
+   * @param older those from before the changelog that it had not yet removed
    * @param held those in the state
    */
   private record RowCopies(List<Row> logged, List<Row> older, List<Row> held) {}

@@ -91,7 +91,7 @@ final class SnapshotRereads {
 
   private final List<Row> pendingRemovals = new ArrayList<>();
 
-  /** The places in the log of the reads that add a copy after all. */
+  /** The entry ids of the reads that add a copy after all. */
   private final List<Row> lacking = new ArrayList<>();
 
   private boolean unread;
@@ -119,7 +119,8 @@ final class SnapshotRereads {
   }
 
   /**
-   * Brings the log and the state in line, and says whether the state may hold rows that are gone.
+   * Brings the changelog and the state in line, and says whether the state may hold rows that are
+   * gone.
    */
   boolean settle() throws SQLException {
     StoredTable stored = new StoredTable(session, layout);
@@ -207,7 +208,7 @@ final class SnapshotRereads {
     return KeylessChangelog.without(held, doubled);
   }
 
-  /** The copies that an adopted table had before its log began. */
+  /** The copies that an adopted table had before its changelog began. */
   private long foreignCopies(List<RowStep> steps, Row row) throws SQLException {
     if (!layout.adopted() || table.rules().streams().size() > 1) {
       return 0;

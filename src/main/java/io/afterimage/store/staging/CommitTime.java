@@ -21,7 +21,7 @@ record CommitTime(int epoch, @Nullable Long lsn, @Nullable Long changedMs, @Null
   /** Precedes nothing. */
   static final CommitTime UNKNOWN = new CommitTime(Integer.MAX_VALUE, null, null, null);
 
-  /** An id that a counter gives. The others are places in a log, which do not come round. */
+  /** An id from a counter, which can wrap around. Other ids are log positions, which cannot. */
   private static final Pattern COUNTED = Pattern.compile("[0-9a-fA-F.]+");
 
   static CommitTime of(Change change, TransactionMetadata metadata, int epoch) {

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Writes staged transactions once they are complete, in commit order. A transaction waits for every
  * earlier one that any record has told of. Two that touch the same row pass through the same
- * partition, so those never change places.
+ * partition, so those always keep their order.
  */
 public final class TransactionPublisher {
   /** How many transactions are published in one database transaction, at most. */
@@ -197,7 +197,7 @@ public final class TransactionPublisher {
     List<StagedTransaction> ready = new ArrayList<>();
     List<String> reasons = new ArrayList<>();
     CollectionNames names = staging.names();
-    // Of these only the end has come, and all that tells their place is its offset.
+    // Of these only the END record has come, so only its offset can order them.
     Map<Integer, Long> firstUnordered = new HashMap<>();
     List<StagedTransaction> unordered = staging.unordered(TRANSACTIONS);
     for (StagedTransaction transaction : unordered) {

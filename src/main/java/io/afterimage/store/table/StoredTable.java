@@ -27,8 +27,8 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads one table's log and state a page at a time, by their indexes. It belongs to the transaction
- * that it was opened in, and writes nothing.
+ * Reads one table's changelog and state a page at a time, by their indexes. It belongs to the
+ * transaction that it was opened in, and writes nothing.
  */
 public final class StoredTable {
   /** How many rows are in memory at once. */
@@ -50,7 +50,8 @@ public final class StoredTable {
     this.session = session;
     this.layout = layout;
     metadata = TableMetadata.read(session, layout.name());
-    // What the settings kept from the state is marked in the log, so any options serve a reader.
+    // What the settings kept from the state is marked in the changelog, so any options serve a
+    // reader.
     rules = metadata.rules(layout, WriteOptions.DEFAULTS);
     rows = new EntryRows(layout);
   }
@@ -126,7 +127,7 @@ public final class StoredTable {
     }
   }
 
-  /** The page of entries that follows a {@linkplain #placeOf place}, or the first. */
+  /** The page of entries that follows an {@linkplain #placeOf entry id}, or the first page. */
   public List<Logged> entriesAfter(@Nullable Row place, boolean withImages, int limit)
       throws SQLException {
     SqlTable log = rows.byPosition();
@@ -140,12 +141,12 @@ public final class StoredTable {
         .toList();
   }
 
-  /** What finds an entry in the log's index. */
+  /** What finds an entry in the changelog's index. */
   public static Row placeOf(Logged logged) {
     return Changelog.entryId(logged.key(), logged.entry().position());
   }
 
-  /** The place behind all entries of a key. */
+  /** An entry id that sorts after all entries of a key. */
   public static Row endOf(Row key) {
     return key.followedBy(END);
   }
@@ -155,7 +156,7 @@ public final class StoredTable {
     return new Changelog(session, layout).lastApplied(key);
   }
 
-  /** Each key's last entry, or null for a key that the log does not know. */
+  /** Each key's last entry, or null for a key that the changelog does not know. */
   public List<@Nullable ChangelogEntry> lastEntries(List<Row> keys, boolean withImages)
       throws SQLException {
     List<@Nullable ChangelogEntry> entries = new ArrayList<>(keys.size());
@@ -165,12 +166,14 @@ public final class StoredTable {
     return entries;
   }
 
-  /** Some of the keys of the state or the log that follow a key, each once. Empty at the end. */
+  /**
+   * Some of the keys of the state or the changelog that follow a key, each once. Empty at the end.
+   */
   public List<Row> keysAfter(SqlTable table, @Nullable Row key) throws SQLException {
     return session.page(table.withColumns(table.key()), key, PAGE).stream().distinct().toList();
   }
 
-  /** Gives all keys of the state or the log, some at a time. */
+  /** Gives all keys of the state or the changelog, some at a time. */
   public void forEachPageOfKeys(SqlTable table, SqlConsumer<List<Row>> to) throws SQLException {
     Pages pages = new Pages(session, table.withColumns(table.key()), PAGE);
     while (pages.next()) {
@@ -178,7 +181,10 @@ public final class StoredTable {
     }
   }
 
-  /** The different values of one of the log's own columns, under a condition for {@link Select}. */
+  /**
+   * The different values of one of the changelog's own columns, under a condition for {@link
+   * Select}.
+   */
   public List<Row> distinct(ChangelogColumn column, String condition, int limit)
       throws SQLException {
     return Select.from(session, layout.log())
@@ -189,10 +195,10 @@ public final class StoredTable {
         .rows();
   }
 
-  /** What was done to the log, if it can no longer speak for the state, as words for a person. */
+  /** A message on what was done to the changelog, if the state can no longer be rebuilt from it. */
   public Optional<String> lossOfLog() throws SQLException {
     Optional<String> lack = lack(layout.log());
-    // Pruning always leaves a row, so an empty log is somebody's doing.
+    // Pruning always leaves a row, so an empty changelog is somebody's doing.
     if (lack.isEmpty()
         && layout.keepsHistory()
         && !layout.adopted()
@@ -207,7 +213,7 @@ public final class StoredTable {
     return !Select.from(session, table).exists();
   }
 
-  /** What the database lacks of the state or the log, as words for a person. */
+  /** A message on what the database lacks of this table, if it lacks anything. */
   public Optional<String> lack(SqlTable table) throws SQLException {
     ExistingTable existing = session.ddl().inspect(table.name()).orElse(null);
     if (existing == null) {
