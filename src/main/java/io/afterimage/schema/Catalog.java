@@ -8,7 +8,7 @@ import io.afterimage.schema.evolution.Evolution;
 import io.afterimage.schema.evolution.Migration;
 import io.afterimage.schema.evolution.Migrator;
 import io.afterimage.schema.layout.CatalogRows;
-import io.afterimage.schema.layout.CatalogRows.Entry;
+import io.afterimage.schema.layout.CatalogRows.CatalogEntry;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
@@ -49,9 +49,9 @@ public final class Catalog {
    *
    * @param layout null while the table has no columns
    */
-  private record Loaded(long version, @Nullable Layout layout) {}
+  private record LoadedTable(long version, @Nullable Layout layout) {}
 
-  private record Evolved(Evolution.Outcome plan, Loaded table) {}
+  private record Evolved(Evolution.EvolutionPlan plan, LoadedTable table) {}
 
   private final Session session;
   private final SchemaOptions options;
@@ -61,10 +61,10 @@ public final class Catalog {
   private final RowIndex rowIndex;
 
   /** The tables as {@link #prepare} and {@link #lock} last saw them. */
-  private final Map<String, Loaded> loaded = new HashMap<>();
+  private final Map<String, LoadedTable> loaded = new HashMap<>();
 
   /** The tables as {@link #layouts} last saw them. Views ask before each batch. */
-  private final Map<String, Loaded> listed = new HashMap<>();
+  private final Map<String, LoadedTable> listed = new HashMap<>();
 
   /** The tables that have been compared with the database and the options since the start. */
   private final Set<String> checked = new HashSet<>();
@@ -169,12 +169,12 @@ public final class Catalog {
 
   /** Looks first with no lock, since most tables need no change when a task starts. */
   private void evolve(String table, List<RowSchema> schemas) throws SQLException {
-    Optional<Loaded> upToDate = session.inSnapshot(() -> loadIfUpToDate(table, schemas));
+    Optional<LoadedTable> upToDate = session.inSnapshot(() -> loadIfUpToDate(table, schemas));
     if (upToDate.isPresent()) {
       loaded.put(table, upToDate.get());
       return;
     }
-    Evolution.Outcome plan;
+    Evolution.EvolutionPlan plan;
     do {
       Evolved evolved = session.ddl().exclusively(() -> planAndMigrate(table, schemas));
       loaded.put(table, evolved.table());
@@ -186,14 +186,14 @@ public final class Catalog {
   }
 
   /** Should another task change the table meanwhile, {@link #lock} will find a newer version. */
-  private Optional<Loaded> loadIfUpToDate(String table, List<RowSchema> schemas)
+  private Optional<LoadedTable> loadIfUpToDate(String table, List<RowSchema> schemas)
       throws SQLException {
-    Entry entry = rows.read(table).orElse(null);
+    CatalogEntry entry = rows.read(table).orElse(null);
     if (entry == null || entry.pending() != null) {
       return Optional.empty();
     }
     MetadataCache metadata = new MetadataCache(session, options);
-    Evolution.Outcome plan = plan(metadata, entry, schemas);
+    Evolution.EvolutionPlan plan = plan(metadata, entry, schemas);
     TableDefinition to = plan.to();
     boolean upToDate =
         plan.stop() == null
@@ -203,24 +203,24 @@ public final class Catalog {
   }
 
   private Evolved planAndMigrate(String table, List<RowSchema> schemas) throws SQLException {
-    Entry entry = migrator.lockAndRecover(table);
+    CatalogEntry entry = migrator.lockAndRecover(table);
     MetadataCache metadata = new MetadataCache(session, options);
-    Evolution.Outcome plan = plan(metadata, entry, schemas);
+    Evolution.EvolutionPlan plan = plan(metadata, entry, schemas);
     return new Evolved(plan, migrate(metadata, entry, plan.from(), plan.to()));
   }
 
-  private Evolution.Outcome plan(MetadataCache metadata, Entry entry, List<RowSchema> schemas)
-      throws SQLException {
+  private Evolution.EvolutionPlan plan(
+      MetadataCache metadata, CatalogEntry entry, List<RowSchema> schemas) throws SQLException {
     return new Evolution(metadata, entry.name(), taken::current).of(entry.definition(), schemas);
   }
 
-  private Loaded migrate(
+  private LoadedTable migrate(
       MetadataCache metadata,
-      Entry entry,
+      CatalogEntry entry,
       @Nullable TableDefinition from,
       @Nullable TableDefinition to)
       throws SQLException {
-    Entry result = to == null ? entry : migrator.migrate(metadata, entry, from, to);
+    CatalogEntry result = to == null ? entry : migrator.migrate(metadata, entry, from, to);
     return load(result.equals(entry) ? metadata : new MetadataCache(session, options), result);
   }
 
@@ -242,8 +242,8 @@ public final class Catalog {
   }
 
   /** Brings the tables in line with the recorded definition, with these columns nullable. */
-  private Loaded reapply(String table, int... nullable) throws SQLException {
-    Entry entry = migrator.lockAndRecover(table);
+  private LoadedTable reapply(String table, int... nullable) throws SQLException {
+    CatalogEntry entry = migrator.lockAndRecover(table);
     TableDefinition recorded = entry.definition();
     TableDefinition wanted = recorded == null ? null : recorded.allowingNull(nullable);
     return migrate(new MetadataCache(session, options), entry, recorded, wanted);
@@ -261,9 +261,9 @@ public final class Catalog {
     Map<String, Layout> layouts = new LinkedHashMap<>();
     for (Map.Entry<String, Long> locked : versions.entrySet()) {
       String table = locked.getKey();
-      Loaded known = loaded.get(table);
+      LoadedTable known = loaded.get(table);
       if (known == null || known.version() != locked.getValue()) {
-        Entry entry = rows.read(table).orElseThrow();
+        CatalogEntry entry = rows.read(table).orElseThrow();
         if (entry.pending() != null) {
           awaitPendingChange(table);
           return lock(tables);
@@ -295,9 +295,9 @@ public final class Catalog {
   public List<Layout> layouts() throws SQLException {
     List<Layout> layouts = new ArrayList<>();
     MetadataCache metadata = new MetadataCache(session, options);
-    for (Entry entry : rows.readAll()) {
+    for (CatalogEntry entry : rows.readAll()) {
       if (entry.definition() != null) {
-        Loaded known = listed.get(entry.name());
+        LoadedTable known = listed.get(entry.name());
         if (known == null || known.version() != entry.version() || entry.pending() != null) {
           known = load(metadata, entry);
           listed.put(entry.name(), known);
@@ -329,13 +329,13 @@ public final class Catalog {
   }
 
   private @Nullable Layout loadedLayout(String table) {
-    Loaded known = loaded.get(table);
+    LoadedTable known = loaded.get(table);
     return known == null ? null : known.layout();
   }
 
-  private static Loaded load(MetadataCache metadata, Entry entry) throws SQLException {
+  private static LoadedTable load(MetadataCache metadata, CatalogEntry entry) throws SQLException {
     TableDefinition definition = entry.definition();
-    return new Loaded(
+    return new LoadedTable(
         entry.version(), definition == null ? null : new Layout(metadata, definition));
   }
 

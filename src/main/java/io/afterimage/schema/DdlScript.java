@@ -5,7 +5,7 @@ import io.afterimage.schema.evolution.Evolution;
 import io.afterimage.schema.evolution.Migration;
 import io.afterimage.schema.evolution.Migrator;
 import io.afterimage.schema.layout.CatalogRows;
-import io.afterimage.schema.layout.CatalogRows.Entry;
+import io.afterimage.schema.layout.CatalogRows.CatalogEntry;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
@@ -55,14 +55,14 @@ public final class DdlScript {
    *
    * @return what to do about an unsafe change; the statements then go only as far as that
    */
-  public Optional<String> add(String table, List<RowSchema> shapes) throws SQLException {
-    Entry entry = installed ? rows.read(table).orElse(null) : null;
+  public Optional<String> add(String table, List<RowSchema> rowSchemas) throws SQLException {
+    CatalogEntry entry = installed ? rows.read(table).orElse(null) : null;
     MetadataCache metadata = new MetadataCache(session, options);
-    Evolution.Outcome outcome =
+    Evolution.EvolutionPlan plan =
         new Evolution(metadata, table, () -> taken)
-            .of(entry == null ? null : entry.definition(), shapes);
-    TableDefinition from = outcome.from();
-    TableDefinition to = outcome.to();
+            .of(entry == null ? null : entry.definition(), rowSchemas);
+    TableDefinition from = plan.from();
+    TableDefinition to = plan.to();
     if (to != null) {
       String schema = to.tables().state().schema();
       String createSchema = schema == null ? null : session.ddl().createSchema(schema);
@@ -73,7 +73,7 @@ public final class DdlScript {
       }
       taken.assign(table, to.tables().all());
       if (to.key().isEmpty()) {
-        statements.addAll(RowIndex.creation(session.ddl(), new Layout(metadata, to), shapes));
+        statements.addAll(RowIndex.creation(session.ddl(), new Layout(metadata, to), rowSchemas));
       }
       // The rows of a log are carried over by the connector, which has yet to see the switch.
       Tables all = to.tables();
@@ -87,7 +87,7 @@ public final class DdlScript {
         statements.addAll(rows.statements(entry, table, to));
       }
     }
-    return Optional.ofNullable(outcome.stop()).map(Throwable::getMessage);
+    return Optional.ofNullable(plan.stop()).map(Throwable::getMessage);
   }
 
   public List<String> statements() {

@@ -21,7 +21,7 @@ import java.util.UUID;
  * made before further columns came still serves.
  */
 final class RowIndex {
-  private record Wanted(TableName table, List<SqlColumn> columns) {}
+  private record WantedIndex(TableName table, List<SqlColumn> columns) {}
 
   private final Ddl ddl;
   private final OptionalIndexes indexes;
@@ -29,7 +29,7 @@ final class RowIndex {
   /**
    * Each is seen to once, so that old and new events in turn cannot have it made again and again.
    */
-  private final Set<Wanted> seen = new HashSet<>();
+  private final Set<WantedIndex> seen = new HashSet<>();
 
   RowIndex(Ddl ddl, OptionalIndexes indexes) {
     this.ddl = ddl;
@@ -38,7 +38,7 @@ final class RowIndex {
 
   /** Runs no statement for columns that it has seen. Call it outside a transaction. */
   void ensure(Layout layout, Collection<RowSchema> schemas) throws SQLException {
-    Wanted wanted = wanted(layout, schemas);
+    WantedIndex wanted = wanted(layout, schemas);
     if (!wanted.columns().isEmpty() && !seen.contains(wanted)) {
       indexes.ensure(
           layout,
@@ -48,7 +48,7 @@ final class RowIndex {
     }
   }
 
-  private List<String> replacement(Wanted wanted) throws SQLException {
+  private List<String> replacement(WantedIndex wanted) throws SQLException {
     List<String> statements = new ArrayList<>(creation(ddl, wanted));
     if (!statements.isEmpty()) {
       statements.addAll(ddl.dropRowIndexes(wanted.table()));
@@ -62,7 +62,7 @@ final class RowIndex {
     return creation(ddl, wanted(layout, schemas));
   }
 
-  private static List<String> creation(Ddl ddl, Wanted wanted) throws SQLException {
+  private static List<String> creation(Ddl ddl, WantedIndex wanted) throws SQLException {
     List<SqlColumn> columns = ddl.rowIndexColumns(wanted.columns());
     if (columns.isEmpty()) {
       return List.of();
@@ -77,8 +77,8 @@ final class RowIndex {
   }
 
   /** A shape that was inferred from values says nothing of what the source has dropped. */
-  private static Wanted wanted(Layout layout, Collection<RowSchema> schemas) {
-    return new Wanted(
+  private static WantedIndex wanted(Layout layout, Collection<RowSchema> schemas) {
+    return new WantedIndex(
         layout.state().name(),
         schemas.stream()
             .filter(schema -> !schema.columns().isEmpty())

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toMap;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.ColumnDefinition;
 import io.afterimage.schema.layout.MetadataCache;
-import io.afterimage.schema.layout.SqlTables;
+import io.afterimage.schema.layout.PlannedTables;
 import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.schema.naming.Namespace;
 import io.afterimage.sql.Alteration;
@@ -29,7 +29,7 @@ final class ChangelogMigration {
   private final Ddl ddl;
   private final @Nullable TableDefinition from;
   private final TableDefinition to;
-  private final SqlTables tables;
+  private final PlannedTables tables;
   private final List<TableName> altered = new ArrayList<>();
 
   ChangelogMigration(MetadataCache metadata, @Nullable TableDefinition from, TableDefinition to) {
@@ -37,7 +37,7 @@ final class ChangelogMigration {
     this.ddl = metadata.ddl();
     this.from = from;
     this.to = to;
-    this.tables = new SqlTables(metadata, to);
+    this.tables = new PlannedTables(metadata, to);
   }
 
   List<String> statements() throws SQLException {
@@ -86,10 +86,10 @@ final class ChangelogMigration {
     return statements;
   }
 
-  private String backfill(TableName changelog, ColumnDefinition column, Object fallback) {
+  private String backfill(TableName changelog, ColumnDefinition column, Object defaultValue) {
     Dialect dialect = metadata.dialect();
-    List<String> images = column.placed().log();
-    String value = ddl.literal(dialect.column(images.get(0), column.type(), false), fallback);
+    List<String> images = column.names().log();
+    String value = ddl.literal(dialect.column(images.get(0), column.type(), false), defaultValue);
     return dialect.sql(
         "UPDATE %s SET %s = CASE WHEN {before_origin} IN ('event', 'restored') THEN %s END,"
             + " %s = CASE WHEN {op} IN ('c', 'u', 'r') THEN %s END",
@@ -129,7 +129,7 @@ final class ChangelogMigration {
     Map<String, SqlColumn> former =
         from == null
             ? Map.of()
-            : new SqlTables(metadata, from.with(to.tables()))
+            : new PlannedTables(metadata, from.with(to.tables()))
                 .log(planned.name()).columns().stream().collect(toMap(SqlColumn::name, c -> c));
     List<Alteration> changes = new ArrayList<>();
     for (SqlColumn wanted : planned.columns()) {

@@ -7,7 +7,7 @@ import io.afterimage.change.entry.BeforeImageOrigin;
 import io.afterimage.change.entry.Derivation;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.MetadataCache;
-import io.afterimage.schema.layout.SqlTables;
+import io.afterimage.schema.layout.PlannedTables;
 import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -40,10 +40,10 @@ final class ChangelogSwitch {
       throws SQLException {
     this.session = session;
     this.table = table;
-    SqlTables tables = new SqlTables(metadata, table);
-    state = tables.asItStands(tables.state());
-    changelog = tables.asItStands(tables.log(requireNonNull(table.tables().changelog())));
-    lastChanges = tables.asItStands(tables.log(requireNonNull(table.tables().lastChanges())));
+    PlannedTables tables = new PlannedTables(metadata, table);
+    state = tables.withActualTypes(tables.state());
+    changelog = tables.withActualTypes(tables.log(requireNonNull(table.tables().changelog())));
+    lastChanges = tables.withActualTypes(tables.log(requireNonNull(table.tables().lastChanges())));
     keySize = table.key().size();
     shared = keySize + ChangelogColumn.values().length;
   }
@@ -110,7 +110,7 @@ final class ChangelogSwitch {
     @Nullable Object[] values = withoutPast(mark, changelog.columns().size());
     boolean hadRow = after == null || Op.UPDATE.code().equals(mark.get(at(ChangelogColumn.OP)));
     values[at(ChangelogColumn.BEFORE_ORIGIN)] = hadRow ? BeforeImageOrigin.UNKNOWN.code() : null;
-    List<Integer> places = table.values();
+    List<Integer> places = table.valueColumns();
     for (int i = 0; after != null && i < places.size(); i++) {
       values[shared + places.size() + i] = after.get(places.get(i));
     }

@@ -32,14 +32,14 @@ public final class Evolution {
    * @param stop the unsafe change, if there is one
    * @param partial whether the stop can be worded, or found done, only once {@code to} stands
    */
-  public record Outcome(
+  public record EvolutionPlan(
       @Nullable TableDefinition from,
       @Nullable TableDefinition to,
       @Nullable RuntimeException stop,
       boolean partial) {
 
-    public static Outcome of(@Nullable TableDefinition from, @Nullable TableDefinition to) {
-      return new Outcome(from, to, null, false);
+    public static EvolutionPlan of(@Nullable TableDefinition from, @Nullable TableDefinition to) {
+      return new EvolutionPlan(from, to, null, false);
     }
   }
 
@@ -56,40 +56,42 @@ public final class Evolution {
     this.taken = taken;
   }
 
-  public Outcome of(@Nullable TableDefinition recorded, List<RowSchema> schemas)
+  public EvolutionPlan of(@Nullable TableDefinition recorded, List<RowSchema> schemas)
       throws SQLException {
     TableDefinition from = recorded;
     TableDefinition table = recorded;
     boolean inferred = schemas.stream().anyMatch(RowSchema::inferred);
     for (RowSchema sent : schemas) {
-      table = table == null ? first(sent) : table;
-      RowSchema schema = new DocumentColumns(table, sent).shape();
+      table = table == null ? initialDefinition(sent) : table;
+      RowSchema schema = new DocumentColumns(table, sent).schema();
       if (new Widening(table, schema).isOfFormerKey()) {
         continue;
       }
       while (isUnsafe(table, schema)) {
         // What came before is made first, so that the operator's statements have it to act on.
-        table = finished(table, inferred);
+        table = fullyNamed(table, inferred);
         UnsafeChange change =
             new Widening(table, schema).changesKey()
                 ? new KeyColumnsChange(metadata, table, schema)
                 : new TypeChange(metadata, table, schema);
         if (!table.equals(recorded)) {
-          return new Outcome(from, table, new OperatorException(change.cause()), true);
+          return new EvolutionPlan(from, table, new OperatorException(change.cause()), true);
         }
         List<String> statements = change.statements();
         if (!statements.isEmpty()) {
-          return new Outcome(from, table, stop(table, schema, change.cause(), statements), false);
+          return new EvolutionPlan(
+              from, table, stop(table, schema, change.cause(), statements), false);
         }
-        from = change.asLeft();
+        from = change.afterStatements();
         table = change.continued();
       }
       table =
           withinLimit(
-              new DocumentColumns(table, sent).noted(new Widening(table, schema).widened()),
+              new DocumentColumns(table, sent)
+                  .withPlainIdRecorded(new Widening(table, schema).widened()),
               schema);
     }
-    return Outcome.of(from, table == null ? null : finished(table, inferred));
+    return EvolutionPlan.of(from, table == null ? null : fullyNamed(table, inferred));
   }
 
   private static boolean isUnsafe(TableDefinition table, RowSchema schema) {
@@ -112,12 +114,12 @@ public final class Evolution {
     return new BadRecordException(String.valueOf(ManualDdl.toRun(unless, all).getMessage()));
   }
 
-  private TableDefinition first(RowSchema schema) throws SQLException {
+  private TableDefinition initialDefinition(RowSchema schema) throws SQLException {
     TableName state = new TableNames(metadata, name, taken.call()).state();
     Optional<ExistingTable> existing = metadata.table(state);
     List<String> key = new ArrayList<>(schema.key());
     // In the order of the index that is there, so that reading in key order can use it.
-    existing.ifPresent(found -> key.sort(Comparator.comparing(k -> placeInKey(found, k))));
+    existing.ifPresent(found -> key.sort(Comparator.comparing(k -> indexInKey(found, k))));
     List<Column> columns = new ArrayList<>(schema.columns());
     if (metadata.options().style().keyFirst()) {
       columns.sort(
@@ -128,22 +130,22 @@ public final class Evolution {
         name,
         new Tables(state, true, null, null, List.of()),
         existing.isPresent(),
-        columns.stream().map(c -> ColumnDefinition.unplaced(c, schema)).toList(),
+        columns.stream().map(c -> ColumnDefinition.unnamed(c, schema)).toList(),
         key.stream().map(columnNames::indexOf).toList(),
         List.of());
   }
 
-  private static int placeInKey(ExistingTable table, String column) {
+  private static int indexInKey(ExistingTable table, String column) {
     return table.column(column).map(found -> table.primaryKey().indexOf(found.name())).orElse(-1);
   }
 
-  private TableDefinition finished(TableDefinition table, boolean inferred) throws SQLException {
-    TableDefinition placed = new ColumnNames(metadata, table).placed(inferred);
-    if (TableNames.isComplete(placed, metadata.options())) {
-      return placed;
+  private TableDefinition fullyNamed(TableDefinition table, boolean inferred) throws SQLException {
+    TableDefinition named = new ColumnNames(metadata, table).named(inferred);
+    if (TableNames.isComplete(named, metadata.options())) {
+      return named;
     }
     TableNames names = new TableNames(metadata, name, taken.call());
-    return placed.with(names.complete(table.tables(), !table.key().isEmpty()));
+    return named.with(names.complete(table.tables(), !table.key().isEmpty()));
   }
 
   private TableDefinition withinLimit(TableDefinition table, RowSchema schema) {

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.afterimage.change.RowSchema;
 import io.afterimage.schema.layout.ColumnDefinition;
 import io.afterimage.schema.layout.MetadataCache;
-import io.afterimage.schema.layout.SqlTables;
+import io.afterimage.schema.layout.PlannedTables;
 import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.schema.layout.TableDefinition.Tables;
 import io.afterimage.schema.layout.Widening;
@@ -73,7 +73,7 @@ final class KeyColumnsChange implements UnsafeChange {
     }
     TableName name = table.tables().state();
     ExistingTable state = metadata.table(name).orElse(null);
-    SqlTables tables = new SqlTables(metadata, asLeft());
+    PlannedTables tables = new PlannedTables(metadata, afterStatements());
     if (state != null && metadata.table(aside(name)).isEmpty() && !hasKey(state, tables)) {
       SqlTable created = rowsHoldKey() ? withOldValues(tables) : tables.state();
       List<NewColumn> columns = new ArrayList<>();
@@ -91,15 +91,15 @@ final class KeyColumnsChange implements UnsafeChange {
   }
 
   /** The new table, with the old one's types outside the key, so that its rows can be copied. */
-  private SqlTable withOldValues(SqlTables tables) throws SQLException {
+  private SqlTable withOldValues(PlannedTables tables) throws SQLException {
     SqlTable planned = tables.state();
-    List<SqlColumn> columns = new ArrayList<>(tables.asItStands(planned).columns());
+    List<SqlColumn> columns = new ArrayList<>(tables.withActualTypes(planned).columns());
     planned.key().forEach(key -> columns.set(planned.columns().indexOf(key), key));
     return planned.withColumns(columns);
   }
 
   /** Whether the operator changed the primary key in place. */
-  private boolean hasKey(ExistingTable state, SqlTables tables) {
+  private boolean hasKey(ExistingTable state, PlannedTables tables) {
     Set<String> key = tables.state().key().stream().map(SqlColumn::name).collect(toSet());
     return !widening.hasSameKey() && Set.copyOf(state.primaryKey()).equals(key);
   }
@@ -108,7 +108,7 @@ final class KeyColumnsChange implements UnsafeChange {
     Set<String> known = table.columns().stream().map(ColumnDefinition::source).collect(toSet());
     return schema.columns().stream()
         .filter(column -> schema.key().contains(column.name()))
-        .allMatch(c -> known.contains(c.name()) ? widening.placeOf(c) >= 0 : hasConstant(c));
+        .allMatch(c -> known.contains(c.name()) ? widening.indexOf(c) >= 0 : hasConstant(c));
   }
 
   /** Debezium gives a serial column the default 0, which no row has. */
@@ -131,7 +131,7 @@ final class KeyColumnsChange implements UnsafeChange {
 
   /** The columns are named again, since a key's column has one place in the log and others two. */
   @Override
-  public TableDefinition asLeft() throws SQLException {
+  public TableDefinition afterStatements() throws SQLException {
     List<ColumnDefinition> columns = new ArrayList<>();
     for (ColumnDefinition old : table.columns()) {
       columns.add(
@@ -143,11 +143,11 @@ final class KeyColumnsChange implements UnsafeChange {
       Column column =
           schema.columns().stream().filter(c -> c.name().equals(name)).findFirst().get();
       int index = columns.stream().map(c -> c.column().name()).toList().indexOf(name);
-      ColumnDefinition fresh = ColumnDefinition.unplaced(column, schema);
+      ColumnDefinition fresh = ColumnDefinition.unnamed(column, schema);
       if (index < 0) {
         index = columns.size();
         columns.add(fresh);
-      } else if (widening.placeOf(column) < 0) {
+      } else if (widening.indexOf(column) < 0) {
         columns.set(index, fresh);
       }
       key.add(index);
@@ -160,12 +160,12 @@ final class KeyColumnsChange implements UnsafeChange {
     Tables tables = new Tables(old.state(), old.history(), changelog, lastChanges, old.views());
     TableDefinition rekeyed =
         new TableDefinition(table.name(), tables, true, columns, key, List.copyOf(formerKeys));
-    return new ColumnNames(metadata, rekeyed).placed(schema.inferred());
+    return new ColumnNames(metadata, rekeyed).named(schema.inferred());
   }
 
   @Override
   public TableDefinition continued() throws SQLException {
-    return asLeft();
+    return afterStatements();
   }
 
   private TableName aside(TableName name) {

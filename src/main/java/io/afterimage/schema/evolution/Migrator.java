@@ -2,7 +2,7 @@ package io.afterimage.schema.evolution;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.CatalogRows;
-import io.afterimage.schema.layout.CatalogRows.Entry;
+import io.afterimage.schema.layout.CatalogRows.CatalogEntry;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.schema.layout.TableDefinition;
@@ -43,11 +43,11 @@ public final class Migrator {
    * Locks the table's entry, adding it if there is none, and finishes any change that an earlier
    * task left half done.
    */
-  public Entry lockAndRecover(String table) throws SQLException {
+  public CatalogEntry lockAndRecover(String table) throws SQLException {
     if (rows.lock(List.of(table)).isEmpty()) {
-      rows.write(null, new Entry(table, 0, null, null));
+      rows.write(null, new CatalogEntry(table, 0, null, null));
     }
-    Entry entry = rows.read(table).orElseThrow();
+    CatalogEntry entry = rows.read(table).orElseThrow();
     TableDefinition pending = entry.pending();
     if (pending == null) {
       return entry;
@@ -59,8 +59,11 @@ public final class Migrator {
     return lockAndRecover(table);
   }
 
-  public Entry migrate(
-      MetadataCache metadata, Entry entry, @Nullable TableDefinition from, TableDefinition target)
+  public CatalogEntry migrate(
+      MetadataCache metadata,
+      CatalogEntry entry,
+      @Nullable TableDefinition from,
+      TableDefinition target)
       throws SQLException {
     TableDefinition to = withLossesNoted(metadata, entry.definition(), from, target);
     Migration migration = Migration.of(metadata, from, to);
@@ -71,9 +74,9 @@ public final class Migrator {
       return entry;
     }
     boolean switches = switchesLog(metadata, from, to);
-    Entry current = entry;
+    CatalogEntry current = entry;
     if (!migration.statements().isEmpty() && !session.dialect().transactionalDdl()) {
-      current = new Entry(entry.name(), entry.version() + 1, from, to);
+      current = new CatalogEntry(entry.name(), entry.version() + 1, from, to);
       rows.write(entry, current);
     }
     run(migration, to, current, entry);
@@ -81,13 +84,13 @@ public final class Migrator {
       LOG.info("changelog.enabled changed: carrying over the last changes of {}.", to.name());
       new ChangelogSwitch(session, new MetadataCache(session, options), to).run();
     }
-    Entry settled = current.settled(to);
-    rows.write(current, settled);
+    CatalogEntry finished = current.finished(to);
+    rows.write(current, finished);
     announce(entry.definition(), to);
-    return settled;
+    return finished;
   }
 
-  public static boolean leavesAsItIs(Entry entry, Migration migration, TableDefinition to) {
+  public static boolean leavesAsItIs(CatalogEntry entry, Migration migration, TableDefinition to) {
     return migration.statements().isEmpty()
         && to.equals(entry.definition())
         && entry.pending() == null;
@@ -128,7 +131,8 @@ public final class Migrator {
     return to;
   }
 
-  private void run(Migration migration, TableDefinition to, Entry current, Entry before)
+  private void run(
+      Migration migration, TableDefinition to, CatalogEntry current, CatalogEntry before)
       throws SQLException {
     List<String> statements = migration.statements();
     List<TableName> tables = new ArrayList<>(migration.altered());
@@ -151,7 +155,7 @@ public final class Migrator {
       boolean undone = session.dialect().transactionalDdl();
       if (!undone && done == 0 && before.pending() == null) {
         // Nothing has changed, so other tasks may go on with the table as it was.
-        rows.write(current, current.settled(before.definition()));
+        rows.write(current, current.finished(before.definition()));
         session.commitSoFar();
       }
       if (blocked) {

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.MetadataCache;
-import io.afterimage.schema.layout.SqlTables;
+import io.afterimage.schema.layout.PlannedTables;
 import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.schema.naming.Namespace;
 import io.afterimage.sql.Alteration;
@@ -39,10 +39,10 @@ public final class StateMigration {
     this.metadata = metadata;
     this.ddl = metadata.ddl();
     this.to = to;
-    SqlTables tables = new SqlTables(metadata, to);
+    PlannedTables tables = new PlannedTables(metadata, to);
     planned = tables.state();
     plannedColumns = tables.stateColumns();
-    formerColumns = from == null ? List.of() : new SqlTables(metadata, from).state().columns();
+    formerColumns = from == null ? List.of() : new PlannedTables(metadata, from).state().columns();
   }
 
   /** Why the connector may not run the {@link #statements} itself, once they are worked out. */
@@ -59,16 +59,16 @@ public final class StateMigration {
       return creation();
     }
     List<Alteration> changes = new ArrayList<>();
-    for (int place = 0; place < plannedColumns.size(); place++) {
-      NewColumn wanted = plannedColumns.get(place);
+    for (int index = 0; index < plannedColumns.size(); index++) {
+      NewColumn wanted = plannedColumns.get(index);
       ExistingColumn column = metadata.column(existing, wanted.column().name()).orElse(null);
       if (column == null) {
-        changes.add(addition(place, wanted));
+        changes.add(addition(index, wanted));
         continue;
       }
       refuseGenerated(column);
-      retype(place, column, wanted.column()).ifPresent(changes::add);
-      if (to.columns().get(place).relaxed() && wanted.nullable() && !column.nullable()) {
+      retype(index, column, wanted.column()).ifPresent(changes::add);
+      if (to.columns().get(index).relaxed() && wanted.nullable() && !column.nullable()) {
         changes.add(new Alteration.DropNotNull(column.name()));
         evolves("must hold NULL in column " + column.name());
       }
@@ -139,7 +139,7 @@ public final class StateMigration {
   private Optional<Alteration> retype(int index, ExistingColumn column, SqlColumn wanted) {
     Type type = wanted.type();
     SqlColumn former = index < formerColumns.size() ? formerColumns.get(index) : null;
-    boolean found = to.columns().get(index).placed().found();
+    boolean found = to.columns().get(index).names().found();
     boolean accepted = type.kind() == Kind.UNKNOWN || ddl.accepts(column.sqlType(), type);
     if (former == null || (found && former.type().kind() == Kind.UNKNOWN)) {
       if (accepted || column.sqlType().equals(wanted.sqlType())) {

@@ -4,11 +4,11 @@ import static java.util.stream.Collectors.joining;
 
 import io.afterimage.change.RowSchema;
 import io.afterimage.schema.layout.ColumnDefinition;
-import io.afterimage.schema.layout.ColumnDefinition.Place;
+import io.afterimage.schema.layout.ColumnDefinition.PhysicalNames;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.schema.layout.Widening;
-import io.afterimage.schema.layout.Widening.Conflict;
+import io.afterimage.schema.layout.Widening.TypeConflict;
 import io.afterimage.schema.naming.ColumnNames;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.TableName;
@@ -25,7 +25,7 @@ final class TypeChange implements UnsafeChange {
   private final MetadataCache metadata;
   private final TableDefinition table;
   private final RowSchema schema;
-  private final List<Conflict> conflicts;
+  private final List<TypeConflict> conflicts;
 
   TypeChange(MetadataCache metadata, TableDefinition table, RowSchema schema) {
     this.metadata = metadata;
@@ -42,11 +42,11 @@ final class TypeChange implements UnsafeChange {
         .formatted(table.name(), describe(table, conflicts));
   }
 
-  static String describe(TableDefinition table, List<Conflict> conflicts) {
+  static String describe(TableDefinition table, List<TypeConflict> conflicts) {
     return conflicts.stream()
         .map(
             conflict -> {
-              ColumnDefinition column = table.columns().get(conflict.place());
+              ColumnDefinition column = table.columns().get(conflict.index());
               return "column %s changed from %s to %s"
                   .formatted(
                       column.source(), Types.name(column.type()), Types.name(conflict.wanted()));
@@ -56,12 +56,12 @@ final class TypeChange implements UnsafeChange {
 
   @Override
   public List<String> statements() throws SQLException {
-    TableDefinition aside = asLeft();
+    TableDefinition aside = afterStatements();
     Map<String, String> inState = new LinkedHashMap<>();
     Map<String, String> inLog = new LinkedHashMap<>();
-    for (Conflict conflict : conflicts) {
-      Place old = table.columns().get(conflict.place()).placed();
-      Place kept = aside.columns().get(conflict.place()).placed();
+    for (TypeConflict conflict : conflicts) {
+      PhysicalNames old = table.columns().get(conflict.index()).names();
+      PhysicalNames kept = aside.columns().get(conflict.index()).names();
       inState.put(old.state(), kept.state());
       for (int image = 0; image < old.log().size(); image++) {
         inLog.put(old.log().get(image), kept.log().get(image));
@@ -91,12 +91,12 @@ final class TypeChange implements UnsafeChange {
   }
 
   @Override
-  public TableDefinition asLeft() {
-    ColumnNames places = new ColumnNames(metadata, table);
+  public TableDefinition afterStatements() {
+    ColumnNames names = new ColumnNames(metadata, table);
     TableDefinition result = table;
-    for (Conflict conflict : conflicts) {
-      int index = conflict.place();
-      result = result.with(index, places.setAside(table.columns().get(index)));
+    for (TypeConflict conflict : conflicts) {
+      int index = conflict.index();
+      result = result.with(index, names.setAside(table.columns().get(index)));
     }
     return result;
   }
@@ -104,11 +104,11 @@ final class TypeChange implements UnsafeChange {
   /** A successor has no default: the rows that exist had values of their own. */
   @Override
   public TableDefinition continued() {
-    List<ColumnDefinition> columns = new ArrayList<>(asLeft().columns());
-    for (Conflict conflict : conflicts) {
-      String source = columns.get(conflict.place()).source();
+    List<ColumnDefinition> columns = new ArrayList<>(afterStatements().columns());
+    for (TypeConflict conflict : conflicts) {
+      String source = columns.get(conflict.index()).source();
       Column successor = new Column(source, conflict.wanted(), true, null);
-      columns.add(ColumnDefinition.unplaced(successor, schema));
+      columns.add(ColumnDefinition.unnamed(successor, schema));
     }
     return table.with(columns);
   }

@@ -16,7 +16,7 @@ sealed interface UnsafeChange permits KeyColumnsChange, TypeChange {
   List<String> statements() throws SQLException;
 
   /** The table as the operator's statements left it. */
-  TableDefinition asLeft() throws SQLException;
+  TableDefinition afterStatements() throws SQLException;
 
   /** The table that goes on from there. */
   TableDefinition continued() throws SQLException;

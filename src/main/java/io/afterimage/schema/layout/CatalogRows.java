@@ -41,14 +41,14 @@ public final class CatalogRows {
    * @param definition null while the table has no columns
    * @param pending what the table is being changed to, on a database whose DDL commits
    */
-  public record Entry(
+  public record CatalogEntry(
       String name,
       long version,
       @Nullable TableDefinition definition,
       @Nullable TableDefinition pending) {
 
-    public Entry settled(@Nullable TableDefinition result) {
-      return new Entry(name, version + 1, result, null);
+    public CatalogEntry finished(@Nullable TableDefinition result) {
+      return new CatalogEntry(name, version + 1, result, null);
     }
 
     /** The tables and views that stand, or are about to stand, for this source table. */
@@ -66,7 +66,7 @@ public final class CatalogRows {
   private final SqlTable format;
   private final SqlTable tables;
   private final SqlTable namings;
-  private final Map<Object, Entry> seen = new HashMap<>();
+  private final Map<Object, CatalogEntry> seen = new HashMap<>();
 
   public CatalogRows(Session session) {
     this.session = session;
@@ -167,18 +167,18 @@ public final class CatalogRows {
     return versions;
   }
 
-  public Optional<Entry> read(String table) throws SQLException {
-    List<Entry> found = new ArrayList<>();
+  public Optional<CatalogEntry> read(String table) throws SQLException {
+    List<CatalogEntry> found = new ArrayList<>();
     session.lookup(tables, List.of(Row.of(table)), (row, index) -> found.add(entry(row)));
     return found.stream().findFirst();
   }
 
   /** Every table's row, by name. Only those that changed since the last call are read in full. */
-  public List<Entry> readAll() throws SQLException {
+  public List<CatalogEntry> readAll() throws SQLException {
     List<Row> versions = selectVersions().rows();
     List<Row> stale = new ArrayList<>();
     for (Row row : versions) {
-      Entry known = seen.get(row.get(0));
+      CatalogEntry known = seen.get(row.get(0));
       if (known == null || !Long.valueOf(known.version()).equals(row.get(1))) {
         stale.add(Row.of(row.get(0)));
       }
@@ -207,7 +207,7 @@ public final class CatalogRows {
   }
 
   /** Replaces a table's row, or adds it. Call it under the DDL lock. */
-  public void write(@Nullable Entry before, Entry entry) throws SQLException {
+  public void write(@Nullable CatalogEntry before, CatalogEntry entry) throws SQLException {
     seen.remove(entry.name());
     session.upsert(tables, List.of(row(entry)));
     if (isRenamed(before, entry)) {
@@ -215,7 +215,7 @@ public final class CatalogRows {
     }
   }
 
-  private static boolean isRenamed(@Nullable Entry before, Entry entry) {
+  private static boolean isRenamed(@Nullable CatalogEntry before, CatalogEntry entry) {
     return !entry.names().equals(before == null ? Set.of() : before.names());
   }
 
@@ -227,9 +227,9 @@ public final class CatalogRows {
 
   /** The statements that do what {@link #write} would, for a person to run. */
   public List<String> statements(
-      @Nullable Entry before, String tableName, TableDefinition recorded) {
+      @Nullable CatalogEntry before, String tableName, TableDefinition recorded) {
     String write = statement(tableName, recorded, before != null);
-    return isRenamed(before, new Entry(tableName, 0, recorded, null))
+    return isRenamed(before, new CatalogEntry(tableName, 0, recorded, null))
         ? List.of(write, naming(session.ddl().literal(name, tableName)))
         : List.of(write);
   }
@@ -248,14 +248,14 @@ public final class CatalogRows {
             table, key, definition);
   }
 
-  private static Row row(Entry entry) {
+  private static Row row(CatalogEntry entry) {
     return Row.of(entry.name(), entry.version(), json(entry.definition()), json(entry.pending()));
   }
 
-  private static Entry entry(Row row) {
+  private static CatalogEntry entry(Row row) {
     String table = (String) requireNonNull(row.get(0));
     long rowVersion = (Long) requireNonNull(row.get(1));
-    return new Entry(table, rowVersion, parse(table, row.get(2)), parse(table, row.get(3)));
+    return new CatalogEntry(table, rowVersion, parse(table, row.get(2)), parse(table, row.get(3)));
   }
 
   private static @Nullable String json(@Nullable TableDefinition definition) {

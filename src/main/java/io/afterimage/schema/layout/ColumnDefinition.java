@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param guessed whether its type comes from values, with no schema to say so
  * @param plainIds for each look of a MongoDB id, the type that is stored untagged; null unless the
  *     column was made for documents, since the stored format 2
- * @param place null until the column has been given its names
+ * @param physicalNames null until the column has been given its names
  */
 public record ColumnDefinition(
     String source,
@@ -25,10 +25,10 @@ public record ColumnDefinition(
     boolean relaxed,
     boolean guessed,
     @Nullable Map<String, String> plainIds,
-    @Nullable Place place) {
+    @Nullable PhysicalNames physicalNames) {
 
   /** A column as a shape first brings it. */
-  public static ColumnDefinition unplaced(Column column, RowSchema schema) {
+  public static ColumnDefinition unnamed(Column column, RowSchema schema) {
     return new ColumnDefinition(
         column.name(),
         column,
@@ -44,36 +44,36 @@ public record ColumnDefinition(
    * @param log one name for a key's column; the before-image's and the after-image's for another
    * @param found whether the state's column was there before we needed it
    */
-  public record Place(String state, List<String> log, boolean found) {}
+  public record PhysicalNames(String state, List<String> log, boolean found) {}
 
   public Type type() {
     return column.type();
   }
 
-  public Place placed() {
-    if (place == null) {
+  public PhysicalNames names() {
+    if (physicalNames == null) {
       throw new IllegalStateException("Column " + source + " has no place yet");
     }
-    return place;
+    return physicalNames;
   }
 
-  public ColumnDefinition at(Place newPlace) {
-    return new ColumnDefinition(source, column, relaxed, guessed, plainIds, newPlace);
+  public ColumnDefinition named(PhysicalNames names) {
+    return new ColumnDefinition(source, column, relaxed, guessed, plainIds, names);
   }
 
   ColumnDefinition withPlainIds(Map<String, String> types) {
-    return new ColumnDefinition(source, column, relaxed, guessed, types, place);
+    return new ColumnDefinition(source, column, relaxed, guessed, types, physicalNames);
   }
 
   public ColumnDefinition widenedTo(Type wider, boolean byGuess) {
-    Object fallback = Conversion.widen(column.defaultValue(), type(), wider);
+    Object defaultValue = Conversion.widen(column.defaultValue(), type(), wider);
     return new ColumnDefinition(
         source,
-        new Column(column.name(), wider, column.optional(), fallback),
+        new Column(column.name(), wider, column.optional(), defaultValue),
         relaxed,
         byGuess,
         plainIds,
-        place);
+        physicalNames);
   }
 
   ColumnDefinition allowingNull() {
@@ -83,18 +83,18 @@ public record ColumnDefinition(
         true,
         guessed,
         plainIds,
-        place);
+        physicalNames);
   }
 
   /** This column under another name, out of the way of a successor of another type. */
-  public ColumnDefinition setAside(String name, Place newPlace) {
+  public ColumnDefinition setAside(String name, PhysicalNames names) {
     return new ColumnDefinition(
         source,
         new Column(name, type(), true, column.defaultValue()),
         true,
         guessed,
         plainIds,
-        newPlace);
+        names);
   }
 
   boolean isSetAside() {

@@ -13,7 +13,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.ColumnDefinition.Place;
+import io.afterimage.schema.layout.ColumnDefinition.PhysicalNames;
 import io.afterimage.schema.layout.TableDefinition.Tables;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Column;
@@ -38,7 +38,7 @@ final class DefinitionJson {
               lists -> lists.setSetterInfo(JsonSetter.Value.construct(Nulls.AS_EMPTY, Nulls.FAIL)))
           .build();
 
-  private record TableJson(
+  private record TableDefinitionJson(
       @Nullable String schema,
       @JsonProperty(required = true) String state,
       boolean adopted,
@@ -48,11 +48,11 @@ final class DefinitionJson {
       List<String> views,
       @JsonProperty(required = true) List<Integer> key,
       List<List<String>> formerKeys,
-      @JsonProperty(required = true) List<ColumnJson> columns) {
+      @JsonProperty(required = true) List<ColumnDefinitionJson> columns) {
 
-    static TableJson of(TableDefinition table) {
+    static TableDefinitionJson of(TableDefinition table) {
       Tables tables = table.tables();
-      return new TableJson(
+      return new TableDefinitionJson(
           tables.state().schema(),
           tables.state().name(),
           table.adopted(),
@@ -62,7 +62,7 @@ final class DefinitionJson {
           tables.views().stream().map(TableName::name).toList(),
           table.key(),
           table.formerKeys().stream().map(key -> key.stream().sorted().toList()).toList(),
-          table.columns().stream().map(ColumnJson::of).toList());
+          table.columns().stream().map(ColumnDefinitionJson::of).toList());
     }
 
     TableDefinition toDefinition(String name) {
@@ -75,7 +75,7 @@ final class DefinitionJson {
               lastChanges == null ? null : inSchema(lastChanges),
               views.stream().map(this::inSchema).toList()),
           adopted,
-          columns.stream().map(ColumnJson::toDefinition).toList(),
+          columns.stream().map(ColumnDefinitionJson::toDefinition).toList(),
           List.copyOf(key),
           formerKeys.stream().map(Set::copyOf).toList());
     }
@@ -85,7 +85,7 @@ final class DefinitionJson {
     }
   }
 
-  private record ColumnJson(
+  private record ColumnDefinitionJson(
       @JsonProperty(required = true) String name,
       @JsonInclude(NON_NULL) @Nullable String source,
       @JsonProperty(required = true) String type,
@@ -98,20 +98,20 @@ final class DefinitionJson {
       @JsonInclude(NON_DEFAULT) boolean found,
       @JsonInclude(NON_NULL) @Nullable SortedMap<String, String> plainIds) {
 
-    static ColumnJson of(ColumnDefinition definition) {
+    static ColumnDefinitionJson of(ColumnDefinition definition) {
       Column column = definition.column();
       Object defaultValue = column.defaultValue();
-      return new ColumnJson(
+      return new ColumnDefinitionJson(
           column.name(),
           definition.isSetAside() ? definition.source() : null,
           Types.name(column.type()),
           defaultValue == null ? null : DefaultJson.write(column.type(), defaultValue),
-          definition.placed().state(),
-          definition.placed().log(),
+          definition.names().state(),
+          definition.names().log(),
           column.optional(),
           definition.relaxed(),
           definition.guessed(),
-          definition.placed().found(),
+          definition.names().found(),
           definition.plainIds() == null ? null : new TreeMap<>(definition.plainIds()));
     }
 
@@ -124,19 +124,19 @@ final class DefinitionJson {
           relaxed,
           guessed,
           plainIds,
-          new Place(state, List.copyOf(log), found));
+          new PhysicalNames(state, List.copyOf(log), found));
     }
   }
 
   private DefinitionJson() {}
 
   static String write(TableDefinition table) {
-    return JSON.valueToTree(TableJson.of(table)).toString();
+    return JSON.valueToTree(TableDefinitionJson.of(table)).toString();
   }
 
   static TableDefinition read(String name, String text) {
     try {
-      TableJson json = JSON.readValue(text, TableJson.class);
+      TableDefinitionJson json = JSON.readValue(text, TableDefinitionJson.class);
       if (json == null) {
         throw new IllegalArgumentException("it is null");
       }

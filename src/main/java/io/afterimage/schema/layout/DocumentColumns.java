@@ -42,12 +42,12 @@ public final class DocumentColumns {
   }
 
   /** The shape in the types that the table takes it in. Any other shape stays as it is. */
-  public RowSchema shape() {
+  public RowSchema schema() {
     return taken;
   }
 
-  /** The table, once widened for {@link #shape}, with a note of the id that it holds untagged. */
-  public TableDefinition noted(TableDefinition widened) {
+  /** The table, once widened for {@link #schema}, with a note of the id that it holds untagged. */
+  public TableDefinition withPlainIdRecorded(TableDefinition widened) {
     DocumentId id = sent.documentId();
     Map<String, String> plain = plainIds(table);
     if (id == null || plain == null) {
@@ -57,37 +57,37 @@ public final class DocumentColumns {
     if (!tagsId) {
       more.put(requireNonNull(id.look()), id.type());
     }
-    int index = idPlace(table);
+    int index = idIndex(table);
     return widened.with(index, widened.columns().get(index).withPlainIds(more));
   }
 
-  /** The change with its values in the types of {@link #shape}. */
-  Change respell(Change change) {
+  /** The change with its values in the types of {@link #schema}. */
+  Change convert(Change change) {
     if (sent.documentId() == null) {
       return change;
     }
     List<String> names = sent.columns().stream().map(Column::name).toList();
     @Nullable Object[] key = change.key().toArray();
     for (int i = 0; i < key.length; i++) {
-      key[i] = respell(key[i], names.indexOf(sent.key().get(i)));
+      key[i] = convert(key[i], names.indexOf(sent.key().get(i)));
     }
-    return change.withRows(new Row(key), respell(change.before()), respell(change.after()));
+    return change.withRows(new Row(key), convert(change.before()), convert(change.after()));
   }
 
-  private @Nullable Row respell(@Nullable Row image) {
+  private @Nullable Row convert(@Nullable Row image) {
     if (image == null) {
       return null;
     }
     @Nullable Object[] values = image.toArray();
     for (int i = 0; i < values.length; i++) {
-      values[i] = respell(values[i], i);
+      values[i] = convert(values[i], i);
     }
     return new Row(values);
   }
 
-  private @Nullable Object respell(@Nullable Object value, int index) {
+  private @Nullable Object convert(@Nullable Object value, int index) {
     Column column = taken.columns().get(index);
-    Object plain = value instanceof Binary binary ? spell(binary, column) : value;
+    Object plain = value instanceof Binary binary ? binaryAs(binary, column) : value;
     if (!isTagged(column)) {
       return plain;
     }
@@ -98,7 +98,7 @@ public final class DocumentColumns {
     return requireNonNull(sent.documentId()).tagged(String.valueOf(text));
   }
 
-  private Object spell(Binary binary, Column column) {
+  private Object binaryAs(Binary binary, Column column) {
     return switch (column.type().kind()) {
       case UUID -> binary.uuid();
       case BYTES -> binary.bytes();
@@ -142,7 +142,7 @@ public final class DocumentColumns {
 
   /** Null where the id is no part of the key, or nothing tells which types the stored ids have. */
   private static @Nullable Map<String, String> plainIds(TableDefinition table) {
-    int index = idPlace(table);
+    int index = idIndex(table);
     return index < 0 ? null : plainIds(table.columns().get(index));
   }
 
@@ -155,9 +155,9 @@ public final class DocumentColumns {
         : column.plainIds();
   }
 
-  private static int idPlace(TableDefinition table) {
+  private static int idIndex(TableDefinition table) {
     return table.key().stream()
-        .filter(place -> table.columns().get(place).source().equals(DocumentId.FIELD))
+        .filter(index -> table.columns().get(index).source().equals(DocumentId.FIELD))
         .findAny()
         .orElse(-1);
   }

@@ -59,10 +59,10 @@ public final class Layout {
     this.definition = definition;
     columns = definition.columns().stream().map(ColumnDefinition::column).toList();
     keyColumns = definition.key().stream().mapToInt(Integer::intValue).toArray();
-    valueColumns = definition.values().stream().mapToInt(Integer::intValue).toArray();
-    SqlTables tables = new SqlTables(metadata, definition);
-    state = tables.asItStands(tables.state());
-    log = tables.asItStands(tables.log(definition.tables().log()));
+    valueColumns = definition.valueColumns().stream().mapToInt(Integer::intValue).toArray();
+    PlannedTables tables = new PlannedTables(metadata, definition);
+    state = tables.withActualTypes(tables.state());
+    log = tables.withActualTypes(tables.log(definition.tables().log()));
     Optional<ExistingTable> existing = metadata.table(state.name());
     parents = existing.map(ExistingTable::parents).orElse(Set.of());
     for (SqlColumn column : state.key()) {

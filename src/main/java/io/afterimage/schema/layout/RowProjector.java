@@ -41,7 +41,7 @@ final class RowProjector {
   RowProjector(TableDefinition table, RowSchema sent) {
     this.table = table;
     documents = new DocumentColumns(table, sent);
-    schema = documents.shape();
+    schema = documents.schema();
     key = table.key().stream().mapToInt(Integer::intValue).toArray();
     types = table.columns().stream().map(ColumnDefinition::type).toArray(Type[]::new);
     sourceTypes = types.clone();
@@ -52,7 +52,7 @@ final class RowProjector {
     Widening widening = new Widening(table, schema);
     for (int source = 0; source < schema.columns().size(); source++) {
       Column column = schema.columns().get(source);
-      int index = widening.placeOf(column);
+      int index = widening.indexOf(column);
       if (index != NONE && widening.holds(index, column)) {
         sources[index] = source;
         sourceTypes[index] = column.type();
@@ -77,7 +77,8 @@ final class RowProjector {
     }
     rowsAsTheyAre = sameRows;
     prepared =
-        widening.fits() && (widening.isOfFormerKey() || documents.noted(table).equals(table));
+        widening.fits()
+            && (widening.isOfFormerKey() || documents.withPlainIdRecorded(table).equals(table));
   }
 
   /** Whether the shape has the table's column at this place. */
@@ -91,7 +92,7 @@ final class RowProjector {
   }
 
   Change project(Change sent) {
-    Change change = documents.respell(sent);
+    Change change = documents.convert(sent);
     if (rowsAsTheyAre || change.op() == Op.TRUNCATE) {
       return change;
     }

@@ -85,11 +85,11 @@ public record TableDefinition(
     return result;
   }
 
-  public List<Integer> values() {
+  public List<Integer> valueColumns() {
     return IntStream.range(0, columns.size()).filter(i -> !key.contains(i)).boxed().toList();
   }
 
   public Set<String> keyNames() {
-    return key.stream().map(place -> columns.get(place).source()).collect(Collectors.toSet());
+    return key.stream().map(index -> columns.get(index).source()).collect(Collectors.toSet());
   }
 }

@@ -30,11 +30,11 @@ public final class Widening {
           Kind.BOOLEAN, Kind.INT64, Kind.FLOAT64, Kind.DECIMAL, Kind.JSON, Kind.ARRAY, Kind.UUID);
 
   /** A column whose old and new types have no common one. */
-  public record Conflict(int place, Type wanted) {}
+  public record TypeConflict(int index, Type wanted) {}
 
   private final TableDefinition table;
   private final RowSchema schema;
-  private final Map<String, List<Integer>> places = new HashMap<>();
+  private final Map<String, List<Integer>> indexesBySource = new HashMap<>();
 
   public Widening(TableDefinition table, RowSchema schema) {
     this.table = table;
@@ -42,7 +42,7 @@ public final class Widening {
     // Latest first: a column that was set aside comes after its successor.
     for (int index = table.columns().size() - 1; index >= 0; index--) {
       String source = table.columns().get(index).source();
-      places.computeIfAbsent(source, name -> new ArrayList<>(1)).add(index);
+      indexesBySource.computeIfAbsent(source, name -> new ArrayList<>(1)).add(index);
     }
   }
 
@@ -62,15 +62,15 @@ public final class Widening {
 
   /** Whether the key has other columns, or one of them a type that cannot be reached. */
   public boolean changesKey() {
-    return !hasSameKey() || conflicts().stream().anyMatch(c -> table.key().contains(c.place()));
+    return !hasSameKey() || conflicts().stream().anyMatch(c -> table.key().contains(c.index()));
   }
 
-  public List<Conflict> conflicts() {
-    List<Conflict> conflicts = new ArrayList<>();
+  public List<TypeConflict> conflicts() {
+    List<TypeConflict> conflicts = new ArrayList<>();
     for (Column column : schema.columns()) {
-      List<Integer> known = places.get(column.name());
-      if (known != null && placeOf(column) < 0) {
-        conflicts.add(new Conflict(known.get(0), column.type()));
+      List<Integer> known = indexesBySource.get(column.name());
+      if (known != null && indexOf(column) < 0) {
+        conflicts.add(new TypeConflict(known.get(0), column.type()));
       }
     }
     return conflicts;
@@ -81,7 +81,7 @@ public final class Widening {
     List<ColumnDefinition> columns = new ArrayList<>(table.columns());
     BitSet carried = new BitSet();
     for (Column column : schema.columns()) {
-      int index = placeOf(column);
+      int index = indexOf(column);
       if (index < 0) {
         columns.add(added(column));
         continue;
@@ -94,7 +94,7 @@ public final class Widening {
       columns.set(index, loosened && !table.key().contains(index) ? known.allowingNull() : known);
     }
     if (!isKeyOnly()) {
-      for (int index : table.values()) {
+      for (int index : table.valueColumns()) {
         ColumnDefinition known = columns.get(index);
         boolean unfilled = !carried.get(index) && known.column().defaultValue() == null;
         if (unfilled && (!known.column().optional() || isFoundAndDropped(known))) {
@@ -107,13 +107,13 @@ public final class Widening {
 
   /** Without a schema every column is optional, and one that an event leaves out is not gone. */
   private boolean isFoundAndDropped(ColumnDefinition column) {
-    return !schema.inferred() && column.place() != null && column.place().found();
+    return !schema.inferred() && column.physicalNames() != null && column.physicalNames().found();
   }
 
   /** The column that takes this one's values, or -1: one that holds them, else one that could. */
-  public int placeOf(Column column) {
+  public int indexOf(Column column) {
     int widenable = -1;
-    for (int index : places.getOrDefault(column.name(), List.of())) {
+    for (int index : indexesBySource.getOrDefault(column.name(), List.of())) {
       Type known = table.columns().get(index).type();
       Optional<Type> common = common(index, column.type());
       if (common.filter(known::equals).isPresent()) {
@@ -141,17 +141,17 @@ public final class Widening {
   /** A column that comes after others held values: the rows that exist take its default or NULL. */
   private ColumnDefinition added(Column column) {
     Column added = column;
-    if (!table.values().isEmpty() || table.columns().get(0).place() != null) {
-      Object fallback = constantDefault(column);
-      boolean optional = column.optional() || fallback == null;
-      added = new Column(column.name(), column.type(), optional, fallback);
+    if (!table.valueColumns().isEmpty() || table.columns().get(0).physicalNames() != null) {
+      Object defaultValue = constantDefault(column);
+      boolean optional = column.optional() || defaultValue == null;
+      added = new Column(column.name(), column.type(), optional, defaultValue);
     }
-    return ColumnDefinition.unplaced(added, schema);
+    return ColumnDefinition.unnamed(added, schema);
   }
 
   public static @Nullable Object constantDefault(Column column) {
-    Object fallback = column.defaultValue();
-    return fallback == null || COMPUTED_DEFAULTS.contains(fallback) ? null : fallback;
+    Object defaultValue = column.defaultValue();
+    return defaultValue == null || COMPUTED_DEFAULTS.contains(defaultValue) ? null : defaultValue;
   }
 
   /** Without a schema a field may hold any JSON from one event to the next; text holds it all. */

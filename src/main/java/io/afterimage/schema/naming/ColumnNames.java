@@ -2,9 +2,9 @@ package io.afterimage.schema.naming;
 
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.ColumnDefinition;
-import io.afterimage.schema.layout.ColumnDefinition.Place;
+import io.afterimage.schema.layout.ColumnDefinition.PhysicalNames;
 import io.afterimage.schema.layout.MetadataCache;
-import io.afterimage.schema.layout.SqlTables;
+import io.afterimage.schema.layout.PlannedTables;
 import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
@@ -38,25 +38,25 @@ public final class ColumnNames {
     Arrays.stream(ChangelogColumn.values())
         .map(ChangelogColumn::columnName)
         .forEach(logNames::reserve);
-    logNames.reserve(SqlTables.CARRIED);
+    logNames.reserve(PlannedTables.CARRIED);
     for (ColumnDefinition column : table.columns()) {
-      if (column.place() != null) {
-        use(column.place().state());
-        column.place().log().forEach(logNames::reserve);
+      if (column.physicalNames() != null) {
+        use(column.physicalNames().state());
+        column.physicalNames().log().forEach(logNames::reserve);
       }
     }
   }
 
   /** The table with a place for every column. */
-  public TableDefinition placed(boolean inferred) throws SQLException {
+  public TableDefinition named(boolean inferred) throws SQLException {
     List<ColumnDefinition> columns = new ArrayList<>(table.columns());
-    Map<Integer, ExistingColumn> found = found();
+    Map<Integer, ExistingColumn> found = findExisting();
     // Images first, so that it is a key's column that gives way to one.
-    List<Integer> order = new ArrayList<>(table.values());
+    List<Integer> order = new ArrayList<>(table.valueColumns());
     order.addAll(table.key());
     Map<Integer, List<String>> logs = new HashMap<>();
     for (int index : order) {
-      if (columns.get(index).place() == null) {
+      if (columns.get(index).physicalNames() == null) {
         logs.put(index, logNames(name(index), table.key().contains(index)));
       }
     }
@@ -65,9 +65,11 @@ public final class ColumnNames {
       ExistingColumn existing = found.get(index);
       ColumnDefinition column = columns.get(index);
       if (log != null && existing != null) {
-        column = typedFor(column, existing, inferred).at(new Place(existing.name(), log, true));
+        column =
+            typedFor(column, existing, inferred)
+                .named(new PhysicalNames(existing.name(), log, true));
       } else if (log != null) {
-        column = column.at(new Place(stateNames.claim(name(index)), log, false));
+        column = column.named(new PhysicalNames(stateNames.claim(name(index)), log, false));
       }
       columns.set(index, column);
     }
@@ -77,10 +79,10 @@ public final class ColumnNames {
   /** The names under which a column's values are kept when another takes over its own. */
   public ColumnDefinition setAside(ColumnDefinition column) {
     String suffix = "_was_" + Types.name(Type.of(kindOf(column.type())));
-    Place place = column.placed();
-    String state = stateNames.claim(place.state(), stem -> stem + suffix);
-    List<String> log = place.log().stream().map(n -> logNames.claim(n, s -> s + suffix)).toList();
-    return column.setAside(state, new Place(state, log, place.found()));
+    PhysicalNames names = column.names();
+    String state = stateNames.claim(names.state(), stem -> stem + suffix);
+    List<String> log = names.log().stream().map(n -> logNames.claim(n, s -> s + suffix)).toList();
+    return column.setAside(state, new PhysicalNames(state, log, names.found()));
   }
 
   private static Kind kindOf(Type type) {
@@ -88,12 +90,12 @@ public final class ColumnNames {
   }
 
   /** An exact name goes before one that differs in letter case. */
-  private Map<Integer, ExistingColumn> found() throws SQLException {
+  private Map<Integer, ExistingColumn> findExisting() throws SQLException {
     Map<Integer, ExistingColumn> found = new HashMap<>();
     Optional<ExistingTable> state = metadata.table(table.tables().state());
     for (boolean exact : state.isEmpty() ? new boolean[0] : new boolean[] {true, false}) {
       for (int index = 0; index < table.columns().size(); index++) {
-        if (table.columns().get(index).place() == null && !found.containsKey(index)) {
+        if (table.columns().get(index).physicalNames() == null && !found.containsKey(index)) {
           String wanted = Namespace.shortened(metadata.ddl(), name(index), stem -> stem);
           ExistingColumn column = state.orElseThrow().column(wanted).orElse(null);
           if (column != null && (!exact || column.name().equals(wanted)) && use(column.name())) {

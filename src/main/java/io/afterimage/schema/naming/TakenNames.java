@@ -1,7 +1,7 @@
 package io.afterimage.schema.naming;
 
 import io.afterimage.schema.layout.CatalogRows;
-import io.afterimage.schema.layout.CatalogRows.Entry;
+import io.afterimage.schema.layout.CatalogRows.CatalogEntry;
 import io.afterimage.schema.layout.CatalogRows.Naming;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.TableName;
@@ -61,7 +61,7 @@ public final class TakenNames {
     Optional<Naming> next = rows.namingAfter(serial);
     while (next.isPresent()) {
       String table = next.get().table();
-      assign(table, rows.read(table).map(Entry::names).orElse(Set.of()));
+      assign(table, rows.read(table).map(CatalogEntry::names).orElse(Set.of()));
       serial = next.get().serial();
       next = rows.namingAfter(serial);
     }

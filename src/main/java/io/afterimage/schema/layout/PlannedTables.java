@@ -16,21 +16,21 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** The tables of a definition, as we would create them. */
-public final class SqlTables {
+public final class PlannedTables {
   public static final String CARRIED = "carried";
 
   private final MetadataCache metadata;
   private final Dialect dialect;
   private final TableDefinition table;
 
-  public SqlTables(MetadataCache metadata, TableDefinition table) {
+  public PlannedTables(MetadataCache metadata, TableDefinition table) {
     this.metadata = metadata;
     this.dialect = metadata.dialect();
     this.table = table;
   }
 
   public SqlTable state() {
-    List<SqlColumn> ownKey = key(column -> column.placed().state());
+    List<SqlColumn> ownKey = key(column -> column.names().state());
     List<SqlColumn> columns = new ArrayList<>();
     for (int index = 0; index < table.columns().size(); index++) {
       ColumnDefinition column = table.columns().get(index);
@@ -38,7 +38,7 @@ public final class SqlTables {
       SqlColumn own =
           inKey >= 0
               ? ownKey.get(inKey)
-              : dialect.column(column.placed().state(), column.type(), false);
+              : dialect.column(column.names().state(), column.type(), false);
       boolean asDebezium = metadata.options().style().debeziumTypes();
       String sqlType = asDebezium ? metadata.ddl().debeziumSinkType(own.sqlType()) : own.sqlType();
       columns.add(new SqlColumn(own.name(), own.type(), sqlType));
@@ -64,7 +64,7 @@ public final class SqlTables {
     List<SqlColumn> key =
         table.key().isEmpty()
             ? List.of(dialect.asciiColumn("change_id", 255))
-            : key(column -> column.placed().log().get(0));
+            : key(column -> column.names().log().get(0));
     List<SqlColumn> columns = new ArrayList<>(key);
     for (ChangelogColumn column : ChangelogColumn.values()) {
       columns.add(logColumn(column));
@@ -87,7 +87,7 @@ public final class SqlTables {
   }
 
   /** The table with the real types of its columns, as far as it exists. */
-  public SqlTable asItStands(SqlTable planned) throws SQLException {
+  public SqlTable withActualTypes(SqlTable planned) throws SQLException {
     Optional<ExistingTable> existing = metadata.table(planned.name());
     Function<SqlColumn, SqlColumn> real =
         column ->
@@ -102,9 +102,9 @@ public final class SqlTables {
   }
 
   private List<SqlColumn> image(int side) {
-    return table.values().stream()
+    return table.valueColumns().stream()
         .map(table.columns()::get)
-        .map(column -> dialect.column(column.placed().log().get(side), column.type(), false))
+        .map(column -> dialect.column(column.names().log().get(side), column.type(), false))
         .toList();
   }
 
