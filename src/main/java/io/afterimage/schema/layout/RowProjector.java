@@ -13,96 +13,114 @@ import io.afterimage.types.Row;
 import io.afterimage.types.Type;
 import io.afterimage.types.ValueEquality;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Brings the changes of one shape into the order and types of one table. */
+/**
+ * Brings the changes of one row schema into the order and types of one table. All is decided once,
+ * in the constructor, and the usual change, whose row schema is the table's, passes untouched.
+ */
 final class RowProjector {
   private static final int NONE = -1;
+
+  /**
+   * Where one of the table's columns takes its values from.
+   *
+   * @param index in the row schema
+   * @param converted whether the values are not yet those of the table's type
+   * @param untyped whether they come from a key that has no schema
+   */
+  private record ColumnSource(int index, Type type, boolean converted, boolean untyped) {}
 
   private final TableDefinition table;
   private final DocumentColumns documents;
   private final RowSchema schema;
+  private final Column[] columns;
   private final int[] key;
 
-  /** For each of the table's columns, its place in the shape. */
-  private final int[] sources;
+  /** One for each of the table's columns; null where the row schema lacks it. */
+  private final @Nullable ColumnSource[] sources;
 
-  /** For each of the key's columns, its place in the shape's key. */
+  /** For each column of the table's key, its index in the change's key, or {@link #NONE}. */
   private final int[] keySources;
 
-  private final Type[] types;
-  private final Type[] sourceTypes;
-  private final boolean[] converted;
-  private final boolean[] untyped;
-  private final boolean prepared;
-  private final boolean keyAsItIs;
-  private final boolean rowsAsTheyAre;
+  private final boolean fits;
+  private final boolean keyUnchanged;
+  private final boolean rowsUnchanged;
 
   RowProjector(TableDefinition table, RowSchema sent) {
     this.table = table;
     documents = new DocumentColumns(table, sent);
     schema = documents.schema();
+    columns = table.columns().stream().map(ColumnDefinition::column).toArray(Column[]::new);
     key = table.key().stream().mapToInt(Integer::intValue).toArray();
-    types = table.columns().stream().map(ColumnDefinition::type).toArray(Type[]::new);
-    sourceTypes = types.clone();
-    sources = new int[types.length];
-    converted = new boolean[types.length];
-    untyped = new boolean[types.length];
-    Arrays.fill(sources, NONE);
     Widening widening = new Widening(table, schema);
-    for (int source = 0; source < schema.columns().size(); source++) {
-      Column column = schema.columns().get(source);
-      int index = widening.indexOf(column);
-      if (index != NONE && widening.holds(index, column)) {
-        sources[index] = source;
-        sourceTypes[index] = column.type();
-        untyped[index] = widening.isUntypedKey(index);
-        converted[index] =
-            column.type().kind() != Kind.UNKNOWN
-                && Conversion.wideningChangesValues(column.type(), types[index]);
-      }
-    }
-    keySources = new int[key.length];
-    boolean sameKey = key.length == schema.key().size();
-    for (int i = 0; i < key.length; i++) {
-      String name = table.columns().get(key[i]).source();
-      keySources[i] = sources[key[i]] == NONE ? NONE : schema.key().indexOf(name);
-      sameKey &=
-          keySources[i] == i && !converted[key[i]] && !ValueEquality.needsCanonical(types[key[i]]);
-    }
-    keyAsItIs = sameKey;
-    boolean sameRows = sameKey && schema.columns().size() == types.length;
-    for (int index = 0; index < types.length; index++) {
-      sameRows &= sources[index] == index && !converted[index];
-    }
-    rowsAsTheyAre = sameRows;
-    prepared =
+    sources = findSources(widening);
+    keySources =
+        Arrays.stream(key)
+            .map(i -> has(i) ? schema.key().indexOf(table.columns().get(i).source()) : NONE)
+            .toArray();
+    keyUnchanged =
+        key.length == schema.key().size()
+            && IntStream.range(0, key.length).allMatch(this::isKeyPartUnchanged);
+    rowsUnchanged =
+        keyUnchanged
+            && columns.length == schema.columns().size()
+            && IntStream.range(0, columns.length).allMatch(this::isColumnUnchanged);
+    fits =
         widening.fits()
             && (widening.isOfFormerKey() || documents.withPlainIdRecorded(table).equals(table));
   }
 
-  /** Whether the shape has the table's column at this place. */
-  boolean has(int index) {
-    return sources[index] != NONE;
+  private @Nullable ColumnSource[] findSources(Widening widening) {
+    @Nullable ColumnSource[] found = new ColumnSource[columns.length];
+    for (int source = 0; source < schema.columns().size(); source++) {
+      Column column = schema.columns().get(source);
+      int index = widening.indexOf(column);
+      if (index != NONE && widening.holds(index, column)) {
+        Type type = column.type();
+        boolean converted =
+            type.kind() != Kind.UNKNOWN
+                && Conversion.wideningChangesValues(type, columns[index].type());
+        found[index] = new ColumnSource(source, type, converted, widening.isUntypedKey(index));
+      }
+    }
+    return found;
   }
 
-  /** Whether the table needs no change for this shape. */
+  private boolean isKeyPartUnchanged(int part) {
+    ColumnSource source = sources[key[part]];
+    return keySources[part] == part
+        && source != null
+        && !source.converted()
+        && !ValueEquality.needsCanonical(columns[key[part]].type());
+  }
+
+  private boolean isColumnUnchanged(int index) {
+    ColumnSource source = sources[index];
+    return source != null && source.index() == index && !source.converted();
+  }
+
+  /** Whether the row schema has the table's column at this index. */
+  boolean has(int index) {
+    return sources[index] != null;
+  }
+
+  /** Whether the table needs no change for this row schema. */
   boolean fits() {
-    return prepared;
+    return fits;
   }
 
   Change project(Change sent) {
     Change change = documents.convert(sent);
-    if (rowsAsTheyAre || change.op() == Op.TRUNCATE) {
+    if (rowsUnchanged || change.op() == Op.TRUNCATE) {
       return change;
     }
-    if (!prepared) {
+    if (!fits) {
       throw new IllegalStateException("The table was not prepared for the " + change);
     }
-    Row newKey = keyAsItIs ? change.key() : key(change);
-    Row before = image(change.before(), newKey);
-    Row after = image(change.after(), newKey);
-    return change.withRows(newKey, before, after);
+    Row newKey = keyUnchanged ? change.key() : key(change);
+    return change.withRows(newKey, image(change.before(), newKey), image(change.after(), newKey));
   }
 
   private Row key(Change change) {
@@ -111,24 +129,24 @@ final class RowProjector {
       int index = key[i];
       Object value =
           keySources[i] == NONE
-              ? fromImage(change, index)
+              ? keyPartFromImage(change, index)
               : convert(change.key().get(keySources[i]), index);
-      values[i] = ValueEquality.canonical(types[index], value);
+      values[i] = ValueEquality.canonical(columns[index].type(), value);
     }
     return new Row(values);
   }
 
   /** An event from before the key was changed may hold the new key among its values. */
-  private Object fromImage(Change change, int index) {
-    Column column = table.columns().get(index).column();
+  private Object keyPartFromImage(Change change, int index) {
+    Column column = columns[index];
     boolean trusted = !change.hints().contains(Hint.BLANK_BEFORE);
     Row image = change.after() != null ? change.after() : trusted ? change.before() : null;
     Object value = null;
     if (schema.columns().stream().noneMatch(c -> c.name().equals(column.name()))) {
       value =
           schema.columns().size() > schema.key().size() ? Widening.constantDefault(column) : null;
-    } else if (image != null && sources[index] != NONE) {
-      value = convert(image.get(sources[index]), index);
+    } else if (image != null) {
+      value = valueIn(image, index);
     }
     if (value == null || value instanceof Missing) {
       throw new BadRecordException(
@@ -144,25 +162,32 @@ final class RowProjector {
     if (row == null) {
       return null;
     }
-    @Nullable Object[] values = new Object[sources.length];
+    @Nullable Object[] values = new Object[columns.length];
     for (int index = 0; index < values.length; index++) {
-      values[index] =
-          sources[index] == NONE ? Missing.ABSENT : convert(row.get(sources[index]), index);
+      values[index] = valueIn(row, index);
     }
-    for (int i = 0; !keyAsItIs && i < key.length; i++) {
-      Object own = values[key[i]];
-      values[key[i]] =
-          own == Missing.ABSENT ? newKey.get(i) : ValueEquality.canonical(types[key[i]], own);
+    for (int i = 0; !keyUnchanged && i < key.length; i++) {
+      int index = key[i];
+      values[index] =
+          values[index] == Missing.ABSENT
+              ? newKey.get(i)
+              : ValueEquality.canonical(columns[index].type(), values[index]);
     }
     return new Row(values);
   }
 
+  private @Nullable Object valueIn(Row sent, int index) {
+    ColumnSource source = sources[index];
+    return source == null ? Missing.ABSENT : convert(sent.get(source.index()), index);
+  }
+
   private @Nullable Object convert(@Nullable Object value, int index) {
-    if (!converted[index]) {
+    ColumnSource source = sources[index];
+    if (source == null || !source.converted()) {
       return value;
     }
-    return untyped[index]
-        ? UntypedKeys.read(value, sourceTypes[index], table.columns().get(index).column())
-        : Conversion.widen(value, sourceTypes[index], types[index]);
+    return source.untyped()
+        ? UntypedKeys.read(value, source.type(), columns[index])
+        : Conversion.widen(value, source.type(), columns[index].type());
   }
 }
