@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.afterimage.change.RowSchema;
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.evolution.Evolution;
+import io.afterimage.schema.evolution.EvolutionPlan;
 import io.afterimage.schema.evolution.Migration;
 import io.afterimage.schema.evolution.Migrator;
+import io.afterimage.schema.layout.CatalogEntry;
+import io.afterimage.schema.layout.CatalogFormat;
 import io.afterimage.schema.layout.CatalogRows;
-import io.afterimage.schema.layout.CatalogRows.CatalogEntry;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
@@ -51,10 +53,11 @@ public final class Catalog {
    */
   private record LoadedTable(long version, @Nullable Layout layout) {}
 
-  private record Evolved(Evolution.EvolutionPlan plan, LoadedTable table) {}
+  private record MigratedTable(EvolutionPlan plan, LoadedTable table) {}
 
   private final Session session;
   private final SchemaOptions options;
+  private final CatalogFormat format;
   private final CatalogRows rows;
   private final Migrator migrator;
   private final TakenNames taken;
@@ -72,6 +75,7 @@ public final class Catalog {
   private Catalog(Session session, SchemaOptions options) {
     this.session = session;
     this.options = options;
+    format = new CatalogFormat(session);
     rows = new CatalogRows(session);
     migrator = new Migrator(session, options, rows);
     taken = new TakenNames(session.ddl(), rows);
@@ -87,9 +91,10 @@ public final class Catalog {
    */
   public static Catalog open(Session session, SchemaOptions options) throws SQLException {
     Catalog catalog = new Catalog(session, options);
+    CatalogFormat format = catalog.format;
     catalog.migrator.createMissing(
         "create the bookkeeping",
-        () -> catalog.rows.format() == 0 ? catalog.rows.installation(List.of()) : List.of());
+        () -> format.read() == CatalogFormat.NONE ? format.installation(List.of()) : List.of());
     return catalog;
   }
 
@@ -99,7 +104,7 @@ public final class Catalog {
    * @throws OperatorException if the database holds nothing of ours, or a newer format
    */
   public static Catalog read(Session session) throws SQLException {
-    if (session.readCommitted(() -> format(session)) == 0) {
+    if (session.readCommitted(() -> format(session)) == CatalogFormat.NONE) {
       throw new OperatorException(
           "This database holds no Afterimage tables. Check the URL, and that the connector or"
               + " `afterimage replay` has written to it.");
@@ -109,7 +114,7 @@ public final class Catalog {
 
   /** The format that the database holds, or 0. It is read in the caller's transaction. */
   public static long format(Session session) throws SQLException {
-    return new CatalogRows(session).format();
+    return new CatalogFormat(session).read();
   }
 
   /**
@@ -119,19 +124,19 @@ public final class Catalog {
    * @throws OperatorException with the DDL to run, where the database refuses it
    */
   public void upgrade(List<SqlTable> bookkeeping) throws SQLException {
-    long format = session.inSnapshot(rows::format);
-    migrator.createMissing(
-        format == CatalogRows.FORMAT_VERSION
+    long found = session.inSnapshot(format::read);
+    String purpose =
+        found == CatalogFormat.CURRENT
             ? "create the bookkeeping"
             : "take the bookkeeping from format %d to format %d"
-                .formatted(format, CatalogRows.FORMAT_VERSION),
-        () -> rows.installation(bookkeeping));
+                .formatted(found, CatalogFormat.CURRENT);
+    migrator.createMissing(purpose, () -> format.installation(bookkeeping));
     bookkeeping.forEach(table -> taken.reserve(table.name()));
   }
 
   /** Creates a bookkeeping table, with its key as primary key, unless it exists. */
   public void ensure(SqlTable bookkeeping) throws SQLException {
-    migrator.createMissing("create " + bookkeeping.name(), () -> rows.creation(bookkeeping));
+    migrator.createMissing("create " + bookkeeping.name(), () -> format.creation(bookkeeping));
     taken.reserve(bookkeeping.name());
   }
 
@@ -174,11 +179,11 @@ public final class Catalog {
       loaded.put(table, upToDate.get());
       return;
     }
-    Evolution.EvolutionPlan plan;
+    EvolutionPlan plan;
     do {
-      Evolved evolved = session.ddl().exclusively(() -> planAndMigrate(table, schemas));
-      loaded.put(table, evolved.table());
-      plan = evolved.plan();
+      MigratedTable migrated = session.ddl().exclusively(() -> planAndMigrate(table, schemas));
+      loaded.put(table, migrated.table());
+      plan = migrated.plan();
     } while (plan.partial());
     if (plan.stop() != null) {
       throw plan.stop();
@@ -193,7 +198,7 @@ public final class Catalog {
       return Optional.empty();
     }
     MetadataCache metadata = new MetadataCache(session, options);
-    Evolution.EvolutionPlan plan = plan(metadata, entry, schemas);
+    EvolutionPlan plan = plan(metadata, entry, schemas);
     TableDefinition to = plan.to();
     boolean upToDate =
         plan.stop() == null
@@ -202,16 +207,16 @@ public final class Catalog {
     return upToDate ? Optional.of(load(metadata, entry)) : Optional.empty();
   }
 
-  private Evolved planAndMigrate(String table, List<RowSchema> schemas) throws SQLException {
+  private MigratedTable planAndMigrate(String table, List<RowSchema> schemas) throws SQLException {
     CatalogEntry entry = migrator.lockAndRecover(table);
     MetadataCache metadata = new MetadataCache(session, options);
-    Evolution.EvolutionPlan plan = plan(metadata, entry, schemas);
-    return new Evolved(plan, migrate(metadata, entry, plan.from(), plan.to()));
+    EvolutionPlan plan = plan(metadata, entry, schemas);
+    return new MigratedTable(plan, migrate(metadata, entry, plan.from(), plan.to()));
   }
 
-  private Evolution.EvolutionPlan plan(
-      MetadataCache metadata, CatalogEntry entry, List<RowSchema> schemas) throws SQLException {
-    return new Evolution(metadata, entry.name(), taken::current).of(entry.definition(), schemas);
+  private EvolutionPlan plan(MetadataCache metadata, CatalogEntry entry, List<RowSchema> schemas)
+      throws SQLException {
+    return new Evolution(metadata, entry.name(), taken::current).plan(entry.definition(), schemas);
   }
 
   private LoadedTable migrate(

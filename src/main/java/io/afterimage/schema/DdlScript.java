@@ -2,25 +2,27 @@ package io.afterimage.schema;
 
 import io.afterimage.change.RowSchema;
 import io.afterimage.schema.evolution.Evolution;
+import io.afterimage.schema.evolution.EvolutionPlan;
 import io.afterimage.schema.evolution.Migration;
 import io.afterimage.schema.evolution.Migrator;
+import io.afterimage.schema.layout.CatalogEntry;
+import io.afterimage.schema.layout.CatalogFormat;
 import io.afterimage.schema.layout.CatalogRows;
-import io.afterimage.schema.layout.CatalogRows.CatalogEntry;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.schema.layout.TableDefinition;
-import io.afterimage.schema.layout.TableDefinition.Tables;
 import io.afterimage.schema.naming.TakenNames;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The statements after which a connector needs no right to run DDL, worked out without running any.
@@ -32,7 +34,7 @@ public final class DdlScript {
   private final CatalogRows rows;
   private final boolean installed;
   private final TakenNames taken;
-  private final Set<String> schemas = new LinkedHashSet<>();
+  private final Set<String> schemaCreations = new HashSet<>();
   private final List<String> statements = new ArrayList<>();
 
   /** Starts with the bookkeeping that the database lacks: the catalog's own, and this. */
@@ -41,8 +43,9 @@ public final class DdlScript {
     this.session = session;
     this.options = options;
     rows = new CatalogRows(session);
-    installed = rows.format() > 0;
-    statements.addAll(rows.installation(bookkeeping));
+    CatalogFormat format = new CatalogFormat(session);
+    installed = format.read() != CatalogFormat.NONE;
+    statements.addAll(format.installation(bookkeeping));
     taken = new TakenNames(session.ddl(), rows);
     bookkeeping.forEach(table -> taken.reserve(table.name()));
     if (installed) {
@@ -51,43 +54,42 @@ public final class DdlScript {
   }
 
   /**
-   * Adds what a table needs for all its shapes, given in order of arrival. Call it once a table.
+   * Adds what a table needs for all its row schemas, given in order of arrival. Call it once for
+   * each table.
    *
    * @return what to do about an unsafe change; the statements then go only as far as that
    */
   public Optional<String> add(String table, List<RowSchema> rowSchemas) throws SQLException {
     CatalogEntry entry = installed ? rows.read(table).orElse(null) : null;
     MetadataCache metadata = new MetadataCache(session, options);
-    Evolution.EvolutionPlan plan =
+    EvolutionPlan plan =
         new Evolution(metadata, table, () -> taken)
-            .of(entry == null ? null : entry.definition(), rowSchemas);
-    TableDefinition from = plan.from();
+            .plan(entry == null ? null : entry.definition(), rowSchemas);
     TableDefinition to = plan.to();
     if (to != null) {
-      String schema = to.tables().state().schema();
-      String createSchema = schema == null ? null : session.ddl().createSchema(schema);
-      for (String statement : Migration.of(metadata, from, to).statements()) {
-        if (!statement.equals(createSchema) || schemas.add(statement)) {
-          statements.add(statement);
-        }
-      }
+      addMigration(Migration.of(metadata, plan.from(), to), to.tables().state().schema());
       taken.assign(table, to.tables().all());
       if (to.key().isEmpty()) {
         statements.addAll(RowIndex.creation(session.ddl(), new Layout(metadata, to), rowSchemas));
       }
-      // The rows of a log are carried over by the connector, which has yet to see the switch.
-      Tables all = to.tables();
-      if (Migrator.switchesLog(metadata, from, to)) {
-        to =
-            to.with(
-                new Tables(
-                    all.state(), !all.history(), all.changelog(), all.lastChanges(), all.views()));
-      }
-      if (entry == null || !to.equals(entry.definition())) {
-        statements.addAll(rows.statements(entry, table, to));
+      // Only the connector can copy one log to the other, so the switch is left for it to find.
+      boolean switchesLog = Migrator.switchesLog(metadata, plan.from(), to);
+      TableDefinition recorded = switchesLog ? to.withHistory(!to.tables().history()) : to;
+      if (entry == null || !recorded.equals(entry.definition())) {
+        statements.addAll(rows.statements(entry, recorded));
       }
     }
     return Optional.ofNullable(plan.stop()).map(Throwable::getMessage);
+  }
+
+  /** Nothing runs, so every table of a new schema asks to create it. The first one does. */
+  private void addMigration(Migration migration, @Nullable String schema) {
+    String schemaCreation = schema == null ? null : session.ddl().createSchema(schema);
+    for (String statement : migration.statements()) {
+      if (!statement.equals(schemaCreation) || schemaCreations.add(statement)) {
+        statements.add(statement);
+      }
+    }
   }
 
   public List<String> statements() {

@@ -26,9 +26,7 @@ final class RowIndex {
   private final Ddl ddl;
   private final OptionalIndexes indexes;
 
-  /**
-   * Each is seen to once, so that old and new events in turn cannot have it made again and again.
-   */
+  /** Each is made only once, or old and new events in turn would replace it again and again. */
   private final Set<WantedIndex> seen = new HashSet<>();
 
   RowIndex(Ddl ddl, OptionalIndexes indexes) {
@@ -76,7 +74,7 @@ final class RowIndex {
     return List.of(ddl.createRowIndex(name(wanted.table(), columns), wanted.table(), columns));
   }
 
-  /** A shape that was inferred from values says nothing of what the source has dropped. */
+  /** A row schema that was inferred from values says nothing of what the source has dropped. */
   private static WantedIndex wanted(Layout layout, Collection<RowSchema> schemas) {
     return new WantedIndex(
         layout.state().name(),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.change.RowSchema;
 import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.CatalogFormat;
 import io.afterimage.schema.layout.CatalogRows;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
@@ -53,7 +54,7 @@ class CatalogTest {
     try (TestDatabase db = engine.create();
         Session session = CatalogFixture.connect(db.url())) {
       assertThatThrownBy(() -> Catalog.read(session)).hasMessageContaining("no Afterimage tables");
-      assertThat(session.ddl().inspect(CatalogRows.FORMAT)).isEmpty();
+      assertThat(session.ddl().inspect(CatalogFormat.TABLE)).isEmpty();
     }
   }
 

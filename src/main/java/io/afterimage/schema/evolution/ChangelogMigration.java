@@ -67,7 +67,9 @@ final class ChangelogMigration {
     return altered;
   }
 
-  /** Gives the images that were logged before a column existed its default, as the state's rows. */
+  /**
+   * Gives a new column's default to the images that were logged before, as the state's rows get it.
+   */
   List<String> backfills() throws SQLException {
     TableName changelog = to.tables().changelog();
     if (from == null || changelog == null) {
@@ -100,7 +102,7 @@ final class ChangelogMigration {
         value);
   }
 
-  /** The log of a table with no key comes out of hiding when the changelog is switched on. */
+  /** The hidden log of a table with no key is renamed when the changelog is switched on. */
   private TableName formerName(TableName name) {
     TableName former = from == null ? null : from.tables().changelog();
     return former != null && name.equals(to.tables().changelog()) ? former : name;
@@ -108,11 +110,11 @@ final class ChangelogMigration {
 
   private List<String> creation(SqlTable planned) {
     boolean history = planned.name().equals(to.tables().changelog());
-    List<SqlColumn> identity = identity(planned);
+    List<SqlColumn> uniqueKey = uniqueKey(planned);
     List<NewColumn> columns = new ArrayList<>();
     for (SqlColumn column : planned.columns()) {
       boolean required =
-          (!history && identity.contains(column))
+          (!history && uniqueKey.contains(column))
               || column.equals(tables.logColumn(ChangelogColumn.POSITION))
               || column.equals(tables.logColumn(ChangelogColumn.OP));
       columns.add(new NewColumn(column, !required, null));
@@ -160,10 +162,10 @@ final class ChangelogMigration {
   private String index(TableName table, SqlTable planned) {
     String suffix = to.formerKeys().isEmpty() ? "_idx" : "_idx" + (to.formerKeys().size() + 1);
     String name = Namespace.formatted(ddl, planned.name().name(), stem -> stem + suffix);
-    return ddl.createIndex(name, table, identity(planned), true);
+    return ddl.createIndex(name, table, uniqueKey(planned), true);
   }
 
-  private List<SqlColumn> identity(SqlTable log) {
+  private List<SqlColumn> uniqueKey(SqlTable log) {
     List<SqlColumn> columns = new ArrayList<>(log.key());
     columns.add(tables.logColumn(ChangelogColumn.POSITION));
     return columns;

@@ -23,32 +23,18 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** Works out what a table must become to hold some shapes. It changes nothing. */
+/**
+ * Works out what a table must become to hold some row schemas. It changes nothing: {@link
+ * Migration} finds the statements for its plan, and {@link Migrator} runs them.
+ */
 public final class Evolution {
-
-  /**
-   * @param from the definition that the database's tables now follow; null for a new table
-   * @param to holds the shapes up to the first unsafe one; null if there is no table to make
-   * @param stop the unsafe change, if there is one
-   * @param partial whether the stop can be worded, or found done, only once {@code to} stands
-   */
-  public record EvolutionPlan(
-      @Nullable TableDefinition from,
-      @Nullable TableDefinition to,
-      @Nullable RuntimeException stop,
-      boolean partial) {
-
-    public static EvolutionPlan of(@Nullable TableDefinition from, @Nullable TableDefinition to) {
-      return new EvolutionPlan(from, to, null, false);
-    }
-  }
-
   private final MetadataCache metadata;
   private final String name;
   private final SqlCallable<TakenNames> taken;
 
   /**
-   * @param taken gives the bookkeeping, and everything that stands for another source table
+   * @param taken gives the names that are in use. That takes a query, so it is called only when a
+   *     new name is needed.
    */
   public Evolution(MetadataCache metadata, String name, SqlCallable<TakenNames> taken) {
     this.metadata = metadata;
@@ -56,7 +42,12 @@ public final class Evolution {
     this.taken = taken;
   }
 
-  public EvolutionPlan of(@Nullable TableDefinition recorded, List<RowSchema> schemas)
+  /**
+   * Widens the recorded definition for each row schema in turn.
+   *
+   * @param recorded null for a table that the catalog does not define yet
+   */
+  public EvolutionPlan plan(@Nullable TableDefinition recorded, List<RowSchema> schemas)
       throws SQLException {
     TableDefinition from = recorded;
     TableDefinition table = recorded;
@@ -67,14 +58,11 @@ public final class Evolution {
       if (new Widening(table, schema).isOfFormerKey()) {
         continue;
       }
-      while (isUnsafe(table, schema)) {
-        // What came before is made first, so that the operator's statements have it to act on.
+      while (!new Widening(table, schema).isSafe()) {
         table = fullyNamed(table, inferred);
-        UnsafeChange change =
-            new Widening(table, schema).changesKey()
-                ? new KeyColumnsChange(metadata, table, schema)
-                : new TypeChange(metadata, table, schema);
+        UnsafeChange change = UnsafeChange.of(metadata, table, schema);
         if (!table.equals(recorded)) {
+          // What came before is made first, so that the operator's statements have it to act on.
           return new EvolutionPlan(from, table, new OperatorException(change.cause()), true);
         }
         List<String> statements = change.statements();
@@ -82,24 +70,21 @@ public final class Evolution {
           return new EvolutionPlan(
               from, table, stop(table, schema, change.cause(), statements), false);
         }
+        // The operator has run them already.
         from = change.afterStatements();
         table = change.continued();
       }
-      table =
-          withinLimit(
-              new DocumentColumns(table, sent)
-                  .withPlainIdRecorded(new Widening(table, schema).widened()),
-              schema);
+      TableDefinition widened = new Widening(table, schema).widened();
+      table = new DocumentColumns(table, sent).withPlainIdRecorded(widened);
+      checkColumnLimit(table, schema);
     }
-    return EvolutionPlan.of(from, table == null ? null : fullyNamed(table, inferred));
+    return new EvolutionPlan(from, table == null ? null : fullyNamed(table, inferred), null, false);
   }
 
-  private static boolean isUnsafe(TableDefinition table, RowSchema schema) {
-    Widening widening = new Widening(table, schema);
-    return !widening.hasSameKey() || !widening.conflicts().isEmpty();
-  }
-
-  /** One stray record with no key is far likelier than a source table that has lost its own. */
+  /**
+   * The error that asks the operator to run the statements. A record with no key is only a bad
+   * record, since one stray is far likelier than a source table that has lost its key.
+   */
   private RuntimeException stop(
       TableDefinition table, RowSchema schema, String cause, List<String> statements) {
     List<String> all = new ArrayList<>();
@@ -109,11 +94,13 @@ public final class Evolution {
       return ManualDdl.toRun(cause, all);
     }
     String unless =
-        "The record has no key, and table %s has one. Only if the source table has lost its key, heed what follows. %s"
+        ("The record has no key, and table %s has one. Only if the source table has lost its key,"
+                + " heed what follows. %s")
             .formatted(name, cause);
-    return new BadRecordException(String.valueOf(ManualDdl.toRun(unless, all).getMessage()));
+    return new BadRecordException(ManualDdl.message(unless, all));
   }
 
+  /** A new table, which adopts the state table if one exists. Its logs are named later. */
   private TableDefinition initialDefinition(RowSchema schema) throws SQLException {
     TableName state = new TableNames(metadata, name, taken.call()).state();
     Optional<ExistingTable> existing = metadata.table(state);
@@ -139,6 +126,7 @@ public final class Evolution {
     return table.column(column).map(found -> table.primaryKey().indexOf(found.name())).orElse(-1);
   }
 
+  /** The table with names for its new columns, and for the logs and views that the options want. */
   private TableDefinition fullyNamed(TableDefinition table, boolean inferred) throws SQLException {
     TableDefinition named = new ColumnNames(metadata, table).named(inferred);
     if (TableNames.isComplete(named, metadata.options())) {
@@ -148,10 +136,13 @@ public final class Evolution {
     return named.with(names.complete(table.tables(), !table.key().isEmpty()));
   }
 
-  private TableDefinition withinLimit(TableDefinition table, RowSchema schema) {
+  /**
+   * With no schema, a single odd record may have brought the columns, so it is the one to blame.
+   */
+  private void checkColumnLimit(TableDefinition table, RowSchema schema) {
     int limit = metadata.ddl().columnLimit();
     if (table.columns().size() <= limit) {
-      return table;
+      return;
     }
     String message =
         ("Table %s would have %d columns, counting dropped ones, and the limit on %s is %d. Leave"

@@ -27,7 +27,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** A key with other columns, or of a type that cannot be reached. The history starts anew. */
+/**
+ * A key with other columns, or of a type that cannot be reached. The operator renames the tables,
+ * as {@code orders} to {@code orders_key1}, and the history starts anew.
+ */
 final class KeyColumnsChange implements UnsafeChange {
   private final MetadataCache metadata;
   private final Ddl ddl;
@@ -75,17 +78,22 @@ final class KeyColumnsChange implements UnsafeChange {
     ExistingTable state = metadata.table(name).orElse(null);
     PlannedTables tables = new PlannedTables(metadata, afterStatements());
     if (state != null && metadata.table(aside(name)).isEmpty() && !hasKey(state, tables)) {
-      SqlTable created = rowsHoldKey() ? withOldValues(tables) : tables.state();
-      List<NewColumn> columns = new ArrayList<>();
-      for (NewColumn planned : tables.stateColumns()) {
-        SqlColumn column = created.columns().get(columns.size());
-        columns.add(new NewColumn(column, planned.nullable(), planned.defaultValue()));
-      }
-      statements.addAll(ddl.renameTable(state, aside(name).name()));
-      statements.addAll(ddl.createUpdatedTable(name, columns, created.key()));
-      if (rowsHoldKey()) {
-        statements.add(copy(state, created));
-      }
+      statements.addAll(replacement(state, tables));
+    }
+    return statements;
+  }
+
+  private List<String> replacement(ExistingTable old, PlannedTables tables) throws SQLException {
+    SqlTable created = rowsHoldKey() ? withOldValues(tables) : tables.state();
+    List<NewColumn> columns = new ArrayList<>();
+    for (NewColumn planned : tables.stateColumns()) {
+      SqlColumn column = created.columns().get(columns.size());
+      columns.add(new NewColumn(column, planned.nullable(), planned.defaultValue()));
+    }
+    List<String> statements = new ArrayList<>(ddl.renameTable(old, aside(created.name()).name()));
+    statements.addAll(ddl.createUpdatedTable(created.name(), columns, created.key()));
+    if (rowsHoldKey()) {
+      statements.add(copy(old, created));
     }
     return statements;
   }
@@ -104,10 +112,10 @@ final class KeyColumnsChange implements UnsafeChange {
     return !widening.hasSameKey() && Set.copyOf(state.primaryKey()).equals(key);
   }
 
+  /** Whether the stored rows have values for all of the new key, so that they can be copied. */
   private boolean rowsHoldKey() {
     Set<String> known = table.columns().stream().map(ColumnDefinition::source).collect(toSet());
-    return schema.columns().stream()
-        .filter(column -> schema.key().contains(column.name()))
+    return schema.keyColumns().stream()
         .allMatch(c -> known.contains(c.name()) ? widening.indexOf(c) >= 0 : hasConstant(c));
   }
 
@@ -129,20 +137,14 @@ final class KeyColumnsChange implements UnsafeChange {
         .formatted(dialect.quote(name), columns, columns, dialect.quote(aside(name)));
   }
 
-  /** The columns are named again, since a key's column has one place in the log and others two. */
+  /** The columns are named again, since a key's column has one name in the log and others two. */
   @Override
   public TableDefinition afterStatements() throws SQLException {
     List<ColumnDefinition> columns = new ArrayList<>();
-    for (ColumnDefinition old : table.columns()) {
-      columns.add(
-          new ColumnDefinition(
-              old.source(), old.column(), old.relaxed(), old.guessed(), old.plainIds(), null));
-    }
+    table.columns().forEach(column -> columns.add(column.withNames(null)));
     List<Integer> key = new ArrayList<>();
-    for (String name : schema.key()) {
-      Column column =
-          schema.columns().stream().filter(c -> c.name().equals(name)).findFirst().get();
-      int index = columns.stream().map(c -> c.column().name()).toList().indexOf(name);
+    for (Column column : schema.keyColumns()) {
+      int index = columns.stream().map(c -> c.column().name()).toList().indexOf(column.name());
       ColumnDefinition fresh = ColumnDefinition.unnamed(column, schema);
       if (index < 0) {
         index = columns.size();

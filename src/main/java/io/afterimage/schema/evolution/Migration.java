@@ -10,6 +10,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * tables as they stand, so whatever a crashed task or an operator has done already is left out.
  *
  * @param statements in the order to run them
+ * @param stateStatements the first of those, up to the last that changes the state table
  * @param altered the tables that exist and are changed
  * @param objection why an operator has to run the {@code stateStatements} first
  */
@@ -33,41 +35,53 @@ public record Migration(
     ChangelogMigration logs = new ChangelogMigration(metadata, from, to);
     List<String> onState = state.statements();
     List<String> onLogs = logs.statements();
-    boolean reshaped = !onState.isEmpty() || !onLogs.isEmpty();
+    boolean tablesChange = !onState.isEmpty() || !onLogs.isEmpty();
     List<TableName> altered = new ArrayList<>();
     if (!onState.isEmpty()) {
       metadata.table(to.tables().state()).ifPresent(table -> altered.add(table.name()));
     }
     altered.addAll(logs.altered());
 
-    Ddl ddl = metadata.ddl();
-    List<TableName> views = to.tables().views();
-    List<TableName> standing = new ArrayList<>();
+    // A view names every column, so it stays only while the tables do not change.
+    List<TableName> kept = new ArrayList<>();
     List<String> statements = new ArrayList<>();
-    for (TableName view : from == null ? views : from.tables().views()) {
-      if (!ddl.viewExists(view)) {
-        continue;
-      }
-      if (reshaped || !views.contains(view)) {
-        statements.add(ddl.dropView(view));
+    for (TableName view : existingViews(metadata.ddl(), from == null ? to : from)) {
+      if (tablesChange || !to.tables().views().contains(view)) {
+        statements.add(metadata.ddl().dropView(view));
       } else {
-        standing.add(view);
+        kept.add(view);
       }
     }
     statements.addAll(onState);
     List<String> stateStatements = List.copyOf(statements);
     statements.addAll(onLogs);
     statements.addAll(logs.backfills());
-    if (!standing.containsAll(views)) {
-      List<String> queries =
-          new ChangelogViews(metadata.dialect()).queries(new Layout(metadata, to));
-      for (int i = 0; i < views.size(); i++) {
-        if (!standing.contains(views.get(i))) {
-          statements.add(ddl.createView(views.get(i), queries.get(i)));
-        }
-      }
-    }
+    statements.addAll(viewCreations(metadata, to, kept));
     return new Migration(
         List.copyOf(statements), stateStatements, List.copyOf(altered), state.objection());
+  }
+
+  private static List<TableName> existingViews(Ddl ddl, TableDefinition table) throws SQLException {
+    List<TableName> existing = new ArrayList<>();
+    for (TableName view : table.tables().views()) {
+      if (ddl.viewExists(view)) {
+        existing.add(view);
+      }
+    }
+    return existing;
+  }
+
+  private static List<String> viewCreations(
+      MetadataCache metadata, TableDefinition table, List<TableName> kept) throws SQLException {
+    List<TableName> views = table.tables().views();
+    if (kept.containsAll(views)) {
+      return List.of();
+    }
+    List<String> queries =
+        new ChangelogViews(metadata.dialect()).queries(new Layout(metadata, table));
+    return IntStream.range(0, views.size())
+        .filter(i -> !kept.contains(views.get(i)))
+        .mapToObj(i -> metadata.ddl().createView(views.get(i), queries.get(i)))
+        .toList();
   }
 }

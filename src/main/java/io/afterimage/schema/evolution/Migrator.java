@@ -1,8 +1,8 @@
 package io.afterimage.schema.evolution;
 
 import io.afterimage.error.OperatorException;
+import io.afterimage.schema.layout.CatalogEntry;
 import io.afterimage.schema.layout.CatalogRows;
-import io.afterimage.schema.layout.CatalogRows.CatalogEntry;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.schema.layout.TableDefinition;
@@ -21,10 +21,11 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs migrations and records them, for a caller that holds the DDL lock and the table's row.
+ * Runs migrations and records them in the catalog. The caller holds the DDL lock.
  *
- * <p>Where DDL commits, it also lets go of that row. There the target is recorded first as pending,
- * which keeps writers away, and whoever finds it after a crash finishes the work.
+ * <p>Where a rollback undoes DDL, a migration is one transaction. Elsewhere, as on MySQL, each
+ * statement commits, and so lets go of the table's entry. There the target is first recorded as
+ * pending, which keeps writers away, and whoever finds it after a crash finishes the work.
  */
 public final class Migrator {
   private static final Log LOG = Log.of(Migrator.class);
@@ -59,6 +60,14 @@ public final class Migrator {
     return lockAndRecover(table);
   }
 
+  /**
+   * Takes the tables of a {@linkplain #lockAndRecover locked} entry to the target, and gives the
+   * new entry.
+   *
+   * @param from what the tables follow now, which an operator may have made other than the entry
+   *     says
+   * @throws OperatorException with the DDL to run, where the options or the database forbid it
+   */
   public CatalogEntry migrate(
       MetadataCache metadata,
       CatalogEntry entry,
@@ -76,7 +85,7 @@ public final class Migrator {
     boolean switches = switchesLog(metadata, from, to);
     CatalogEntry current = entry;
     if (!migration.statements().isEmpty() && !session.dialect().transactionalDdl()) {
-      current = new CatalogEntry(entry.name(), entry.version() + 1, from, to);
+      current = entry.changing(from, to);
       rows.write(entry, current);
     }
     run(migration, to, current, entry);
@@ -96,6 +105,9 @@ public final class Migrator {
         && entry.pending() == null;
   }
 
+  /**
+   * Whether one log takes over from another that exists, so that its last changes must be copied.
+   */
   public static boolean switchesLog(
       MetadataCache metadata, @Nullable TableDefinition from, TableDefinition to)
       throws SQLException {
@@ -131,6 +143,10 @@ public final class Migrator {
     return to;
   }
 
+  /**
+   * @param current the entry as it is stored while the statements run
+   * @param before the entry as it was found
+   */
   private void run(
       Migration migration, TableDefinition to, CatalogEntry current, CatalogEntry before)
       throws SQLException {
@@ -152,8 +168,7 @@ public final class Migrator {
       if (!blocked && session.dialect().classify(failure) == ErrorKind.TRANSIENT) {
         throw failure;
       }
-      boolean undone = session.dialect().transactionalDdl();
-      if (!undone && done == 0 && before.pending() == null) {
+      if (!session.dialect().transactionalDdl() && done == 0 && before.pending() == null) {
         // Nothing has changed, so other tasks may go on with the table as it was.
         rows.write(current, current.finished(before.definition()));
         session.commitSoFar();
@@ -161,8 +176,7 @@ public final class Migrator {
       if (blocked) {
         throw failure;
       }
-      String change = "change the tables of " + current.name();
-      throw refused(change, failure, statements.subList(undone ? 0 : done, statements.size()));
+      throw refused("change the tables of " + current.name(), failure, statements, done);
     }
   }
 
@@ -193,8 +207,7 @@ public final class Migrator {
         if (session.dialect().classify(refusal) == ErrorKind.TRANSIENT) {
           throw refusal;
         }
-        boolean undone = session.dialect().transactionalDdl();
-        throw refused(purpose, refusal, statements.subList(undone ? 0 : i, statements.size()));
+        throw refused(purpose, refusal, statements, i);
       }
     }
   }
@@ -204,12 +217,15 @@ public final class Migrator {
     return session.execute(statement);
   }
 
-  private OperatorException refused(String purpose, SQLException refusal, List<String> statements) {
+  /** Leaves out the statements that are done, unless the rollback will undo them. */
+  private OperatorException refused(
+      String purpose, SQLException refusal, List<String> statements, int done) {
+    int lasting = session.dialect().transactionalDdl() ? 0 : done;
     return ManualDdl.toRun(
         ("The database refused to %s: %s. Remove that cause, or act as a user who may run DDL;"
                 + " `afterimage ddl` prints the statements, with all that some events need.")
             .formatted(purpose, session.dialect().describe(refusal)),
-        statements);
+        statements.subList(lasting, statements.size()));
   }
 
   private static void announce(@Nullable TableDefinition before, TableDefinition now) {

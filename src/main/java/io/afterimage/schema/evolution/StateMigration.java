@@ -25,7 +25,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The statements that bring a state table, ours or another sink's, up to a definition. */
-public final class StateMigration {
+final class StateMigration {
 
   private final MetadataCache metadata;
   private final Ddl ddl;
@@ -33,6 +33,8 @@ public final class StateMigration {
   private final SqlTable planned;
   private final List<NewColumn> plannedColumns;
   private final List<SqlColumn> formerColumns;
+
+  /** What only an operator may do. Each ends the sentence "Table t". */
   private final List<String> needs = new ArrayList<>();
 
   StateMigration(MetadataCache metadata, @Nullable TableDefinition from, TableDefinition to) {
@@ -58,21 +60,7 @@ public final class StateMigration {
     if (existing == null) {
       return creation();
     }
-    List<Alteration> changes = new ArrayList<>();
-    for (int index = 0; index < plannedColumns.size(); index++) {
-      NewColumn wanted = plannedColumns.get(index);
-      ExistingColumn column = metadata.column(existing, wanted.column().name()).orElse(null);
-      if (column == null) {
-        changes.add(addition(index, wanted));
-        continue;
-      }
-      refuseGenerated(column);
-      retype(index, column, wanted.column()).ifPresent(changes::add);
-      if (to.columns().get(index).relaxed() && wanted.nullable() && !column.nullable()) {
-        changes.add(new Alteration.DropNotNull(column.name()));
-        evolves("must hold NULL in column " + column.name());
-      }
-    }
+    List<Alteration> changes = alterations(existing);
     if (!needs.isEmpty()) {
       // A conversion within one column type leaves no sign of having been run, so it stays ours.
       changes.removeIf(
@@ -85,12 +73,31 @@ public final class StateMigration {
     if (!planned.key().isEmpty() && !hasUniqueKey(existing)) {
       String index = Namespace.formatted(ddl, planned.name().name(), stem -> stem + "_key");
       statements.add(ddl.createIndex(index, planned.name(), planned.key(), true));
-      needsOperator("has no primary key or unique index on the events' key, which an upsert needs");
+      needs.add("has no primary key or unique index on the events' key, which an upsert needs");
     }
     if (!needs.isEmpty() && !metadata.options().evolveState() && !changes.isEmpty()) {
       needs.add("is not altered, because schema.evolution (or auto.evolve) says so");
     }
     return statements;
+  }
+
+  private List<Alteration> alterations(ExistingTable existing) {
+    List<Alteration> changes = new ArrayList<>();
+    for (int index = 0; index < plannedColumns.size(); index++) {
+      NewColumn wanted = plannedColumns.get(index);
+      ExistingColumn column = metadata.column(existing, wanted.column().name()).orElse(null);
+      if (column == null) {
+        changes.add(addition(index, wanted));
+        continue;
+      }
+      refuseGenerated(column);
+      retype(index, column, wanted.column()).ifPresent(changes::add);
+      if (to.columns().get(index).relaxed() && wanted.nullable() && !column.nullable()) {
+        changes.add(new Alteration.DropNotNull(column.name()));
+        needsEvolution("must hold NULL in column " + column.name());
+      }
+    }
+    return changes;
   }
 
   private List<String> creation() throws SQLException {
@@ -100,7 +107,7 @@ public final class StateMigration {
               .formatted(planned.name(), to.name()));
     }
     if (!metadata.options().createState()) {
-      needsOperator("is missing, and schema.evolution (or auto.create) says not to create it");
+      needs.add("is missing, and schema.evolution (or auto.create) says not to create it");
     }
     List<String> statements = new ArrayList<>();
     String schema = planned.name().schema();
@@ -118,7 +125,7 @@ public final class StateMigration {
                   + " and primary.key.fields, or give the table that column.")
               .formatted(planned.name(), wanted.column().name()));
     }
-    evolves("lacks column " + wanted.column().name());
+    needsEvolution("lacks column " + wanted.column().name());
     boolean nullable = wanted.nullable() || wanted.defaultValue() == null;
     return new Alteration.Add(new NewColumn(wanted.column(), nullable, wanted.defaultValue()));
   }
@@ -142,10 +149,11 @@ public final class StateMigration {
     boolean found = to.columns().get(index).names().found();
     boolean accepted = type.kind() == Kind.UNKNOWN || ddl.accepts(column.sqlType(), type);
     if (former == null || (found && former.type().kind() == Kind.UNKNOWN)) {
+      // We have not written to this column yet, so only its owner may change it.
       if (accepted || column.sqlType().equals(wanted.sqlType())) {
         return Optional.empty();
       }
-      needsOperator(cannotHold(column, type));
+      needs.add(cannotHold(column, type));
       return Optional.of(new Alteration.Retype(column.as(column.type()), wider(column, wanted)));
     }
     if (former.type().equals(type) && (found || former.equals(wanted))) {
@@ -154,8 +162,8 @@ public final class StateMigration {
     // A JSON number says nothing of its digits: whoever made the column knew better.
     if (found
         && to.columns().get(index).guessed()
-        && hasFractions(column.type())
-        && hasFractions(type)) {
+        && column.type().kind().hasFractions()
+        && type.kind().hasFractions()) {
       return Optional.empty();
     }
     boolean asWeMadeIt = column.sqlType().equals(former.sqlType());
@@ -164,7 +172,7 @@ public final class StateMigration {
       return Optional.empty();
     }
     if (!asWanted) {
-      evolves(cannotHold(column, type));
+      needsEvolution(cannotHold(column, type));
     }
     return Optional.of(
         new Alteration.Retype(
@@ -175,10 +183,6 @@ public final class StateMigration {
   private static boolean holds(ExistingColumn column, Type former, Type type) {
     boolean sameKind = former.kind() == type.kind() && column.type().kind() != type.kind();
     return Types.holds(column.type(), type) || (sameKind && !Types.holds(type, column.type()));
-  }
-
-  private static boolean hasFractions(Type type) {
-    return Set.of(Kind.DECIMAL, Kind.FLOAT32, Kind.FLOAT64).contains(type.kind());
   }
 
   private SqlColumn wider(ExistingColumn column, SqlColumn wanted) {
@@ -200,13 +204,9 @@ public final class StateMigration {
         || existing.uniqueIndexes().stream().anyMatch(index -> Set.copyOf(index).equals(key));
   }
 
-  private void evolves(String need) {
+  private void needsEvolution(String need) {
     if (!metadata.options().evolveState()) {
-      needsOperator(need);
+      needs.add(need);
     }
-  }
-
-  private void needsOperator(String need) {
-    needs.add(need);
   }
 }

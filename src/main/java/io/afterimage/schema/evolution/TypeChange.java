@@ -20,7 +20,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Columns outside the key whose stored values cannot be converted without a guess. */
+/**
+ * Columns outside the key whose stored values cannot be converted without a guess, as when a
+ * timestamp gains a zone. The operator renames them, and the connector then adds them anew.
+ */
 final class TypeChange implements UnsafeChange {
   private final MetadataCache metadata;
   private final TableDefinition table;

@@ -1,6 +1,9 @@
 package io.afterimage.schema.evolution;
 
+import io.afterimage.change.RowSchema;
+import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.TableDefinition;
+import io.afterimage.schema.layout.Widening;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -9,6 +12,12 @@ import java.util.List;
  * tables themselves show when that is done.
  */
 sealed interface UnsafeChange permits KeyColumnsChange, TypeChange {
+  static UnsafeChange of(MetadataCache metadata, TableDefinition table, RowSchema schema) {
+    return new Widening(table, schema).changesKey()
+        ? new KeyColumnsChange(metadata, table, schema)
+        : new TypeChange(metadata, table, schema);
+  }
+
   /** What happened, and what the statements will do about it. */
   String cause();
 
@@ -18,6 +27,6 @@ sealed interface UnsafeChange permits KeyColumnsChange, TypeChange {
   /** The table as the operator's statements left it. */
   TableDefinition afterStatements() throws SQLException;
 
-  /** The table that goes on from there. */
+  /** The table that the connector then makes of that, to take the new row schema. */
   TableDefinition continued() throws SQLException;
 }

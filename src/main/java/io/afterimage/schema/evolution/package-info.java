@@ -1,5 +1,7 @@
 /**
- * Works out what a table must become to hold new row schemas, and runs the DDL that takes it there.
+ * Takes a table to new row schemas in three steps: {@code Evolution} plans its new definition,
+ * {@code Migration} finds the statements, and {@code Migrator} runs and records them. A change that
+ * would need a guess stops the task with SQL for the operator.
  */
 @NullMarked
 package io.afterimage.schema.evolution;

@@ -12,8 +12,8 @@ import java.util.Locale;
 import java.util.Set;
 
 /**
- * Words the {@code _history} and {@code _deltas} views of a table. They name every column, so they
- * are dropped before its tables change and created again afterwards.
+ * Builds the queries of the {@code _history} and {@code _deltas} views of a table. They name every
+ * column, so they are dropped before its tables change and created again afterwards.
  */
 public final class ChangelogViews {
   private static final List<String> HISTORY_COLUMNS =

@@ -8,7 +8,6 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.syntax.HistoryFunctions;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
@@ -16,6 +15,9 @@ import java.util.stream.IntStream;
  * The query that gives every version of every row of a table: its values as {@link #column}s, then
  * {@code from_position}, {@code to_position}, {@code from_ms} and {@code to_ms}. A version older
  * than the log starts at the empty position and at no time; a current one has no end.
+ *
+ * <p>A key that was inserted at position p1, updated at p2 and deleted at p3 has two versions: the
+ * insert's after-image from p1 to p2, and the update's from p2 to p3.
  */
 final class VersionsQuery {
 
@@ -77,8 +79,8 @@ final class VersionsQuery {
           LEAD(at_rank) OVER w AS next_rank, LEAD({origin_id}) OVER w AS next_origin
         FROM (%s) changes WINDOW w AS (%s)""",
             changes, byKey);
-    // This is Cut.precedes in SQL.
-    String cut =
+    // This is TruncatePoint.precedes in SQL.
+    String endsByTruncate =
         dialect.sql(
             "(next_position IS NULL OR next_origin = {origin_id} AND cut_position < next_rank"
                 + " OR next_origin <> {origin_id} AND cut_ms <= next_ms)");
@@ -93,7 +95,7 @@ final class VersionsQuery {
           MAX(CASE WHEN %2$s AND {op} <> 'd' THEN cut_ms END)
             OVER (%3$s ROWS BETWEEN UNBOUNDED PRECEDING AND 1 PRECEDING) AS truncated_ms
         FROM (%4$s) with_next""",
-            columns(), cut, byKey, withNext);
+            columns(), endsByTruncate, byKey, withNext);
     String start = functions.greatest("changed_ms", "COALESCE(truncated_ms, changed_ms)");
     return dialect.sql(
         """
@@ -120,6 +122,7 @@ final class VersionsQuery {
         appliedTo(i -> "l." + logKey(i)));
   }
 
+  /** The rows of an adopted table for which no event has come. */
   private String neverChanged() {
     return "SELECT %s, '' AS from_position, NULL, NULL, NULL FROM %s s WHERE NOT EXISTS (SELECT 1 FROM %s e WHERE %s)"
         .formatted(
@@ -133,6 +136,9 @@ final class VersionsQuery {
    * Without a key, equal rows are copies of each other. They are stacked: a removal ends the copy
    * that was added at its height, or else one older than the log. The rows of an adopted table
    * count as removed at '~', after every position, which shows the old copies that still stand.
+   *
+   * <p>If a row is added at p1 and at p2 and removed at p3, the heights are 1, 2 and 2. So the copy
+   * from p2 ends at p3, and that from p1 is current.
    */
   private String copies() {
     String logged =
@@ -178,7 +184,11 @@ final class VersionsQuery {
         .formatted(columns(), functions.greatest("at_ms", "end_ms"), paired);
   }
 
-  /** This is Copies.takenFrom in SQL, but that a read in mid-stream keeps its own position. */
+  /**
+   * This is {@code KeylessDeduplicator.takenFrom} in SQL, except that a read in mid-stream keeps
+   * its own position. In a derivation, {@code w} is followed by the length of the part that is in
+   * order.
+   */
   private String takenFrom() {
     String derivation = dialect.sql("l.{derivation}");
     String digits =
@@ -208,7 +218,9 @@ final class VersionsQuery {
     return dialect.syntax().limit(truncates, 1);
   }
 
-  /** Change {@code l}'s position as a truncate sees it: with 0 for the key's moves between logs. */
+  /**
+   * Change {@code l}'s position in generation 0, as a truncate's is: a0.a2.d4101 gives a0.a0.d4101.
+   */
   private String rank() {
     String whole = "l." + position;
     String firstDot = functions.indexOf(whole, "'.'");
@@ -223,6 +235,7 @@ final class VersionsQuery {
     return lacks(alias, 'n');
   }
 
+  /** Whether the entry's derivation lacks the {@code Derivation.Flag} of this letter. */
   private String lacks(String alias, char flag) {
     return dialect.sql("COALESCE(%s.{derivation}, '') NOT LIKE '%%%s%%'", alias, flag);
   }
@@ -237,16 +250,7 @@ final class VersionsQuery {
   }
 
   private SqlColumn logged(int index, boolean after) {
-    int[] key = layout.keyColumns();
-    for (int i = 0; i < key.length; i++) {
-      if (key[i] == index) {
-        return layout.log().key().get(i);
-      }
-    }
-    List<SqlColumn> columns = layout.log().columns();
-    int[] values = layout.valueColumns();
-    int image = columns.size() - (after ? 1 : 2) * values.length;
-    return columns.get(image + Arrays.binarySearch(values, index));
+    return after ? layout.afterColumn(index) : layout.beforeColumn(index);
   }
 
   /** An adopted table keeps its own types, which a strict database does not mix with the log's. */

@@ -1,4 +1,7 @@
-/** The SQL of the _history and _deltas views over a changelog. */
+/**
+ * The SQL of the {@code _history} and {@code _deltas} views over a changelog. It builds text from a
+ * layout, and runs nothing.
+ */
 @NullMarked
 package io.afterimage.schema.history;
 

@@ -2,10 +2,7 @@ package io.afterimage.schema.layout;
 
 import static java.util.Objects.requireNonNull;
 
-import io.afterimage.error.OperatorException;
-import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Dialect;
-import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -23,122 +20,53 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes the catalog's own tables, in the caller's transaction. */
+/**
+ * Reads and writes the catalog's own tables, in the caller's transaction. {@code afterimage_tables}
+ * has a {@link CatalogEntry} for each source table. {@code afterimage_namings} logs each time that
+ * one got other names, so that a task need not read every entry to learn which names are taken.
+ */
 public final class CatalogRows {
-  public static final TableName FORMAT = new TableName(null, "afterimage_format");
   public static final TableName TABLES = new TableName(null, "afterimage_tables");
   private static final TableName NAMINGS = new TableName(null, "afterimage_namings");
-  public static final long FORMAT_VERSION = 2;
 
-  /**
-   * One table's row.
-   *
-   * @param version rises with every change, so that other tasks load the table again
-   * @param definition null while the table has no columns
-   * @param pending what the table is being changed to, on a database whose DDL commits
-   */
-  public record CatalogEntry(
-      String name,
-      long version,
-      @Nullable TableDefinition definition,
-      @Nullable TableDefinition pending) {
-
-    public CatalogEntry finished(@Nullable TableDefinition result) {
-      return new CatalogEntry(name, version + 1, result, null);
-    }
-
-    /** The tables and views that stand, or are about to stand, for this source table. */
-    public Set<TableName> names() {
-      return Stream.concat(Stream.ofNullable(definition), Stream.ofNullable(pending))
-          .flatMap(each -> each.tables().all().stream())
-          .collect(Collectors.toSet());
-    }
-  }
+  /** One time that a source table got other names. They are numbered in order of commit. */
+  public record Naming(long serial, String table) {}
 
   private final Session session;
   private final Dialect dialect;
   private final SqlColumn name;
   private final SqlColumn version;
-  private final SqlTable format;
+  private final SqlColumn definition;
+  private final SqlColumn serial;
   private final SqlTable tables;
   private final SqlTable namings;
-  private final Map<Object, CatalogEntry> seen = new HashMap<>();
+
+  /** The entries as {@link #readAll} last saw them. */
+  private final Map<String, CatalogEntry> seen = new HashMap<>();
 
   public CatalogRows(Session session) {
     this.session = session;
     dialect = session.dialect();
     name = dialect.column("name", Type.of(Kind.TEXT), true);
     version = dialect.column("version", Type.of(Kind.INT64), false);
-    SqlColumn definition = dialect.column("definition", Type.of(Kind.TEXT), false);
+    definition = dialect.column("definition", Type.of(Kind.TEXT), false);
     SqlColumn pending = dialect.column("pending", Type.of(Kind.TEXT), false);
-    format = new SqlTable(FORMAT, List.of(version), List.of(version));
+    serial = dialect.column("serial", Type.of(Kind.INT64), true);
     tables = new SqlTable(TABLES, List.of(name, version, definition, pending), List.of(name));
-    SqlColumn serial = dialect.column("serial", Type.of(Kind.INT64), true);
     namings = new SqlTable(NAMINGS, List.of(serial, name), List.of(serial));
   }
 
   public List<SqlTable> tables() {
-    return List.of(format, tables, namings);
+    return List.of(tables, namings);
   }
 
   /**
-   * The format that the database holds, or 0 where it does not say.
+   * Locks the entries in the order of their names, and gives the version of each that exists.
    *
-   * @throws OperatorException if that is a newer one
-   */
-  public long format() throws SQLException {
-    if (!session.ddl().exists(FORMAT)) {
-      return 0;
-    }
-    Object found = Select.from(session, format).max(version);
-    if (found instanceof Long number && number > FORMAT_VERSION) {
-      throw new OperatorException(
-          ("This database holds Afterimage tables of format %d, and this release knows formats up"
-                  + " to %d. Nothing was changed. Use the release that wrote them, or a later one.")
-              .formatted(number, FORMAT_VERSION));
-    }
-    return found == null ? 0 : (Long) found;
-  }
-
-  /**
-   * What brings the database to this release's format, with these tables in it beside its own.
-   * Formats have only added tables so far. The version comes last, so that work cut short is taken
-   * up again.
-   */
-  public List<String> installation(List<SqlTable> bookkeeping) throws SQLException {
-    long found = format();
-    List<String> statements = new ArrayList<>();
-    for (SqlTable table : Stream.concat(tables().stream(), bookkeeping.stream()).toList()) {
-      statements.addAll(creation(table));
-    }
-    if (found < FORMAT_VERSION) {
-      String sql = found == 0 ? "INSERT INTO %s (%s) VALUES (%d)" : "UPDATE %s SET %s = %d";
-      statements.add(
-          sql.formatted(dialect.quote(FORMAT), dialect.quote("version"), FORMAT_VERSION));
-    }
-    return statements;
-  }
-
-  /** The statements that create a bookkeeping table; none where it exists. */
-  public List<String> creation(SqlTable table) throws SQLException {
-    if (session.ddl().exists(table.name())) {
-      return List.of();
-    }
-    List<NewColumn> columns =
-        table.columns().stream()
-            .map(column -> new NewColumn(column, !table.key().contains(column), null))
-            .toList();
-    return session.ddl().createTable(table.name(), columns, table.key());
-  }
-
-  /**
-   * Locks the rows in the order of their names, and gives the version of each.
-   *
-   * @throws BlockedException if one is held for longer than a batch should take
+   * @throws BlockedException if one is locked for longer than a batch should take
    */
   public Map<String, Long> lock(Collection<String> names) throws SQLException {
     try {
@@ -147,24 +75,18 @@ public final class CatalogRows {
       if (dialect.singleWriter() || !dialect.isLockTimeout(e)) {
         throw e;
       }
-      session.rollback();
-      Set<String> free = versions(selectVersions().whereIn(name, names).lockThoseFree()).keySet();
-      String held =
-          names.stream().filter(n -> !free.contains(n)).findFirst().orElse(names.iterator().next());
-      throw session.locks().blockedByWriters("Table " + held + " cannot be written", TABLES);
+      String busy = session.outsideTransaction(() -> session.readCommitted(() -> busy(names)));
+      throw session.locks().blockedByWriters("Table " + busy + " cannot be written", TABLES);
     }
   }
 
-  private Select selectVersions() {
-    return Select.from(session, tables).columns(List.of(name, version)).orderBy(tables.key());
-  }
-
-  private static Map<String, Long> versions(List<Row> rows) {
-    Map<String, Long> versions = new LinkedHashMap<>();
-    for (Row row : rows) {
-      versions.put((String) requireNonNull(row.get(0)), (Long) requireNonNull(row.get(1)));
-    }
-    return versions;
+  /** The first of these tables whose entry another session has locked, if one still has. */
+  private String busy(Collection<String> names) throws SQLException {
+    Set<String> free = versions(selectVersions().whereIn(name, names).lockThoseFree()).keySet();
+    return names.stream()
+        .filter(n -> !free.contains(n))
+        .findFirst()
+        .orElse(names.iterator().next());
   }
 
   public Optional<CatalogEntry> read(String table) throws SQLException {
@@ -173,96 +95,101 @@ public final class CatalogRows {
     return found.stream().findFirst();
   }
 
-  /** Every table's row, by name. Only those that changed since the last call are read in full. */
+  /** Every entry, by name. Only those that changed since the last call are read in full. */
   public List<CatalogEntry> readAll() throws SQLException {
-    List<Row> versions = selectVersions().rows();
+    Map<String, Long> versions = versions(selectVersions().rows());
     List<Row> stale = new ArrayList<>();
-    for (Row row : versions) {
-      CatalogEntry known = seen.get(row.get(0));
-      if (known == null || !Long.valueOf(known.version()).equals(row.get(1))) {
-        stale.add(Row.of(row.get(0)));
-      }
-    }
-    session.lookup(tables, stale, (row, index) -> seen.put(requireNonNull(row.get(0)), entry(row)));
-    return versions.stream().flatMap(row -> Stream.ofNullable(seen.get(row.get(0)))).toList();
+    versions.forEach(
+        (table, latest) -> {
+          CatalogEntry known = seen.get(table);
+          if (known == null || known.version() != latest) {
+            stale.add(Row.of(table));
+          }
+        });
+    session.lookup(tables, stale, (row, index) -> seen.put(text(row, 0), entry(row)));
+    return versions.keySet().stream().flatMap(table -> Stream.ofNullable(seen.get(table))).toList();
   }
-
-  /** One time that a source table got other names. They are numbered in order of commit. */
-  public record Naming(long serial, String table) {}
 
   /** The serial of the latest naming, or 0. */
   public long lastNaming() throws SQLException {
-    return Select.from(session, namings).max(namings.column("serial")) instanceof Long last
-        ? last
-        : 0;
+    return Select.from(session, namings).max(serial) instanceof Long last ? last : 0;
   }
 
   /** The naming that came after the one of this serial. */
-  public Optional<Naming> namingAfter(long serial) throws SQLException {
-    return session.page(namings, Row.of(serial), 1).stream()
+  public Optional<Naming> namingAfter(long previous) throws SQLException {
+    return session.page(namings, Row.of(previous), 1).stream()
         .findFirst()
-        .map(
-            row ->
-                new Naming((Long) requireNonNull(row.get(0)), (String) requireNonNull(row.get(1))));
+        .map(row -> new Naming(number(row, 0), text(row, 1)));
   }
 
-  /** Replaces a table's row, or adds it. Call it under the DDL lock. */
+  /** Replaces an entry, or adds it. Call it under the DDL lock, which keeps the serials unique. */
   public void write(@Nullable CatalogEntry before, CatalogEntry entry) throws SQLException {
     seen.remove(entry.name());
-    session.upsert(tables, List.of(row(entry)));
-    if (isRenamed(before, entry)) {
-      session.execute(naming(session.bindMarker(name)), List.of(name), Row.of(entry.name()));
+    Row row =
+        Row.of(entry.name(), entry.version(), json(entry.definition()), json(entry.pending()));
+    session.upsert(tables, List.of(row));
+    if (isRenamed(before, entry.names())) {
+      session.execute(insertNaming(session.bindMarker(name)), List.of(name), Row.of(entry.name()));
     }
   }
 
-  private static boolean isRenamed(@Nullable CatalogEntry before, CatalogEntry entry) {
-    return !entry.names().equals(before == null ? Set.of() : before.names());
+  /** The statements that do what {@link #write} would, for a person to run. */
+  public List<String> statements(@Nullable CatalogEntry before, TableDefinition table) {
+    String key = session.ddl().literal(name, table.name());
+    String json = session.ddl().literal(definition, DefinitionJson.write(table));
+    String write =
+        before == null
+            ? dialect.sql(
+                "INSERT INTO %s ({name}, {version}, {definition}) VALUES (%s, 1, %s)",
+                dialect.quote(TABLES), key, json)
+            : dialect.sql(
+                "UPDATE %s SET {version} = {version} + 1, {definition} = %s, {pending} = NULL"
+                    + " WHERE {name} = %s",
+                dialect.quote(TABLES), json, key);
+    return isRenamed(before, Set.copyOf(table.tables().all()))
+        ? List.of(write, insertNaming(key))
+        : List.of(write);
   }
 
-  private String naming(String table) {
+  private static boolean isRenamed(@Nullable CatalogEntry before, Set<TableName> names) {
+    return !names.equals(before == null ? Set.of() : before.names());
+  }
+
+  private String insertNaming(String table) {
     return dialect.sql(
         "INSERT INTO %1$s SELECT COALESCE(MAX({serial}), 0) + 1, %2$s FROM %1$s",
         dialect.quote(NAMINGS), table);
   }
 
-  /** The statements that do what {@link #write} would, for a person to run. */
-  public List<String> statements(
-      @Nullable CatalogEntry before, String tableName, TableDefinition recorded) {
-    String write = statement(tableName, recorded, before != null);
-    return isRenamed(before, new CatalogEntry(tableName, 0, recorded, null))
-        ? List.of(write, naming(session.ddl().literal(name, tableName)))
-        : List.of(write);
+  private Select selectVersions() {
+    return Select.from(session, tables).columns(List.of(name, version)).orderBy(tables.key());
   }
 
-  private String statement(String tableName, TableDefinition recorded, boolean exists) {
-    String table = dialect.quote(TABLES);
-    String key = session.ddl().literal(name, tableName);
-    String json = DefinitionJson.write(recorded);
-    String definition = session.ddl().literal(tables.columns().get(2), json);
-    return exists
-        ? dialect.sql(
-            "UPDATE %s SET {version} = {version} + 1, {definition} = %s, {pending} = NULL WHERE {name} = %s",
-            table, definition, key)
-        : dialect.sql(
-            "INSERT INTO %s ({name}, {version}, {definition}) VALUES (%s, 1, %s)",
-            table, key, definition);
-  }
-
-  private static Row row(CatalogEntry entry) {
-    return Row.of(entry.name(), entry.version(), json(entry.definition()), json(entry.pending()));
+  private static Map<String, Long> versions(List<Row> rows) {
+    Map<String, Long> versions = new LinkedHashMap<>();
+    rows.forEach(row -> versions.put(text(row, 0), number(row, 1)));
+    return versions;
   }
 
   private static CatalogEntry entry(Row row) {
-    String table = (String) requireNonNull(row.get(0));
-    long rowVersion = (Long) requireNonNull(row.get(1));
-    return new CatalogEntry(table, rowVersion, parse(table, row.get(2)), parse(table, row.get(3)));
+    String table = text(row, 0);
+    return new CatalogEntry(
+        table, number(row, 1), parse(table, row.get(2)), parse(table, row.get(3)));
   }
 
-  private static @Nullable String json(@Nullable TableDefinition definition) {
-    return definition == null ? null : DefinitionJson.write(definition);
+  private static @Nullable String json(@Nullable TableDefinition table) {
+    return table == null ? null : DefinitionJson.write(table);
   }
 
   private static @Nullable TableDefinition parse(String table, @Nullable Object json) {
     return json == null ? null : DefinitionJson.read(table, (String) json);
+  }
+
+  private static String text(Row row, int index) {
+    return (String) requireNonNull(row.get(index));
+  }
+
+  private static long number(Row row, int index) {
+    return (Long) requireNonNull(row.get(index));
   }
 }

@@ -13,11 +13,11 @@ public enum ChangelogColumn implements StableName {
   CAPTURED_TS_MS(Kind.INT64),
   TXID(Kind.TEXT),
   BEFORE_ORIGIN(Kind.TEXT),
-  /** Which of the table's origins sent the change. */
+  /** Which of the table's source streams sent the change. */
   ORIGIN_ID(Kind.INT32),
   /** The commit before the change, from PostgreSQL's {@code sequence}. */
   LAST_COMMIT(Kind.INT64),
-  /** Kept only where later records are placed by it. */
+  /** Kept only where it is what orders later records. */
   KAFKA_OFFSET(Kind.INT64),
   /** What the event lacked and history supplied, so that a late event can repair it. */
   DERIVATION(Kind.TEXT);

@@ -1,5 +1,6 @@
 package io.afterimage.schema.layout;
 
+import io.afterimage.change.DocumentId;
 import io.afterimage.change.RowSchema;
 import io.afterimage.types.Column;
 import io.afterimage.types.Conversion;
@@ -15,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param column its widest type; optional if the source ever allowed NULL or lacked the column
  * @param relaxed whether the state's column must hold NULL, however it was made
  * @param guessed whether its type comes from values, with no schema to say so
- * @param plainIds for each look of a MongoDB id, the type that is stored untagged; null unless the
- *     column was made for documents, since the stored format 2
- * @param physicalNames null until the column has been given its names
+ * @param plainIds for each {@linkplain DocumentId#look look} of a MongoDB id, the type that is
+ *     stored untagged; null unless the column was made for documents, since the stored format 2
+ * @param physicalNames null until the column has been named
  */
 public record ColumnDefinition(
     String source,
@@ -27,37 +28,36 @@ public record ColumnDefinition(
     @Nullable Map<String, String> plainIds,
     @Nullable PhysicalNames physicalNames) {
 
-  /** A column as a shape first brings it. */
-  public static ColumnDefinition unnamed(Column column, RowSchema schema) {
-    return new ColumnDefinition(
-        column.name(),
-        column,
-        false,
-        schema.inferred(),
-        schema.documentId() == null ? null : Map.of(),
-        null);
-  }
-
   /**
-   * Where a column's values are stored.
+   * The columns of the destination that store a column's values.
    *
    * @param log one name for a key's column; the before-image's and the after-image's for another
    * @param found whether the state's column was there before we needed it
    */
   public record PhysicalNames(String state, List<String> log, boolean found) {}
 
+  /** A column as a row schema first brings it. */
+  public static ColumnDefinition unnamed(Column column, RowSchema schema) {
+    Map<String, String> plainIds = schema.documentId() == null ? null : Map.of();
+    return new ColumnDefinition(column.name(), column, false, schema.inferred(), plainIds, null);
+  }
+
   public Type type() {
     return column.type();
   }
 
+  public boolean isNamed() {
+    return physicalNames != null;
+  }
+
   public PhysicalNames names() {
     if (physicalNames == null) {
-      throw new IllegalStateException("Column " + source + " has no place yet");
+      throw new IllegalStateException("Column " + source + " has no names yet");
     }
     return physicalNames;
   }
 
-  public ColumnDefinition named(PhysicalNames names) {
+  public ColumnDefinition withNames(@Nullable PhysicalNames names) {
     return new ColumnDefinition(source, column, relaxed, guessed, plainIds, names);
   }
 
@@ -67,34 +67,19 @@ public record ColumnDefinition(
 
   public ColumnDefinition widenedTo(Type wider, boolean byGuess) {
     Object defaultValue = Conversion.widen(column.defaultValue(), type(), wider);
-    return new ColumnDefinition(
-        source,
-        new Column(column.name(), wider, column.optional(), defaultValue),
-        relaxed,
-        byGuess,
-        plainIds,
-        physicalNames);
+    Column widened = new Column(column.name(), wider, column.optional(), defaultValue);
+    return new ColumnDefinition(source, widened, relaxed, byGuess, plainIds, physicalNames);
   }
 
   ColumnDefinition allowingNull() {
     return new ColumnDefinition(
-        source,
-        new Column(column.name(), type(), true, column.defaultValue()),
-        true,
-        guessed,
-        plainIds,
-        physicalNames);
+        source, column.asOptional(), true, guessed, plainIds, physicalNames);
   }
 
-  /** This column under another name, out of the way of a successor of another type. */
-  public ColumnDefinition setAside(String name, PhysicalNames names) {
-    return new ColumnDefinition(
-        source,
-        new Column(name, type(), true, column.defaultValue()),
-        true,
-        guessed,
-        plainIds,
-        names);
+  /** This column under other names, out of the way of a successor of another type. */
+  public ColumnDefinition setAside(PhysicalNames names) {
+    Column renamed = new Column(names.state(), type(), true, column.defaultValue());
+    return new ColumnDefinition(source, renamed, true, guessed, plainIds, names);
   }
 
   boolean isSetAside() {

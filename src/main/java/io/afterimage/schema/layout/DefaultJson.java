@@ -20,7 +20,10 @@ import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** A column's default as the catalog stores it: in the text that its Java class reads back. */
+/**
+ * A column's default as the catalog stores it. That is the {@code toString} of its Java class, such
+ * as {@code "PT1H30M"} for a time, or an array for an interval or a list.
+ */
 public final class DefaultJson {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 

@@ -17,9 +17,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How one table spells the MongoDB documents of one shape. A binary is a value of its own type
- * where its column allows that, and Extended JSON elsewhere. Of two types of id that look alike,
- * the first to reach the table is stored as it is, and the other is tagged with its type.
+ * How one table stores the MongoDB documents of one row schema. Other rows pass through unchanged.
+ *
+ * <p>A binary is a value of its own type where its column allows that, and Extended JSON elsewhere.
+ *
+ * <p>Ids of two types can have the same look, as the number 12 and the string "12" do, and are
+ * still two documents. The first type to reach the table is stored plain, as {@code 12}, and the
+ * other is tagged, as {@code String("12")}.
  */
 public final class DocumentColumns {
   private static final Type TEXT = Type.of(Kind.TEXT);
@@ -41,12 +45,15 @@ public final class DocumentColumns {
     taken = id == null ? sent : sent.with(sent.columns().stream().map(this::taken).toList());
   }
 
-  /** The shape in the types that the table takes it in. Any other shape stays as it is. */
+  /** The row schema, with the types in which the table stores its binaries and its id. */
   public RowSchema schema() {
     return taken;
   }
 
-  /** The table, once widened for {@link #schema}, with a note of the id that it holds untagged. */
+  /**
+   * The table, once widened for {@link #schema}, with a record of the type of id that it stores
+   * plain.
+   */
   public TableDefinition withPlainIdRecorded(TableDefinition widened) {
     DocumentId id = sent.documentId();
     Map<String, String> plain = plainIds(table);

@@ -12,7 +12,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** One look at the database, for planning: each table is inspected once. Stale after any DDL. */
+/**
+ * One look at the database, for planning, together with the options to plan by. Each table is
+ * inspected once, so any DDL calls for a new instance.
+ */
 public final class MetadataCache {
   private final Session session;
   private final SchemaOptions options;
@@ -58,10 +61,12 @@ public final class MetadataCache {
     return !ddl().caseSensitive() || written.equals(stored);
   }
 
+  /** The letter case in which a new table gets this name. */
   public String tableCase(String name) {
     return options.foldCase() ? ddl().fold(name) : name;
   }
 
+  /** The letter case in which a new column gets this name. */
   public String columnCase(String name) {
     boolean lowered = options.foldCase() && options.style().lowerCaseColumns();
     return lowered ? name.toLowerCase(Locale.ROOT) : tableCase(name);

@@ -15,8 +15,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 
-/** The tables of a definition, as we would create them. */
+/** The tables of a definition, as we would create them. Those that exist may differ. */
 public final class PlannedTables {
+  /** The column in which a log without history keeps what a later change may need from the last. */
   public static final String CARRIED = "carried";
 
   private final MetadataCache metadata;
@@ -39,12 +40,16 @@ public final class PlannedTables {
           inKey >= 0
               ? ownKey.get(inKey)
               : dialect.column(column.names().state(), column.type(), false);
-      boolean asDebezium = metadata.options().style().debeziumTypes();
-      String sqlType = asDebezium ? metadata.ddl().debeziumSinkType(own.sqlType()) : own.sqlType();
-      columns.add(new SqlColumn(own.name(), own.type(), sqlType));
+      columns.add(inStyle(own));
     }
     List<SqlColumn> key = table.key().stream().map(columns::get).toList();
     return new SqlTable(table.tables().state(), List.copyOf(columns), key);
+  }
+
+  private SqlColumn inStyle(SqlColumn own) {
+    return metadata.options().style().debeziumTypes()
+        ? new SqlColumn(own.name(), own.type(), metadata.ddl().debeziumSinkType(own.sqlType()))
+        : own;
   }
 
   /** The state's columns with their constraints. */
@@ -101,6 +106,7 @@ public final class PlannedTables {
         planned.key().stream().map(real).toList());
   }
 
+  /** The before-image's columns for side 0, and the after-image's for side 1. */
   private List<SqlColumn> image(int side) {
     return table.valueColumns().stream()
         .map(table.columns()::get)

@@ -3,6 +3,7 @@ package io.afterimage.schema.layout;
 import io.afterimage.sql.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -11,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the catalog knows of one source table: all that cannot be told by looking at the database.
  *
- * @param key the places of the key's columns
+ * @param adopted whether the state may hold rows that no event brought
+ * @param key the indexes of the key's columns
  * @param formerKeys the keys that the table had before an operator changed it, oldest first
  */
 public record TableDefinition(
@@ -47,8 +49,9 @@ public record TableDefinition(
       return logs;
     }
 
+    /** The log in use. */
     public TableName log() {
-      return history ? logs().get(0) : logs().get(logs().size() - 1);
+      return Objects.requireNonNull(history ? changelog : lastChanges);
     }
 
     public List<TableName> all() {
@@ -73,10 +76,17 @@ public record TableDefinition(
     return with(changed);
   }
 
+  /** The same tables, with the changelog in use or with the table of last changes. */
+  public TableDefinition withHistory(boolean history) {
+    return with(
+        new Tables(tables.state, history, tables.changelog, tables.lastChanges, tables.views));
+  }
+
   public TableDefinition asAdopted() {
     return new TableDefinition(name, tables, true, columns, key, formerKeys);
   }
 
+  /** Lets the columns at these indexes hold NULL, unless they are the key's. */
   public TableDefinition allowingNull(int[] indexes) {
     TableDefinition result = this;
     for (int index : indexes) {
@@ -85,6 +95,7 @@ public record TableDefinition(
     return result;
   }
 
+  /** The indexes of the columns outside the key, ascending. */
   public List<Integer> valueColumns() {
     return IntStream.range(0, columns.size()).filter(i -> !key.contains(i)).boxed().toList();
   }

@@ -19,12 +19,18 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What one shape asks of a table's columns. It only ever adds, widens and relaxes. No SQL. */
+/**
+ * Compares one row schema with a table's definition, and says what the table needs to hold it. It
+ * only ever adds columns, widens their types and lets them hold NULL: for a table {@code (id int32,
+ * name text)}, the row schema {@code (id int64, email text)} gives {@code (id int64, name text
+ * NULL, email text NULL)}.
+ */
 public final class Widening {
-  /** Debezium's stand-ins for a default that the source computes, such as {@code now()}. */
+  /** Debezium's substitutes for a default that the source computes, such as {@code now()}. */
   private static final Set<Object> COMPUTED_DEFAULTS =
       Set.of(Instant.EPOCH, LocalDate.EPOCH, LocalDateTime.of(1970, 1, 1, 0, 0), new UUID(0, 0));
 
+  /** The kinds that are inferred for values with no schema, apart from text. */
   private static final Set<Kind> JSON_KINDS =
       EnumSet.of(
           Kind.BOOLEAN, Kind.INT64, Kind.FLOAT64, Kind.DECIMAL, Kind.JSON, Kind.ARRAY, Kind.UUID);
@@ -46,16 +52,21 @@ public final class Widening {
     }
   }
 
-  /** Whether the table holds events of this shape as it is. */
+  /** Whether the table holds events of this row schema as it is. */
   boolean fits() {
-    return isOfFormerKey() || (hasSameKey() && conflicts().isEmpty() && widened().equals(table));
+    return isOfFormerKey() || (isSafe() && widened().equals(table));
+  }
+
+  /** Whether {@link #widened} can make room for the row schema, with no operator's help. */
+  public boolean isSafe() {
+    return hasSameKey() && conflicts().isEmpty();
   }
 
   public boolean hasSameKey() {
     return table.keyNames().equals(Set.copyOf(schema.key()));
   }
 
-  /** Whether the shape is from before an operator changed the key, and so says nothing new. */
+  /** Whether the row schema is from before an operator changed the key, and so says nothing new. */
   public boolean isOfFormerKey() {
     return table.formerKeys().contains(Set.copyOf(schema.key())) && changesKey();
   }
@@ -76,7 +87,7 @@ public final class Widening {
     return conflicts;
   }
 
-  /** The table with room for this shape, which has no {@link #conflicts}. New columns go last. */
+  /** The table with room for a row schema that {@link #isSafe}. New columns go last. */
   public TableDefinition widened() {
     List<ColumnDefinition> columns = new ArrayList<>(table.columns());
     BitSet carried = new BitSet();
@@ -95,31 +106,37 @@ public final class Widening {
     }
     if (!isKeyOnly()) {
       for (int index : table.valueColumns()) {
-        ColumnDefinition known = columns.get(index);
-        boolean unfilled = !carried.get(index) && known.column().defaultValue() == null;
-        if (unfilled && (!known.column().optional() || isFoundAndDropped(known))) {
-          columns.set(index, known.allowingNull());
+        if (!carried.get(index) && needsNullWhenAbsent(columns.get(index))) {
+          columns.set(index, columns.get(index).allowingNull());
         }
       }
     }
     return table.with(columns);
   }
 
-  /** Without a schema every column is optional, and one that an event leaves out is not gone. */
-  private boolean isFoundAndDropped(ColumnDefinition column) {
-    return !schema.inferred() && column.physicalNames() != null && column.physicalNames().found();
+  /**
+   * Whether a column that the row schema lacks must be made to hold NULL. One that was found in the
+   * state may be NOT NULL there, however optional at the source. It is left alone for events with
+   * no schema, where a column that one event leaves out is not gone.
+   */
+  private boolean needsNullWhenAbsent(ColumnDefinition known) {
+    boolean foundAndDropped = !schema.inferred() && known.isNamed() && known.names().found();
+    return known.column().defaultValue() == null && (!known.column().optional() || foundAndDropped);
   }
 
-  /** The column that takes this one's values, or -1: one that holds them, else one that could. */
+  /**
+   * The index of the table's column that takes this one's values, or -1. Of several with its name,
+   * it is one that holds them already, or else one that can be widened to.
+   */
   public int indexOf(Column column) {
     int widenable = -1;
     for (int index : indexesBySource.getOrDefault(column.name(), List.of())) {
-      Type known = table.columns().get(index).type();
-      Optional<Type> common = common(index, column.type());
-      if (common.filter(known::equals).isPresent()) {
+      if (holds(index, column)) {
         return index;
       }
-      widenable = widenable < 0 && common.isPresent() ? index : widenable;
+      if (widenable < 0 && common(index, column.type()).isPresent()) {
+        widenable = index;
+      }
     }
     return widenable;
   }
@@ -138,10 +155,12 @@ public final class Widening {
     return common(index, column.type()).filter(known::equals).isPresent();
   }
 
-  /** A column that comes after others held values: the rows that exist take its default or NULL. */
+  /**
+   * The rows that exist take a new column's default, or NULL. A new table of only a key has none.
+   */
   private ColumnDefinition added(Column column) {
     Column added = column;
-    if (!table.valueColumns().isEmpty() || table.columns().get(0).physicalNames() != null) {
+    if (!table.valueColumns().isEmpty() || table.columns().get(0).isNamed()) {
       Object defaultValue = constantDefault(column);
       boolean optional = column.optional() || defaultValue == null;
       added = new Column(column.name(), column.type(), optional, defaultValue);
@@ -149,12 +168,16 @@ public final class Widening {
     return ColumnDefinition.unnamed(added, schema);
   }
 
+  /** The column's default, unless that only stands for one that the source computes. */
   public static @Nullable Object constantDefault(Column column) {
     Object defaultValue = column.defaultValue();
     return defaultValue == null || COMPUTED_DEFAULTS.contains(defaultValue) ? null : defaultValue;
   }
 
-  /** Without a schema a field may hold any JSON from one event to the next; text holds it all. */
+  /**
+   * The type that holds both the column's values and these. With no schema a field may be {@code
+   * true} in one event and {@code 7} in the next; text holds both.
+   */
   private Optional<Type> common(int index, Type seen) {
     Type known = table.columns().get(index).type();
     if (isUntypedKey(index)) {

@@ -1,6 +1,6 @@
 /**
- * Which tables and columns stand for a source table, how the catalog stores that, and how a change
- * is projected onto them.
+ * Joins a table's definition with what the database says of it. The result is a layout, which gives
+ * the state table and the log, and projects changes onto them. Nothing here changes the database.
  */
 @NullMarked
 package io.afterimage.schema.layout;

@@ -19,8 +19,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Gives new columns their names, and takes up the columns that the state table has already. */
 public final class ColumnNames {
@@ -40,73 +41,89 @@ public final class ColumnNames {
         .forEach(logNames::reserve);
     logNames.reserve(PlannedTables.CARRIED);
     for (ColumnDefinition column : table.columns()) {
-      if (column.physicalNames() != null) {
-        use(column.physicalNames().state());
-        column.physicalNames().log().forEach(logNames::reserve);
+      if (column.isNamed()) {
+        use(column.names().state());
+        column.names().log().forEach(logNames::reserve);
       }
     }
   }
 
-  /** The table with a place for every column. */
+  /**
+   * The table with names for every column.
+   *
+   * @param inferred whether the new columns' types were guessed from values
+   */
   public TableDefinition named(boolean inferred) throws SQLException {
-    List<ColumnDefinition> columns = new ArrayList<>(table.columns());
     Map<Integer, ExistingColumn> found = findExisting();
-    // Images first, so that it is a key's column that gives way to one.
-    List<Integer> order = new ArrayList<>(table.valueColumns());
-    order.addAll(table.key());
-    Map<Integer, List<String>> logs = new HashMap<>();
-    for (int index : order) {
-      if (columns.get(index).physicalNames() == null) {
-        logs.put(index, logNames(name(index), table.key().contains(index)));
-      }
-    }
-    for (int index = 0; index < columns.size(); index++) {
-      List<String> log = logs.get(index);
-      ExistingColumn existing = found.get(index);
+    Map<Integer, List<String>> inLog = claimLogNames();
+    List<ColumnDefinition> columns = new ArrayList<>(table.columns());
+    for (int index : unnamed()) {
       ColumnDefinition column = columns.get(index);
-      if (log != null && existing != null) {
-        column =
-            typedFor(column, existing, inferred)
-                .named(new PhysicalNames(existing.name(), log, true));
-      } else if (log != null) {
-        column = column.named(new PhysicalNames(stateNames.claim(name(index)), log, false));
-      }
-      columns.set(index, column);
+      ExistingColumn existing = found.get(index);
+      String inState = existing == null ? stateNames.claim(name(index)) : existing.name();
+      List<String> log = Objects.requireNonNull(inLog.get(index));
+      ColumnDefinition typed = existing == null ? column : typedFor(column, existing, inferred);
+      columns.set(index, typed.withNames(new PhysicalNames(inState, log, existing != null)));
     }
     return table.with(columns);
   }
 
-  /** The names under which a column's values are kept when another takes over its own. */
+  private List<Integer> unnamed() {
+    return IntStream.range(0, table.columns().size())
+        .filter(index -> !table.columns().get(index).isNamed())
+        .boxed()
+        .toList();
+  }
+
+  /**
+   * The images are named first, so that it is a key's column that gives way: beside a column {@code
+   * x}, the key {@code after_x} is logged as {@code key_after_x}.
+   */
+  private Map<Integer, List<String>> claimLogNames() {
+    List<Integer> order = new ArrayList<>(table.valueColumns());
+    order.addAll(table.key());
+    Map<Integer, List<String>> claimed = new HashMap<>();
+    for (int index : order) {
+      if (!table.columns().get(index).isNamed()) {
+        claimed.put(index, logNames(name(index), table.key().contains(index)));
+      }
+    }
+    return claimed;
+  }
+
+  /** The column under names such as {@code price_was_int32}, which frees its own for another. */
   public ColumnDefinition setAside(ColumnDefinition column) {
     String suffix = "_was_" + Types.name(Type.of(kindOf(column.type())));
     PhysicalNames names = column.names();
     String state = stateNames.claim(names.state(), stem -> stem + suffix);
     List<String> log = names.log().stream().map(n -> logNames.claim(n, s -> s + suffix)).toList();
-    return column.setAside(state, new PhysicalNames(state, log, names.found()));
+    return column.setAside(new PhysicalNames(state, log, names.found()));
   }
 
   private static Kind kindOf(Type type) {
     return type.element() == null ? type.kind() : kindOf(type.element());
   }
 
-  /** An exact name goes before one that differs in letter case. */
+  /** The state's columns for the unnamed ones. An exact name goes before one in another case. */
   private Map<Integer, ExistingColumn> findExisting() throws SQLException {
     Map<Integer, ExistingColumn> found = new HashMap<>();
-    Optional<ExistingTable> state = metadata.table(table.tables().state());
-    for (boolean exact : state.isEmpty() ? new boolean[0] : new boolean[] {true, false}) {
-      for (int index = 0; index < table.columns().size(); index++) {
-        if (table.columns().get(index).physicalNames() == null && !found.containsKey(index)) {
-          String wanted = Namespace.shortened(metadata.ddl(), name(index), stem -> stem);
-          ExistingColumn column = state.orElseThrow().column(wanted).orElse(null);
-          if (column != null && (!exact || column.name().equals(wanted)) && use(column.name())) {
-            found.put(index, column);
-          }
+    ExistingTable state = metadata.table(table.tables().state()).orElse(null);
+    if (state == null) {
+      return found;
+    }
+    for (boolean exact : List.of(true, false)) {
+      for (int index : unnamed()) {
+        String wanted = Namespace.shortened(metadata.ddl(), name(index), stem -> stem);
+        ExistingColumn column = found.containsKey(index) ? null : state.column(wanted).orElse(null);
+        if (column != null && (!exact || column.name().equals(wanted)) && use(column.name())) {
+          found.put(index, column);
         }
       }
     }
     return found;
   }
 
+  /** Takes a column of the state, and says whether it was still free. */
   private boolean use(String stateName) {
     stateNames.reserve(stateName);
     return used.add(stateName);

@@ -41,7 +41,11 @@ public final class Namespace {
     return claim(number -> shortened(ddl, wanted, stem -> stem + number));
   }
 
-  /** A name made by a format. A long stem is cut and marked with its hash; the format survives. */
+  /**
+   * A name made by a format. A long stem is cut and gets its hash, so that the format survives, as
+   * in {@code a_very_long_na_1c291ca3_changelog}. A name that is taken gets {@code _2}, {@code _3}
+   * and so on.
+   */
   String claim(String stem, UnaryOperator<String> format) {
     return claim(number -> formatted(ddl, stem, cut -> format.apply(cut) + number));
   }

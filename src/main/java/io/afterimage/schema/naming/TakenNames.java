@@ -1,7 +1,8 @@
 package io.afterimage.schema.naming;
 
+import io.afterimage.schema.layout.CatalogEntry;
+import io.afterimage.schema.layout.CatalogFormat;
 import io.afterimage.schema.layout.CatalogRows;
-import io.afterimage.schema.layout.CatalogRows.CatalogEntry;
 import io.afterimage.schema.layout.CatalogRows.Naming;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.TableName;
@@ -31,6 +32,7 @@ public final class TakenNames {
   public TakenNames(Ddl ddl, CatalogRows rows) {
     this.ddl = ddl;
     this.rows = rows;
+    reserve(CatalogFormat.TABLE);
     rows.tables().forEach(table -> reserve(table.name()));
   }
 
@@ -38,7 +40,7 @@ public final class TakenNames {
     bookkeeping.add(comparable(name));
   }
 
-  /** Makes these the names of a source table, in place of those that it had. */
+  /** Makes these the names of a source table, and frees those that it had. */
   public void assign(String table, Collection<TableName> names) {
     byOwner.getOrDefault(table, List.of()).forEach(name -> owners.remove(name, table));
     List<TableName> comparable = names.stream().map(this::comparable).toList();
