@@ -1,17 +1,17 @@
 package io.afterimage.schema;
 
 import io.afterimage.change.RowSchema;
+import io.afterimage.schema.definition.CatalogEntry;
+import io.afterimage.schema.definition.CatalogFormat;
+import io.afterimage.schema.definition.CatalogRows;
+import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.schema.evolution.Evolution;
 import io.afterimage.schema.evolution.EvolutionPlan;
 import io.afterimage.schema.evolution.Migration;
 import io.afterimage.schema.evolution.Migrator;
-import io.afterimage.schema.layout.CatalogEntry;
-import io.afterimage.schema.layout.CatalogFormat;
-import io.afterimage.schema.layout.CatalogRows;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
-import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.schema.naming.TakenNames;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.change.RowSchema;
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.CatalogFormat;
-import io.afterimage.schema.layout.CatalogRows;
+import io.afterimage.schema.definition.CatalogFormat;
+import io.afterimage.schema.definition.CatalogRows;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;

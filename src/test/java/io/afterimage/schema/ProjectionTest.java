@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.RowSchema;
-import io.afterimage.schema.layout.DefaultJson;
+import io.afterimage.schema.definition.DefaultJson;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Schemas;

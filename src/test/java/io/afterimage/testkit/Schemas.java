@@ -8,7 +8,7 @@ import io.afterimage.change.RowSchema;
 import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.SourceStream;
-import io.afterimage.schema.layout.DefaultJson;
+import io.afterimage.schema.definition.DefaultJson;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;

@@ -2,11 +2,11 @@ package io.afterimage.schema.evolution;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.afterimage.schema.definition.ColumnDefinition;
+import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.schema.layout.ChangelogColumn;
-import io.afterimage.schema.layout.ColumnDefinition;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.PlannedTables;
-import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.schema.naming.Namespace;
 import io.afterimage.sql.Alteration;
 import io.afterimage.sql.Ddl;

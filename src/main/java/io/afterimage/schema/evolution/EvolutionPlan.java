@@ -1,6 +1,6 @@
 package io.afterimage.schema.evolution;
 
-import io.afterimage.schema.layout.TableDefinition;
+import io.afterimage.schema.definition.TableDefinition;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import io.afterimage.change.RowSchema;
-import io.afterimage.schema.layout.ColumnDefinition;
+import io.afterimage.schema.definition.ColumnDefinition;
+import io.afterimage.schema.definition.TableDefinition;
+import io.afterimage.schema.definition.TableDefinition.Tables;
+import io.afterimage.schema.definition.Widening;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.PlannedTables;
-import io.afterimage.schema.layout.TableDefinition;
-import io.afterimage.schema.layout.TableDefinition.Tables;
-import io.afterimage.schema.layout.Widening;
 import io.afterimage.schema.naming.ColumnNames;
 import io.afterimage.schema.naming.Namespace;
 import io.afterimage.sql.Ddl;

@@ -1,9 +1,9 @@
 package io.afterimage.schema.evolution;
 
+import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.schema.history.ChangelogViews;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
-import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.TableName;
 import java.sql.SQLException;

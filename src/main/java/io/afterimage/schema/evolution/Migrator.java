@@ -1,11 +1,11 @@
 package io.afterimage.schema.evolution;
 
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.CatalogEntry;
-import io.afterimage.schema.layout.CatalogRows;
+import io.afterimage.schema.definition.CatalogEntry;
+import io.afterimage.schema.definition.CatalogRows;
+import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
-import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.schema.naming.TableNames;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ErrorKind;

@@ -3,9 +3,9 @@ package io.afterimage.schema.evolution;
 import static java.util.stream.Collectors.toSet;
 
 import io.afterimage.error.OperatorException;
+import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.PlannedTables;
-import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.schema.naming.Namespace;
 import io.afterimage.sql.Alteration;
 import io.afterimage.sql.Ddl;

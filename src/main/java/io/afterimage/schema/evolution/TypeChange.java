@@ -3,12 +3,12 @@ package io.afterimage.schema.evolution;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.change.RowSchema;
-import io.afterimage.schema.layout.ColumnDefinition;
-import io.afterimage.schema.layout.ColumnDefinition.PhysicalNames;
+import io.afterimage.schema.definition.ColumnDefinition;
+import io.afterimage.schema.definition.ColumnDefinition.PhysicalNames;
+import io.afterimage.schema.definition.TableDefinition;
+import io.afterimage.schema.definition.Widening;
+import io.afterimage.schema.definition.Widening.TypeConflict;
 import io.afterimage.schema.layout.MetadataCache;
-import io.afterimage.schema.layout.TableDefinition;
-import io.afterimage.schema.layout.Widening;
-import io.afterimage.schema.layout.Widening.TypeConflict;
 import io.afterimage.schema.naming.ColumnNames;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.TableName;

@@ -1,9 +1,9 @@
 package io.afterimage.schema.evolution;
 
 import io.afterimage.change.RowSchema;
+import io.afterimage.schema.definition.TableDefinition;
+import io.afterimage.schema.definition.Widening;
 import io.afterimage.schema.layout.MetadataCache;
-import io.afterimage.schema.layout.TableDefinition;
-import io.afterimage.schema.layout.Widening;
 import java.sql.SQLException;
 import java.util.List;
 

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.afterimage.change.Change;
 import io.afterimage.change.DocumentId;
 import io.afterimage.change.RowSchema;
+import io.afterimage.schema.definition.ColumnDefinition;
+import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.types.Binary;
 import io.afterimage.types.Column;
 import io.afterimage.types.Conversion;

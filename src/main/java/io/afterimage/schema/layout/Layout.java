@@ -2,6 +2,8 @@ package io.afterimage.schema.layout;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.RowSchema;
+import io.afterimage.schema.definition.ColumnDefinition;
+import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.SqlColumn;

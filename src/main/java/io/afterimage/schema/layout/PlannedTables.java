@@ -1,5 +1,7 @@
 package io.afterimage.schema.layout;
 
+import io.afterimage.schema.definition.ColumnDefinition;
+import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.NewColumn;

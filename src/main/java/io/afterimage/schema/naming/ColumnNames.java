@@ -1,11 +1,11 @@
 package io.afterimage.schema.naming;
 
+import io.afterimage.schema.definition.ColumnDefinition;
+import io.afterimage.schema.definition.ColumnDefinition.PhysicalNames;
+import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.schema.layout.ChangelogColumn;
-import io.afterimage.schema.layout.ColumnDefinition;
-import io.afterimage.schema.layout.ColumnDefinition.PhysicalNames;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.PlannedTables;
-import io.afterimage.schema.layout.TableDefinition;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.types.Column;

@@ -1,10 +1,10 @@
 package io.afterimage.schema.naming;
 
+import io.afterimage.schema.definition.TableDefinition;
+import io.afterimage.schema.definition.TableDefinition.Tables;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
-import io.afterimage.schema.layout.TableDefinition;
-import io.afterimage.schema.layout.TableDefinition.Tables;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.TableName;
 import java.sql.SQLException;

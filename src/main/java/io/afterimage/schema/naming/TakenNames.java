@@ -1,9 +1,9 @@
 package io.afterimage.schema.naming;
 
-import io.afterimage.schema.layout.CatalogEntry;
-import io.afterimage.schema.layout.CatalogFormat;
-import io.afterimage.schema.layout.CatalogRows;
-import io.afterimage.schema.layout.CatalogRows.Naming;
+import io.afterimage.schema.definition.CatalogEntry;
+import io.afterimage.schema.definition.CatalogFormat;
+import io.afterimage.schema.definition.CatalogRows;
+import io.afterimage.schema.definition.CatalogRows.Naming;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.TableName;
 import java.sql.SQLException;

@@ -1,4 +1,4 @@
-package io.afterimage.schema.layout;
+package io.afterimage.schema.definition;
 
 import io.afterimage.change.DocumentId;
 import io.afterimage.change.RowSchema;
@@ -61,7 +61,7 @@ public record ColumnDefinition(
     return new ColumnDefinition(source, column, relaxed, guessed, plainIds, names);
   }
 
-  ColumnDefinition withPlainIds(Map<String, String> types) {
+  public ColumnDefinition withPlainIds(Map<String, String> types) {
     return new ColumnDefinition(source, column, relaxed, guessed, types, physicalNames);
   }
 

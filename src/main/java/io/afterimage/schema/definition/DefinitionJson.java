@@ -1,4 +1,4 @@
-package io.afterimage.schema.layout;
+package io.afterimage.schema.definition;
 
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_DEFAULT;
 import static com.fasterxml.jackson.annotation.JsonInclude.Include.NON_NULL;
@@ -13,8 +13,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.ColumnDefinition.PhysicalNames;
-import io.afterimage.schema.layout.TableDefinition.Tables;
+import io.afterimage.schema.definition.ColumnDefinition.PhysicalNames;
+import io.afterimage.schema.definition.TableDefinition.Tables;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Column;
 import io.afterimage.types.Type;

@@ -1,4 +1,4 @@
-package io.afterimage.schema.layout;
+package io.afterimage.schema.definition;
 
 import io.afterimage.sql.TableName;
 import java.util.Set;

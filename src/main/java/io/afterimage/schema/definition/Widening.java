@@ -1,4 +1,4 @@
-package io.afterimage.schema.layout;
+package io.afterimage.schema.definition;
 
 import io.afterimage.change.RowSchema;
 import io.afterimage.types.Column;
@@ -53,7 +53,7 @@ public final class Widening {
   }
 
   /** Whether the table holds events of this row schema as it is. */
-  boolean fits() {
+  public boolean fits() {
     return isOfFormerKey() || (isSafe() && widened().equals(table));
   }
 
@@ -142,7 +142,7 @@ public final class Widening {
   }
 
   /** A key alone, with no schema, says less about its type than the rows did. */
-  boolean isUntypedKey(int index) {
+  public boolean isUntypedKey(int index) {
     return schema.inferred() && isKeyOnly() && !table.columns().get(index).guessed();
   }
 
@@ -150,7 +150,7 @@ public final class Widening {
     return schema.columns().size() == schema.key().size();
   }
 
-  boolean holds(int index, Column column) {
+  public boolean holds(int index, Column column) {
     Type known = table.columns().get(index).type();
     return common(index, column.type()).filter(known::equals).isPresent();
   }

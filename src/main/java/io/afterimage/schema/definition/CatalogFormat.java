@@ -1,4 +1,4 @@
-package io.afterimage.schema.layout;
+package io.afterimage.schema.definition;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.sql.Dialect;

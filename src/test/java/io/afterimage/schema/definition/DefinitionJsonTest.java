@@ -1,4 +1,4 @@
-package io.afterimage.schema.layout;
+package io.afterimage.schema.definition;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
