@@ -125,10 +125,6 @@ public record Conversion(UnaryOperator<Object> store, UnaryOperator<Object> load
     };
   }
 
-  public static boolean isText(Kind kind) {
-    return kind.isText();
-  }
-
   private Conversion reversed() {
     return new Conversion(load, store);
   }

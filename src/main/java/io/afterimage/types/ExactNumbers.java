@@ -7,18 +7,6 @@ import java.math.RoundingMode;
 public final class ExactNumbers {
   private ExactNumbers() {}
 
-  public static boolean isInteger(Kind kind) {
-    return kind.isInteger();
-  }
-
-  public static boolean isFloat(Kind kind) {
-    return kind.isFloat();
-  }
-
-  public static boolean isNumeric(Kind kind) {
-    return kind.isNumeric();
-  }
-
   /** False only for NaN and the infinities. */
   public static boolean isFinite(Object value) {
     return !(value instanceof Double || value instanceof Float)

@@ -81,7 +81,7 @@ public final class ExactTimes {
   }
 
   /** What a clock in that zone shows at the instant. */
-  public static LocalDateTime onWallClock(Instant instant, ZoneId zone) {
+  static LocalDateTime onWallClock(Instant instant, ZoneId zone) {
     if (instant.equals(Instant.MAX) || instant.equals(Instant.MIN)) {
       return isLatest(instant) ? LocalDateTime.MAX : LocalDateTime.MIN;
     }

@@ -11,7 +11,7 @@ import java.time.temporal.ChronoField;
 
 /** Writes dates and times in the form of SQL, several times faster than a formatter would. */
 public final class TimeText {
-  public static final String INFINITY = "infinity";
+  static final String INFINITY = "infinity";
   static final String MINUS_INFINITY = "-infinity";
 
   private TimeText() {}

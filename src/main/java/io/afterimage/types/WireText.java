@@ -86,7 +86,7 @@ public final class WireText {
       case ARRAY -> {
         Type element = Objects.requireNonNull(type.element());
         Function<String, Object> elements = reader(element);
-        yield text -> JsonArrays.read(text, element.kind() == Kind.JSON, elements);
+        yield text -> ArrayText.readJson(text, element.kind() == Kind.JSON, elements);
       }
     };
   }

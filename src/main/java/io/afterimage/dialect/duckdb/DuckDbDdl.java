@@ -11,7 +11,6 @@ import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
-import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import java.sql.SQLException;
@@ -155,16 +154,16 @@ public final class DuckDbDdl extends EmbeddedDdl {
     if (to.kind() == Kind.DECIMAL
         && to.scale() == Type.ANY
         && from.kind() != Kind.BOOLEAN
-        && !Conversion.isText(columnType)) {
+        && !columnType.isText()) {
       return "regexp_replace(" + withJavaNonFinite(text) + ", '[.]0+$|([.][0-9]*[1-9])0+$', '\\1')";
     }
-    if (columnType == Kind.BOOLEAN && !Conversion.isText(to.kind())) {
+    if (columnType == Kind.BOOLEAN && !to.kind().isText()) {
       return "CAST(CAST(" + value + " AS INTEGER) AS VARCHAR)";
     }
     if (from.kind() == Kind.DATE && to.kind() == Kind.TIMESTAMP) {
       return "CAST(" + value + " AS TIMESTAMP)";
     }
-    if (!Conversion.isText(wanted)) {
+    if (!wanted.isText()) {
       return columnType == Kind.TIME && wanted == Kind.INTERVAL ? text : value;
     }
     return switch (columnType) {
@@ -173,7 +172,7 @@ public final class DuckDbDdl extends EmbeddedDdl {
       case BYTES -> "lower(hex(" + value + "))";
       case ARRAY -> "to_json(" + value + ")";
       case TIMESTAMP_TZ, TIME_TZ -> "regexp_replace(" + text + ", '(:.*[-+][0-9]{2})$', '\\1:00')";
-      default -> Conversion.isText(columnType) ? value : text;
+      default -> columnType.isText() ? value : text;
     };
   }
 

@@ -4,7 +4,6 @@ import io.afterimage.dialect.BoundTable;
 import io.afterimage.dialect.BoundTable.BoundColumn;
 import io.afterimage.dialect.JoinedRows;
 import io.afterimage.sql.PlainSql;
-import io.afterimage.types.ExactNumbers;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import java.sql.Connection;
@@ -52,9 +51,7 @@ final class DuckDbStage {
 
   private static String transferType(BoundColumn field) {
     Kind columnType = field.codec().columnType().kind();
-    return ExactNumbers.isInteger(columnType)
-        ? "BIGINT"
-        : columnType == Kind.BYTES ? "BLOB" : "VARCHAR";
+    return columnType.isInteger() ? "BIGINT" : columnType == Kind.BYTES ? "BLOB" : "VARCHAR";
   }
 
   private static void append(DuckDBAppender appender, @Nullable Object value) throws SQLException {

@@ -7,7 +7,7 @@ import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.types.ArrayText;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.ExactNumbers;
-import io.afterimage.types.JsonArrays;
+import io.afterimage.types.ExactTimes;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import io.afterimage.types.WireText;
@@ -123,7 +123,7 @@ final class DuckDbTypes implements TypeTable {
       case BYTES -> value -> HexFormat.of().withPrefix("\\x").formatHex(((Bytes) value).array());
       case DATE, TIMESTAMP, TIMESTAMP_TZ ->
           value -> {
-            if (!ColumnLimits.isEndless(value)) {
+            if (!ExactTimes.isInfinite(value)) {
               ColumnLimits.year(value, -290_000, 290_000);
             }
             return standard.apply(value);
@@ -141,7 +141,7 @@ final class DuckDbTypes implements TypeTable {
       case BYTES -> DuckDbTypes::unescape;
       case ARRAY -> {
         Function<String, Object> elements = reader(Objects.requireNonNull(columnType.element()));
-        yield text -> JsonArrays.read(text, false, elements);
+        yield text -> ArrayText.readJson(text, false, elements);
       }
       default -> WireText.reader(columnType);
     };

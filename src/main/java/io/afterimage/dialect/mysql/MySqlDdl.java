@@ -11,7 +11,6 @@ import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.sql.codec.TypeName;
-import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import java.nio.charset.StandardCharsets;
@@ -308,9 +307,7 @@ public final class MySqlDdl extends StandardDdl {
     }
     return switch (from.kind()) {
       case BOOLEAN ->
-          Conversion.isText(to)
-              ? "CASE ? WHEN '1' THEN 'true' WHEN '0' THEN 'false' ELSE ? END"
-              : "?";
+          to.isText() ? "CASE ? WHEN '1' THEN 'true' WHEN '0' THEN 'false' ELSE ? END" : "?";
       case FLOAT32, FLOAT64 -> {
         String number = from.kind() == Kind.FLOAT32 ? SHORT_FLOAT : "?";
         yield to == Kind.DECIMAL

@@ -5,6 +5,7 @@ import io.afterimage.sql.codec.ColumnMapping;
 import io.afterimage.sql.codec.TypeName;
 import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.types.ExactNumbers;
+import io.afterimage.types.ExactTimes;
 import io.afterimage.types.Kind;
 import io.afterimage.types.TimeParser;
 import io.afterimage.types.TimeText;
@@ -124,7 +125,7 @@ final class MySqlTypes implements TypeTable {
   @Override
   public Type typeOf(String sqlType, Type values) {
     Type columnType = typeOf(sqlType);
-    return columnType.kind() == Kind.BOOLEAN && ExactNumbers.isInteger(values.kind())
+    return columnType.kind() == Kind.BOOLEAN && values.kind().isInteger()
         ? Type.of(Kind.INT8)
         : columnType;
   }
@@ -156,7 +157,7 @@ final class MySqlTypes implements TypeTable {
           ColumnMapping.text(MySqlTypes::dateText, WireText.reader(columnType))
               .withSelector(AS_TEXT)
               .withSubstitute(
-                  value -> ColumnLimits.isEndless(value) ? endOfRange(value, columnType) : value);
+                  value -> ExactTimes.isInfinite(value) ? endOfRange(value, columnType) : value);
       case ELAPSED ->
           ColumnMapping.text(MySqlTypes::timeText, TimeParser::clock).withSelector(AS_TEXT);
       case BITS ->
@@ -174,7 +175,7 @@ final class MySqlTypes implements TypeTable {
   }
 
   private static Object endOfRange(Object infinity, Type columnType) {
-    boolean last = WireText.writer(columnType).apply(infinity).equals(TimeText.INFINITY);
+    boolean last = ExactTimes.isLatest(infinity);
     return switch (columnType.kind()) {
       case DATE -> (last ? LAST : FIRST).toLocalDate();
       case TIMESTAMP ->

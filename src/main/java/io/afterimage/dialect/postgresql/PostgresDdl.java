@@ -8,8 +8,6 @@ import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
-import io.afterimage.types.Conversion;
-import io.afterimage.types.ExactNumbers;
 import io.afterimage.types.Kind;
 import java.nio.charset.StandardCharsets;
 import java.sql.SQLException;
@@ -237,13 +235,13 @@ public final class PostgresDdl extends StandardDdl {
     Kind from = types().typeOf(retype.from().sqlType()).kind();
     Kind to = types().typeOf(retype.to().sqlType()).kind();
     String source = value;
-    if (to == Kind.JSON && !Conversion.isText(from)) {
+    if (to == Kind.JSON && !from.isText()) {
       source = "to_json(" + value + ")";
-    } else if (Conversion.isText(to)) {
+    } else if (to.isText()) {
       source = asText(from).replace("?", value);
     } else if (from == Kind.BOOLEAN) {
       source = "CAST(CAST(" + value + " AS integer) AS text)";
-    } else if (ExactNumbers.isFloat(from) && to == Kind.DECIMAL) {
+    } else if (from.isFloat() && to == Kind.DECIMAL) {
       source = "CAST(" + value + " AS text)"; // A direct cast keeps only 15 digits.
     }
     return "CAST(" + source + " AS " + PostgresTypes.castTarget(retype.to().sqlType()) + ")";

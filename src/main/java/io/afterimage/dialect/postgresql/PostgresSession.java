@@ -15,7 +15,6 @@ import io.afterimage.sql.SqlRunnable;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.ArrayText;
-import io.afterimage.types.Conversion;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
@@ -311,7 +310,7 @@ public final class PostgresSession extends ServerSession {
     Type columnType = field.codec().columnType();
     Kind kind = Objects.requireNonNullElse(columnType.element(), columnType).kind();
     String type = PostgresTypes.castTarget(field.codec().column().sqlType());
-    return Conversion.isText(kind) && !type.equals("text") && !type.equals("character varying")
+    return kind.isText() && !type.equals("text") && !type.equals("character varying")
         ? "CAST(" + field.name() + " AS text) = CAST(" + field.codec().bindMarker() + " AS text)"
         : BoundTable.equalsParameter(field);
   }

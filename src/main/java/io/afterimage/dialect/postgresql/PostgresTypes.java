@@ -6,7 +6,7 @@ import io.afterimage.sql.codec.TypeName;
 import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.types.ArrayText;
 import io.afterimage.types.Bytes;
-import io.afterimage.types.ExactNumbers;
+import io.afterimage.types.ExactTimes;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import io.afterimage.types.ValueOutOfRangeException;
@@ -105,7 +105,7 @@ final class PostgresTypes implements TypeTable {
   public ColumnMapping mapping(Type columnType, String sqlType) {
     String type = castTarget(sqlType);
     ColumnMapping mapping =
-        ExactNumbers.isInteger(columnType.kind())
+        columnType.kind().isInteger()
             ? ColumnMapping.integers()
             : ColumnMapping.text(writer(columnType), reader(columnType));
     // Results are cast too, so that a prepared statement survives a change of its columns' types.
@@ -166,7 +166,7 @@ final class PostgresTypes implements TypeTable {
   /** The server has no year 0, and counts backwards from 1 BC. */
   private static String withEra(Object time, Function<Object, String> standard, int lastYear) {
     String text = standard.apply(time);
-    int year = ColumnLimits.isEndless(time) ? 1 : ColumnLimits.year(time, -4712, lastYear);
+    int year = ExactTimes.isInfinite(time) ? 1 : ColumnLimits.year(time, -4712, lastYear);
     return year > 0
         ? text
         : String.format(Locale.ROOT, "%04d", 1 - year)

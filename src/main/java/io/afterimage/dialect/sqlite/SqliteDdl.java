@@ -9,7 +9,6 @@ import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
-import io.afterimage.types.ExactNumbers;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import java.nio.charset.StandardCharsets;
@@ -165,9 +164,7 @@ public final class SqliteDdl extends EmbeddedDdl {
   private static String rescaled(String value, Type from, Type to, boolean wasText) {
     int scale = Math.max(from.scale(), 0);
     String text =
-        wasText
-            ? value
-            : ExactNumbers.isFloat(from.kind()) ? floatText(value) : decimalText(value, scale);
+        wasText ? value : from.kind().isFloat() ? floatText(value) : decimalText(value, scale);
     if (from.kind() == Kind.DECIMAL && from.scale() == to.scale()) {
       return text;
     }

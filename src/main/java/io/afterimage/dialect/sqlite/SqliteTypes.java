@@ -4,7 +4,6 @@ import io.afterimage.sql.codec.ColumnMapping;
 import io.afterimage.sql.codec.TypeName;
 import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.types.Bytes;
-import io.afterimage.types.Conversion;
 import io.afterimage.types.ExactNumbers;
 import io.afterimage.types.Kind;
 import io.afterimage.types.TimeText;
@@ -173,12 +172,12 @@ final class SqliteTypes implements TypeTable {
     } else if (kind == Kind.DECIMAL && number instanceof Double real && Double.isFinite(real)) {
       return new BigDecimal(real, DOUBLE_DIGITS).stripTrailingZeros();
     }
-    if (ExactNumbers.isNumeric(kind)) {
-      return ExactNumbers.isFloat(kind)
+    if (kind.isNumeric()) {
+      return kind.isFloat()
           ? ExactNumbers.nearest(number, kind)
           : ExactNumbers.convert(number, kind);
     }
-    if (!Conversion.isText(kind)) {
+    if (!kind.isText()) {
       throw new ValueOutOfRangeException("a number");
     }
     return number.toString();

@@ -36,18 +36,20 @@ public final class Namespace {
     return taken.contains(comparable(ddl, name)) || takenElsewhere.test(name);
   }
 
-  /** A name for something that other sinks make too: a long one is cut, as PostgreSQL cuts it. */
+  /**
+   * A name for something that other sinks make too: a long one is shortened, as PostgreSQL does.
+   */
   String claim(String wanted) {
     return claim(number -> shortened(ddl, wanted, stem -> stem + number));
   }
 
   /**
-   * A name made by a format. A long stem is cut and gets its hash, so that the format survives, as
-   * in {@code a_very_long_na_1c291ca3_changelog}. A name that is taken gets {@code _2}, {@code _3}
-   * and so on.
+   * A name made by a format. A long stem is shortened and gets its hash, so that the format
+   * survives, as in {@code a_very_long_na_1c291ca3_changelog}. A name that is taken gets {@code
+   * _2}, {@code _3} and so on.
    */
   String claim(String stem, UnaryOperator<String> format) {
-    return claim(number -> formatted(ddl, stem, cut -> format.apply(cut) + number));
+    return claim(number -> formatted(ddl, stem, shorter -> format.apply(shorter) + number));
   }
 
   private String claim(UnaryOperator<String> numbered) {
@@ -62,23 +64,25 @@ public final class Namespace {
   /** The formatted name, or what stands for it where the database would not take it. */
   public static String formatted(Ddl ddl, String stem, UnaryOperator<String> format) {
     String plain = format.apply(stem);
-    return ddl.fits(plain) ? plain : shortened(ddl, stem, cut -> format.apply(cut + hash(stem)));
+    return ddl.fits(plain)
+        ? plain
+        : shortened(ddl, stem, shorter -> format.apply(shorter + hash(stem)));
   }
 
   static String shortened(Ddl ddl, String stem, UnaryOperator<String> format) {
     if (ddl.fits(format.apply(stem))) {
       return format.apply(stem);
     }
-    StringBuilder cut = new StringBuilder();
+    StringBuilder shorter = new StringBuilder();
     stem.codePoints()
         .mapToObj(Character::toString)
         .map(character -> ddl.fits("_" + character + "_") ? character : "_")
         .limit(256)
-        .forEach(cut::append);
-    while (!cut.isEmpty() && !ddl.fits(format.apply(cut.toString()))) {
-      cut.setLength(cut.offsetByCodePoints(cut.length(), -1));
+        .forEach(shorter::append);
+    while (!shorter.isEmpty() && !ddl.fits(format.apply(shorter.toString()))) {
+      shorter.setLength(shorter.offsetByCodePoints(shorter.length(), -1));
     }
-    String name = format.apply(cut.isEmpty() ? "_" : cut.toString());
+    String name = format.apply(shorter.isEmpty() ? "_" : shorter.toString());
     // A format can be too long by itself.
     return ddl.fits(name) ? name : shortened(ddl, name, start -> start + hash(name));
   }

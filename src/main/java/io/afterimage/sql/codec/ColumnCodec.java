@@ -7,6 +7,7 @@ import io.afterimage.sql.TableName;
 import io.afterimage.text.Log;
 import io.afterimage.types.Conversion;
 import io.afterimage.types.ExactNumbers;
+import io.afterimage.types.ExactTimes;
 import io.afterimage.types.Type;
 import io.afterimage.types.ValueOutOfRangeException;
 import java.sql.PreparedStatement;
@@ -106,7 +107,7 @@ public final class ColumnCodec {
 
   /** What is read back for the value, which differs only where it needs a substitute. */
   public @Nullable Object asStored(@Nullable Object value) {
-    if (value == null || (ExactNumbers.isFinite(value) && !ColumnLimits.isEndless(value))) {
+    if (value == null || (ExactNumbers.isFinite(value) && !ExactTimes.isInfinite(value))) {
       return value;
     }
     try {

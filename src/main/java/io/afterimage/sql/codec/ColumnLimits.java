@@ -55,16 +55,6 @@ public final class ColumnLimits {
     };
   }
 
-  /** Whether a date or timestamp is one of the infinities. */
-  public static boolean isEndless(Object time) {
-    return time.equals(LocalDate.MAX)
-        || time.equals(LocalDate.MIN)
-        || time.equals(LocalDateTime.MAX)
-        || time.equals(LocalDateTime.MIN)
-        || time.equals(Instant.MAX)
-        || time.equals(Instant.MIN);
-  }
-
   /** The year of a finite date or timestamp, which must lie in the range. */
   public static int year(Object time, int first, int last) {
     int year =
