@@ -4,31 +4,31 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.afterimage.change.Change;
+import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.RowSchema;
-import io.afterimage.dialect.Sessions;
+import io.afterimage.change.SourceMetadata;
+import io.afterimage.change.entry.ChangelogEntry;
+import io.afterimage.change.entry.Derivation;
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
-import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
+import io.afterimage.store.changelog.EntryRows;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Schemas;
 import io.afterimage.testkit.TestDatabase;
 import io.afterimage.types.Missing;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
-import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.List;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.jspecify.annotations.Nullable;
 
-/** A fresh database with a catalog, and the least that stands in for a task that writes to it. */
+/** A fresh database with a catalog, for the tests that look at tables more than at rows. */
 final class CatalogFixture implements AutoCloseable {
   static final SchemaOptions NO_DDL = options(false, true, false);
   static final SchemaOptions NO_CHANGELOG = options(true, false, false);
@@ -37,7 +37,7 @@ final class CatalogFixture implements AutoCloseable {
   final TestDatabase db;
   final Session session;
   Catalog catalog;
-  private long position;
+  private long lsn;
 
   CatalogFixture(Engine engine) throws SQLException {
     this(engine, SchemaOptions.DEFAULTS);
@@ -45,12 +45,8 @@ final class CatalogFixture implements AutoCloseable {
 
   CatalogFixture(Engine engine, SchemaOptions options) throws SQLException {
     db = engine.create();
-    session = connect(db.url());
+    session = db.openSession();
     catalog = Catalog.open(session, options);
-  }
-
-  static Session connect(String url) throws SQLException {
-    return Sessions.open(new ConnectionOptions(url, null, null, ZoneOffset.UTC, true));
   }
 
   private static SchemaOptions options(boolean ddl, boolean changelog, boolean views) {
@@ -59,6 +55,7 @@ final class CatalogFixture implements AutoCloseable {
   }
 
   void restart(SchemaOptions options) throws SQLException {
+
     catalog = Catalog.open(session, options);
   }
 
@@ -72,13 +69,13 @@ final class CatalogFixture implements AutoCloseable {
   }
 
   Layout layout(String table) throws SQLException {
-    session.begin();
-    Layout layout = catalog.lock(List.of(table)).get(table);
-    session.commit();
-    return requireNonNull(layout);
+    return requireNonNull(session.inTransaction(() -> catalog.lock(List.of(table))).get(table));
   }
 
-  /** Writes a new row of table {@code t} to the state and to the log. */
+  /**
+   * Writes a new row of table {@code t} to the state and to the changelog. A store would first
+   * create all its bookkeeping tables, which on a server takes longer than most of these tests.
+   */
   Layout insert(RowSchema schema, @Nullable Object... values) throws SQLException {
     return insert(prepare(schema), schema, values);
   }
@@ -89,31 +86,32 @@ final class CatalogFixture implements AutoCloseable {
     for (int i = 0; i < row.length; i++) {
       row[i] = row[i] == Missing.ABSENT ? layout.columns().get(i).defaultValue() : row[i];
     }
-    int keySize = layout.log().key().size();
-    @Nullable Object[] entry = new Object[layout.log().columns().size()];
-    for (int i = 0; i < keySize; i++) {
-      entry[i] = change.key().size() == 0 ? "change " + position : change.key().get(i);
-    }
-    entry[keySize + ChangelogColumn.POSITION.ordinal()] = Position.of(0, 0, ++position).text();
-    entry[keySize + ChangelogColumn.OP.ordinal()] = "c";
-    entry[keySize + ChangelogColumn.ORIGIN_ID.ordinal()] = 0L;
-    int[] indexes = layout.valueColumns();
-    for (int i = 0; layout.keepsHistory() && i < indexes.length; i++) {
-      entry[entry.length - indexes.length + i] = row[indexes[i]];
-    }
-    session.begin();
-    session.insert(layout.state(), List.of(new Row(row)));
-    session.insert(layout.log(), List.of(new Row(entry)));
-    session.commit();
+    Row after = new Row(row);
+    Position position = Position.of(0, 0, ++lsn);
+    Row key = change.key().size() == 0 ? Row.of("change " + lsn) : change.key();
+    ChangelogEntry entry =
+        new ChangelogEntry(
+            position,
+            Op.CREATE,
+            0,
+            SourceMetadata.NONE,
+            null,
+            null,
+            null,
+            null,
+            after,
+            Derivation.NONE);
+    session.runInTransaction(
+        () -> {
+          session.insert(layout.state(), List.of(after));
+          session.insert(layout.log(), List.of(new EntryRows(layout).row(key, entry)));
+        });
     return layout;
   }
 
   /** The state's rows in key order, as the product reads them. */
   List<Row> state(Layout layout) throws SQLException {
-    session.beginSnapshot();
-    List<Row> rows = new ArrayList<>(session.page(layout.state(), null, 100));
-    session.rollback();
-    return rows;
+    return session.inSnapshot(() -> session.page(layout.state(), null, 100));
   }
 
   ExistingTable inspect(String table) throws SQLException {

@@ -13,7 +13,9 @@ import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.testkit.Dying;
 import io.afterimage.testkit.Engine;
+import io.afterimage.testkit.Schemas;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestStore;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
 import java.math.BigDecimal;
@@ -52,7 +54,7 @@ class CatalogTest {
   @EnumSource(Engine.class)
   void readingSaysWhenTheDatabaseHoldsNothingOfOurs(Engine engine) throws SQLException {
     try (TestDatabase db = engine.create();
-        Session session = CatalogFixture.connect(db.url())) {
+        Session session = db.openSession()) {
       assertThatThrownBy(() -> Catalog.read(session)).hasMessageContaining("no Afterimage tables");
       assertThat(session.ddl().inspect(CatalogFormat.TABLE)).isEmpty();
     }
@@ -65,13 +67,13 @@ class CatalogTest {
     CyclicBarrier start = new CyclicBarrier(count);
     ExecutorService threads = Executors.newFixedThreadPool(count);
     try (TestDatabase db = engine.create();
-        Session reader = CatalogFixture.connect(db.url())) {
+        Session reader = db.openSession()) {
       List<Callable<Boolean>> tasks = new ArrayList<>();
       for (int i = 0; i < count; i++) {
         RowSchema schema = schema("*id:int" + (i % 2 == 0 ? 32 : 64), "c" + i + ":text");
         tasks.add(
             () -> {
-              try (Session session = CatalogFixture.connect(db.url())) {
+              try (Session session = db.openSession()) {
                 start.await();
                 Catalog.open(session, CatalogFixture.VIEWS).prepare("t", List.of(schema));
                 return true;
@@ -97,7 +99,7 @@ class CatalogTest {
       Layout first = sink.insert(FIRST, 1L, 1L);
       assertThat(sink.prepare(FIRST)).isSameAs(first);
 
-      try (Session other = CatalogFixture.connect(sink.db.url())) {
+      try (Session other = sink.db.openSession()) {
         Catalog.open(other, SchemaOptions.DEFAULTS).prepare("t", List.of(LATER));
       }
 
@@ -113,7 +115,7 @@ class CatalogTest {
       for (boolean crashed = true; crashed; crashes++) {
         String table = "t" + crashes;
         sink.insert(sink.prepare(table, FIRST), FIRST, 1L, 7L);
-        try (Session session = CatalogFixture.connect(sink.db.url())) {
+        try (Session session = sink.db.openSession()) {
           Catalog.open(Dying.at(crashes, session), CatalogFixture.VIEWS)
               .prepare(table, List.of(LATER));
           crashed = false;
@@ -147,7 +149,10 @@ class CatalogTest {
           "INSERT INTO t_changelog (id, position, op, origin_id) VALUES (9, 'a1', 'c', 0), (9, 'a2', 'd', 0)");
 
       sink.restart(CatalogFixture.NO_CHANGELOG);
-      assertThat(sink.insert(LATER, "2", null, 6L).keepsHistory()).isFalse();
+      assertThat(sink.prepare(LATER).keepsHistory()).isFalse();
+      try (TestStore store = new TestStore(sink.db, "changelog.enabled=false")) {
+        store.write(Schemas.create(LATER, "2", null, 6L));
+      }
       assertThat(sink.db.lines("SELECT id, op FROM afterimage_keys_t ORDER BY id"))
           .containsExactly("1|c", "2|c", "9|d");
 

@@ -25,7 +25,7 @@ class CreationCostTest {
   @Test
   void aNewTableReadsNoMoreRowsForAllThatCameBefore() throws SQLException {
     try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL);
-        Session second = CatalogFixture.connect(sink.db.url())) {
+        Session second = sink.db.openSession()) {
       Catalog other = Catalog.open(second, SchemaOptions.DEFAULTS);
       long[] reads = new long[100];
       for (int i = 0; i < reads.length; i++) {
@@ -43,7 +43,7 @@ class CreationCostTest {
   @EnumSource(Engine.class)
   void aNameThatAnotherTaskTookStaysTakenWhileItsTableIsGone(Engine engine) throws SQLException {
     try (CatalogFixture sink = new CatalogFixture(engine);
-        Session second = CatalogFixture.connect(sink.db.url())) {
+        Session second = sink.db.openSession()) {
       sink.prepare("first", SCHEMAS.get(0));
       Catalog.open(second, SchemaOptions.DEFAULTS).prepare("orders", SCHEMAS);
       sink.db.execute("DROP TABLE orders_changelog");

@@ -16,8 +16,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** A source database that gives the change for each statement, one position after another. */
+/**
+ * A source database that gives the decoded change for each statement, one position after another.
+ * It serves the tests that need columns of exact types, which a {@link TestEvent} leaves to be
+ * inferred.
+ */
 public final class SourceDatabase {
   private long lsn = 100;
   private long clock = 1_000_000;
@@ -28,7 +33,12 @@ public final class SourceDatabase {
 
   /** A table whose key is its first {@code keyWidth} columns. */
   public Table table(String name, int keyWidth, Column... columns) {
-    return new Table(name, keyWidth, List.of(columns));
+    List<String> key = Stream.of(columns).limit(keyWidth).map(Column::name).toList();
+    return table(name, new RowSchema(List.of(columns), key, false));
+  }
+
+  public Table table(String name, RowSchema schema) {
+    return new Table(name, schema);
   }
 
   /** Sets the clock for the changes that follow. */
@@ -46,10 +56,11 @@ public final class SourceDatabase {
     private String log = "main";
     private boolean beforeImages = true;
 
-    private Table(String name, int keyWidth, List<Column> columns) {
+    private Table(String name, RowSchema schema) {
       this.name = name;
-      this.key = IntStream.range(0, keyWidth).toArray();
-      alter(columns.toArray(Column[]::new));
+      this.schema = schema;
+      List<String> names = schema.columns().stream().map(Column::name).toList();
+      key = schema.key().stream().mapToInt(names::indexOf).toArray();
     }
 
     public void alter(Column... columns) {
@@ -74,11 +85,11 @@ public final class SourceDatabase {
     /** Inserts the row, or updates the one with its key. */
     public Change put(Object... values) {
       Row row = Row.of(values);
-      return replace(key.length == 0 ? null : find(row.select(key)), row);
+      return replace(key.length == 0 ? null : byKey.get(row.select(key)), row);
     }
 
     public Change delete(Object... keyValues) {
-      return replace(key.length == 0 ? Row.of(keyValues) : find(Row.of(keyValues)), null);
+      return replace(key.length == 0 ? Row.of(keyValues) : byKey.get(Row.of(keyValues)), null);
     }
 
     public Change replace(Row before, Row after) {
@@ -107,10 +118,6 @@ public final class SourceDatabase {
 
     private int width() {
       return schema.columns().size();
-    }
-
-    private Row find(Row wanted) {
-      return byKey.get(wanted);
     }
 
     private Change change(Op op, RowSchema its, Row keyValues, Row before, Row after) {
