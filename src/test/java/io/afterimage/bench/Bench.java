@@ -122,7 +122,7 @@ public final class Bench implements Callable<Integer> {
       default -> {
         // Else the short run would still be compiling, and flatter the long one.
         boolean warmed = warm || scenario == Scenario.GROWTH;
-        var race = new Race(rig, scenario, new Drain.Options(settings, warmed, jfr), rounds);
+        var race = new Race(rig, scenario, new Drain.DrainOptions(settings, warmed, jfr), rounds);
         yield race.run(entrants, scenario.workloads().stream().map(captures::get).toList());
       }
     };

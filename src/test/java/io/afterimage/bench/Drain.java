@@ -26,16 +26,17 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
    * @param closingRate records a second over the second half, if timed by offsets, else NaN
    * @param check {@link BatchResult#RIGHT}, or what is wrong with the rows
    */
-  record Result(double rate, double closingRate, Duration cpu, long heapMegabytes, String check) {}
+  record DrainResult(
+      double rate, double closingRate, Duration cpu, long heapMegabytes, String check) {}
 
   /**
    * @param settings added to the contender's own
    * @param warm whether the worker drains the capture once before the clock starts
    * @param record whether to keep a flight recording
    */
-  record Options(Map<String, String> settings, boolean warm, boolean record) {}
+  record DrainOptions(Map<String, String> settings, boolean warm, boolean record) {}
 
-  Result run(Options options) throws Exception {
+  DrainResult run(DrainOptions options) throws Exception {
     try (WorkerProcess worker = rig.launchWorker(workerSettings(), scenario.maxHeap())) {
       if (options.warm()) {
         warmUp(worker, options);
@@ -55,7 +56,7 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
     return scenario.timedByOffsets() || !contender.writesRows();
   }
 
-  private void warmUp(WorkerProcess worker, Options options) throws Exception {
+  private void warmUp(WorkerProcess worker, DrainOptions options) throws Exception {
     String name = rig.uniqueName("drain");
     try (TestDatabase database = scenario.engine().create()) {
       worker.awaitReady();
@@ -65,7 +66,8 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
   }
 
   /** Returns the closing rate. */
-  private double drain(WorkerProcess worker, String name, TestDatabase database, Options options)
+  private double drain(
+      WorkerProcess worker, String name, TestDatabase database, DrainOptions options)
       throws Exception {
     Map<String, String> settings = contender.settings(database.url());
     settings.put("topics", String.join(",", capture.topics()));
@@ -79,7 +81,7 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
     return Double.NaN;
   }
 
-  private Result measure(WorkerProcess worker, Options options) throws Exception {
+  private DrainResult measure(WorkerProcess worker, DrainOptions options) throws Exception {
     try (TestDatabase database = scenario.engine().create()) {
       rig.warm(capture);
       worker.awaitReady();
@@ -99,7 +101,7 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
       }
       // The rows are checked as they stand now: nothing that the sink still holds may count.
       worker.kill();
-      return new Result(rate, closingRate, cpu, peakHeap(worker), check(database));
+      return new DrainResult(rate, closingRate, cpu, peakHeap(worker), check(database));
     }
   }
 

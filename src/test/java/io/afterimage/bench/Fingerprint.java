@@ -3,7 +3,7 @@ package io.afterimage.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.bench.Workload.Column;
+import io.afterimage.bench.Workload.WorkloadColumn;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -17,8 +17,9 @@ import java.util.UUID;
 record Fingerprint(long count, long hash) {
   static Fingerprint of(Connection connection, Workload workload, List<String> tables)
       throws SQLException {
-    List<Column> columns = workload.columns();
-    String select = "SELECT id, " + columns.stream().map(Column::name).collect(joining(", "));
+    List<WorkloadColumn> columns = workload.columns();
+    String select =
+        "SELECT id, " + columns.stream().map(WorkloadColumn::name).collect(joining(", "));
     long count = 0;
     long hash = 0;
     for (int table = 0; table < tables.size(); table++) {
@@ -37,7 +38,7 @@ record Fingerprint(long count, long hash) {
     return new Fingerprint(count, hash);
   }
 
-  private static Object value(ResultSet row, int index, Column column) throws SQLException {
+  private static Object value(ResultSet row, int index, WorkloadColumn column) throws SQLException {
     String text = row.getString(index);
     if (text == null) {
       return null;

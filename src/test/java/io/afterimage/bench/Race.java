@@ -8,11 +8,11 @@ import java.util.List;
 import java.util.Map;
 
 /** A scenario's drains, taken in turns over the rounds, and the table that compares them. */
-record Race(Rig rig, Scenario scenario, Drain.Options options, int rounds) {
+record Race(Rig rig, Scenario scenario, Drain.DrainOptions options, int rounds) {
   /** A wrong result outranks every right one, so that a good round cannot hide it. */
-  private static final Comparator<Drain.Result> WORTH_SHOWING =
-      Comparator.comparing((Drain.Result result) -> !Report.passes(result.check()))
-          .thenComparing(Drain.Result::rate);
+  private static final Comparator<Drain.DrainResult> WORTH_SHOWING =
+      Comparator.comparing((Drain.DrainResult result) -> !Report.passes(result.check()))
+          .thenComparing(Drain.DrainResult::rate);
 
   Report run(List<Contender> contenders, List<Capture> captures) throws Exception {
     List<Drain> drains = new ArrayList<>();
@@ -23,10 +23,10 @@ record Race(Rig rig, Scenario scenario, Drain.Options options, int rounds) {
         }
       }
     }
-    Map<Drain, Drain.Result> best = new LinkedHashMap<>();
+    Map<Drain, Drain.DrainResult> best = new LinkedHashMap<>();
     for (int round = 0; round < Math.max(rounds, 1); round++) {
       for (Drain drain : drains) {
-        Drain.Result result = attempt(drain);
+        Drain.DrainResult result = attempt(drain);
         System.err.printf(
             "%s, %s: %,.0f records/s, %s%n", scenario, label(drain), result.rate(), result.check());
         best.merge(drain, result, (a, b) -> WORTH_SHOWING.compare(a, b) >= 0 ? a : b);
@@ -40,16 +40,16 @@ record Race(Rig rig, Scenario scenario, Drain.Options options, int rounds) {
     return report(best, best.get(baseline));
   }
 
-  private Drain.Result attempt(Drain drain) throws Exception {
+  private Drain.DrainResult attempt(Drain drain) throws Exception {
     try {
       return drain.run(options);
     } catch (IllegalStateException e) {
       System.err.println(e.getMessage());
-      return new Drain.Result(Double.NaN, Double.NaN, Duration.ZERO, 0, "FAILED");
+      return new Drain.DrainResult(Double.NaN, Double.NaN, Duration.ZERO, 0, "FAILED");
     }
   }
 
-  private Report report(Map<Drain, Drain.Result> results, Drain.Result baseline) {
+  private Report report(Map<Drain, Drain.DrainResult> results, Drain.DrainResult baseline) {
     // A long run would hide a slowdown behind the start-up that it spreads thinner.
     boolean closing = scenario == Scenario.GROWTH;
     var report =

@@ -5,13 +5,13 @@ import java.util.List;
 
 /** Durations of one repeated step. The first fifth warms the JVM up and does not count. */
 final class Timings {
-  interface Step {
+  interface Timed {
     void run() throws Exception;
   }
 
   private final List<Double> milliseconds = new ArrayList<>();
 
-  void time(Step step) throws Exception {
+  void time(Timed step) throws Exception {
     long start = System.nanoTime();
     step.run();
     milliseconds.add((System.nanoTime() - start) / 1e6);

@@ -18,9 +18,9 @@ record Workload(String name, int tables, int width, int rows, int changes) {
   static final Workload TRICKLE = new Workload("trickle", 1, 10, 1_250, 0);
 
   /** A column, with the SQL that draws a value for it. */
-  record Column(String name, Kind kind) {}
+  record WorkloadColumn(String name, ValueKind kind) {}
 
-  enum Kind {
+  enum ValueKind {
     INTEGER("integer", "(random() * 1e6)::integer"),
     NAME("varchar(40)", "'customer ' || left(md5(random()::text), 10)"),
     EMAIL("text", "left(md5(random()::text), 12) || '@example.com'"),
@@ -34,7 +34,7 @@ record Workload(String name, int tables, int width, int rows, int changes) {
     final String sqlType;
     final String randomValue;
 
-    Kind(String sqlType, String randomValue) {
+    ValueKind(String sqlType, String randomValue) {
       this.sqlType = sqlType;
       this.randomValue = randomValue;
     }
@@ -66,10 +66,10 @@ record Workload(String name, int tables, int width, int rows, int changes) {
   }
 
   /** The columns after the key, {@code id}. */
-  List<Column> columns() {
-    Kind[] kinds = Kind.values();
+  List<WorkloadColumn> columns() {
+    ValueKind[] kinds = ValueKind.values();
     return IntStream.range(0, width - 1)
-        .mapToObj(index -> new Column("column_" + index, kinds[index % kinds.length]))
+        .mapToObj(index -> new WorkloadColumn("column_" + index, kinds[index % kinds.length]))
         .toList();
   }
 }

@@ -2,7 +2,7 @@ package io.afterimage.bench;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.bench.Workload.Column;
+import io.afterimage.bench.Workload.WorkloadColumn;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
@@ -100,7 +100,7 @@ final class WorkloadRunner {
     }
   }
 
-  private String eachColumn(Function<Column, String> text) {
+  private String eachColumn(Function<WorkloadColumn, String> text) {
     return workload.columns().stream().map(text).collect(joining(", "));
   }
 }

@@ -49,20 +49,21 @@ class IdentityTest {
     "SQLITE, text COLLATE RTRIM, 'e '",
     "DUCKDB, varchar COLLATE NOACCENT, é"
   })
-  void twoKeysInOneRowAreMarkedUntilOneIsDeleted(Engine engine, String type, String twin) {
+  void twoKeysInOneRowAreMarkedUntilOneIsDeleted(Engine engine, String type, String lookalike) {
     for (String batchSize : BATCH_SIZES) {
       try (TestDatabase db = adopted(engine, type)) {
         replay(db, batchSize, event("c", 1, "e", "first"), event("c", 2, "x", "other"));
         assertThat(suspects(db)).isEmpty();
 
-        replay(db, batchSize, event("c", 3, twin, "second"));
+        replay(db, batchSize, event("c", 3, lookalike, "second"));
         assertThat(suspects(db)).containsExactly("keys_merged [{\"code\":\"e\"}]");
 
         replay(db, batchSize, event("d", 4, "e", null));
-        assertThat(rows(db)).containsExactly("x|other", twin + "|second");
+        assertThat(rows(db)).containsExactly("x|other", lookalike + "|second");
         assertThat(suspects(db)).isEmpty();
 
-        replay(db, batchSize, event("c", 5, "k" + twin, "third"), event("c", 6, "ke", "third"));
+        replay(
+            db, batchSize, event("c", 5, "k" + lookalike, "third"), event("c", 6, "ke", "third"));
         assertThat(suspects(db)).singleElement().asString().startsWith("keys_merged");
       }
     }

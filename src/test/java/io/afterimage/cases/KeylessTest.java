@@ -70,7 +70,7 @@ class KeylessTest {
 
   @ParameterizedTest
   @EnumSource(Engine.class)
-  void compressedTransactionsKeepTheirTwinsAndLoseWhatTheyDelete(Engine engine) {
+  void compressedTransactionsKeepTheirIdenticalRowsAndLoseWhatTheyDelete(Engine engine) {
     for (int batchSize : List.of(1, 1000)) {
       try (TestSink sink = withViews(engine).set("batch.size=" + batchSize)) {
         TestEvent[] log = {
@@ -123,11 +123,12 @@ class KeylessTest {
     "a5 b1, 1",
     "b1 a3 b2 a2 a4 b3, 3"
   })
-  void numberedTwinsAreCountedWhetherARestartCountsOnOrBeginsAgain(String records, int rows) {
+  void identicalNumberedChangesAreCountedWhetherARestartCountsOnOrBeginsAgain(
+      String records, int rows) {
     for (boolean runIds : List.of(true, false)) {
       try (TestSink sink = OneColumn.sink(Engine.SQLITE, "batch.size=2")) {
         sink.send(
-            Stream.of(records.split(" ")).map(r -> twin(r, runIds)).toArray(TestEvent[]::new));
+            Stream.of(records.split(" ")).map(r -> numbered(r, runIds)).toArray(TestEvent[]::new));
         assertThat(sink.rewind().sortedLines(STATE)).hasSize(rows);
       }
     }
@@ -135,16 +136,17 @@ class KeylessTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"a1 b1 b2", "b1 a2 a1"})
-  void twinsOfAWholeTransactionOutliveAResend(String records) {
+  void identicalChangesOfAWholeTransactionOutliveAResend(String records) {
     try (TestSink sink =
         withViews(Engine.SQLITE).set("transactions.atomic=true", "topics.regex=shop.*")) {
-      sink.send(Stream.of(records.split(" ")).map(r -> twin(r, true)).toArray(TestEvent[]::new));
+      sink.send(
+          Stream.of(records.split(" ")).map(r -> numbered(r, true)).toArray(TestEvent[]::new));
       assertClean(sink.send(TestEvent.end("7:30", 20, "db.t", 2)), "x", "x");
     }
   }
 
   @Test
-  void rowsWithOtherRowIdsAreTwinsInAnyRun() {
+  void identicalRowsWithOtherRowIdsAreBothKeptInAnyRun() {
     try (TestSink sink = withViews(Engine.SQLITE)) {
       TestEvent row = insert("x").oracle(100);
       sink.send(row.source("row_id", "AAB").run("1"), row.source("row_id", "AAC").run("2"));
@@ -152,7 +154,7 @@ class KeylessTest {
     }
   }
 
-  private static TestEvent twin(String record, boolean runIds) {
+  private static TestEvent numbered(String record, boolean runIds) {
     int run = record.charAt(0) - 'a';
     int number = record.charAt(1) - '0';
     return insert("x")
@@ -165,7 +167,7 @@ class KeylessTest {
 
   @ParameterizedTest
   @EnumSource(Engine.class)
-  void removalThatFindsNoRowIsAGapUntilEveryDebtIsPaid(Engine engine) {
+  void removalThatFindsNoRowIsAGapUntilNoDeleteIsPending(Engine engine) {
     try (TestSink sink = withViews(engine)) {
       sink.send(change("u", "a", "b").postgres(30, 40), change("d", "c", null).postgres(41, 50));
       assertThat(sink.sortedLines(SUSPECTS)).containsExactly("gap");
@@ -195,29 +197,36 @@ class KeylessTest {
 
   @ParameterizedTest
   @EnumSource(Engine.class)
-  void rowsAndDebtsOutliveEveryKindOfWidening(Engine engine) {
+  void rowsAndPendingDeletesOutliveEveryKindOfWidening(Engine engine) {
     Map<String, Object> timestamp = Map.of("type", "int64", "name", "io.debezium.time.Timestamp");
     Map<String, Object> date = Map.of("type", "int32", "name", "io.debezium.time.Date");
-    record Widening(
-        Map<String, Object> from, Object old, Object owed, Map<String, Object> to, Object wide) {}
-    for (Widening widening :
+    record WideningCase(
+        Map<String, Object> from,
+        Object old,
+        Object pending,
+        Map<String, Object> to,
+        Object wide) {}
+    for (WideningCase widening :
         List.of(
-            new Widening(decimal(2), "AJY=", "AJc=", decimal(4), "V/0="),
-            new Widening(type("int32"), 1, 2, decimal(2), "AJY="),
-            new Widening(type("float"), 1.1, 1.2, type("double"), 2.2),
-            new Widening(date, 1, 2, timestamp, 5000),
-            new Widening(date, 1, 2, type("string"), "soon"),
-            new Widening(decimal(2), "AJY=", "AJc=", type("string"), "much"))) {
+            new WideningCase(decimal(2), "AJY=", "AJc=", decimal(4), "V/0="),
+            new WideningCase(type("int32"), 1, 2, decimal(2), "AJY="),
+            new WideningCase(type("float"), 1.1, 1.2, type("double"), 2.2),
+            new WideningCase(date, 1, 2, timestamp, 5000),
+            new WideningCase(date, 1, 2, type("string"), "soon"),
+            new WideningCase(decimal(2), "AJY=", "AJc=", type("string"), "much"))) {
       try (TestSink sink = OneColumn.sink(engine)) {
-        TestEvent twin = insert(widening.old()).mysql(100, 0).withSchema("v", widening.from());
+        TestEvent same = insert(widening.old()).mysql(100, 0).withSchema("v", widening.from());
         sink.send(
-            twin,
-            change("d", widening.owed(), null).mysql(300, 0).withSchema("v", widening.from()));
+            same,
+            change("d", widening.pending(), null).mysql(300, 0).withSchema("v", widening.from()));
         sink.send(insert(widening.wide()).mysql(400, 0).withSchema("v", widening.to()));
         sink.send(
-            twin.onPartition(1),
-            insert(widening.owed()).mysql(200, 0).withSchema("v", widening.from()).onPartition(1));
-        sink.rewind().send(twin.run("2"), twin.run("2"));
+            same.onPartition(1),
+            insert(widening.pending())
+                .mysql(200, 0)
+                .withSchema("v", widening.from())
+                .onPartition(1));
+        sink.rewind().send(same.run("2"), same.run("2"));
 
         assertThat(sink.sortedLines(STATE)).as("%s", widening).hasSize(3);
         assertThat(sink.sortedLines("SELECT row_hash FROM afterimage_debts")).isEmpty();
@@ -260,7 +269,7 @@ class KeylessTest {
   }
 
   @Test
-  void blockingSnapshotExcusesEarlierDebtsOnlyIfItReadEveryRow() {
+  void blockingSnapshotDropsEarlierPendingDeletesOnlyIfItReadEveryRow() {
     for (boolean stale : List.of(false, true)) {
       try (TestSink sink = OneColumn.sink(Engine.SQLITE)) {
         sink.send(
@@ -278,7 +287,7 @@ class KeylessTest {
   }
 
   @Test
-  void readDoesNotPayForADeleteThatItsSnapshotSaw() {
+  void readIsNotCancelledByADeleteThatItsSnapshotSaw() {
     try (TestSink sink = withViews(Engine.SQLITE)) {
       sink.send(change("d", "a", null).mysql(10, 0).run("1"));
       assertClean(sink.send(read("a", "last").mysql(50, 0).run("1")), "a");
@@ -314,7 +323,8 @@ class KeylessTest {
 
   @ParameterizedTest
   @CsvSource({"t, false", "r, true"})
-  void snapshotOfUnknownKindKeepsUnreadRowsUnderASuspectUntilACut(String op, boolean sweep) {
+  void snapshotOfUnknownKindKeepsUnreadRowsUnderASuspectUntilATruncateOrSweep(
+      String op, boolean sweep) {
     try (TestSink sink = withViews(Engine.SQLITE)) {
       sink.send(read("a", "first").mysql(10, 0), read("b", "last").mysql(10, 0));
       sink.send(read("a", "first").mysql(20, 0), read("b", "last").mysql(20, 0));

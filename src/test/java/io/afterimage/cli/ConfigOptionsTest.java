@@ -109,7 +109,7 @@ class ConfigOptionsTest {
   }
 
   @Command
-  static final class Probe {
+  static final class ProbeCommand {
     @Mixin ConfigOptions config;
   }
 
@@ -118,6 +118,6 @@ class ConfigOptionsTest {
     String[] args =
         Stream.concat(Stream.of("--config", file.toString()), Stream.of(options))
             .toArray(String[]::new);
-    return CommandLine.populateCommand(new Probe(), args).config.loadWithOptionalDatabase();
+    return CommandLine.populateCommand(new ProbeCommand(), args).config.loadWithOptionalDatabase();
   }
 }

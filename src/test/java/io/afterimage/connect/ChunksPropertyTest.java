@@ -21,7 +21,7 @@ import org.apache.kafka.connect.sink.SinkRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Whatever comes in whatever order, working in slices and excerpts changes no result. */
+/** Whatever comes in whatever order, working in chunks and excerpts changes no result. */
 @ExtendWith(Seeds.class)
 class ChunksPropertyTest {
   private static final int SEEDS = Seeds.count(8);
@@ -43,11 +43,11 @@ class ChunksPropertyTest {
       int size = 1 + random.nextInt(30);
       String other = SETTINGS.get(random.nextInt(SETTINGS.size()));
       List<String> whole = write(records, size, other, 1 << 24);
-      List<String> sliced = write(records, size, other, 1 + random.nextInt(1 << (9 + seed % 8)));
-      if (!sliced.equals(whole)) {
+      List<String> chunked = write(records, size, other, 1 + random.nextInt(1 << (9 + seed % 8)));
+      if (!chunked.equals(whole)) {
         failures.add(
             "seed %d, %s: %s instead of %s"
-                .formatted(seed, plot, firstOnlyIn(sliced, whole), firstOnlyIn(whole, sliced)));
+                .formatted(seed, plot, firstOnlyIn(chunked, whole), firstOnlyIn(whole, chunked)));
       }
     }
     assertThat(failures).isEmpty();

@@ -52,7 +52,7 @@ class FaultTest {
   }
 
   @Test
-  void rejectedRowFailsTheTaskWithItsPlaceAndHoldsItsOffset() {
+  void rejectedRowFailsTheTaskWithItsCoordinatesAndHoldsItsOffset() {
     try (TestDatabase database = withTable(Engine.POSTGRESQL, "CHECK (v <> 'secret')");
         TestSink sink = TestSink.start(database)) {
       assertThatThrownBy(() -> sink.write(create(1, v(1, "a")), create(2, v(2, "secret"))))
@@ -237,7 +237,7 @@ class FaultTest {
   }
 
   @Test
-  void slowDatabasePausesTheConsumerOnceTheBacklogHoldsItsBytes() {
+  void slowDatabasePausesTheConsumerOnceTheBufferHoldsItsBytes() {
     CountDownLatch slow = new CountDownLatch(1);
     try (TestDatabase database = Engine.SQLITE.create();
         TestSink sink = TestSink.start(database, waitingFor(slow), "batch.max.bytes=1048576")) {

@@ -52,7 +52,7 @@ final class Meter {
   }
 
   @SuppressWarnings("unchecked")
-  private Object count(String method, Object[] arguments, Tap.Call call) throws Exception {
+  private Object count(String method, Object[] arguments, Tap.RealCall call) throws Exception {
     if (!Tap.isStep(method)) {
       return call.proceed();
     }

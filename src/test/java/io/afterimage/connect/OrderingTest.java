@@ -270,7 +270,7 @@ class OrderingTest {
   }
 
   @Test
-  void deletingAKeylessRowThatWasNeverSeenSparesItsLaterTwin() {
+  void deletingAKeylessRowThatWasNeverSeenSparesALaterIdenticalOne() {
     sink().writeEach(delete(10, row("v", "twin")), create(20, row("v", "twin")));
 
     assertThat(database.lines("SELECT v FROM t")).containsExactly("twin");

@@ -80,7 +80,7 @@ final class Simulation {
     this.plot = plot;
     this.source = new RandomSource(seed, 30, plot);
     this.prunes = sabotage == Sabotage.NONE && random.nextInt(3) == 0;
-    // A budget of a few rows has keys written in slices, and histories in stretches.
+    // A budget of a few rows has keys written in chunks, and their histories too.
     this.batchBytes = sabotage == Sabotage.NONE && seed % 3 == 0 ? 1 + seed * 997 % 6000 : 1 << 24;
     this.database = database;
     this.changelog = changelog;
@@ -225,7 +225,7 @@ final class Simulation {
   }
 
   @SuppressWarnings("unchecked")
-  private Object step(String method, Object[] arguments, Tap.Call call) throws Exception {
+  private Object step(String method, Object[] arguments, Tap.RealCall call) throws Exception {
     // These read a key's last change, from the changelog or from what stands in for it.
     if (method.equals("lookupLast")
         || (method.equals("lookup") && arguments[0].toString().contains("afterimage_keys_"))) {

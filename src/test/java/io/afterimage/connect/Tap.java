@@ -17,12 +17,12 @@ import java.util.stream.Stream;
 interface Tap {
   /** The real call. */
   @FunctionalInterface
-  interface Call {
+  interface RealCall {
     Object proceed() throws Exception;
   }
 
   /** May change the arguments, and need not proceed. */
-  Object around(String method, Object[] arguments, Call call) throws Exception;
+  Object around(String method, Object[] arguments, RealCall call) throws Exception;
 
   /** Whether the method sends something to the database. */
   static boolean isStep(String method) {

@@ -158,7 +158,7 @@ class CorpusTest {
           table,
           capture.expectedRows(table).stream()
               .map(row -> asSent(capture, table, (ObjectNode) row))
-              .map(row -> asHeld(sink.db.engine(), row))
+              .map(row -> asStored(sink.db.engine(), row))
               .toList());
     }
   }
@@ -182,8 +182,8 @@ class CorpusTest {
     return row;
   }
 
-  /** Puts the documented stand-ins in place of what is beyond MySQL and MariaDB. */
-  private static JsonNode asHeld(Engine engine, ObjectNode row) {
+  /** Puts the documented substitutes in place of what is beyond MySQL and MariaDB. */
+  private static JsonNode asStored(Engine engine, ObjectNode row) {
     if ((engine == Engine.MYSQL || engine == Engine.MARIADB)
         && row.path("f4").asText().equals("NaN")) {
       row.putNull("f4")

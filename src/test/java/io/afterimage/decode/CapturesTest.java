@@ -177,7 +177,7 @@ class CapturesTest {
   }
 
   @Test
-  void eventsOfOneSchemaShareTheirShapeAndOrigin() {
+  void eventsOfOneSchemaShareTheirRowSchemaAndSourceStream() {
     List<Change> accounts =
         changes("pg-transactions").stream()
             .filter(change -> change.table().endsWith("accounts"))

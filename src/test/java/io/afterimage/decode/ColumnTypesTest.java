@@ -264,7 +264,7 @@ class ColumnTypesTest {
   }
 
   @Test
-  void typesAreInferredWithoutRoundingAndNullsShareAShape() {
+  void typesAreInferredWithoutRoundingAndNullsShareARowSchema() {
     Decoder decoder = Records.decoder();
     String row =
         "{\"id\":1,\"f\":0.5,\"d\":0.12345678901234567890,\"b\":true,\"j\":{\"b\":[1.50],\"a\":null},\"n\":null}";

@@ -75,7 +75,7 @@ class FormsTest {
   }
 
   @Test
-  void aTombstoneHasTheOriginOfABareRow() {
+  void aTombstoneHasTheSourceStreamOfABareRow() {
     Change row = change(json(KEY, "{'id':1,'op':'c','source':'web','after':'lunch'}"));
     Change tombstone = change(json(KEY, null, "__op=d"));
     assertThat(List.of(row.op(), tombstone.op())).containsExactly(Op.UPDATE, Op.TOMBSTONE);

@@ -141,7 +141,7 @@ class AdoptionTest {
 
   @Test
   void tableForDebeziumsUsersHasThatSinksTypesAndStillEvolves() throws Exception {
-    SchemaOptions peer =
+    SchemaOptions likeDebezium =
         new SchemaOptions(
             true,
             true,
@@ -150,7 +150,7 @@ class AdoptionTest {
             false,
             true,
             SchemaOptions.TableStyle.DEBEZIUM_SINK);
-    try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL, peer)) {
+    try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL, likeDebezium)) {
       sink.prepare(schema("*id:text", "at:timestamp(3)", "day:date"));
       sink.prepare(schema("*id:text", "at:timestamp(6)", "day:timestamp(6)"));
 

@@ -123,7 +123,7 @@ class CatalogTest {
           crashed = true;
         }
 
-        // A task that knows only the old shape writes first, and then the change is tried again.
+        // A task that knows only the old schema writes first, and then the change is tried again.
         sink.insert(sink.prepare(table, FIRST), FIRST, 2L, 8L);
         sink.prepare(table, LATER);
 

@@ -32,7 +32,7 @@ class ChangelogViewsTest {
       "SELECT id, email, weight FROM people_deltas ORDER BY position, weight, id";
 
   private final SourceDatabase source = new SourceDatabase();
-  private final SourceDatabase.Table people = source.table("people", 1, ID, EMAIL);
+  private final SourceDatabase.ModelTable people = source.table("people", 1, ID, EMAIL);
 
   @ParameterizedTest
   @EnumSource(Engine.class)
@@ -115,7 +115,7 @@ class ChangelogViewsTest {
           "INSERT INTO people VALUES (1, 'old'), (2, 'still')",
           "CREATE TABLE visits (id INT)",
           "INSERT INTO visits VALUES (7), (7), (8)");
-      SourceDatabase.Table visits = source.table("visits", 0, ID);
+      SourceDatabase.ModelTable visits = source.table("visits", 0, ID);
       people.withoutBeforeImages().put(1L, "old");
       try (TestStore store = store(database, true)) {
         store.write(people.put(1L, "new"), visits.delete(7L), visits.put(8L));
@@ -160,7 +160,7 @@ class ChangelogViewsTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void aTruncateEndsOnlyTheRowsOfItsShardWhereverTheyBegan(Engine engine) throws SQLException {
-    SourceDatabase.Table east = source.table("people", 1, ID, EMAIL).onShard("east");
+    SourceDatabase.ModelTable east = source.table("people", 1, ID, EMAIL).onShard("east");
     try (TestDatabase database = engine.create();
         TestStore store = store(database, true)) {
       store.write(people.put(1L, "stays"), people.put(2L, "moves"));
@@ -175,7 +175,7 @@ class ChangelogViewsTest {
 
   @Test
   void deletesAndTruncatesThatAreNotAppliedEndNothing() throws SQLException {
-    SourceDatabase.Table visits = source.table("visits", 0, ID);
+    SourceDatabase.ModelTable visits = source.table("visits", 0, ID);
     try (TestDatabase database = Engine.SQLITE.create();
         TestStore store = store(database, false)) {
       store.write(people.put(1L, "a"), people.put(2L, "b"), people.delete(2L), people.truncate());

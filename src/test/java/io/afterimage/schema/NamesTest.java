@@ -120,8 +120,8 @@ class NamesTest {
   }
 
   @Test
-  void unquotedNamesAreFoldedAsThePeersFoldThem() throws SQLException {
-    SchemaOptions peer =
+  void unquotedNamesAreFoldedAsOtherSinksFoldThem() throws SQLException {
+    SchemaOptions likeDebezium =
         new SchemaOptions(
             true,
             true,
@@ -130,7 +130,7 @@ class NamesTest {
             false,
             true,
             SchemaOptions.TableStyle.DEBEZIUM_SINK);
-    try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL, peer)) {
+    try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL, likeDebezium)) {
       sink.prepare("Orders", schema("Total:int32", "*OrderId:int32"));
 
       assertThat(sink.db.lines("SELECT orderid, after_total FROM orders_log")).isEmpty();

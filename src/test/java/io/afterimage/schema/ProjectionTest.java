@@ -30,7 +30,7 @@ import org.junit.jupiter.api.Test;
 
 class ProjectionTest {
   @Test
-  void changeOfTheTablesOwnShapeIsNotCopied() throws SQLException {
+  void changeOfTheTablesOwnSchemaIsNotCopied() throws SQLException {
     try (CatalogFixture sink = new CatalogFixture(Engine.SQLITE)) {
       RowSchema schema = schema("*id:int32", "v:text?");
       Change change = Schemas.create(schema, 1L, "a");

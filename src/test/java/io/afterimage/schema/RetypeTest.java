@@ -33,7 +33,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A database must convert what it stores exactly as later events of the old type are converted. */
 class RetypeTest {
-  private record Case(String from, String to, Object value) {
+  private record Retype(String from, String to, Object value) {
     Type wider() {
       return Types.widen(Types.parse(from), Types.parse(to)).orElseThrow();
     }
@@ -49,69 +49,69 @@ class RetypeTest {
 
   private static final LocalDateTime MOMENT = LocalDateTime.parse("2026-03-04T05:06:07.250");
 
-  private static final List<Case> KEYS =
+  private static final List<Retype> KEYS =
       List.of(
-          new Case("int16", "int64", -7L),
-          new Case("int32", "text", -7L),
-          new Case("int32", "decimal(12,2)", 70L),
-          new Case("int64", "decimal(30,2)", Long.MAX_VALUE),
-          new Case("int64", "decimal", 700L),
-          new Case("decimal(6,2)", "decimal(14,4)", new BigDecimal("1.50")),
-          new Case("decimal(6,2)", "decimal(30,4)", new BigDecimal("1.50")),
-          new Case("decimal(30,2)", "decimal(32,4)", new BigDecimal("1.50")),
-          new Case("decimal(6,2)", "decimal", new BigDecimal("10.50")),
-          new Case("decimal(6,2)", "text", new BigDecimal("0.50")),
-          new Case("text(5)", "text", "Ab "),
-          new Case("uuid", "text", new UUID(0xabcdefL, 2)),
-          new Case("date", "text", LocalDate.of(2026, 3, 4)),
-          new Case("date", "timestamp(6)", LocalDate.of(2026, 3, 4)),
-          new Case("timestamp(3)", "timestamp(6)", MOMENT),
-          new Case("timestamp(6)", "timestamp(9)", MOMENT),
-          new Case("timestamp(6)", "text", MOMENT),
-          new Case("boolean", "int16", true),
-          new Case("bytes(2)", "bytes", new Bytes(new byte[] {0, -1})));
+          new Retype("int16", "int64", -7L),
+          new Retype("int32", "text", -7L),
+          new Retype("int32", "decimal(12,2)", 70L),
+          new Retype("int64", "decimal(30,2)", Long.MAX_VALUE),
+          new Retype("int64", "decimal", 700L),
+          new Retype("decimal(6,2)", "decimal(14,4)", new BigDecimal("1.50")),
+          new Retype("decimal(6,2)", "decimal(30,4)", new BigDecimal("1.50")),
+          new Retype("decimal(30,2)", "decimal(32,4)", new BigDecimal("1.50")),
+          new Retype("decimal(6,2)", "decimal", new BigDecimal("10.50")),
+          new Retype("decimal(6,2)", "text", new BigDecimal("0.50")),
+          new Retype("text(5)", "text", "Ab "),
+          new Retype("uuid", "text", new UUID(0xabcdefL, 2)),
+          new Retype("date", "text", LocalDate.of(2026, 3, 4)),
+          new Retype("date", "timestamp(6)", LocalDate.of(2026, 3, 4)),
+          new Retype("timestamp(3)", "timestamp(6)", MOMENT),
+          new Retype("timestamp(6)", "timestamp(9)", MOMENT),
+          new Retype("timestamp(6)", "text", MOMENT),
+          new Retype("boolean", "int16", true),
+          new Retype("bytes(2)", "bytes", new Bytes(new byte[] {0, -1})));
 
-  private static final List<Case> OTHERS =
+  private static final List<Retype> OTHERS =
       List.of(
-          new Case("boolean", "text", true),
-          new Case("boolean", "bits(4)", true),
-          new Case("boolean", "json", true),
-          new Case("boolean", "decimal(5,2)", true),
-          new Case("int16", "float32", 300L),
-          new Case("int32", "float64", 2_000_000_001L),
-          new Case("int64", "float64", Long.MAX_VALUE),
-          new Case("int64", "json", 7L),
-          new Case("float32", "float64", 0.375f),
-          new Case("float32", "decimal(5,2)", 0.1f),
-          new Case("float64", "int64", 0.1 + 0.2),
-          new Case("float64", "text", 1.5),
-          new Case("float64", "json", 1.5),
-          new Case("decimal(6,2)", "json", new BigDecimal("1.50")),
-          new Case("time(6)", "elapsed(6)", Duration.ofMillis(3_723_500)),
-          new Case("time(6)", "interval", Duration.ofMillis(3_723_500)),
-          new Case("time(6)", "time(9)", Duration.ofMillis(3_723_500)),
-          new Case("time(6)", "text", Duration.ofMinutes(62)),
-          new Case("elapsed(6)", "interval", Duration.ofHours(-100)),
-          new Case("time_tz(6)", "text", OffsetTime.parse("05:06:07+02:00")),
-          new Case("timestamp_tz(6)", "text", Instant.parse("2026-03-04T05:06:00Z")),
-          new Case("timestamp_tz(6)", "timestamp_tz(9)", Instant.parse("2026-03-04T05:06:00.5Z")),
-          new Case("bits(4)", "bits(8)", "0101"),
-          new Case("bits(4)", "text", "0101"),
-          new Case("json", "text", "[1]"),
-          new Case("xml", "text", "<a>b</a>"),
-          new Case("int32[]", "int64[]", Arrays.asList(1L, null)),
-          new Case("int32[]", "text[]", Arrays.asList(1L, null)),
-          new Case("int64[]", "float64[]", List.of(1L, 2L)),
-          new Case("unknown[]", "int64[]", List.of()),
-          new Case("text[]", "json", List.of("a\"b", "c")),
-          new Case("int32[]", "text", List.of(1L, 2L)));
+          new Retype("boolean", "text", true),
+          new Retype("boolean", "bits(4)", true),
+          new Retype("boolean", "json", true),
+          new Retype("boolean", "decimal(5,2)", true),
+          new Retype("int16", "float32", 300L),
+          new Retype("int32", "float64", 2_000_000_001L),
+          new Retype("int64", "float64", Long.MAX_VALUE),
+          new Retype("int64", "json", 7L),
+          new Retype("float32", "float64", 0.375f),
+          new Retype("float32", "decimal(5,2)", 0.1f),
+          new Retype("float64", "int64", 0.1 + 0.2),
+          new Retype("float64", "text", 1.5),
+          new Retype("float64", "json", 1.5),
+          new Retype("decimal(6,2)", "json", new BigDecimal("1.50")),
+          new Retype("time(6)", "elapsed(6)", Duration.ofMillis(3_723_500)),
+          new Retype("time(6)", "interval", Duration.ofMillis(3_723_500)),
+          new Retype("time(6)", "time(9)", Duration.ofMillis(3_723_500)),
+          new Retype("time(6)", "text", Duration.ofMinutes(62)),
+          new Retype("elapsed(6)", "interval", Duration.ofHours(-100)),
+          new Retype("time_tz(6)", "text", OffsetTime.parse("05:06:07+02:00")),
+          new Retype("timestamp_tz(6)", "text", Instant.parse("2026-03-04T05:06:00Z")),
+          new Retype("timestamp_tz(6)", "timestamp_tz(9)", Instant.parse("2026-03-04T05:06:00.5Z")),
+          new Retype("bits(4)", "bits(8)", "0101"),
+          new Retype("bits(4)", "text", "0101"),
+          new Retype("json", "text", "[1]"),
+          new Retype("xml", "text", "<a>b</a>"),
+          new Retype("int32[]", "int64[]", Arrays.asList(1L, null)),
+          new Retype("int32[]", "text[]", Arrays.asList(1L, null)),
+          new Retype("int64[]", "float64[]", List.of(1L, 2L)),
+          new Retype("unknown[]", "int64[]", List.of()),
+          new Retype("text[]", "json", List.of("a\"b", "c")),
+          new Retype("int32[]", "text", List.of(1L, 2L)));
 
   @ParameterizedTest
   @EnumSource(Engine.class)
   void oldKeysAreFoundUnderTheirNewType(Engine engine) throws Exception {
     try (CatalogFixture sink = new CatalogFixture(engine)) {
       SoftAssertions softly = new SoftAssertions();
-      for (Case key : KEYS) {
+      for (Retype key : KEYS) {
         String table = "t" + KEYS.indexOf(key);
         RowSchema old = schema("*id:" + key.from(), "n:int32");
         sink.insert(sink.prepare(table, old), old, key.value(), 1L);
@@ -135,7 +135,7 @@ class RetypeTest {
   void storedValuesAreConvertedLikeThoseOfOldEvents(Engine engine) throws Exception {
     try (CatalogFixture sink = new CatalogFixture(engine)) {
       SoftAssertions softly = new SoftAssertions();
-      for (Case each : Stream.concat(KEYS.stream(), OTHERS.stream()).toList()) {
+      for (Retype each : Stream.concat(KEYS.stream(), OTHERS.stream()).toList()) {
         String table = "t" + Integer.toHexString((each.from() + each.to()).hashCode());
         RowSchema old = schema("*id:int32", "v:" + each.from() + "?");
         Layout narrow = sink.insert(sink.prepare(table, old), old, 1L, each.value());
@@ -168,7 +168,7 @@ class RetypeTest {
   void unknownColumnTakesAnyFirstType(Engine engine) throws Exception {
     try (CatalogFixture sink = new CatalogFixture(engine)) {
       List<String> types =
-          Stream.concat(KEYS.stream(), OTHERS.stream()).map(Case::from).distinct().toList();
+          Stream.concat(KEYS.stream(), OTHERS.stream()).map(Retype::from).distinct().toList();
       List<String> unknown = new ArrayList<>(List.of("*id:int64"));
       List<String> known = new ArrayList<>(unknown);
       for (String type : types) {

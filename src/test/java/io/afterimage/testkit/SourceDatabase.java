@@ -32,13 +32,13 @@ public final class SourceDatabase {
   }
 
   /** A table whose key is its first {@code keyWidth} columns. */
-  public Table table(String name, int keyWidth, Column... columns) {
+  public ModelTable table(String name, int keyWidth, Column... columns) {
     List<String> key = Stream.of(columns).limit(keyWidth).map(Column::name).toList();
     return table(name, new RowSchema(List.of(columns), key, false));
   }
 
-  public Table table(String name, RowSchema schema) {
-    return new Table(name, schema);
+  public ModelTable table(String name, RowSchema schema) {
+    return new ModelTable(name, schema);
   }
 
   /** Sets the clock for the changes that follow. */
@@ -47,7 +47,7 @@ public final class SourceDatabase {
   }
 
   /** One table and its rows. */
-  public final class Table {
+  public final class ModelTable {
     private final String name;
     private final int[] key;
     private final List<Row> rows = new ArrayList<>();
@@ -56,7 +56,7 @@ public final class SourceDatabase {
     private String log = "main";
     private boolean beforeImages = true;
 
-    private Table(String name, RowSchema schema) {
+    private ModelTable(String name, RowSchema schema) {
       this.name = name;
       this.schema = schema;
       List<String> names = schema.columns().stream().map(Column::name).toList();
@@ -68,12 +68,12 @@ public final class SourceDatabase {
       schema = new RowSchema(List.of(columns), names, false);
     }
 
-    public Table withoutBeforeImages() {
+    public ModelTable withoutBeforeImages() {
       beforeImages = false;
       return this;
     }
 
-    public Table onShard(String shard) {
+    public ModelTable onShard(String shard) {
       log = shard;
       return this;
     }

@@ -14,7 +14,7 @@ public final class TcpProxy implements AutoCloseable {
   private static final InetAddress LOOPBACK = InetAddress.getLoopbackAddress();
 
   private final ServerSocket listener;
-  private final Set<Link> links = ConcurrentHashMap.newKeySet();
+  private final Set<Tunnel> tunnels = ConcurrentHashMap.newKeySet();
   private int target;
 
   private TcpProxy(int target) throws IOException {
@@ -42,27 +42,27 @@ public final class TcpProxy implements AutoCloseable {
     silenceAfter(0);
   }
 
-  /** As {@link #silence}, once a connection has carried this many more bytes, either way. */
+  /** As {@tunnel #silence}, once a connection has carried this many more bytes, either way. */
   public void silenceAfter(long bytes) {
-    links.forEach(link -> link.allowance.set(bytes));
+    tunnels.forEach(tunnel -> tunnel.allowance.set(bytes));
   }
 
   /** Cuts the present connections on the client's side, and does not tell the server. */
   public void cutClients() {
     silence();
-    links.forEach(link -> shut(link.client));
+    tunnels.forEach(tunnel -> shut(tunnel.client));
   }
 
   /** Cuts the present connections, and sends new ones to another port. */
   public synchronized void redirect(int port) {
     target = port;
-    links.forEach(Link::cut);
+    tunnels.forEach(Tunnel::cut);
   }
 
   @Override
   public synchronized void close() {
     shut(listener);
-    links.forEach(Link::cut);
+    tunnels.forEach(Tunnel::cut);
   }
 
   private void accept() {
@@ -77,21 +77,21 @@ public final class TcpProxy implements AutoCloseable {
 
   private synchronized void connect(Socket client) {
     try {
-      Link link = new Link(client, new Socket(LOOPBACK, target));
-      links.add(link);
-      inBackground(() -> link.carry(link.client, link.server));
-      inBackground(() -> link.carry(link.server, link.client));
+      Tunnel tunnel = new Tunnel(client, new Socket(LOOPBACK, target));
+      tunnels.add(tunnel);
+      inBackground(() -> tunnel.carry(tunnel.client, tunnel.server));
+      inBackground(() -> tunnel.carry(tunnel.server, tunnel.client));
     } catch (IOException refused) {
       shut(client);
     }
   }
 
-  private final class Link {
+  private final class Tunnel {
     final Socket client;
     final Socket server;
     final AtomicLong allowance = new AtomicLong(Long.MAX_VALUE);
 
-    Link(Socket client, Socket server) throws IOException {
+    Tunnel(Socket client, Socket server) throws IOException {
       this.client = client;
       this.server = server;
       client.setTcpNoDelay(true);
@@ -115,7 +115,7 @@ public final class TcpProxy implements AutoCloseable {
     }
 
     void cut() {
-      links.remove(this);
+      tunnels.remove(this);
       shut(client);
       shut(server);
     }

@@ -20,9 +20,9 @@ public final class Bank {
 
   private final Random random;
   private final SourceDatabase source = new SourceDatabase();
-  private final SourceDatabase.Table branches =
+  private final SourceDatabase.ModelTable branches =
       source.table("branches", 1, column("id", INT), column("region", TEXT), column("parent", INT));
-  private final SourceDatabase.Table accounts =
+  private final SourceDatabase.ModelTable accounts =
       source
           .table(
               "accounts",
@@ -33,11 +33,11 @@ public final class Bank {
               column("balance", Type.decimal(12, 2)),
               column("rate", Type.of(Kind.FLOAT64)))
           .withoutBeforeImages();
-  private final SourceDatabase.Table cards =
+  private final SourceDatabase.ModelTable cards =
       source.table("cards", 2, column("account", INT), column("code", TEXT), column("cap", INT));
-  private final SourceDatabase.Table payments =
+  private final SourceDatabase.ModelTable payments =
       source.table("payments", 0, column("account", INT), column("amount", INT));
-  private final List<Change> held = new ArrayList<>();
+  private final List<Change> delayed = new ArrayList<>();
   private final List<Change> sent = new ArrayList<>();
 
   public Bank(long seed) {
@@ -54,10 +54,10 @@ public final class Bank {
     List<Change> batch = new ArrayList<>();
     for (int i = random.nextInt(20); i >= 0; i--) {
       source.at(1_000_000 + random.nextInt(100_000));
-      (random.nextInt(6) == 0 ? held : batch).add(change());
+      (random.nextInt(6) == 0 ? delayed : batch).add(change());
     }
-    Collections.shuffle(held, random);
-    List<Change> late = held.subList(0, held.size() / 2);
+    Collections.shuffle(delayed, random);
+    List<Change> late = delayed.subList(0, delayed.size() / 2);
     batch.addAll(late);
     late.clear();
     sent.addAll(batch);
@@ -69,7 +69,8 @@ public final class Bank {
 
   private Change change() {
     int which = random.nextInt(5);
-    SourceDatabase.Table table = List.of(branches, cards, payments, accounts, accounts).get(which);
+    SourceDatabase.ModelTable table =
+        List.of(branches, cards, payments, accounts, accounts).get(which);
     int action = random.nextInt(40);
     if (action == 0) {
       return table.truncate();

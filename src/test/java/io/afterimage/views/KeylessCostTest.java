@@ -31,7 +31,8 @@ class KeylessCostTest {
   private static final Column PAGE = column("page", Type.of(Kind.TEXT));
   private static final Column SITE = column("site", Type.of(Kind.INT32));
 
-  private final SourceDatabase.Table visits = new SourceDatabase().table("visits", 0, SITE, PAGE);
+  private final SourceDatabase.ModelTable visits =
+      new SourceDatabase().table("visits", 0, SITE, PAGE);
   @AutoClose private final TestDatabase db;
 
   KeylessCostTest(Engine engine) {

@@ -41,7 +41,7 @@ class ReadersTest {
   private static final Map<String, String> VIEW = Map.of("ids", "SELECT id FROM orders");
 
   private final SourceDatabase source = new SourceDatabase();
-  private final SourceDatabase.Table orders = source.table("orders", 1, ID);
+  private final SourceDatabase.ModelTable orders = source.table("orders", 1, ID);
   private final boolean postgres;
   private final TestDatabase db;
   private final TestStore store;
@@ -145,7 +145,7 @@ class ReadersTest {
 
   @Test
   void aWriterIsToldWhichOfItsTablesIsHeld() throws SQLException {
-    SourceDatabase.Table items = source.table("items", 1, ID);
+    SourceDatabase.ModelTable items = source.table("items", 1, ID);
     store.write(items.put(1L));
     store.session.execute(
         postgres ? "SET lock_timeout = 1000" : "SET innodb_lock_wait_timeout = 1");

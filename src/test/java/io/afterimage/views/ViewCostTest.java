@@ -38,9 +38,9 @@ class ViewCostTest {
   void aSmallChangeReadsNeitherAWholeTableNorAWholeGroup(Engine engine) throws SQLException {
     SourceDatabase source = new SourceDatabase();
     Column holder = column("holder", Type.of(Kind.TEXT));
-    SourceDatabase.Table accounts =
+    SourceDatabase.ModelTable accounts =
         source.table("accounts", 1, ID, holder, column("branch", Type.of(Kind.INT32)));
-    SourceDatabase.Table cards = source.table("cards", 1, ID, holder);
+    SourceDatabase.ModelTable cards = source.table("cards", 1, ID, holder);
     List<Change> load = new ArrayList<>();
     for (long id = 0; id < ROWS; id++) {
       load.add(accounts.put(id, "h" + id, id % 2 == 0 ? null : 1L));

@@ -36,7 +36,8 @@ class ViewsTest {
   private static final String ALL = "SELECT * FROM v";
 
   private final SourceDatabase source = new SourceDatabase();
-  private final SourceDatabase.Table accounts = source.table("accounts", 1, ID, BRANCH, BALANCE);
+  private final SourceDatabase.ModelTable accounts =
+      source.table("accounts", 1, ID, BRANCH, BALANCE);
 
   @ParameterizedTest
   @EnumSource(Engine.class)
@@ -119,7 +120,7 @@ class ViewsTest {
   @ParameterizedTest
   @EnumSource(Engine.class)
   void valuesOfAnyTypeAndLengthCanBeKeptAndGrouped(Engine engine) throws SQLException {
-    SourceDatabase.Table things =
+    SourceDatabase.ModelTable things =
         source.table(
             "things",
             1,
@@ -199,7 +200,7 @@ class ViewsTest {
 
   @Test
   void aKeylessRowIsRetractedWithTheColumnsThatItsSourceDropped() throws SQLException {
-    SourceDatabase.Table notes = source.table("notes", 0, ID, BALANCE);
+    SourceDatabase.ModelTable notes = source.table("notes", 0, ID, BALANCE);
     Map<String, String> views =
         Map.of("v", "SELECT sum(balance) AS total FROM notes", "ids", "SELECT id FROM notes");
     try (TestDatabase database = Engine.SQLITE.create();
@@ -229,7 +230,7 @@ class ViewsTest {
   @Test
   void aViewWaitsForAllItsTables() throws SQLException {
     String sql = "SELECT a.id, b.city FROM accounts a LEFT JOIN Branches b ON a.branch = b.branch";
-    SourceDatabase.Table branches =
+    SourceDatabase.ModelTable branches =
         source.table("branches", 1, BRANCH, column("city", Type.of(Kind.TEXT)));
     try (TestDatabase database = Engine.SQLITE.create();
         TestStore store = new TestStore(database, Map.of("v", sql))) {
