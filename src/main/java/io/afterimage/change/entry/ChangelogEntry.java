@@ -72,11 +72,11 @@ public record ChangelogEntry(
 
   /** This entry at another position, where it stands as of that record. */
   public ChangelogEntry movedTo(
-      Position newPosition, int newOrigin, long newOffset, Derivation newDerivation) {
+      Position newPosition, int newStream, long newOffset, Derivation newDerivation) {
     return new ChangelogEntry(
         newPosition,
         op,
-        newOrigin,
+        newStream,
         source,
         lastCommit,
         newOffset,

@@ -44,7 +44,7 @@ public record DeliveredRecord(
     return run == other.run && partition == other.partition && offset == other.offset;
   }
 
-  String word() {
+  String text() {
     return "r"
         + run
         + ","

@@ -158,7 +158,7 @@ public record Derivation(
     addColumns(words, 'a', absent);
     addColumns(words, 'u', unknown);
     addColumns(words, 'f', filled);
-    carriers.forEach(record -> words.add(record.word()));
+    carriers.forEach(record -> words.add(record.text()));
     if (partition != null) {
       words.add("q" + partition);
     }

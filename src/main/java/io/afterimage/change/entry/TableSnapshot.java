@@ -77,8 +77,8 @@ public record TableSnapshot(
    *
    * @param runsKnown whether the runs of the table's earlier changes are on record
    */
-  public static TableSnapshot of(Change read, int origin, int epoch, boolean runsKnown) {
-    TruncatePoint point = TruncatePoint.of(TruncatePoint.Reason.SNAPSHOT, read, origin, epoch);
+  public static TableSnapshot of(Change read, int stream, int epoch, boolean runsKnown) {
+    TruncatePoint point = TruncatePoint.of(TruncatePoint.Reason.SNAPSHOT, read, stream, epoch);
     return new TableSnapshot(
         point, read.coordinates().runDigest(), scopeOf(read, runsKnown), stageOf(read), false);
   }

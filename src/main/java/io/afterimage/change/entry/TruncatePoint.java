@@ -28,20 +28,20 @@ public record TruncatePoint(
   }
 
   /** The cut of a truncate, or of the snapshot that this read ends. */
-  public static TruncatePoint of(Reason reason, Change change, int origin, int epoch) {
+  public static TruncatePoint of(Reason reason, Change change, int stream, int epoch) {
     Position rank = reason == Reason.SNAPSHOT ? change.position().snapshotStart() : change.rank();
     return new TruncatePoint(
         reason,
-        origin,
+        stream,
         Position.of(epoch, 0).then(rank),
         change.source(),
         change.position().lastCommit());
   }
 
   /** Whether that truncate is this one, sent again. */
-  boolean repeatedBy(Change truncate, int itsOrigin, int epoch) {
+  boolean repeatedBy(Change truncate, int itsStream, int epoch) {
     return reason != Reason.SNAPSHOT
-        && stream == itsOrigin
+        && stream == itsStream
         && position.endsWith(truncate.identity())
         && (position.epoch() == epoch || source.sameCommitTime(truncate.source()));
   }

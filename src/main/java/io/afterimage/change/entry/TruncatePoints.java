@@ -36,24 +36,24 @@ public final class TruncatePoints extends AbstractCollection<TruncatePoint> {
   }
 
   /** Removes the cut that stands there, and gives it. */
-  public @Nullable TruncatePoint removeAt(int origin, Position position) {
-    TruncatePoint point = byEnd.remove(backwards(origin, position));
+  public @Nullable TruncatePoint removeAt(int stream, Position position) {
+    TruncatePoint point = byEnd.remove(backwards(stream, position));
     if (point != null) {
       byPosition.computeIfPresent(
           position, (same, points) -> points.remove(point) && points.isEmpty() ? null : points);
-      endingOf(origin).remove(position);
+      endingOf(stream).remove(position);
     }
     return point;
   }
 
   /** Those that end an origin's rows and stand above a position, in order. */
-  public Iterable<TruncatePoint> above(int origin, Position position) {
-    return endingOf(origin).tailMap(position, false).values();
+  public Iterable<TruncatePoint> above(int stream, Position position) {
+    return endingOf(stream).tailMap(position, false).values();
   }
 
   /** Whether a cut at that position or above it ends an origin's rows. */
-  public boolean endFrom(int origin, Position position) {
-    return endingOf(origin).ceilingKey(position) != null;
+  public boolean endFrom(int stream, Position position) {
+    return endingOf(stream).ceilingKey(position) != null;
   }
 
   /** The lowest cut of any kind above a position. */
@@ -63,10 +63,10 @@ public final class TruncatePoints extends AbstractCollection<TruncatePoint> {
   }
 
   /** Whether that truncate is one of these, sent again. */
-  public boolean areRepeatedBy(Change truncate, int origin, int epoch) {
-    String end = backwards(origin, truncate.identity());
+  public boolean areRepeatedBy(Change truncate, int stream, int epoch) {
+    String end = backwards(stream, truncate.identity());
     return byEnd.subMap(end, end + Character.MAX_VALUE).values().stream()
-        .anyMatch(point -> point.repeatedBy(truncate, origin, epoch));
+        .anyMatch(point -> point.repeatedBy(truncate, stream, epoch));
   }
 
   @Override
@@ -79,11 +79,11 @@ public final class TruncatePoints extends AbstractCollection<TruncatePoint> {
     return byEnd.size();
   }
 
-  private NavigableMap<Position, TruncatePoint> endingOf(int origin) {
-    return ending.computeIfAbsent(origin, unseen -> new TreeMap<>());
+  private NavigableMap<Position, TruncatePoint> endingOf(int stream) {
+    return ending.computeIfAbsent(stream, unseen -> new TreeMap<>());
   }
 
-  private static String backwards(int origin, Position position) {
-    return origin + " " + new StringBuilder(position.text()).reverse();
+  private static String backwards(int stream, Position position) {
+    return stream + " " + new StringBuilder(position.text()).reverse();
   }
 }

@@ -45,7 +45,7 @@ public final class KeylessDeduplicator {
     }
   }
 
-  private static final Match REPEAT = new Match(Arrival.DUPLICATE, null);
+  private static final Match DUPLICATE = new Match(Arrival.DUPLICATE, null);
 
   private final Row id;
   private final List<Copy> copies = new ArrayList<>(1);
@@ -95,22 +95,24 @@ public final class KeylessDeduplicator {
    */
   public Match matchRead(
       Change read,
-      int origin,
-      PartitionWatermark mark,
+      int stream,
+      PartitionWatermark watermark,
       @Nullable TableSnapshot snapshot,
       TableRules rules) {
     if (copies.stream().anyMatch(copy -> mayRepeat(read, copy.entry(), rules))) {
-      return REPEAT;
+      return DUPLICATE;
     }
     // The reads of one attempt share a carrier, and those of the first need none.
     int run = read.coordinates().runDigest();
     long since =
-        mark.snapshot().since() <= read.coordinates().offset() ? mark.snapshot().since() : 0;
+        watermark.snapshot().since() <= read.coordinates().offset()
+            ? watermark.snapshot().since()
+            : 0;
     boolean first = snapshot == null || (snapshot.run() == run && since == 0);
     int partition = since == 0 ? 0 : read.coordinates().partition();
     return add(
         read,
-        origin,
+        stream,
         first ? List.of() : List.of(new DeliveredRecord(run, partition, since, 0, false, 0, 0)),
         rules);
   }
@@ -120,12 +122,12 @@ public final class KeylessDeduplicator {
    *
    * @param mark of its partition, with the change
    */
-  public Match match(Change change, int origin, PartitionWatermark mark, TableRules rules) {
+  public Match match(Change change, int stream, PartitionWatermark watermark, TableRules rules) {
     SourcePosition source = change.position();
     boolean shared =
         source.promise() != SourcePosition.Promise.ORDERED
             || (change.op() == Op.CREATE && source.isWritePosition());
-    DeliveredRecord record = mark.carrier(change, rules.epoch());
+    DeliveredRecord record = watermark.deliveryOf(change, rules.epoch());
     List<Integer> alike = new ArrayList<>();
     for (int i = 0; i < copies.size(); i++) {
       ChangelogEntry entry = copies.get(i).entry();
@@ -134,47 +136,49 @@ public final class KeylessDeduplicator {
         continue;
       }
       if (!shared || records.stream().anyMatch(record::isSameRecord)) {
-        return REPEAT;
+        return DUPLICATE;
       }
       if (RowImages.contradicts(change.before(), entry.sentBefore(), rules)) {
         continue;
       }
       // Format 1 kept no records for sources other than PostgreSQL, and so no twins.
       if (records.isEmpty()) {
-        return REPEAT;
+        return DUPLICATE;
       }
       alike.add(i);
     }
-    int claimed = alike.isEmpty() ? -1 : repeatedAmong(alike, record, mark);
+    int claimed = alike.isEmpty() ? -1 : originalAmong(alike, record, watermark);
     return claimed < 0
-        ? add(change, origin, shared ? List.of(record) : List.of(), rules)
+        ? add(change, stream, shared ? List.of(record) : List.of(), rules)
         : claim(claimed, record);
   }
 
   /** The index of the copy that stands for the record too, or -1 if it is another change. */
-  private int repeatedAmong(List<Integer> alike, DeliveredRecord record, PartitionWatermark mark) {
+  private int originalAmong(
+      List<Integer> alike, DeliveredRecord record, PartitionWatermark watermark) {
     List<DeliveredRecord> records = new ArrayList<>(List.of(record));
-    alike.forEach(i -> records.addAll(carriers(i)));
+    alike.forEach(i -> records.addAll(recordsOf(i)));
     if (records.stream().allMatch(each -> each.serial() != 0)) {
       // Only the count matters, so the records are spread evenly.
       return SerialCounter.changesAmong(records) > alike.size()
           ? -1
-          : Collections.min(alike, Comparator.comparing(i -> carriers(i).size()));
+          : Collections.min(alike, Comparator.comparing(i -> recordsOf(i).size()));
     }
     int claimed = -1;
     for (int i : alike) {
       Long captured = copies.get(i).entry().source().capturedTsMs();
       if ((record.serial() != 0
-              && carriers(i).stream().anyMatch(c -> c.serial() == record.serial()))
+              && recordsOf(i).stream().anyMatch(c -> c.serial() == record.serial()))
           || (claimed < 0
-              && carriers(i).stream().noneMatch(c -> mark.sentTogether(c, captured, record)))) {
+              && recordsOf(i).stream()
+                  .noneMatch(c -> watermark.sentTogether(c, captured, record)))) {
         claimed = i;
       }
     }
     return claimed;
   }
 
-  private List<DeliveredRecord> carriers(int index) {
+  private List<DeliveredRecord> recordsOf(int index) {
     return copies.get(index).entry().derivation().carriers();
   }
 
@@ -193,11 +197,11 @@ public final class KeylessDeduplicator {
     return new Match(Arrival.DUPLICATE, copies.get(index));
   }
 
-  private Match add(Change change, int origin, List<DeliveredRecord> records, TableRules rules) {
+  private Match add(Change change, int stream, List<DeliveredRecord> records, TableRules rules) {
     Position start = Position.of(rules.epoch(), 0);
     Position position = start.then(change.rank()).then(Position.of(copies.size()));
     // With no key the before-image is all that names the row, however blank it looks.
-    ChangelogEntry sent = RowImages.entryOf(change.withHints(Set.of()), origin, position, rules);
+    ChangelogEntry sent = RowImages.entryOf(change.withHints(Set.of()), stream, position, rules);
     ChangelogEntry entry = RowImages.complete(sent, null, true, sent.before(), rules);
     Derivation derivation = entry.derivation().withCarriers(records);
     SourcePosition.Promise promise = change.position().promise();

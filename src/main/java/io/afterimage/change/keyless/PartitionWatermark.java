@@ -51,7 +51,7 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
           ? this
           : new PartitionWatermark(at, highest, stream, attempt(change, epoch));
     }
-    Position reached = commitPlace(change, epoch);
+    Position reached = commitPosition(change, epoch);
     boolean further = reached.isAfter(highest);
     // Offsets start again where a topic is made anew.
     if (at <= offset && !further) {
@@ -77,14 +77,14 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
   }
 
   /** The streamed change that led to this mark. */
-  DeliveredRecord carrier(Change change, int epoch) {
+  DeliveredRecord deliveryOf(Change change, int epoch) {
     SourcePosition source = change.position();
     // Debezium can forget PostgreSQL's last commit when it starts.
     boolean inOrder =
         source.isInCommitOrder()
             && source.promise() != SourcePosition.Promise.CLOCK
             && !Long.valueOf(0).equals(source.lastCommit());
-    return DeliveredRecord.of(change, inOrder && highest.isAfter(commitPlace(change, epoch)));
+    return DeliveredRecord.of(change, inOrder && highest.isAfter(commitPosition(change, epoch)));
   }
 
   /**
@@ -106,7 +106,7 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
     return earlier.behind() == record.behind() && !areApart(then, record.capturedMs());
   }
 
-  private static Position commitPlace(Change change, int epoch) {
+  private static Position commitPosition(Change change, int epoch) {
     return Position.of(epoch).then(change.position().startOf(change.rank()));
   }
 

@@ -82,8 +82,8 @@ public final class KeyHistory {
   }
 
   /** Puts a change in its place, unless it has been there before. */
-  public Arrival accept(Change change, int origin) {
-    return sequencer.accept(change, origin);
+  public Arrival accept(Change change, int stream) {
+    return sequencer.accept(change, stream);
   }
 
   /** The entries that are half of a key change. */

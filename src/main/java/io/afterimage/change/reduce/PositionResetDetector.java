@@ -43,9 +43,9 @@ public final class PositionResetDetector {
    * @param next the place in {@code entries} of the first one that ranks above it
    */
   static Arrival ofLate(
-      Change change, int origin, List<ChangelogEntry> entries, int next, TableRules rules) {
+      Change change, int stream, List<ChangelogEntry> entries, int next, TableRules rules) {
     ChangelogEntry last = entries.get(entries.size() - 1);
-    if (!rules.sameLog(origin, last.stream()) || isClock(change)) {
+    if (!rules.sameLog(stream, last.stream()) || isClock(change)) {
       return Arrival.LATE;
     }
     long lead = Long.MAX_VALUE;

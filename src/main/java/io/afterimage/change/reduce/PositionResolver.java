@@ -24,7 +24,7 @@ public final class PositionResolver {
    *
    * @param last the key's last entry
    */
-  public static Position reach(Change change, int origin, ChangelogEntry last, TableRules rules) {
+  public static Position reach(Change change, int stream, ChangelogEntry last, TableRules rules) {
     if ((change.op() == Op.TOMBSTONE || last.isTombstone())
         && last.isFromOtherPartition(change.coordinates())) {
       return Position.START;
@@ -32,7 +32,7 @@ public final class PositionResolver {
     if (change.op() == Op.TOMBSTONE) {
       return last.position().then(Position.of(0));
     }
-    if (!rules.sameLog(origin, last.stream())
+    if (!rules.sameLog(stream, last.stream())
         || mayRepeatEarlierEpoch(change, last, rules)
         || DeferrableKeys.mayBeOfOlderRow(change, last)) {
       return Position.START;
@@ -64,11 +64,11 @@ public final class PositionResolver {
 
   /** Whether the entry is of this very change, whatever the key's other entries are. */
   public static boolean isPlainCopy(
-      Change change, int origin, ChangelogEntry entry, TableRules rules) {
+      Change change, int stream, ChangelogEntry entry, TableRules rules) {
     // Where positions can tie, one with another time, or none, may be another change.
     return (change.position().promise() == Promise.ORDERED
             || entry.source().sameCommitTime(change.source()))
-        && hasIdentityOf(change, change.identity(), origin, entry, rules)
+        && hasIdentityOf(change, change.identity(), stream, entry, rules)
         && RowImages.holds(entry, change, rules);
   }
 
@@ -82,12 +82,12 @@ public final class PositionResolver {
 
   /** Whether the entry was made by an event with this change's position. */
   static boolean hasIdentityOf(
-      Change change, Position identity, int origin, ChangelogEntry entry, TableRules rules) {
+      Change change, Position identity, int stream, ChangelogEntry entry, TableRules rules) {
     return entry.op() == change.op()
         && (entry.derivation().rank() != null || !entry.has(Derivation.Flag.TRAILING))
         && (hasNumbersOf(change, identity, entry) || isSameRead(change, entry, rules))
         && !entry.has(Derivation.Flag.SWEPT)
-        && rules.sameLog(origin, entry.stream())
+        && rules.sameLog(stream, entry.stream())
         && (entry.position().epoch() == rules.epoch()
             || (entry.source().sameCommitTime(change.source())
                 && RowImages.holds(entry, change, rules)));
@@ -110,11 +110,11 @@ public final class PositionResolver {
   }
 
   static Position positionOf(
-      Change change, int origin, List<ChangelogEntry> entries, TableRules rules) {
+      Change change, int stream, List<ChangelogEntry> entries, TableRules rules) {
     Position rank = change.rank();
-    Position own = Position.of(rules.epoch(), generation(rank, origin, entries, rules)).then(rank);
+    Position own = Position.of(rules.epoch(), generation(rank, stream, entries, rules)).then(rank);
     ChangelogEntry read =
-        change.op() == Op.READ ? null : readOvertaken(change, origin, own, entries, rules);
+        change.op() == Op.READ ? null : readOvertaken(change, stream, own, entries, rules);
     return read == null ? own : read.position().then(rank);
   }
 
@@ -207,7 +207,7 @@ public final class PositionResolver {
    * Positions of different logs say nothing about each other, so a move to another ranks higher.
    */
   private static long generation(
-      Position rank, int origin, List<ChangelogEntry> entries, TableRules rules) {
+      Position rank, int stream, List<ChangelogEntry> entries, TableRules rules) {
     long generation = -1;
     for (int i = entries.size() - 1; i >= 0; i--) {
       ChangelogEntry entry = entries.get(i);
@@ -215,7 +215,7 @@ public final class PositionResolver {
         break;
       }
       long its = entry.position().generation();
-      boolean sameLog = rules.sameLog(origin, entry.stream());
+      boolean sameLog = rules.sameLog(stream, entry.stream());
       if (generation < 0 && sameLog && its == 0) {
         return 0;
       }
@@ -241,7 +241,7 @@ public final class PositionResolver {
    * lower numbers than theirs. Finds the read that such a change comes after.
    */
   private static @Nullable ChangelogEntry readOvertaken(
-      Change change, int origin, Position own, List<ChangelogEntry> entries, TableRules rules) {
+      Change change, int stream, Position own, List<ChangelogEntry> entries, TableRules rules) {
     ChangelogEntry read = null;
     for (int i = entries.size() - 1; i >= 0 && entries.get(i).position().isAfter(own); i--) {
       ChangelogEntry entry = entries.get(i);
@@ -251,7 +251,7 @@ public final class PositionResolver {
           read = null;
         }
       } else if (read == null
-          && rules.sameLog(origin, entry.stream())
+          && rules.sameLog(stream, entry.stream())
           && follows(change, entry, rules)
           && continues(change.position().lastCommit(), entry.lastCommit())) {
         read = entry;

@@ -51,13 +51,13 @@ public final class RowImages {
       return row;
     }
     @Nullable Object[] values = row.toArray();
-    places(row, Missing.ABSENT).forEach(column -> values[column] = null);
+    indexesOf(row, Missing.ABSENT).forEach(column -> values[column] = null);
     return new Row(values);
   }
 
   /** The entry for a change as it was sent, with a note of what it lacks. */
   public static ChangelogEntry entryOf(
-      Change change, int origin, Position position, TableRules rules) {
+      Change change, int stream, Position position, TableRules rules) {
     Op op = change.op() == Op.TOMBSTONE ? Op.DELETE : change.op();
     Row before = op == Op.CREATE || op == Op.READ ? null : change.before();
     Row after = change.after();
@@ -65,8 +65,8 @@ public final class RowImages {
     if (hasMissing(after) || hasMissing(before)) {
       after = after == null || before == null ? after : withUnchangedFrom(before, after);
       Row image = Objects.requireNonNull(after == null ? before : after);
-      List<Integer> unchanged = after == null ? List.of() : places(after, Missing.UNCHANGED);
-      derivation = derivation.withMissing(unchanged, places(image, Missing.ABSENT));
+      List<Integer> unchanged = after == null ? List.of() : indexesOf(after, Missing.UNCHANGED);
+      derivation = derivation.withMissing(unchanged, indexesOf(image, Missing.ABSENT));
       if (hasUnchanged(before)) {
         before = null;
       }
@@ -83,12 +83,12 @@ public final class RowImages {
     if (op == Op.DELETE && !rules.deletes()) {
       derivation = derivation.with(Flag.NOT_APPLIED);
     }
-    boolean placesOthers =
+    boolean keepsOffset =
         op == Op.READ
             || change.stream().deletesByTombstone()
             || change.position().promise() != SourcePosition.Promise.ORDERED;
     // An offset that is the position has its partition in the origin.
-    if (placesOthers
+    if (keepsOffset
         && change.key().size() > 0
         && (change.op() == Op.TOMBSTONE || !change.stream().ordersByOffset())) {
       derivation = derivation.withPlacement(change.coordinates().partition(), null);
@@ -96,10 +96,10 @@ public final class RowImages {
     return new ChangelogEntry(
         position,
         op,
-        origin,
+        stream,
         change.source(),
         change.position().lastCommit(),
-        placesOthers ? change.coordinates().offset() : null,
+        keepsOffset ? change.coordinates().offset() : null,
         before == null ? null : BeforeImageOrigin.EVENT,
         before,
         after,
@@ -128,7 +128,7 @@ public final class RowImages {
     Row after = entry.after();
     if (after != null && derivation.borrows()) {
       after = borrow(after, derivation.unchanged(), derivation.absent(), donor, rules);
-      derivation = derivation.withUnknown(places(after, Missing.UNCHANGED));
+      derivation = derivation.withUnknown(indexesOf(after, Missing.UNCHANGED));
     }
     Row before = previous;
     BeforeImageOrigin origin;
@@ -193,7 +193,7 @@ public final class RowImages {
   /** A before-image can hold the value that the after-image left out. */
   static Row withUnchangedFrom(Row before, Row after) {
     @Nullable Object[] values = after.toArray();
-    for (int column : places(after, Missing.UNCHANGED)) {
+    for (int column : indexesOf(after, Missing.UNCHANGED)) {
       if (before.get(column) != null && !(before.get(column) instanceof Missing)) {
         values[column] = before.get(column);
       }
@@ -239,7 +239,7 @@ public final class RowImages {
 
   /** Whether the image holds the placeholder for an unchanged value. */
   public static boolean hasUnchanged(@Nullable Row image) {
-    return image != null && hasMissing(image) && !places(image, Missing.UNCHANGED).isEmpty();
+    return image != null && hasMissing(image) && !indexesOf(image, Missing.UNCHANGED).isEmpty();
   }
 
   static boolean hasMissing(@Nullable Row row) {
@@ -251,13 +251,13 @@ public final class RowImages {
     return false;
   }
 
-  private static List<Integer> places(Row row, Missing missing) {
-    List<Integer> places = new ArrayList<>();
+  private static List<Integer> indexesOf(Row row, Missing missing) {
+    List<Integer> indexes = new ArrayList<>();
     for (int i = 0; i < row.size(); i++) {
       if (row.get(i) == missing) {
-        places.add(i);
+        indexes.add(i);
       }
     }
-    return places;
+    return indexes;
   }
 }

@@ -59,16 +59,16 @@ final class Sequencer {
   }
 
   /** Puts a change in its place, unless it has been there before. */
-  Arrival accept(Change change, int origin) {
+  Arrival accept(Change change, int stream) {
     if (change.op() == Op.TOMBSTONE) {
-      return acceptTombstone(change, origin);
+      return acceptTombstone(change, stream);
     }
     if (entries.isEmpty()) {
-      return acceptNew(change, origin);
+      return acceptNew(change, stream);
     }
     if (PositionResolver.wasOvertaken(change, entries)) {
       ChangelogEntry tombstone = entries.remove(entries.size() - 1);
-      Arrival arrival = accept(change, origin);
+      Arrival arrival = accept(change, stream);
       boolean stays = arrival == Arrival.DUPLICATE;
       entries.add(
           stays
@@ -78,18 +78,18 @@ final class Sequencer {
     }
     if (PositionResolver.revives(change, last(), rules)) {
       return append(
-          withValuesOfCopy(change, origin),
-          origin,
-          PositionResolver.positionOf(change, origin, entries, rules));
+          withValuesOfCopy(change, stream),
+          stream,
+          PositionResolver.positionOf(change, stream, entries, rules));
     }
-    if (PositionResolver.reach(change, origin, last(), rules).isAfter(last().position())) {
-      return acceptNew(change, origin);
+    if (PositionResolver.reach(change, stream, last(), rules).isAfter(last().position())) {
+      return acceptNew(change, stream);
     }
-    Arrival arrival = acceptUnlessSeen(change, origin);
+    Arrival arrival = acceptUnlessSeen(change, stream);
     if (arrival == Arrival.DUPLICATE
         && last().offset() != null
-        && TieBreaker.mayHappenAgain(change, origin, last(), rules)
-        && !isCopyOfLast(change, origin)) {
+        && TieBreaker.mayHappenAgain(change, stream, last(), rules)
+        && !isCopyOfLast(change, stream)) {
       // Once its copy is forgotten, only the offset can tell that this record was dealt with.
       entries.set(entries.size() - 1, last().asOf(change.coordinates()));
       touched = true;
@@ -97,18 +97,18 @@ final class Sequencer {
     return arrival;
   }
 
-  private boolean isCopyOfLast(Change change, int origin) {
-    return PositionResolver.hasIdentityOf(change, change.identity(), origin, last(), rules)
+  private boolean isCopyOfLast(Change change, int stream) {
+    return PositionResolver.hasIdentityOf(change, change.identity(), stream, last(), rules)
         && RowImages.holds(last(), change, rules);
   }
 
   /** A row that comes back behind its tombstone has no row before it to take large values from. */
-  private Change withValuesOfCopy(Change change, int origin) {
+  private Change withValuesOfCopy(Change change, int stream) {
     Position identity = change.identity();
     for (ChangelogEntry entry :
         RowImages.hasUnchanged(change.after()) ? entries : List.<ChangelogEntry>of()) {
       if (entry.after() != null
-          && PositionResolver.hasIdentityOf(change, identity, origin, entry, rules)) {
+          && PositionResolver.hasIdentityOf(change, identity, stream, entry, rules)) {
         return change.withRows(
             change.key(),
             change.before(),
@@ -119,26 +119,26 @@ final class Sequencer {
   }
 
   /** A change is a repeat only where an entry has both its position and its values. */
-  private Arrival acceptUnlessSeen(Change change, int origin) {
+  private Arrival acceptUnlessSeen(Change change, int stream) {
     Position identity = change.identity();
     boolean reused = false;
     boolean lookedUp = false;
     for (int i = entries.size() - 1; i >= 0; i--) {
       ChangelogEntry entry = entries.get(i);
-      if (!PositionResolver.hasIdentityOf(change, identity, origin, entry, rules)) {
+      if (!PositionResolver.hasIdentityOf(change, identity, stream, entry, rules)) {
         continue;
       }
       if (RowImages.holds(entry, change, rules)) {
         return entry.position().epoch() == rules.epoch()
-                && TieBreaker.happensAgain(change, origin, i, entries, rules)
-            ? markedAsResent(append(change, origin, entry.ownPosition()))
+                && TieBreaker.happensAgain(change, stream, i, entries, rules)
+            ? markedAsResent(append(change, stream, entry.ownPosition()))
             : Arrival.DUPLICATE;
       }
       reused |= PositionResetDetector.reusesPosition(change, entry);
       // MongoDB looks a document up anew for each sending.
       lookedUp |= change.position().promise() == Promise.CLOCK;
     }
-    boolean undecided = TieBreaker.isUndecided(change, origin, last(), rules);
+    boolean undecided = TieBreaker.isUndecided(change, stream, last(), rules);
     if (reused && !undecided) {
       return Arrival.RESTARTED;
     }
@@ -146,7 +146,7 @@ final class Sequencer {
       return Arrival.DUPLICATE;
     }
     boolean forgotten = !rules.remembers(entries);
-    Arrival arrival = acceptNew(change, origin);
+    Arrival arrival = acceptNew(change, stream);
     boolean inDoubt = last().has(Flag.TRAILING) ? forgotten || lookedUp : forgotten && undecided;
     return inDoubt ? markedAsResent(arrival) : arrival;
   }
@@ -158,14 +158,14 @@ final class Sequencer {
     return arrival;
   }
 
-  private Arrival acceptNew(Change change, int origin) {
-    Position position = PositionResolver.positionOf(change, origin, entries, rules);
+  private Arrival acceptNew(Change change, int stream) {
+    Position position = PositionResolver.positionOf(change, stream, entries, rules);
     int next = entries.size();
     while (next > 0 && !position.isAfter(entries.get(next - 1).position())) {
       next--;
     }
-    if (next == entries.size() || TieBreaker.comesLast(change, origin, entries, next, rules)) {
-      return append(change, origin, position);
+    if (next == entries.size() || TieBreaker.comesLast(change, stream, entries, next, rules)) {
+      return append(change, stream, position);
     }
     // Of changes with one position, the later record goes last.
     int index = next;
@@ -177,20 +177,20 @@ final class Sequencer {
       index++;
     }
     if (index == entries.size()) {
-      return append(change, origin, position);
+      return append(change, stream, position);
     }
     Arrival arrival =
-        TieBreaker.isUndecided(change, origin, last(), rules)
+        TieBreaker.isUndecided(change, stream, last(), rules)
             ? Arrival.LATE
-            : PositionResetDetector.ofLate(change, origin, entries, index, rules);
+            : PositionResetDetector.ofLate(change, stream, entries, index, rules);
     if (isForgottenBefore(index) && !isNeededByTombstones(change)) {
       return arrival == Arrival.LATE ? Arrival.DUPLICATE : arrival;
     }
-    insert(index, RowImages.entryOf(change, origin, position, rules), change);
+    insert(index, RowImages.entryOf(change, stream, position, rules), change);
     return arrival;
   }
 
-  private Arrival acceptTombstone(Change change, int origin) {
+  private Arrival acceptTombstone(Change change, int stream) {
     int index = PositionResolver.indexOfTombstone(change, entries);
     ChangelogEntry ended = index == 0 ? null : entries.get(index - 1);
     boolean idle =
@@ -201,14 +201,14 @@ final class Sequencer {
       return Arrival.DUPLICATE;
     }
     ChangelogEntry sent =
-        RowImages.entryOf(change, origin, Position.START, rules).withFlag(Flag.TRAILING, true);
+        RowImages.entryOf(change, stream, Position.START, rules).withFlag(Flag.TRAILING, true);
     insert(index, PositionResolver.behind(ended, sent, change.coordinates(), rules), change);
     return index == entries.size() - 1 ? Arrival.NEW : Arrival.LATE;
   }
 
   /** Adds the key's newest change. */
-  private Arrival append(Change change, int origin, Position position) {
-    ChangelogEntry entry = RowImages.entryOf(change, origin, position, rules);
+  private Arrival append(Change change, int stream, Position position) {
+    ChangelogEntry entry = RowImages.entryOf(change, stream, position, rules);
     if (!entries.isEmpty() && !position.isAfter(last().position())) {
       entry = PositionResolver.behind(last(), entry, change.coordinates(), rules);
     }
@@ -251,11 +251,11 @@ final class Sequencer {
       return null;
     }
     // Among shards, only the key's own changes can tell whose row it is.
-    int origin = !entries.isEmpty() ? entries.get(0).stream() : rules.streams().size() > 1 ? -1 : 0;
+    int stream = !entries.isEmpty() ? entries.get(0).stream() : rules.streams().size() > 1 ? -1 : 0;
     return new ChangelogEntry(
         Position.of(0, 0),
         Op.READ,
-        origin,
+        stream,
         SourceMetadata.NONE,
         null,
         null,

@@ -21,8 +21,8 @@ public final class TieBreaker {
   private TieBreaker() {}
 
   /** Whether the change may have come after the key's last entry, whatever its numbers say. */
-  static boolean isUndecided(Change change, int origin, ChangelogEntry last, TableRules rules) {
-    if (!isComparable(origin, last, rules)) {
+  static boolean isUndecided(Change change, int stream, ChangelogEntry last, TableRules rules) {
+    if (!isComparable(stream, last, rules)) {
       return false;
     }
     return switch (change.position().promise()) {
@@ -37,18 +37,18 @@ public final class TieBreaker {
 
   /** Whether a change may have to be applied even if the log holds its like. */
   public static boolean mayHappenAgain(
-      Change change, int origin, ChangelogEntry last, TableRules rules) {
-    return isUndecided(change, origin, last, rules)
+      Change change, int stream, ChangelogEntry last, TableRules rules) {
+    return isUndecided(change, stream, last, rules)
         && PositionResolver.follows(change, last, rules);
   }
 
   /** Whether a change that looks just like an entry must be applied once more. */
   static boolean happensAgain(
-      Change change, int origin, int copy, List<ChangelogEntry> entries, TableRules rules) {
+      Change change, int stream, int copy, List<ChangelogEntry> entries, TableRules rules) {
     ChangelogEntry last = entries.get(entries.size() - 1);
     return copy < entries.size() - 1
         && (last.has(Flag.MAY_BE_RESENT) || mayBeAnotherStep(change, entries.get(copy), last))
-        && isUndecided(change, origin, last, rules)
+        && isUndecided(change, stream, last, rules)
         && followsAll(change, entries, rules)
         && !breaksChain(last, change, rules);
   }
@@ -79,10 +79,10 @@ public final class TieBreaker {
    * @param next the index of the first entry that does not rank below it
    */
   static boolean comesLast(
-      Change change, int origin, List<ChangelogEntry> entries, int next, TableRules rules) {
+      Change change, int stream, List<ChangelogEntry> entries, int next, TableRules rules) {
     ChangelogEntry last = entries.get(entries.size() - 1);
-    if (!isUndecided(change, origin, last, rules)) {
-      return isComparable(origin, last, rules) && committedLater(change, entries, next, rules);
+    if (!isUndecided(change, stream, last, rules)) {
+      return isComparable(stream, last, rules) && committedLater(change, entries, next, rules);
     }
     if (fillsGap(change, entries.get(next), last, rules)) {
       return false;
@@ -132,9 +132,9 @@ public final class TieBreaker {
     return entries.stream().allMatch(entry -> PositionResolver.follows(change, entry, rules));
   }
 
-  private static boolean isComparable(int origin, ChangelogEntry last, TableRules rules) {
+  private static boolean isComparable(int stream, ChangelogEntry last, TableRules rules) {
     return last.position().epoch() == rules.epoch()
-        && rules.sameLog(origin, last.stream())
+        && rules.sameLog(stream, last.stream())
         && !last.has(Flag.SWEPT);
   }
 
