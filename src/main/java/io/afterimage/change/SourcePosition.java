@@ -92,6 +92,17 @@ public final class SourcePosition {
     return LongStream.concat(LongStream.of(header), parts).toArray();
   }
 
+  /**
+   * Whether a change with this last commit was streamed after a snapshot with that one. An initial
+   * snapshot has the last commit 0, and so have the changes up to the first commit after it.
+   */
+  public static boolean continuesSnapshot(@Nullable Long lastCommit, @Nullable Long ofSnapshot) {
+    if (lastCommit == null || ofSnapshot == null) {
+      return false;
+    }
+    return ofSnapshot == 0 ? lastCommit == 0 : Long.compareUnsigned(lastCommit, ofSnapshot) >= 0;
+  }
+
   public Promise promise() {
     return promise;
   }

@@ -33,18 +33,6 @@ import java.util.stream.Stream;
 public final class InMemoryKey {
   public static final Row KEY = Row.of(1L);
 
-  /** The other half of a key change never comes. */
-  public static final KeyUpdates NO_OTHER_KEY =
-      new KeyUpdates() {
-        @Override
-        public void leave(ChangelogEntry delete, Row oldRow) {}
-
-        @Override
-        public Row take(ChangelogEntry create, Row newKey) {
-          return null;
-        }
-      };
-
   private static final Decoder DECODER = new Decoder(TestSink.settings("jdbc:sqlite:unused"));
 
   public final TruncatePoints truncatePoints = new TruncatePoints();
@@ -93,7 +81,7 @@ public final class InMemoryKey {
   public List<Arrival> writeBatch(List<Change> changes) {
     KeyHistory history = new KeyHistory(KEY, new HistoryWindow(null, entries, null), rules());
     List<Arrival> arrivals = changes.stream().map(change -> accept(history, change)).toList();
-    delta = history.resolve(NO_OTHER_KEY);
+    delta = history.resolve(new KeyUpdates(List.of()));
     entries = keepsHistory ? delta.entries() : Compaction.of(delta.entries());
     return arrivals;
   }

@@ -8,8 +8,8 @@ public enum Arrival {
   LATE,
   /** As {@link #LATE}, yet by its clock clearly newer than all that the key has seen. */
   SUSPECT,
-  /** Superseded by its position, while all else says that it is new: positions started again. */
+  /** It ranks as old, while all else says that it is new: positions have started again. */
   RESTARTED,
-  /** Seen before, or too old for a log without history to tell. */
+  /** Seen before, or too old for a table without history to tell. */
   DUPLICATE
 }

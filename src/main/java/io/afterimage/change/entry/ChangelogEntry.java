@@ -9,10 +9,11 @@ import io.afterimage.types.Row;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row of a key's log. Images follow the table's columns.
+ * One row of a key's changelog. Images follow the table's columns.
  *
- * @param stream the number of its {@code SourceStream} in the table
- * @param offset its record's offset, kept only where later records are placed by it
+ * @param stream the index of its stream in {@link TableRules#streams}
+ * @param lastCommit the commit before its own, where its position names one
+ * @param offset its record's offset, kept only where later records are ordered by it
  * @param after null for a delete, and where the image was not read or is not kept
  */
 public record ChangelogEntry(
@@ -38,7 +39,7 @@ public record ChangelogEntry(
     return derivation.has(flag);
   }
 
-  /** The before-image, if it is the event's own word and cannot be made up. */
+  /** The before-image, if the event brought it and the source cannot have made it up. */
   public @Nullable Row sentBefore() {
     return beforeOrigin == BeforeImageOrigin.EVENT && !has(Derivation.Flag.BLANK_BEFORE)
         ? before
@@ -61,7 +62,7 @@ public record ChangelogEntry(
     return partition != null && partition != coordinates.partition();
   }
 
-  /** This entry, as the last word on its key up to that record. */
+  /** This entry, noting that the key's records up to that one have been dealt with. */
   public ChangelogEntry asOf(KafkaCoordinates coordinates) {
     return movedTo(
         position,

@@ -6,15 +6,17 @@ import io.afterimage.change.KafkaCoordinates;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Objects;
+import java.util.StringJoiner;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
 /**
- * A record that has stood for an entry of a table with no key. Format 1 has only the first three
- * parts, and 0 stands for whatever is not known.
+ * A record that brought an entry of a table with no key, or a duplicate of it. Format 1 has only
+ * the first three parts, and 0 stands for whatever is not known.
  *
  * @param run a digest of the run of the source connector that sent it
- * @param behind whether its partition had come to a later place in the log before it
+ * @param behind whether its partition had already reached a later position, as in a resend
  * @param serial a digest of its {@link KafkaCoordinates#serial}
  * @param order its number in its transaction, where that is its serial
  */
@@ -44,26 +46,18 @@ public record DeliveredRecord(
     return run == other.run && partition == other.partition && offset == other.offset;
   }
 
+  /** The stored form, as part of a {@link Derivation}. */
   String text() {
-    return "r"
-        + run
-        + ","
-        + partition
-        + ","
-        + offset
-        + ","
-        + capturedMs
-        + ","
-        + (behind ? 1 : 0)
-        + ","
-        + serial
-        + (order == 0 ? "" : "," + order);
+    StringJoiner parts = new StringJoiner(",", "r", "");
+    LongStream.of(run, partition, offset, capturedMs, behind ? 1 : 0, serial)
+        .forEach(part -> parts.add(Long.toString(part)));
+    return (order == 0 ? parts : parts.add(Long.toString(order))).toString();
   }
 
-  static DeliveredRecord parse(String word) {
+  static DeliveredRecord parse(String text) {
     long[] parts =
         Arrays.copyOf(
-            Stream.of(word.substring(1).split(",", -1)).mapToLong(Long::parseLong).toArray(), 7);
+            Stream.of(text.substring(1).split(",", -1)).mapToLong(Long::parseLong).toArray(), 7);
     return new DeliveredRecord(
         (int) parts[0], (int) parts[1], parts[2], parts[3], parts[4] == 1, parts[5], parts[6]);
   }

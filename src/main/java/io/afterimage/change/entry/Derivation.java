@@ -13,17 +13,23 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an entry owes to the history before it. With this the entry can be worked out again when a
- * late event changes that history. Columns are named by their place in the table.
+ * How an entry differs from the event that it was made from. With this the entry can be worked out
+ * again when a late event changes the history before it. Columns are given by their index.
  *
- * @param unchanged columns that held the placeholder for an unchanged value
- * @param absent columns that the event's schema did not have
- * @param unknown those of {@code unchanged} whose value was never seen, and that hold NULL
- * @param filled the columns of a blank before-image that were not NULL
- * @param carriers for a row that can have identical twins, the records that have stood for it
- * @param partition that of the entry's Kafka offset; null with no offset, and in format 1
- * @param rank what the event's own numbers were, where the entry could not stand there
- * @param major with no key, how many characters of the position are in order; 0 for all of them
+ * <p>It is stored as text, in the changelog's {@code derivation} column: the letters of its flags,
+ * and then each other part behind the letter that is given below. So {@code k p3,4 u4} is half of a
+ * key change that came with placeholders in the columns 3 and 4, and found a value only for 3.
+ *
+ * @param unchanged ({@code p}) columns that held the placeholder for an unchanged value
+ * @param absent ({@code a}) columns that the event's schema did not have
+ * @param unknown ({@code u}) those of {@code unchanged} whose value was never seen, and is NULL
+ * @param filled ({@code f}) the columns of a blank before-image that were not NULL
+ * @param carriers ({@code r}) with no key, the records that brought this change, where identical
+ *     changes can share its position
+ * @param partition ({@code q}) that of the entry's offset; null with no offset, and in format 1
+ * @param rank ({@code t}) the event's own rank, where the entry was moved behind another
+ * @param major ({@code w}) with no key, how many characters at the start of the position order the
+ *     changes; 0 if all do
  */
 public record Derivation(
     Set<Flag> flags,
@@ -47,11 +53,11 @@ public record Derivation(
     KEY_CHANGE('k'),
     /** The event's before-image may have been made up, so the row's history was asked instead. */
     BLANK_BEFORE('b'),
-    /** The event came without the row, so the previous one stands in. */
+    /** The event came without the row, so the previous row is repeated. */
     NO_IMAGE('m'),
     /** No event: a snapshot did not hold the row. */
     SWEPT('s'),
-    /** Placed behind another change by its Kafka offset, for want of a position that orders it. */
+    /** Moved behind another change by its Kafka offset, for want of a position that orders it. */
     TRAILING('o'),
     /** Applied although it may be part of a resend, whose other changes must then follow it. */
     MAY_BE_RESENT('e'),
@@ -128,12 +134,12 @@ public record Derivation(
         flags, unchanged, absent, unknown, filled, carriers, newPartition, newRank, major);
   }
 
-  /** Keeps every value that was found, for a log that is about to forget where it came from. */
+  /** Keeps every value that was found, for when the entries that it came from are dropped. */
   public Derivation frozen() {
     return borrows() ? withMissing(unknown, List.of()) : this;
   }
 
-  /** Only what places later changes, for an entry that is kept without its images. */
+  /** Only what orders later changes, for an entry that is kept without its images. */
   public Derivation placementOnly() {
     return NONE.withPlacement(partition, rank).with(Flag.TRAILING, has(Flag.TRAILING));
   }

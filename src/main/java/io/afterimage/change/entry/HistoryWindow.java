@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * As much of a key's log as a batch needs.
+ * As much of a key's changelog as a batch needs.
  *
  * @param settled the entry before {@code open}, which nothing in the batch can change
  * @param open the entries from there on, in order of position

@@ -31,9 +31,9 @@ public record Suspect(
     return between.isAfter(since) && position.isAfter(between);
   }
 
-  /** Whether the cut ends the row that the sign starts from. */
+  /** Whether the row that the sign starts from lies below the truncate point. */
   public boolean startsBelow(TruncatePoint point) {
-    return point.stream() == stream && point.position().isAfter(since.inFirstGeneration());
+    return point.isAbove(stream, since);
   }
 
   /** What was seen, and what mends it. The spellings are stored. */

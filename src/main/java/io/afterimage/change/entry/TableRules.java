@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What holds for all keys of a table.
  *
- * @param streams each at the place of its number
+ * @param streams the table's source streams, which entries refer to by index
  * @param keepsHistory false where only what ordering needs is kept for each key
  * @param deletes whether a delete removes its row from the state
  */
@@ -22,20 +22,12 @@ public record TableRules(
     boolean keepsHistory,
     boolean deletes) {
 
-  /** The lowest cut that ends the entry's row, if any does. */
+  /** The lowest truncate point that ends the entry's row, if any does. */
   public @Nullable TruncatePoint cutEnding(ChangelogEntry entry) {
-    if (!truncatePoints.isEmpty()) {
-      for (TruncatePoint point :
-          truncatePoints.above(entry.stream(), entry.position().inFirstGeneration())) {
-        if (point.ends(entry)) {
-          return point;
-        }
-      }
-    }
-    return null;
+    return truncatePoints.firstEnding(entry);
   }
 
-  /** The cut that ends an entry's row before the key's next entry, or with none, for good. */
+  /** The truncate point that ends an entry's row before the key's next entry, if there is one. */
   public @Nullable TruncatePoint cutBetween(ChangelogEntry entry, @Nullable ChangelogEntry next) {
     TruncatePoint point = cutEnding(entry);
     return point == null || (next != null && !point.precedes(next)) ? null : point;
@@ -46,7 +38,7 @@ public record TableRules(
     return keepsHistory && entries.stream().noneMatch(entry -> entry.has(Derivation.Flag.PRUNED));
   }
 
-  /** Whether the positions of two origins can be compared. */
+  /** Whether the positions of two streams can be compared. */
   public boolean sameLog(int one, int other) {
     return one == other || streams.get(one).log().equals(streams.get(other).log());
   }
@@ -54,7 +46,7 @@ public record TableRules(
   /**
    * The entry whose after-image is the key's row in the state, or null if the key has no row.
    *
-   * @param entries the key's log, or its end, in order of position
+   * @param entries the key's changelog, or its end, in order of position
    */
   public @Nullable ChangelogEntry reduce(List<ChangelogEntry> entries) {
     for (int i = entries.size() - 1; i >= 0; i--) {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is known of one table's part in a snapshot.
  *
- * @param cut where it stands, and what it ends if it replaces the table's rows
+ * @param cut its position, below which the table's rows end if the snapshot replaces them
  * @param run a digest of the run of the source connector whose read came first
  * @param repeated whether the table was read more than once at this position
  */
@@ -58,7 +58,7 @@ public record TableSnapshot(
   }
 
   /**
-   * A place that the change's run had reached, or null where it shows none. A PostgreSQL
+   * A position that the change's run had reached, or null where it shows none. A PostgreSQL
    * transaction can rank below the snapshot that it follows.
    */
   public static @Nullable Position reachedBy(Change change, int epoch) {
@@ -90,8 +90,8 @@ public record TableSnapshot(
     } else if (lastCommit != null && lastCommit != 0) {
       return Scope.BLOCKING;
     }
-    boolean postgres = read.position().isWritePosition();
-    return postgres || (runsKnown && read.coordinates().run() != null)
+    // A PostgreSQL snapshot that follows no commit is initial. Elsewhere only its run can tell.
+    return read.position().isWritePosition() || (runsKnown && read.coordinates().run() != null)
         ? Scope.INITIAL
         : Scope.UNKNOWN;
   }
@@ -149,7 +149,7 @@ public record TableSnapshot(
     return other.isAfter(position().then(Position.of(1)));
   }
 
-  /** Whether that cut is of this same snapshot, as it was read in an earlier epoch. */
+  /** Whether that point is of this same snapshot, as it was read in an earlier epoch. */
   public boolean repeats(TruncatePoint earlier) {
     return earlier.reason() == TruncatePoint.Reason.SNAPSHOT
         && earlier.stream() == cut.stream()

@@ -4,13 +4,19 @@ import io.afterimage.change.Change;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourceMetadata;
-import io.afterimage.change.reduce.PositionResolver;
+import io.afterimage.change.SourcePosition;
 import io.afterimage.util.StableName;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A place in an origin's log that ends every row below it: a truncate, or the start of a full
- * snapshot. It is remembered, because rows below it may still arrive from other partitions.
+ * A position in a stream that ends every row below it: a truncate, or the start of a full snapshot.
+ * It is remembered, because rows below it may still arrive from other partitions. A truncate at LSN
+ * 20 ends a row that was inserted at 10 and spares one from 30, in whatever order the three come.
+ *
+ * <p>This class alone decides which rows end, and when.
+ *
+ * @param stream the index of its stream in {@link TableRules#streams}
+ * @param position always in generation 0, since generations belong to keys
  */
 public record TruncatePoint(
     Reason reason,
@@ -19,7 +25,7 @@ public record TruncatePoint(
     SourceMetadata source,
     @Nullable Long lastCommit) {
 
-  /** Why the rows end. */
+  /** Why the rows end. The spellings are stored. */
   public enum Reason implements StableName {
     TRUNCATE,
     SNAPSHOT,
@@ -27,7 +33,7 @@ public record TruncatePoint(
     IGNORED
   }
 
-  /** The cut of a truncate, or of the snapshot that this read ends. */
+  /** The point of a truncate, or of the snapshot that this read belongs to. */
   public static TruncatePoint of(Reason reason, Change change, int stream, int epoch) {
     Position rank = reason == Reason.SNAPSHOT ? change.position().snapshotStart() : change.rank();
     return new TruncatePoint(
@@ -38,24 +44,23 @@ public record TruncatePoint(
         change.position().lastCommit());
   }
 
-  /** Whether that truncate is this one, sent again. */
-  boolean repeatedBy(Change truncate, int itsStream, int epoch) {
-    return reason != Reason.SNAPSHOT
-        && stream == itsStream
-        && position.endsWith(truncate.identity())
-        && (position.epoch() == epoch || source.sameCommitTime(truncate.source()));
-  }
-
+  /**
+   * Whether this point ends the entry's row, unless a later change of the key replaces it first.
+   */
   public boolean ends(ChangelogEntry entry) {
     return reason != Reason.IGNORED
-        && entry.stream() == stream
-        && position.isAfter(entry.position().inFirstGeneration())
+        && isAbove(entry.stream(), entry.position())
         && !outlivedBy(entry);
   }
 
+  boolean isAbove(int otherStream, Position other) {
+    return stream == otherStream && position.isAfter(other.inFirstGeneration());
+  }
+
   /**
-   * A PostgreSQL transaction can write below a snapshot's position and commit after it. Its inserts
-   * follow no read that could lift them, so they are known by having been captured later.
+   * Whether the entry ranks below a snapshot but was committed after it. A PostgreSQL transaction
+   * can insert a row at LSN 40, and stay open during a snapshot at LSN 50. The snapshot has no read
+   * of that row which the insert could follow, so the insert is known by its later capture.
    */
   public boolean outlivedBy(ChangelogEntry entry) {
     Long captured = entry.source().capturedTsMs();
@@ -63,25 +68,33 @@ public record TruncatePoint(
     return reason == Reason.SNAPSHOT
         && entry.op() != Op.READ
         && entry.position().epoch() == position.epoch()
-        && PositionResolver.continues(entry.lastCommit(), lastCommit)
+        && SourcePosition.continuesSnapshot(entry.lastCommit(), lastCommit)
         && captured != null
         && snapshotCaptured != null
         && captured >= snapshotCaptured;
   }
 
   /**
-   * Whether this cut, which {@linkplain #ends ends} a row, does so before the key's next entry. If
-   * not, the row lives on in that entry. Between two origins only the time can tell.
+   * Whether this point, which {@linkplain #ends ends} a row, does so before the key's next entry.
+   * With entries at LSN 10 and 30, a truncate at 20 does. One at 40 does not, and neither does a
+   * snapshot whose own read is the next entry. Between two streams only the time can tell.
    */
   public boolean precedes(ChangelogEntry next) {
     if (next.stream() != stream) {
       return reason == Reason.TRUNCATE && source.millis() <= next.source().millis();
     }
     Position nextPosition = next.position().inFirstGeneration();
-    return !position.isAfter(nextPosition)
-        && !(reason == Reason.SNAPSHOT
-            && next.op() == Op.READ
-            && nextPosition.startsWith(position));
+    boolean isOwnRead =
+        reason == Reason.SNAPSHOT && next.op() == Op.READ && nextPosition.startsWith(position);
+    return !position.isAfter(nextPosition) && !isOwnRead;
+  }
+
+  /** Whether that truncate is this one, sent again. */
+  boolean repeatedBy(Change truncate, int itsStream, int epoch) {
+    return reason != Reason.SNAPSHOT
+        && stream == itsStream
+        && position.endsWith(truncate.identity())
+        && (position.epoch() == epoch || source.sameCommitTime(truncate.source()));
   }
 
   /** The delete that records the end of a row which the snapshot did not hold. */
@@ -100,7 +113,7 @@ public record TruncatePoint(
         Derivation.of(Derivation.Flag.SWEPT));
   }
 
-  /** The changelog's row for this cut. */
+  /** The changelog's row for this point. */
   public ChangelogEntry entry() {
     Derivation derivation =
         reason == Reason.IGNORED ? Derivation.of(Derivation.Flag.NOT_APPLIED) : Derivation.NONE;

@@ -12,17 +12,17 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** A table's cuts in order of position, indexed so that no question goes through them all. */
+/** A table's truncate points in order of position, indexed so that no search goes through all. */
 public final class TruncatePoints extends AbstractCollection<TruncatePoint> {
   private final NavigableMap<Position, List<TruncatePoint>> byPosition = new TreeMap<>();
 
-  /** By origin, those that end rows. */
+  /** Those that end rows, by their stream. */
   private final Map<Integer, NavigableMap<Position, TruncatePoint>> ending = new HashMap<>();
 
-  /** The copies of a truncate share the end of their position, so this is keyed backwards. */
+  /** The duplicates of a truncate share the end of their position, so the keys are reversed. */
   private final NavigableMap<String, TruncatePoint> byEnd = new TreeMap<>();
 
-  /** Adds a cut, unless one stands in its place. */
+  /** Adds a point, unless its stream has one at that position. */
   @Override
   public boolean add(TruncatePoint point) {
     if (byEnd.putIfAbsent(backwards(point.stream(), point.position()), point) != null) {
@@ -35,7 +35,7 @@ public final class TruncatePoints extends AbstractCollection<TruncatePoint> {
     return true;
   }
 
-  /** Removes the cut that stands there, and gives it. */
+  /** Removes and returns the stream's point at that position. */
   public @Nullable TruncatePoint removeAt(int stream, Position position) {
     TruncatePoint point = byEnd.remove(backwards(stream, position));
     if (point != null) {
@@ -46,17 +46,35 @@ public final class TruncatePoints extends AbstractCollection<TruncatePoint> {
     return point;
   }
 
-  /** Those that end an origin's rows and stand above a position, in order. */
-  public Iterable<TruncatePoint> above(int stream, Position position) {
-    return endingOf(stream).tailMap(position, false).values();
+  /** The lowest point that ends the entry's row, if any does. */
+  @Nullable TruncatePoint firstEnding(ChangelogEntry entry) {
+    return firstEnding(entry, /* withSnapshots= */ true);
   }
 
-  /** Whether a cut at that position or above it ends an origin's rows. */
+  /** The same among truncates alone. The end of a row by a snapshot has an entry of its own. */
+  public @Nullable TruncatePoint firstTruncateEnding(ChangelogEntry entry) {
+    return firstEnding(entry, /* withSnapshots= */ false);
+  }
+
+  private @Nullable TruncatePoint firstEnding(ChangelogEntry entry, boolean withSnapshots) {
+    if (isEmpty()) {
+      return null;
+    }
+    Position position = entry.position().inFirstGeneration();
+    for (TruncatePoint point : endingOf(entry.stream()).tailMap(position, false).values()) {
+      if ((withSnapshots || point.reason() == TruncatePoint.Reason.TRUNCATE) && point.ends(entry)) {
+        return point;
+      }
+    }
+    return null;
+  }
+
+  /** Whether a point at that position or above it ends the stream's rows. */
   public boolean endFrom(int stream, Position position) {
     return endingOf(stream).ceilingKey(position) != null;
   }
 
-  /** The lowest cut of any kind above a position. */
+  /** The lowest point of any kind above a position. */
   public @Nullable TruncatePoint next(Position position) {
     Map.Entry<Position, List<TruncatePoint>> next = byPosition.higherEntry(position);
     return next == null ? null : next.getValue().get(0);

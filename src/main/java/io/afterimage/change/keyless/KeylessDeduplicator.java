@@ -22,15 +22,19 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The entries of a table with no key that share one position and one row. Many sources can give
- * identical changes one position, so a record that looks like an entry may be its twin or the same
- * change sent again. Records that were sent together are twins, while a restart sends the same
- * changes again: each entry stands for at most one record of each sending. Where all records have
- * serials, {@link SerialCounter} counts the changes instead.
+ * Tells a duplicate from an identical change, among the entries of a table with no key that share
+ * one position and one row. A PostgreSQL {@code COPY} of two equal rows gives two equal records at
+ * one LSN, and both count. If Debezium restarts and sends them again, the next two must not.
+ *
+ * <p>So each entry remembers the records that brought it, and stands for at most one record of each
+ * sending. {@link PartitionWatermark} tells which records were sent together. Where all records
+ * have serials, {@link SerialCounter} counts the changes instead.
  */
 public final class KeylessDeduplicator {
   /**
-   * An entry under its id in the log, which is that of the types that its row was first seen in.
+   * One of the identical changes.
+   *
+   * @param id its key in the changelog, made from the types that the row had when it first came
    */
   public record Copy(Row id, ChangelogEntry entry) {}
 
@@ -59,9 +63,10 @@ public final class KeylessDeduplicator {
   }
 
   /**
-   * From where on a removal can take the row that the entry adds. Within the part of a position
-   * that orders nothing, a removal may rank below its row. A transaction that overlaps a snapshot
-   * can rank below the reads, though not below PostgreSQL's commit before them.
+   * The lowest position of a removal that can take the row which this entry adds. That is usually
+   * the entry's own. But where only the transactions are ordered, a removal may rank below its row
+   * within one. And a transaction that was open during a snapshot can rank below the reads, though
+   * not below PostgreSQL's last commit before them.
    */
   public static Position takenFrom(ChangelogEntry entry) {
     Position position = entry.position();
@@ -102,7 +107,8 @@ public final class KeylessDeduplicator {
     if (copies.stream().anyMatch(copy -> mayRepeat(read, copy.entry(), rules))) {
       return DUPLICATE;
     }
-    // The reads of one attempt share a carrier, and those of the first need none.
+    // The reads of one attempt all note the same record, which names the attempt. Those of the
+    // first attempt note none.
     int run = read.coordinates().runDigest();
     long since =
         watermark.snapshot().since() <= read.coordinates().offset()
@@ -120,13 +126,11 @@ public final class KeylessDeduplicator {
   /**
    * Judges a streamed change.
    *
-   * @param mark of its partition, with the change
+   * @param watermark that of its partition, already advanced by this change
    */
   public Match match(Change change, int stream, PartitionWatermark watermark, TableRules rules) {
     SourcePosition source = change.position();
-    boolean shared =
-        source.promise() != SourcePosition.Promise.ORDERED
-            || (change.op() == Op.CREATE && source.isWritePosition());
+    boolean shared = !source.isOrdered() || (change.op() == Op.CREATE && source.isWritePosition());
     DeliveredRecord record = watermark.deliveryOf(change, rules.epoch());
     List<Integer> alike = new ArrayList<>();
     for (int i = 0; i < copies.size(); i++) {
@@ -141,7 +145,7 @@ public final class KeylessDeduplicator {
       if (RowImages.contradicts(change.before(), entry.sentBefore(), rules)) {
         continue;
       }
-      // Format 1 kept no records for sources other than PostgreSQL, and so no twins.
+      // Format 1 kept no records for sources other than PostgreSQL, and so no identical changes.
       if (records.isEmpty()) {
         return DUPLICATE;
       }
@@ -182,6 +186,7 @@ public final class KeylessDeduplicator {
     return copies.get(index).entry().derivation().carriers();
   }
 
+  /** An earlier epoch may have used the position for another change, at another time. */
   private static boolean mayRepeat(Change change, ChangelogEntry entry, TableRules rules) {
     return entry.position().epoch() == rules.epoch()
         || entry.source().sameCommitTime(change.source());
@@ -204,10 +209,9 @@ public final class KeylessDeduplicator {
     ChangelogEntry sent = RowImages.entryOf(change.withHints(Set.of()), stream, position, rules);
     ChangelogEntry entry = RowImages.complete(sent, null, true, sent.before(), rules);
     Derivation derivation = entry.derivation().withCarriers(records);
-    SourcePosition.Promise promise = change.position().promise();
     // A clock does not tell which changes a read saw.
-    boolean unplaced = promise == SourcePosition.Promise.CLOCK && change.op() == Op.READ;
-    if (promise != SourcePosition.Promise.ORDERED && entry.after() != null && !unplaced) {
+    boolean readByClock = change.position().isClock() && change.op() == Op.READ;
+    if (!change.position().isOrdered() && entry.after() != null && !readByClock) {
       derivation = derivation.withMajor(start.then(change.position().major()).text().length());
     }
     Copy copy = new Copy(id, with(entry, derivation));

@@ -11,12 +11,13 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How far one partition has come in the changes of a table with no key. Identical changes at one
- * position follow each other with no other position between them, so this shows where Debezium
- * began to send records again.
+ * How far one partition has come in the changes of a table with no key. It shows where Debezium
+ * began to send records again, since identical changes follow each other with no other position
+ * between them. Of equal records with the LSNs 10, 10, 20, 10, the second is another change and the
+ * fourth a duplicate.
  *
  * @param offset of the latest record
- * @param highest the furthest place in commit order
+ * @param highest the highest position so far, in commit order
  */
 public record PartitionWatermark(long offset, Position highest, Stretch stream, Attempt snapshot) {
   /** A restart takes longer than this, and one statement's rows follow each other sooner. */
@@ -30,7 +31,7 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
           new Attempt(Position.START, 0, 0, false));
 
   /**
-   * The latest streamed records, which have one place in the log and came without a pause.
+   * The latest streamed records, which have one position and came without a pause.
    *
    * @param since the offset of the first of them; 0 if they may have begun earlier
    */
@@ -43,7 +44,7 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
    */
   public record Attempt(Position place, int run, long since, boolean ended) {}
 
-  /** The mark once this change has come. A record that Kafka sends again leaves it as it is. */
+  /** The watermark after this change. A record that Kafka delivers again leaves it as it is. */
   public PartitionWatermark after(Change change, int epoch) {
     long at = change.coordinates().offset();
     if (change.op() == Op.READ) {
@@ -57,49 +58,52 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
     if (at <= offset && !further) {
       return this;
     }
-    Position place = Position.of(epoch).then(change.position().major());
+    Position position = Position.of(epoch).then(change.position().major());
     long captured = Objects.requireNonNullElse(change.source().capturedTsMs(), 0L);
     boolean paused = change.coordinates().run() == null && areApart(stream.capturedMs, captured);
-    boolean goesOn = highest.equals(Position.START) || (place.equals(stream.place) && !paused);
-    Stretch next = new Stretch(place, goesOn ? stream.since : at, captured);
+    boolean goesOn = highest.equals(Position.START) || (position.equals(stream.place) && !paused);
+    Stretch next = new Stretch(position, goesOn ? stream.since : at, captured);
     return new PartitionWatermark(at, further ? reached : highest, next, snapshot);
   }
 
   private Attempt attempt(Change read, int epoch) {
-    Position place = TableSnapshot.positionOf(read, epoch);
+    Position position = TableSnapshot.positionOf(read, epoch);
     int run = read.coordinates().runDigest();
     boolean ends = read.hints().contains(Hint.SNAPSHOT_END);
-    if (!place.equals(snapshot.place) || run != snapshot.run) {
-      return new Attempt(place, run, 0, ends);
+    if (!position.equals(snapshot.place) || run != snapshot.run) {
+      return new Attempt(position, run, 0, ends);
     }
     boolean again = TableSnapshot.isBegunBy(read) || (ends && snapshot.ended);
-    return new Attempt(place, run, again ? read.coordinates().offset() : snapshot.since, ends);
+    return new Attempt(position, run, again ? read.coordinates().offset() : snapshot.since, ends);
   }
 
-  /** The streamed change that led to this mark. */
+  /** What to remember of the record of the streamed change that led to this watermark. */
   DeliveredRecord deliveryOf(Change change, int epoch) {
     SourcePosition source = change.position();
     // Debezium can forget PostgreSQL's last commit when it starts.
     boolean inOrder =
         source.isInCommitOrder()
-            && source.promise() != SourcePosition.Promise.CLOCK
+            && !source.isClock()
             && !Long.valueOf(0).equals(source.lastCommit());
     return DeliveredRecord.of(change, inOrder && highest.isAfter(commitPosition(change, epoch)));
   }
 
   /**
-   * Whether the record that led to this mark was sent along with an earlier one that looks the
-   * same, and so is another change.
+   * Whether the record that led to this watermark was sent along with an earlier one that looks the
+   * same, and so is another change. It was not if the run differs, or if this partition has had
+   * another position or a pause since. With neither a run nor a shared partition to go by, the two
+   * must have been captured without a pause, and both or neither must have come in a resend.
    *
    * @param capturedMs when the earlier one's change was first captured, which format 1 goes by
    */
   boolean sentTogether(DeliveredRecord earlier, @Nullable Long capturedMs, DeliveredRecord record) {
-    boolean here = earlier.partition() == record.partition() && stream.since <= record.offset();
-    if (earlier.run() != record.run() || (here && earlier.offset() < stream.since)) {
+    boolean samePartition =
+        earlier.partition() == record.partition() && stream.since <= record.offset();
+    if (earlier.run() != record.run() || (samePartition && earlier.offset() < stream.since)) {
       return false;
     }
     boolean timed = earlier.capturedMs() != 0;
-    if (record.run() != 0 || (here && timed)) {
+    if (record.run() != 0 || (samePartition && timed)) {
       return true;
     }
     long then = timed || capturedMs == null ? earlier.capturedMs() : capturedMs;

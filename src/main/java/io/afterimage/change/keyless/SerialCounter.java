@@ -15,6 +15,9 @@ import java.util.TreeSet;
  * transaction Debezium either counts on or begins again at 1, so a change that is sent again keeps
  * its number or gets a lower one. Two records are thus different changes if the one with the higher
  * number was not sent by an earlier run.
+ *
+ * <p>If one run sends the numbers 1 and 2, and the next run 1, 2 and 3, there are three changes. If
+ * the first run sends 3 and the next 1, there may be only one.
  */
 final class SerialCounter {
   private SerialCounter() {}
@@ -38,7 +41,8 @@ final class SerialCounter {
   }
 
   /**
-   * In order of number. A sending is named by its first capture, and a pause ends one of no run.
+   * The sendings in which each serial came, in order of number. A sending is named by the time of
+   * its first capture. Where records name no run, a pause starts a new one.
    */
   private static Map<DeliveredRecord, NavigableSet<Long>> sendingsBySerial(
       List<DeliveredRecord> records) {

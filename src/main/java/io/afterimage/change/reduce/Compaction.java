@@ -8,7 +8,10 @@ import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
 
-/** Decides what a log without history must still remember of a key. Usually that is one entry. */
+/**
+ * Decides what must still be remembered of a key once its history is pruned, or where none is kept.
+ * Usually that is only its last entry.
+ */
 public final class Compaction {
   private Compaction() {}
 
@@ -28,7 +31,7 @@ public final class Compaction {
       overlapped &=
           entries.get(i + 1).has(Flag.OVERLAPS)
               && entries.get(i + 1).source().sameTransaction(last.source());
-      if (forRepair || overlapped || placesLaterChanges(entry, kept)) {
+      if (forRepair || overlapped || ordersLaterChanges(entry, kept)) {
         kept.addFirst(frozen(entry, forRepair || overlapped));
       }
     }
@@ -36,10 +39,10 @@ public final class Compaction {
   }
 
   /**
-   * The last streamed change of each origin and partition tells its repeats from new changes, and a
-   * read is needed until the stream has passed it.
+   * The last streamed change of each stream and partition tells its duplicates from new changes,
+   * and a read is needed until the stream has passed it.
    */
-  private static boolean placesLaterChanges(
+  private static boolean ordersLaterChanges(
       ChangelogEntry entry, Collection<ChangelogEntry> later) {
     if (entry.has(Flag.SWEPT)) {
       return false;
@@ -62,7 +65,10 @@ public final class Compaction {
     return true;
   }
 
-  /** The place of the first new key whose values, still missing, somebody may yet need. */
+  /**
+   * The index of the first create that still waits for the large values of its old key, and whose
+   * values the current row or another key will need. The size of the list if there is none.
+   */
   public static int firstAwaitingOldRow(List<ChangelogEntry> entries) {
     int first = entries.size();
     boolean needed = false;

@@ -10,14 +10,19 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Under a deferrable constraint a key can hold two rows until the commit: {@code SET id = id + 1}
- * creates key 2 before it deletes the row that had it. The log tells such a key's story in the
- * order that its images chain, with the old row's changes first.
+ * Under a deferrable constraint a key can hold two rows until the commit. With the rows (1, a) and
+ * (2, b), {@code SET id = id + 1} creates (2, a) before it deletes (2, b). In that order key 2
+ * would end with no row. The delete's before-image shows that it means the older row, so its entry
+ * goes before the create's.
  */
 final class DeferrableKeys {
   private DeferrableKeys() {}
 
-  /** Whether the entry's row shares its key with an older one. */
+  /**
+   * Whether the entry's row shares its key with an older one.
+   *
+   * @param livePrevious the entry before it, if that left a row which has not ended
+   */
   static boolean overlaps(ChangelogEntry entry, @Nullable ChangelogEntry livePrevious) {
     if (livePrevious == null || entry.source().txid() == null) {
       return false;
@@ -36,8 +41,8 @@ final class DeferrableKeys {
   }
 
   /**
-   * The index at which a change goes that came after all entries: before a newer row's insert if it
-   * is of the older row, and otherwise the end.
+   * The index for a change that came after all entries. If it is of the older of two rows, that is
+   * before the newer row's insert. Otherwise it is the end.
    *
    * @param adopted stands for the row before the first entry
    */
@@ -85,8 +90,9 @@ final class DeferrableKeys {
   }
 
   /**
-   * Where both rows are equal, the older may just as well have gone in a truncate that is still to
-   * come. Debezium's headers tell a key change from a plain insert, if the records have kept them.
+   * Where both rows are equal, the delete may just as well mean the newer one, while the older went
+   * in a truncate that is still to arrive. Debezium's headers tell a key change from a plain
+   * insert, if the records have kept them.
    */
   private static boolean mayHaveMovedIn(ChangelogEntry insert, Change delete, TableRules rules) {
     return !insert.has(Flag.MAY_BE_RESENT)

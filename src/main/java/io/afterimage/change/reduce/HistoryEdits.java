@@ -11,7 +11,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What some changes did to an {@link HistoryExcerpt}, to be done to the whole log a stretch at a
+ * What some changes did to a {@link HistoryExcerpt}, to be done to the whole history a stretch at a
  * time.
  */
 public final class HistoryEdits {

@@ -4,7 +4,6 @@ import io.afterimage.change.Change;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourceMetadata;
-import io.afterimage.change.SourcePosition.Promise;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation.Flag;
 import java.util.ArrayDeque;
@@ -18,14 +17,16 @@ import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Picks from a long history the few entries that decide where some changes go, so that {@link
- * Sequencer} places them as it would in the whole. A rule of placement that looks at further
- * entries needs its counterpart here.
+ * Picks from a history that is too long for memory the few entries which decide where some changes
+ * go, so that {@link KeyHistory#accept} puts them where it would in the whole. For a late update at
+ * LSN 500 among a million entries, those are mainly its two neighbours and the last few.
+ *
+ * <p>Each test here is a looser form of a rule in this package. It sees no images, and may pick too
+ * much but never too little. A new rule that looks at further entries needs such a test too.
  */
 public final class HistoryExcerpt {
   /** The last entry, and those that come to be last when tombstones are set aside. */
@@ -47,8 +48,10 @@ public final class HistoryExcerpt {
   /** The latest entries, each behind any that it cannot be understood without. */
   private final Deque<List<ChangelogEntry>> tail = new ArrayDeque<>();
 
-  /** Of the entries passed over since the last pick, the latest by time and on each partition. */
-  private final Map<Object, List<ChangelogEntry>> extremes = new HashMap<>();
+  // Of the entries passed over since the last pick, PositionResetDetector needs the latest by time,
+  // and TieBreaker the one with the highest offset on each partition.
+  private List<ChangelogEntry> latestByTime = List.of();
+  private final Map<Integer, List<ChangelogEntry>> latestOfPartition = new HashMap<>();
 
   private @Nullable ChangelogEntry previous;
   private @Nullable Position read;
@@ -62,7 +65,7 @@ public final class HistoryExcerpt {
     hasTombstone = changes.stream().anyMatch(change -> change.op() == Op.TOMBSTONE);
     hasInsert = changes.stream().anyMatch(change -> change.op() == Op.CREATE);
     hasKeyChange = changes.stream().anyMatch(RowImages::isHalfOfKeyChange);
-    mayOvertakeReads = changes.stream().anyMatch(change -> change.position().lastCommit() != null);
+    mayOvertakeReads = changes.stream().anyMatch(change -> change.position().knowsLastCommit());
   }
 
   private void lookFor(Change change) {
@@ -72,14 +75,12 @@ public final class HistoryExcerpt {
       return;
     }
     ranks.add(change.rank());
-    if (change.position().promise() == Promise.CLOCK) {
+    if (change.position().isClock()) {
       clocks.add(change.position().major());
     } else {
       identities.add(change.identity().text());
     }
-    if (change.op() == Op.READ
-        && change.stream().ordersByOffset()
-        && source.capturedTsMs() != null) {
+    if (DuplicateDetector.isKnownByCaptureTime(change)) {
       reads.add(source);
     }
     if (change.before() != null && source.txid() != null) {
@@ -106,18 +107,13 @@ public final class HistoryExcerpt {
             || inOverlap
             || tail.isEmpty()
             || entry.has(Flag.PRUNED)
-            || mayBeCopy(entry);
+            || mayBeOriginal(entry);
     if (wanted) {
-      pickExtremes();
+      pickLatestPassedOver();
       pick(before);
       pick(own);
     } else {
-      noteExtreme(
-          "time", own, each -> Objects.requireNonNullElse(each.source().tsMs(), Long.MAX_VALUE));
-      noteExtreme(
-          Objects.requireNonNullElse(entry.derivation().partition(), -1),
-          own,
-          each -> Objects.requireNonNullElse(each.offset(), -1L));
+      passOver(entry, own);
     }
     read = entry.op() == Op.READ ? entry.position() : read;
     inTie = (gap || inTie) && mayBePassed(entry);
@@ -129,9 +125,9 @@ public final class HistoryExcerpt {
     }
   }
 
-  /** Of the entries that are needed, in order. */
+  /** The positions of the entries that are needed, in order. */
   public List<Position> positions() {
-    pickExtremes();
+    pickLatestPassedOver();
     tail.forEach(this::pick);
     return new ArrayList<>(picked);
   }
@@ -150,6 +146,7 @@ public final class HistoryExcerpt {
         || (hasTombstone && mayTakeTombstone(previous, entry));
   }
 
+  /** Whether {@link TombstoneOrder} may put a tombstone between the two. */
   private boolean mayTakeTombstone(ChangelogEntry one, ChangelogEntry next) {
     Long time =
         tombstoneTimes.ceiling(Objects.requireNonNullElse(one.source().tsMs(), Long.MIN_VALUE));
@@ -163,7 +160,8 @@ public final class HistoryExcerpt {
         || (mayOvertakeReads && read != null && entry.position().startsWith(read));
   }
 
-  private boolean mayBeCopy(ChangelogEntry entry) {
+  /** Whether a change may be the entry's duplicate; see {@link DuplicateDetector#hasIdentityOf}. */
+  private boolean mayBeOriginal(ChangelogEntry entry) {
     Position own = entry.ownPosition();
     String text = own.text();
     for (int dot = text.indexOf('.'); dot >= 0; dot = text.indexOf('.', dot + 1)) {
@@ -181,7 +179,7 @@ public final class HistoryExcerpt {
     return entry.op() == Op.READ && reads.contains(entry.source());
   }
 
-  /** Whether the key may have two rows from here on, so that a change moves all that follows. */
+  /** Whether the key may have two rows from here on; see {@link DeferrableKeys}. */
   private boolean mayOverlap(ChangelogEntry entry, boolean gap) {
     boolean taken = hasKeyChange || (previous != null && !previous.isDelete());
     return entry.op() == Op.CREATE
@@ -193,19 +191,33 @@ public final class HistoryExcerpt {
     return transactions.contains(entry.source().txid());
   }
 
-  private void noteExtreme(
-      Object scale, List<ChangelogEntry> entries, ToLongFunction<ChangelogEntry> measure) {
-    ToLongFunction<List<ChangelogEntry>> ofLast =
-        some -> measure.applyAsLong(some.get(some.size() - 1));
-    extremes.merge(
-        scale,
-        entries,
-        (old, next) -> ofLast.applyAsLong(old) > ofLast.applyAsLong(next) ? old : next);
+  private void passOver(ChangelogEntry entry, List<ChangelogEntry> withContext) {
+    if (latestByTime.isEmpty() || timeOf(entry) >= timeOf(lastOf(latestByTime))) {
+      latestByTime = withContext;
+    }
+    latestOfPartition.merge(
+        Objects.requireNonNullElse(entry.derivation().partition(), -1),
+        withContext,
+        (old, next) -> offsetOf(lastOf(old)) > offsetOf(entry) ? old : next);
   }
 
-  private void pickExtremes() {
-    extremes.values().forEach(this::pick);
-    extremes.clear();
+  private static long timeOf(ChangelogEntry entry) {
+    return Objects.requireNonNullElse(entry.source().tsMs(), Long.MAX_VALUE);
+  }
+
+  private static long offsetOf(ChangelogEntry entry) {
+    return Objects.requireNonNullElse(entry.offset(), -1L);
+  }
+
+  private static ChangelogEntry lastOf(List<ChangelogEntry> entries) {
+    return entries.get(entries.size() - 1);
+  }
+
+  private void pickLatestPassedOver() {
+    pick(latestByTime);
+    latestByTime = List.of();
+    latestOfPartition.values().forEach(this::pick);
+    latestOfPartition.clear();
   }
 
   private void pick(List<ChangelogEntry> entries) {

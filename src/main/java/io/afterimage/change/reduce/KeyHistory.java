@@ -1,6 +1,7 @@
 package io.afterimage.change.reduce;
 
 import io.afterimage.change.Change;
+import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.entry.Arrival;
 import io.afterimage.change.entry.ChangelogEntry;
@@ -10,15 +11,14 @@ import io.afterimage.change.entry.TableRules;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.types.Row;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key's log while a batch works on it: changes are {@linkplain #accept accepted} in order of
- * arrival, and then {@link #resolve} works out the images and the row.
+ * One key's changelog while a batch works on it. The batch's changes are {@linkplain #accept
+ * accepted} in order of arrival, and then {@link #resolve} works out their images and the key's
+ * row.
  */
 public final class KeyHistory {
   private final Row key;
@@ -26,7 +26,7 @@ public final class KeyHistory {
   private final TableRules rules;
   private final Sequencer sequencer;
 
-  /** Whether the entries end the log. */
+  /** Whether no entries follow these in the changelog. */
   private final boolean isLast;
 
   /** Whether {@link #resolve} decides the key's row. */
@@ -46,22 +46,84 @@ public final class KeyHistory {
     sequencer = new Sequencer(stored, rules);
   }
 
-  /** One stretch of a long log with its share of the edits. Settling it leaves the row alone. */
-  public static KeyHistory ofStretch(
-      Row key, HistoryWindow stretch, boolean isLast, HistoryEdits edits, TableRules rules) {
-    KeyHistory history = new KeyHistory(key, stretch, rules, isLast, false);
-    edits.apply(
-        history.sequencer.entries(),
-        stretch.settled() == null ? Position.START : stretch.settled().position(),
-        isLast ? null : Objects.requireNonNull(stretch.last()).position());
-    return history;
+  /**
+   * Puts a change where it belongs among the entries, unless it is a duplicate of one.
+   *
+   * @param stream the index of the change's stream in {@link TableRules#streams}
+   */
+  public Arrival accept(Change change, int stream) {
+    if (change.op() == Op.TOMBSTONE) {
+      return TombstoneOrder.add(change, stream, sequencer);
+    }
+    if (isEmpty()) {
+      return sequencer.add(change, stream);
+    }
+    if (TombstoneOrder.lastOvertook(change, sequencer)) {
+      ChangelogEntry tombstone = TombstoneOrder.setAside(sequencer);
+      Arrival arrival = accept(change, stream);
+      TombstoneOrder.putBack(tombstone, change, arrival, sequencer);
+      return arrival;
+    }
+    if (TombstoneOrder.lastIsUndoneBy(change, sequencer)) {
+      return TombstoneOrder.revive(change, stream, sequencer);
+    }
+    // The usual case: the change ranks above all entries, so it is a duplicate of none.
+    if (PositionResolver.reach(change, stream, last(), rules).isAfter(last().position())) {
+      return sequencer.add(change, stream);
+    }
+    return DuplicateDetector.addUnlessSeen(change, stream, sequencer);
   }
 
-  /** What the changes did to the entries, for a timeline that holds only an excerpt. */
-  public HistoryEdits edits() {
-    List<ChangelogEntry> entries = sequencer.entries();
-    return new HistoryEdits(
-        stored.open(), entries.subList(stored.settled() == null ? 0 : 1, entries.size()));
+  /** Completes the images, reduces the entries to the key's row, and tells what must be written. */
+  public KeyDelta resolve(KeyUpdates keyUpdates) {
+    List<ChangelogEntry> entries = completeImages(keyUpdates);
+    ChangelogEntry current = reduces ? rules.reduce(entries) : null;
+    return KeyDelta.between(key, stored, entries, current, reduces && rules.deletes());
+  }
+
+  /** Fills in what each entry lacks from the row before it. */
+  private List<ChangelogEntry> completeImages(KeyUpdates keyUpdates) {
+    List<ChangelogEntry> done = new ArrayList<>(sequencer.entries().size() + 1);
+    ChangelogEntry previous = sequencer.adopted();
+    for (ChangelogEntry entry : sequencer.entries()) {
+      if (!isSettled(entry)) {
+        boolean ended = endRow(previous, entry, done);
+        Row row = previous == null || ended ? null : previous.row();
+        Row donor = entry.has(Flag.KEY_CHANGE) ? keyUpdates.donorOf(entry, key, row, rules) : row;
+        boolean overlaps = DeferrableKeys.overlaps(entry, row == null ? null : previous);
+        entry =
+            RowImages.complete(entry, row, ended, donor, rules).withFlag(Flag.OVERLAPS, overlaps);
+      }
+      done.add(entry);
+      previous = entry;
+    }
+    if (isLast) {
+      endRow(previous, null, done);
+    }
+    return done;
+  }
+
+  /**
+   * Whether the key is known to have had no row between two entries. If a snapshot ended the row,
+   * this adds the delete that records it.
+   */
+  private boolean endRow(
+      @Nullable ChangelogEntry previous, @Nullable ChangelogEntry next, List<ChangelogEntry> done) {
+    if (previous == null || previous.isDelete()) {
+      return previous != null;
+    }
+    TruncatePoint point = rules.cutBetween(previous, next);
+    if (point != null && point.reason() == TruncatePoint.Reason.SNAPSHOT) {
+      ChangelogEntry sweep =
+          RowImages.complete(point.sweep(previous), previous.row(), false, null, rules);
+      done.add(sweep.withFlag(Flag.NOT_APPLIED, !rules.deletes()));
+    }
+    return point != null;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Comparing images would cost more and say the same.
+  private boolean isSettled(ChangelogEntry entry) {
+    return entry == stored.settled() || entry.has(Flag.PRUNED);
   }
 
   public Row key() {
@@ -81,13 +143,8 @@ public final class KeyHistory {
     return sequencer.isTouched();
   }
 
-  /** Puts a change in its place, unless it has been there before. */
-  public Arrival accept(Change change, int stream) {
-    return sequencer.accept(change, stream);
-  }
-
-  /** The entries that are half of a key change. */
-  public List<ChangelogEntry> keyChanges() {
+  /** The entries still to be resolved that are half of a key update. */
+  List<ChangelogEntry> keyUpdateHalves() {
     List<ChangelogEntry> halves = List.of();
     for (ChangelogEntry entry : sequencer.entries()) {
       if (entry.has(Flag.KEY_CHANGE) && !isSettled(entry)) {
@@ -98,109 +155,21 @@ public final class KeyHistory {
     return halves;
   }
 
-  /** Completes each entry from the one before it, and reduces them to the key's row. */
-  public KeyDelta resolve(KeyUpdates keyChanges) {
-    List<ChangelogEntry> done = new ArrayList<>(sequencer.entries().size() + 1);
-    ChangelogEntry previous = sequencer.adopted();
-    for (ChangelogEntry entry : sequencer.entries()) {
-      if (!isSettled(entry)) {
-        boolean ended = endRow(previous, entry, done);
-        Row row = previous == null || ended ? null : previous.row();
-        entry =
-            RowImages.complete(entry, row, ended, donor(entry, row, keyChanges), rules)
-                .withFlag(
-                    Flag.OVERLAPS, DeferrableKeys.overlaps(entry, row == null ? null : previous));
-      }
-      done.add(entry);
-      previous = entry;
-    }
-    if (isLast) {
-      endRow(previous, null, done);
-    }
-    return revision(done);
+  /** What the changes did to the entries, where those are only a {@link HistoryExcerpt}. */
+  public HistoryEdits edits() {
+    List<ChangelogEntry> entries = sequencer.entries();
+    return new HistoryEdits(
+        stored.open(), entries.subList(stored.settled() == null ? 0 : 1, entries.size()));
   }
 
-  /** Whether the row ended between two entries. If a snapshot ended it, logs that. */
-  private boolean endRow(
-      @Nullable ChangelogEntry previous, @Nullable ChangelogEntry next, List<ChangelogEntry> done) {
-    if (previous == null || previous.isDelete()) {
-      return previous != null;
-    }
-    TruncatePoint point = rules.cutBetween(previous, next);
-    if (point == null) {
-      return false;
-    }
-    if (point.reason() == TruncatePoint.Reason.SNAPSHOT) {
-      ChangelogEntry sweep =
-          RowImages.complete(point.sweep(previous), previous.row(), false, null, rules);
-      done.add(sweep.withFlag(Flag.NOT_APPLIED, !rules.deletes()));
-    }
-    return true;
-  }
-
-  private @Nullable Row donor(ChangelogEntry entry, @Nullable Row previous, KeyUpdates keyChanges) {
-    if (!entry.has(Flag.KEY_CHANGE)) {
-      return previous;
-    }
-    if (!entry.isDelete()) {
-      Row oldRow = keyChanges.take(entry, key);
-      // Retention may have dropped the old row, and then the entry keeps what it took.
-      return oldRow != null || RowImages.hasMissing(entry.after()) ? oldRow : entry.row();
-    }
-    Row oldRow =
-        entry.sentBefore() != null
-            ? RowImages.complete(entry, previous, false, null, rules).before()
-            : previous;
-    if (oldRow != null) {
-      keyChanges.leave(entry, oldRow);
-    }
-    return previous;
-  }
-
-  @SuppressWarnings("ReferenceEquality") // Comparing images would cost more and say the same.
-  private boolean isSettled(ChangelogEntry entry) {
-    return entry == stored.settled() || entry.has(Flag.PRUNED);
-  }
-
-  private KeyDelta revision(List<ChangelogEntry> done) {
-    List<ChangelogEntry> added = done.subList(stored.settled() == null ? 0 : 1, done.size());
-    List<ChangelogEntry> rewritten = List.of();
-    List<ChangelogEntry> removed = List.of();
-    if (!stored.open().isEmpty()) {
-      Map<Position, ChangelogEntry> old = new HashMap<>();
-      stored.open().forEach(entry -> old.put(entry.position(), entry));
-      List<ChangelogEntry> open = added;
-      added = new ArrayList<>();
-      rewritten = new ArrayList<>();
-      for (ChangelogEntry entry : open) {
-        ChangelogEntry was = old.remove(entry.position());
-        if (!entry.equals(was)) {
-          (was == null ? added : rewritten).add(entry);
-        }
-      }
-      removed = List.copyOf(old.values());
-    }
-    if (!reduces) {
-      return new KeyDelta(key, done, added, rewritten, removed, false, null);
-    }
-    ChangelogEntry current = rules.reduce(done);
-    boolean rowChanged;
-    if (current == null) {
-      rowChanged = rules.deletes() && !added.isEmpty();
-    } else {
-      rowChanged =
-          current.after() != null
-              && (holds(added, current) || holds(rewritten, current) || !removed.isEmpty());
-    }
-    return new KeyDelta(key, done, added, rewritten, removed, rowChanged, current);
-  }
-
-  private static boolean holds(List<ChangelogEntry> entries, ChangelogEntry wanted) {
-    for (int i = entries.size() - 1; i >= 0; i--) {
-      if (entries.get(i).position().equals(wanted.position())) {
-        return true;
-      }
-    }
-    return false;
+  /** One stretch of a long history, with its share of the edits. It leaves the key's row alone. */
+  public static KeyHistory ofStretch(
+      Row key, HistoryWindow stretch, boolean isLast, HistoryEdits edits, TableRules rules) {
+    KeyHistory history = new KeyHistory(key, stretch, rules, isLast, false);
+    edits.apply(
+        history.sequencer.entries(),
+        stretch.settled() == null ? Position.START : stretch.settled().position(),
+        isLast ? null : Objects.requireNonNull(stretch.last()).position());
+    return history;
   }
 }

@@ -5,22 +5,142 @@ import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourcePosition;
-import io.afterimage.change.SourcePosition.Promise;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
+import io.afterimage.change.entry.Derivation.Flag;
 import io.afterimage.change.entry.TableRules;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a change's position among its key's entries, which are in order of position. */
+/**
+ * Works out the {@link Position} of a change's entry. That is usually the epoch, the generation 0
+ * and the change's own rank, such as {@code a0.a0.d4101.a1.d4101.a4}. There are three exceptions:
+ *
+ * <ul>
+ *   <li>A key that moves to another log goes on in the next generation.
+ *   <li>A PostgreSQL change that was open during a snapshot goes behind the snapshot's read.
+ *   <li>A change that came last, although its rank is too low, goes {@link #behind} the last entry.
+ * </ul>
+ */
 public final class PositionResolver {
   private PositionResolver() {}
 
+  static Position positionOf(
+      Change change, int stream, List<ChangelogEntry> entries, TableRules rules) {
+    Position rank = change.rank();
+    Position own = Position.of(rules.epoch(), generation(rank, stream, entries, rules)).then(rank);
+    ChangelogEntry read =
+        change.op() == Op.READ ? null : readToFollow(change, stream, own, entries, rules);
+    return read == null ? own : read.position().then(rank);
+  }
+
   /**
-   * The lowest position at which this change, a copy of it, or an entry that it can alter may
-   * stand. Entries below it need not be read.
+   * Positions of different logs say nothing about each other, so each move to another log starts a
+   * generation. A key that had LSN 9000 on the shard east, and then LSN 5 on west, has them in the
+   * generations 0 and 1. A late change from east at LSN 8000 still belongs in generation 0.
+   */
+  private static long generation(
+      Position rank, int stream, List<ChangelogEntry> entries, TableRules rules) {
+    long generation = -1;
+    for (int i = entries.size() - 1; i >= 0; i--) {
+      ChangelogEntry entry = entries.get(i);
+      if (entry.position().epoch() < rules.epoch()) {
+        break;
+      }
+      long ofEntry = entry.position().generation();
+      boolean sameLog = rules.sameLog(stream, entry.stream());
+      if (generation < 0 && sameLog && ofEntry == 0) {
+        return 0;
+      }
+      if (generation < 0) {
+        generation = sameLog ? ofEntry : ofEntry + 1;
+      }
+      if (sameLog) {
+        if (Position.of(rules.epoch(), ofEntry).then(rank).isAfter(entry.position())) {
+          break;
+        }
+        generation = ofEntry;
+      }
+    }
+    return Math.max(generation, 0);
+  }
+
+  /**
+   * The snapshot read that a change comes after, although it ranks lower. Say that a snapshot at
+   * LSN 100 follows the commit at 80. An update that was written at 90 and also names 80 as its
+   * last commit was still open then, so the read did not see it. One that names 60 was seen.
+   */
+  private static @Nullable ChangelogEntry readToFollow(
+      Change change, int stream, Position own, List<ChangelogEntry> entries, TableRules rules) {
+    ChangelogEntry read = null;
+    for (int i = entries.size() - 1; i >= 0 && entries.get(i).position().isAfter(own); i--) {
+      ChangelogEntry entry = entries.get(i);
+      if (entry.op() != Op.READ) {
+        if (!entry.has(Flag.SWEPT)) {
+          // The read saw this newer change, so it saw the older one too.
+          read = null;
+        }
+      } else if (read == null
+          && rules.sameLog(stream, entry.stream())
+          && follows(change, entry, rules)
+          && SourcePosition.continuesSnapshot(change.position().lastCommit(), entry.lastCommit())) {
+        read = entry;
+      }
+    }
+    return read;
+  }
+
+  /**
+   * Moves a tombstone, or a change whose own rank is too low, to just behind another entry. It gets
+   * that entry's position with one more number, usually a Kafka offset: behind {@code P}, the
+   * records at the offsets 7 and 8 get {@code P.a7} and {@code P.a8}. A change's own rank is kept
+   * in its derivation, so that its duplicates are still known.
+   *
+   * @param by the record which shows that the entry belongs there
+   */
+  static ChangelogEntry behind(
+      @Nullable ChangelogEntry previous,
+      ChangelogEntry entry,
+      KafkaCoordinates by,
+      TableRules rules) {
+    Position anchor = Position.of(rules.epoch(), 0);
+    long step = by.offset();
+    if (previous != null && previous.position().epoch() == rules.epoch()) {
+      anchor = anchorOf(previous);
+      if (previous.has(Flag.TRAILING)) {
+        step = Math.max(step, previous.position().last() + 1);
+      }
+    }
+    boolean tombstone = entry.isTombstone();
+    Derivation derivation = entry.derivation().with(Flag.TRAILING);
+    if (!tombstone) {
+      derivation = derivation.withPlacement(by.partition(), entry.ownPosition().rank());
+    }
+    return entry.movedTo(
+        anchor.then(Position.of(step)),
+        tombstone && previous != null ? previous.stream() : entry.stream(),
+        tombstone ? Objects.requireNonNull(entry.offset()) : by.offset(),
+        derivation);
+  }
+
+  /** The position that the entry was moved behind, or its own if it was not. */
+  static Position anchorOf(ChangelogEntry entry) {
+    return entry.has(Flag.TRAILING) ? entry.position().withoutLast() : entry.position();
+  }
+
+  /** Whether the change's record came after the entry's in Kafka, or nothing shows otherwise. */
+  static boolean follows(Change change, ChangelogEntry entry, TableRules rules) {
+    return entry.offset() == null
+        || entry.position().epoch() < rules.epoch()
+        || entry.isFromOtherPartition(change.coordinates())
+        || change.coordinates().offset() > entry.offset();
+  }
+
+  /**
+   * How far back in its key's history a change can reach: the lowest position of its own entry, of
+   * a duplicate, or of an entry that it can alter. Entries below that need not be read.
    *
    * @param last the key's last entry
    */
@@ -42,16 +162,26 @@ public final class PositionResolver {
     return generation == 0 || floor.isAfter(last.position()) ? floor : Position.START;
   }
 
-  /** The lowest position of a change, for a key that has moved between logs that often. */
+  /** The lowest position of a change or its duplicates in that epoch and generation. */
   public static Position floor(Change change, int epoch, long generation) {
     SourcePosition source = change.position();
     Position rank = source.floor(change.op());
-    // A read undoes the sweep of its own snapshot, which stands just below it, and a clock's copies
-    // share only their start.
-    boolean fromStart = change.op() == Op.READ || source.promise() == Promise.CLOCK;
+    // A read undoes the sweep of its own snapshot, which stands just below it. The duplicates of a
+    // change that a clock orders share only the clock's reading.
+    boolean fromStart = change.op() == Op.READ || source.isClock();
     return Position.of(epoch, generation).then(fromStart ? source.startOf(rank) : rank);
   }
 
+  /** Where a change's entry usually stands: in the key's first generation, or in its latest. */
+  public static List<Position> usualPositions(
+      Change change, ChangelogEntry last, TableRules rules) {
+    return LongStream.of(0, generationOf(last, rules))
+        .distinct()
+        .mapToObj(generation -> Position.of(rules.epoch(), generation).then(change.rank()))
+        .toList();
+  }
+
+  /** A raised epoch outranks everything, so only its time shows that a change may be an old one. */
   private static boolean mayRepeatEarlierEpoch(
       Change change, ChangelogEntry last, TableRules rules) {
     Long time = change.source().tsMs();
@@ -62,211 +192,7 @@ public final class PositionResolver {
     return last.position().epoch() < rules.epoch() ? time <= lastTime : time < lastTime;
   }
 
-  /** Whether the entry is of this very change, whatever the key's other entries are. */
-  public static boolean isPlainCopy(
-      Change change, int stream, ChangelogEntry entry, TableRules rules) {
-    // Where positions can tie, one with another time, or none, may be another change.
-    return (change.position().promise() == Promise.ORDERED
-            || entry.source().sameCommitTime(change.source()))
-        && hasIdentityOf(change, change.identity(), stream, entry, rules)
-        && RowImages.holds(entry, change, rules);
-  }
-
-  /** Where a change's entry usually stands: before any move between logs, or since the last. */
-  public static List<Position> usualPlaces(Change change, ChangelogEntry last, TableRules rules) {
-    return LongStream.of(0, generationOf(last, rules))
-        .distinct()
-        .mapToObj(generation -> Position.of(rules.epoch(), generation).then(change.rank()))
-        .toList();
-  }
-
-  /** Whether the entry was made by an event with this change's position. */
-  static boolean hasIdentityOf(
-      Change change, Position identity, int stream, ChangelogEntry entry, TableRules rules) {
-    return entry.op() == change.op()
-        && (entry.derivation().rank() != null || !entry.has(Derivation.Flag.TRAILING))
-        && (hasNumbersOf(change, identity, entry) || isSameRead(change, entry, rules))
-        && !entry.has(Derivation.Flag.SWEPT)
-        && rules.sameLog(stream, entry.stream())
-        && (entry.position().epoch() == rules.epoch()
-            || (entry.source().sameCommitTime(change.source())
-                && RowImages.holds(entry, change, rules)));
-  }
-
-  /** What follows a clock's reading may be a Kafka offset, which a copy does not share. */
-  private static boolean hasNumbersOf(Change change, Position identity, ChangelogEntry entry) {
-    return change.position().promise() == Promise.CLOCK
-        ? entry.ownPosition().rank().startsWith(change.position().major())
-        : entry.ownPosition().endsWith(identity);
-  }
-
-  /** A read with no position, as MongoDB's are, is known again by the moment of its capture. */
-  private static boolean isSameRead(Change change, ChangelogEntry entry, TableRules rules) {
-    return change.op() == Op.READ
-        && change.stream().ordersByOffset()
-        && change.source().capturedTsMs() != null
-        && change.source().equals(entry.source())
-        && RowImages.holds(entry, change, rules);
-  }
-
-  static Position positionOf(
-      Change change, int stream, List<ChangelogEntry> entries, TableRules rules) {
-    Position rank = change.rank();
-    Position own = Position.of(rules.epoch(), generation(rank, stream, entries, rules)).then(rank);
-    ChangelogEntry read =
-        change.op() == Op.READ ? null : readOvertaken(change, stream, own, entries, rules);
-    return read == null ? own : read.position().then(rank);
-  }
-
-  /**
-   * The entry, moved to just behind another: a tombstone among rows with positions, or a change
-   * whose own position ranks too low.
-   *
-   * @param by the record that shows that it belongs there
-   */
-  static ChangelogEntry behind(
-      @Nullable ChangelogEntry previous,
-      ChangelogEntry entry,
-      KafkaCoordinates by,
-      TableRules rules) {
-    Position base = Position.of(rules.epoch(), 0);
-    long step = by.offset();
-    if (previous != null && previous.position().epoch() == rules.epoch()) {
-      base = trailed(previous);
-      if (previous.has(Derivation.Flag.TRAILING)) {
-        step = Math.max(step, previous.position().last() + 1);
-      }
-    }
-    boolean tombstone = entry.isTombstone();
-    Derivation derivation = entry.derivation().with(Derivation.Flag.TRAILING);
-    if (!tombstone) {
-      derivation = derivation.withPlacement(by.partition(), entry.ownPosition().rank());
-    }
-    return entry.movedTo(
-        base.then(Position.of(step)),
-        tombstone && previous != null ? previous.stream() : entry.stream(),
-        tombstone ? Objects.requireNonNull(entry.offset()) : by.offset(),
-        derivation);
-  }
-
-  /** Whether a record came after the one that made the entry, for all that is known. */
-  static boolean follows(Change change, ChangelogEntry entry, TableRules rules) {
-    return entry.offset() == null
-        || entry.position().epoch() < rules.epoch()
-        || entry.isFromOtherPartition(change.coordinates())
-        || change.coordinates().offset() > entry.offset();
-  }
-
-  /**
-   * The index at which a tombstone goes: behind the last entry from its own partition. With none,
-   * the key has moved there since partitions were added, and it goes behind the entries whose time
-   * is not later than its own.
-   */
-  static int indexOfTombstone(Change tombstone, List<ChangelogEntry> entries) {
-    int index = entries.size();
-    while (index > 0 && entries.get(index - 1).isFromOtherPartition(tombstone.coordinates())) {
-      index--;
-    }
-    if (index == 0) {
-      index = entries.size();
-      while (index > 0 && entries.get(index - 1).source().isLaterThan(tombstone.source())) {
-        index--;
-      }
-    }
-    return index;
-  }
-
-  /** Whether the last entry is a tombstone that overtook this change, from a newer partition. */
-  static boolean wasOvertaken(Change change, List<ChangelogEntry> entries) {
-    ChangelogEntry last = entries.get(entries.size() - 1);
-    return last.isTombstone()
-        && last.isFromOtherPartition(change.coordinates())
-        && !change.source().isLaterThan(last.source())
-        && (entries.size() == 1
-            || !entries.get(entries.size() - 2).isFromOtherPartition(change.coordinates()));
-  }
-
-  /**
-   * A tombstone has no position, so one that is sent again can end a newer row. That row is then
-   * sent again too, and must come back.
-   */
-  static boolean revives(Change change, ChangelogEntry last, TableRules rules) {
-    return last.isTombstone()
-        && !last.isFromOtherPartition(change.coordinates())
-        && last.position().epoch() == rules.epoch()
-        && change.after() != null
-        && follows(change, last, rules)
-        && trailed(last).endsWith(change.identity());
-  }
-
-  private static Position trailed(ChangelogEntry entry) {
-    return entry.has(Derivation.Flag.TRAILING) ? entry.position().withoutLast() : entry.position();
-  }
-
-  /**
-   * Positions of different logs say nothing about each other, so a move to another ranks higher.
-   */
-  private static long generation(
-      Position rank, int stream, List<ChangelogEntry> entries, TableRules rules) {
-    long generation = -1;
-    for (int i = entries.size() - 1; i >= 0; i--) {
-      ChangelogEntry entry = entries.get(i);
-      if (entry.position().epoch() < rules.epoch()) {
-        break;
-      }
-      long its = entry.position().generation();
-      boolean sameLog = rules.sameLog(stream, entry.stream());
-      if (generation < 0 && sameLog && its == 0) {
-        return 0;
-      }
-      if (generation < 0) {
-        generation = sameLog ? its : its + 1;
-      }
-      if (sameLog) {
-        if (Position.of(rules.epoch(), its).then(rank).isAfter(entry.position())) {
-          break;
-        }
-        generation = its;
-      }
-    }
-    return Math.max(generation, 0);
-  }
-
   private static long generationOf(ChangelogEntry last, TableRules rules) {
     return last.position().epoch() == rules.epoch() ? last.position().generation() : 0;
-  }
-
-  /**
-   * A PostgreSQL transaction that was open during a snapshot is streamed after the reads, with
-   * lower numbers than theirs. Finds the read that such a change comes after.
-   */
-  private static @Nullable ChangelogEntry readOvertaken(
-      Change change, int stream, Position own, List<ChangelogEntry> entries, TableRules rules) {
-    ChangelogEntry read = null;
-    for (int i = entries.size() - 1; i >= 0 && entries.get(i).position().isAfter(own); i--) {
-      ChangelogEntry entry = entries.get(i);
-      if (entry.op() != Op.READ) {
-        if (!entry.has(Derivation.Flag.SWEPT)) {
-          // The read saw this newer change, so it saw the older one too.
-          read = null;
-        }
-      } else if (read == null
-          && rules.sameLog(stream, entry.stream())
-          && follows(change, entry, rules)
-          && continues(change.position().lastCommit(), entry.lastCommit())) {
-        read = entry;
-      }
-    }
-    return read;
-  }
-
-  /** Whether the stream that had this last commit goes on from a snapshot that had that one. */
-  public static boolean continues(@Nullable Long lastCommit, @Nullable Long snapshotLastCommit) {
-    if (lastCommit == null || snapshotLastCommit == null) {
-      return false;
-    }
-    return snapshotLastCommit == 0
-        ? lastCommit == 0
-        : Long.compareUnsigned(lastCommit, snapshotLastCommit) >= 0;
   }
 }

@@ -4,7 +4,6 @@ import io.afterimage.change.Change;
 import io.afterimage.change.Hint;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
-import io.afterimage.change.SourcePosition;
 import io.afterimage.change.entry.BeforeImageOrigin;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
@@ -21,11 +20,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Completes an entry's two images from the row that came before it. */
+/**
+ * Completes an entry's two images from the row that came before it. If that row is (1, a, BIG), an
+ * update with no before-image and the after-image (1, b, placeholder) gets the images (1, a, BIG)
+ * and (1, b, BIG).
+ */
 public final class RowImages {
   private RowImages() {}
 
-  /** Whether a change needs the row before it, or brings both images whole and is of that row. */
+  /** Whether a change needs the row before it. One that brings both images whole does not. */
   public static boolean needsPast(Change change) {
     return change.trueBefore() == null
         || change.hints().contains(Hint.KEY_CHANGE)
@@ -83,11 +86,10 @@ public final class RowImages {
     if (op == Op.DELETE && !rules.deletes()) {
       derivation = derivation.with(Flag.NOT_APPLIED);
     }
+    // Later records are ordered against these entries by their offsets.
     boolean keepsOffset =
-        op == Op.READ
-            || change.stream().deletesByTombstone()
-            || change.position().promise() != SourcePosition.Promise.ORDERED;
-    // An offset that is the position has its partition in the origin.
+        op == Op.READ || change.stream().deletesByTombstone() || !change.position().isOrdered();
+    // An offset that is the position has its partition in the name of its stream.
     if (keepsOffset
         && change.key().size() > 0
         && (change.op() == Op.TOMBSTONE || !change.stream().ordersByOffset())) {
@@ -159,7 +161,7 @@ public final class RowImages {
         && differences(one, other, rules).anyMatch(i -> !(other.get(i) instanceof Missing));
   }
 
-  /** Whether the entry holds all that the change says, so that the change may be its copy. */
+  /** Whether the entry holds all that the change says, so that it may be a duplicate. */
   public static boolean holds(ChangelogEntry entry, Change change, TableRules rules) {
     return differences(change.after(), entry.after(), rules).findAny().isEmpty()
         && !contradicts(change.trueBefore(), entry.sentBefore(), rules);

@@ -6,6 +6,7 @@ import io.afterimage.change.SourceStream;
 import io.afterimage.change.entry.Arrival;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.HistoryWindow;
+import io.afterimage.change.reduce.DuplicateDetector;
 import io.afterimage.change.reduce.PositionResolver;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.change.reduce.TieBreaker;
@@ -175,7 +176,7 @@ final class HistoryLoader {
         // twice.
         if (!mayBeTrailed(change.stream())
             && !TieBreaker.mayHappenAgain(change, stream, last, table.rules())) {
-          for (Position position : PositionResolver.usualPlaces(change, last, table.rules())) {
+          for (Position position : PositionResolver.usualPositions(change, last, table.rules())) {
             probes.add(new Probe(change, stream, Changelog.entryId(batch.key, position)));
           }
         }
@@ -187,7 +188,7 @@ final class HistoryLoader {
           some.stream().map(Probe::entryId).toList(),
           (entry, i) -> {
             Probe probe = some.get(i);
-            if (PositionResolver.isPlainCopy(
+            if (DuplicateDetector.isPlainDuplicate(
                 probe.change(), probe.stream(), entry, table.rules())) {
               duplicates.add(probe.change());
             }

@@ -5,9 +5,10 @@ import io.afterimage.change.Hint;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourcePosition;
-import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.reduce.KeyDelta;
 import io.afterimage.change.reduce.KeyHistory;
+import io.afterimage.change.reduce.KeyUpdate;
+import io.afterimage.change.reduce.KeyUpdates;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.store.table.TableContext;
 import io.afterimage.types.Row;
@@ -65,28 +66,16 @@ final class KeyUpdateResolver {
 
   /** Writes nothing but the rows that pass between the halves. */
   List<KeyDelta> resolve(List<KeyHistory> histories) throws SQLException {
-    List<ChangelogEntry> halves = new ArrayList<>();
-    for (KeyHistory history : histories) {
-      halves.addAll(history.keyChanges());
+    StoredKeyUpdates stored = new StoredKeyUpdates(table.session(), table.layout());
+    KeyUpdates updates = new KeyUpdates(stored.load(KeyUpdates.idsIn(histories)));
+    List<KeyDelta> deltas = updates.resolve(histories);
+    stored.save(updates.changed(), table.budget());
+    for (KeyUpdate update : updates.stale()) {
+      stale.merge(
+          Objects.requireNonNull(update.newKey()),
+          Objects.requireNonNull(update.position()),
+          (one, other) -> one.isAfter(other) ? other : one);
     }
-    StoredKeyUpdates updates = new StoredKeyUpdates(table.session(), table.layout(), halves);
-    List<KeyDelta> deltas = new ArrayList<>(histories.size());
-    for (KeyHistory history : histories) {
-      deltas.add(history.resolve(updates));
-    }
-    // A row can pass through several keys in one batch, and they may have come in any order.
-    for (boolean again = !halves.isEmpty(); again; ) {
-      again = false;
-      for (int i = 0; i < histories.size(); i++) {
-        KeyHistory history = histories.get(i);
-        if (history.keyChanges().stream().anyMatch(half -> updates.isStale(half, history.key()))) {
-          deltas.set(i, history.resolve(updates));
-          again = true;
-        }
-      }
-    }
-    updates.save(table.budget());
-    updates.addStaleKeys(stale);
     return deltas;
   }
 

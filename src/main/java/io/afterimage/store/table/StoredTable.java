@@ -88,13 +88,7 @@ public final class StoredTable {
 
   /** The first truncate that ends the entry's row. A sweep needs no asking: it is an entry. */
   public @Nullable TruncatePoint truncateEnding(ChangelogEntry entry) {
-    for (TruncatePoint point :
-        rules.truncatePoints().above(entry.stream(), entry.position().inFirstGeneration())) {
-      if (point.reason() == TruncatePoint.Reason.TRUNCATE) {
-        return point;
-      }
-    }
-    return null;
+    return rules.truncatePoints().firstTruncateEnding(entry);
   }
 
   /** Gives every entry but a keyed table's truncates, in order of key and position. */

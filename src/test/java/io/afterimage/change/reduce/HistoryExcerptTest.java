@@ -70,7 +70,7 @@ class HistoryExcerptTest {
       HistoryWindow whole = new HistoryWindow(null, key.entries(), null);
       List<ChangelogEntry> edited =
           KeyHistory.ofStretch(InMemoryKey.KEY, whole, true, part.edits(), key.rules())
-              .resolve(InMemoryKey.NO_OTHER_KEY)
+              .resolve(new KeyUpdates(List.of()))
               .entries();
 
       assertThat(arrivals).as("%s", plot).isEqualTo(key.writeBatch(batch));
