@@ -10,7 +10,6 @@ import io.afterimage.text.Log;
 import io.afterimage.views.ViewRegistry.StoredView;
 import io.afterimage.views.maintain.JoinIndexes;
 import io.afterimage.views.maintain.MaterializedView;
-import io.afterimage.views.maintain.Workspace;
 import io.afterimage.views.parse.Query;
 import io.afterimage.views.parse.ViewErrors;
 import java.sql.SQLException;
@@ -138,7 +137,7 @@ final class ViewBuilder {
     registry.put(entry.with(null, entry.helpers()));
     if (exists) {
       drop(entry.helpers());
-      Workspace.drop(session, table);
+      MaterializedView.drop(session, table);
     }
     registry.put(entry.with(null, null));
   }
@@ -160,7 +159,7 @@ final class ViewBuilder {
 
   private void drop(@Nullable List<String> helpers) throws SQLException {
     for (String helper : Objects.requireNonNullElse(helpers, List.<String>of())) {
-      Workspace.drop(session, new TableName(null, helper));
+      MaterializedView.drop(session, new TableName(null, helper));
     }
   }
 

@@ -8,7 +8,6 @@ import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
 import io.afterimage.views.maintain.MaterializedView;
-import io.afterimage.views.maintain.Workspace;
 import io.afterimage.views.parse.Query;
 import io.afterimage.views.parse.Term.Aggregate;
 import io.afterimage.views.parse.Term.AggregateFunction;
@@ -47,8 +46,24 @@ final class ViewComparison {
   }
 
   ViewCheck run() throws SQLException {
-    String table = session.dialect().quote(query.table());
-    List<ResultColumn> columns = new Workspace(session, query).describe("SELECT * FROM " + table);
+    String sql = unequalRows(new MaterializedView(query, session));
+    List<SqlColumn> results = new ArrayList<>();
+    for (int i = 0; i < 2 + tolerances.size(); i++) {
+      results.add(
+          session.dialect().column("r" + i, Type.of(i < 2 ? Kind.INT64 : Kind.TEXT), false));
+    }
+    session.stream(sql, results, List.of(), Row.of(), this::pair);
+    waiting.forEach(this::count);
+    return new ViewCheck(query.name(), true, missing, extra);
+  }
+
+  /**
+   * The query of the rows that one side has more often than the other. Each comes as a rank that is
+   * the same for rows whose exact columns agree, its side (1 for the query, -1 for the table), and
+   * its rounded columns as text. This notes a tolerance for each of those.
+   */
+  private String unequalRows(MaterializedView view) throws SQLException {
+    List<ResultColumn> columns = view.columns();
     List<String> exact = new ArrayList<>();
     List<String> rounded = new ArrayList<>();
     StringBuilder numbers = new StringBuilder();
@@ -68,29 +83,20 @@ final class ViewComparison {
     List<String> all = new ArrayList<>(exact);
     all.addAll(rounded);
     rounded.add(0, "exact_rank");
-    String sql =
-        """
+    return """
         SELECT exact_rank, side%s FROM (
           SELECT sides.*, %s AS exact_rank, SUM(side) OVER same AS net,
             ROW_NUMBER() OVER (PARTITION BY %s, side) AS nth
           FROM (SELECT 1 AS side, q.* FROM (%s) q UNION ALL SELECT -1, v.* FROM %s v) sides
           WINDOW same AS (PARTITION BY %3$s)) ranked
         WHERE nth <= net * side ORDER BY %6$s"""
-            .formatted(
-                numbers,
-                rank,
-                String.join(", ", all),
-                new MaterializedView(query, session).select(),
-                table,
-                String.join(", ", rounded));
-    List<SqlColumn> results = new ArrayList<>();
-    for (int i = 0; i < 2 + tolerances.size(); i++) {
-      results.add(
-          session.dialect().column("r" + i, Type.of(i < 2 ? Kind.INT64 : Kind.TEXT), false));
-    }
-    session.stream(sql, results, List.of(), Row.of(), this::pair);
-    waiting.forEach(this::count);
-    return new ViewCheck(query.name(), true, missing, extra);
+        .formatted(
+            numbers,
+            rank,
+            String.join(", ", all),
+            view.select(),
+            session.dialect().quote(query.table()),
+            String.join(", ", rounded));
   }
 
   private boolean adds(int output) {
@@ -105,6 +111,7 @@ final class ViewComparison {
                     || aggregate.function() == AggregateFunction.AVG);
   }
 
+  /** Rows come sorted, so one can cancel only a waiting row of the other side that is near it. */
   private void pair(Row row) {
     while (!waiting.isEmpty() && !near(waiting.getFirst(), row)) {
       count(waiting.removeFirst());

@@ -23,7 +23,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Inspects and changes DuckDB's tables. */
-public final class DuckDbDdl extends EmbeddedDdl {
+final class DuckDbDdl extends EmbeddedDdl {
   private static final String OF_TABLE =
       " WHERE database_name = current_database() AND schema_name = coalesce(?, current_schema()) AND table_name = ?";
 

@@ -21,7 +21,7 @@ import java.util.function.ObjIntConsumer;
  * Stages rows with the appender and applies them in one statement. Writers take turns, since DuckDB
  * has no locks to wait on and would fail the second of two that touch one row.
  */
-public final class DuckDbSession extends JdbcSession {
+final class DuckDbSession extends JdbcSession {
   private final Ddl ddl = new DuckDbDdl(this);
   private final DatabaseFile file;
 

@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Inspects and changes the tables of MySQL and MariaDB. */
-public final class MySqlDdl extends StandardDdl {
+final class MySqlDdl extends StandardDdl {
   private static final String NAMED =
       """
       SELECT table_schema, table_name FROM information_schema.tables
@@ -58,12 +58,13 @@ public final class MySqlDdl extends StandardDdl {
       WHERE table_schema = COALESCE(?, DATABASE()) AND table_name = ? AND LOCATE(?, index_name) = 1""";
 
   /** InnoDB's 3072 bytes in characters of four bytes, less room for columns of other types. */
-  private static final int INDEX_CHARACTERS = 640;
+  static final int INDEX_CHARACTERS = 640;
 
   /** What the older row formats take of one column. */
   private static final int LONGEST_PREFIX = 191;
 
-  private static final int TINY_CHARACTERS = 63;
+  /** What a TINYTEXT's 255 bytes hold of such characters. */
+  static final int TINY_CHARACTERS = 63;
 
   private static final String PARENTS =
       """

@@ -11,7 +11,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** The locks of MySQL and MariaDB, which show open transactions but not the tables they use. */
-public final class MySqlLocks extends SessionLocks {
+final class MySqlLocks extends SessionLocks {
   /** Lock names are shared by all databases of a server, and have at most 64 characters. */
   private static final String DDL_LOCK =
       "LEFT(CONCAT('afterimage.', COALESCE(DATABASE(), '')), 64)";

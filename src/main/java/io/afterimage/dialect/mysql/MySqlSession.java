@@ -36,7 +36,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Moves rows in statements of many rows each, kept well within the server's packet size. */
-public final class MySqlSession extends ServerSession {
+final class MySqlSession extends ServerSession {
   static final int ACCESS_DENIED = 1227;
 
   private static final int SUBQUERY_OF_MANY_ROWS = 1242;

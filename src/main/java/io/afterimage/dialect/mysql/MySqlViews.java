@@ -15,9 +15,6 @@ import java.util.Optional;
 record MySqlViews(Syntax syntax) implements ViewDialect {
   private static final int INDEX_COLUMNS = 16;
 
-  /** InnoDB's 3072 bytes in characters of four bytes, less room for columns of other types. */
-  private static final int INDEX_CHARACTERS = 640;
-
   /** MySQL cannot read a temporary table twice in one statement. */
   @Override
   public boolean temporaryScratch() {
@@ -56,7 +53,8 @@ record MySqlViews(Syntax syntax) implements ViewDialect {
             .limit(INDEX_COLUMNS)
             .toList();
     long share =
-        INDEX_CHARACTERS / Math.max(1, indexed.stream().filter(MySqlViews::isString).count());
+        MySqlDdl.INDEX_CHARACTERS
+            / Math.max(1, indexed.stream().filter(MySqlViews::isString).count());
     return indexed.isEmpty()
         ? Optional.empty()
         : Optional.of(
@@ -68,7 +66,7 @@ record MySqlViews(Syntax syntax) implements ViewDialect {
   private static String prefix(ResultColumn column, long share) {
     boolean unbounded = column.type().matches(".*(text|blob)");
     if (column.type().startsWith("tiny") && unbounded) {
-      return "(" + Math.min(share, 63) + ")";
+      return "(" + Math.min(share, MySqlDdl.TINY_CHARACTERS) + ")";
     }
     return unbounded || (isString(column) && column.precision() > share) ? "(" + share + ")" : "";
   }

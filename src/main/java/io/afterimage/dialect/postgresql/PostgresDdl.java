@@ -19,7 +19,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Inspects and changes PostgreSQL's tables. */
-public final class PostgresDdl extends StandardDdl {
+final class PostgresDdl extends StandardDdl {
   /**
    * The catalogue's index is by exact name. So the name is built letter by letter, in both cases,
    * going on only from beginnings that some name has.

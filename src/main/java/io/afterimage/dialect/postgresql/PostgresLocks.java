@@ -12,7 +12,7 @@ import java.util.Collections;
 import java.util.List;
 
 /** PostgreSQL's locks, whose holders it shows to every user. */
-public final class PostgresLocks extends SessionLocks {
+final class PostgresLocks extends SessionLocks {
   /** The bytes of "afterimg": the advisory lock under which tables are changed. */
   private static final long DDL_LOCK = 0x6166746572696d67L;
 

@@ -34,7 +34,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Moves rows with COPY, or as one array for each column in a single statement. */
-public final class PostgresSession extends ServerSession {
+final class PostgresSession extends ServerSession {
   /** Below this, a prepared statement's one round trip beats COPY's two. */
   private static final int FEWEST_TO_COPY = 16;
 

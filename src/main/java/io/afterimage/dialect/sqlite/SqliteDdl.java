@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Locale;
 
 /** Inspects and changes SQLite's tables. It has no schemas, so a qualified name is one name. */
-public final class SqliteDdl extends EmbeddedDdl {
+final class SqliteDdl extends EmbeddedDdl {
   private static final String UNIQUE_INDEXES =
       """
       SELECT '', 1, name, pk FROM pragma_table_info(?1) WHERE pk > 0

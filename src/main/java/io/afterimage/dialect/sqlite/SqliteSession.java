@@ -27,7 +27,7 @@ import java.util.function.ObjIntConsumer;
  * Runs one cached statement for each row, since there is no round trip to save. Outside a writing
  * transaction a deferred one is always open, which holds no lock until it reads.
  */
-public final class SqliteSession extends JdbcSession {
+final class SqliteSession extends JdbcSession {
   private static final int PROBES = 32;
   private static final int PROBE_WIDTH = 1000;
 

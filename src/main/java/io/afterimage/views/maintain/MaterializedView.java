@@ -8,6 +8,7 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.sql.TableName;
+import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.types.Missing;
 import io.afterimage.types.Row;
 import io.afterimage.views.parse.Query;
@@ -94,6 +95,11 @@ public final class MaterializedView {
         + (groupBy.isEmpty() ? "" : " GROUP BY " + String.join(", ", groupBy));
   }
 
+  /** The columns that the view's table has now. */
+  public List<ResultColumn> columns() throws SQLException {
+    return work.describe("SELECT * FROM " + table);
+  }
+
   /** The tables beside its own that stay in the database. */
   public List<String> helpers() {
     List<String> helpers = new ArrayList<>(groups == null ? List.of() : groups.tables());
@@ -134,15 +140,21 @@ public final class MaterializedView {
         .outputs()
         .forEach(o -> named.add("c" + named.size() + " AS " + work.dialect.quote(o.name())));
     String select = "SELECT " + String.join(", ", named) + " FROM " + output.name();
-    if (exists && work.describe(select).equals(work.describe("SELECT * FROM " + table))) {
+    if (exists && work.describe(select).equals(columns())) {
       return;
     }
-    Workspace.drop(work.session, query.table());
+    drop(work.session, query.table());
     work.sql.run(work.viewDialect.createTable(table, Map.of(), select));
     work.index(
         "afterimage_view_" + Signature.digest(query.name()),
         table,
-        work.viewDialect.lookupIndex(work.describe("SELECT * FROM " + table)));
+        work.viewDialect.lookupIndex(columns()));
+  }
+
+  /** Drops one of a view's tables if it exists, giving way to its readers. */
+  public static void drop(Session session, TableName table) throws SQLException {
+    String drop = session.ddl().dropTable(table);
+    session.locks().changing(List.of(table), () -> session.execute(drop));
   }
 
   /** Fills the view afresh from the state. */

@@ -4,7 +4,6 @@ import io.afterimage.sql.Dialect;
 import io.afterimage.sql.PlainSql;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
-import io.afterimage.sql.TableName;
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.ViewDialect;
 import io.afterimage.types.Kind;
@@ -23,7 +22,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The session as one view uses it: the names of the view's own tables, and their columns. */
-public final class Workspace {
+final class Workspace {
   final Session session;
   final Dialect dialect;
   final ViewDialect viewDialect;
@@ -31,18 +30,12 @@ public final class Workspace {
   private final String prefix;
   private final Map<String, List<ResultColumn>> described = new HashMap<>();
 
-  public Workspace(Session session, Query query) {
+  Workspace(Session session, Query query) {
     this.session = session;
     this.dialect = session.dialect();
     this.viewDialect = new ViewErrors(query.name()).requireViews(dialect);
     this.sql = session.plain();
     this.prefix = "afterimage_view_" + query.signature() + "_";
-  }
-
-  /** Drops a table if it exists, giving way to its readers. */
-  public static void drop(Session session, TableName table) throws SQLException {
-    String drop = session.ddl().dropTable(table);
-    session.locks().changing(List.of(table), () -> session.execute(drop));
   }
 
   /** The name of one of the view's own tables, which means the same with and without quotes. */
@@ -70,7 +63,7 @@ public final class Workspace {
   }
 
   /** The columns of a query, which is not run. */
-  public List<ResultColumn> describe(String select) throws SQLException {
+  List<ResultColumn> describe(String select) throws SQLException {
     try (Statement statement = session.connection().createStatement();
         ResultSet result = statement.executeQuery(limit(select, 0))) {
       ResultSetMetaData metadata = result.getMetaData();
