@@ -16,21 +16,12 @@ import io.afterimage.types.Conversion;
 import io.afterimage.types.ExactNumbers;
 import io.afterimage.types.Type;
 import java.math.BigDecimal;
-import java.sql.Connection;
-import java.sql.DatabaseMetaData;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
-import java.util.SortedMap;
 import java.util.StringJoiner;
-import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -108,41 +99,7 @@ public abstract class StandardDdl implements Ddl {
 
   @Override
   public final List<ExistingIndex> indexes(TableName table) throws SQLException {
-    Map<String, SortedMap<Integer, String>> columns = new LinkedHashMap<>();
-    Set<String> partial = new HashSet<>();
-    try (ResultSet part = indexInfo(table)) {
-      while (part.next()) {
-        String index = String.valueOf(part.getString("INDEX_NAME"));
-        columns
-            .computeIfAbsent(index, unused -> new TreeMap<>())
-            .put(
-                part.getInt("ORDINAL_POSITION"),
-                Objects.requireNonNullElse(part.getString("COLUMN_NAME"), ""));
-        if (part.getString("FILTER_CONDITION") != null) {
-          partial.add(index);
-        }
-      }
-    }
-    List<ExistingIndex> indexes = new ArrayList<>();
-    columns.forEach(
-        (index, parts) ->
-            indexes.add(
-                new ExistingIndex(index, List.copyOf(parts.values()), partial.contains(index))));
-    return indexes;
-  }
-
-  /** A driver that knows no schemas takes a table's qualifier as its catalog. */
-  private ResultSet indexInfo(TableName table) throws SQLException {
-    Connection connection = session.connection();
-    DatabaseMetaData metadata = connection.getMetaData();
-    String schema = table.schema();
-    boolean hasSchemas = metadata.supportsSchemasInTableDefinitions();
-    return metadata.getIndexInfo(
-        schema == null || hasSchemas ? connection.getCatalog() : schema,
-        schema == null && hasSchemas ? connection.getSchema() : schema,
-        table.name(),
-        false,
-        true);
+    return Introspection.indexes(session.connection(), table);
   }
 
   @Override
@@ -373,52 +330,6 @@ public abstract class StandardDdl implements Ddl {
   protected final <T> List<T> ask(
       String sql, ResultReader<T> reader, @Nullable String... parameters) throws SQLException {
     return session.ask(sql, reader, parameters);
-  }
-
-  /** One column of a unique index; the name is null where the index computes it. */
-  public record IndexPart(String index, boolean primary, @Nullable String column) {
-    public static IndexPart read(ResultSet row) throws SQLException {
-      return new IndexPart(row.getString(1), row.getBoolean(2), row.getString(3));
-    }
-  }
-
-  public static TableName tableName(ResultSet row) throws SQLException {
-    return new TableName(row.getString(1), row.getString(2));
-  }
-
-  /** Puts a table together from its index parts, which come in the order of their indexes. */
-  protected static ExistingTable table(
-      TableName table,
-      TableName shown,
-      List<ExistingColumn> columns,
-      List<IndexPart> parts,
-      List<TableName> parents) {
-    List<String> primaryKey = new ArrayList<>();
-    Map<String, List<String>> unique = new LinkedHashMap<>();
-    Set<String> computed = new HashSet<>();
-    for (IndexPart part : parts) {
-      if (part.column() == null) {
-        computed.add(part.index());
-      } else {
-        (part.primary()
-                ? primaryKey
-                : unique.computeIfAbsent(part.index(), unused -> new ArrayList<>()))
-            .add(part.column());
-      }
-    }
-    unique.keySet().removeAll(computed);
-    return new ExistingTable(
-        shown,
-        columns,
-        primaryKey,
-        List.copyOf(unique.values()),
-        parents.stream()
-            .map(
-                parent ->
-                    Objects.equals(parent.schema(), table.schema())
-                        ? new TableName(shown.schema(), parent.name())
-                        : parent)
-            .collect(Collectors.toUnmodifiableSet()));
   }
 
   protected static String quoted(String text) {

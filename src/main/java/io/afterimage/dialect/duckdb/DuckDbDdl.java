@@ -2,9 +2,10 @@ package io.afterimage.dialect.duckdb;
 
 import io.afterimage.dialect.CreateTableText;
 import io.afterimage.dialect.EmbeddedDdl;
+import io.afterimage.dialect.Introspection;
+import io.afterimage.dialect.Introspection.IndexPart;
 import io.afterimage.dialect.JdbcSession;
 import io.afterimage.dialect.JdbcSession.ResultReader;
-import io.afterimage.dialect.StandardDdl;
 import io.afterimage.sql.Alteration;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
@@ -49,7 +50,7 @@ final class DuckDbDdl extends EmbeddedDdl {
   protected List<TableName> candidates(TableName name, boolean views) throws SQLException {
     return ask(
         CANDIDATES,
-        StandardDdl::tableName,
+        Introspection::tableName,
         views ? "VIEW" : "BASE TABLE",
         name.schema(),
         name.name());
@@ -83,7 +84,7 @@ final class DuckDbDdl extends EmbeddedDdl {
             .forEach(column -> parts.add(new IndexPart("named " + index.name(), false, column)));
       }
     }
-    return table(
+    return Introspection.table(
         table,
         shown,
         columns,
@@ -92,7 +93,7 @@ final class DuckDbDdl extends EmbeddedDdl {
             table,
             "SELECT schema_name, referenced_table FROM duckdb_constraints()",
             " AND constraint_type = 'FOREIGN KEY'",
-            StandardDdl::tableName));
+            Introspection::tableName));
   }
 
   @Override

@@ -2,6 +2,8 @@ package io.afterimage.dialect.mysql;
 
 import io.afterimage.dialect.CreateTableText;
 import io.afterimage.dialect.CreateTableText.Grammar;
+import io.afterimage.dialect.Introspection;
+import io.afterimage.dialect.Introspection.IndexPart;
 import io.afterimage.dialect.JdbcSession;
 import io.afterimage.dialect.StandardDdl;
 import io.afterimage.sql.Alteration;
@@ -104,17 +106,17 @@ final class MySqlDdl extends StandardDdl {
 
   private List<TableName> named(@Nullable String schema, String name, boolean views)
       throws SQLException {
-    return ask(NAMED, StandardDdl::tableName, schema, views ? "1" : "0", name);
+    return ask(NAMED, Introspection::tableName, schema, views ? "1" : "0", name);
   }
 
   @Override
   protected ExistingTable describe(TableName table, TableName shown) throws SQLException {
-    return table(
+    return Introspection.table(
         table,
         shown,
         ask(COLUMNS, this::column, table.schema(), table.name()),
         ask(UNIQUE_INDEXES, IndexPart::read, table.schema(), table.name()),
-        ask(PARENTS, StandardDdl::tableName, table.schema(), table.name()));
+        ask(PARENTS, Introspection::tableName, table.schema(), table.name()));
   }
 
   private ExistingColumn column(ResultSet row) throws SQLException {

@@ -1,5 +1,7 @@
 package io.afterimage.dialect.postgresql;
 
+import io.afterimage.dialect.Introspection;
+import io.afterimage.dialect.Introspection.IndexPart;
 import io.afterimage.dialect.JdbcSession;
 import io.afterimage.dialect.StandardDdl;
 import io.afterimage.sql.Alteration;
@@ -90,13 +92,14 @@ final class PostgresDdl extends StandardDdl {
 
   @Override
   protected List<TableName> candidates(TableName name, boolean views) throws SQLException {
-    return ask(CANDIDATES, StandardDdl::tableName, name.name(), views ? "v" : "rpf", name.schema());
+    return ask(
+        CANDIDATES, Introspection::tableName, name.name(), views ? "v" : "rpf", name.schema());
   }
 
   @Override
   protected ExistingTable describe(TableName table, TableName shown) throws SQLException {
     String name = quote(table);
-    return table(
+    return Introspection.table(
         table,
         shown,
         ask(
@@ -110,7 +113,7 @@ final class PostgresDdl extends StandardDdl {
                     row.getBoolean(5)),
             name),
         ask(UNIQUE_INDEXES, IndexPart::read, name),
-        ask(PARENTS, StandardDdl::tableName, name));
+        ask(PARENTS, Introspection::tableName, name));
   }
 
   /** A database's own collation is always deterministic, and a type names only another. */

@@ -1,8 +1,9 @@
 package io.afterimage.dialect.sqlite;
 
 import io.afterimage.dialect.EmbeddedDdl;
+import io.afterimage.dialect.Introspection;
+import io.afterimage.dialect.Introspection.IndexPart;
 import io.afterimage.dialect.JdbcSession;
-import io.afterimage.dialect.StandardDdl;
 import io.afterimage.error.OperatorException;
 import io.afterimage.sql.Alteration;
 import io.afterimage.sql.ExistingTable;
@@ -54,7 +55,7 @@ final class SqliteDdl extends EmbeddedDdl {
   @Override
   protected ExistingTable describe(TableName table, TableName shown) throws SQLException {
     String name = table.toString();
-    return table(
+    return Introspection.table(
         table,
         shown,
         ask(
@@ -68,7 +69,7 @@ final class SqliteDdl extends EmbeddedDdl {
                     row.getInt(5) > 0),
             name),
         ask(UNIQUE_INDEXES, IndexPart::read, name),
-        ask(PARENTS, StandardDdl::tableName, name));
+        ask(PARENTS, Introspection::tableName, name));
   }
 
   @Override
