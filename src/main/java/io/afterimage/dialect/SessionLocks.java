@@ -39,7 +39,8 @@ public class SessionLocks implements Locks {
     return Blockers.UNKNOWN;
   }
 
-  final <T> T exclusively(SqlCallable<T> work) throws SQLException {
+  @Override
+  public final <T> T exclusively(SqlCallable<T> work) throws SQLException {
     try {
       session.begin();
       try (Closer unlock = this::unlockDdl;

@@ -7,7 +7,6 @@ import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingIndex;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.NewColumn;
-import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.sql.codec.ColumnCodec;
@@ -257,11 +256,6 @@ public abstract class StandardDdl implements Ddl {
   @Override
   public String flatten(List<String> parts) {
     return String.join("_", parts);
-  }
-
-  @Override
-  public final <T> T exclusively(SqlCallable<T> work) throws SQLException {
-    return session.locks().exclusively(work);
   }
 
   /** What would make a table that nobody has made yet, for statements that are only shown. */

@@ -181,7 +181,7 @@ public final class Catalog {
     }
     EvolutionPlan plan;
     do {
-      MigratedTable migrated = session.ddl().exclusively(() -> planAndMigrate(table, schemas));
+      MigratedTable migrated = session.locks().exclusively(() -> planAndMigrate(table, schemas));
       loaded.put(table, migrated.table());
       plan = migrated.plan();
     } while (plan.partial());
@@ -237,13 +237,13 @@ public final class Catalog {
   public void allowNull(String table, int[] indexes) throws SQLException {
     Layout layout = loadedLayout(table);
     if (layout == null || !Arrays.stream(indexes).allMatch(layout::nullable)) {
-      loaded.put(table, session.ddl().exclusively(() -> reapply(table, indexes)));
+      loaded.put(table, session.locks().exclusively(() -> reapply(table, indexes)));
     }
   }
 
   /** Creates the state or the log again, empty, if it was dropped. */
   public void repair(String table) throws SQLException {
-    loaded.put(table, session.ddl().exclusively(() -> reapply(table)));
+    loaded.put(table, session.locks().exclusively(() -> reapply(table)));
   }
 
   /** Brings the tables in line with the recorded definition, with these columns nullable. */
@@ -290,7 +290,7 @@ public final class Catalog {
   private void awaitPendingChange(String table) throws SQLException {
     try {
       session.outsideTransaction(
-          () -> session.ddl().exclusively(() -> migrator.lockAndRecover(table)));
+          () -> session.locks().exclusively(() -> migrator.lockAndRecover(table)));
     } catch (BlockedException blocked) {
       throw namingTable(table, blocked);
     }

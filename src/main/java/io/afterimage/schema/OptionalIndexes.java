@@ -44,7 +44,7 @@ public final class OptionalIndexes {
     TableName state = table.state().name();
     try {
       return session
-          .ddl()
+          .locks()
           .exclusively(
               () -> {
                 // Another task's batch is waited for here, since DDL would give up on it.

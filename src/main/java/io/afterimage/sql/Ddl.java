@@ -110,13 +110,4 @@ public interface Ddl {
 
   /** One name in the connection's own schema, for a qualified name that cannot stand as it is. */
   String flatten(List<String> parts);
-
-  /**
-   * Does the work as the only one in this database that changes tables. Call it outside a
-   * transaction: it begins one, commits it when the work returns and rolls it back when the work
-   * throws. The lock outlives the commits of DDL that is not transactional.
-   *
-   * @throws BlockedException if another session keeps this lock, or one that the work needs
-   */
-  <T> T exclusively(SqlCallable<T> work) throws SQLException;
 }

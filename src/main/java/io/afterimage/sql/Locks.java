@@ -6,8 +6,17 @@ import java.util.List;
 /** How a session gives way to others that use its tables, and tells who they are. */
 public interface Locks {
   /**
+   * Does the work as the only one in this database that changes tables. Call it outside a
+   * transaction: it begins one, commits it when the work returns and rolls it back when the work
+   * throws. The lock outlives the commits of DDL that is not transactional.
+   *
+   * @throws BlockedException if another session keeps this lock, or one that the work needs
+   */
+  <T> T exclusively(SqlCallable<T> work) throws SQLException;
+
+  /**
    * Runs DDL that waits about a second for these tables, since all that comes after a waiting
-   * statement queues behind it. Call it within {@link Ddl#exclusively}.
+   * statement queues behind it. Call it within {@link #exclusively}.
    *
    * @param tables the first is named in the message
    * @throws BlockedException if that was not enough

@@ -169,7 +169,7 @@ final class ViewBuilder {
 
   private void exclusively(SqlRunnable work) throws SQLException {
     session
-        .ddl()
+        .locks()
         .exclusively(
             () -> {
               work.run();

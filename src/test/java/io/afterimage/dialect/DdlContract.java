@@ -226,7 +226,7 @@ abstract class DdlContract {
         4,
         () -> {
           try (Session task = db.open(ZoneOffset.UTC)) {
-            task.ddl()
+            task.locks()
                 .exclusively(
                     () -> {
                       if (task.ddl().inspect(new TableName(null, "second")).isEmpty()) {
@@ -247,7 +247,7 @@ abstract class DdlContract {
     assertThatThrownBy(() -> db.run(List.of("CREATE NONSENSE"))).isInstanceOf(SQLException.class);
 
     try (Session other = db.open(ZoneOffset.UTC)) {
-      assertThat(other.ddl().exclusively(() -> "done")).isEqualTo("done");
+      assertThat(other.locks().exclusively(() -> "done")).isEqualTo("done");
     }
   }
 

@@ -85,7 +85,7 @@ final class Fixture implements AutoCloseable {
   void run(List<String> statements) throws SQLException {
     session.rollback();
     session
-        .ddl()
+        .locks()
         .exclusively(
             () -> {
               for (String sql : statements) {

@@ -64,7 +64,7 @@ class SilenceTest {
     assertLost(
         () ->
             session
-                .ddl()
+                .locks()
                 .exclusively(
                     () -> {
                       proxy.silence();

@@ -124,7 +124,7 @@ class ReadersTest {
   void duringARewriteATaskStartsAndWritesTheTablesThatNeedNoChange() throws SQLException {
     store
         .session
-        .ddl()
+        .locks()
         .exclusively(
             () -> {
               try (TestStore other = new TestStore(db, VIEW)) {

@@ -190,7 +190,7 @@ public final class Migrator {
   public void createMissing(String purpose, SqlCallable<List<String>> missing) throws SQLException {
     if (!session.inSnapshot(missing).isEmpty()) {
       session
-          .ddl()
+          .locks()
           .exclusively(
               () -> {
                 run(purpose, missing.call());

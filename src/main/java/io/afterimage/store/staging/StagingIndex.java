@@ -24,7 +24,7 @@ final class StagingIndex {
         transactions.columns().stream().filter(column -> COLUMNS.contains(column.name())).toList();
     String sql = session.ddl().createIndex(NAME, transactions.name(), columns, false);
     try {
-      session.ddl().exclusively(() -> exists(session, transactions) ? 0 : session.execute(sql));
+      session.locks().exclusively(() -> exists(session, transactions) ? 0 : session.execute(sql));
     } catch (SQLException e) {
       LOG.warn(
           "Each batch sorts all staged transactions until you run: {}; Cause: {}",
