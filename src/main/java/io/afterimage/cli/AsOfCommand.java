@@ -5,6 +5,7 @@ import io.afterimage.cli.input.ExistingDatabase;
 import io.afterimage.cli.output.JsonOutput;
 import io.afterimage.cli.output.RowFormat;
 import io.afterimage.cli.output.TextTable;
+import io.afterimage.decode.position.PostgresPosition;
 import io.afterimage.history.AsOf;
 import io.afterimage.history.TimeTravel;
 import io.afterimage.store.table.StoredTable;
@@ -116,8 +117,7 @@ final class AsOfCommand extends DatabaseCommand {
     @Override
     public Long convert(String text) {
       if (text.matches("\\p{XDigit}{1,7}/\\p{XDigit}{1,8}")) {
-        String[] halves = text.split("/", -1);
-        return Long.parseLong(halves[0], 16) << Integer.SIZE | Long.parseLong(halves[1], 16);
+        return PostgresPosition.parseLsn(text);
       }
       try {
         return Long.valueOf(text);

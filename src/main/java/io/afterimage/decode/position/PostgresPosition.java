@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * changes apart, but marks where each was written and not where it was committed. Debezium's {@code
  * sequence} adds the commit before the change, which puts the changes in commit order.
  */
-final class PostgresPosition implements PositionFormat {
+public final class PostgresPosition implements PositionFormat {
   /**
    * Debezium's {@code ["4000","4101"]}.
    *
@@ -53,15 +53,18 @@ final class PostgresPosition implements PositionFormat {
     return true;
   }
 
-  /** A number, or PostgreSQL's own notation, such as {@code 16/B374D848}. */
+  /** Reads PostgreSQL's own notation of an LSN, such as {@code 16/B374D848}. */
+  public static long parseLsn(String text) {
+    int slash = text.indexOf('/');
+    long high = Integer.toUnsignedLong(Integer.parseUnsignedInt(text, 0, slash, 16));
+    long low = Integer.toUnsignedLong(Integer.parseUnsignedInt(text, slash + 1, text.length(), 16));
+    return high << Integer.SIZE | low;
+  }
+
   private static long lsn(Object value) {
-    if (value instanceof String text && text.indexOf('/') > 0) {
-      int slash = text.indexOf('/');
-      long high = Integer.toUnsignedLong(Integer.parseUnsignedInt(text, 0, slash, 16));
-      return high << 32
-          | Integer.toUnsignedLong(Integer.parseUnsignedInt(text, slash + 1, text.length(), 16));
-    }
-    return nonNegative(value);
+    return value instanceof String text && text.indexOf('/') > 0
+        ? parseLsn(text)
+        : nonNegative(value);
   }
 
   /** Null unless the field is a pair that holds an LSN. A header converter makes it a list. */
