@@ -1,5 +1,6 @@
 package io.afterimage.connect;
 
+import io.afterimage.connect.errors.TableWriteException;
 import io.afterimage.connect.offsets.PendingRecord;
 import io.afterimage.text.Printable;
 import java.time.Duration;
@@ -101,13 +102,19 @@ final class RecordBuffer {
   /** The first failure counts. The worker will log its message. */
   synchronized void fail(ConnectException cause) {
     if (failure == null) {
-      String message = Printable.message(cause.getMessage());
-      failure =
-          message.equals(cause.getMessage())
-              ? cause
-              : new ConnectException(message, cause.getCause());
+      failure = printable(cause);
     }
     notifyAll();
+  }
+
+  private static ConnectException printable(ConnectException cause) {
+    String message = Printable.message(cause.getMessage());
+    if (message.equals(cause.getMessage())) {
+      return cause;
+    }
+    return cause instanceof TableWriteException write
+        ? new TableWriteException(message, write.culprit)
+        : new ConnectException(message, cause.getCause());
   }
 
   /** Whatever goes wrong from here on is no failure of the task. */

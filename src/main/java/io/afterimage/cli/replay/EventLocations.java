@@ -1,17 +1,16 @@
 package io.afterimage.cli.replay;
 
+import io.afterimage.change.KafkaCoordinates;
+import io.afterimage.cli.output.ErrorLine;
+import io.afterimage.connect.errors.TableWriteException;
 import io.afterimage.util.LruCache;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.sink.SinkRecord;
 
 /** Adds the file and line to the task's errors, which name a record only by its Kafka offset. */
 final class EventLocations {
   /** More records than a task holds unwritten, by default. */
   private static final int REMEMBERED = 200_000;
-
-  private static final Pattern RECORD =
-      Pattern.compile("topic (.+?), partition (\\d{1,9}), offset (\\d{1,18})");
 
   private record RecordId(String topic, int partition, long offset) {
     static RecordId of(SinkRecord record) {
@@ -30,15 +29,13 @@ final class EventLocations {
     return locate(RecordId.of(record), message);
   }
 
-  String locate(String message) {
-    Matcher named = RECORD.matcher(message);
-    if (!named.find()) {
-      return message;
-    }
-    var id =
-        new RecordId(
-            named.group(1), Integer.parseInt(named.group(2)), Long.parseLong(named.group(3)));
-    return locate(id, message);
+  /** The task's failure as one line, with the file and line of the record that caused it. */
+  String describe(ConnectException failure) {
+    String message = ErrorLine.of(failure);
+    KafkaCoordinates culprit = failure instanceof TableWriteException write ? write.culprit : null;
+    return culprit == null
+        ? message
+        : locate(new RecordId(culprit.topic(), culprit.partition(), culprit.offset()), message);
   }
 
   private synchronized String locate(RecordId id, String message) {

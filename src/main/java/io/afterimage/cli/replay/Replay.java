@@ -87,7 +87,7 @@ public final class Replay {
       }
       return outcome(first);
     } catch (ConnectException e) {
-      throw new CommandException(locations.locate(ErrorLine.of(e)), e);
+      throw new CommandException(locations.describe(e), e);
     } finally {
       task.stop();
     }

@@ -184,7 +184,7 @@ public final class BatchBisector {
       PendingRecord culprit, List<PendingRecord> records, @Nullable String cause)
       throws InterruptedException {
     write(records.subList(0, records.indexOf(culprit)), Integer.MAX_VALUE);
-    return new TableWriteException(cause);
+    return new TableWriteException(cause, culprit.coordinates);
   }
 
   private static boolean isOneTable(List<PendingRecord> records) {

@@ -43,7 +43,7 @@ public final class DeadLetterQueue {
     String into = pending.isChange() ? " to table " + pending.table : "";
     String message = "Cannot write the record at " + pending.coordinates + into + ": " + cause;
     if (pending.record == null) {
-      throw new TableWriteException(message);
+      throw new TableWriteException(message, pending.coordinates);
     }
     add(pending, pending.record, message);
   }

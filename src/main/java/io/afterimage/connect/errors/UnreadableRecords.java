@@ -43,7 +43,7 @@ public final class UnreadableRecords {
     } else if (settings.parksTables()) {
       return pending;
     }
-    throw new TableWriteException(cause);
+    throw new TableWriteException(cause, bad ? at : null);
   }
 
   /** The record cannot say which table it is for, so its topic or its partition must. */
