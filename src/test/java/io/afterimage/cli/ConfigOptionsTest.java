@@ -32,6 +32,7 @@ class ConfigOptionsTest {
         "{\"name\": \"café\", \"config\": {\"topics\": \"a,b\", \"batch.size\": 7}, \"tasks\": []}",
         "// ours\n{\"name\": \"café\", \"topics\": [\"a\", \"b\"], \"batch.size\": 7, \"x\": null,}",
         "```json\n{\"name\": \"café\", \"topics\": \"a,b\", \"batch.size\": 7.0}\n```",
+        "```properties\nname=café\ntopics=a,b\nbatch.size=7\n```",
         "# ours\r\n\r\nname = café \r\ntopics: a,\\\r\n  b\r\nbatch.size=7"
       })
   void everyFormGivesTheSameSettings(String text) throws IOException {
@@ -51,6 +52,13 @@ class ConfigOptionsTest {
     String text = (mark ? "\uFEFF" : "") + "name=café\r\ntopics=a,b\r\nbatch.size=7\r\n";
 
     assertThat(load(text.getBytes(Charset.forName(charset)))).isEqualTo(EXPECTED);
+  }
+
+  @Test
+  void jsonInALegacyEncodingIsRefusedWithTheFix() {
+    byte[] latin = "{\"name\": \"café\"}".getBytes(Charset.forName("windows-1252"));
+
+    assertThatThrownBy(() -> load(latin)).hasMessageContaining("save the file as UTF-8");
   }
 
   @Test

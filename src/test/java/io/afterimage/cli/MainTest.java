@@ -57,7 +57,8 @@ class MainTest {
   @ValueSource(
       strings = {
         "jdbc:postgresql://localhost/shop?user=ada&password=hunter2&ssl=true",
-        "jdbc:mysql://ada:hunter2@localhost/shop"
+        "jdbc:mysql://ada:hunter2@localhost/shop",
+        "localhost password=hunter2"
       })
   void errorsHidePasswords(String misplacedUrl) {
     assertThat(Cli.run(misplacedUrl).err()).contains("localhost").doesNotContain("hunter2");
