@@ -88,7 +88,7 @@ public sealed interface AsOf {
       throw new OperatorException(
           "The changes of table " + name + " have no lsn. Use --position or --time.");
     }
-    if (!table.hasOneLog()) {
+    if (!table.numbersAreComparable()) {
       throw new OperatorException(
           "Table "
               + name

@@ -58,7 +58,7 @@ public final class TimeTravel {
    */
   public void rows(AsOf asOf, Consumer<Row> to) throws SQLException {
     requireHistory(asOf);
-    if (!table.hasKey()) {
+    if (!table.layout().hasKey()) {
       new KeylessChangelog(table).rows(asOf::includes, to);
       return;
     }

@@ -104,7 +104,7 @@ public final class Pruner {
     if (changelogDone || !table.layout().keepsHistory()) {
       return dropKeyChanges(table.session());
     }
-    changelogDone = table.hasKey() ? !pruneKeyedPage(table) : !pruneKeylessPage(table);
+    changelogDone = table.layout().hasKey() ? !pruneKeyedPage(table) : !pruneKeylessPage(table);
     return true;
   }
 

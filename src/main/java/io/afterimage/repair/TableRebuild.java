@@ -103,7 +103,7 @@ final class TableRebuild {
 
   private boolean removeExtraRowsOfPage(StoredTable table) throws SQLException {
     SqlTable state = table.layout().state();
-    List<Row> keys = table.hasKey() ? nextKeys(table, state, stateCursor) : List.of();
+    List<Row> keys = table.layout().hasKey() ? nextKeys(table, state, stateCursor) : List.of();
     List<RowDifference> extra = new StateDiff(table).extra(keys);
     session.delete(state, extra.stream().map(RowDifference::id).toList());
     extra.forEach(this::count);

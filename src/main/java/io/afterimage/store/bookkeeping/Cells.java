@@ -50,6 +50,11 @@ public final class Cells {
         (String) row.get(start + 3));
   }
 
+  /** The four values that {@link #source} reads. */
+  public static Row of(SourceMetadata source) {
+    return Row.of(source.lsn(), source.tsMs(), source.capturedTsMs(), source.txid());
+  }
+
   /** The rows whose first key column has this value. */
   public static List<Row> under(Session session, SqlTable table, String first) throws SQLException {
     List<Row> rows = new ArrayList<>();

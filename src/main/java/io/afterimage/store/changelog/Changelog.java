@@ -48,7 +48,7 @@ public final class Changelog implements KeyLog {
     byPosition = rows.byPosition();
     bare = log.withColumns(rows.ownColumns());
     withAfter = log.withColumns(rows.ownAndAfterColumns());
-    position = rows.column(ChangelogColumn.POSITION);
+    position = layout.logColumn(ChangelogColumn.POSITION);
   }
 
   @Override

@@ -39,21 +39,17 @@ public final class EntryRows {
     valueColumns = layout.valueColumns();
   }
 
-  public SqlColumn column(ChangelogColumn column) {
-    return layout.logColumn(column);
-  }
-
   /** The changelog with its unique key: the table's, and the position. */
   public SqlTable byPosition() {
     List<SqlColumn> key = new ArrayList<>(log.key());
-    key.add(column(ChangelogColumn.POSITION));
+    key.add(layout.logColumn(ChangelogColumn.POSITION));
     return log.withKey(key);
   }
 
   /** The changelog's unique key and its derivation, for changing that alone. */
   public SqlTable derivations() {
     List<SqlColumn> columns = new ArrayList<>(byPosition().key());
-    columns.add(column(ChangelogColumn.DERIVATION));
+    columns.add(layout.logColumn(ChangelogColumn.DERIVATION));
     return byPosition().withColumns(columns);
   }
 

@@ -8,9 +8,7 @@ import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Equalities;
 import io.afterimage.schema.layout.Layout;
 import io.afterimage.sql.Select;
-import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
-import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.table.RowDifference;
@@ -146,12 +144,6 @@ public final class KeylessChangelog {
       }
       groups.forEach(to);
     }
-  }
-
-  /** Streams a whole table. */
-  public static void forEachRow(Session session, SqlTable table, Consumer<Row> to)
-      throws SQLException {
-    Select.from(session, table).stream(to);
   }
 
   /** A removal finds its row without the columns that the source had dropped by then. */

@@ -6,7 +6,6 @@ import io.afterimage.change.Hint;
 import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.change.Op;
 import io.afterimage.change.RowSchema;
-import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.SourceStream;
 import io.afterimage.schema.layout.Layout;
@@ -45,7 +44,7 @@ final class StagedChanges {
           Row.of(types.wrap(change.key()), types.wrap(change.before()), types.wrap(change.after()));
     }
     SourceStream stream = change.stream();
-    SourceMetadata source = change.source();
+
     return RowSerializer.pack(
         Row.of(
             change.table(),
@@ -54,7 +53,7 @@ final class StagedChanges {
             Row.of(stream.log(), stream.table(), stream.deletesByTombstone()),
             new Row(Arrays.stream(change.position().numbers()).boxed().toArray()),
             change.position().lastCommit(),
-            Row.of(source.lsn(), source.tsMs(), source.capturedTsMs(), source.txid()),
+            Cells.of(change.source()),
             new Row(change.hints().stream().map(Hint::spelling).toArray()),
             pack(change.coordinates())));
   }

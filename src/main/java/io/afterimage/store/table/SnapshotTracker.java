@@ -4,7 +4,6 @@ import io.afterimage.change.Change;
 import io.afterimage.change.Hint;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
-import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.entry.TableSnapshot;
 import io.afterimage.change.entry.TableSnapshot.Stage;
 import io.afterimage.change.entry.TruncatePoint;
@@ -299,7 +298,7 @@ public final class SnapshotTracker {
 
   private Row row(TableSnapshot snapshot, String connector) {
     TruncatePoint point = snapshot.cut();
-    SourceMetadata source = point.source();
+
     return Row.of(
         name,
         (long) point.stream(),
@@ -309,14 +308,10 @@ public final class SnapshotTracker {
         (long) snapshot.run(),
         snapshot.stage().spelling(),
         RowSerializer.pack(
-            Row.of(
-                source.lsn(),
-                source.tsMs(),
-                source.capturedTsMs(),
-                source.txid(),
-                point.lastCommit(),
-                snapshot.scope().spelling(),
-                snapshot.repeated())));
+            Cells.of(point.source())
+                .followedBy(point.lastCommit())
+                .followedBy(snapshot.scope().spelling())
+                .followedBy(snapshot.repeated())));
   }
 
   private static TableSnapshot parse(Row row) {

@@ -72,12 +72,8 @@ public final class StoredTable {
     return rules;
   }
 
-  public boolean hasKey() {
-    return layout.hasKey();
-  }
-
   /** Whether the source's numbers in all its changes come from one log, and so can be compared. */
-  public boolean hasOneLog() {
+  public boolean numbersAreComparable() {
     return rules.streams().stream()
             .filter(stream -> !stream.ordersByOffset())
             .map(SourceStream::log)
@@ -125,9 +121,7 @@ public final class StoredTable {
   public List<Logged> entriesAfter(@Nullable Row place, boolean withImages, int limit)
       throws SQLException {
     SqlTable log = rows.byPosition();
-    int keySize = layout.log().key().size();
-    SqlTable bare =
-        log.withColumns(log.columns().subList(0, keySize + ChangelogColumn.values().length));
+    SqlTable bare = log.withColumns(log.columns().subList(0, layout.beforeImageStart()));
     return session.page(withImages ? log : bare, place, limit).stream()
         .map(
             row ->
@@ -182,7 +176,7 @@ public final class StoredTable {
   public List<Row> distinct(ChangelogColumn column, String condition, int limit)
       throws SQLException {
     return Select.from(session, layout.log())
-        .columns(List.of(rows.column(column)))
+        .columns(List.of(layout.logColumn(column)))
         .distinct()
         .where(condition)
         .limit(limit)
@@ -196,15 +190,11 @@ public final class StoredTable {
     if (lack.isEmpty()
         && layout.keepsHistory()
         && !layout.adopted()
-        && isEmpty(layout.log())
+        && !Select.from(session, layout.log()).exists()
         && progress().highest().isAfter(Position.START)) {
       return Optional.of("table " + layout.log().name() + " has been emptied");
     }
     return lack;
-  }
-
-  private boolean isEmpty(SqlTable table) throws SQLException {
-    return !Select.from(session, table).exists();
   }
 
   /** A message on what the database lacks of this table, if it lacks anything. */
