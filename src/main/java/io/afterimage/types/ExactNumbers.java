@@ -28,6 +28,8 @@ public final class ExactNumbers {
   }
 
   /**
+   * The same number in another numeric kind.
+   *
    * @throws ValueOutOfRangeException if no number of that kind has this value
    */
   public static Object convert(Object value, Kind to) {

@@ -7,6 +7,8 @@ import java.time.temporal.ChronoUnit;
 /** A calendar interval. Months and days stay apart from the time, since their length varies. */
 public record Interval(int months, int days, long micros) {
   /**
+   * The interval of both parts, with years counted as months.
+   *
    * @throws ArithmeticException if the time is finer than microseconds, or either part too long
    */
   public static Interval of(Period date, Duration time) {

@@ -150,13 +150,15 @@ public final class Widening {
     return schema.columns().size() == schema.key().size();
   }
 
+  /** Whether the table's column at this index takes the values with no change of type. */
   public boolean holds(int index, Column column) {
     Type known = table.columns().get(index).type();
     return common(index, column.type()).filter(known::equals).isPresent();
   }
 
   /**
-   * The rows that exist take a new column's default, or NULL. A new table of only a key has none.
+   * The rows that exist take a new column's default, or NULL. Only while a table is nothing but a
+   * key and has not been created is the column taken as the source declares it.
    */
   private ColumnDefinition added(Column column) {
     Column added = column;

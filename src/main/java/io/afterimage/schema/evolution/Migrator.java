@@ -21,7 +21,8 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs migrations and records them in the catalog. The caller holds the DDL lock.
+ * Runs migrations and records them in the catalog. The caller holds the DDL lock, except for {@link
+ * #createMissing}.
  *
  * <p>Where a rollback undoes DDL, a migration is one transaction. Elsewhere, as on MySQL, each
  * statement commits, and so lets go of the table's entry. There the target is first recorded as
@@ -64,8 +65,8 @@ public final class Migrator {
    * Takes the tables of a {@linkplain #lockAndRecover locked} entry to the target, and gives the
    * new entry.
    *
-   * @param from what the tables follow now, which an operator may have made other than the entry
-   *     says
+   * @param from the definition that the tables follow now. It differs from the entry's once an
+   *     operator has set old data aside.
    * @throws OperatorException with the DDL to run, where the options or the database forbid it
    */
   public CatalogEntry migrate(
@@ -144,6 +145,8 @@ public final class Migrator {
   }
 
   /**
+   * Runs the statements. Each gives up soon if another session is using its table.
+   *
    * @param current the entry as it is stored while the statements run
    * @param before the entry as it was found
    */
