@@ -78,6 +78,15 @@ class TruncatePointTest {
   }
 
   @Test
+  void inANewEpochOnlyItsCommitTimeMakesATruncateADuplicate() {
+    key.write(truncate(20).at(1000));
+    key.raiseEpoch();
+
+    assertThat(key.write(truncate(20).at(1000))).isEqualTo(DUPLICATE);
+    assertThat(key.write(truncate(20).at(9000))).isEqualTo(NEW);
+  }
+
+  @Test
   void pointsAreInOrderOfPositionHoweverTheyCame() {
     key.write(truncate(100), truncate(9), truncate(20).source("name", "west"));
 

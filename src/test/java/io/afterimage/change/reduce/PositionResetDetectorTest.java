@@ -3,6 +3,7 @@ package io.afterimage.change.reduce;
 import static io.afterimage.change.InMemoryKey.v;
 import static io.afterimage.change.entry.Arrival.DUPLICATE;
 import static io.afterimage.change.entry.Arrival.LATE;
+import static io.afterimage.change.entry.Arrival.NEW;
 import static io.afterimage.change.entry.Arrival.RESTARTED;
 import static io.afterimage.change.entry.Arrival.SUSPECT;
 import static io.afterimage.testkit.TestEvent.create;
@@ -62,10 +63,11 @@ class PositionResetDetectorTest {
   }
 
   @Test
-  void positionThatComesAgainLaterWithOtherValuesIsAReset() {
+  void positionThatComesAgainWithOtherValuesIsAResetOnlyIfItIsLater() {
     key.write(update(500, null, v("a")).at(NOON));
 
     assertThat(key.write(update(500, null, v("b")).at(NOON + 1))).isEqualTo(RESTARTED);
+    assertThat(key.write(update(500, null, v("b")).at(NOON))).isEqualTo(NEW);
   }
 
   @ParameterizedTest

@@ -10,6 +10,7 @@ import static io.afterimage.testkit.TestEvent.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.InMemoryKey;
+import io.afterimage.change.entry.Arrival;
 import io.afterimage.testkit.TestEvent;
 import org.junit.jupiter.api.Test;
 
@@ -64,6 +65,14 @@ class TieBreakerTest {
 
     assertThat(key.write(first)).isEqualTo(DUPLICATE);
     assertThat(key.value()).isEqualTo("c");
+  }
+
+  @Test
+  void laterTransactionAtTheSamePositionIsNoTieButAReset() {
+    key.write(step(null, "a").source("gtid", "0-1-7").at(1000));
+
+    assertThat(key.write(step(null, "b").source("gtid", "0-1-8").at(9000)))
+        .isEqualTo(Arrival.RESTARTED);
   }
 
   @Test
