@@ -34,8 +34,8 @@ public record Compatibility(
     boolean keepsRecordKeyOrder,
     boolean renamesKafkaKey) {
 
-  static Compatibility with(Peer sink, boolean deletesEnabled) {
-    boolean own = sink == Peer.NONE;
+  static Compatibility with(PreviousSink sink, boolean deletesEnabled) {
+    boolean own = sink == PreviousSink.NONE;
     return new Compatibility(
         /* parsesIsoTimes= */ own,
         /* parsesEncodedValues= */ own,
@@ -46,7 +46,7 @@ public record Compatibility(
         /* rejectsUnidentifiedDeletes= */ own,
         /* interpretsPrimitiveKeys= */ own,
         /* fallsBackToRecordKey= */ own,
-        /* keepsRecordKeyOrder= */ sink == Peer.DEBEZIUM,
-        /* renamesKafkaKey= */ sink == Peer.CONFLUENT);
+        /* keepsRecordKeyOrder= */ sink == PreviousSink.DEBEZIUM,
+        /* renamesKafkaKey= */ sink == PreviousSink.CONFLUENT);
   }
 }

@@ -59,10 +59,10 @@ public final class ConfigValidator {
   /** What a person who starts this configuration should be told once. */
   public List<String> remarks() {
     List<String> remarks = new ArrayList<>();
-    if (values.peer() != Peer.NONE) {
+    if (values.previousSink() != PreviousSink.NONE) {
       remarks.add(
           "This configuration was written for the JDBC sink of "
-              + (values.peer() == Peer.DEBEZIUM ? "Debezium" : "Confluent")
+              + (values.previousSink() == PreviousSink.DEBEZIUM ? "Debezium" : "Confluent")
               + ", so what it leaves out takes that sink's default.");
     }
     if (!needless.isEmpty()) {
@@ -108,7 +108,8 @@ public final class ConfigValidator {
 
   private void checkKey() {
     String keyMode = values.choice(Setting.KEY_MODE);
-    String keyName = values.peer() == Peer.CONFLUENT ? "pk.mode" : Setting.KEY_MODE.key;
+    String keyName =
+        values.previousSink() == PreviousSink.CONFLUENT ? "pk.mode" : Setting.KEY_MODE.key;
     String insertMode = values.choice(Setting.INSERT_MODE);
     if (keyMode.equals("none") && !insertMode.equals("insert")) {
       reject(
@@ -123,7 +124,10 @@ public final class ConfigValidator {
       reject(Setting.DELETES, "=true needs the row's own key. Set " + keyName + "=record_key.");
     }
     int fields = values.list(Setting.KEY_FIELDS).size();
-    if (keyMode.equals("kafka") && values.peer() == Peer.CONFLUENT && fields != 0 && fields != 3) {
+    if (keyMode.equals("kafka")
+        && values.previousSink() == PreviousSink.CONFLUENT
+        && fields != 0
+        && fields != 3) {
       reject(
           Setting.KEY_FIELDS,
           " must be empty or name three columns: for the topic, the partition and the offset.");

@@ -83,19 +83,19 @@ final class OtherSinks {
    * decides. Both sinks have {@code insert.mode}, so with only that, the sink that owns more of the
    * other names wins.
    */
-  static Peer of(Set<String> names) {
+  static PreviousSink of(Set<String> names) {
     if (names.contains(Setting.KEY_MODE.key)) {
-      return Peer.DEBEZIUM;
+      return PreviousSink.DEBEZIUM;
     }
     if (names.contains("pk.mode")) {
-      return Peer.CONFLUENT;
+      return PreviousSink.CONFLUENT;
     }
     if (!names.contains(Setting.INSERT_MODE.key)) {
-      return Peer.NONE;
+      return PreviousSink.NONE;
     }
     long confluent = names.stream().filter(CONFLUENT_SIGNS::contains).count();
     long debezium = names.stream().filter(DEBEZIUM_SIGNS::contains).count();
-    return confluent > debezium ? Peer.CONFLUENT : Peer.DEBEZIUM;
+    return confluent > debezium ? PreviousSink.CONFLUENT : PreviousSink.DEBEZIUM;
   }
 
   /** All the names of a setting, ours first. */
@@ -104,11 +104,11 @@ final class OtherSinks {
         .toList();
   }
 
-  static @Nullable String defaultOf(Setting setting, Peer peer) {
-    if (peer == Peer.NONE) {
+  static @Nullable String defaultOf(Setting setting, PreviousSink previousSink) {
+    if (previousSink == PreviousSink.NONE) {
       return setting.defaultValue;
     }
-    return (peer == Peer.DEBEZIUM ? DEBEZIUM_DEFAULTS : CONFLUENT_DEFAULTS)
+    return (previousSink == PreviousSink.DEBEZIUM ? DEBEZIUM_DEFAULTS : CONFLUENT_DEFAULTS)
         .getOrDefault(setting, SHARED_DEFAULTS.getOrDefault(setting, setting.defaultValue));
   }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class SettingLookup {
   private final Map<String, String> given = new TreeMap<>();
-  private final Peer peer;
+  private final PreviousSink previousSink;
 
   SettingLookup(Map<String, ? extends @Nullable String> properties) {
     properties.forEach(
@@ -24,11 +24,11 @@ final class SettingLookup {
             given.put(name, value);
           }
         });
-    peer = OtherSinks.of(given.keySet());
+    previousSink = OtherSinks.of(given.keySet());
   }
 
-  Peer peer() {
-    return peer;
+  PreviousSink previousSink() {
+    return previousSink;
   }
 
   Set<String> names() {
@@ -55,7 +55,8 @@ final class SettingLookup {
   /** Empty where the setting is unset and has no default. */
   String text(Setting setting) {
     return given(
-        nameOf(setting), Objects.requireNonNullElse(OtherSinks.defaultOf(setting, peer), ""));
+        nameOf(setting),
+        Objects.requireNonNullElse(OtherSinks.defaultOf(setting, previousSink), ""));
   }
 
   String choice(Setting setting) {

@@ -41,7 +41,7 @@ public final class Settings {
     new ConfigValidator(properties).requireNoProblems();
     values = new SettingLookup(properties);
     boolean keepDots =
-        values.peer() == Peer.CONFLUENT
+        values.previousSink() == PreviousSink.CONFLUENT
             || values.text(Setting.TABLE_NAMING).endsWith(TableNaming.PASSTHROUGH);
     naming = new TableNaming(values.text(Setting.NAME_FORMAT), keepDots);
   }
@@ -87,7 +87,7 @@ public final class Settings {
         values.text(Setting.CHANGELOG_NAME),
         values.flag(Setting.CHANGELOG_VIEWS),
         quote.equalsIgnoreCase("never"),
-        values.peer() == Peer.DEBEZIUM ? TableStyle.DEBEZIUM_SINK : TableStyle.OWN);
+        values.previousSink() == PreviousSink.DEBEZIUM ? TableStyle.DEBEZIUM_SINK : TableStyle.OWN);
   }
 
   public WriteOptions writeOptions() {
@@ -116,7 +116,7 @@ public final class Settings {
         values.text(Setting.PLACEHOLDER),
         values.choice(Setting.BINARY, BinaryText.class),
         values.flag(Setting.NULL_AS_DEFAULT),
-        Compatibility.with(values.peer(), values.flag(Setting.DELETES)),
+        Compatibility.with(values.previousSink(), values.flag(Setting.DELETES)),
         values.choice(Setting.FOREIGN, Foreign.class));
   }
 

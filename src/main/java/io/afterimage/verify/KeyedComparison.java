@@ -23,7 +23,7 @@ final class KeyedComparison {
   private static final int RECHECKS = 10;
 
   /** A key whose rows differed: both rows as first read, and whether each has changed since. */
-  private static final class Mismatch {
+  private static final class DifferingKey {
     final Row key;
     final @Nullable Row source;
     final @Nullable Row state;
@@ -31,7 +31,7 @@ final class KeyedComparison {
     boolean sourceMoved;
     boolean stateMoved;
 
-    Mismatch(RowDifference difference, @Nullable Row source, @Nullable Row state) {
+    DifferingKey(RowDifference difference, @Nullable Row source, @Nullable Row state) {
       key = difference.id();
       this.difference = difference;
       this.source = source;
@@ -42,7 +42,7 @@ final class KeyedComparison {
   private final TablePair pair;
   private final SqlTable state;
   private final ValueEquality equality;
-  private List<Mismatch> mismatches = new ArrayList<>();
+  private List<DifferingKey> mismatches = new ArrayList<>();
   private long changing;
 
   KeyedComparison(TablePair pair) {
@@ -106,7 +106,7 @@ final class KeyedComparison {
 
   private void noteIfDifferent(Row key, @Nullable Row source, @Nullable Row inState) {
     compare(key, source, inState)
-        .ifPresent(difference -> mismatches.add(new Mismatch(difference, source, inState)));
+        .ifPresent(difference -> mismatches.add(new DifferingKey(difference, source, inState)));
   }
 
   /**
@@ -119,7 +119,7 @@ final class KeyedComparison {
       TablePair.pause(pair.maxLag().dividedBy(RECHECKS));
       mismatches = stillDifferent();
     }
-    for (Mismatch mismatch : mismatches) {
+    for (DifferingKey mismatch : mismatches) {
       if (mismatch.sourceMoved && mismatch.stateMoved) {
         changing++;
       } else {
@@ -130,13 +130,13 @@ final class KeyedComparison {
   }
 
   /** A mismatch is resolved once the state has the row that the source has now, or had at first. */
-  private List<Mismatch> stillDifferent() throws SQLException {
+  private List<DifferingKey> stillDifferent() throws SQLException {
     List<Row> keys = mismatches.stream().map(mismatch -> mismatch.key).toList();
     @Nullable Row[] source = lookupInSource(keys);
     @Nullable Row[] inState = lookupInState(keys);
-    List<Mismatch> left = new ArrayList<>();
+    List<DifferingKey> left = new ArrayList<>();
     for (int i = 0; i < inState.length; i++) {
-      Mismatch mismatch = mismatches.get(i);
+      DifferingKey mismatch = mismatches.get(i);
       Optional<RowDifference> now = compare(mismatch.key, source[i], inState[i]);
       if (now.isPresent() && compare(mismatch.key, mismatch.source, inState[i]).isPresent()) {
         mismatch.difference = now.get();

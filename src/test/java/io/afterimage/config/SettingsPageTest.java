@@ -68,8 +68,8 @@ class SettingsPageTest {
         |---|---|---|
         """);
     for (Setting setting : Setting.values()) {
-      String debezium = OtherSinks.defaultOf(setting, Peer.DEBEZIUM);
-      String confluent = OtherSinks.defaultOf(setting, Peer.CONFLUENT);
+      String debezium = OtherSinks.defaultOf(setting, PreviousSink.DEBEZIUM);
+      String confluent = OtherSinks.defaultOf(setting, PreviousSink.CONFLUENT);
       if (!Objects.equals(debezium, setting.defaultValue)
           || !Objects.equals(confluent, setting.defaultValue)) {
         page.append(row(code(setting.key), code(debezium), code(confluent)));

@@ -43,10 +43,10 @@ class SettingsTest {
       insert.mode=insert auto.create=true                            | CONFLUENT
       primary.key.fields=id connection.user=u table.name.format=t    | NONE
       """)
-  void theOtherSinkIsKnownByItsSettings(String given, Peer peer) {
-    assertThat(new SettingLookup(properties(given)).peer()).isEqualTo(peer);
+  void theOtherSinkIsKnownByItsSettings(String given, PreviousSink previousSink) {
+    assertThat(new SettingLookup(properties(given)).previousSink()).isEqualTo(previousSink);
     assertThat(settings(given).schemaOptions().style().debeziumTypes())
-        .isEqualTo(peer == Peer.DEBEZIUM);
+        .isEqualTo(previousSink == PreviousSink.DEBEZIUM);
   }
 
   @Test

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** The status for scripts. Every field is always there, and null where it is not known. */
 public record StatusJson(
     long nowMs,
-    List<TableJson> tables,
+    List<TableStatusJson> tables,
     List<HeartbeatJson> heartbeats,
     long waitingTransactions,
     List<TransactionJson> stagedTransactions,
@@ -29,14 +29,14 @@ public record StatusJson(
     long now = status.now();
     return new StatusJson(
         now,
-        status.tables().stream().map(table -> TableJson.of(table, now)).toList(),
+        status.tables().stream().map(table -> TableStatusJson.of(table, now)).toList(),
         status.heartbeats().stream().map(heartbeat -> HeartbeatJson.of(heartbeat, now)).toList(),
         status.waitingCount(),
         status.waiting().stream().map(TransactionJson::of).toList(),
         status.tasks().stream().map(task -> TaskJson.of(task, now)).toList());
   }
 
-  record TableJson(
+  record TableStatusJson(
       String table,
       String state,
       @Nullable Long rows,
@@ -58,14 +58,14 @@ public record StatusJson(
       @Nullable Long restoredBefores,
       @Nullable Long unknownBefores) {
 
-    static TableJson of(TableStatus table, long now) {
+    static TableStatusJson of(TableStatus table, long now) {
       RowCount rows = table.rows();
       RowCount changelogRows = table.changelogRows();
       TableProgress progress = table.progress();
       SourceMetadata latest = progress == null ? SourceMetadata.NONE : progress.latest();
       Lag lag = table.lag();
       var changes = table.changes();
-      return new TableJson(
+      return new TableStatusJson(
           table.table(),
           table.activity().label(),
           rows == null ? null : rows.rows(),

@@ -1,7 +1,7 @@
 package io.afterimage.config;
 
 /** The other JDBC sink that a configuration was written for, if any. */
-enum Peer {
+enum PreviousSink {
   NONE,
   DEBEZIUM,
   CONFLUENT
