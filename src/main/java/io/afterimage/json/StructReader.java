@@ -25,19 +25,19 @@ final class StructReader implements ValueReader {
    * The fields without their names. For a named field, {@code Struct.put} builds the text of an
    * error on every call, and the readers have already ruled those errors out.
    */
-  private final Field[] slots;
+  private final Field[] unnamedFields;
 
   StructReader(Schema schema, boolean nullIsDefault) {
     int count = schema.fields().size();
     this.schema = schema;
     this.names = new SerializedString[count];
     this.readers = new TypedReader[count];
-    this.slots = new Field[count];
+    this.unnamedFields = new Field[count];
     for (Field field : schema.fields()) {
       int index = field.index();
       names[index] = new SerializedString(field.name());
       readers[index] = new TypedReader(field.schema(), nullIsDefault);
-      slots[index] = new Field(null, index, field.schema());
+      unnamedFields[index] = new Field(null, index, field.schema());
     }
   }
 
@@ -52,7 +52,7 @@ final class StructReader implements ValueReader {
       parser.nextToken();
       Object value = readers[index].read(parser);
       if (value != null) {
-        struct.put(slots[index], value);
+        struct.put(unnamedFields[index], value);
       }
     }
     return parser.nextToken() == JsonToken.END_OBJECT
@@ -78,7 +78,7 @@ final class StructReader implements ValueReader {
     }
     for (int index = alreadyRead; index < names.length; index++) {
       if (!seen[index]) {
-        struct.put(slots[index], readers[index].absent(parser, names[index].getValue()));
+        struct.put(unnamedFields[index], readers[index].absent(parser, names[index].getValue()));
       }
     }
     return struct;

@@ -154,29 +154,29 @@ public record Derivation(
     if (equals(NONE)) {
       return null;
     }
-    StringJoiner words = new StringJoiner(" ");
+    StringJoiner parts = new StringJoiner(" ");
     for (Flag flag : Flag.values()) {
       if (has(flag)) {
-        words.add(String.valueOf(flag.letter));
+        parts.add(String.valueOf(flag.letter));
       }
     }
-    addColumns(words, 'p', unchanged);
-    addColumns(words, 'a', absent);
-    addColumns(words, 'u', unknown);
-    addColumns(words, 'f', filled);
-    carriers.forEach(record -> words.add(record.text()));
+    addColumns(parts, 'p', unchanged);
+    addColumns(parts, 'a', absent);
+    addColumns(parts, 'u', unknown);
+    addColumns(parts, 'f', filled);
+    carriers.forEach(record -> parts.add(record.text()));
     if (partition != null) {
-      words.add("q" + partition);
+      parts.add("q" + partition);
     }
     if (rank != null) {
       // SQL looks for a flag by its letter alone, so a position's letters must not show.
-      words.add("t" + rank.numbers());
+      parts.add("t" + rank.numbers());
     }
     if (major > 0) {
       // The history view reads exactly three digits.
-      words.add(String.format(Locale.ROOT, "w%03d", major));
+      parts.add(String.format(Locale.ROOT, "w%03d", major));
     }
-    return words.toString();
+    return parts.toString();
   }
 
   public static Derivation parse(@Nullable String text) {
@@ -184,43 +184,43 @@ public record Derivation(
       return NONE;
     }
     Set<Flag> flags = new HashSet<>();
-    Map<Character, String> words = new HashMap<>();
+    Map<Character, String> parts = new HashMap<>();
     List<DeliveredRecord> records = new ArrayList<>();
-    for (String word : text.split(" ", -1)) {
-      if (word.charAt(0) == 'r') {
-        records.add(DeliveredRecord.parse(word));
+    for (String part : text.split(" ", -1)) {
+      if (part.charAt(0) == 'r') {
+        records.add(DeliveredRecord.parse(part));
       } else {
-        words.put(word.charAt(0), word.substring(1));
+        parts.put(part.charAt(0), part.substring(1));
       }
     }
     for (Flag flag : Flag.values()) {
-      if (words.containsKey(flag.letter)) {
+      if (parts.containsKey(flag.letter)) {
         flags.add(flag);
       }
     }
-    String partition = words.get('q');
-    String rank = words.get('t');
+    String partition = parts.get('q');
+    String rank = parts.get('t');
     return new Derivation(
         flags,
-        columns(words.get('p')),
-        columns(words.get('a')),
-        columns(words.get('u')),
-        columns(words.get('f')),
+        columns(parts.get('p')),
+        columns(parts.get('a')),
+        columns(parts.get('u')),
+        columns(parts.get('f')),
         records,
         partition == null ? null : Integer.valueOf(partition),
         rank == null ? null : Position.ofNumbers(rank),
-        Integer.parseInt(words.getOrDefault('w', "0")));
+        Integer.parseInt(parts.getOrDefault('w', "0")));
   }
 
-  private static void addColumns(StringJoiner words, char letter, List<Integer> columns) {
+  private static void addColumns(StringJoiner parts, char letter, List<Integer> columns) {
     if (!columns.isEmpty()) {
-      StringJoiner word = new StringJoiner(",", String.valueOf(letter), "");
-      columns.forEach(column -> word.add(column.toString()));
-      words.add(word.toString());
+      StringJoiner part = new StringJoiner(",", String.valueOf(letter), "");
+      columns.forEach(column -> part.add(column.toString()));
+      parts.add(part.toString());
     }
   }
 
-  private static List<Integer> columns(@Nullable String word) {
-    return word == null ? List.of() : Stream.of(word.split(",", -1)).map(Integer::valueOf).toList();
+  private static List<Integer> columns(@Nullable String part) {
+    return part == null ? List.of() : Stream.of(part.split(",", -1)).map(Integer::valueOf).toList();
   }
 }
