@@ -52,6 +52,9 @@ final class Routes {
   private final DecodeOptions options;
   private final LruCache<Sender, Route> routes = new LruCache<>(MAX_ROUTES);
 
+  /** Held in a field, since a method reference would be allocated for each record. */
+  private final LruCache.Maker<Sender, Route, RuntimeException> newRoute = this::route;
+
   Routes(DecodeOptions options) {
     this.options = options;
   }
@@ -77,7 +80,7 @@ final class Routes {
             field(source, "schema"),
             field(source, raw.format().tableField()),
             nameValues);
-    return routes.get(sender, this::route);
+    return routes.get(sender, newRoute);
   }
 
   /** The values of the source fields that {@code collection.name.format} uses. */

@@ -35,6 +35,9 @@ public final class RowReaders {
   private final LruCache<Inputs, RowReader> readers = new LruCache<>(MAX_READERS);
   private final LruCache<String, RowReader> lastOfTopic = new LruCache<>(MAX_TOPICS);
 
+  /** Held in a field, since a method reference would be allocated for each record. */
+  private final LruCache.Maker<Inputs, RowReader, RuntimeException> newReader = this::create;
+
   public RowReaders(DecodeOptions options) {
     this.options = options;
     placeholder = new Placeholder(options.placeholder());
@@ -87,7 +90,7 @@ public final class RowReaders {
     DocumentId id = raw.format().documentId(key.fields().value(), image);
     Inputs inputs =
         new Inputs(topic, raw.format(), rowFields, keyFields, key.wanted(), key.primitive(), id);
-    RowReader reader = readers.get(inputs, this::create);
+    RowReader reader = readers.get(inputs, newReader);
     if (image != null) {
       lastOfTopic.put(topic, reader);
     }
