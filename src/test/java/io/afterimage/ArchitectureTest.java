@@ -107,7 +107,7 @@ class ArchitectureTest {
         .allSatisfy(
             p ->
                 assertThat(p.getClasses())
-                    .filteredOn(JavaClass::isTopLevelClass)
+                    .filteredOn(type -> type.isTopLevelClass() && !type.isArray())
                     .as(p.getName())
                     .hasSizeLessThanOrEqualTo(22));
   }
