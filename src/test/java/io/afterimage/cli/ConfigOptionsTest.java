@@ -55,10 +55,11 @@ class ConfigOptionsTest {
   }
 
   @Test
-  void jsonInALegacyEncodingIsRefusedWithTheFix() {
-    byte[] latin = "{\"name\": \"café\"}".getBytes(Charset.forName("windows-1252"));
+  void aFileSavedOnWindowsKeepsItsCharacters() throws IOException {
+    Charset windows = Charset.forName("windows-1252");
 
-    assertThatThrownBy(() -> load(latin)).hasMessageContaining("save the file as UTF-8");
+    assertThat(load("{\"name\": \"café €\"}".getBytes(windows))).containsEntry("name", "café €");
+    assertThat(load("name=café €".getBytes(windows))).containsEntry("name", "café €");
   }
 
   @Test

@@ -12,16 +12,16 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import io.afterimage.cli.output.CommandException;
 import io.afterimage.cli.output.ErrorLine;
 import io.afterimage.config.Settings;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.StringReader;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.PropertyResourceBundle;
-import java.util.ResourceBundle;
+import java.util.Properties;
 import java.util.StringJoiner;
 import java.util.regex.Pattern;
 
@@ -52,8 +52,9 @@ public final class ConfigFile {
       if (bytes.length > MAX_BYTES) {
         throw new CommandException(file + ": over 1 MiB, so not a connector's configuration");
       }
-      boolean isJson = JSON_START.matcher(withoutFences(new String(bytes, UTF_8))).lookingAt();
-      Map<String, String> settings = isJson ? json(file, bytes) : properties(file, bytes);
+      String text = MARKDOWN_FENCE.matcher(decode(bytes)).replaceAll("");
+      Map<String, String> settings =
+          JSON_START.matcher(text).lookingAt() ? json(file, text) : properties(file, text);
       if (settings.isEmpty()) {
         throw new CommandException(file + ": holds no settings; is it the right file?");
       }
@@ -62,19 +63,22 @@ public final class ConfigFile {
       // Jackson's own message quotes the text, which may be a password.
       String line = e.getLocation() == null ? "" : ":" + e.getLocation().getLineNr();
       throw new CommandException(file + line + ": not valid JSON; check its quotes and commas", e);
-    } catch (CharacterCodingException e) {
-      throw new CommandException(file + ": the text is not UTF-8; save the file as UTF-8", e);
     } catch (IOException e) {
       throw new CommandException(file + ": " + ErrorLine.of(e), e);
     }
   }
 
-  private static String withoutFences(CharSequence text) {
-    return MARKDOWN_FENCE.matcher(text).replaceAll("");
+  /** Properties files were Latin-1 for decades, and Windows still saves its superset. */
+  private static String decode(byte[] bytes) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException notUtf8) {
+      return new String(bytes, Charset.forName("windows-1252"));
+    }
   }
 
-  private static Map<String, String> json(Path file, byte[] bytes) throws IOException {
-    JsonNode root = JSON.readTree(withoutFences(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes))));
+  private static Map<String, String> json(Path file, String text) throws JsonProcessingException {
+    JsonNode root = JSON.readTree(text);
     if (root.isArray() && root.size() == 1) {
       root = root.get(0);
     }
@@ -115,20 +119,16 @@ public final class ConfigFile {
         || (Settings.definition().names().contains(name) && !name.equals(Settings.PASSWORD));
   }
 
-  /** A resource bundle reads UTF-8, and also Latin-1, which properties files were for decades. */
-  private static Map<String, String> properties(Path file, byte[] bytes) throws IOException {
-    ResourceBundle properties;
+  private static Map<String, String> properties(Path file, String text) throws IOException {
+    var properties = new Properties();
     try {
-      properties = new PropertyResourceBundle(new ByteArrayInputStream(bytes));
+      properties.load(new StringReader(text));
     } catch (IllegalArgumentException e) {
       throw new CommandException(file + ": a broken \\u escape; write a backslash as \\\\", e);
     }
     Map<String, String> settings = new LinkedHashMap<>();
-    for (String name : properties.keySet()) {
-      if (MARKDOWN_FENCE.matcher(name).matches()) {
-        continue;
-      }
-      String value = properties.getString(name).strip();
+    for (String name : properties.stringPropertyNames()) {
+      String value = properties.getProperty(name).strip();
       if (QUOTED.matcher(value).matches() && isNeverQuoted(name)) {
         throw new CommandException(
             "%s: in a properties file, the quotes around %s are part of its value; remove them"
