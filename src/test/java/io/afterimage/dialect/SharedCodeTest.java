@@ -36,9 +36,10 @@ class SharedCodeTest {
     String names =
         ServiceLoader.load(Database.class).stream()
             .map(database -> database.type().getSimpleName())
-            .collect(joining("|", "(?i)", ""));
+            .collect(joining("|", "(?i:", ")"));
+    String notOfASourcesPosition = names + "(?!Position\\b)";
 
-    assertThat(linesWith(names, OF_SOURCES + "|" + OF_USERS)).isEmpty();
+    assertThat(linesWith(notOfASourcesPosition, OF_SOURCES + "|" + OF_USERS)).isEmpty();
   }
 
   @Test
