@@ -147,6 +147,4 @@ final class ViewCost {
     }
     return timings.percentileMillis(50);
   }
-
-  /** Batches this small never make the task ask anything of a worker. */
 }

@@ -42,7 +42,7 @@ public final class TcpProxy implements AutoCloseable {
     silenceAfter(0);
   }
 
-  /** As {@tunnel #silence}, once a connection has carried this many more bytes, either way. */
+  /** As {@link #silence}, once a connection has carried this many more bytes, either way. */
   public void silenceAfter(long bytes) {
     tunnels.forEach(tunnel -> tunnel.allowance.set(bytes));
   }
