@@ -10,7 +10,7 @@ import io.afterimage.cli.output.JsonOutput;
 import io.afterimage.cli.output.RowFormat;
 import io.afterimage.cli.output.TextTable;
 import io.afterimage.history.TimeTravel;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.types.Row;
 import java.io.PrintWriter;
@@ -81,7 +81,7 @@ final class HistoryCommand extends DatabaseCommand {
   }
 
   private int printChanges(StoredTable stored) throws SQLException {
-    Layout layout = stored.layout();
+    TableLayout layout = stored.layout();
     TimeTravel past = new TimeTravel(stored);
     Row wanted = new KeyArgument(command.commandLine(), layout).read(key);
     PrintWriter out = out();

@@ -3,7 +3,7 @@ package io.afterimage.cli;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.cli.output.CommandException;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
 import io.afterimage.types.Types;
@@ -23,10 +23,10 @@ final class KeyArgument {
       "A column of the row's key, and its value. Repeat it for a key of several columns.";
 
   private final CommandLine command;
-  private final Layout layout;
+  private final TableLayout layout;
   private final List<Column> columns;
 
-  KeyArgument(CommandLine command, Layout layout) {
+  KeyArgument(CommandLine command, TableLayout layout) {
     this.command = command;
     this.layout = layout;
     columns = IntStream.of(layout.keyColumns()).mapToObj(layout.columns()::get).toList();

@@ -5,7 +5,7 @@ import io.afterimage.cli.output.JsonOutput;
 import io.afterimage.cli.output.TextTable;
 import io.afterimage.config.Settings;
 import io.afterimage.repair.Pruner;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.RetentionHorizon;
 import java.sql.SQLException;
@@ -80,7 +80,7 @@ final class PruneCommand extends DatabaseCommand {
     List<PrunedTable> results = new ArrayList<>();
     try (var progress = progress("changes")) {
       LongConsumer counter = progress.counter();
-      for (Layout layout : database.tables(tables)) {
+      for (TableLayout layout : database.tables(tables)) {
         results.add(prune(database, layout.name(), limit, counter));
       }
     }

@@ -7,8 +7,8 @@ import io.afterimage.cli.output.TextTable;
 import io.afterimage.repair.Rebuilder;
 import io.afterimage.repair.Rebuilder.Repairs;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.views.ViewChecks;
 import io.afterimage.views.Views;
@@ -69,7 +69,7 @@ final class RebuildCommand extends DatabaseCommand {
   private List<Repairs> rebuild(ExistingDatabase database) throws SQLException {
     Session session = database.session();
     session.allowLongStatements();
-    List<Layout> layouts = database.tables(tables);
+    List<TableLayout> layouts = database.tables(tables);
     SchemaOptions options = database.settings().schemaOptions();
     Catalog catalog = Catalog.open(session, options);
     Views views =

@@ -5,7 +5,7 @@ import io.afterimage.cli.input.TableChoice;
 import io.afterimage.cli.output.JsonOutput;
 import io.afterimage.cli.output.VerifyJson;
 import io.afterimage.cli.output.VerifyText;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.verify.Findings;
@@ -123,7 +123,7 @@ final class VerifyCommand extends DatabaseCommand {
 
   private List<Findings> compareWithSource(
       ExistingDatabase database, String url, LongConsumer progress) throws SQLException {
-    List<Layout> layouts = database.tables(tables);
+    List<TableLayout> layouts = database.tables(tables);
     if (sourceTable != null && layouts.size() != 1) {
       throw wrongUsage("--source-table needs one --table");
     }
@@ -133,7 +133,7 @@ final class VerifyCommand extends DatabaseCommand {
     try (Session source = ExistingDatabase.connect(connection, "the source")) {
       SourceCheck check = new SourceCheck(database.session(), source, options, progress);
       List<Findings> findings = new ArrayList<>();
-      for (Layout layout : layouts) {
+      for (TableLayout layout : layouts) {
         findings.add(check.compare(layout));
       }
       return findings;

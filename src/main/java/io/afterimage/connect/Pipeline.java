@@ -65,7 +65,7 @@ public final class Pipeline implements AutoCloseable {
   private Pipeline(
       Settings settings,
       SinkTaskContext context,
-      RetryingWriter.Opener opener,
+      RetryingConnection.Opener opener,
       TaskMonitor monitor) {
     this.context = context;
     this.monitor = monitor;
@@ -76,7 +76,7 @@ public final class Pipeline implements AutoCloseable {
     decoder = new Decoder(settings);
     atomic = settings.writeOptions().atomic();
     toleratesErrors = settings.toleratesErrors();
-    RetryingWriter database = new RetryingWriter(settings, opener, monitor);
+    RetryingConnection database = new RetryingConnection(settings, opener, monitor);
     WriterLoop writer = new WriterLoop(settings, buffer, offsets, database, deadLetters, monitor);
     Map<String, String> logContext = MDC.getCopyOfContextMap();
     thread =
@@ -93,7 +93,8 @@ public final class Pipeline implements AutoCloseable {
     return start(settings, context, Sessions::open);
   }
 
-  static Pipeline start(Settings settings, SinkTaskContext context, RetryingWriter.Opener opener) {
+  static Pipeline start(
+      Settings settings, SinkTaskContext context, RetryingConnection.Opener opener) {
     TaskMonitor monitor = new TaskMonitor(settings.connectorName(), settings.taskId());
     try {
       Pipeline pipeline = new Pipeline(settings, context, opener, monitor);

@@ -29,7 +29,7 @@ final class RetentionScheduler {
   private static final Duration LONGEST_PAUSE = Duration.ofHours(6);
 
   private final @Nullable Duration kept;
-  private final RetryingWriter database;
+  private final RetryingConnection database;
   private final ParkedTables parked;
   private final Set<String> tables = new HashSet<>();
   private final Deque<String> due = new ArrayDeque<>();
@@ -37,7 +37,7 @@ final class RetentionScheduler {
   private long nextSlice = System.nanoTime();
   private long nextRound = nextSlice;
 
-  RetentionScheduler(Settings settings, RetryingWriter database, ParkedTables parked) {
+  RetentionScheduler(Settings settings, RetryingConnection database, ParkedTables parked) {
     this.parked = parked;
     kept = settings.retention().orElse(null);
     this.database = database;
@@ -76,7 +76,7 @@ final class RetentionScheduler {
     try {
       boolean more =
           database.call(
-              RetryingWriter.Retry.WITH_BACKOFF,
+              RetryingConnection.Retry.WITH_BACKOFF,
               connection -> walk.step(connection.session(), connection.catalog()));
       pruner = more ? walk : null;
     } catch (BatchRejectedException | TableWriteException e) {

@@ -22,7 +22,7 @@ public final class StoredOffsets {
             .map(id -> new Checkpoint.Partition(id.topic(), id.partition()))
             .toList();
     boolean told =
-        RetryingWriter.runOnce(
+        RetryingConnection.runOnce(
             Sessions::open,
             settings,
             session -> new Checkpoints(session, settings.connectorName()).forget(forgotten));

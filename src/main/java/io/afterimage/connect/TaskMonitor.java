@@ -69,7 +69,7 @@ final class TaskMonitor implements AutoCloseable {
 
   private void count(String table, TableStats stats) {
     applied += stats.applied();
-    duplicates += stats.repeats();
+    duplicates += stats.duplicates();
     late += stats.late();
     if (stats.marksChanged()) {
       suspects.changed(table, stats.suspect());

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** Stores the task's health for {@code status}. A replay is no task, and stores none. */
 final class TaskStateReporter {
   private final Settings settings;
-  private final RetryingWriter database;
+  private final RetryingConnection database;
   private final long run = ThreadLocalRandom.current().nextLong();
 
   /**
@@ -24,7 +24,7 @@ final class TaskStateReporter {
 
   private @Nullable TaskState reported;
 
-  TaskStateReporter(Settings settings, RetryingWriter database) {
+  TaskStateReporter(Settings settings, RetryingConnection database) {
     this.settings = settings;
     this.database = database;
   }

@@ -2,7 +2,7 @@ package io.afterimage.connect;
 
 import io.afterimage.change.Event;
 import io.afterimage.config.Settings;
-import io.afterimage.connect.RetryingWriter.Retry;
+import io.afterimage.connect.RetryingConnection.Retry;
 import io.afterimage.connect.errors.BatchBisector;
 import io.afterimage.connect.errors.BatchRejectedException;
 import io.afterimage.connect.errors.DeadLetterQueue;
@@ -44,7 +44,7 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
   private final boolean atomic;
   private final RecordBuffer buffer;
   private final OffsetTracker offsets;
-  private final RetryingWriter database;
+  private final RetryingConnection database;
   private final DeadLetterQueue deadLetters;
   private final TaskMonitor monitor;
   private final ErrorHandler errors;
@@ -57,7 +57,7 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
       Settings settings,
       RecordBuffer buffer,
       OffsetTracker offsets,
-      RetryingWriter database,
+      RetryingConnection database,
       DeadLetterQueue deadLetters,
       TaskMonitor monitor) {
     atomic = settings.writeOptions().atomic();
@@ -169,7 +169,7 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
   }
 
   private Checkpoints.OffsetAdvance store(
-      RetryingWriter.OpenConnection connection, List<Event> events, List<OffsetMove> moves)
+      RetryingConnection.OpenConnection connection, List<Event> events, List<OffsetMove> moves)
       throws SQLException {
     // First, since a failure after the store's commit would have its changes counted twice.
     monitor.heard(connection.heartbeats().record(events));

@@ -4,7 +4,7 @@ import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.store.bookkeeping.RetentionHorizon;
 import io.afterimage.store.keyless.KeylessChangelog;
 import io.afterimage.store.table.StoredTable;
@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads from the changelog what a table held before. Use it within one snapshot. */
 public final class TimeTravel {
   private final StoredTable table;
-  private final Layout layout;
+  private final TableLayout layout;
 
   /**
    * The past of a table.

@@ -44,7 +44,7 @@ final class TableMetrics {
       String name = op.label();
       count(name + "_events_total", "New events with op " + op.code() + ".", t -> t.applied(op));
     }
-    count("repeats_total", "Events that had been written before.", TableStats::repeats);
+    count("repeats_total", "Events that had been written before.", TableStats::duplicates);
     count(
         "late_events_total",
         "New events that came after a later one of their key.",

@@ -202,7 +202,8 @@ public final class Pruner {
     PageEdits edits = new PageEdits();
     for (Logged logged : page) {
       ChangelogEntry entry = logged.entry();
-      TruncatePoint point = entry.op() == Op.TRUNCATE ? null : table.rules().cutEnding(entry);
+      TruncatePoint point =
+          entry.op() == Op.TRUNCATE ? null : table.rules().truncatePointEnding(entry);
       if (point != null && isOld(point.source()) && isOld(entry.source())) {
         edits.drop(logged.key(), entry);
         edits.raiseHorizon(entry);
@@ -231,7 +232,7 @@ public final class Pruner {
    * other.
    */
   private boolean dropKeyChanges(Session session) throws SQLException {
-    SqlTable all = new Bookkeeping(session.dialect()).keyChanges();
+    SqlTable all = new Bookkeeping(session.dialect()).keyUpdates();
     List<Row> page =
         new RowSizeEstimator(session, all)
             .page(Row.of(name, keyChangeDone), StoredTable.PAGE, PAGE_BYTES);
@@ -255,12 +256,12 @@ public final class Pruner {
     @Nullable RetentionHorizon horizon;
 
     void drop(Row key, ChangelogEntry entry) {
-      dropped.add(StoredTable.placeOf(new Logged(key, entry)));
+      dropped.add(StoredTable.idOf(new Logged(key, entry)));
     }
 
     void mark(Row key, ChangelogEntry entry, Derivation derivation) {
       if (!derivation.equals(entry.derivation())) {
-        marked.add(StoredTable.placeOf(new Logged(key, entry)).followedBy(derivation.text()));
+        marked.add(StoredTable.idOf(new Logged(key, entry)).followedBy(derivation.text()));
       }
     }
 

@@ -3,7 +3,7 @@ package io.afterimage.repair;
 import static java.util.Objects.requireNonNull;
 
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.table.ForeignKeyOrder;
 import io.afterimage.store.table.StateWriteListener;
@@ -58,8 +58,9 @@ public final class Rebuilder {
    *
    * @return what was done, in order of the tables' names
    */
-  public List<Repairs> rebuild(List<Layout> tables, StateWriteListener views) throws SQLException {
-    Map<String, Layout> layouts = new TreeMap<>();
+  public List<Repairs> rebuild(List<TableLayout> tables, StateWriteListener views)
+      throws SQLException {
+    Map<String, TableLayout> layouts = new TreeMap<>();
     tables.forEach(layout -> layouts.put(layout.name(), layout));
     List<String> parentsFirst = ForeignKeyOrder.parentsFirst(layouts.keySet(), layouts);
     List<TableRebuild> rebuilds = new ArrayList<>();
@@ -88,7 +89,7 @@ public final class Rebuilder {
         .runLocked(
             Set.of(name),
             layouts -> {
-              Layout layout = layouts.get(name);
+              TableLayout layout = layouts.get(name);
               if (layout != null) {
                 views.afterAll(layout);
               }

@@ -1,7 +1,7 @@
 package io.afterimage.repair;
 
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.table.StoredTable;
 import java.sql.SQLException;
@@ -36,7 +36,7 @@ final class TableLock {
   boolean take(LockedStep step) throws SQLException {
     return session.inTransaction(
         () -> {
-          Layout layout = catalog.lock(Set.of(name)).get(name);
+          TableLayout layout = catalog.lock(Set.of(name)).get(name);
           return layout != null && step.run(new StoredTable(session, layout));
         });
   }

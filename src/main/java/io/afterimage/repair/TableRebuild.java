@@ -2,7 +2,7 @@ package io.afterimage.repair;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.keyless.KeylessChangelog;
@@ -47,7 +47,7 @@ final class TableRebuild {
   private record Inspection(@Nullable String obstacle, boolean stateDropped) {}
 
   /** Inspects the table. Call it outside a transaction. */
-  TableRebuild(Session session, Catalog catalog, Layout layout, LongConsumer progress)
+  TableRebuild(Session session, Catalog catalog, TableLayout layout, LongConsumer progress)
       throws SQLException {
     this.session = session;
     this.catalog = catalog;
@@ -59,7 +59,7 @@ final class TableRebuild {
   }
 
   private static Inspection inspect(StoredTable table) throws SQLException {
-    Layout layout = table.layout();
+    TableLayout layout = table.layout();
     String obstacle =
         layout.keepsHistory()
             ? table.lossOfLog().orElse(null)
@@ -111,7 +111,7 @@ final class TableRebuild {
   }
 
   private boolean restoreRowsOfPage(StoredTable table) throws SQLException {
-    Layout layout = table.layout();
+    TableLayout layout = table.layout();
     List<Row> keys = nextKeys(table, layout.log(), changelogCursor);
     List<RowDifference> found = new StateDiff(table).missingOrWrong(keys);
     if (!layout.keepsHistory()) {
@@ -145,7 +145,7 @@ final class TableRebuild {
 
   private boolean isKeylessStateDamaged() throws SQLException {
     var damaged = new AtomicBoolean();
-    for (Layout current : catalog.layouts()) {
+    for (TableLayout current : catalog.layouts()) {
       if (current.name().equals(name)) {
         new KeylessChangelog(new StoredTable(session, current))
             .differences(progress, difference -> damaged.set(true));

@@ -12,9 +12,9 @@ import io.afterimage.schema.evolution.Evolution;
 import io.afterimage.schema.evolution.EvolutionPlan;
 import io.afterimage.schema.evolution.Migration;
 import io.afterimage.schema.evolution.Migrator;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.schema.naming.TableNames;
 import io.afterimage.schema.naming.TakenNames;
 import io.afterimage.sql.BlockedException;
@@ -51,7 +51,7 @@ public final class Catalog {
    *
    * @param layout null while the table has no columns
    */
-  private record LoadedTable(long version, @Nullable Layout layout) {}
+  private record LoadedTable(long version, @Nullable TableLayout layout) {}
 
   private record MigratedTable(EvolutionPlan plan, LoadedTable table) {}
 
@@ -156,7 +156,7 @@ public final class Catalog {
         evolve(table, withColumns);
         checked.add(table);
       }
-      Layout layout = loadedLayout(table);
+      TableLayout layout = loadedLayout(table);
       if (layout != null && layout.keyColumns().length == 0) {
         rowIndex.ensure(layout, withColumns);
       }
@@ -166,7 +166,7 @@ public final class Catalog {
   }
 
   private boolean isPrepared(String table, List<RowSchema> schemas) {
-    Layout layout = loadedLayout(table);
+    TableLayout layout = loadedLayout(table);
     return loaded.containsKey(table)
         && checked.contains(table)
         && schemas.stream().allMatch(schema -> layout != null && layout.fits(schema));
@@ -235,7 +235,7 @@ public final class Catalog {
    * @throws OperatorException with the DDL to run, where the state may not be altered
    */
   public void allowNull(String table, int[] indexes) throws SQLException {
-    Layout layout = loadedLayout(table);
+    TableLayout layout = loadedLayout(table);
     if (layout == null || !Arrays.stream(indexes).allMatch(layout::nullable)) {
       loaded.put(table, session.locks().exclusively(() -> reapply(table, indexes)));
     }
@@ -260,10 +260,10 @@ public final class Catalog {
    *
    * @return the present layouts, without the tables that have no columns yet
    */
-  public Map<String, Layout> lock(Collection<String> tables) throws SQLException {
+  public Map<String, TableLayout> lock(Collection<String> tables) throws SQLException {
     Map<String, Long> versions = tables.isEmpty() ? Map.of() : rows.lock(tables);
     tables.stream().filter(table -> !versions.containsKey(table)).forEach(loaded::remove);
-    Map<String, Layout> layouts = new LinkedHashMap<>();
+    Map<String, TableLayout> layouts = new LinkedHashMap<>();
     for (Map.Entry<String, Long> locked : versions.entrySet()) {
       String table = locked.getKey();
       LoadedTable known = loaded.get(table);
@@ -297,8 +297,8 @@ public final class Catalog {
   }
 
   /** The present layouts of all tables, by name, read in the caller's transaction with no lock. */
-  public List<Layout> layouts() throws SQLException {
-    List<Layout> layouts = new ArrayList<>();
+  public List<TableLayout> layouts() throws SQLException {
+    List<TableLayout> layouts = new ArrayList<>();
     MetadataCache metadata = new MetadataCache(session, options);
     for (CatalogEntry entry : rows.readAll()) {
       if (entry.definition() != null) {
@@ -333,7 +333,7 @@ public final class Catalog {
         : Optional.empty();
   }
 
-  private @Nullable Layout loadedLayout(String table) {
+  private @Nullable TableLayout loadedLayout(String table) {
     LoadedTable known = loaded.get(table);
     return known == null ? null : known.layout();
   }
@@ -341,7 +341,7 @@ public final class Catalog {
   private static LoadedTable load(MetadataCache metadata, CatalogEntry entry) throws SQLException {
     TableDefinition definition = entry.definition();
     return new LoadedTable(
-        entry.version(), definition == null ? null : new Layout(metadata, definition));
+        entry.version(), definition == null ? null : new TableLayout(metadata, definition));
   }
 
   /** A wait for the lock on all DDL does not say which table is held up by it. */

@@ -9,9 +9,9 @@ import io.afterimage.schema.evolution.Evolution;
 import io.afterimage.schema.evolution.EvolutionPlan;
 import io.afterimage.schema.evolution.Migration;
 import io.afterimage.schema.evolution.Migrator;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.schema.naming.TakenNames;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
@@ -70,7 +70,8 @@ public final class DdlScript {
       addMigration(Migration.of(metadata, plan.from(), to), to.tables().state().schema());
       taken.assign(table, to.tables().all());
       if (to.key().isEmpty()) {
-        statements.addAll(RowIndex.creation(session.ddl(), new Layout(metadata, to), rowSchemas));
+        statements.addAll(
+            RowIndex.creation(session.ddl(), new TableLayout(metadata, to), rowSchemas));
       }
       // Only the connector can copy one log to the other, so the switch is left for it to find.
       boolean switchesLog = Migrator.switchesLog(metadata, plan.from(), to);

@@ -1,6 +1,6 @@
 package io.afterimage.schema;
 
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlCallable;
@@ -32,7 +32,7 @@ public final class OptionalIndexes {
    * @param missing gives those statements, and none once the index is there
    * @param cost the start of a sentence on what happens without it
    */
-  public void ensure(Layout table, SqlCallable<List<String>> missing, String cost)
+  public void ensure(TableLayout table, SqlCallable<List<String>> missing, String cost)
       throws SQLException {
     List<String> statements = session.inSnapshot(missing);
     if (!statements.isEmpty() && !(allowed && create(table, missing))) {
@@ -40,7 +40,7 @@ public final class OptionalIndexes {
     }
   }
 
-  private boolean create(Layout table, SqlCallable<List<String>> missing) throws SQLException {
+  private boolean create(TableLayout table, SqlCallable<List<String>> missing) throws SQLException {
     TableName state = table.state().name();
     try {
       return session

@@ -3,7 +3,7 @@ package io.afterimage.schema;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.afterimage.change.RowSchema;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
@@ -35,7 +35,7 @@ final class RowIndex {
   }
 
   /** Runs no statement for columns that it has seen. Call it outside a transaction. */
-  void ensure(Layout layout, Collection<RowSchema> schemas) throws SQLException {
+  void ensure(TableLayout layout, Collection<RowSchema> schemas) throws SQLException {
     WantedIndex wanted = wanted(layout, schemas);
     if (!wanted.columns().isEmpty() && !seen.contains(wanted)) {
       indexes.ensure(
@@ -55,7 +55,7 @@ final class RowIndex {
   }
 
   /** The statement that makes the index, unless the table has one that serves. */
-  static List<String> creation(Ddl ddl, Layout layout, Collection<RowSchema> schemas)
+  static List<String> creation(Ddl ddl, TableLayout layout, Collection<RowSchema> schemas)
       throws SQLException {
     return creation(ddl, wanted(layout, schemas));
   }
@@ -75,7 +75,7 @@ final class RowIndex {
   }
 
   /** A row schema that was inferred from values says nothing of what the source has dropped. */
-  private static WantedIndex wanted(Layout layout, Collection<RowSchema> schemas) {
+  private static WantedIndex wanted(TableLayout layout, Collection<RowSchema> schemas) {
     return new WantedIndex(
         layout.state().name(),
         schemas.stream()

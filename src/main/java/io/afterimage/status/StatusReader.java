@@ -5,7 +5,7 @@ import io.afterimage.change.SourceStream;
 import io.afterimage.change.entry.BeforeImageOrigin;
 import io.afterimage.metrics.Activity;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import io.afterimage.store.bookkeeping.TableProgress;
@@ -60,16 +60,16 @@ public final class StatusReader {
         () -> new StatusReader(session, exactUpTo).read(catalog.layouts(), tablesDone));
   }
 
-  private Status read(List<Layout> layouts, LongConsumer tablesDone) throws SQLException {
+  private Status read(List<TableLayout> layouts, LongConsumer tablesDone) throws SQLException {
     long now = System.currentTimeMillis();
     List<Heartbeat> heartbeats = Heartbeats.read(session);
     WaitingTransaction.stream(session, this::note);
     Map<String, TableProgress> progress =
-        TableProgress.read(session, layouts.stream().map(Layout::name).toList());
+        TableProgress.read(session, layouts.stream().map(TableLayout::name).toList());
     List<SuspectSummary> summaries = SuspectSummary.readIfAny(session);
     List<TaskState> tasks = new TaskStates(session).readAll();
     List<TableStatus> tables = new ArrayList<>();
-    for (Layout layout : layouts) {
+    for (TableLayout layout : layouts) {
       TableProgress reached = progress.get(layout.name());
       long written = reached == null ? 0 : reached.writtenTsMs();
       Activity activity =
@@ -94,7 +94,8 @@ public final class StatusReader {
    * The last heartbeat of each source that feeds the table. A renamed connector leaves its last
    * heartbeat behind, so only the newest of each topic counts.
    */
-  private List<Heartbeat> feeding(Layout layout, List<Heartbeat> heartbeats) throws SQLException {
+  private List<Heartbeat> feeding(TableLayout layout, List<Heartbeat> heartbeats)
+      throws SQLException {
     List<SourceStream> streams =
         heartbeats.isEmpty() ? List.of() : TableMetadata.read(session, layout.name()).streams();
     Map<String, Heartbeat> newest = new HashMap<>();
@@ -108,7 +109,7 @@ public final class StatusReader {
   }
 
   private TableStatus table(
-      Layout layout,
+      TableLayout layout,
       @Nullable TableProgress progress,
       Activity activity,
       List<SuspectReport> suspects)

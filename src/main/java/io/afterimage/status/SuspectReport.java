@@ -1,6 +1,6 @@
 package io.afterimage.status;
 
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.table.SuspectSummary;
 import io.afterimage.types.Row;
@@ -9,11 +9,11 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A table's suspect marks of one reason and column, with a few of the keys that have them. */
-public record SuspectReport(Layout layout, SuspectSummary summary, List<Row> keys) {
+public record SuspectReport(TableLayout layout, SuspectSummary summary, List<Row> keys) {
 
   /** The reports of this table's marks, each with up to that many keys. */
   public static List<SuspectReport> of(
-      Session session, Layout layout, List<SuspectSummary> all, int keys) throws SQLException {
+      Session session, TableLayout layout, List<SuspectSummary> all, int keys) throws SQLException {
     List<SuspectReport> found = new ArrayList<>();
     for (SuspectSummary summary : all) {
       if (summary.table().equals(layout.name())) {

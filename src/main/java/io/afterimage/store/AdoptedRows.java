@@ -4,7 +4,7 @@ import io.afterimage.change.Change;
 import io.afterimage.change.RowSchema;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.SchemaCollector;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.WriteOptions;
@@ -51,11 +51,11 @@ final class AdoptedRows {
     if (tombstones.isEmpty() || !options.deletes()) {
       return;
     }
-    Map<String, Layout> layouts = new HashMap<>();
+    Map<String, TableLayout> layouts = new HashMap<>();
     session.readCommitted(catalog::layouts).forEach(layout -> layouts.put(layout.name(), layout));
     List<Change> adopted = new ArrayList<>();
     for (Change tombstone : tombstones) {
-      Layout layout = layouts.get(tombstone.table());
+      TableLayout layout = layouts.get(tombstone.table());
       if (layout == null) {
         deleteUnseen(tombstone);
       } else if (layout.adopted() && hasKeyOf(layout, tombstone) && !options.atomic()) {
@@ -70,7 +70,7 @@ final class AdoptedRows {
     }
   }
 
-  private static boolean hasKeyOf(Layout layout, Change tombstone) {
+  private static boolean hasKeyOf(TableLayout layout, Change tombstone) {
     return IntStream.of(layout.keyColumns())
         .mapToObj(index -> layout.columns().get(index).name())
         .collect(Collectors.toSet())
@@ -86,11 +86,11 @@ final class AdoptedRows {
   }
 
   /** Deletes the rows of those keys that the changelog does not know, and counts them. */
-  private int deleteUnlogged(List<Change> tombstones, Map<String, Layout> layouts)
+  private int deleteUnlogged(List<Change> tombstones, Map<String, TableLayout> layouts)
       throws SQLException {
     int deleted = 0;
     for (Change tombstone : tombstones) {
-      Layout layout = Objects.requireNonNull(layouts.get(tombstone.table()));
+      TableLayout layout = Objects.requireNonNull(layouts.get(tombstone.table()));
       List<Row> key = List.of(layout.project(tombstone).key());
       if (KeyLog.of(session, layout).ends(key, false).get(0).last() == null) {
         listener.beforeKeys(layout, key);

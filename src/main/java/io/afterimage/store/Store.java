@@ -10,7 +10,7 @@ import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.SchemaCollector;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.TableProgress;
@@ -156,18 +156,18 @@ public final class Store {
   }
 
   /** Brings each change's values into the column order and the types of its table. */
-  private static List<Change> project(List<Change> changes, Map<String, Layout> layouts) {
+  private static List<Change> project(List<Change> changes, Map<String, TableLayout> layouts) {
     List<Change> projected = new ArrayList<>(changes.size());
     for (Change change : changes) {
-      Layout layout = layouts.get(change.table());
+      TableLayout layout = layouts.get(change.table());
       projected.add(
           layout == null ? change : RowImages.withSparseColumnsNull(layout.project(change)));
     }
     return projected;
   }
 
-  private Map<String, TableStats> writeTables(List<Change> changes, Map<String, Layout> layouts)
-      throws SQLException {
+  private Map<String, TableStats> writeTables(
+      List<Change> changes, Map<String, TableLayout> layouts) throws SQLException {
     Map<String, List<Change>> byTable = new LinkedHashMap<>();
     for (Change change : changes) {
       byTable.computeIfAbsent(change.table(), table -> new ArrayList<>()).add(change);
@@ -177,7 +177,7 @@ public final class Store {
 
   /** Writes each locked table's changes, and stores how far the table has come. */
   private Map<String, TableStats> writeTables(
-      Map<String, List<Change>> byTable, Map<String, Layout> layouts) throws SQLException {
+      Map<String, List<Change>> byTable, Map<String, TableLayout> layouts) throws SQLException {
     Map<String, TableProgress> before = TableProgress.read(session, byTable.keySet());
     Map<String, TableProgress> after = new LinkedHashMap<>();
     Map<String, TableStats> statsByTable = new HashMap<>();
@@ -205,7 +205,8 @@ public final class Store {
    * @param layout null while only truncates have come for the table
    */
   private TableStats writeTable(
-      List<Change> arrived, @Nullable Layout layout, TableMetadata metadata) throws SQLException {
+      List<Change> arrived, @Nullable TableLayout layout, TableMetadata metadata)
+      throws SQLException {
     TableStats stats = new TableStats();
     Truncates truncates = new Truncates(metadata, options, stats);
     List<Change> changes = new ArrayList<>(arrived.size());

@@ -38,8 +38,8 @@ final class Truncates {
       stats.count(truncate, Arrival.DUPLICATE);
       return;
     }
-    TruncatePoint.Reason reason =
-        options.truncates() ? TruncatePoint.Reason.TRUNCATE : TruncatePoint.Reason.IGNORED;
+    TruncatePoint.Cause reason =
+        options.truncates() ? TruncatePoint.Cause.TRUNCATE : TruncatePoint.Cause.IGNORED;
     TruncatePoint point = TruncatePoint.of(reason, truncate, stream, options.epoch());
     if (metadata.add(point)) {
       points.add(point);
@@ -65,7 +65,7 @@ final class Truncates {
     Set<TruncatePoint> inner = new HashSet<>();
     for (List<TruncatePoint> ofStream :
         points.stream()
-            .filter(point -> point.reason() == TruncatePoint.Reason.TRUNCATE)
+            .filter(point -> point.cause() == TruncatePoint.Cause.TRUNCATE)
             .sorted(Comparator.comparing(TruncatePoint::position))
             .collect(Collectors.groupingBy(TruncatePoint::stream))
             .values()) {
@@ -81,7 +81,7 @@ final class Truncates {
    */
   static void endMarks(List<TruncatePoint> points, TableContext table) throws SQLException {
     for (TruncatePoint point : points) {
-      if (point.reason() != TruncatePoint.Reason.IGNORED && table.rules().streams().size() == 1) {
+      if (point.cause() != TruncatePoint.Cause.IGNORED && table.rules().streams().size() == 1) {
         table.suspects().endIfBefore(Suspect.Reason.RECORDS_GONE, point.source().capturedTsMs());
       }
     }

@@ -1,7 +1,7 @@
 package io.afterimage.verify;
 
 import io.afterimage.change.Position;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.status.SuspectReport;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.types.Row;
@@ -31,7 +31,7 @@ public final class Findings {
   /** Two changes of a key between which one is missing, and the columns that show it. */
   public record Gap(Row key, Position previous, Position next, List<Integer> columns) {}
 
-  private final Layout layout;
+  private final TableLayout layout;
   private final CheckKind check;
   private final int limit;
   private final long[] counts = new long[RowDifference.Way.values().length];
@@ -43,7 +43,7 @@ public final class Findings {
   private long checked;
   private @Nullable String obstacle;
 
-  Findings(Layout layout, CheckKind check, int limit) {
+  Findings(TableLayout layout, CheckKind check, int limit) {
     this.layout = layout;
     this.check = check;
     this.limit = limit;
@@ -80,7 +80,7 @@ public final class Findings {
     return this;
   }
 
-  public Layout layout() {
+  public TableLayout layout() {
     return layout;
   }
 

@@ -2,7 +2,7 @@ package io.afterimage.verify;
 
 import io.afterimage.change.SourceStream;
 import io.afterimage.error.BadRecordException;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import io.afterimage.store.table.StoredTable;
@@ -51,7 +51,7 @@ public final class SourceCheck {
   }
 
   /** Compares one table. Call it outside a transaction, since it must see both sides change. */
-  public Findings compare(Layout layout) throws SQLException {
+  public Findings compare(TableLayout layout) throws SQLException {
     Findings findings = new Findings(layout, Findings.CheckKind.SOURCE, options.limit());
     StoredTable table = destination.inSnapshot(() -> new StoredTable(destination, layout));
     Optional<String> lack = destination.inSnapshot(() -> table.lack(layout.state()));
@@ -97,7 +97,7 @@ public final class SourceCheck {
     return findings;
   }
 
-  private List<SourceTable> find(List<String> names, Layout layout) throws SourceFailure {
+  private List<SourceTable> find(List<String> names, TableLayout layout) throws SourceFailure {
     try {
       source.allowLongStatements();
       return source.inSnapshot(() -> inspect(names, layout));
@@ -107,7 +107,7 @@ public final class SourceCheck {
   }
 
   /** The names of several shards may lead to the same table of this source. */
-  private List<SourceTable> inspect(List<String> names, Layout layout) throws SQLException {
+  private List<SourceTable> inspect(List<String> names, TableLayout layout) throws SQLException {
     Map<TableName, SourceTable> tables = new LinkedHashMap<>();
     for (String name : names) {
       SourceTable.find(source, name)
@@ -119,7 +119,8 @@ public final class SourceCheck {
     return List.copyOf(tables.values());
   }
 
-  private static void noteColumnsLeftOut(SourceTable source, Layout layout, Findings findings) {
+  private static void noteColumnsLeftOut(
+      SourceTable source, TableLayout layout, Findings findings) {
     List<String> names =
         IntStream.range(0, layout.columns().size())
             .filter(index -> !source.indexes().contains(index))

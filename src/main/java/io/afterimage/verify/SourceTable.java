@@ -2,7 +2,7 @@ package io.afterimage.verify;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.layout.Equalities;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Pages;
 import io.afterimage.sql.Select;
@@ -59,7 +59,7 @@ record SourceTable(Session session, SqlTable table, List<Integer> indexes, int w
 
   /** Takes those of the state table's columns that the source has in a comparable type. */
   static SourceTable of(
-      Session source, ExistingTable existing, Layout layout, Set<String> skipped) {
+      Session source, ExistingTable existing, TableLayout layout, Set<String> skipped) {
     Map<Integer, SqlColumn> columns = new TreeMap<>();
     for (int index = 0; index < layout.columns().size(); index++) {
       Column column = layout.columns().get(index);
@@ -87,7 +87,7 @@ record SourceTable(Session session, SqlTable table, List<Integer> indexes, int w
   }
 
   /** How its rows are compared with the state's: outside the key, on the columns that both have. */
-  ValueEquality equality(Layout layout) {
+  ValueEquality equality(TableLayout layout) {
     List<SqlColumn> own = new ArrayList<>(layout.state().columns());
     IntStream.range(0, indexes.size())
         .forEach(i -> own.set(indexes.get(i), table.columns().get(i)));

@@ -4,7 +4,7 @@ import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.schema.layout.Equalities;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.StoredTable;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StateDiff {
   private final StoredTable table;
-  private final Layout layout;
+  private final TableLayout layout;
   private final ValueEquality equality;
 
   public StateDiff(StoredTable table) {

@@ -1,7 +1,7 @@
 package io.afterimage.verify;
 
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.types.ValueEquality;
 import java.time.Duration;
@@ -16,7 +16,7 @@ import java.util.function.LongConsumer;
  */
 record TablePair(
     Session destination,
-    Layout layout,
+    TableLayout layout,
     List<SourceTable> sources,
     boolean allShards,
     Duration maxLag,

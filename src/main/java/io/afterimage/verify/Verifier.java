@@ -2,7 +2,7 @@ package io.afterimage.verify;
 
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
 import io.afterimage.status.SuspectReport;
@@ -40,10 +40,10 @@ public final class Verifier {
   }
 
   /** Checks each table's state and its chain of images, and lists its suspect marks. */
-  public Verification tables(List<Layout> layouts) throws SQLException {
+  public Verification tables(List<TableLayout> layouts) throws SQLException {
     List<Findings> checks = new ArrayList<>();
     List<SuspectSummary> summaries = SuspectSummary.readIfAny(session);
-    for (Layout layout : layouts) {
+    for (TableLayout layout : layouts) {
       StoredTable table = new StoredTable(session, layout);
       checks.add(state(table));
       chain(table).ifPresent(checks::add);
@@ -57,7 +57,7 @@ public final class Verifier {
    * fail.
    */
   public Verification.ViewFindings views(Catalog catalog) throws SQLException {
-    for (Layout layout : catalog.layouts()) {
+    for (TableLayout layout : catalog.layouts()) {
       if (new StoredTable(session, layout).lack(layout.state()).isPresent()) {
         return Verification.ViewFindings.NONE;
       }
@@ -68,7 +68,7 @@ public final class Verifier {
 
   /** Whether the state is what the changelog says it should be. */
   private Findings state(StoredTable table) throws SQLException {
-    Layout layout = table.layout();
+    TableLayout layout = table.layout();
     Findings findings = new Findings(layout, Findings.CheckKind.STATE, limit);
     Optional<String> lack = table.lossOfLog();
     lack = lack.isPresent() ? lack : table.lack(layout.state());
@@ -110,7 +110,7 @@ public final class Verifier {
    * no history.
    */
   private Optional<Findings> chain(StoredTable table) throws SQLException {
-    Layout layout = table.layout();
+    TableLayout layout = table.layout();
     if (!table.layout().hasKey()
         || !layout.keepsHistory()
         || table.lack(layout.log()).isPresent()) {
@@ -154,7 +154,8 @@ public final class Verifier {
   }
 
   /** Empty where the table has no mark. */
-  private Optional<Findings> suspects(Layout layout, List<SuspectSummary> all) throws SQLException {
+  private Optional<Findings> suspects(TableLayout layout, List<SuspectSummary> all)
+      throws SQLException {
     Findings findings = new Findings(layout, Findings.CheckKind.SUSPECTS, limit);
     SuspectReport.of(session, layout, all, limit).forEach(findings::add);
     findings.checked(findings.suspectCount());

@@ -2,7 +2,7 @@ package io.afterimage.views;
 
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.OptionalIndexes;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlRunnable;
 import io.afterimage.sql.TableName;
@@ -110,7 +110,7 @@ final class ViewBuilder {
   }
 
   private void build(@Nullable StoredView old, StoredView entry) throws SQLException {
-    List<Layout> layouts = catalog.layouts();
+    List<TableLayout> layouts = catalog.layouts();
     TableName table = entry.table();
     boolean exists = session.ddl().exists(table) || session.ddl().viewExists(table);
     if ((exists && entry.helpers() == null)
@@ -163,7 +163,7 @@ final class ViewBuilder {
     }
   }
 
-  private static Set<String> tablesOf(StoredView entry, List<Layout> layouts) {
+  private static Set<String> tablesOf(StoredView entry, List<TableLayout> layouts) {
     return new TreeSet<>(entry.isRetired() ? List.of() : entry.parse().tablesAmong(layouts));
   }
 

@@ -1,7 +1,7 @@
 package io.afterimage.views;
 
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.views.ViewRegistry.StoredView;
 import io.afterimage.views.parse.Query;
@@ -31,7 +31,7 @@ public final class ViewChecks {
   /** Compares each view that has a table with its query. */
   public static List<ViewCheck> compare(Session session, Catalog catalog) throws SQLException {
     Collection<StoredView> entries = new ViewRegistry(session).readIfAny();
-    List<Layout> layouts = entries.isEmpty() ? List.of() : catalog.layouts();
+    List<TableLayout> layouts = entries.isEmpty() ? List.of() : catalog.layouts();
     List<ViewCheck> checks = new ArrayList<>();
     for (StoredView entry : entries) {
       if (!entry.isRetired() && !isDropped(entry, session)) {
@@ -41,7 +41,7 @@ public final class ViewChecks {
     return checks;
   }
 
-  private static ViewCheck compare(StoredView entry, List<Layout> layouts, Session session)
+  private static ViewCheck compare(StoredView entry, List<TableLayout> layouts, Session session)
       throws SQLException {
     Optional<Query> query =
         entry.signature() == null ? Optional.empty() : entry.parse().bind(layouts, session);

@@ -1,7 +1,7 @@
 package io.afterimage.views;
 
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
 import io.afterimage.views.parse.Binder;
@@ -44,12 +44,12 @@ public final class ViewDefinition {
   }
 
   /** The names of those of these layouts that it reads. */
-  List<String> tablesAmong(List<Layout> layouts) {
-    return Binder.layoutsOf(parsed, layouts).stream().map(Layout::name).toList();
+  List<String> tablesAmong(List<TableLayout> layouts) {
+    return Binder.layoutsOf(parsed, layouts).stream().map(TableLayout::name).toList();
   }
 
   /** The query with its names resolved, or nothing while one of its tables does not exist. */
-  Optional<Query> bind(List<Layout> layouts, Session session) {
+  Optional<Query> bind(List<TableLayout> layouts, Session session) {
     return Binder.bind(parsed, layouts, session);
   }
 }

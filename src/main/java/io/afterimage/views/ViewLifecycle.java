@@ -2,7 +2,7 @@ package io.afterimage.views;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.Session;
 import io.afterimage.text.Log;
@@ -42,7 +42,7 @@ final class ViewLifecycle {
   private boolean defined;
   private boolean outdated;
   private Map<String, StoredView> entries = Map.of();
-  private List<Layout> layouts = List.of();
+  private List<TableLayout> layouts = List.of();
   private Map<String, MaterializedView> kept = Map.of();
 
   ViewLifecycle(Map<String, String> nameToSql, @Nullable String connector, boolean mayIndexState) {
@@ -86,10 +86,10 @@ final class ViewLifecycle {
    * Under a table's lock, no view of it can change. If one did since {@link #prepare}, the batch
    * may hold the wrong locks or need DDL.
    */
-  boolean isCurrent(List<Layout> written) throws SQLException {
+  boolean isCurrent(List<TableLayout> written) throws SQLException {
     boolean current = new ViewRegistry(session()).read().equals(entries);
-    for (Layout table : written) {
-      List<Layout> present =
+    for (TableLayout table : written) {
+      List<TableLayout> present =
           layouts.stream().map(each -> each.name().equals(table.name()) ? table : each).toList();
       for (MaterializedView view : readersOf(table.name())) {
         StoredView entry = Objects.requireNonNull(entries.get(view.query().name()));
@@ -218,7 +218,7 @@ final class ViewLifecycle {
     kept = loaded;
   }
 
-  private Optional<Query> bind(StoredView entry, List<Layout> against) {
+  private Optional<Query> bind(StoredView entry, List<TableLayout> against) {
     return definition(entry).bind(against, session());
   }
 

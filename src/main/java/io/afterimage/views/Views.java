@@ -1,7 +1,7 @@
 package io.afterimage.views;
 
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
@@ -61,31 +61,32 @@ public final class Views implements StateWriteListener {
   }
 
   @Override
-  public boolean isCurrent(List<Layout> written) throws SQLException {
+  public boolean isCurrent(List<TableLayout> written) throws SQLException {
     return lifecycle.isCurrent(written);
   }
 
   @Override
-  public void beforeKeys(Layout table, List<Row> keys) throws SQLException {
+  public void beforeKeys(TableLayout table, List<Row> keys) throws SQLException {
     forEachReader(table, view -> view.retract(table, keys));
   }
 
   @Override
-  public void afterKeys(Layout table) throws SQLException {
+  public void afterKeys(TableLayout table) throws SQLException {
     forEachReader(table, view -> view.restore(table));
   }
 
   @Override
-  public void afterRows(Layout table, List<Row> added, List<Row> removed) throws SQLException {
+  public void afterRows(TableLayout table, List<Row> added, List<Row> removed) throws SQLException {
     forEachReader(table, view -> view.replace(table, removed, added));
   }
 
   @Override
-  public void afterAll(Layout table) throws SQLException {
+  public void afterAll(TableLayout table) throws SQLException {
     forEachReader(table, MaterializedView::refill);
   }
 
-  private void forEachReader(Layout table, SqlConsumer<MaterializedView> step) throws SQLException {
+  private void forEachReader(TableLayout table, SqlConsumer<MaterializedView> step)
+      throws SQLException {
     for (MaterializedView view : lifecycle.readersOf(table.name())) {
       try {
         step.accept(view);

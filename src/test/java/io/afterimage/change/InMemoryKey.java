@@ -93,17 +93,17 @@ public final class InMemoryKey {
     if (truncatePoints.areRepeatedBy(change, streamOf(change), epoch)) {
       return Arrival.DUPLICATE;
     }
-    truncatePoints.add(pointOf(TruncatePoint.Reason.TRUNCATE, change));
+    truncatePoints.add(pointOf(TruncatePoint.Cause.TRUNCATE, change));
     return Arrival.NEW;
   }
 
   /** Adds the truncate point of that truncate, or of the snapshot which that read ends. */
-  public void addPoint(TruncatePoint.Reason reason, TestEvent event) {
+  public void addPoint(TruncatePoint.Cause reason, TestEvent event) {
     truncatePoints.add(pointOf(reason, decode(event)));
     writeBatch(List.of());
   }
 
-  private TruncatePoint pointOf(TruncatePoint.Reason reason, Change change) {
+  private TruncatePoint pointOf(TruncatePoint.Cause reason, Change change) {
     return TruncatePoint.of(reason, change, streamOf(change), epoch);
   }
 

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.cli.input.TableChoice;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.testkit.Corpus;
 import io.afterimage.testkit.Engine;
@@ -110,7 +110,7 @@ class VerifySourceTest {
 
       try (Session ours = sink.db.openSession();
           Session theirs = source.openSession()) {
-        Layout layout = TableChoice.of(Catalog.read(ours).layouts(), table);
+        TableLayout layout = TableChoice.of(Catalog.read(ours).layouts(), table);
         ours.rollback();
         var options = new SourceCheck.Options(null, Set.of(), Duration.ZERO, 1);
         Findings findings = new SourceCheck(ours, theirs, options, catchUp).compare(layout);

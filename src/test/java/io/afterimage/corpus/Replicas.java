@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.testkit.Corpus;
@@ -36,7 +36,7 @@ final class Replicas {
   static Map<String, List<String>> everything(TestDatabase db) throws SQLException {
     Map<String, List<String>> tables = new TreeMap<>();
     try (Session session = db.openSession()) {
-      for (Layout layout : Catalog.read(session).layouts()) {
+      for (TableLayout layout : Catalog.read(session).layouts()) {
         for (SqlTable table : List.of(layout.state(), layout.log())) {
           tables.put(
               table.name().name(),
@@ -51,7 +51,7 @@ final class Replicas {
   static void assertHolds(TestDatabase db, String table, List<JsonNode> expected)
       throws SQLException {
     try (Session session = db.openSession()) {
-      Layout layout =
+      TableLayout layout =
           Catalog.read(session).layouts().stream()
               .filter(each -> each.name().endsWith("_" + table))
               .findFirst()

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.afterimage.change.RowSchema;
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.SqlColumn;
@@ -32,7 +32,7 @@ class AdoptionTest {
       sink.db.execute(THEIRS, "INSERT INTO t (id, email, qty) VALUES (1, 'a', 1)");
       ExistingTable before = sink.inspect("t");
 
-      Layout layout = sink.insert(EVENTS, 2L, "b", 2L);
+      TableLayout layout = sink.insert(EVENTS, 2L, "b", 2L);
 
       assertThat(layout.adopted()).isTrue();
       assertThat(sink.inspect("t")).isEqualTo(before);
@@ -52,7 +52,8 @@ class AdoptionTest {
       sink.prepare(EVENTS);
       ExistingTable before = sink.inspect("t");
 
-      Layout layout = sink.insert(schema("*id:int64", "email:text?", "qty:text"), 2L, "b", "many");
+      TableLayout layout =
+          sink.insert(schema("*id:int64", "email:text?", "qty:text"), 2L, "b", "many");
 
       assertThat(sink.inspect("t").columns())
           .filteredOn(c -> !c.name().equals("qty"))
@@ -72,7 +73,7 @@ class AdoptionTest {
       ExistingTable before = sink.inspect("t");
 
       sink.insert(inferred("*id:int64", "price:int64?", "note:unknown?"), 2L, 40L, null);
-      Layout layout =
+      TableLayout layout =
           sink.insert(inferred("*id:int64", "price:float64?", "note:text?"), 3L, 40.5, "y");
 
       assertThat(sink.inspect("t")).isEqualTo(before);
@@ -117,7 +118,7 @@ class AdoptionTest {
           "CREATE TABLE parent (id INTEGER PRIMARY KEY)",
           "CREATE TABLE t (id INTEGER PRIMARY KEY, qty INTEGER, FOREIGN KEY (qty) REFERENCES parent (id))");
 
-      Layout parent = sink.prepare("parent", schema("*id:int32"));
+      TableLayout parent = sink.prepare("parent", schema("*id:int32"));
 
       assertThat(sink.prepare(schema("*id:int32", "qty:int32")).parents())
           .containsExactly(parent.state().name());

@@ -11,8 +11,8 @@ import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
@@ -59,16 +59,16 @@ final class CatalogFixture implements AutoCloseable {
     catalog = Catalog.open(session, options);
   }
 
-  Layout prepare(RowSchema... schemas) throws SQLException {
+  TableLayout prepare(RowSchema... schemas) throws SQLException {
     return prepare("t", schemas);
   }
 
-  Layout prepare(String table, RowSchema... schemas) throws SQLException {
+  TableLayout prepare(String table, RowSchema... schemas) throws SQLException {
     catalog.prepare(table, List.of(schemas));
     return layout(table);
   }
 
-  Layout layout(String table) throws SQLException {
+  TableLayout layout(String table) throws SQLException {
     return requireNonNull(session.inTransaction(() -> catalog.lock(List.of(table))).get(table));
   }
 
@@ -76,11 +76,12 @@ final class CatalogFixture implements AutoCloseable {
    * Writes a new row of table {@code t} to the state and to the changelog. A store would first
    * create all its bookkeeping tables, which on a server takes longer than most of these tests.
    */
-  Layout insert(RowSchema schema, @Nullable Object... values) throws SQLException {
+  TableLayout insert(RowSchema schema, @Nullable Object... values) throws SQLException {
     return insert(prepare(schema), schema, values);
   }
 
-  Layout insert(Layout layout, RowSchema schema, @Nullable Object... values) throws SQLException {
+  TableLayout insert(TableLayout layout, RowSchema schema, @Nullable Object... values)
+      throws SQLException {
     Change change = layout.project(Schemas.create(schema, values));
     @Nullable Object[] row = requireNonNull(change.after()).toArray();
     for (int i = 0; i < row.length; i++) {
@@ -110,7 +111,7 @@ final class CatalogFixture implements AutoCloseable {
   }
 
   /** The state's rows in key order, as the product reads them. */
-  List<Row> state(Layout layout) throws SQLException {
+  List<Row> state(TableLayout layout) throws SQLException {
     return session.inSnapshot(() -> session.page(layout.state(), null, 100));
   }
 

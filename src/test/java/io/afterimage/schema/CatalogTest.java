@@ -8,8 +8,8 @@ import io.afterimage.change.RowSchema;
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.definition.CatalogFormat;
 import io.afterimage.schema.definition.CatalogRows;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.testkit.Dying;
 import io.afterimage.testkit.Engine;
@@ -96,7 +96,7 @@ class CatalogTest {
   @EnumSource(Engine.class)
   void taskSeesWhatAnotherChanged(Engine engine) throws Exception {
     try (CatalogFixture sink = new CatalogFixture(engine)) {
-      Layout first = sink.insert(FIRST, 1L, 1L);
+      TableLayout first = sink.insert(FIRST, 1L, 1L);
       assertThat(sink.prepare(FIRST)).isSameAs(first);
 
       try (Session other = sink.db.openSession()) {
@@ -170,7 +170,7 @@ class CatalogTest {
   @EnumSource(Engine.class)
   void tableWithNoKeyKeepsAHiddenLogUntilTheChangelogIsOn(Engine engine) throws Exception {
     try (CatalogFixture sink = new CatalogFixture(engine, CatalogFixture.NO_CHANGELOG)) {
-      Layout hidden = sink.insert(schema("qty:int32"), 1L);
+      TableLayout hidden = sink.insert(schema("qty:int32"), 1L);
       sink.restart(SchemaOptions.DEFAULTS);
 
       sink.prepare(schema("qty:text", "stock:int32=5"));

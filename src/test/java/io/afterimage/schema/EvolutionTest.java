@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.afterimage.change.RowSchema;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.TableName;
 import io.afterimage.testkit.Engine;
@@ -68,7 +68,7 @@ class EvolutionTest {
     try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.insert(FIRST, 1L, 1L, "a");
 
-      Layout layout =
+      TableLayout layout =
           sink.prepare(
               schema("*id:int32", "qty:int32", "note:text?", "at:timestamp(6)=1970-01-01T00:00"));
 
@@ -85,7 +85,7 @@ class EvolutionTest {
       ExistingTable wide = sink.inspect("t");
       sink.restart(SchemaOptions.DEFAULTS);
 
-      Layout layout = sink.insert(FIRST, 2L, 2L, "c");
+      TableLayout layout = sink.insert(FIRST, 2L, 2L, "c");
 
       assertThat(sink.inspect("t")).isEqualTo(wide);
       assertThat(sink.state(layout))
@@ -100,7 +100,8 @@ class EvolutionTest {
     try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.insert(FIRST, 1L, 7L, "a");
 
-      Layout layout = sink.insert(schema("*id:int32", "amount:int32", "note:text?"), 2L, 8L, "b");
+      TableLayout layout =
+          sink.insert(schema("*id:int32", "amount:int32", "note:text?"), 2L, 8L, "b");
 
       assertThat(sink.state(layout))
           .containsExactly(Row.of(1L, 7L, "a", null), Row.of(2L, null, "b", 8L));
@@ -111,9 +112,9 @@ class EvolutionTest {
   @EnumSource(Engine.class)
   void notNullStaysUntilTheSourceOrAMissingValueRelaxesIt(Engine engine) throws Exception {
     try (CatalogFixture sink = new CatalogFixture(engine)) {
-      Layout first = sink.prepare(schema("*id:int32", "qty:int32", "body:text"));
-      Layout afterDelete = sink.prepare(schema("*id:int32"));
-      Layout relaxed = sink.prepare(schema("*id:int32", "qty:int32?", "body:text"));
+      TableLayout first = sink.prepare(schema("*id:int32", "qty:int32", "body:text"));
+      TableLayout afterDelete = sink.prepare(schema("*id:int32"));
+      TableLayout relaxed = sink.prepare(schema("*id:int32", "qty:int32?", "body:text"));
       sink.catalog.allowNull("t", new int[] {2});
 
       assertThat(
@@ -134,7 +135,7 @@ class EvolutionTest {
       sink.insert(
           inferred("*id:int64", "a:unknown?", "b:int64?", "c:boolean?"), 1L, null, 40L, true);
 
-      Layout layout =
+      TableLayout layout =
           sink.insert(
               inferred("*id:int64", "a:int64?", "b:float64?", "c:int64?"), 2L, 3L, 40.5, 2L);
 
@@ -157,7 +158,7 @@ class EvolutionTest {
       String message = sink.obey(() -> sink.prepare(zoned));
       sink.restart(CatalogFixture.VIEWS);
       sink.insert(zoned, 2L, Instant.EPOCH);
-      Layout layout = sink.insert(naive, 3L, noon);
+      TableLayout layout = sink.insert(naive, 3L, noon);
 
       assertThat(message).contains("column at changed from timestamp(6) to timestamp_tz(6)");
       assertThat(sink.columns("t")).containsExactly("id", "at_was_timestamp", "at");
@@ -194,7 +195,7 @@ class EvolutionTest {
       String message = sink.obey(() -> sink.prepare(FIRST, rekeyed));
       sink.restart(CatalogFixture.VIEWS);
       sink.prepare(FIRST, rekeyed);
-      Layout layout = sink.insert(rekeyed, 1L, 2L, "b");
+      TableLayout layout = sink.insert(rekeyed, 1L, 2L, "b");
 
       assertThat(message).contains("the key changed from (id) to (id, qty)");
       assertThat(sink.state(layout)).containsExactly(Row.of(1L, 1L, "a"), Row.of(1L, 2L, "b"));
@@ -216,7 +217,7 @@ class EvolutionTest {
       sink.insert(FIRST, 1L, 1L, "a");
 
       String message = sink.obey(() -> sink.prepare(byUuid));
-      Layout layout = sink.insert(byUuid, id, 2L, "b");
+      TableLayout layout = sink.insert(byUuid, id, 2L, "b");
 
       assertThat(message).contains("take a new snapshot");
       assertThat(sink.state(layout)).containsExactly(Row.of(id, 2L, "b"));
@@ -249,7 +250,7 @@ class EvolutionTest {
       sink.insert(FIRST, 1L, 1L, "a");
       assertThat(sink.obey(() -> sink.prepare(later)))
           .contains("lacks column stock", "schema.evolution");
-      Layout layout = sink.insert(later, 2L, null, 6L);
+      TableLayout layout = sink.insert(later, 2L, null, 6L);
 
       assertThat(sink.state(layout))
           .containsExactly(Row.of(1L, "1", "a", 5L), Row.of(2L, null, null, 6L));

@@ -4,8 +4,8 @@ import static io.afterimage.testkit.Schemas.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.RowSchema;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.SchemaOptions;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.TableName;
 import io.afterimage.testkit.Engine;
 import io.afterimage.types.Row;
@@ -44,9 +44,9 @@ class NamesTest {
       Object[] values =
           IntStream.range(0, schema.columns().size()).mapToObj(i -> (long) i).toArray();
 
-      Layout first = sink.insert(schema, values);
+      TableLayout first = sink.insert(schema, values);
       sink.restart(SchemaOptions.DEFAULTS);
-      Layout again = sink.prepare(schema);
+      TableLayout again = sink.prepare(schema);
 
       assertThat(sink.state(again)).containsExactly(Row.of(values));
       assertThat(again.log()).isEqualTo(first.log());
@@ -90,7 +90,7 @@ class NamesTest {
     try (CatalogFixture sink = new CatalogFixture(engine)) {
       sink.db.execute("CREATE TABLE t_changelog (id INTEGER, who VARCHAR(9))");
 
-      Layout layout = sink.prepare(SIMPLE);
+      TableLayout layout = sink.prepare(SIMPLE);
 
       assertThat(layout.log().name().name()).isEqualTo("t_changelog_2");
       assertThat(sink.columns("t_changelog")).containsExactly("id", "who");
@@ -108,7 +108,7 @@ class NamesTest {
       String table = "server." + schema + ".orders";
       sink.insert(sink.prepare(table, SIMPLE), SIMPLE, 1L, "a");
 
-      Layout layout = sink.prepare(table, schema("*id:text", "v:text?"));
+      TableLayout layout = sink.prepare(table, schema("*id:text", "v:text?"));
 
       TableName log =
           engine == Engine.SQLITE

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.change.Change;
 import io.afterimage.change.RowSchema;
 import io.afterimage.schema.definition.DefaultJson;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Schemas;
 import io.afterimage.types.Bytes;
@@ -44,7 +44,7 @@ class ProjectionTest {
   void valuesAreReorderedAndConvertedWhileMissingOnesPassThrough() throws SQLException {
     try (CatalogFixture sink = new CatalogFixture(Engine.SQLITE)) {
       RowSchema old = schema("body:json", "n:int32", "*b:int32", "*a:int32");
-      Layout layout =
+      TableLayout layout =
           sink.prepare(schema("*a:text", "*b:int32", "n:text", "body:text", "x:date?"), old);
 
       Change fitted = layout.project(Schemas.create(old, Missing.UNCHANGED, 3L, 2L, 1L));
@@ -58,7 +58,7 @@ class ProjectionTest {
   void equalDecimalKeysComeOutEqual() throws SQLException {
     try (CatalogFixture sink = new CatalogFixture(Engine.SQLITE)) {
       RowSchema schema = schema("*id:decimal", "v:text?");
-      Layout layout = sink.prepare(schema);
+      TableLayout layout = sink.prepare(schema);
 
       Change created = layout.project(Schemas.create(schema, new BigDecimal("100.00"), "a"));
       Change deleted =
@@ -71,7 +71,7 @@ class ProjectionTest {
   @Test
   void keyWithNoSchemaIsReadAsTheRowsKeyAndChangesNoColumn() throws SQLException {
     try (CatalogFixture sink = new CatalogFixture(Engine.SQLITE)) {
-      Layout layout =
+      TableLayout layout =
           sink.prepare(
               schema(
                   "*n:int32",
@@ -102,7 +102,7 @@ class ProjectionTest {
   @Test
   void storedRowTakesTodaysTypesAndLaterDefaults() throws SQLException {
     try (CatalogFixture sink = new CatalogFixture(Engine.SQLITE)) {
-      Layout layout = sink.prepare(schema("*id:int32"), schema("*id:text", "stock:int32=5"));
+      TableLayout layout = sink.prepare(schema("*id:int32"), schema("*id:text", "stock:int32=5"));
 
       assertThat(layout.refit(List.of(Types.parse("int32")), Row.of(1L)))
           .isEqualTo(Row.of("1", 5L));

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.afterimage.change.RowSchema;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.Schemas;
 import io.afterimage.types.Bytes;
@@ -116,7 +116,7 @@ class RetypeTest {
         RowSchema old = schema("*id:" + key.from(), "n:int32");
         sink.insert(sink.prepare(table, old), old, key.value(), 1L);
 
-        Layout layout = sink.prepare(table, schema("*id:" + key.to(), "n:int32"));
+        TableLayout layout = sink.prepare(table, schema("*id:" + key.to(), "n:int32"));
 
         List<Row> keys = List.of(layout.project(Schemas.create(old, key.value(), 1L)).key());
         List<Row> found = new ArrayList<>();
@@ -138,12 +138,13 @@ class RetypeTest {
       for (Retype each : Stream.concat(KEYS.stream(), OTHERS.stream()).toList()) {
         String table = "t" + Integer.toHexString((each.from() + each.to()).hashCode());
         RowSchema old = schema("*id:int32", "v:" + each.from() + "?");
-        Layout narrow = sink.insert(sink.prepare(table, old), old, 1L, each.value());
+        TableLayout narrow = sink.insert(sink.prepare(table, old), old, 1L, each.value());
         sink.insert(narrow, old, 2L, null);
         softly
             .assertThatCode(
                 () -> {
-                  Layout layout = sink.prepare(table, schema("*id:int32", "v:" + each.to() + "?"));
+                  TableLayout layout =
+                      sink.prepare(table, schema("*id:int32", "v:" + each.to() + "?"));
 
                   List<Row> rows = sink.state(layout);
                   Object stored = rows.get(0).get(1);
@@ -179,7 +180,7 @@ class RetypeTest {
       nulls[0] = 1L;
       sink.insert(inferred(unknown.toArray(String[]::new)), nulls);
 
-      Layout layout = sink.prepare(schema(known.toArray(String[]::new)));
+      TableLayout layout = sink.prepare(schema(known.toArray(String[]::new)));
 
       assertThat(layout.state().columns().stream().skip(1).map(c -> Types.name(c.type())))
           .containsExactlyElementsOf(types);

@@ -2,7 +2,7 @@ package io.afterimage.store;
 
 import io.afterimage.change.entry.Suspect;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.TypedRows;
@@ -25,7 +25,7 @@ public final class Marks {
     try (Session session = database.openSession()) {
       Catalog catalog = Catalog.read(session);
       session.begin();
-      Layout layout = catalog.lock(List.of(table)).get(table);
+      TableLayout layout = catalog.lock(List.of(table)).get(table);
       if (keys.length == 0) {
         new SuspectMarks(session, layout).raise(reason, column);
       }

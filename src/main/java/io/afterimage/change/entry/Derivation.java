@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param absent ({@code a}) columns that the event's schema did not have
  * @param unknown ({@code u}) those of {@code unchanged} whose value was never seen, and is NULL
  * @param filled ({@code f}) the columns of a blank before-image that were not NULL
- * @param carriers ({@code r}) with no key, the records that brought this change, where identical
+ * @param deliveries ({@code r}) with no key, the records that brought this change, where identical
  *     changes can share its position
  * @param partition ({@code q}) that of the entry's offset; null with no offset, and in format 1
  * @param rank ({@code t}) the event's own rank, where the entry was moved behind another
@@ -37,7 +37,7 @@ public record Derivation(
     List<Integer> absent,
     List<Integer> unknown,
     List<Integer> filled,
-    List<DeliveredRecord> carriers,
+    List<DeliveredRecord> deliveries,
     @Nullable Integer partition,
     @Nullable Position rank,
     int major) {
@@ -98,40 +98,40 @@ public record Derivation(
       others.remove(flag);
     }
     return new Derivation(
-        others, unchanged, absent, unknown, filled, carriers, partition, rank, major);
+        others, unchanged, absent, unknown, filled, deliveries, partition, rank, major);
   }
 
   public Derivation withMissing(List<Integer> newUnchanged, List<Integer> newAbsent) {
     return new Derivation(
-        flags, newUnchanged, newAbsent, unknown, filled, carriers, partition, rank, major);
+        flags, newUnchanged, newAbsent, unknown, filled, deliveries, partition, rank, major);
   }
 
   public Derivation withUnknown(List<Integer> columns) {
     return columns.equals(unknown)
         ? this
         : new Derivation(
-            flags, unchanged, absent, columns, filled, carriers, partition, rank, major);
+            flags, unchanged, absent, columns, filled, deliveries, partition, rank, major);
   }
 
   public Derivation withBlankBefore(List<Integer> columns) {
     return new Derivation(
-            flags, unchanged, absent, unknown, columns, carriers, partition, rank, major)
+            flags, unchanged, absent, unknown, columns, deliveries, partition, rank, major)
         .with(Flag.BLANK_BEFORE);
   }
 
-  public Derivation withCarriers(List<DeliveredRecord> records) {
+  public Derivation withDeliveries(List<DeliveredRecord> records) {
     return new Derivation(
         flags, unchanged, absent, unknown, filled, records, partition, rank, major);
   }
 
   public Derivation withMajor(int length) {
     return new Derivation(
-        flags, unchanged, absent, unknown, filled, carriers, partition, rank, length);
+        flags, unchanged, absent, unknown, filled, deliveries, partition, rank, length);
   }
 
   public Derivation withPlacement(@Nullable Integer newPartition, @Nullable Position newRank) {
     return new Derivation(
-        flags, unchanged, absent, unknown, filled, carriers, newPartition, newRank, major);
+        flags, unchanged, absent, unknown, filled, deliveries, newPartition, newRank, major);
   }
 
   /** Keeps every value that was found, for when the entries that it came from are dropped. */
@@ -164,7 +164,7 @@ public record Derivation(
     addColumns(parts, 'a', absent);
     addColumns(parts, 'u', unknown);
     addColumns(parts, 'f', filled);
-    carriers.forEach(record -> parts.add(record.text()));
+    deliveries.forEach(record -> parts.add(record.text()));
     if (partition != null) {
       parts.add("q" + partition);
     }

@@ -23,13 +23,14 @@ public record TableRules(
     boolean deletes) {
 
   /** The lowest truncate point that ends the entry's row, if any does. */
-  public @Nullable TruncatePoint cutEnding(ChangelogEntry entry) {
+  public @Nullable TruncatePoint truncatePointEnding(ChangelogEntry entry) {
     return truncatePoints.firstEnding(entry);
   }
 
   /** The truncate point that ends an entry's row before the key's next entry, if there is one. */
-  public @Nullable TruncatePoint cutBetween(ChangelogEntry entry, @Nullable ChangelogEntry next) {
-    TruncatePoint point = cutEnding(entry);
+  public @Nullable TruncatePoint truncatePointBetween(
+      ChangelogEntry entry, @Nullable ChangelogEntry next) {
+    TruncatePoint point = truncatePointEnding(entry);
     return point == null || (next != null && !point.precedes(next)) ? null : point;
   }
 
@@ -52,7 +53,7 @@ public record TableRules(
     for (int i = entries.size() - 1; i >= 0; i--) {
       ChangelogEntry entry = entries.get(i);
       if (!entry.isDelete()) {
-        return cutEnding(entry) == null ? entry : null;
+        return truncatePointEnding(entry) == null ? entry : null;
       }
       if (!entry.has(Derivation.Flag.NOT_APPLIED)) {
         return null;

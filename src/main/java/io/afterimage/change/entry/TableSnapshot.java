@@ -10,12 +10,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What is known of one table's part in a snapshot.
  *
- * @param cut its position, below which the table's rows end if the snapshot replaces them
+ * @param truncatePoint its position, below which the table's rows end if the snapshot replaces them
  * @param run a digest of the run of the source connector whose read came first
  * @param repeated whether the table was read more than once at this position
  */
 public record TableSnapshot(
-    TruncatePoint cut, int run, Scope scope, Stage stage, boolean repeated) {
+    TruncatePoint truncatePoint, int run, Scope scope, Phase phase, boolean repeated) {
 
   /** Whether it reads the whole table, as far as its own records tell. The spellings are stored. */
   public enum Scope implements StableName {
@@ -28,7 +28,7 @@ public record TableSnapshot(
   }
 
   /** How far it has come. The spellings are stored. */
-  public enum Stage implements StableName {
+  public enum Phase implements StableName {
     /** The only read so far is the whole snapshot's first, and the table may have no other. */
     OPENED,
     READING,
@@ -78,7 +78,7 @@ public record TableSnapshot(
    * @param runsKnown whether the runs of the table's earlier changes are on record
    */
   public static TableSnapshot of(Change read, int stream, int epoch, boolean runsKnown) {
-    TruncatePoint point = TruncatePoint.of(TruncatePoint.Reason.SNAPSHOT, read, stream, epoch);
+    TruncatePoint point = TruncatePoint.of(TruncatePoint.Cause.SNAPSHOT, read, stream, epoch);
     return new TableSnapshot(
         point, read.coordinates().runDigest(), scopeOf(read, runsKnown), stageOf(read), false);
   }
@@ -96,52 +96,56 @@ public record TableSnapshot(
         : Scope.UNKNOWN;
   }
 
-  private static Stage stageOf(Change read) {
+  private static Phase stageOf(Change read) {
     if (read.hints().contains(Hint.SNAPSHOT_END)) {
-      return Stage.ENDED;
+      return Phase.ENDED;
     }
-    return read.hints().contains(Hint.SNAPSHOT_FIRST) ? Stage.OPENED : Stage.READING;
+    return read.hints().contains(Hint.SNAPSHOT_FIRST) ? Phase.OPENED : Phase.READING;
   }
 
   /** This snapshot once another of its reads has come. */
   public TableSnapshot after(Change read) {
-    Stage its = stageOf(read);
+    Phase its = stageOf(read);
     Long captured = read.source().capturedTsMs();
-    Long known = cut.source().capturedTsMs();
+    Long known = truncatePoint.source().capturedTsMs();
     boolean beginsAgain =
-        stage == Stage.ENDED
+        phase == Phase.ENDED
             && isBegunBy(read)
             && captured != null
             && known != null
             && captured > known;
-    if (beginsAgain || (its == Stage.ENDED && !hasEnded())) {
+    if (beginsAgain || (its == Phase.ENDED && !hasEnded())) {
       TruncatePoint latest =
           new TruncatePoint(
-              cut.reason(), cut.stream(), position(), read.source(), cut.lastCommit());
+              truncatePoint.cause(),
+              truncatePoint.stream(),
+              position(),
+              read.source(),
+              truncatePoint.lastCommit());
       return new TableSnapshot(latest, run, scope, its, repeated);
     }
-    return stage == Stage.OPENED ? at(its) : this;
+    return phase == Phase.OPENED ? at(its) : this;
   }
 
-  public TableSnapshot at(Stage next) {
-    return new TableSnapshot(cut, run, scope, next, repeated);
+  public TableSnapshot at(Phase next) {
+    return new TableSnapshot(truncatePoint, run, scope, next, repeated);
   }
 
   public TableSnapshot asRepeated() {
-    return new TableSnapshot(cut, run, scope, stage, true);
+    return new TableSnapshot(truncatePoint, run, scope, phase, true);
   }
 
   public Position position() {
-    return cut.position();
+    return truncatePoint.position();
   }
 
   public boolean hasEnded() {
-    return stage == Stage.ENDED || stage == Stage.PRESUMED;
+    return phase == Phase.ENDED || phase == Phase.PRESUMED;
   }
 
   /** Whether no more reads are expected but late ones. Incremental ones have no last. */
   public boolean isOver() {
-    return hasEnded() || stage == Stage.PASSED || scope == Scope.INCREMENTAL;
+    return hasEnded() || phase == Phase.PASSED || scope == Scope.INCREMENTAL;
   }
 
   /** Whether that position is behind all its reads. */
@@ -151,10 +155,10 @@ public record TableSnapshot(
 
   /** Whether that point is of this same snapshot, as it was read in an earlier epoch. */
   public boolean repeats(TruncatePoint earlier) {
-    return earlier.reason() == TruncatePoint.Reason.SNAPSHOT
-        && earlier.stream() == cut.stream()
+    return earlier.cause() == TruncatePoint.Cause.SNAPSHOT
+        && earlier.stream() == truncatePoint.stream()
         && earlier.position().epoch() < position().epoch()
         && earlier.position().rank().equals(position().rank())
-        && earlier.source().sameCommitTime(cut.source());
+        && earlier.source().sameCommitTime(truncatePoint.source());
   }
 }

@@ -19,14 +19,10 @@ import org.jspecify.annotations.Nullable;
  * @param position always in generation 0, since generations belong to keys
  */
 public record TruncatePoint(
-    Reason reason,
-    int stream,
-    Position position,
-    SourceMetadata source,
-    @Nullable Long lastCommit) {
+    Cause cause, int stream, Position position, SourceMetadata source, @Nullable Long lastCommit) {
 
   /** Why the rows end. The spellings are stored. */
-  public enum Reason implements StableName {
+  public enum Cause implements StableName {
     TRUNCATE,
     SNAPSHOT,
     /** A truncate that is logged and, by the settings, ends nothing. */
@@ -34,8 +30,8 @@ public record TruncatePoint(
   }
 
   /** The point of a truncate, or of the snapshot that this read belongs to. */
-  public static TruncatePoint of(Reason reason, Change change, int stream, int epoch) {
-    Position rank = reason == Reason.SNAPSHOT ? change.position().snapshotStart() : change.rank();
+  public static TruncatePoint of(Cause reason, Change change, int stream, int epoch) {
+    Position rank = reason == Cause.SNAPSHOT ? change.position().snapshotStart() : change.rank();
     return new TruncatePoint(
         reason,
         stream,
@@ -48,7 +44,7 @@ public record TruncatePoint(
    * Whether this point ends the entry's row, unless a later change of the key replaces it first.
    */
   public boolean ends(ChangelogEntry entry) {
-    return reason != Reason.IGNORED
+    return cause != Cause.IGNORED
         && isAbove(entry.stream(), entry.position())
         && !outlivedBy(entry);
   }
@@ -65,7 +61,7 @@ public record TruncatePoint(
   public boolean outlivedBy(ChangelogEntry entry) {
     Long captured = entry.source().capturedTsMs();
     Long snapshotCaptured = source.capturedTsMs();
-    return reason == Reason.SNAPSHOT
+    return cause == Cause.SNAPSHOT
         && entry.op() != Op.READ
         && entry.position().epoch() == position.epoch()
         && SourcePosition.continuesSnapshot(entry.lastCommit(), lastCommit)
@@ -81,17 +77,17 @@ public record TruncatePoint(
    */
   public boolean precedes(ChangelogEntry next) {
     if (next.stream() != stream) {
-      return reason == Reason.TRUNCATE && source.millis() <= next.source().millis();
+      return cause == Cause.TRUNCATE && source.millis() <= next.source().millis();
     }
     Position nextPosition = next.position().inFirstGeneration();
     boolean isOwnRead =
-        reason == Reason.SNAPSHOT && next.op() == Op.READ && nextPosition.startsWith(position);
+        cause == Cause.SNAPSHOT && next.op() == Op.READ && nextPosition.startsWith(position);
     return !position.isAfter(nextPosition) && !isOwnRead;
   }
 
   /** Whether that truncate is this one, sent again. */
   boolean repeatedBy(Change truncate, int itsStream, int epoch) {
-    return reason != Reason.SNAPSHOT
+    return cause != Cause.SNAPSHOT
         && stream == itsStream
         && position.endsWith(truncate.identity())
         && (position.epoch() == epoch || source.sameCommitTime(truncate.source()));
@@ -116,7 +112,7 @@ public record TruncatePoint(
   /** The changelog's row for this point. */
   public ChangelogEntry entry() {
     Derivation derivation =
-        reason == Reason.IGNORED ? Derivation.of(Derivation.Flag.NOT_APPLIED) : Derivation.NONE;
+        cause == Cause.IGNORED ? Derivation.of(Derivation.Flag.NOT_APPLIED) : Derivation.NONE;
     return new ChangelogEntry(
         position, Op.TRUNCATE, stream, source, lastCommit, null, null, null, null, derivation);
   }

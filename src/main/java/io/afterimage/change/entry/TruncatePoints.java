@@ -29,7 +29,7 @@ public final class TruncatePoints extends AbstractCollection<TruncatePoint> {
       return false;
     }
     byPosition.computeIfAbsent(point.position(), position -> new ArrayList<>(1)).add(point);
-    if (point.reason() != TruncatePoint.Reason.IGNORED) {
+    if (point.cause() != TruncatePoint.Cause.IGNORED) {
       endingOf(point.stream()).put(point.position(), point);
     }
     return true;
@@ -62,7 +62,7 @@ public final class TruncatePoints extends AbstractCollection<TruncatePoint> {
     }
     Position position = entry.position().inFirstGeneration();
     for (TruncatePoint point : endingOf(entry.stream()).tailMap(position, false).values()) {
-      if ((withSnapshots || point.reason() == TruncatePoint.Reason.TRUNCATE) && point.ends(entry)) {
+      if ((withSnapshots || point.cause() == TruncatePoint.Cause.TRUNCATE) && point.ends(entry)) {
         return point;
       }
     }

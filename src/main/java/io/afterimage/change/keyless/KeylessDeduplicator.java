@@ -85,7 +85,7 @@ public final class KeylessDeduplicator {
   public static boolean mayFollow(ChangelogEntry change, ChangelogEntry read) {
     return change.op() != Op.READ
         && new TruncatePoint(
-                TruncatePoint.Reason.SNAPSHOT,
+                TruncatePoint.Cause.SNAPSHOT,
                 read.stream(),
                 read.position(),
                 read.source(),
@@ -135,7 +135,7 @@ public final class KeylessDeduplicator {
     List<Integer> alike = new ArrayList<>();
     for (int i = 0; i < copies.size(); i++) {
       ChangelogEntry entry = copies.get(i).entry();
-      List<DeliveredRecord> records = entry.derivation().carriers();
+      List<DeliveredRecord> records = entry.derivation().deliveries();
       if (!mayRepeat(change, entry, rules)) {
         continue;
       }
@@ -183,7 +183,7 @@ public final class KeylessDeduplicator {
   }
 
   private List<DeliveredRecord> recordsOf(int index) {
-    return copies.get(index).entry().derivation().carriers();
+    return copies.get(index).entry().derivation().deliveries();
   }
 
   /** An earlier epoch may have used the position for another change, at another time. */
@@ -194,11 +194,11 @@ public final class KeylessDeduplicator {
 
   private Match claim(int index, DeliveredRecord record) {
     Copy old = copies.get(index);
-    List<DeliveredRecord> records = new ArrayList<>(old.entry().derivation().carriers());
+    List<DeliveredRecord> records = new ArrayList<>(old.entry().derivation().deliveries());
     records.add(record);
     copies.set(
         index,
-        new Copy(old.id(), with(old.entry(), old.entry().derivation().withCarriers(records))));
+        new Copy(old.id(), with(old.entry(), old.entry().derivation().withDeliveries(records))));
     return new Match(Arrival.DUPLICATE, copies.get(index));
   }
 
@@ -208,7 +208,7 @@ public final class KeylessDeduplicator {
     // With no key the before-image is all that names the row, however blank it looks.
     ChangelogEntry sent = RowImages.entryOf(change.withHints(Set.of()), stream, position, rules);
     ChangelogEntry entry = RowImages.complete(sent, null, true, sent.before(), rules);
-    Derivation derivation = entry.derivation().withCarriers(records);
+    Derivation derivation = entry.derivation().withDeliveries(records);
     // A clock does not tell which changes a read saw.
     boolean readByClock = change.position().isClock() && change.op() == Op.READ;
     if (!change.position().isOrdered() && entry.after() != null && !readByClock) {

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param offset of the latest record
  * @param highest the highest position so far, in commit order
  */
-public record PartitionWatermark(long offset, Position highest, Stretch stream, Attempt snapshot) {
+public record PartitionWatermark(
+    long offset, Position highest, Stretch streamed, Attempt snapshot) {
   /** A restart takes longer than this, and one statement's rows follow each other sooner. */
   private static final long PAUSE_MS = 5000;
 
@@ -35,14 +36,14 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
    *
    * @param since the offset of the first of them; 0 if they may have begun earlier
    */
-  public record Stretch(Position place, long since, long capturedMs) {}
+  public record Stretch(Position position, long since, long capturedMs) {}
 
   /**
    * The latest reads, which one run sent in one pass over the table.
    *
    * @param since the offset at which that run began this snapshot again; 0 if it did not
    */
-  public record Attempt(Position place, int run, long since, boolean ended) {}
+  public record Attempt(Position position, int run, long since, boolean ended) {}
 
   /** The watermark after this change. A record that Kafka delivers again leaves it as it is. */
   public PartitionWatermark after(Change change, int epoch) {
@@ -50,7 +51,7 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
     if (change.op() == Op.READ) {
       return at <= offset
           ? this
-          : new PartitionWatermark(at, highest, stream, attempt(change, epoch));
+          : new PartitionWatermark(at, highest, streamed, attempt(change, epoch));
     }
     Position reached = commitPosition(change, epoch);
     boolean further = reached.isAfter(highest);
@@ -60,9 +61,10 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
     }
     Position position = Position.of(epoch).then(change.position().major());
     long captured = Objects.requireNonNullElse(change.source().capturedTsMs(), 0L);
-    boolean paused = change.coordinates().run() == null && areApart(stream.capturedMs, captured);
-    boolean goesOn = highest.equals(Position.START) || (position.equals(stream.place) && !paused);
-    Stretch next = new Stretch(position, goesOn ? stream.since : at, captured);
+    boolean paused = change.coordinates().run() == null && areApart(streamed.capturedMs, captured);
+    boolean goesOn =
+        highest.equals(Position.START) || (position.equals(streamed.position) && !paused);
+    Stretch next = new Stretch(position, goesOn ? streamed.since : at, captured);
     return new PartitionWatermark(at, further ? reached : highest, next, snapshot);
   }
 
@@ -70,7 +72,7 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
     Position position = TableSnapshot.positionOf(read, epoch);
     int run = read.coordinates().runDigest();
     boolean ends = read.hints().contains(Hint.SNAPSHOT_END);
-    if (!position.equals(snapshot.place) || run != snapshot.run) {
+    if (!position.equals(snapshot.position) || run != snapshot.run) {
       return new Attempt(position, run, 0, ends);
     }
     boolean again = TableSnapshot.isBegunBy(read) || (ends && snapshot.ended);
@@ -98,8 +100,8 @@ public record PartitionWatermark(long offset, Position highest, Stretch stream, 
    */
   boolean sentTogether(DeliveredRecord earlier, @Nullable Long capturedMs, DeliveredRecord record) {
     boolean samePartition =
-        earlier.partition() == record.partition() && stream.since <= record.offset();
-    if (earlier.run() != record.run() || (samePartition && earlier.offset() < stream.since)) {
+        earlier.partition() == record.partition() && streamed.since <= record.offset();
+    if (earlier.run() != record.run() || (samePartition && earlier.offset() < streamed.since)) {
       return false;
     }
     boolean timed = earlier.capturedMs() != 0;

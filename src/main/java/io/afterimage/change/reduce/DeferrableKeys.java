@@ -76,7 +76,7 @@ final class DeferrableKeys {
       ChangelogEntry insert,
       ChangelogEntry last,
       TableRules rules) {
-    if (older != null && (older.isDelete() || rules.cutBetween(older, insert) != null)) {
+    if (older != null && (older.isDelete() || rules.truncatePointBetween(older, insert) != null)) {
       return false;
     }
     if (older != null && older.after() != null) {

@@ -112,8 +112,8 @@ public final class KeyHistory {
     if (previous == null || previous.isDelete()) {
       return previous != null;
     }
-    TruncatePoint point = rules.cutBetween(previous, next);
-    if (point != null && point.reason() == TruncatePoint.Reason.SNAPSHOT) {
+    TruncatePoint point = rules.truncatePointBetween(previous, next);
+    if (point != null && point.cause() == TruncatePoint.Cause.SNAPSHOT) {
       ChangelogEntry sweep =
           RowImages.complete(point.sweep(previous), previous.row(), false, null, rules);
       done.add(sweep.withFlag(Flag.NOT_APPLIED, !rules.deletes()));

@@ -73,7 +73,7 @@ public final class PositionResetDetector {
 
   /** Judges a change that no entry outranks, though a truncate point may. */
   public static Arrival ofNew(Change change, ChangelogEntry entry, TableRules rules) {
-    TruncatePoint point = rules.cutEnding(entry);
+    TruncatePoint point = rules.truncatePointEnding(entry);
     return point != null && outdates(change, point.source()) ? Arrival.RESTARTED : Arrival.NEW;
   }
 

@@ -4,7 +4,7 @@ import io.afterimage.cli.output.CommandException;
 import io.afterimage.config.Settings;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
@@ -28,7 +28,7 @@ public record ExistingDatabase(Settings settings, Session session, Catalog catal
   }
 
   /** The named tables, or all where none is named. Call it outside a transaction. */
-  public List<Layout> tables(List<String> names) throws SQLException {
+  public List<TableLayout> tables(List<String> names) throws SQLException {
     return session.inSnapshot(() -> TableChoice.of(catalog.layouts(), names));
   }
 

@@ -1,7 +1,7 @@
 package io.afterimage.cli.input;
 
 import io.afterimage.cli.output.CommandException;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import java.util.List;
 import java.util.function.BiPredicate;
 
@@ -12,7 +12,7 @@ public final class TableChoice {
   private TableChoice() {}
 
   /** All tables where none is named. */
-  public static List<Layout> of(List<Layout> all, List<String> names) {
+  public static List<TableLayout> of(List<TableLayout> all, List<String> names) {
     return names.isEmpty() ? all : names.stream().map(name -> of(all, name)).distinct().toList();
   }
 
@@ -20,10 +20,10 @@ public final class TableChoice {
    * Finds a table by the name that its changes carry or by that of its state table. Letter case is
    * ignored where that leaves only one table.
    */
-  public static Layout of(List<Layout> all, String name) {
+  public static TableLayout of(List<TableLayout> all, String name) {
     for (BiPredicate<String, String> same :
         List.<BiPredicate<String, String>>of(String::equals, String::equalsIgnoreCase)) {
-      List<Layout> found =
+      List<TableLayout> found =
           all.stream()
               .filter(
                   table ->
@@ -34,7 +34,7 @@ public final class TableChoice {
         return found.get(0);
       }
     }
-    List<String> known = all.stream().map(Layout::name).limit(MOST_LISTED).toList();
+    List<String> known = all.stream().map(TableLayout::name).limit(MOST_LISTED).toList();
     throw new CommandException(
         "The connector keeps no table %s here. It has %s%s."
             .formatted(

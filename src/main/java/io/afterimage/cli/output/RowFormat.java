@@ -3,7 +3,7 @@ package io.afterimage.cli.output;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.types.Column;
 import io.afterimage.types.Row;
 import io.afterimage.types.ValueText;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 public record RowFormat(List<Column> columns) {
 
   /** For the columns that identify a row: the key's, or all of them in a keyless table. */
-  static RowFormat ofIdentity(Layout layout) {
+  static RowFormat ofIdentity(TableLayout layout) {
     return layout.keyColumns().length == 0
         ? new RowFormat(layout.columns())
         : of(layout, layout.keyColumns());
   }
 
-  public static RowFormat of(Layout layout, int[] indexes) {
+  public static RowFormat of(TableLayout layout, int[] indexes) {
     return new RowFormat(IntStream.of(indexes).mapToObj(layout.columns()::get).toList());
   }
 

@@ -7,9 +7,9 @@ import io.afterimage.change.entry.BeforeImageOrigin;
 import io.afterimage.change.entry.Derivation;
 import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.schema.layout.ChangelogColumn;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.PlannedTables;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Pages;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -34,7 +34,7 @@ final class ChangelogSwitch {
   private final boolean toHistory;
 
   /** The table with its changelog. Up to the images, the other log has the same columns. */
-  private final Layout layout;
+  private final TableLayout layout;
 
   private final SqlTable changelog;
   private final SqlTable lastChanges;
@@ -44,7 +44,7 @@ final class ChangelogSwitch {
       throws SQLException {
     this.session = session;
     toHistory = table.tables().history();
-    layout = new Layout(metadata, table.withHistory(true));
+    layout = new TableLayout(metadata, table.withHistory(true));
     changelog = layout.log();
     PlannedTables tables = new PlannedTables(metadata, table);
     lastChanges = tables.withActualTypes(tables.log(requireNonNull(table.tables().lastChanges())));

@@ -2,8 +2,8 @@ package io.afterimage.schema.evolution;
 
 import io.afterimage.schema.definition.TableDefinition;
 import io.afterimage.schema.history.ChangelogViews;
-import io.afterimage.schema.layout.Layout;
 import io.afterimage.schema.layout.MetadataCache;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.TableName;
 import java.sql.SQLException;
@@ -78,7 +78,7 @@ public record Migration(
       return List.of();
     }
     List<String> queries =
-        new ChangelogViews(metadata.dialect()).queries(new Layout(metadata, table));
+        new ChangelogViews(metadata.dialect()).queries(new TableLayout(metadata, table));
     return IntStream.range(0, views.size())
         .filter(i -> !kept.contains(views.get(i)))
         .mapToObj(i -> metadata.ddl().createView(views.get(i), queries.get(i)))

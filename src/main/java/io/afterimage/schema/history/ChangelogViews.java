@@ -1,7 +1,7 @@
 package io.afterimage.schema.history;
 
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.syntax.HistoryFunctions;
@@ -37,12 +37,12 @@ public final class ChangelogViews {
   }
 
   /** The query of the history view, then that of the deltas view. */
-  public List<String> queries(Layout layout) {
+  public List<String> queries(TableLayout layout) {
     String versions = new VersionsQuery(dialect, functions, layout).sql();
     return List.of(history(layout, versions), deltas(layout, versions));
   }
 
-  private String history(Layout layout, String versions) {
+  private String history(TableLayout layout, String versions) {
     return dialect.sql(
         "SELECT %s, %s AS {valid_from}, %s AS {valid_to}, from_position AS {from_position},"
             + " to_position AS {to_position} FROM (%s) v",
@@ -53,7 +53,7 @@ public final class ChangelogViews {
   }
 
   /** Each version counts +1 where it starts and -1 where it ends, so only the open ones remain. */
-  private String deltas(Layout layout, String versions) {
+  private String deltas(TableLayout layout, String versions) {
     return dialect.sql(
         """
         SELECT %s, weight AS {weight},
@@ -64,7 +64,7 @@ public final class ChangelogViews {
   }
 
   /** The source's columns under their own names, with {@code source_} before one that collides. */
-  private String sourceColumns(Layout layout, List<String> reserved) {
+  private String sourceColumns(TableLayout layout, List<String> reserved) {
     List<SqlColumn> columns = layout.state().columns();
     Set<String> taken = new HashSet<>(reserved);
     columns.forEach(column -> taken.add(lower(column.name())));

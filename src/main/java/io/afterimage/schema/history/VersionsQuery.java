@@ -3,7 +3,7 @@ package io.afterimage.schema.history;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.schema.layout.ChangelogColumn;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.syntax.HistoryFunctions;
@@ -23,11 +23,11 @@ final class VersionsQuery {
 
   private final Dialect dialect;
   private final HistoryFunctions functions;
-  private final Layout layout;
+  private final TableLayout layout;
   private final String log;
   private final String position;
 
-  VersionsQuery(Dialect dialect, HistoryFunctions functions, Layout layout) {
+  VersionsQuery(Dialect dialect, HistoryFunctions functions, TableLayout layout) {
     this.functions = functions;
     this.dialect = dialect;
     this.layout = layout;

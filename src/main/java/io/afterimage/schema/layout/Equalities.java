@@ -34,7 +34,7 @@ public final class Equalities {
   }
 
   /** Compares the state's rows outside their key. */
-  public static ValueEquality of(Layout layout) {
+  public static ValueEquality of(TableLayout layout) {
     return of(
         IntStream.of(layout.valueColumns()).boxed().toList(), List.of(layout.state().columns()));
   }
@@ -43,7 +43,7 @@ public final class Equalities {
    * Compares rows that were sent with rows that were stored. A value equals the substitute that its
    * column stores for it, as MySQL stores NULL for NaN.
    */
-  public static RowEquality withSubstitutes(Session session, Layout layout) {
+  public static RowEquality withSubstitutes(Session session, TableLayout layout) {
     ValueEquality equality = of(layout);
     List<SqlColumn> stored = new ArrayList<>(layout.state().columns());
     if (layout.keepsHistory()) {

@@ -27,7 +27,7 @@ public final class Bookkeeping {
         own.revisions(),
         own.weights(),
         own.horizons(),
-        own.keyChanges(),
+        own.keyUpdates(),
         own.pendingDeletes(),
         own.partitions(),
         own.retypes(),
@@ -115,7 +115,7 @@ public final class Bookkeeping {
   }
 
   /** Where the two halves of a key update meet: the old row, and the key that takes it. */
-  public SqlTable keyChanges() {
+  public SqlTable keyUpdates() {
     return table(
         "afterimage_key_changes",
         List.of(name("table_name"), name("change_id")),

@@ -1,6 +1,6 @@
 package io.afterimage.store.bookkeeping;
 
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.types.Conversion;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 public final class TypedRows {
   private static final String SEPARATOR = ";";
 
-  private final Layout layout;
+  private final TableLayout layout;
   private final String types;
   private final Map<String, List<Type>> parsed = new HashMap<>();
 
-  public TypedRows(Layout layout) {
+  public TypedRows(TableLayout layout) {
     this.layout = layout;
     types =
         layout.columns().stream()

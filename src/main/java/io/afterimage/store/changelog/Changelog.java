@@ -8,7 +8,7 @@ import io.afterimage.change.entry.HistoryWindow;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.reduce.KeyDelta;
 import io.afterimage.schema.layout.ChangelogColumn;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -41,7 +41,7 @@ public final class Changelog implements KeyLog {
   private final SqlTable withAfter;
   private final SqlColumn position;
 
-  public Changelog(Session session, Layout layout) {
+  public Changelog(Session session, TableLayout layout) {
     this.session = session;
     log = layout.log();
     rows = new EntryRows(layout);
@@ -177,7 +177,7 @@ public final class Changelog implements KeyLog {
   private List<Row> keysDerivedAcross(TruncatePoint point, Row done) throws SQLException {
     // A derivation that starts with the partition tells of nothing that history supplied.
     String derived =
-        point.reason() == TruncatePoint.Reason.SNAPSHOT
+        point.cause() == TruncatePoint.Cause.SNAPSHOT
             ? "{op} <> 'r'"
             : "({before_origin} <> 'event' OR {derivation} NOT LIKE 'q%')";
     Select keys = Select.from(session, log).columns(log.key());

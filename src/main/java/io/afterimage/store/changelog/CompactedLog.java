@@ -5,7 +5,7 @@ import io.afterimage.change.entry.HistoryWindow;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.reduce.Compaction;
 import io.afterimage.change.reduce.KeyDelta;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -27,12 +27,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CompactedLog implements KeyLog {
   private final Session session;
-  private final Layout layout;
+  private final TableLayout layout;
   private final EntryRows rows;
   private final TypedRows typed;
   private final SqlTable ownColumns;
 
-  CompactedLog(Session session, Layout layout) {
+  CompactedLog(Session session, TableLayout layout) {
     this.session = session;
     this.layout = layout;
     rows = new EntryRows(layout);

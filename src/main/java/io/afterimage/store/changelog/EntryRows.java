@@ -7,7 +7,7 @@ import io.afterimage.change.entry.BeforeImageOrigin;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
 import io.afterimage.schema.layout.ChangelogColumn;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Cells;
@@ -23,14 +23,14 @@ import org.jspecify.annotations.Nullable;
 public final class EntryRows {
   private static final int OWN_COLUMNS = ChangelogColumn.values().length;
 
-  private final Layout layout;
+  private final TableLayout layout;
   private final SqlTable log;
   private final int keySize;
   private final int width;
   private final int[] keyColumns;
   private final int[] valueColumns;
 
-  public EntryRows(Layout layout) {
+  public EntryRows(TableLayout layout) {
     this.layout = layout;
     log = layout.log();
     keySize = log.key().size();

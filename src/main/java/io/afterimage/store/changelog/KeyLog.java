@@ -3,7 +3,7 @@ package io.afterimage.store.changelog;
 import io.afterimage.change.entry.HistoryWindow;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.reduce.KeyDelta;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
@@ -14,7 +14,7 @@ import java.util.List;
  * Each result follows the order of the keys given.
  */
 public sealed interface KeyLog permits Changelog, CompactedLog {
-  static KeyLog of(Session session, Layout layout) {
+  static KeyLog of(Session session, TableLayout layout) {
     return layout.keepsHistory()
         ? new Changelog(session, layout)
         : new CompactedLog(session, layout);

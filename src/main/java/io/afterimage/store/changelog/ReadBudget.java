@@ -1,7 +1,7 @@
 package io.afterimage.store.changelog;
 
 import io.afterimage.change.entry.ChangelogEntry;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
@@ -46,7 +46,7 @@ public final class ReadBudget {
   }
 
   /** Weighs what is stored already. An adopted table can have values in a column that is new. */
-  public void cover(Layout layout) throws SQLException {
+  public void cover(TableLayout layout) throws SQLException {
     if (columns == 0 || (layout.adopted() && columns != layout.columns().size())) {
       heaviest = Math.max(heaviest, Math.max(sample(layout.state()), sample(layout.log()) / 2));
       columns = layout.columns().size();

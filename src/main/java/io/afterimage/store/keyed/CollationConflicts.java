@@ -8,7 +8,7 @@ import io.afterimage.change.entry.Suspect;
 import io.afterimage.change.entry.Suspect.Reason;
 import io.afterimage.change.reduce.KeyDelta;
 import io.afterimage.schema.layout.Equalities;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -249,7 +249,7 @@ final class CollationConflicts {
   }
 
   private String firstLooseColumn() {
-    Layout layout = table.layout();
+    TableLayout layout = table.layout();
     return layout.columns().get(layout.keyColumns()[layout.looseKeyParts().get(0)]).name();
   }
 }

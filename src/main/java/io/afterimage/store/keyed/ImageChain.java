@@ -5,7 +5,7 @@ import io.afterimage.change.entry.BeforeImageOrigin;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation.Flag;
 import io.afterimage.change.entry.TableRules;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -27,11 +27,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ImageChain {
   private final Session session;
-  private final Layout layout;
+  private final TableLayout layout;
   private final TableRules rules;
   private @Nullable Set<Integer> addedLater;
 
-  public ImageChain(Session session, Layout layout, TableRules rules) {
+  public ImageChain(Session session, TableLayout layout, TableRules rules) {
     this.session = session;
     this.layout = layout;
     this.rules = rules;
@@ -101,7 +101,7 @@ public final class ImageChain {
   }
 
   private boolean leavesRow(ChangelogEntry previous, ChangelogEntry next) {
-    return !previous.isDelete() && rules.cutBetween(previous, next) == null;
+    return !previous.isDelete() && rules.truncatePointBetween(previous, next) == null;
   }
 
   /** The source fills a new column of old rows without events, as with {@code DEFAULT now()}. */

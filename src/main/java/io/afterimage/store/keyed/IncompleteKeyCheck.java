@@ -8,7 +8,7 @@ import io.afterimage.change.Hint;
 import io.afterimage.change.Op;
 import io.afterimage.change.entry.HistoryWindow;
 import io.afterimage.error.BadRecordException;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -28,15 +28,15 @@ import java.util.stream.IntStream;
  */
 public final class IncompleteKeyCheck {
   private final Session session;
-  private final Layout layout;
+  private final TableLayout layout;
 
-  private IncompleteKeyCheck(Session session, Layout layout) {
+  private IncompleteKeyCheck(Session session, TableLayout layout) {
     this.session = session;
     this.layout = layout;
   }
 
   /** Takes projected changes, in order of arrival. */
-  public static void check(Session session, Map<String, Layout> layouts, List<Change> changes)
+  public static void check(Session session, Map<String, TableLayout> layouts, List<Change> changes)
       throws SQLException {
     if (changes.stream().noneMatch(IncompleteKeyCheck::isUnsure)) {
       return;

@@ -2,7 +2,7 @@ package io.afterimage.store.keyed;
 
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.reduce.KeyDelta;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.table.TableContext;
@@ -15,7 +15,7 @@ import java.util.Objects;
 /** Writes to the state of a table with a key, and tells the listener before and after. */
 final class KeyedState {
   private final TableContext table;
-  private final Layout layout;
+  private final TableLayout layout;
 
   KeyedState(TableContext table) {
     this.table = table;

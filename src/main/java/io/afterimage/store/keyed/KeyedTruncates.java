@@ -40,9 +40,9 @@ final class KeyedTruncates {
   List<TruncatePoint> clearIfAllRowsEnd(List<TruncatePoint> points) throws SQLException {
     List<TruncatePoint> partial = new ArrayList<>();
     for (TruncatePoint point : points) {
-      if (point.reason() == TruncatePoint.Reason.TRUNCATE && table.metadata().endsAll(point)) {
+      if (point.cause() == TruncatePoint.Cause.TRUNCATE && table.metadata().endsAll(point)) {
         table.clearState();
-      } else if (point.reason() != TruncatePoint.Reason.IGNORED) {
+      } else if (point.cause() != TruncatePoint.Cause.IGNORED) {
         partial.add(point);
       }
     }
@@ -63,7 +63,7 @@ final class KeyedTruncates {
           "Table {} is fed by several source tables or connectors. The {} of {} ends only the rows"
               + " that came from there.",
           table.layout().name(),
-          point.reason().label(),
+          point.cause().label(),
           table.rules().streams().get(point.stream()).table());
     }
     SqlTable rows = table.layout().state();
@@ -79,7 +79,7 @@ final class KeyedTruncates {
         }
       }
       // A truncate's one entry speaks for all the keys that it ends. A sweep is logged for each.
-      if (point.reason() == TruncatePoint.Reason.TRUNCATE) {
+      if (point.cause() == TruncatePoint.Cause.TRUNCATE) {
         state.delete(KeyBatch.keys(ended));
       } else {
         writer.rewrite(loader.withRows(ended));
@@ -109,7 +109,7 @@ final class KeyedTruncates {
   /** Gives each truncate its entry, also those that came before the table existed. */
   void log() throws SQLException {
     for (TruncatePoint point : table.metadata().unlogged()) {
-      if (point.reason() != TruncatePoint.Reason.SNAPSHOT) {
+      if (point.cause() != TruncatePoint.Cause.SNAPSHOT) {
         log.write(point);
       }
       table.metadata().markLogged(point);

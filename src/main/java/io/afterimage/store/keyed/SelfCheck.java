@@ -106,14 +106,14 @@ final class SelfCheck {
         // A snapshot reads no deleted key, so only its end can speak for those.
         int stream = metadata.idOf(change.stream());
         TruncatePoint start =
-            TruncatePoint.of(TruncatePoint.Reason.SNAPSHOT, change, stream, rules.epoch());
+            TruncatePoint.of(TruncatePoint.Cause.SNAPSHOT, change, stream, rules.epoch());
         endWhere((mark, last) -> last.isDelete() && start.ends(last));
       }
     }
   }
 
   private static boolean isEndedBy(TruncatePoint point, Suspect mark) {
-    return point.reason() == TruncatePoint.Reason.IGNORED
+    return point.cause() == TruncatePoint.Cause.IGNORED
         ? isExplainedBy(point, mark)
         : mark.startsBelow(point);
   }
@@ -162,7 +162,7 @@ final class SelfCheck {
     if (ShardConflicts.meet(previous, next, rules)) {
       return Suspect.between(previous, next, Reason.SOURCES_MERGED, null);
     }
-    if (!rules.streams().get(next.stream()).chains() || rules.cutEnding(next) != null) {
+    if (!rules.streams().get(next.stream()).chains() || rules.truncatePointEnding(next) != null) {
       return null;
     }
     if (chain.insertsOnLiveKey(previous, next)) {

@@ -19,7 +19,7 @@ final class ShardConflicts {
     if (previous.stream() == next.stream()
         || previous.isDelete()
         || next.has(Derivation.Flag.PRUNED)
-        || rules.cutBetween(previous, next) != null) {
+        || rules.truncatePointBetween(previous, next) != null) {
       return false;
     }
     SourceStream one = rules.streams().get(previous.stream());

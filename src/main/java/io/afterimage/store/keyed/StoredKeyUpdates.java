@@ -3,7 +3,7 @@ package io.afterimage.store.keyed;
 import io.afterimage.change.Position;
 import io.afterimage.change.reduce.KeyUpdate;
 import io.afterimage.change.reduce.RowImages;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
@@ -26,9 +26,9 @@ public final class StoredKeyUpdates {
   private final String name;
   private final TypedRows typed;
 
-  StoredKeyUpdates(Session session, Layout layout) {
+  StoredKeyUpdates(Session session, TableLayout layout) {
     this.session = session;
-    table = new Bookkeeping(session.dialect()).keyChanges();
+    table = new Bookkeeping(session.dialect()).keyUpdates();
     name = layout.name();
     typed = new TypedRows(layout);
   }

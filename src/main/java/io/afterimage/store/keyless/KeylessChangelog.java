@@ -6,7 +6,7 @@ import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.keyless.KeylessDeduplicator;
 import io.afterimage.schema.layout.ChangelogColumn;
 import io.afterimage.schema.layout.Equalities;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.SqlConsumer;
 import io.afterimage.store.bookkeeping.Cells;
@@ -36,7 +36,7 @@ public final class KeylessChangelog {
   private static final long REMOVED = -1;
 
   private final StoredTable table;
-  private final Layout layout;
+  private final TableLayout layout;
 
   public KeylessChangelog(StoredTable table) {
     this.table = table;
@@ -56,7 +56,7 @@ public final class KeylessChangelog {
   public void differences(LongConsumer progress, SqlConsumer<RowDifference> to)
       throws SQLException {
     forEachGroup(
-        entry -> table.rules().cutEnding(entry) == null,
+        entry -> table.rules().truncatePointEnding(entry) == null,
         entry -> true,
         true,
         progress,
@@ -96,10 +96,10 @@ public final class KeylessChangelog {
     boolean foreignRows =
         layout.adopted()
             && table.rules().truncatePoints().stream()
-                .allMatch(point -> point.reason() == TruncatePoint.Reason.IGNORED);
+                .allMatch(point -> point.cause() == TruncatePoint.Cause.IGNORED);
     forEachGroup(
         entry -> {
-          TruncatePoint point = table.rules().cutEnding(entry);
+          TruncatePoint point = table.rules().truncatePointEnding(entry);
           return point == null || !happened.test(point.entry());
         },
         happened,

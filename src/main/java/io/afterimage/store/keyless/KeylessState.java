@@ -5,7 +5,7 @@ import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
 import io.afterimage.change.entry.Suspect;
 import io.afterimage.change.keyless.KeylessDeduplicator;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.RowDigest;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class KeylessState {
   private final TableContext table;
   private final Session session;
-  private final Layout layout;
+  private final TableLayout layout;
   private final PendingDeletes pending;
 
   KeylessState(TableContext table) {

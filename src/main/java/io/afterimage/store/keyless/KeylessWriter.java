@@ -13,7 +13,7 @@ import io.afterimage.change.keyless.KeylessDeduplicator;
 import io.afterimage.change.keyless.PartitionWatermark;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.error.BadRecordException;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Pages;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
@@ -49,7 +49,7 @@ public final class KeylessWriter {
 
   private final TableContext table;
   private final Session session;
-  private final Layout layout;
+  private final TableLayout layout;
   private final EntryRows rows;
   private final KeylessState state;
 
@@ -71,11 +71,11 @@ public final class KeylessWriter {
     SnapshotTracker snapshots = table.metadata().snapshots();
     boolean refill = withdraw(snapshots.withdrawn());
     for (TruncatePoint point : points) {
-      if (point.reason() == TruncatePoint.Reason.TRUNCATE && table.metadata().endsAll(point)) {
+      if (point.cause() == TruncatePoint.Cause.TRUNCATE && table.metadata().endsAll(point)) {
         state.clear();
-      } else if (point.reason() == TruncatePoint.Reason.TRUNCATE) {
+      } else if (point.cause() == TruncatePoint.Cause.TRUNCATE) {
         refill = true;
-      } else if (point.reason() == TruncatePoint.Reason.SNAPSHOT) {
+      } else if (point.cause() == TruncatePoint.Cause.SNAPSHOT) {
         refill |= layout.adopted() || hasEntriesBelow(point);
       }
     }
@@ -85,7 +85,7 @@ public final class KeylessWriter {
     Set<TruncatePoint> ending = new HashSet<>(refill ? points : List.of());
     List<ChangelogEntry> live = new ArrayList<>();
     for (ChangelogEntry entry : added) {
-      TruncatePoint point = table.rules().cutEnding(entry);
+      TruncatePoint point = table.rules().truncatePointEnding(entry);
       if (point == null) {
         live.add(entry);
       } else {
@@ -98,7 +98,7 @@ public final class KeylessWriter {
     }
     for (TruncatePoint point : table.metadata().unlogged()) {
       // A first snapshot replaces nothing, and the changelog need not say that it did.
-      if (point.reason() != TruncatePoint.Reason.SNAPSHOT || ending.contains(point)) {
+      if (point.cause() != TruncatePoint.Cause.SNAPSHOT || ending.contains(point)) {
         session.insert(layout.log(), List.of(rows.row(idOf(point), point.entry())));
         table.metadata().markLogged(point);
       }
@@ -135,7 +135,7 @@ public final class KeylessWriter {
       if (entries.stream()
           .anyMatch(
               entry ->
-                  entry.stream() == snapshot.cut().stream()
+                  entry.stream() == snapshot.truncatePoint().stream()
                       && !snapshot.isPassedBy(entry.position()))) {
         return true;
       }
@@ -162,7 +162,7 @@ public final class KeylessWriter {
       throws SQLException {
     boolean mayDouble = rereads;
     for (TableSnapshot snapshot : latestSnapshots()) {
-      TruncatePoint point = snapshot.cut();
+      TruncatePoint point = snapshot.truncatePoint();
       mayDouble |=
           snapshot.repeated()
               || (!table.metadata().truncatesFrom(point.stream(), point.position())
@@ -178,7 +178,7 @@ public final class KeylessWriter {
         .suspects()
         .set(Suspect.Reason.SNAPSHOT_SENT_TWICE, isMultiset && watermarks.hasUnclearAttempt());
     for (TruncatePoint point : points) {
-      if (point.reason() != TruncatePoint.Reason.IGNORED
+      if (point.cause() != TruncatePoint.Cause.IGNORED
           && latestSnapshots().stream()
               .noneMatch(each -> each.position().isAfter(point.position()))) {
         table.suspects().end(Suspect.Reason.ROWS_REPLACED);
@@ -203,7 +203,9 @@ public final class KeylessWriter {
       List<ChangelogEntry> entries =
           pages.rows().stream()
               .map(rows::entry)
-              .filter(entry -> entry.op() != Op.TRUNCATE && table.rules().cutEnding(entry) == null)
+              .filter(
+                  entry ->
+                      entry.op() != Op.TRUNCATE && table.rules().truncatePointEnding(entry) == null)
               .toList();
       state.apply(entries, applied);
       for (ChangelogEntry entry : entries) {
@@ -268,7 +270,7 @@ public final class KeylessWriter {
         copies.matchRead(change, stream, watermark, snapshot, table.rules());
     if (snapshot != null
         && match.copy() != null
-        && !match.copy().entry().derivation().carriers().isEmpty()) {
+        && !match.copy().entry().derivation().deliveries().isEmpty()) {
       snapshots.markRepeated(snapshot);
     }
     return match;

@@ -51,18 +51,20 @@ final class PartitionWatermarks {
     List<PartitionWatermark.Attempt> live = new ArrayList<>();
     marks.forEach(
         (key, mark) -> {
-          if (!mark.snapshot().place().equals(Position.START)
+          if (!mark.snapshot().position().equals(Position.START)
               && !table
                   .metadata()
                   .truncatesFrom(
-                      (int) Cells.number(key, 1), mark.snapshot().place().then(Position.of(1)))) {
+                      (int) Cells.number(key, 1),
+                      mark.snapshot().position().then(Position.of(1)))) {
             live.add(mark.snapshot());
           }
         });
     return live.stream()
         .filter(again -> again.since() > 0)
         .anyMatch(
-            again -> live.stream().filter(each -> each.place().equals(again.place())).count() > 1);
+            again ->
+                live.stream().filter(each -> each.position().equals(again.position())).count() > 1);
   }
 
   void save() throws SQLException {
@@ -76,16 +78,16 @@ final class PartitionWatermarks {
   }
 
   private static Bytes pack(PartitionWatermark mark) {
-    PartitionWatermark.Stretch stream = mark.stream();
+    PartitionWatermark.Stretch stream = mark.streamed();
     PartitionWatermark.Attempt snapshot = mark.snapshot();
     return RowSerializer.pack(
         Row.of(
             mark.offset(),
             mark.highest().text(),
-            stream.place().text(),
+            stream.position().text(),
             stream.since(),
             stream.capturedMs(),
-            snapshot.place().text(),
+            snapshot.position().text(),
             (long) snapshot.run(),
             snapshot.since(),
             snapshot.ended()));

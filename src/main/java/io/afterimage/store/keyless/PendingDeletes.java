@@ -2,7 +2,7 @@ package io.afterimage.store.keyless;
 
 import io.afterimage.change.Position;
 import io.afterimage.change.entry.Suspect;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Pages;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
@@ -72,11 +72,11 @@ final class PendingDeletes {
   }
 
   private final Session session;
-  private final Layout layout;
+  private final TableLayout layout;
   private final SqlTable table;
   private boolean changed;
 
-  PendingDeletes(Session session, Layout layout) {
+  PendingDeletes(Session session, TableLayout layout) {
     this.session = session;
     this.layout = layout;
     table = new Bookkeeping(session.dialect()).pendingDeletes();

@@ -7,7 +7,7 @@ import io.afterimage.change.entry.Derivation;
 import io.afterimage.change.entry.TableSnapshot;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.keyless.KeylessDeduplicator;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Cells;
@@ -66,7 +66,7 @@ final class SnapshotRereads {
 
   private final TableContext table;
   private final Session session;
-  private final Layout layout;
+  private final TableLayout layout;
   private final KeylessState state;
 
   /** By stream, the latest snapshot that may or may not have read the whole table. */
@@ -150,7 +150,7 @@ final class SnapshotRereads {
 
   private void add(StoredTable.Logged logged, SpillingGrouper groups) {
     ChangelogEntry entry = logged.entry();
-    if (table.rules().cutEnding(entry) != null) {
+    if (table.rules().truncatePointEnding(entry) != null) {
       return;
     }
     Row id = logged.key();
@@ -268,7 +268,7 @@ final class SnapshotRereads {
             reads.stream()
                 .collect(
                     Collectors.groupingBy(
-                        read -> read.logged().derivation().carriers(), Collectors.counting()))
+                        read -> read.logged().derivation().deliveries(), Collectors.counting()))
                 .values());
     long adding = copies;
     if (table.rules().truncatePoints().stream().noneMatch(point -> isOfSnapshot(point, first))) {
@@ -302,7 +302,7 @@ final class SnapshotRereads {
   }
 
   private static boolean isOfSnapshot(TruncatePoint point, ChangelogEntry read) {
-    return point.reason() == TruncatePoint.Reason.SNAPSHOT
+    return point.cause() == TruncatePoint.Cause.SNAPSHOT
         && point.stream() == read.stream()
         && read.position().text().startsWith(point.position().text());
   }

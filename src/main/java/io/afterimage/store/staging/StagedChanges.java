@@ -8,7 +8,7 @@ import io.afterimage.change.Op;
 import io.afterimage.change.RowSchema;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.SourceStream;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.TypedRows;
 import io.afterimage.types.Bytes;
@@ -28,10 +28,10 @@ import org.jspecify.annotations.Nullable;
  * Packs changes for staging, and brings them back projected onto their tables as those are by then.
  */
 final class StagedChanges {
-  private final Map<String, Layout> layouts;
+  private final Map<String, TableLayout> layouts;
   private final Map<String, TypedRows> typed = new HashMap<>();
 
-  StagedChanges(Map<String, Layout> layouts) {
+  StagedChanges(Map<String, TableLayout> layouts) {
     this.layouts = layouts;
   }
 

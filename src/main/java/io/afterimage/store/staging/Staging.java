@@ -8,7 +8,7 @@ import io.afterimage.change.Position;
 import io.afterimage.change.SourcePosition;
 import io.afterimage.change.TransactionEnd;
 import io.afterimage.change.TransactionMetadata;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
@@ -81,7 +81,7 @@ public final class Staging {
    * @return the other changes, which are to be written at once
    */
   public List<Change> stage(
-      List<Change> changes, List<TransactionEnd> ends, Map<String, Layout> layouts)
+      List<Change> changes, List<TransactionEnd> ends, Map<String, TableLayout> layouts)
       throws SQLException {
     List<TransactionMetadata> marks =
         changes.stream().map(this::transactionOf).filter(Objects::nonNull).toList();
@@ -129,7 +129,7 @@ public final class Staging {
    *
    * @return the changes that need not wait
    */
-  private List<Change> holdBackResent(List<Change> changes, Map<String, Layout> layouts)
+  private List<Change> holdBackResent(List<Change> changes, Map<String, TableLayout> layouts)
       throws SQLException {
     Map<Boolean, List<Change>> waits =
         changes.stream().collect(Collectors.partitioningBy(Staging::mayTie));

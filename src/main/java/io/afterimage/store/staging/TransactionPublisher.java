@@ -4,7 +4,7 @@ import io.afterimage.change.Change;
 import io.afterimage.change.KafkaCoordinates;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.error.OperatorException;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
@@ -47,7 +47,7 @@ public final class TransactionPublisher {
   /** Writes changes to their tables, which are locked. */
   @FunctionalInterface
   public interface ChangeWriter {
-    Map<String, TableStats> write(List<Change> changes, Map<String, Layout> layouts)
+    Map<String, TableStats> write(List<Change> changes, Map<String, TableLayout> layouts)
         throws SQLException;
   }
 
@@ -130,7 +130,7 @@ public final class TransactionPublisher {
   }
 
   private Map<String, TableStats> publishLocked(
-      Set<String> locked, boolean all, boolean oneByOne, Map<String, Layout> layouts)
+      Set<String> locked, boolean all, boolean oneByOne, Map<String, TableLayout> layouts)
       throws SQLException {
     Map<String, TableStats> stats = new HashMap<>();
     List<StagedTransaction> ready =

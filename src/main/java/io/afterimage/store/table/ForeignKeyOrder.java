@@ -1,6 +1,6 @@
 package io.afterimage.store.table;
 
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.TableName;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -12,13 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Orders tables so that new rows usually find the rows that their foreign keys point to. */
 public final class ForeignKeyOrder {
-  private final Map<TableName, Layout> byState = new HashMap<>();
+  private final Map<TableName, TableLayout> byState = new HashMap<>();
   private final Set<String> visited = new HashSet<>();
   private final List<String> ordered = new ArrayList<>();
 
   private ForeignKeyOrder() {}
 
-  public static List<String> parentsFirst(Set<String> tables, Map<String, Layout> layouts) {
+  public static List<String> parentsFirst(Set<String> tables, Map<String, TableLayout> layouts) {
     ForeignKeyOrder order = new ForeignKeyOrder();
     layouts.values().forEach(layout -> order.byState.put(layout.state().name(), layout));
     tables.forEach(table -> order.addAfterParents(table, layouts.get(table)));
@@ -26,12 +26,12 @@ public final class ForeignKeyOrder {
     return order.ordered;
   }
 
-  private void addAfterParents(String table, @Nullable Layout layout) {
+  private void addAfterParents(String table, @Nullable TableLayout layout) {
     if (!visited.add(table)) {
       return;
     }
     for (TableName name : layout == null ? Set.<TableName>of() : layout.parents()) {
-      Layout parent = byState.get(name);
+      TableLayout parent = byState.get(name);
       if (parent != null) {
         addAfterParents(parent.name(), parent);
       }

@@ -5,9 +5,9 @@ import io.afterimage.change.Hint;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.entry.TableSnapshot;
-import io.afterimage.change.entry.TableSnapshot.Stage;
+import io.afterimage.change.entry.TableSnapshot.Phase;
 import io.afterimage.change.entry.TruncatePoint;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
@@ -102,7 +102,7 @@ public final class SnapshotTracker {
    */
   public boolean follow(
       List<Change> changes,
-      Layout layout,
+      TableLayout layout,
       WriteOptions options,
       String connector,
       List<TruncatePoint> points)
@@ -120,11 +120,11 @@ public final class SnapshotTracker {
       if (!isPassed(open, changes, options.epoch())) {
         continue;
       }
-      if (open.stage() == Stage.OPENED) {
+      if (open.phase() == Phase.OPENED) {
         end(open, policy);
         news = true;
       } else {
-        put(open.at(Stage.PASSED));
+        put(open.at(Phase.PASSED));
         closed = true;
       }
     }
@@ -137,7 +137,8 @@ public final class SnapshotTracker {
   }
 
   /** What a snapshot does to this table under today's settings. */
-  private record SnapshotPolicy(Layout layout, WriteOptions options, List<TruncatePoint> points) {
+  private record SnapshotPolicy(
+      TableLayout layout, WriteOptions options, List<TruncatePoint> points) {
     boolean isMultiset() {
       return !layout.hasKey() && options.mode() != WriteOptions.Mode.INSERT;
     }
@@ -162,19 +163,19 @@ public final class SnapshotTracker {
                 read, stream, position.epoch(), incremental || knowsRunsBelow(stream, position))
             : old.after(read);
     if (old == null) {
-      if (Stream.concat(metadata.truncatePoints().stream(), all().map(TableSnapshot::cut))
+      if (Stream.concat(metadata.truncatePoints().stream(), all().map(TableSnapshot::truncatePoint))
           .anyMatch(next::repeats)) {
         return false;
       }
       // Of those that never ended, only the latest can still matter.
-      of(stream).headMap(position).values().removeIf(each -> each.stage() == Stage.READING);
+      of(stream).headMap(position).values().removeIf(each -> each.phase() == Phase.READING);
     }
     if (ends) {
       end(next, policy);
     } else {
       put(next);
     }
-    return ends || next.stage() == Stage.OPENED;
+    return ends || next.phase() == Phase.OPENED;
   }
 
   /** Format 1 recorded no runs, so the table's changes so far may be of the snapshot's own. */
@@ -187,7 +188,7 @@ public final class SnapshotTracker {
   }
 
   private boolean isPassed(TableSnapshot open, List<Change> changes, int epoch) {
-    int stream = open.cut().stream();
+    int stream = open.truncatePoint().stream();
     Position start = Position.of(epoch, 0);
     return (metadata.hasOneLog()
             && open.position().equals(of(stream).lastKey())
@@ -199,26 +200,26 @@ public final class SnapshotTracker {
   }
 
   private boolean settleDue(String connector, SnapshotPolicy policy) throws SQLException {
-    if (all().noneMatch(each -> each.stage() == Stage.OPENED || each.stage() == Stage.PRESUMED)) {
+    if (all().noneMatch(each -> each.phase() == Phase.OPENED || each.phase() == Phase.PRESUMED)) {
       return false;
     }
     List<TableSnapshot> due =
         due(session, connector).stream().map(stored::get).filter(Objects::nonNull).toList();
     for (TableSnapshot snapshot : due) {
-      if (snapshot.stage() == Stage.OPENED) {
+      if (snapshot.phase() == Phase.OPENED) {
         end(snapshot, policy);
         continue;
       }
-      metadata.remove(snapshot.cut());
-      if (!policy.points().remove(snapshot.cut())) {
-        withdrawn.add(snapshot.cut());
+      metadata.remove(snapshot.truncatePoint());
+      if (!policy.points().remove(snapshot.truncatePoint())) {
+        withdrawn.add(snapshot.truncatePoint());
       }
       put(
           new TableSnapshot(
-              snapshot.cut(),
+              snapshot.truncatePoint(),
               snapshot.run(),
               TableSnapshot.Scope.BLOCKING,
-              Stage.ENDED,
+              Phase.ENDED,
               snapshot.repeated()));
     }
     return !due.isEmpty();
@@ -228,14 +229,14 @@ public final class SnapshotTracker {
   private void end(TableSnapshot snapshot, SnapshotPolicy policy) throws SQLException {
     boolean presumes =
         !policy.sweeps() && policy.isMultiset() && snapshot.scope() == TableSnapshot.Scope.INITIAL;
-    boolean truncates = (policy.sweeps() || presumes) && metadata.add(snapshot.cut());
+    boolean truncates = (policy.sweeps() || presumes) && metadata.add(snapshot.truncatePoint());
     if (truncates) {
-      policy.points().add(snapshot.cut());
+      policy.points().add(snapshot.truncatePoint());
     }
     TableSnapshot old = stored.get(key(snapshot));
     closed |= old == null || !old.hasEnded();
-    boolean presumed = presumes && (truncates || snapshot.stage() == Stage.PRESUMED);
-    put(snapshot.at(presumed ? Stage.PRESUMED : Stage.ENDED));
+    boolean presumed = presumes && (truncates || snapshot.phase() == Phase.PRESUMED);
+    put(snapshot.at(presumed ? Phase.PRESUMED : Phase.ENDED));
   }
 
   /** The truncate points of earlier batches that this one took back. */
@@ -272,7 +273,7 @@ public final class SnapshotTracker {
   }
 
   private void put(TableSnapshot snapshot) {
-    of(snapshot.cut().stream()).put(snapshot.position(), snapshot);
+    of(snapshot.truncatePoint().stream()).put(snapshot.position(), snapshot);
   }
 
   public void save(String connector) throws SQLException {
@@ -293,11 +294,11 @@ public final class SnapshotTracker {
   }
 
   private Row key(TableSnapshot snapshot) {
-    return Row.of(name, (long) snapshot.cut().stream(), snapshot.position().text());
+    return Row.of(name, (long) snapshot.truncatePoint().stream(), snapshot.position().text());
   }
 
   private Row row(TableSnapshot snapshot, String connector) {
-    TruncatePoint point = snapshot.cut();
+    TruncatePoint point = snapshot.truncatePoint();
 
     return Row.of(
         name,
@@ -306,7 +307,7 @@ public final class SnapshotTracker {
         connector,
         metadata.streams().get(point.stream()).log(),
         (long) snapshot.run(),
-        snapshot.stage().spelling(),
+        snapshot.phase().spelling(),
         RowSerializer.pack(
             Cells.of(point.source())
                 .followedBy(point.lastCommit())
@@ -318,14 +319,14 @@ public final class SnapshotTracker {
     Row rest = RowSerializer.unpack(row.get(7));
     return new TableSnapshot(
         new TruncatePoint(
-            TruncatePoint.Reason.SNAPSHOT,
+            TruncatePoint.Cause.SNAPSHOT,
             (int) Cells.number(row, 1),
             new Position(Cells.text(row, 2)),
             Cells.source(rest, 0),
             (Long) rest.get(4)),
         (int) Cells.number(row, 5),
         StableName.parse(TableSnapshot.Scope.class, Cells.text(rest, 5)),
-        StableName.parse(Stage.class, Cells.text(row, 6)),
+        StableName.parse(Phase.class, Cells.text(row, 6)),
         Cells.flag(rest, 6));
   }
 }

@@ -1,7 +1,7 @@
 package io.afterimage.store.table;
 
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
@@ -33,22 +33,23 @@ public interface StateWriteListener {
    * Whether what {@link #prepare} found still holds, now that these tables are locked. If another
    * task has changed it since, the batch starts again.
    */
-  default boolean isCurrent(List<Layout> written) throws SQLException {
+  default boolean isCurrent(List<TableLayout> written) throws SQLException {
     return true;
   }
 
   /** The rows of these distinct keys are about to change. {@link #afterKeys} follows. */
-  default void beforeKeys(Layout table, List<Row> keys) throws SQLException {}
+  default void beforeKeys(TableLayout table, List<Row> keys) throws SQLException {}
 
-  default void afterKeys(Layout table) throws SQLException {}
+  default void afterKeys(TableLayout table) throws SQLException {}
 
   /**
    * These rows were added to a table with no key, or removed from it.
    *
    * @param removed a value that is not known is {@code Missing.ABSENT}
    */
-  default void afterRows(Layout table, List<Row> added, List<Row> removed) throws SQLException {}
+  default void afterRows(TableLayout table, List<Row> added, List<Row> removed)
+      throws SQLException {}
 
   /** Any row may have changed. */
-  default void afterAll(Layout table) throws SQLException {}
+  default void afterAll(TableLayout table) throws SQLException {}
 }

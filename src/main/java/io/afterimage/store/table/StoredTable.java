@@ -7,7 +7,7 @@ import io.afterimage.change.entry.HistoryWindow;
 import io.afterimage.change.entry.TableRules;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.schema.layout.ChangelogColumn;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.Pages;
 import io.afterimage.sql.Select;
@@ -41,12 +41,12 @@ public final class StoredTable {
   public record Logged(Row key, ChangelogEntry entry) {}
 
   private final Session session;
-  private final Layout layout;
+  private final TableLayout layout;
   private final TableMetadata metadata;
   private final TableRules rules;
   private final EntryRows rows;
 
-  public StoredTable(Session session, Layout layout) throws SQLException {
+  public StoredTable(Session session, TableLayout layout) throws SQLException {
     this.session = session;
     this.layout = layout;
     metadata = TableMetadata.read(session, layout.name());
@@ -60,7 +60,7 @@ public final class StoredTable {
     return session;
   }
 
-  public Layout layout() {
+  public TableLayout layout() {
     return layout;
   }
 
@@ -117,12 +117,12 @@ public final class StoredTable {
     }
   }
 
-  /** The page of entries that follows an {@linkplain #placeOf entry id}, or the first page. */
-  public List<Logged> entriesAfter(@Nullable Row place, boolean withImages, int limit)
+  /** The page of entries that follows an {@linkplain #idOf entry id}, or the first page. */
+  public List<Logged> entriesAfter(@Nullable Row after, boolean withImages, int limit)
       throws SQLException {
     SqlTable log = rows.byPosition();
     SqlTable bare = log.withColumns(log.columns().subList(0, layout.beforeImageStart()));
-    return session.page(withImages ? log : bare, place, limit).stream()
+    return session.page(withImages ? log : bare, after, limit).stream()
         .map(
             row ->
                 new Logged(rows.key(row), withImages ? rows.entry(row) : rows.withoutImages(row)))
@@ -130,7 +130,7 @@ public final class StoredTable {
   }
 
   /** What finds an entry in the changelog's index. */
-  public static Row placeOf(Logged logged) {
+  public static Row idOf(Logged logged) {
     return Changelog.entryId(logged.key(), logged.entry().position());
   }
 

@@ -4,7 +4,7 @@ import static java.util.Comparator.comparing;
 
 import io.afterimage.change.Position;
 import io.afterimage.change.entry.Suspect;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Pages;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlConsumer;
@@ -34,11 +34,11 @@ public final class SuspectMarks {
 
   private final Session session;
   private final SqlTable marks;
-  private final Layout layout;
+  private final TableLayout layout;
   private boolean changed;
   private @Nullable Boolean anyStored;
 
-  public SuspectMarks(Session session, Layout layout) {
+  public SuspectMarks(Session session, TableLayout layout) {
     this.session = session;
     this.layout = layout;
     marks = new Bookkeeping(session.dialect()).suspects();

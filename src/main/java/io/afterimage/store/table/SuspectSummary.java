@@ -2,7 +2,7 @@ package io.afterimage.store.table;
 
 import io.afterimage.change.entry.Suspect;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -56,7 +56,7 @@ public record SuspectSummary(
   }
 
   /** Some of the keys that have the mark. */
-  public List<Row> keys(Session session, Layout layout, int limit) throws SQLException {
+  public List<Row> keys(Session session, TableLayout layout, int limit) throws SQLException {
     SqlTable marks = new Bookkeeping(session.dialect()).suspects();
     List<Row> keys =
         Select.from(session, marks)

@@ -8,7 +8,7 @@ import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.TableRules;
 import io.afterimage.change.reduce.KeyHistory;
 import io.afterimage.change.reduce.PositionResolver;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.ReadBudget;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** All that the writing of one batch to one locked table works with. */
 public record TableContext(
     Session session,
-    Layout layout,
+    TableLayout layout,
     TableMetadata metadata,
     TableRules rules,
     ReadBudget budget,
@@ -32,7 +32,7 @@ public record TableContext(
 
   public static TableContext open(
       Session session,
-      Layout layout,
+      TableLayout layout,
       TableMetadata metadata,
       WriteOptions options,
       StateWriteListener listener,

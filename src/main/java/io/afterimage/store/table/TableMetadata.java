@@ -9,7 +9,7 @@ import io.afterimage.change.entry.TableRules;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.entry.TruncatePoints;
 import io.afterimage.schema.layout.Equalities;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
@@ -96,7 +96,7 @@ public final class TableMetadata {
   private void loadTruncatePoint(Row row) {
     TruncatePoint point =
         new TruncatePoint(
-            StableName.parse(TruncatePoint.Reason.class, Cells.text(row, 3)),
+            StableName.parse(TruncatePoint.Cause.class, Cells.text(row, 3)),
             (int) Cells.number(row, 1),
             new Position(Cells.text(row, 2)),
             Cells.source(row, 4),
@@ -161,7 +161,7 @@ public final class TableMetadata {
     return points;
   }
 
-  public TableRules rules(Layout layout, WriteOptions options) {
+  public TableRules rules(TableLayout layout, WriteOptions options) {
     return new TableRules(
         layout.columns(),
         IntStream.of(layout.keyColumns()).boxed().toList(),
@@ -256,7 +256,7 @@ public final class TableMetadata {
   }
 
   /** Read when first asked for, since only writers need it. */
-  public ReadBudget budget(Layout layout, WriteOptions options) throws SQLException {
+  public ReadBudget budget(TableLayout layout, WriteOptions options) throws SQLException {
     if (budget == null) {
       budget = new ReadBudget(session, table, options.batchBytes());
     }
@@ -289,7 +289,7 @@ public final class TableMetadata {
             table,
             (long) point.stream(),
             point.position().text(),
-            point.reason().spelling(),
+            point.cause().spelling(),
             source.lsn(),
             source.tsMs(),
             source.capturedTsMs(),

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** What one batch did to one table. */
 public final class TableStats {
   private final long[] applied = new long[Op.values().length];
-  private long repeats;
+  private long duplicates;
   private long late;
   private long restoredBefores;
   private long unknownBefores;
@@ -25,7 +25,7 @@ public final class TableStats {
 
   public void count(Change change, Arrival arrival) {
     if (arrival == Arrival.DUPLICATE) {
-      repeats++;
+      duplicates++;
       return;
     }
     applied[(change.op() == Op.TOMBSTONE ? Op.DELETE : change.op()).ordinal()]++;
@@ -50,7 +50,7 @@ public final class TableStats {
 
   private void add(TableStats later) {
     Arrays.setAll(applied, op -> applied[op] + later.applied[op]);
-    repeats += later.repeats;
+    duplicates += later.duplicates;
     late += later.late;
     restoredBefores += later.restoredBefores;
     unknownBefores += later.unknownBefores;
@@ -77,8 +77,8 @@ public final class TableStats {
     return applied[op.ordinal()];
   }
 
-  public long repeats() {
-    return repeats;
+  public long duplicates() {
+    return duplicates;
   }
 
   public long late() {

@@ -2,7 +2,7 @@ package io.afterimage.store.table;
 
 import io.afterimage.change.RowSchema;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.TableProgress;
 import java.sql.SQLException;
@@ -37,7 +37,7 @@ public final class TableTransactions {
   @FunctionalInterface
   public interface LockedWork<T> {
     /** Takes the layouts of the locked tables, without those that have no columns yet. */
-    T run(Map<String, Layout> layouts) throws SQLException;
+    T run(Map<String, TableLayout> layouts) throws SQLException;
   }
 
   /** Creates or evolves each table to hold rows of its schemas. DDL commits by itself. */
@@ -84,8 +84,8 @@ public final class TableTransactions {
   private <T> Optional<T> runIfCurrent(Set<String> tables, LockedWork<T> work) throws SQLException {
     Set<String> locked = new TreeSet<>();
     tables.forEach(table -> locked.addAll(listener.lockedWith(table)));
-    Map<String, Layout> layouts = locked.isEmpty() ? Map.of() : catalog.lock(locked);
-    List<Layout> written =
+    Map<String, TableLayout> layouts = locked.isEmpty() ? Map.of() : catalog.lock(locked);
+    List<TableLayout> written =
         layouts.values().stream().filter(each -> tables.contains(each.name())).toList();
     return written.isEmpty() || listener.isCurrent(written)
         ? Optional.of(work.run(layouts))

@@ -2,7 +2,7 @@ package io.afterimage.store.task;
 
 import io.afterimage.change.entry.Suspect.Reason;
 import io.afterimage.schema.Catalog;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
@@ -152,7 +152,7 @@ public final class Checkpoints {
    */
   private void waiveWhereLogsAreGone(Catalog catalog) throws SQLException {
     Set<String> taken = new HashSet<>();
-    for (Layout layout : catalog.layouts()) {
+    for (TableLayout layout : catalog.layouts()) {
       if (!session.ddl().exists(layout.log().name())) {
         taken.add(layout.name());
       }

@@ -3,7 +3,7 @@ package io.afterimage.views.maintain;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.schema.OptionalIndexes;
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -39,7 +39,7 @@ public final class JoinIndexes {
   }
 
   private void ensure(List<ColumnRef> fields) throws SQLException {
-    Layout layout = query.sources().get(fields.get(0).source()).layout();
+    TableLayout layout = query.sources().get(fields.get(0).source()).layout();
     SqlTable state = layout.state();
     List<SqlColumn> columns = fields.stream().map(ColumnRef::column).distinct().toList();
     if (!state.key().isEmpty() && columns.containsAll(state.key())) {

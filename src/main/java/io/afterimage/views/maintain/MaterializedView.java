@@ -2,7 +2,7 @@ package io.afterimage.views.maintain;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
@@ -171,14 +171,14 @@ public final class MaterializedView {
   }
 
   /** Before a write, takes out what the rows of these keys contribute. */
-  public void retract(Layout layout, List<Row> keys) throws SQLException {
+  public void retract(TableLayout layout, List<Row> keys) throws SQLException {
     open();
     work.session.insert(touched(layout), keys);
     work.session.preferringIndexes(() -> collect(layout, -1));
   }
 
   /** After the write, puts in what they contribute now. */
-  public void restore(Layout layout) throws SQLException {
+  public void restore(TableLayout layout) throws SQLException {
     work.session.preferringIndexes(
         () -> {
           collect(layout, 1);
@@ -193,7 +193,7 @@ public final class MaterializedView {
    * Follows a write to a table with no key, whose rows take its part in the join. If a removed row
    * lacks a value that counts, only the state can tell.
    */
-  public void replace(Layout layout, List<Row> removed, List<Row> added) throws SQLException {
+  public void replace(TableLayout layout, List<Row> removed, List<Row> added) throws SQLException {
     List<SqlColumn> columns = layout.state().columns();
     List<Row> known = new ArrayList<>();
     for (Row row : removed) {
@@ -225,7 +225,7 @@ public final class MaterializedView {
     }
   }
 
-  private void collect(Layout layout, int sign) throws SQLException {
+  private void collect(TableLayout layout, int sign) throws SQLException {
     for (Joins.Signed part : joins.contribution(layout.name(), touched(layout).name().name())) {
       pending += work.sql.run(joined.insert(sign * part.weight(), part.fromWhere()));
     }
@@ -240,7 +240,7 @@ public final class MaterializedView {
     work.sql.run("DELETE FROM " + output.name());
   }
 
-  private SqlTable touched(Layout layout) {
+  private SqlTable touched(TableLayout layout) {
     return Objects.requireNonNull(touched.get(layout.name()));
   }
 }

@@ -1,6 +1,6 @@
 package io.afterimage.views.parse;
 
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.Dialect;
 import io.afterimage.sql.Session;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Resolves a definition's names against the state tables. */
 public final class Binder {
   private final ParsedView view;
-  private final List<Layout> layouts;
+  private final List<TableLayout> layouts;
   private final Dialect dialect;
   private final Ddl ddl;
   private final ViewErrors refuse;
@@ -38,7 +38,7 @@ public final class Binder {
   /** The right-hand columns of USING, which only a qualified name reaches. */
   private final Set<ColumnRef> hidden = new HashSet<>();
 
-  private Binder(ParsedView view, List<Layout> layouts, Session session) {
+  private Binder(ParsedView view, List<TableLayout> layouts, Session session) {
     this.view = view;
     this.layouts = layouts;
     this.dialect = session.dialect();
@@ -47,18 +47,19 @@ public final class Binder {
   }
 
   /** The query, or nothing while one of its tables does not exist. */
-  public static Optional<Query> bind(ParsedView view, Collection<Layout> all, Session session) {
-    List<Layout> layouts = layoutsOf(view, all);
+  public static Optional<Query> bind(
+      ParsedView view, Collection<TableLayout> all, Session session) {
+    List<TableLayout> layouts = layoutsOf(view, all);
     return layouts.size() < view.from().size()
         ? Optional.empty()
         : Optional.of(new Binder(view, layouts, session).query());
   }
 
   /** The layouts of those of the view's tables that exist. */
-  public static List<Layout> layoutsOf(ParsedView view, Collection<Layout> all) {
-    List<Layout> layouts = new ArrayList<>();
+  public static List<TableLayout> layoutsOf(ParsedView view, Collection<TableLayout> all) {
+    List<TableLayout> layouts = new ArrayList<>();
     for (From from : view.from()) {
-      List<Layout> found =
+      List<TableLayout> found =
           named(all, layout -> layout.state().name().toString(), from.table().toString());
       if (found.isEmpty() && from.table().schema() == null) {
         found = named(all, layout -> layout.state().name().name(), from.table().name());
@@ -102,7 +103,7 @@ public final class Binder {
 
   private Source source(int index) {
     From from = view.from().get(index);
-    Layout layout = layouts.get(index);
+    TableLayout layout = layouts.get(index);
     List<JoinKey> joinKeys = new ArrayList<>();
     Term on = null;
     for (String column : from.using()) {

@@ -1,6 +1,6 @@
 package io.afterimage.views.parse;
 
-import io.afterimage.schema.layout.Layout;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.views.parse.Term.ColumnRef;
@@ -33,7 +33,7 @@ public record Query(
    *
    * @param joinKeys what ties it to one earlier source, its parent; empty for the first
    */
-  public record Source(Layout layout, boolean left, Term on, List<JoinKey> joinKeys) {
+  public record Source(TableLayout layout, boolean left, Term on, List<JoinKey> joinKeys) {
     public int parent() {
       return joinKeys.get(0).parent().source();
     }
@@ -61,7 +61,7 @@ public record Query(
     return !groups.isEmpty() || outputs.stream().anyMatch(output -> output.term().aggregates());
   }
 
-  public boolean reads(Layout layout, SqlColumn column) {
+  public boolean reads(TableLayout layout, SqlColumn column) {
     return Stream.of(
             Stream.of(where),
             groups.stream(),

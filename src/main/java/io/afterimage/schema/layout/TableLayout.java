@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * log without history   id, position … derivation, carried
  * </pre>
  */
-public final class Layout {
+public final class TableLayout {
   /** Row schemas that are inferred from values can be many. */
   private static final int MOST_PROJECTORS = 256;
 
@@ -57,7 +57,7 @@ public final class Layout {
   /** Asked for each change, so by identity: an {@code LruCache} would hash every column. */
   private final IdentityHashMap<RowSchema, RowProjector> projectors = new IdentityHashMap<>();
 
-  public Layout(MetadataCache metadata, TableDefinition definition) throws SQLException {
+  public TableLayout(MetadataCache metadata, TableDefinition definition) throws SQLException {
     this.definition = definition;
     columns = definition.columns().stream().map(ColumnDefinition::column).toList();
     keyColumns = definition.key().stream().mapToInt(Integer::intValue).toArray();

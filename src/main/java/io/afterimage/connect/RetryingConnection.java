@@ -31,8 +31,8 @@ import org.jspecify.annotations.Nullable;
  * A task's connection to the database. It connects when it is first needed, and reconnects and
  * retries after a transient error.
  */
-final class RetryingWriter implements AutoCloseable {
-  private static final Log LOG = Log.of(RetryingWriter.class);
+final class RetryingConnection implements AutoCloseable {
+  private static final Log LOG = Log.of(RetryingConnection.class);
   private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(30);
 
   /** One open connection, with all that lives and dies with it. */
@@ -66,7 +66,7 @@ final class RetryingWriter implements AutoCloseable {
 
   private @Nullable OpenConnection connection;
 
-  RetryingWriter(Settings settings, Opener opener, TaskMonitor monitor) {
+  RetryingConnection(Settings settings, Opener opener, TaskMonitor monitor) {
     this.opener = opener;
     this.settings = settings;
     this.dialect = Sessions.check(settings.connection().url());
