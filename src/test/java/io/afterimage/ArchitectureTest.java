@@ -40,8 +40,7 @@ class ArchitectureTest {
   private static final String EVERYONE = "text util error";
   private static final String TABLES = "store schema sql change types";
   private static final String PIPELINE = "decode views repair metrics config dialect " + TABLES;
-  private static final String VENDORS =
-      "dialect.postgresql dialect.mysql dialect.sqlite dialect.duckdb";
+  private static final String VENDORS = "dialect.*";
 
   /**
    * What each package, with those below it, may use beside {@link #EVERYONE}. The root holds the
