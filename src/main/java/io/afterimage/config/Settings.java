@@ -4,7 +4,6 @@ import io.afterimage.config.DecodeOptions.BinaryText;
 import io.afterimage.config.DecodeOptions.Foreign;
 import io.afterimage.config.DecodeOptions.KeyMode;
 import io.afterimage.schema.layout.SchemaOptions;
-import io.afterimage.schema.layout.SchemaOptions.TableStyle;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.types.TimeParser;
@@ -87,7 +86,7 @@ public final class Settings {
         values.text(Setting.CHANGELOG_NAME),
         values.flag(Setting.CHANGELOG_VIEWS),
         quote.equalsIgnoreCase("never"),
-        values.previousSink() == PreviousSink.DEBEZIUM ? TableStyle.DEBEZIUM_SINK : TableStyle.OWN);
+        values.previousSink() == PreviousSink.DEBEZIUM);
   }
 
   public WriteOptions writeOptions() {

@@ -59,7 +59,7 @@ final class ChangeBuilder {
     if (image == null && op == Op.UPDATE) {
       return List.of(updateWithoutImage(recordKey, rows));
     }
-    if (image == null && !rows.hasKey() && options.compatibility().rejectsUnidentifiedDeletes()) {
+    if (image == null && !rows.hasKey() && options.compatibility().usesOwnRules()) {
       throw new BadRecordException(
           "The delete names no row: it has neither a key nor a before-image. Give the source table"
               + " a primary key, or REPLICA IDENTITY FULL.");

@@ -45,7 +45,7 @@ class SettingsTest {
       """)
   void theOtherSinkIsKnownByItsSettings(String given, PreviousSink previousSink) {
     assertThat(new SettingLookup(properties(given)).previousSink()).isEqualTo(previousSink);
-    assertThat(settings(given).schemaOptions().style().debeziumTypes())
+    assertThat(settings(given).schemaOptions().debeziumStyle())
         .isEqualTo(previousSink == PreviousSink.DEBEZIUM);
   }
 

@@ -144,13 +144,7 @@ class AdoptionTest {
   void tableForDebeziumsUsersHasThatSinksTypesAndStillEvolves() throws Exception {
     SchemaOptions likeDebezium =
         new SchemaOptions(
-            true,
-            true,
-            true,
-            "${collection}_changelog",
-            false,
-            true,
-            SchemaOptions.TableStyle.DEBEZIUM_SINK);
+            true, true, true, "${collection}_changelog", false, true, /* debeziumStyle= */ true);
     try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL, likeDebezium)) {
       sink.prepare(schema("*id:text", "at:timestamp(3)", "day:date"));
       sink.prepare(schema("*id:text", "at:timestamp(6)", "day:timestamp(6)"));

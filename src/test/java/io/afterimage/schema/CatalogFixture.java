@@ -50,8 +50,7 @@ final class CatalogFixture implements AutoCloseable {
   }
 
   private static SchemaOptions options(boolean ddl, boolean changelog, boolean views) {
-    return new SchemaOptions(
-        ddl, ddl, changelog, "${collection}_changelog", views, false, SchemaOptions.TableStyle.OWN);
+    return new SchemaOptions(ddl, ddl, changelog, "${collection}_changelog", views, false, false);
   }
 
   void restart(SchemaOptions options) throws SQLException {

@@ -123,13 +123,7 @@ class NamesTest {
   void unquotedNamesAreFoldedAsOtherSinksFoldThem() throws SQLException {
     SchemaOptions likeDebezium =
         new SchemaOptions(
-            true,
-            true,
-            true,
-            "${collection}_Log",
-            false,
-            true,
-            SchemaOptions.TableStyle.DEBEZIUM_SINK);
+            true, true, true, "${collection}_Log", false, true, /* debeziumStyle= */ true);
     try (CatalogFixture sink = new CatalogFixture(Engine.POSTGRESQL, likeDebezium)) {
       sink.prepare("Orders", schema("Total:int32", "*OrderId:int32"));
 

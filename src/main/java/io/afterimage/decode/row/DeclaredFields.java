@@ -45,7 +45,7 @@ final class DeclaredFields {
 
   DeclaredFields(DecodeOptions options, boolean elapsedTimes) {
     codecs = new FieldCodecs(options, elapsedTimes);
-    ignoresComputedDefaults = options.compatibility().ignoresComputedDefaults();
+    ignoresComputedDefaults = options.compatibility().usesOwnRules();
   }
 
   FieldReaders of(Schema struct) {

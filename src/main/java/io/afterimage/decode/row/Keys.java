@@ -55,7 +55,7 @@ public final class Keys {
 
   private RecordKey recordKey(RawChange raw, @Nullable List<String> wanted, SinkRecord record) {
     boolean single = wanted != null && wanted.size() == 1;
-    boolean interprets = options.compatibility().interpretsPrimitiveKeys();
+    boolean interprets = options.compatibility().usesOwnRules();
     // The other sinks store a text key whole, even if it is JSON.
     Payload key = raw.format().keyFields(payloads.unwrapKey(record, interprets || !single));
     Object value = key.value();

@@ -63,8 +63,7 @@ public final class RowReaders {
    * sign that the row's times need the wider type.
    */
   public RowReader find(RawChange raw, String table, String topic, RecordKey key) {
-    if (options.compatibility().readsMySqlTimeAsInterval()
-        && MySqlPosition.isFromMySql(raw.source())) {
+    if (options.compatibility().usesOwnRules() && MySqlPosition.isFromMySql(raw.source())) {
       return find(raw, table, topic, key, declaredWithElapsedTimes);
     }
     RowReader reader = find(raw, table, topic, key, declared);
@@ -156,7 +155,7 @@ public final class RowReaders {
       return false;
     }
     return !inputs.key().names().containsAll(wanted)
-        || (inputs.primitiveKey() && options.compatibility().interpretsPrimitiveKeys());
+        || (inputs.primitiveKey() && options.compatibility().usesOwnRules());
   }
 
   private List<String> keyNames(Inputs inputs, boolean inRow) {
@@ -180,7 +179,7 @@ public final class RowReaders {
           ? offered.stream().filter(wanted::contains).toList()
           : wanted;
     }
-    if (options.compatibility().fallsBackToRecordKey()
+    if (options.compatibility().usesOwnRules()
         && !inputs.primitiveKey()
         && !offered.isEmpty()
         && !inputs.row().names().isEmpty()) {
@@ -218,8 +217,7 @@ public final class RowReaders {
   }
 
   private boolean isColumn(Inputs inputs, String field) {
-    boolean metadata =
-        options.compatibility().dropsFlatMetadata() && inputs.format().isMetadata(field);
+    boolean metadata = options.compatibility().usesOwnRules() && inputs.format().isMetadata(field);
     return !metadata && options.keeps(inputs.topic(), field);
   }
 

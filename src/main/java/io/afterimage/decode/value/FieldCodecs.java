@@ -63,7 +63,7 @@ public final class FieldCodecs {
 
   public FieldCodec of(Schema schema) {
     String name = requireNonNullElse(schema.name(), "");
-    if (!options.compatibility().parsesIsoTimes() && name.startsWith(ISO_TIMES)) {
+    if (!options.compatibility().usesOwnRules() && name.startsWith(ISO_TIMES)) {
       return plain(schema);
     }
     FieldCodec time = times.of(name, bound(schema, SOURCE_COLUMN + "scale", 0));
@@ -109,14 +109,14 @@ public final class FieldCodecs {
     if (BOUNDED_TEXT.contains(sourceType)) {
       return FieldCodec.of(Kind.TEXT, length, Scalars::text);
     }
-    if (options.compatibility().parsesEncodedValues()
+    if (options.compatibility().usesOwnRules()
         && DECIMALS.contains(sourceType.replace(" UNSIGNED", ""))) {
       int scale = bound(schema, SOURCE_COLUMN + "scale", 0);
       boolean fixed = length != Type.ANY && scale != Type.ANY && scale <= length && length <= 1000;
       return FieldCodec.of(
           fixed ? Type.decimal(length, scale) : Type.of(Kind.DECIMAL), Scalars::decimal);
     }
-    if (options.compatibility().parsesEncodedValues() && BINARIES.contains(sourceType)) {
+    if (options.compatibility().usesOwnRules() && BINARIES.contains(sourceType)) {
       return FieldCodec.of(
           Kind.BYTES,
           value -> new Bytes(Scalars.encodedBinary(Scalars.text(value), options.binaryText())));

@@ -108,7 +108,7 @@ public final class Evolution {
     // In the order of the index that is there, so that reading in key order can use it.
     existing.ifPresent(found -> key.sort(Comparator.comparing(k -> indexInKey(found, k))));
     List<Column> columns = new ArrayList<>(schema.columns());
-    if (metadata.options().style().keyFirst()) {
+    if (metadata.options().debeziumStyle()) {
       columns.sort(
           Comparator.comparing(c -> key.contains(c.name()) ? key.indexOf(c.name()) : key.size()));
     }

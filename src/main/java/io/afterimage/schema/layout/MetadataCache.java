@@ -68,7 +68,7 @@ public final class MetadataCache {
 
   /** The letter case in which a new column gets this name. */
   public String columnCase(String name) {
-    boolean lowered = options.foldCase() && options.style().lowerCaseColumns();
+    boolean lowered = options.foldCase() && options.debeziumStyle();
     return lowered ? name.toLowerCase(Locale.ROOT) : tableCase(name);
   }
 }

@@ -49,7 +49,7 @@ public final class PlannedTables {
   }
 
   private SqlColumn inStyle(SqlColumn own) {
-    return metadata.options().style().debeziumTypes()
+    return metadata.options().debeziumStyle()
         ? new SqlColumn(own.name(), own.type(), metadata.ddl().debeziumSinkType(own.sqlType()))
         : own;
   }

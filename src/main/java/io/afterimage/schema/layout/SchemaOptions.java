@@ -5,6 +5,9 @@ package io.afterimage.schema.layout;
  *
  * @param changelogNameFormat holds {@code ${collection}}
  * @param foldCase whether new names take the case that the database gives to unquoted ones
+ * @param debeziumStyle whether a new state table is made as Debezium's sink would make it: with the
+ *     key's columns first, with that sink's types where they lose nothing, and under {@code
+ *     foldCase} with column names in lower case on every database
  */
 public record SchemaOptions(
     boolean createState,
@@ -13,22 +16,8 @@ public record SchemaOptions(
     String changelogNameFormat,
     boolean changelogViews,
     boolean foldCase,
-    TableStyle style) {
+    boolean debeziumStyle) {
 
   public static final SchemaOptions DEFAULTS =
-      new SchemaOptions(true, true, true, "${collection}_changelog", false, false, TableStyle.OWN);
-
-  /**
-   * What a new state table looks like. A configuration that was written for another sink gets the
-   * tables that it would have got there.
-   *
-   * @param keyFirst whether the key's columns come before the others
-   * @param lowerCaseColumns whether {@code foldCase} lowers column names on every database
-   * @param debeziumTypes whether columns take the types of Debezium's sink, where those lose
-   *     nothing
-   */
-  public record TableStyle(boolean keyFirst, boolean lowerCaseColumns, boolean debeziumTypes) {
-    public static final TableStyle OWN = new TableStyle(false, false, false);
-    public static final TableStyle DEBEZIUM_SINK = new TableStyle(true, true, true);
-  }
+      new SchemaOptions(true, true, true, "${collection}_changelog", false, false, false);
 }
