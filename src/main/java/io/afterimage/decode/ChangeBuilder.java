@@ -2,6 +2,7 @@ package io.afterimage.decode;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.ChangeSerial;
+import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
 import io.afterimage.change.Hint;
 import io.afterimage.change.KafkaCoordinates;
@@ -17,10 +18,13 @@ import io.afterimage.decode.format.MongoFormat;
 import io.afterimage.decode.format.RawChange;
 import io.afterimage.decode.format.SinkRecords;
 import io.afterimage.decode.position.LogPosition;
+import io.afterimage.decode.position.MySqlPosition;
 import io.afterimage.decode.position.TransactionIds;
 import io.afterimage.decode.row.RecordKey;
 import io.afterimage.decode.row.RowReader;
+import io.afterimage.decode.row.RowReaders;
 import io.afterimage.decode.value.Fields;
+import io.afterimage.decode.value.Times;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.types.Row;
 import java.util.List;
@@ -52,10 +56,36 @@ final class ChangeBuilder {
     return change(NO_COLUMNS, Op.TRUNCATE, NO_KEY, null, null, Hints.NONE);
   }
 
-  /** One change, or a delete and a create where an update changed the key. */
-  List<Event> changes(RecordKey recordKey, RowReader rows) {
+  /**
+   * One change, or a delete and a create where an update changed the key.
+   *
+   * <p>MySQL's {@code TIME} and a time of day arrive under one logical type. So unless the source
+   * is known to be MySQL, a value such as {@code 838:59:59} is the first sign that the row's times
+   * need the wider type. That is rare, so the row is then read again, and no row is searched
+   * beforehand.
+   */
+  List<Event> changes(RecordKey key, RowReaders readers) {
+    boolean elapsedTimes =
+        options.compatibility().usesOwnRules() && MySqlPosition.isFromMySql(raw.source());
+    try {
+      return read(key, readers.find(raw, route.table(), record.topic(), key, elapsedTimes));
+    } catch (Times.OutsideDayException e) {
+      return read(key, readers.find(raw, route.table(), record.topic(), key, true));
+    }
+  }
+
+  /** A tombstone that names no row of any table can delete nothing, and is only counted. */
+  static List<Event> passOver(SinkRecord tombstone) {
+    return List.of(
+        new ControlEvent(ControlEvent.Subject.OTHER, null, SinkRecords.coordinates(tombstone, 0)));
+  }
+
+  private List<Event> read(RecordKey recordKey, RowReader rows) {
     Op op = raw.op();
     Object image = raw.image();
+    if (op == Op.TOMBSTONE && !rows.hasKey()) {
+      return passOver(record);
+    }
     if (image == null && op == Op.UPDATE) {
       return List.of(updateWithoutImage(recordKey, rows));
     }

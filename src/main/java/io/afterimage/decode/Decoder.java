@@ -1,6 +1,5 @@
 package io.afterimage.decode;
 
-import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Event;
 import io.afterimage.change.Op;
 import io.afterimage.config.DecodeOptions;
@@ -17,12 +16,10 @@ import io.afterimage.decode.format.RawChange;
 import io.afterimage.decode.format.RecordContent;
 import io.afterimage.decode.format.RecordFormat;
 import io.afterimage.decode.format.RefusedFormats;
-import io.afterimage.decode.format.SinkRecords;
 import io.afterimage.decode.position.LogPosition;
 import io.afterimage.decode.position.PositionFormats;
 import io.afterimage.decode.row.Keys;
 import io.afterimage.decode.row.RecordKey;
-import io.afterimage.decode.row.RowReader;
 import io.afterimage.decode.row.RowReaders;
 import io.afterimage.error.BadRecordException;
 import java.util.List;
@@ -86,8 +83,13 @@ public final class Decoder {
     LogPosition position =
         positions.read(raw.op(), raw.source(), raw.transaction(), record.originalKafkaOffset());
     Route route = routes.find(raw, position.format().logKind(), record);
-    if (route == null) {
-      return withoutTable(raw, record);
+    if (route == null && raw.op() == Op.TOMBSTONE) {
+      return ChangeBuilder.passOver(record);
+    } else if (route == null) {
+      throw new BadRecordException(
+          "The table's name needs the source's "
+              + String.join(" and ", options.naming().sourceFields())
+              + ", which the record does not give. Use ${topic} in collection.name.format.");
     }
 
     ChangeBuilder builder = new ChangeBuilder(options, record, raw, position, route);
@@ -95,11 +97,14 @@ public final class Decoder {
       return List.of(builder.truncate());
     }
     RecordKey key = keys.find(raw, route.keyFields(), record);
-    if (raw.op() == Op.TOMBSTONE) {
-      return tombstone(raw, record, route, key, builder);
+    try {
+      return builder.changes(key, rowReaders);
+    } catch (BadRecordException e) {
+      if (raw.op() == Op.TOMBSTONE) {
+        return ChangeBuilder.passOver(record);
+      }
+      throw e;
     }
-    RowReader rows = rowReaders.find(raw, route.table(), record.topic(), key);
-    return builder.changes(key, rows);
   }
 
   /** A record with no value, and a value of no other format, is a flat row. */
@@ -110,31 +115,5 @@ public final class Decoder {
       }
     }
     return flatRows;
-  }
-
-  private List<Event> withoutTable(RawChange raw, SinkRecord record) {
-    if (raw.op() == Op.TOMBSTONE) {
-      return passOver(record);
-    }
-    throw new BadRecordException(
-        "The table's name needs the source's "
-            + String.join(" and ", options.naming().sourceFields())
-            + ", which the record does not give. Use ${topic} in collection.name.format.");
-  }
-
-  private List<Event> tombstone(
-      RawChange raw, SinkRecord record, Route route, RecordKey key, ChangeBuilder builder) {
-    try {
-      RowReader rows = rowReaders.find(raw, route.table(), record.topic(), key);
-      return rows.hasKey() ? builder.changes(key, rows) : passOver(record);
-    } catch (BadRecordException unreadableKey) {
-      return passOver(record);
-    }
-  }
-
-  /** A tombstone that names no row of any table can delete nothing, and is only counted. */
-  private static List<Event> passOver(SinkRecord tombstone) {
-    return List.of(
-        new ControlEvent(ControlEvent.Subject.OTHER, null, SinkRecords.coordinates(tombstone, 0)));
   }
 }

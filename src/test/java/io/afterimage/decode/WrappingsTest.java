@@ -13,6 +13,7 @@ import io.afterimage.change.Change;
 import io.afterimage.change.ControlEvent;
 import io.afterimage.change.Op;
 import io.afterimage.change.TransactionEnd;
+import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import java.util.Map;
 import org.apache.kafka.connect.json.JsonConverter;
@@ -185,6 +186,24 @@ class WrappingsTest {
     Change update = (Change) only(decoder, dms("update", "'id':1,'BI_id':1,'BI_a':2"));
     assertThat(update.before()).isEqualTo(Row.of(1L, 2L));
     assertThat(update.after()).isEqualTo(Row.of(1L, null));
+  }
+
+  @Test
+  void aTimeOutsideTheDayWidensNoColumnFromABeforeImageThatIsDropped() {
+    String row =
+        "'type':'struct','fields':[{'field':'id','type':'int32'},"
+            + "{'field':'at','type':'int64','name':'io.debezium.time.MicroTime'}]";
+    String fields = "{'field':'before'," + row + "},{'field':'after'," + row + "}," + OP;
+    String update = "{'op':'u','before':{%s'at':-1},'after':{'id':1,'at':1}}";
+    Change partial = change(unparsed(withSchema("t", fields, update.formatted(""))));
+    assertThat(partial.before()).isNull();
+    assertThat(partial.schema().columns().get(1).type().kind()).isEqualTo(Kind.TIME);
+    Change whole = change(unparsed(withSchema("t", fields, update.formatted("'id':1,"))));
+    assertThat(whole.schema().columns().get(1).type().kind()).isEqualTo(Kind.ELAPSED);
+  }
+
+  private static SinkRecord unparsed(String value) {
+    return Records.of(Map.of("id", 1), value.replace('\'', '"'));
   }
 
   private static SinkRecord dms(String operation, String data) {

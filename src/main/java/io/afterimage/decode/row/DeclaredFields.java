@@ -4,6 +4,7 @@ import io.afterimage.config.DecodeOptions;
 import io.afterimage.decode.value.FieldCodec;
 import io.afterimage.decode.value.FieldCodecs;
 import io.afterimage.decode.value.RecordLimits;
+import io.afterimage.decode.value.Times;
 import io.afterimage.types.Column;
 import io.afterimage.util.LruCache;
 import java.time.DateTimeException;
@@ -76,8 +77,11 @@ final class DeclaredFields {
   /** A default that cannot be read is no reason to refuse rows that do not use it. */
   private static @Nullable Object defaultOf(Schema schema, FieldCodec codec) {
     try {
-      return codec.isOutsideDay(schema.defaultValue()) ? null : codec.read(schema.defaultValue());
-    } catch (IllegalArgumentException | ArithmeticException | DateTimeException e) {
+      return codec.read(schema.defaultValue());
+    } catch (IllegalArgumentException
+        | ArithmeticException
+        | DateTimeException
+        | Times.OutsideDayException e) {
       return null;
     }
   }

@@ -19,9 +19,6 @@ public final class RowReader {
   private final FieldReader[] keyFields;
   private final FieldReaders keyOnly;
 
-  /** The fields whose type may turn out too narrow for a value. Most tables have none. */
-  private final FieldReader[] timesOfDay;
-
   /** For each column its index in the key, or -1. */
   private final int[] indexInKey;
 
@@ -40,10 +37,7 @@ public final class RowReader {
     this.fields = columns.toArray(FieldReader[]::new);
     this.keyFields = key.toArray(FieldReader[]::new);
     this.keyOnly = new FieldReaders(key, false);
-    this.timesOfDay =
-        columns.stream()
-            .filter(field -> field.codec().holdsTimeOfDay())
-            .toArray(FieldReader[]::new);
+
     this.indexInKey =
         columns.stream().mapToInt(field -> schema.key().indexOf(field.name())).toArray();
     this.keyIsInRow = keyIsInRow;
@@ -149,16 +143,6 @@ public final class RowReader {
   /** Whether the key has fields beyond the record key, whose defaults no schema tells. */
   public boolean hidesDefaultsOfKey() {
     return schema.inferred() && !schema.recordKey().isEmpty();
-  }
-
-  /** Whether a field that is typed as a time of day holds a time that is negative or too long. */
-  boolean hasTimeOutsideDay(@Nullable Object holder) {
-    for (FieldReader field : timesOfDay) {
-      if (field.codec().isOutsideDay(Fields.get(holder, field.name()))) {
-        return true;
-      }
-    }
-    return false;
   }
 
   private @Nullable Object read(FieldReader field, @Nullable Object holder) {

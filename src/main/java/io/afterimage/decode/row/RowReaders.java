@@ -9,7 +9,6 @@ import io.afterimage.config.DecodeOptions.KeyMode;
 import io.afterimage.decode.format.ChangeFormat;
 import io.afterimage.decode.format.Payload;
 import io.afterimage.decode.format.RawChange;
-import io.afterimage.decode.position.MySqlPosition;
 import io.afterimage.error.BadRecordException;
 import io.afterimage.util.LruCache;
 import java.util.ArrayList;
@@ -57,25 +56,10 @@ public final class RowReaders {
       boolean primitiveKey,
       @Nullable DocumentId documentId) {}
 
-  /**
-   * The reader for this change. MySQL's {@code TIME} and a time of day arrive under one logical
-   * type. So unless the source is known to be MySQL, a value such as {@code 838:59:59} is the first
-   * sign that the row's times need the wider type.
-   */
-  public RowReader find(RawChange raw, String table, String topic, RecordKey key) {
-    if (options.compatibility().usesOwnRules() && MySqlPosition.isFromMySql(raw.source())) {
-      return find(raw, table, topic, key, declaredWithElapsedTimes);
-    }
-    RowReader reader = find(raw, table, topic, key, declared);
-    boolean tooNarrow =
-        reader.hasTimeOutsideDay(raw.after())
-            || reader.hasTimeOutsideDay(raw.before())
-            || reader.hasTimeOutsideDay(key.fields().value());
-    return tooNarrow ? find(raw, table, topic, key, declaredWithElapsedTimes) : reader;
-  }
-
-  private RowReader find(
-      RawChange raw, String table, String topic, RecordKey key, DeclaredFields schemas) {
+  /** With {@code elapsedTimes}, the row's times may be negative or longer than a day. */
+  public RowReader find(
+      RawChange raw, String table, String topic, RecordKey key, boolean elapsedTimes) {
+    DeclaredFields schemas = elapsedTimes ? declaredWithElapsedTimes : declared;
     FieldReaders keyFields = keyFields(key.fields(), table, schemas);
     Object image = raw.image();
     FieldReaders rowFields;

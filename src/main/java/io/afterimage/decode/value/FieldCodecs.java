@@ -92,7 +92,7 @@ public final class FieldCodecs {
       case INT32 -> FieldCodec.of(Kind.INT32, Scalars::boxedInteger);
       case INT64 ->
           sourceType(schema).startsWith("BIGINT UNSIGNED")
-              ? FieldCodec.of(Type.decimal(20, 0), Scalars::unsigned)
+              ? new FieldCodec(Type.decimal(20, 0), Scalars::unsigned)
               : FieldCodec.of(Kind.INT64, Scalars::boxedInteger);
       case FLOAT32 -> FieldCodec.of(Kind.FLOAT32, value -> (float) Scalars.floating(value));
       case FLOAT64 -> FieldCodec.of(Kind.FLOAT64, Scalars::floating);
@@ -113,7 +113,7 @@ public final class FieldCodecs {
         && DECIMALS.contains(sourceType.replace(" UNSIGNED", ""))) {
       int scale = bound(schema, SOURCE_COLUMN + "scale", 0);
       boolean fixed = length != Type.ANY && scale != Type.ANY && scale <= length && length <= 1000;
-      return FieldCodec.of(
+      return new FieldCodec(
           fixed ? Type.decimal(length, scale) : Type.of(Kind.DECIMAL), Scalars::decimal);
     }
     if (options.compatibility().usesOwnRules() && BINARIES.contains(sourceType)) {
@@ -133,7 +133,7 @@ public final class FieldCodecs {
     }
     int precision = bound(schema, "connect.decimal.precision", 1);
     int digits = precision == Type.ANY ? Type.ANY : Math.max(precision - Math.min(scale, 0), scale);
-    return FieldCodec.of(
+    return new FieldCodec(
         Type.decimal(digits, Math.max(scale, 0)), value -> Scalars.fixedDecimal(value, scale));
   }
 

@@ -11,48 +11,30 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Arrays, and the maps and structs that become JSON. */
 public final class NestedCodecs {
-  private static final Type JSON = Type.of(Kind.JSON);
 
   private NestedCodecs() {}
 
   static FieldCodec array(FieldCodec element) {
-    return new FieldCodec(
-        Type.arrayOf(element.type()), value -> elements(value, element), anyOutsideDay(element));
+    return new FieldCodec(Type.arrayOf(element.type()), value -> elements(value, element));
   }
 
   /** An array whose elements are themselves nested. */
   static FieldCodec list(FieldCodec element) {
     Type array = Type.arrayOf(element.type());
-    return new FieldCodec(
-        JSON, value -> ValueText.json(array, elements(value, element)), anyOutsideDay(element));
+    return FieldCodec.of(Kind.JSON, value -> ValueText.json(array, elements(value, element)));
   }
 
   static FieldCodec struct(Map<String, FieldCodec> fields) {
-    Predicate<Object> outsideDay =
-        value ->
-            fields.entrySet().stream()
-                .anyMatch(
-                    field -> field.getValue().isOutsideDay(Fields.get(value, field.getKey())));
-    boolean holdsTimes = fields.values().stream().anyMatch(FieldCodec::holdsTimeOfDay);
-    return new FieldCodec(JSON, value -> structJson(value, fields), holdsTimes ? outsideDay : null);
+    return FieldCodec.of(Kind.JSON, value -> structJson(value, fields));
   }
 
   static FieldCodec map(FieldCodec keys, FieldCodec values) {
-    Predicate<Object> outsideDay =
-        value ->
-            entries(value).stream()
-                .anyMatch(
-                    entry ->
-                        keys.isOutsideDay(entry.getKey()) || values.isOutsideDay(entry.getValue()));
-    boolean holdsTimes = keys.holdsTimeOfDay() || values.holdsTimeOfDay();
-    return new FieldCodec(
-        JSON, value -> mapJson(value, keys, values), holdsTimes ? outsideDay : null);
+    return FieldCodec.of(Kind.JSON, value -> mapJson(value, keys, values));
   }
 
   /** The JSON text of a value that has no schema. */
@@ -97,13 +79,6 @@ public final class NestedCodecs {
           key == null ? "null" : ValueText.plain(keys.type(), key), json(values, entry.getValue()));
     }
     return object(members);
-  }
-
-  private static @Nullable Predicate<Object> anyOutsideDay(FieldCodec element) {
-    return element.holdsTimeOfDay()
-        ? value ->
-            value instanceof Collection<?> all && all.stream().anyMatch(element::isOutsideDay)
-        : null;
   }
 
   private static List<@Nullable Object> elements(Object value, FieldCodec element) {

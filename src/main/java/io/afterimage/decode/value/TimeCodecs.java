@@ -4,10 +4,10 @@ import io.afterimage.types.Interval;
 import io.afterimage.types.Kind;
 import io.afterimage.types.TimeParser;
 import io.afterimage.types.Type;
+import java.time.Duration;
 import java.time.OffsetTime;
 import java.time.Period;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The table of temporal types, under every {@code time.precision.mode}. */
@@ -39,16 +39,8 @@ final class TimeCodecs {
       case DEBEZIUM + "Time", CONNECT + "Time" -> time(finest(3, digits), MILLIS);
       case DEBEZIUM + "MicroTime" -> time(finest(6, digits), MICROS);
       case DEBEZIUM + "NanoTime" -> time(finest(9, digits), NANOS);
-      case DEBEZIUM + "IsoTime" ->
-          FieldCodec.of(
-              elapsed ? Kind.ELAPSED : Kind.TIME,
-              digits,
-              value -> TimeParser.isoTime(Scalars.text(value)));
-      case DEBEZIUM + "StructuredTime" ->
-          time(
-              digits,
-              StructuredTimes::time,
-              value -> Times.isOutsideDay(StructuredTimes.time(value)));
+      case DEBEZIUM + "IsoTime" -> time(digits, value -> TimeParser.isoTime(Scalars.text(value)));
+      case DEBEZIUM + "StructuredTime" -> time(digits, StructuredTimes::time);
       case DEBEZIUM + "ZonedTime" ->
           FieldCodec.of(Kind.TIME_TZ, digits, value -> OffsetTime.parse(Scalars.text(value)));
       case DEBEZIUM + "StructuredZonedTime" ->
@@ -81,17 +73,13 @@ final class TimeCodecs {
   }
 
   private FieldCodec time(int digits, long unitsPerSecond) {
-    return time(
-        digits,
-        value -> Times.duration(value, unitsPerSecond),
-        value -> Times.isOutsideDay(value, unitsPerSecond));
+    return time(digits, value -> Times.duration(value, unitsPerSecond));
   }
 
-  private FieldCodec time(
-      int digits, Function<Object, @Nullable Object> reader, Predicate<Object> outsideDay) {
+  private FieldCodec time(int digits, Function<Object, Duration> reader) {
     return elapsed
-        ? FieldCodec.of(Kind.ELAPSED, digits, reader)
-        : new FieldCodec(Type.of(Kind.TIME, digits), reader, outsideDay);
+        ? FieldCodec.of(Kind.ELAPSED, digits, reader::apply)
+        : FieldCodec.of(Kind.TIME, digits, value -> Times.withinDay(reader.apply(value)));
   }
 
   private static FieldCodec timestamp(int digits, long unitsPerSecond) {

@@ -25,6 +25,15 @@ public final class Times {
   /** Debezium's own constant for the infinitely late date, which has overflowed. */
   private static final long OVERFLOWED_DAY = LocalDate.of(-5_877_611, 6, 21).toEpochDay();
 
+  /** A time is negative or longer than a day, so its column needs the type for elapsed times. */
+  public static final class OutsideDayException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private OutsideDayException() {
+      super(null, null, /* enableSuppression= */ false, /* writableStackTrace= */ false);
+    }
+  }
+
   private Times() {}
 
   static LocalDate dateOfDays(Object value) {
@@ -69,13 +78,11 @@ public final class Times {
   }
 
   /** 24:00:00 is still a time of day, as it is in PostgreSQL. */
-  static boolean isOutsideDay(Duration time) {
-    return time.isNegative() || time.compareTo(DAY) > 0;
-  }
-
-  static boolean isOutsideDay(Object count, long unitsPerSecond) {
-    long units = units(count);
-    return units < 0 || units > SECONDS_PER_DAY * unitsPerSecond;
+  static Duration withinDay(Duration time) {
+    if (time.isNegative() || time.compareTo(DAY) > 0) {
+      throw new OutsideDayException();
+    }
+    return time;
   }
 
   private static LocalDate dateOrInfinity(long days) {

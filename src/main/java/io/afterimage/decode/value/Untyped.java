@@ -58,7 +58,7 @@ public final class Untyped {
 
   /** Reads any value whose own type the given one holds. */
   public static FieldCodec codec(Type type) {
-    return FieldCodec.of(
+    return new FieldCodec(
         type,
         value -> {
           Type own = typeOf(value);
