@@ -7,11 +7,17 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.connect.data.ConnectSchema;
+import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
-import org.apache.kafka.connect.data.SchemaBuilder;
 import org.apache.kafka.connect.errors.DataException;
+import org.apache.kafka.connect.errors.SchemaBuilderException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JsonConverter's notation for schemas. It runs once for each schema, so it uses a tree. */
@@ -39,8 +45,8 @@ public final class SchemaParser {
 
   /**
    * Reads a schema that was parsed along with its payload into maps and lists. Such schemas are
-   * often written by hand, so this also takes the types {@code float32} and {@code float64}, and
-   * parameters that are not strings.
+   * often written by hand, so this also takes the types {@code float32} and {@code float64},
+   * parameters and field names that are not strings, and an empty field name.
    *
    * @throws DataException if the map describes no schema
    */
@@ -48,59 +54,86 @@ public final class SchemaParser {
     return new SchemaParser(true).schema(TREES.valueToTree(json));
   }
 
+  /** Goes around SchemaBuilder, which refuses a struct's default, and any in JSON form. */
   private Schema schema(JsonNode node) throws IOException {
-    SchemaBuilder builder = ofType(node);
-    if (node.path("optional").booleanValue()) {
-      builder.optional();
-    }
-    builder.name(node.path("name").textValue()).doc(node.path("doc").textValue());
-    if (node.path("version").isIntegralNumber()) {
-      builder.version(node.get("version").intValue());
-    }
-    for (Map.Entry<String, JsonNode> parameter : node.path("parameters").properties()) {
-      if (!parameter.getValue().isTextual() && !forJsonValues) {
-        throw new DataException("Schema parameter '" + parameter.getKey() + "' is not a string");
-      }
-      builder.parameter(parameter.getKey(), parameter.getValue().asText());
-    }
-    Schema schema = builder.build();
-    return node.has("default")
-        ? withDefault(schema, defaultOf(schema, node.get("default")))
-        : schema;
+    Schema.Type type = typeOf(node);
+    List<Field> fields = type == Schema.Type.STRUCT ? fields(node.path("fields")) : null;
+    Schema keys = type == Schema.Type.MAP ? schema(node.path("keys")) : null;
+    Schema values =
+        switch (type) {
+          case ARRAY -> schema(node.path("items"));
+          case MAP -> schema(node.path("values"));
+          default -> null;
+        };
+    Map<String, String> parameters = parameters(node.path("parameters"));
+    Function<@Nullable Object, Schema> withDefault =
+        value ->
+            new ConnectSchema(
+                type,
+                node.path("optional").booleanValue(),
+                value,
+                node.path("name").textValue(),
+                node.path("version").isIntegralNumber() ? node.get("version").intValue() : null,
+                node.path("doc").textValue(),
+                parameters,
+                fields,
+                keys,
+                values);
+    Schema schema = withDefault.apply(null);
+    return node.has("default") ? withDefault.apply(defaultOf(schema, node.get("default"))) : schema;
   }
 
-  private SchemaBuilder ofType(JsonNode node) throws IOException {
+  private Schema.Type typeOf(JsonNode node) {
     String type = node.path("type").asText();
     return switch (forJsonValues ? FLOAT_ALIASES.getOrDefault(type, type) : type) {
-      case "boolean" -> SchemaBuilder.bool();
-      case "int8" -> SchemaBuilder.int8();
-      case "int16" -> SchemaBuilder.int16();
-      case "int32" -> SchemaBuilder.int32();
-      case "int64" -> SchemaBuilder.int64();
-      case "float" -> SchemaBuilder.float32();
-      case "double" -> SchemaBuilder.float64();
-      case "bytes" -> SchemaBuilder.bytes();
-      case "string" -> SchemaBuilder.string();
-      case "array" -> SchemaBuilder.array(schema(node.path("items")));
-      case "map" -> SchemaBuilder.map(schema(node.path("keys")), schema(node.path("values")));
-      case "struct" -> struct(node.path("fields"));
+      case "boolean",
+          "int8",
+          "int16",
+          "int32",
+          "int64",
+          "bytes",
+          "string",
+          "array",
+          "map",
+          "struct" ->
+          Schema.Type.valueOf(type.toUpperCase(Locale.ROOT));
+      case "float" -> Schema.Type.FLOAT32;
+      case "double" -> Schema.Type.FLOAT64;
       case "" -> throw new DataException("A schema, or a part of one, has no \"type\"");
       default -> throw new DataException("Unknown schema type " + node.get("type"));
     };
   }
 
-  private SchemaBuilder struct(JsonNode fields) throws IOException {
-    if (!fields.isArray()) {
+  private List<Field> fields(JsonNode nodes) throws IOException {
+    if (!nodes.isArray()) {
       throw new DataException("A struct's schema has no array of \"fields\"");
     }
-    SchemaBuilder struct = SchemaBuilder.struct();
-    for (JsonNode field : fields) {
-      if (!field.path("field").isTextual()) {
+    Map<String, Field> fields = new LinkedHashMap<>();
+    for (JsonNode node : nodes) {
+      if (forJsonValues ? !node.hasNonNull("field") : !node.path("field").isTextual()) {
         throw new DataException("A field in a struct's schema has no name under \"field\"");
       }
-      struct.field(field.get("field").textValue(), schema(field));
+      Field field = new Field(node.get("field").asText(), fields.size(), schema(node));
+      // JsonConverter refuses these two in the same words.
+      if (field.name().isEmpty() && !forJsonValues) {
+        throw new SchemaBuilderException("fieldName cannot be null.");
+      } else if (fields.put(field.name(), field) != null) {
+        throw new SchemaBuilderException(
+            "Cannot create field because of field name duplication " + field.name());
+      }
     }
-    return struct;
+    return List.copyOf(fields.values());
+  }
+
+  private @Nullable Map<String, String> parameters(JsonNode node) {
+    Map<String, String> parameters = new LinkedHashMap<>();
+    for (Map.Entry<String, JsonNode> parameter : node.properties()) {
+      if (!parameter.getValue().isTextual() && !forJsonValues) {
+        throw new DataException("Schema parameter '" + parameter.getKey() + "' is not a string");
+      }
+      parameters.put(parameter.getKey(), parameter.getValue().asText());
+    }
+    return parameters.isEmpty() ? null : Collections.unmodifiableMap(parameters);
   }
 
   private @Nullable Object defaultOf(Schema schema, JsonNode node) throws IOException {
@@ -112,21 +145,5 @@ public final class SchemaParser {
     } catch (DataException e) {
       throw new DataException("A default in the schema does not fit its type " + schema.type(), e);
     }
-  }
-
-  /** Goes around SchemaBuilder, which refuses a struct's default, and any in JSON form. */
-  private static Schema withDefault(Schema schema, @Nullable Object value) {
-    Schema.Type type = schema.type();
-    return new ConnectSchema(
-        type,
-        schema.isOptional(),
-        value,
-        schema.name(),
-        schema.version(),
-        schema.doc(),
-        schema.parameters(),
-        type == Schema.Type.STRUCT ? schema.fields() : null,
-        type == Schema.Type.MAP ? schema.keySchema() : null,
-        type == Schema.Type.MAP || type == Schema.Type.ARRAY ? schema.valueSchema() : null);
   }
 }

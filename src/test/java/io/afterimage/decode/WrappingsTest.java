@@ -202,6 +202,18 @@ class WrappingsTest {
     assertThat(whole.schema().columns().get(1).type().kind()).isEqualTo(Kind.ELAPSED);
   }
 
+  @Test
+  void anUnparsedSchemaMayNameAFieldByANumberOrByEmptyText() {
+    String fields = "{'field':'id','type':'int32'},{'field':%s,'type':'string'}";
+    String payload = "{'id':1,'7':'a','':'b'}";
+    assertThat(columns(change(unparsed(withSchema("t", fields.formatted("7"), payload)))))
+        .containsExactly("id", "7");
+    assertThat(columns(change(unparsed(withSchema("t", fields.formatted("''"), payload)))))
+        .containsExactly("id", "");
+    assertThatThrownBy(() -> change(unparsed(withSchema("t", fields.formatted("'id'"), payload))))
+        .hasMessageContaining("not one that JsonConverter writes");
+  }
+
   private static SinkRecord unparsed(String value) {
     return Records.of(Map.of("id", 1), value.replace('\'', '"'));
   }
