@@ -29,6 +29,7 @@ import io.afterimage.error.BadRecordException;
 import io.afterimage.types.Row;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -96,7 +97,7 @@ final class ChangeBuilder {
     }
     Row key = rows.key(rows.keyIsInRow() && image != null ? image : recordKey.fields().value());
     Row after = rows.image(raw.after(), key);
-    Hints hints = Hints.of(raw, record);
+    Set<Hint> hints = Hints.of(raw, record);
     if (op == Op.UPDATE && options.keyMode() == KeyMode.KAFKA) {
       // Each record is a row of its own, which had no earlier state.
       return List.of(change(rows.schema(), Op.CREATE, key, null, after, hints));
@@ -106,13 +107,13 @@ final class ChangeBuilder {
     Row oldKey = op == Op.UPDATE && rows.keyIsInRow() ? rows.keyOr(raw.before(), key) : key;
     Row before = rows.hasKey() && hasPartialBefore() ? null : rows.image(raw.before(), oldKey);
     if (!rows.sameKey(oldKey, key)) {
-      Hints half = hints.with(Hint.KEY_CHANGE);
+      Set<Hint> half = Hints.with(hints, Hint.KEY_CHANGE);
       return List.of(
           change(rows.schema(), Op.DELETE, oldKey, before, null, half),
           change(rows.schema(), Op.CREATE, key, null, after, half));
     }
     if (before != null && mayBeMadeUpDelete() && rows.isBlank(before)) {
-      hints = hints.with(Hint.BLANK_BEFORE);
+      hints = Hints.with(hints, Hint.BLANK_BEFORE);
     }
     return List.of(change(rows.schema(), op, key, before, after, hints));
   }
@@ -123,18 +124,18 @@ final class ChangeBuilder {
       throw new BadRecordException(MongoFormat.NO_DOCUMENT);
     }
     Row key = rows.key(recordKey.fields().value());
-    return change(rows.schema(), Op.UPDATE, key, null, key, Hints.NONE.with(Hint.NO_IMAGE));
+    return change(rows.schema(), Op.UPDATE, key, null, key, Hints.with(Hints.NONE, Hint.NO_IMAGE));
   }
 
   /** A key that is wider than the record's takes old values from the before-image. */
-  private Hints withDoubtsAboutKey(Hints hints, RowReader rows) {
+  private Set<Hint> withDoubtsAboutKey(Set<Hint> hints, RowReader rows) {
     boolean namesOldRow =
         raw.op() == Op.DELETE || (raw.op() == Op.UPDATE && raw.format().updatesNameOldRow());
     if (namesOldRow && rows.mayLackOldKey(raw.before())) {
-      return hints.with(Hint.UNSURE_KEY);
+      return Hints.with(hints, Hint.UNSURE_KEY);
     }
     return mayBeMadeUpDelete() && rows.hidesDefaultsOfKey()
-        ? hints.with(Hint.KEY_MAY_BE_DEFAULT)
+        ? Hints.with(hints, Hint.KEY_MAY_BE_DEFAULT)
         : hints;
   }
 
@@ -151,7 +152,12 @@ final class ChangeBuilder {
   }
 
   private Change change(
-      RowSchema schema, Op op, Row key, @Nullable Row before, @Nullable Row after, Hints hints) {
+      RowSchema schema,
+      Op op,
+      Row key,
+      @Nullable Row before,
+      @Nullable Row after,
+      Set<Hint> hints) {
     long bytes = Row.weightOf(before) + Row.weightOf(after) + 8L * key.size();
     KafkaCoordinates coordinates = SinkRecords.coordinates(record, bytes);
     SourceMetadata source = sourceMetadata();

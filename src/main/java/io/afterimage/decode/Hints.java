@@ -5,36 +5,29 @@ import io.afterimage.change.Op;
 import io.afterimage.decode.format.RawChange;
 import io.afterimage.decode.format.SinkRecords;
 import io.afterimage.decode.value.Fields;
-import java.util.AbstractSet;
 import java.util.Collections;
 import java.util.EnumSet;
-import java.util.Iterator;
+import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An immutable set of hints. Each set remembers the larger sets that were made from it, so that
- * decoding allocates none once a combination has been seen.
- */
-final class Hints extends AbstractSet<Hint> {
-  static final Hints NONE = new Hints(EnumSet.noneOf(Hint.class));
+/** Reads a change's hints. Equal sets share one instance, so that a change allocates none. */
+final class Hints {
+  /** Every set of hints, at the index that has a bit for each of its members. */
+  private static final List<Set<Hint>> SETS =
+      IntStream.range(0, 1 << Hint.values().length).mapToObj(Hints::setOf).toList();
 
-  private final Set<Hint> hints;
+  static final Set<Hint> NONE = SETS.get(0);
 
-  /** By the ordinal of the added hint. Threads that race here make equal sets. */
-  private final @Nullable Hints[] larger = new Hints[Hint.values().length];
-
-  private Hints(Set<Hint> hints) {
-    this.hints = Collections.unmodifiableSet(hints);
-  }
+  private Hints() {}
 
   /** The hints that a record gives before its rows are read. */
-  static Hints of(RawChange raw, SinkRecord record) {
+  static Set<Hint> of(RawChange raw, SinkRecord record) {
     Hint role = roleOf(raw, record);
-    Hints hints = role == null ? NONE : NONE.with(role);
     boolean sparse = raw.rowSchema() == null && raw.after() != null && raw.format().omitsNulls();
-    return sparse ? hints.with(Hint.SPARSE) : hints;
+    return SETS.get((role == null ? 0 : bit(role)) | (sparse ? bit(Hint.SPARSE) : 0));
   }
 
   /** The change's part in a snapshot or a key change, if it has one. */
@@ -55,29 +48,21 @@ final class Hints extends AbstractSet<Hint> {
     };
   }
 
-  Hints with(Hint hint) {
-    Hints known = larger[hint.ordinal()];
-    if (known == null) {
-      Set<Hint> more = EnumSet.of(hint);
-      more.addAll(hints);
-      known = new Hints(more);
-      larger[hint.ordinal()] = known;
+  static Set<Hint> with(Set<Hint> hints, Hint more) {
+    int bits = bit(more);
+    for (Hint hint : hints) {
+      bits |= bit(hint);
     }
-    return known;
+    return SETS.get(bits);
   }
 
-  @Override
-  public boolean contains(@Nullable Object hint) {
-    return hints.contains(hint);
+  private static int bit(Hint hint) {
+    return 1 << hint.ordinal();
   }
 
-  @Override
-  public Iterator<Hint> iterator() {
-    return hints.iterator();
-  }
-
-  @Override
-  public int size() {
-    return hints.size();
+  private static Set<Hint> setOf(int bits) {
+    Set<Hint> hints = EnumSet.allOf(Hint.class);
+    hints.removeIf(hint -> (bits & bit(hint)) == 0);
+    return Collections.unmodifiableSet(hints);
   }
 }

@@ -10,6 +10,7 @@ import io.afterimage.util.LruCache;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.util.IdentityHashMap;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.connect.data.Field;
@@ -27,22 +28,10 @@ final class DeclaredFields {
   private final FieldCodecs codecs;
   private final boolean ignoresComputedDefaults;
 
-  private final LruCache<SchemaInstance, FieldReaders> byInstance = new LruCache<>(MAX_SCHEMAS);
   private final LruCache<Schema, FieldReaders> byContent = new LruCache<>(MAX_SCHEMAS);
 
   /** Converters hand out one instance for each schema, and comparing two in full is slow. */
-  private record SchemaInstance(Schema schema) {
-    @Override
-    @SuppressWarnings("ReferenceEquality") // That is this record's purpose.
-    public boolean equals(@Nullable Object other) {
-      return other instanceof SchemaInstance that && schema == that.schema;
-    }
-
-    @Override
-    public int hashCode() {
-      return System.identityHashCode(schema);
-    }
-  }
+  private final IdentityHashMap<Schema, FieldReaders> byInstance = new IdentityHashMap<>();
 
   DeclaredFields(DecodeOptions options, boolean elapsedTimes) {
     codecs = new FieldCodecs(options, elapsedTimes);
@@ -50,11 +39,14 @@ final class DeclaredFields {
   }
 
   FieldReaders of(Schema struct) {
-    FieldReaders fields = byInstance.find(new SchemaInstance(struct));
+    FieldReaders fields = byInstance.get(struct);
     if (fields == null) {
       checkDepth(struct, 0);
       fields = byContent.get(struct, this::compile);
-      byInstance.put(new SchemaInstance(struct), fields);
+      if (byInstance.size() >= MAX_SCHEMAS) {
+        byInstance.clear();
+      }
+      byInstance.put(struct, fields);
     }
     return fields;
   }
