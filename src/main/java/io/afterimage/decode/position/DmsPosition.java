@@ -1,6 +1,5 @@
 package io.afterimage.decode.position;
 
-import static io.afterimage.decode.position.PositionFields.nonNegative;
 import static java.util.Objects.requireNonNull;
 
 import io.afterimage.change.LogKind;
@@ -17,40 +16,24 @@ import org.jspecify.annotations.Nullable;
  * The time at which AWS DMS made a message, and then its offset. A table's load, changes and
  * truncates lie on different partitions, and that clock is all that they share.
  */
-public final class DmsPosition implements PositionFormat {
+public final class DmsPosition extends PositionFormat {
   /** The field of the source block in which the reader of DMS messages puts their time. */
   public static final String TIME = "dms_time";
 
-  @Override
-  public LogKind logKind() {
-    return LogKind.TIMESTAMP;
-  }
-
-  /** None, since DMS messages are never flattened. */
-  @Override
-  public List<String> fields() {
-    return List.of();
+  DmsPosition() {
+    // DMS messages are never flattened, so flat rows carry no field of theirs.
+    super(LogKind.TIMESTAMP, List.of(), /* mayMakeUpBeforeImages= */ true);
   }
 
   @Override
-  public boolean recognises(Object source, Op op) {
+  boolean recognises(Object source, Op op) {
     return Fields.get(source, TIME) instanceof Instant;
   }
 
   @Override
-  public LogPosition read(Object source, @Nullable Object transaction, long offset) {
+  LogPosition read(Object source, @Nullable Object transaction, long offset) {
     Instant time = (Instant) requireNonNull(Fields.get(source, TIME));
     long[] micros = {nonNegative(ChronoUnit.MICROS.between(Instant.EPOCH, time))};
     return new LogPosition(this, SourcePosition.of(Promise.CLOCK, micros, offset), null);
-  }
-
-  @Override
-  public boolean mayMakeUpBeforeImages() {
-    return true;
-  }
-
-  @Override
-  public boolean isFallback() {
-    return true;
   }
 }

@@ -1,7 +1,5 @@
 package io.afterimage.decode.position;
 
-import static io.afterimage.decode.position.PositionFields.isFilled;
-import static io.afterimage.decode.position.PositionFields.numberOrZero;
 import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.change.LogKind;
@@ -16,35 +14,24 @@ import org.jspecify.annotations.Nullable;
  * MongoDB's position: a wall clock ({@code ts_ms}) and a counter ({@code ord}). The changes of one
  * transaction share both, so their number in the transaction, or else their offset, follows.
  */
-final class MongoPosition implements PositionFormat {
-  @Override
-  public LogKind logKind() {
-    return LogKind.OPLOG;
+final class MongoPosition extends PositionFormat {
+  MongoPosition() {
+    super(LogKind.OPLOG, List.of("ord", "txnNumber"), /* mayMakeUpBeforeImages= */ false);
   }
 
   @Override
-  public List<String> fields() {
-    return List.of("ord", "txnNumber");
-  }
-
-  @Override
-  public boolean recognises(Object source, Op op) {
+  boolean recognises(Object source, Op op) {
     // A snapshot read may carry the time when it was sent, which is later than what it saw.
     return op != Op.READ && Fields.get(source, "ord") != null && isFilled(source, "ts_ms");
   }
 
   @Override
-  public LogPosition read(Object source, @Nullable Object transaction, long offset) {
+  LogPosition read(Object source, @Nullable Object transaction, long offset) {
     long inTransaction = 0;
     if (Fields.get(source, "txnNumber") != null && !"".equals(Fields.get(source, "lsid"))) {
       inTransaction = requireNonNullElse(Fields.number(transaction, "total_order"), offset);
     }
     long[] clock = {numberOrZero(source, "ts_ms"), numberOrZero(source, "ord")};
     return new LogPosition(this, SourcePosition.of(Promise.CLOCK, clock, inTransaction), null);
-  }
-
-  @Override
-  public boolean mayMakeUpBeforeImages() {
-    return false;
   }
 }

@@ -1,6 +1,5 @@
 package io.afterimage.decode.position;
 
-import static io.afterimage.decode.position.PositionFields.numberOrZero;
 import static java.util.Objects.requireNonNull;
 
 import io.afterimage.change.LogKind;
@@ -16,25 +15,20 @@ import org.jspecify.annotations.Nullable;
  * Changes can share one, since a compressed transaction has one {@code pos} and each of its
  * statements a row 0.
  */
-public final class MySqlPosition implements PositionFormat {
+public final class MySqlPosition extends PositionFormat {
   /** Whether the source block names MySQL or MariaDB, whatever position it holds. */
   public static boolean isFromMySql(@Nullable Object source) {
     Object connector = Fields.get(source, "connector");
     return "mysql".equals(connector) || "mariadb".equals(connector);
   }
 
-  @Override
-  public LogKind logKind() {
-    return LogKind.BINLOG;
+  MySqlPosition() {
+    super(
+        LogKind.BINLOG, List.of("file", "pos", "row", "gtid"), /* mayMakeUpBeforeImages= */ false);
   }
 
   @Override
-  public List<String> fields() {
-    return List.of("file", "pos", "row", "gtid");
-  }
-
-  @Override
-  public boolean recognises(Object source, Op op) {
+  boolean recognises(Object source, Op op) {
     // Older connectors give the reads of an incremental snapshot an empty file name.
     return Fields.get(source, "pos") != null
         && Fields.get(source, "file") instanceof String file
@@ -42,17 +36,12 @@ public final class MySqlPosition implements PositionFormat {
   }
 
   @Override
-  public LogPosition read(Object source, @Nullable Object transaction, long offset) {
+  LogPosition read(Object source, @Nullable Object transaction, long offset) {
     String file = requireNonNull(Fields.text(source, "file"));
     long fileNumber = Long.parseUnsignedLong(file, file.lastIndexOf('.') + 1, file.length(), 10);
     long[] event = {fileNumber, numberOrZero(source, "pos")};
     return new LogPosition(
         this, SourcePosition.of(Promise.SHARED, event, numberOrZero(source, "row")), null);
-  }
-
-  @Override
-  public boolean mayMakeUpBeforeImages() {
-    return false;
   }
 
   @Override

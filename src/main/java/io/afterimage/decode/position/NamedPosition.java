@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * A position made of the fields that {@code position.fields} names: numbers, times or text. Nothing
  * is known of them, so several changes may share one.
  */
-final class NamedPosition implements PositionFormat {
+final class NamedPosition extends PositionFormat {
   private static final String KAFKA_OFFSET = "__connect_offset";
 
   /** Leaves room, in a position of 255 characters, for what the store puts around these parts. */
@@ -34,28 +34,16 @@ final class NamedPosition implements PositionFormat {
 
   private static final int FRACTION_DIGITS = 18;
 
-  private final List<String> fields;
-
   NamedPosition(List<String> fields) {
-    this.fields = fields;
-  }
-
-  @Override
-  public LogKind logKind() {
-    return LogKind.NAMED;
-  }
-
-  @Override
-  public List<String> fields() {
-    return fields;
+    super(LogKind.NAMED, fields, /* mayMakeUpBeforeImages= */ true);
   }
 
   /** Every record has an offset, so that counts only where it is the sole field. */
   @Override
-  public boolean recognises(Object source, Op op) {
-    for (int i = 0; i < fields.size(); i++) {
-      String field = fields.get(i);
-      if (field.equals(KAFKA_OFFSET) ? fields.size() == 1 : Fields.get(source, field) != null) {
+  boolean recognises(Object source, Op op) {
+    for (int i = 0; i < fields().size(); i++) {
+      String field = fields().get(i);
+      if (field.equals(KAFKA_OFFSET) ? fields().size() == 1 : Fields.get(source, field) != null) {
         return true;
       }
     }
@@ -63,10 +51,10 @@ final class NamedPosition implements PositionFormat {
   }
 
   @Override
-  public LogPosition read(Object source, @Nullable Object transaction, long offset) {
+  LogPosition read(Object source, @Nullable Object transaction, long offset) {
     LongStream.Builder parts = LongStream.builder();
     Object value = null;
-    for (String field : fields) {
+    for (String field : fields()) {
       value = field.equals(KAFKA_OFFSET) ? (Object) offset : Fields.get(source, field);
       append(value, parts);
     }
@@ -76,15 +64,10 @@ final class NamedPosition implements PositionFormat {
           "The values of position.fields are too long for a position. Name fewer or shorter fields.");
     }
     Long lsn =
-        fields.size() == 1 && Scalars.isInteger(value)
+        fields().size() == 1 && Scalars.isInteger(value)
             ? Scalars.integer(requireNonNull(value))
             : null;
     return new LogPosition(this, SourcePosition.of(Promise.SHARED, major), lsn);
-  }
-
-  @Override
-  public boolean mayMakeUpBeforeImages() {
-    return true;
   }
 
   /** The first part sets NULL, negative numbers, other numbers and text apart, in that order. */

@@ -7,34 +7,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The Kafka offset, for a record with no position. It orders the records of one partition. */
-final class OffsetPosition implements PositionFormat {
-  @Override
-  public LogKind logKind() {
-    return LogKind.OFFSET;
+final class OffsetPosition extends PositionFormat {
+  OffsetPosition() {
+    super(LogKind.OFFSET, List.of(), /* mayMakeUpBeforeImages= */ true);
   }
 
   @Override
-  public List<String> fields() {
-    return List.of();
-  }
-
-  @Override
-  public boolean recognises(Object source, Op op) {
+  boolean recognises(Object source, Op op) {
     return true;
   }
 
   @Override
-  public LogPosition read(Object source, @Nullable Object transaction, long offset) {
+  LogPosition read(Object source, @Nullable Object transaction, long offset) {
     return new LogPosition(this, SourcePosition.ofOffset(offset), null);
-  }
-
-  @Override
-  public boolean mayMakeUpBeforeImages() {
-    return true;
-  }
-
-  @Override
-  public boolean isFallback() {
-    return true;
   }
 }

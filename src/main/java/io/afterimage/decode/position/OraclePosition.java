@@ -1,9 +1,5 @@
 package io.afterimage.decode.position;
 
-import static io.afterimage.decode.position.PositionFields.hexGroups;
-import static io.afterimage.decode.position.PositionFields.isFilled;
-import static io.afterimage.decode.position.PositionFields.numberOrZero;
-import static io.afterimage.decode.position.PositionFields.textIfFilled;
 import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.change.ChangeSerial;
@@ -21,27 +17,24 @@ import org.jspecify.annotations.Nullable;
  * {@code lcr_position} orders the changes, while LogMiner's redo record ({@code rs_id}) only tells
  * them apart. A snapshot read has only an SCN, and sees the commits up to it.
  */
-final class OraclePosition implements PositionFormat {
+final class OraclePosition extends PositionFormat {
   private static final int HEX_DIGITS_IN_LONG = 16;
   private static final int LCR_POSITION_PARTS = 5;
 
-  @Override
-  public LogKind logKind() {
-    return LogKind.SCN;
+  OraclePosition() {
+    super(
+        LogKind.SCN,
+        List.of("scn", "commit_scn", "lcr_position", "txSeq", "rs_id", "ssn"),
+        /* mayMakeUpBeforeImages= */ false);
   }
 
   @Override
-  public List<String> fields() {
-    return List.of("scn", "commit_scn", "lcr_position", "txSeq", "rs_id", "ssn");
-  }
-
-  @Override
-  public boolean recognises(Object source, Op op) {
+  boolean recognises(Object source, Op op) {
     return isFilled(source, "scn") || isFilled(source, "commit_scn");
   }
 
   @Override
-  public LogPosition read(Object source, @Nullable Object transaction, long offset) {
+  LogPosition read(Object source, @Nullable Object transaction, long offset) {
     long scn = numberOrZero(source, "scn");
     long[] commit = {Math.max(scn, numberOrZero(source, "commit_scn"))};
     String lcr = textIfFilled(source, "lcr_position");
@@ -50,11 +43,6 @@ final class OraclePosition implements PositionFormat {
             ? logMiner(source, scn, commit)
             : SourcePosition.of(Promise.ORDERED, commit, lcrParts(lcr));
     return new LogPosition(this, position, scn);
-  }
-
-  @Override
-  public boolean mayMakeUpBeforeImages() {
-    return false;
   }
 
   /** The rows of one statement share their numbers, but not their row id. A blank id is all As. */

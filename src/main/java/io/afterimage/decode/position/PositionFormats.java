@@ -55,7 +55,9 @@ public final class PositionFormats {
       return named;
     }
     PositionFormat own = recognise(source, op);
-    if (own.isFallback() && !named.fields().isEmpty() && (op == Op.CREATE || op == Op.UPDATE)) {
+    // An offset and DMS's clock are only substitutes, which position.fields is meant to replace.
+    boolean isSubstitute = own.logKind() == LogKind.OFFSET || own.logKind() == LogKind.TIMESTAMP;
+    if (isSubstitute && !named.fields().isEmpty() && (op == Op.CREATE || op == Op.UPDATE)) {
       throw new BadRecordException(
           "The record has no value in "
               + String.join(" or ", named.fields())

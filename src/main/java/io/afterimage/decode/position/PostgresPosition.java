@@ -1,7 +1,5 @@
 package io.afterimage.decode.position;
 
-import static io.afterimage.decode.position.PositionFields.isFilled;
-import static io.afterimage.decode.position.PositionFields.nonNegative;
 import static java.util.Objects.requireNonNull;
 
 import io.afterimage.change.LogKind;
@@ -16,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * changes apart, but marks where each was written and not where it was committed. Debezium's {@code
  * sequence} adds the commit before the change, which puts the changes in commit order.
  */
-public final class PostgresPosition implements PositionFormat {
+public final class PostgresPosition extends PositionFormat {
   /**
    * Debezium's {@code ["4000","4101"]}.
    *
@@ -24,33 +22,22 @@ public final class PostgresPosition implements PositionFormat {
    */
   private record LsnSequence(long lastCommit, long lsn) {}
 
-  @Override
-  public LogKind logKind() {
-    return LogKind.LSN;
+  PostgresPosition() {
+    super(LogKind.LSN, List.of("lsn", "sequence"), /* mayMakeUpBeforeImages= */ true);
   }
 
   @Override
-  public List<String> fields() {
-    return List.of("lsn", "sequence");
-  }
-
-  @Override
-  public boolean recognises(Object source, Op op) {
+  boolean recognises(Object source, Op op) {
     return isFilled(source, "lsn") || sequence(source) != null;
   }
 
   @Override
-  public LogPosition read(Object source, @Nullable Object transaction, long offset) {
+  LogPosition read(Object source, @Nullable Object transaction, long offset) {
     Object given = isFilled(source, "lsn") ? Fields.get(source, "lsn") : null;
     LsnSequence sequence = sequence(source);
     long lsn = given == null ? requireNonNull(sequence).lsn() : lsn(given);
     Long lastCommit = sequence == null ? null : sequence.lastCommit();
     return new LogPosition(this, SourcePosition.ofLsn(lsn, lastCommit), lsn);
-  }
-
-  @Override
-  public boolean mayMakeUpBeforeImages() {
-    return true;
   }
 
   /** Reads PostgreSQL's own notation of an LSN, such as {@code 16/B374D848}. */

@@ -1,10 +1,5 @@
 package io.afterimage.decode.position;
 
-import static io.afterimage.decode.position.PositionFields.hexGroups;
-import static io.afterimage.decode.position.PositionFields.isFilled;
-import static io.afterimage.decode.position.PositionFields.nonNegative;
-import static io.afterimage.decode.position.PositionFields.numberOrZero;
-import static io.afterimage.decode.position.PositionFields.textIfFilled;
 import static java.util.Objects.requireNonNull;
 
 import io.afterimage.change.LogKind;
@@ -21,24 +16,21 @@ import org.jspecify.annotations.Nullable;
  * change_lsn} tells their changes apart, but can step back within one. A snapshot read has only the
  * commit's position.
  */
-final class SqlServerPosition implements PositionFormat {
-  @Override
-  public LogKind logKind() {
-    return LogKind.COMMIT_LSN;
+final class SqlServerPosition extends PositionFormat {
+  SqlServerPosition() {
+    super(
+        LogKind.COMMIT_LSN,
+        List.of("commit_lsn", "change_lsn", "event_serial_no"),
+        /* mayMakeUpBeforeImages= */ false);
   }
 
   @Override
-  public List<String> fields() {
-    return List.of("commit_lsn", "change_lsn", "event_serial_no");
-  }
-
-  @Override
-  public boolean recognises(Object source, Op op) {
+  boolean recognises(Object source, Op op) {
     return isFilled(source, "commit_lsn");
   }
 
   @Override
-  public LogPosition read(Object source, @Nullable Object transaction, long offset) {
+  LogPosition read(Object source, @Nullable Object transaction, long offset) {
     long[] commit = lsnParts(requireNonNull(Fields.text(source, "commit_lsn")));
     String change = textIfFilled(source, "change_lsn");
     long[] minor =
@@ -46,11 +38,6 @@ final class SqlServerPosition implements PositionFormat {
     minor[commit.length] = numberOrZero(source, "event_serial_no");
     Promise promise = change == null ? Promise.SHARED : Promise.UNIQUE;
     return new LogPosition(this, SourcePosition.of(promise, commit, minor), null);
-  }
-
-  @Override
-  public boolean mayMakeUpBeforeImages() {
-    return false;
   }
 
   /** Informix's ids end in the commit's position. */
