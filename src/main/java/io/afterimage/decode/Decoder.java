@@ -33,6 +33,7 @@ public final class Decoder {
   /** The first that recognises a record reads it. */
   private final List<RecordFormat> formats;
 
+  private final RefusedFormats refused;
   private final RecordFormat flatRows;
   private final Payloads payloads;
   private final PositionFormats positions;
@@ -47,8 +48,8 @@ public final class Decoder {
             new MongoFormat(),
             new DebeziumFormat(),
             new DmsFormat(options),
-            new ControlRecordFormat(),
-            new RefusedFormats(options));
+            new ControlRecordFormat());
+    refused = new RefusedFormats(options);
     flatRows = new FlatRowFormat(options);
     payloads = new Payloads(formats);
     positions = new PositionFormats(options.positionFields());
@@ -114,6 +115,7 @@ public final class Decoder {
         return formats.get(i);
       }
     }
+    refused.check(value);
     return flatRows;
   }
 }

@@ -71,7 +71,7 @@ public final class Payloads {
 
   private boolean isMessage(Payload value, SinkRecord record) {
     for (RecordFormat format : formats) {
-      if (format.mayBeWrapped() && format.recognises(value, record)) {
+      if (format.recognises(value, record)) {
         return true;
       }
     }

@@ -13,12 +13,4 @@ public interface RecordFormat {
    * @throws BadRecordException if the value breaks the format's rules
    */
   RecordContent read(Payload value, SinkRecord record);
-
-  /**
-   * Whether a value of this format inside {@code {"payload": …}} shows that the outer object is
-   * only a wrapper, and not a row with one column.
-   */
-  default boolean mayBeWrapped() {
-    return true;
-  }
 }

@@ -1,6 +1,5 @@
 package io.afterimage.decode.format;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.afterimage.config.DecodeOptions;
@@ -9,7 +8,6 @@ import io.afterimage.error.BadRecordException;
 import java.util.List;
 import java.util.Set;
 import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.sink.SinkRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * deletes would be kept as data. A tool is known by its own set of fields, or by the few of them
  * that Flink writes if the value has no others.
  */
-public final class RefusedFormats implements RecordFormat {
+public final class RefusedFormats {
   private static final Set<String> CANAL_IN_FLINK =
       Set.of("data", "old", "type", "database", "table", "pkNames", "ts");
   private static final Set<String> MAXWELL_IN_FLINK = Set.of("data", "old", "type");
@@ -29,41 +27,27 @@ public final class RefusedFormats implements RecordFormat {
     refusesOtherTools = options.foreign() == DecodeOptions.Foreign.REFUSE;
   }
 
-  @Override
-  public boolean recognises(Payload value, SinkRecord record) {
-    return refusal(value) != null;
-  }
-
-  @Override
-  public RecordContent read(Payload value, SinkRecord record) {
-    throw new BadRecordException(requireNonNull(refusal(value)));
-  }
-
-  /** A refused value says nothing of its topic's other records. */
-  @Override
-  public boolean mayBeWrapped() {
-    return false;
-  }
-
-  /** Why the value is refused; null if it may be a row. */
-  private @Nullable String refusal(Payload payload) {
+  /** Throws a {@link BadRecordException} unless the value may be a row. */
+  public void check(Payload payload) {
     Object value = requireNonNullElse(payload.inside(), payload).value();
     if (Fields.has(value, "specversion") && Fields.has(value, "iodebeziumop")) {
-      return "CloudEvents are not read. Have the source connector write its plain envelopes.";
+      throw new BadRecordException(
+          "CloudEvents are not read. Have the source connector write its plain envelopes.");
     }
     if (payload.value() instanceof Struct struct && struct.schema().fields().isEmpty()) {
-      return "The value's schema lists no fields, so the converter has left nothing of it. Set"
-          + " value.converter to io.afterimage.FastJsonConverter.";
+      throw new BadRecordException(
+          "The value's schema lists no fields, so the converter has left nothing of it. Set"
+              + " value.converter to io.afterimage.FastJsonConverter.");
     }
     String tool = refusesOtherTools ? toolOf(value) : null;
     // What ExtractNewRecordState marked is a row, whatever its columns are called.
-    if (tool == null || Fields.names(value).stream().anyMatch(FlatRowFormat::isAddedByTransform)) {
-      return null;
+    if (tool != null && Fields.names(value).stream().noneMatch(FlatRowFormat::isAddedByTransform)) {
+      throw new BadRecordException(
+          ("The record is a message in %s's format, which is not read. Capture the source with"
+                  + " Debezium, or convert the topic to Debezium's format. If these are plain rows"
+                  + " that only look like it, set foreign.envelopes=rows.")
+              .formatted(tool));
     }
-    return ("The record is a message in %s's format, which is not read. Capture the source with"
-            + " Debezium, or convert the topic to Debezium's format. If these are plain rows"
-            + " that only look like it, set foreign.envelopes=rows.")
-        .formatted(tool);
   }
 
   private static @Nullable String toolOf(@Nullable Object value) {
