@@ -80,7 +80,7 @@ public record TableSnapshot(
   public static TableSnapshot of(Change read, int stream, int epoch, boolean runsKnown) {
     TruncatePoint point = TruncatePoint.of(TruncatePoint.Cause.SNAPSHOT, read, stream, epoch);
     return new TableSnapshot(
-        point, read.coordinates().runDigest(), scopeOf(read, runsKnown), stageOf(read), false);
+        point, read.coordinates().runDigest(), scopeOf(read, runsKnown), phaseOf(read), false);
   }
 
   private static Scope scopeOf(Change read, boolean runsKnown) {
@@ -96,7 +96,7 @@ public record TableSnapshot(
         : Scope.UNKNOWN;
   }
 
-  private static Phase stageOf(Change read) {
+  private static Phase phaseOf(Change read) {
     if (read.hints().contains(Hint.SNAPSHOT_END)) {
       return Phase.ENDED;
     }
@@ -105,7 +105,7 @@ public record TableSnapshot(
 
   /** This snapshot once another of its reads has come. */
   public TableSnapshot after(Change read) {
-    Phase its = stageOf(read);
+    Phase its = phaseOf(read);
     Long captured = read.source().capturedTsMs();
     Long known = truncatePoint.source().capturedTsMs();
     boolean beginsAgain =

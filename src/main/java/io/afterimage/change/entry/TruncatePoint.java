@@ -30,10 +30,10 @@ public record TruncatePoint(
   }
 
   /** The point of a truncate, or of the snapshot that this read belongs to. */
-  public static TruncatePoint of(Cause reason, Change change, int stream, int epoch) {
-    Position rank = reason == Cause.SNAPSHOT ? change.position().snapshotStart() : change.rank();
+  public static TruncatePoint of(Cause cause, Change change, int stream, int epoch) {
+    Position rank = cause == Cause.SNAPSHOT ? change.position().snapshotStart() : change.rank();
     return new TruncatePoint(
-        reason,
+        cause,
         stream,
         Position.of(epoch, 0).then(rank),
         change.source(),
