@@ -23,27 +23,22 @@ public final class SourcePosition {
     CLOCK
   }
 
-  /** The point in a change's life that the major numbers mark. */
-  private enum Milestone {
-    COMMIT,
-    /** When the change was written to the log. Its transaction may have committed much later. */
-    WRITE,
-    /** The same, but the event also names the last commit before its own, which dates it. */
-    WRITE_WITH_LAST_COMMIT
-  }
-
   private static final int PROMISE_SHIFT = 16;
 
   private final Promise promise;
-  private final Milestone milestone;
+  private final boolean isWritePosition;
   private final long[] major;
   private final long[] minor;
   private final @Nullable Long lastCommit;
 
   private SourcePosition(
-      Promise promise, Milestone milestone, long[] major, long[] minor, @Nullable Long lastCommit) {
+      Promise promise,
+      boolean isWritePosition,
+      long[] major,
+      long[] minor,
+      @Nullable Long lastCommit) {
     this.promise = promise;
-    this.milestone = milestone;
+    this.isWritePosition = isWritePosition;
     this.major = major;
     this.minor = minor;
     this.lastCommit = lastCommit;
@@ -51,7 +46,7 @@ public final class SourcePosition {
 
   /** A position in commit order, which stays the same however often the event is sent. */
   public static SourcePosition of(Promise promise, long[] major, long... minor) {
-    return new SourcePosition(promise, Milestone.COMMIT, major, minor, null);
+    return new SourcePosition(promise, false, major, minor, null);
   }
 
   /** For a record that has no position but its offset. */
@@ -67,8 +62,7 @@ public final class SourcePosition {
    */
   public static SourcePosition ofLsn(long lsn, @Nullable Long lastCommit) {
     long[] own = {lsn};
-    Milestone milestone = lastCommit == null ? Milestone.WRITE : Milestone.WRITE_WITH_LAST_COMMIT;
-    return new SourcePosition(Promise.ORDERED, milestone, own, own, lastCommit);
+    return new SourcePosition(Promise.ORDERED, true, own, own, lastCommit);
   }
 
   /** The position that {@link #numbers} and {@link #lastCommit} gave. */
@@ -121,19 +115,15 @@ public final class SourcePosition {
    * snapshot that it follows, and the rows of one {@code COPY} share a position.
    */
   public boolean isWritePosition() {
-    return milestone != Milestone.COMMIT;
+    return isWritePosition;
   }
 
   /** Whether a key's changes rank in the order in which they were committed. */
   public boolean isInCommitOrder() {
-    return milestone != Milestone.WRITE;
+    return !isWritePosition || lastCommit != null;
   }
 
-  public boolean knowsLastCommit() {
-    return milestone == Milestone.WRITE_WITH_LAST_COMMIT;
-  }
-
-  /** See {@link #ofLsn}. Null unless the position {@linkplain #knowsLastCommit knows it}. */
+  /** See {@link #ofLsn}. Null for all other positions. */
   public @Nullable Long lastCommit() {
     return lastCommit;
   }
@@ -196,7 +186,7 @@ public final class SourcePosition {
   public boolean equals(@Nullable Object other) {
     return other instanceof SourcePosition that
         && promise == that.promise
-        && milestone == that.milestone
+        && isWritePosition == that.isWritePosition
         && Arrays.equals(major, that.major)
         && Arrays.equals(minor, that.minor)
         && Objects.equals(lastCommit, that.lastCommit);

@@ -65,7 +65,7 @@ public final class HistoryExcerpt {
     hasTombstone = changes.stream().anyMatch(change -> change.op() == Op.TOMBSTONE);
     hasInsert = changes.stream().anyMatch(change -> change.op() == Op.CREATE);
     hasKeyChange = changes.stream().anyMatch(RowImages::isHalfOfKeyChange);
-    mayOvertakeReads = changes.stream().anyMatch(change -> change.position().knowsLastCommit());
+    mayOvertakeReads = changes.stream().anyMatch(change -> change.position().lastCommit() != null);
   }
 
   private void lookFor(Change change) {
