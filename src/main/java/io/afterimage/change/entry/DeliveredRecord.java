@@ -6,8 +6,6 @@ import io.afterimage.change.KafkaCoordinates;
 import java.nio.charset.StandardCharsets;
 import java.util.Arrays;
 import java.util.Objects;
-import java.util.StringJoiner;
-import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32;
 
@@ -48,10 +46,8 @@ public record DeliveredRecord(
 
   /** The stored form, as part of a {@link Derivation}. */
   String text() {
-    StringJoiner parts = new StringJoiner(",", "r", "");
-    LongStream.of(run, partition, offset, capturedMs, behind ? 1 : 0, serial)
-        .forEach(part -> parts.add(Long.toString(part)));
-    return (order == 0 ? parts : parts.add(Long.toString(order))).toString();
+    String text = "r" + run + "," + partition + "," + offset + "," + capturedMs;
+    return text + (behind ? ",1," : ",0,") + serial + (order == 0 ? "" : "," + order);
   }
 
   static DeliveredRecord parse(String text) {
