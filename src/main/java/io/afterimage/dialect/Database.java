@@ -7,6 +7,9 @@ import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.sql.codec.TypeTable;
+import io.afterimage.sql.syntax.HistoryFunctions;
+import io.afterimage.sql.syntax.Syntax;
+import io.afterimage.sql.syntax.ViewDialect;
 import io.afterimage.types.Type;
 import io.afterimage.util.LruCache;
 import java.nio.file.Path;
@@ -14,25 +17,27 @@ import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One kind of database: its dialect, its types, and how to connect to it. An implementation has a
- * public constructor without arguments and a line in {@code
+ * One kind of database: its dialect, its types, and how to connect to it. A subclass has a public
+ * constructor without arguments and a line in {@code
  * META-INF/services/io.afterimage.dialect.Database}. It must load without its driver.
  */
-public interface Database extends Dialect {
+public abstract class Database implements Dialect {
   /** How long a statement waits for a lock before it fails as {@code ErrorKind.TRANSIENT}. */
-  Duration LOCK_TIMEOUT = Duration.ofSeconds(30);
+  public static final Duration LOCK_TIMEOUT = Duration.ofSeconds(30);
 
-  Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
+  protected static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(10);
 
   /** The {@link Watchdog}'s patience, unless the URL sets the driver's socket timeout. */
-  Duration SOCKET_TIMEOUT = Duration.ofMinutes(2);
+  protected static final Duration SOCKET_TIMEOUT = Duration.ofMinutes(2);
 
   /** How long the server lets the session of a dead worker hold its locks. */
-  Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
+  public static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
 
   /**
    * The JDBC driver of a database.
@@ -40,55 +45,114 @@ public interface Database extends Dialect {
    * @param urlPrefix how the URLs of this database begin
    * @param artifact the Maven coordinates to name to an operator who lacks the driver
    */
-  record DriverInfo(String urlPrefix, String className, String artifact) {}
+  public record DriverInfo(String urlPrefix, String className, String artifact) {}
 
-  DriverInfo driver();
+  private final String name;
+  private final DriverInfo driverInfo;
+  private final TypeTable types;
+  private final Syntax syntax;
+  private final @Nullable HistoryFunctions historyFunctions;
+  private final @Nullable ViewDialect views;
 
-  TypeTable types();
+  /** A database may do without history views and materialized views, and then passes null. */
+  protected Database(
+      String name,
+      DriverInfo driverInfo,
+      TypeTable types,
+      Syntax syntax,
+      @Nullable HistoryFunctions historyFunctions,
+      @Nullable ViewDialect views) {
+    this.name = name;
+    this.driverInfo = driverInfo;
+    this.types = types;
+    this.syntax = syntax;
+    this.historyFunctions = historyFunctions;
+    this.views = views;
+  }
+
+  final DriverInfo driver() {
+    return driverInfo;
+  }
+
+  final TypeTable types() {
+    return types;
+  }
+
+  @Override
+  public final String name() {
+    return name;
+  }
+
+  @Override
+  public final Syntax syntax() {
+    return syntax;
+  }
+
+  @Override
+  public final Optional<HistoryFunctions> historyFunctions() {
+    return Optional.ofNullable(historyFunctions);
+  }
+
+  @Override
+  public final Optional<ViewDialect> views() {
+    return Optional.ofNullable(views);
+  }
 
   /** Refuses a URL of this database that must not reach its driver. */
-  default void check(String url) {}
+  protected void check(String url) {}
 
   /** The file that a URL of an embedded database names. */
-  default Optional<Path> file(String url) {
+  protected Optional<Path> file(String url) {
     return Optional.empty();
   }
 
   /** The URL of an empty database in memory, where the database is embedded. */
-  default Optional<String> inMemoryUrl() {
+  protected Optional<String> inMemoryUrl() {
     return Optional.empty();
   }
 
   /** Connects and sets the session up. The properties hold the user and the password. */
-  Session open(Driver driver, Properties properties, ConnectionOptions options) throws SQLException;
+  protected abstract Session open(Driver driver, Properties properties, ConnectionOptions options)
+      throws SQLException;
 
   @Override
-  default String quote(String identifier) {
+  public String quote(String identifier) {
     return '"' + identifier.replace("\"", "\"\"") + '"';
   }
 
   @Override
-  default String quote(TableName table) {
+  public String quote(TableName table) {
     return (table.schema() == null ? "" : quote(table.schema()) + ".") + quote(table.name());
   }
 
   @Override
-  default SqlColumn column(String name, Type type, boolean indexed) {
-    return new SqlColumn(name, type, types().sqlType(type, indexed));
+  public SqlColumn column(String column, Type type, boolean indexed) {
+    return new SqlColumn(column, type, types.sqlType(type, indexed));
   }
 
   @Override
-  default boolean transactionalDdl() {
+  public boolean transactionalDdl() {
     return true;
   }
 
   @Override
-  default boolean singleWriter() {
+  public boolean singleWriter() {
     return false;
   }
 
+  /** Sets those of the driver's properties that the URL does not set. */
+  protected static void setDefaults(
+      Properties properties, String url, Map<String, String> defaults) {
+    defaults.forEach(
+        (setting, value) -> {
+          if (!url.contains(setting + "=")) {
+            properties.setProperty(setting, value);
+          }
+        });
+  }
+
   /** Connects, and closes the connection again if no session can be made of it. */
-  static Session connect(
+  protected static Session connect(
       Driver driver,
       String url,
       Properties properties,

@@ -7,10 +7,6 @@ import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.codec.TypeTable;
-import io.afterimage.sql.syntax.HistoryFunctions;
-import io.afterimage.sql.syntax.Syntax;
-import io.afterimage.sql.syntax.ViewDialect;
 import java.nio.file.Path;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -22,44 +18,18 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** DuckDB. Its driver is not bundled, so only {@link DuckDbStage} names the driver's classes. */
-public final class DuckDb implements Database {
+public final class DuckDb extends Database {
   private static final String URL_PREFIX = "jdbc:duckdb:";
+  private static final DriverInfo DRIVER =
+      new DriverInfo(URL_PREFIX, "org.duckdb.DuckDBDriver", "org.duckdb:duckdb_jdbc");
+  private static final DuckDbSyntax SYNTAX = new DuckDbSyntax();
   private static final Pattern ERROR = Pattern.compile("\\b([A-Z][\\w ]*?) Error: (.*)");
 
   /** Held to open or close a connection: an open fails while the file's last connection closes. */
   static final Object OPEN_CLOSE_LOCK = new Object();
 
-  private final TypeTable types = new DuckDbTypes();
-  private final DuckDbSyntax syntax = new DuckDbSyntax();
-
-  @Override
-  public String name() {
-    return "DuckDB";
-  }
-
-  @Override
-  public DriverInfo driver() {
-    return new DriverInfo(URL_PREFIX, "org.duckdb.DuckDBDriver", "org.duckdb:duckdb_jdbc");
-  }
-
-  @Override
-  public TypeTable types() {
-    return types;
-  }
-
-  @Override
-  public Syntax syntax() {
-    return syntax;
-  }
-
-  @Override
-  public Optional<HistoryFunctions> historyFunctions() {
-    return Optional.of(syntax);
-  }
-
-  @Override
-  public Optional<ViewDialect> views() {
-    return Optional.of(new DuckDbViews(syntax));
+  public DuckDb() {
+    super("DuckDB", DRIVER, new DuckDbTypes(), SYNTAX, SYNTAX, new DuckDbViews(SYNTAX));
   }
 
   @Override
@@ -68,23 +38,23 @@ public final class DuckDb implements Database {
   }
 
   @Override
-  public Optional<Path> file(String url) {
+  protected Optional<Path> file(String url) {
     return DatabaseFile.named(url.substring(URL_PREFIX.length()));
   }
 
   @Override
-  public Optional<String> inMemoryUrl() {
+  protected Optional<String> inMemoryUrl() {
     return Optional.of(URL_PREFIX);
   }
 
   @Override
-  public Session open(Driver driver, Properties credentials, ConnectionOptions options)
+  protected Session open(Driver driver, Properties credentials, ConnectionOptions options)
       throws SQLException {
     String location = options.url().substring(URL_PREFIX.length()).replaceFirst(";.*", "");
     DatabaseFile file = DatabaseFile.at(location, options.mayCreate());
     // Any property would bar connections to the file that do not repeat it.
     synchronized (OPEN_CLOSE_LOCK) {
-      return Database.connect(
+      return connect(
           driver,
           options.url(),
           new Properties(),

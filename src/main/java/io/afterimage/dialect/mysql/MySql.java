@@ -7,14 +7,12 @@ import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlCallable;
 import io.afterimage.sql.SqlColumn;
-import io.afterimage.sql.codec.TypeTable;
-import io.afterimage.sql.syntax.HistoryFunctions;
-import io.afterimage.sql.syntax.Syntax;
-import io.afterimage.sql.syntax.ViewDialect;
 import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
+import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
@@ -23,13 +21,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** MySQL, and all that {@link MariaDb} shares with it. */
-public sealed class MySql implements Database permits MariaDb {
+public sealed class MySql extends Database permits MariaDb {
+  private static final DriverInfo DRIVER =
+      new DriverInfo("jdbc:mysql:", "com.mysql.cj.jdbc.Driver", "com.mysql:mysql-connector-j");
+  private static final MySqlSyntax SYNTAX = new MySqlSyntax();
 
   /** InnoDB's limit on an index entry, less the room for a position. */
   private static final int KEY_BYTES = 3072 - 255;
@@ -43,44 +43,14 @@ public sealed class MySql implements Database permits MariaDb {
       Pattern.compile("(?s).*( for (?:key|column) \\S.*?)(?: at row \\d+)?$");
 
   private final MySqlTypes types;
-  private final MySqlSyntax syntax = new MySqlSyntax();
 
   public MySql() {
-    this("utf8mb4_0900_bin", "ascii_bin");
+    this("MySQL", DRIVER, new MySqlTypes("utf8mb4_0900_bin", "ascii_bin"));
   }
 
-  MySql(String collation, String asciiCollation) {
-    this.types = new MySqlTypes(collation, asciiCollation);
-  }
-
-  @Override
-  public String name() {
-    return "MySQL";
-  }
-
-  @Override
-  public DriverInfo driver() {
-    return new DriverInfo("jdbc:mysql:", "com.mysql.cj.jdbc.Driver", "com.mysql:mysql-connector-j");
-  }
-
-  @Override
-  public TypeTable types() {
-    return types;
-  }
-
-  @Override
-  public Syntax syntax() {
-    return syntax;
-  }
-
-  @Override
-  public Optional<HistoryFunctions> historyFunctions() {
-    return Optional.of(syntax);
-  }
-
-  @Override
-  public Optional<ViewDialect> views() {
-    return Optional.of(new MySqlViews(syntax));
+  MySql(String name, DriverInfo driver, MySqlTypes types) {
+    super(name, driver, types, SYNTAX, SYNTAX, new MySqlViews(SYNTAX));
+    this.types = types;
   }
 
   @Override
@@ -128,9 +98,12 @@ public sealed class MySql implements Database permits MariaDb {
   }
 
   @Override
-  public Session open(Driver driver, Properties properties, ConnectionOptions options)
+  protected Session open(Driver driver, Properties properties, ConnectionOptions options)
       throws SQLException {
-    Map.of(
+    setDefaults(
+        properties,
+        options.url(),
+        Map.of(
             "connectTimeout",
             "" + CONNECT_TIMEOUT.toMillis(),
             "socketTimeout",
@@ -138,14 +111,9 @@ public sealed class MySql implements Database permits MariaDb {
             "tcpKeepAlive",
             "true",
             "allowLocalInfile",
-            "false")
-        .forEach(
-            (setting, value) -> {
-              if (!options.url().contains(setting + "=")) {
-                properties.setProperty(setting, value);
-              }
-            });
-    return Database.connect(
+            "false"));
+    SqlCallable<Connection> another = () -> driver.connect(options.url(), properties);
+    return connect(
         driver,
         options.url(),
         properties,
@@ -153,14 +121,8 @@ public sealed class MySql implements Database permits MariaDb {
           // Either driver can reach either server.
           boolean maria = connection.getMetaData().getDatabaseProductVersion().contains("MariaDB");
           MySql server = maria ? new MariaDb() : new MySql();
-          return new MySqlSession(
-              server,
-              new Watchdog(
-                  server,
-                  connection,
-                  new MySqlBackend(),
-                  () -> driver.connect(options.url(), properties)),
-              options.timeZone());
+          Watchdog watchdog = new Watchdog(server, connection, new MySqlBackend(), another);
+          return new MySqlSession(server, watchdog, options.timeZone());
         });
   }
 

@@ -8,14 +8,11 @@ import io.afterimage.sql.BlockedException;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
-import io.afterimage.sql.codec.TypeTable;
-import io.afterimage.sql.syntax.HistoryFunctions;
-import io.afterimage.sql.syntax.Syntax;
-import io.afterimage.sql.syntax.ViewDialect;
+import io.afterimage.sql.SqlCallable;
+import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -24,7 +21,10 @@ import org.postgresql.util.PSQLException;
 import org.postgresql.util.ServerErrorMessage;
 
 /** PostgreSQL. */
-public final class Postgres implements Database {
+public final class Postgres extends Database {
+  private static final DriverInfo DRIVER =
+      new DriverInfo("jdbc:postgresql:", "org.postgresql.Driver", "org.postgresql:postgresql");
+  private static final PostgresSyntax SYNTAX = new PostgresSyntax();
   private static final Pattern COPY_COLUMN =
       Pattern.compile("^COPY (.+?), line \\d+, (column [^:]+)");
   private static final String HOST = "(?:\\[[^\\]/@?]+]|[^\\[\\]/@?:,]*+)(?::\\d{1,5})?";
@@ -37,42 +37,13 @@ public final class Postgres implements Database {
               + ")*+/[^/?]*+)?|[^/?]*+|/)"
               + "(?:\\?(?:[^%]++|%\\p{XDigit}{2})*+)?");
 
-  private final TypeTable types = new PostgresTypes();
-  private final PostgresSyntax syntax = new PostgresSyntax();
-
-  @Override
-  public String name() {
-    return "PostgreSQL";
-  }
-
-  @Override
-  public DriverInfo driver() {
-    return new DriverInfo("jdbc:postgresql:", "org.postgresql.Driver", "org.postgresql:postgresql");
-  }
-
-  @Override
-  public TypeTable types() {
-    return types;
-  }
-
-  @Override
-  public Syntax syntax() {
-    return syntax;
-  }
-
-  @Override
-  public Optional<HistoryFunctions> historyFunctions() {
-    return Optional.of(syntax);
-  }
-
-  @Override
-  public Optional<ViewDialect> views() {
-    return Optional.of(new PostgresViews(syntax));
+  public Postgres() {
+    super("PostgreSQL", DRIVER, new PostgresTypes(), SYNTAX, SYNTAX, new PostgresViews(SYNTAX));
   }
 
   /** The driver logs a URL that it cannot parse, password and all. */
   @Override
-  public void check(String url) {
+  protected void check(String url) {
     if (!URL.matcher(url).matches()) {
       throw new OperatorException(
           "The URL is not of the form jdbc:postgresql://host:port/database?name=value. The user"
@@ -82,7 +53,7 @@ public final class Postgres implements Database {
   }
 
   @Override
-  public Session open(Driver driver, Properties properties, ConnectionOptions options)
+  protected Session open(Driver driver, Properties properties, ConnectionOptions options)
       throws SQLException {
     properties.setProperty("ApplicationName", "afterimage");
     properties.setProperty("connectTimeout", "" + CONNECT_TIMEOUT.toSeconds());
@@ -95,19 +66,15 @@ public final class Postgres implements Database {
     properties.setProperty("binaryTransfer", "false");
     properties.setProperty("preparedStatementCacheQueries", "2048");
     properties.setProperty("preparedStatementCacheSizeMiB", "16");
-    return Database.connect(
+    SqlCallable<Connection> another = () -> driver.connect(options.url(), properties);
+    return connect(
         driver,
         options.url(),
         properties,
-        connection ->
-            new PostgresSession(
-                this,
-                new Watchdog(
-                    this,
-                    connection,
-                    new PostgresBackend(),
-                    () -> driver.connect(options.url(), properties)),
-                options.timeZone()));
+        connection -> {
+          Watchdog watchdog = new Watchdog(this, connection, new PostgresBackend(), another);
+          return new PostgresSession(this, watchdog, options.timeZone());
+        });
   }
 
   @Override

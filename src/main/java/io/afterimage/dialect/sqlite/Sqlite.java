@@ -9,10 +9,6 @@ import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.PlainSql;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.TableName;
-import io.afterimage.sql.codec.TypeTable;
-import io.afterimage.sql.syntax.HistoryFunctions;
-import io.afterimage.sql.syntax.Syntax;
-import io.afterimage.sql.syntax.ViewDialect;
 import java.net.URLDecoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
@@ -23,41 +19,16 @@ import java.util.Optional;
 import java.util.Properties;
 
 /** SQLite. */
-public final class Sqlite implements Database {
+public final class Sqlite extends Database {
   private static final String URL_PREFIX = "jdbc:sqlite:";
   private static final int BUSY = 5;
 
-  private final TypeTable types = new SqliteTypes();
-  private final SqliteSyntax syntax = new SqliteSyntax();
+  private static final DriverInfo DRIVER =
+      new DriverInfo(URL_PREFIX, "org.sqlite.JDBC", "org.xerial:sqlite-jdbc");
+  private static final SqliteSyntax SYNTAX = new SqliteSyntax();
 
-  @Override
-  public String name() {
-    return "SQLite";
-  }
-
-  @Override
-  public DriverInfo driver() {
-    return new DriverInfo(URL_PREFIX, "org.sqlite.JDBC", "org.xerial:sqlite-jdbc");
-  }
-
-  @Override
-  public TypeTable types() {
-    return types;
-  }
-
-  @Override
-  public Syntax syntax() {
-    return syntax;
-  }
-
-  @Override
-  public Optional<HistoryFunctions> historyFunctions() {
-    return Optional.of(syntax);
-  }
-
-  @Override
-  public Optional<ViewDialect> views() {
-    return Optional.of(new SqliteViews(syntax));
+  public Sqlite() {
+    super("SQLite", DRIVER, new SqliteTypes(), SYNTAX, SYNTAX, new SqliteViews(SYNTAX));
   }
 
   @Override
@@ -66,12 +37,12 @@ public final class Sqlite implements Database {
   }
 
   @Override
-  public Optional<Path> file(String url) {
+  protected Optional<Path> file(String url) {
     return DatabaseFile.named(url.substring(URL_PREFIX.length()));
   }
 
   @Override
-  public Optional<String> inMemoryUrl() {
+  protected Optional<String> inMemoryUrl() {
     return Optional.of("jdbc:sqlite::memory:");
   }
 
@@ -82,7 +53,7 @@ public final class Sqlite implements Database {
   }
 
   @Override
-  public Session open(Driver driver, Properties credentials, ConnectionOptions options)
+  protected Session open(Driver driver, Properties credentials, ConnectionOptions options)
       throws SQLException {
     String location = options.url().substring(URL_PREFIX.length()).replaceFirst("\\?.*", "");
     if (location.startsWith("file:")) {
@@ -93,19 +64,16 @@ public final class Sqlite implements Database {
     DatabaseFile file =
         DatabaseFile.at(options.url().contains("mode=memory") ? "" : location, options.mayCreate());
     Properties properties = new Properties();
-    Map.of(
+    setDefaults(
+        properties,
+        options.url(),
+        Map.of(
             "busy_timeout", "" + LOCK_TIMEOUT.toMillis(),
             // Offsets are committed after the rows, so the rows must survive a power cut.
             "synchronous", "FULL",
             "cache_size", "-65536",
-            "jdbc.get_generated_keys", "false")
-        .forEach(
-            (name, value) -> {
-              if (!options.url().contains(name + "=")) {
-                properties.setProperty(name, value);
-              }
-            });
-    return Database.connect(
+            "jdbc.get_generated_keys", "false"));
+    return connect(
         driver,
         options.url(),
         properties,
