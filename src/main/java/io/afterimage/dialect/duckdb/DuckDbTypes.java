@@ -33,12 +33,8 @@ final class DuckDbTypes implements TypeTable {
       case INT64 -> "BIGINT";
       case FLOAT32 -> "FLOAT";
       case FLOAT64 -> "DOUBLE";
-      case DECIMAL -> {
-        Type fixed = TypeTable.fixedPoint(type, 38, 38);
-        yield fixed == null
-            ? "VARCHAR"
-            : "DECIMAL(" + fixed.precision() + "," + fixed.scale() + ")";
-      }
+      case DECIMAL ->
+          TypeTable.fixedPoint(type, 38, 38).map(size -> "DECIMAL" + size).orElse("VARCHAR");
       case BYTES -> "BLOB";
       case DATE -> "DATE";
       case TIME -> "TIME";

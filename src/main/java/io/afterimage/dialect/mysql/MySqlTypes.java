@@ -77,10 +77,7 @@ final class MySqlTypes implements TypeTable {
       case INT64 -> "bigint";
       case FLOAT32 -> "float";
       case FLOAT64 -> "double";
-      case DECIMAL -> {
-        Type fixed = TypeTable.fixedPoint(type, 65, 30);
-        yield fixed == null ? text : "decimal(" + fixed.precision() + "," + fixed.scale() + ")";
-      }
+      case DECIMAL -> TypeTable.fixedPoint(type, 65, 30).map(size -> "decimal" + size).orElse(text);
       case BYTES -> keyLength > 0 ? "varbinary(" + keyLength + ")" : "longblob";
       case DATE -> "date";
       case TIME, ELAPSED -> "time(6)";

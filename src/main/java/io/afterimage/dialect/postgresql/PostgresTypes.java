@@ -37,12 +37,8 @@ final class PostgresTypes implements TypeTable {
       case INT64 -> "bigint";
       case FLOAT32 -> "real";
       case FLOAT64 -> "double precision";
-      case DECIMAL -> {
-        Type fixed = bounded ? TypeTable.fixedPoint(type, 1000, 1000) : null;
-        yield fixed == null
-            ? "numeric"
-            : "numeric(" + fixed.precision() + "," + fixed.scale() + ")";
-      }
+      case DECIMAL ->
+          "numeric" + (bounded ? TypeTable.fixedPoint(type, 1000, 1000).orElse("") : "");
       case TEXT ->
           bounded ? text.replace("text", "character varying(" + type.precision() + ")") : text;
       case BYTES -> "bytea";

@@ -34,9 +34,11 @@ final class SqliteTypes implements TypeTable {
       case BYTES -> "BLOB";
       case DECIMAL -> {
         int digits = type.scale() == 0 ? 18 : DOUBLE_DIGITS.getPrecision();
-        Type fixed =
-            type.precision() == Type.ANY ? null : TypeTable.fixedPoint(type, digits, digits);
-        yield fixed == null ? "TEXT" : "DECIMAL(" + fixed.precision() + "," + fixed.scale() + ")";
+        yield type.precision() == Type.ANY
+            ? "TEXT"
+            : TypeTable.fixedPoint(type, digits, digits)
+                .map(size -> "DECIMAL" + size)
+                .orElse("TEXT");
       }
       default -> "TEXT";
     };

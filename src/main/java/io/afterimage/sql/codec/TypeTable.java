@@ -1,7 +1,7 @@
 package io.afterimage.sql.codec;
 
 import io.afterimage.types.Type;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /** One database's types: which to create for a value, what each holds, and how values pass. */
 public interface TypeTable {
@@ -28,10 +28,10 @@ public interface TypeTable {
     };
   }
 
-  /** The decimal type with a bounded precision that holds this one, or null if none can. */
-  static @Nullable Type fixedPoint(Type type, int mostDigits, int mostScale) {
+  /** The arguments, such as {@code (12,2)}, of a decimal type that holds this one, if any can. */
+  static Optional<String> fixedPoint(Type type, int mostDigits, int mostScale) {
     if (type.scale() == Type.ANY) {
-      return null;
+      return Optional.empty();
     }
     int scale = Math.max(type.scale(), 0);
     int digits =
@@ -39,7 +39,7 @@ public interface TypeTable {
             ? mostDigits
             : Math.max(type.precision() - type.scale(), 0) + scale;
     return digits > mostDigits || scale > mostScale
-        ? null
-        : Type.decimal(Math.max(digits, 1), scale);
+        ? Optional.empty()
+        : Optional.of("(" + Math.max(digits, 1) + "," + scale + ")");
   }
 }
