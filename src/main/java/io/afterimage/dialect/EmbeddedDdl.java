@@ -56,13 +56,14 @@ public abstract class EmbeddedDdl extends StandardDdl {
     return statements;
   }
 
+  protected final String addColumn(TableName table, NewColumn column) {
+    return "ALTER TABLE " + quote(table) + " ADD COLUMN " + definition(column);
+  }
+
   /** Adds a column with no default, and gives the rows that exist its value. */
   protected final List<String> addAndFill(TableName table, NewColumn column, String value) {
     return List.of(
-        "ALTER TABLE "
-            + quote(table)
-            + " ADD COLUMN "
-            + definition(new NewColumn(column.column(), true, null)),
+        addColumn(table, new NewColumn(column.column(), true, null)),
         "UPDATE " + quote(table) + " SET " + quote(column.column().name()) + " = " + value);
   }
 
@@ -99,15 +100,10 @@ public abstract class EmbeddedDdl extends StandardDdl {
     statements.add("CREATE TABLE " + copy + " AS SELECT * FROM " + name);
     statements.add("DROP TABLE " + name);
     statements.add(create.toString());
+    String columns = String.join(", ", values.keySet());
     statements.add(
-        "INSERT INTO "
-            + name
-            + " ("
-            + String.join(", ", values.keySet())
-            + ") SELECT "
-            + String.join(", ", values.values())
-            + " FROM "
-            + copy);
+        "INSERT INTO %s (%s) SELECT %s FROM %s"
+            .formatted(name, columns, String.join(", ", values.values()), copy));
     statements.add("DROP TABLE " + copy);
     source.stream()
         .skip(1)

@@ -9,7 +9,6 @@ import io.afterimage.sql.ExistingTable;
 import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
-import io.afterimage.sql.codec.ColumnCodec;
 import io.afterimage.sql.codec.TypeTable;
 import io.afterimage.types.Conversion;
 import io.afterimage.types.ExactNumbers;
@@ -146,15 +145,8 @@ public abstract class StandardDdl implements Ddl {
 
   @Override
   public String createIndex(String name, TableName table, List<SqlColumn> columns, boolean unique) {
-    return "CREATE "
-        + (unique ? "UNIQUE " : "")
-        + "INDEX "
-        + quote(name)
-        + " ON "
-        + quote(table)
-        + " ("
-        + names(columns)
-        + ")";
+    return "CREATE %sINDEX %s ON %s (%s)"
+        .formatted(unique ? "UNIQUE " : "", quote(name), quote(table), names(columns));
   }
 
   /** Whether a {@link #ROW_INDEX} can hold the column. */
@@ -201,11 +193,8 @@ public abstract class StandardDdl implements Ddl {
 
   @Override
   public List<String> renameTable(ExistingTable table, String newName) throws SQLException {
-    return List.of(
-        "ALTER TABLE "
-            + quote(table.name())
-            + " RENAME TO "
-            + renamed(new TableName(table.name().schema(), newName)));
+    TableName after = new TableName(table.name().schema(), newName);
+    return List.of("ALTER TABLE " + quote(table.name()) + " RENAME TO " + renamed(after));
   }
 
   /** How RENAME TO writes a table's new name. */
@@ -273,12 +262,8 @@ public abstract class StandardDdl implements Ddl {
     List<String> source =
         new ArrayList<>(createTable(table.name(), columns, named.apply(table.primaryKey())));
     for (List<String> index : table.uniqueIndexes()) {
-      source.add(
-          createIndex(
-              table.name().name() + "_key" + source.size(),
-              table.name(),
-              named.apply(index),
-              true));
+      String name = table.name().name() + "_key" + source.size();
+      source.add(createIndex(name, table.name(), named.apply(index), true));
     }
     return source;
   }
@@ -301,7 +286,7 @@ public abstract class StandardDdl implements Ddl {
 
   @Override
   public String literal(SqlColumn column, Object value) {
-    Object encoded = codec(column).encode(value);
+    Object encoded = session.codec(column).encode(value);
     if (encoded instanceof BigDecimal number) {
       return number.toPlainString();
     }
@@ -330,10 +315,6 @@ public abstract class StandardDdl implements Ddl {
     return "'" + text.replace("'", "''") + "'";
   }
 
-  final ColumnCodec codec(SqlColumn column) {
-    return session.codec(column);
-  }
-
   protected final TypeTable types() {
     return session.dialect().types();
   }
@@ -346,7 +327,7 @@ public abstract class StandardDdl implements Ddl {
     return session.dialect().quote(table);
   }
 
-  final String names(List<SqlColumn> columns) {
+  private String names(List<SqlColumn> columns) {
     return columns.stream().map(column -> quote(column.name())).collect(Collectors.joining(", "));
   }
 }

@@ -184,19 +184,14 @@ final class DuckDbDdl extends EmbeddedDdl {
   /** DuckDB cannot add a column with a constraint, so the column takes NULL in any case. */
   @Override
   protected List<String> add(TableName table, NewColumn column, boolean keepDefault) {
-    String alter = "ALTER TABLE " + quote(table);
     String value = defaultOf(column);
     if (value != null && value.startsWith("(")) {
       // After a default that is no constant, no other ALTER in the transaction could commit.
       return addAndFill(table, column, value);
     }
-    String add =
-        alter
-            + " ADD COLUMN "
-            + definition(new NewColumn(column.column(), true, column.defaultValue()));
-    return keepDefault
-        ? List.of(add)
-        : List.of(add, alter + " ALTER COLUMN " + quote(column.column().name()) + " DROP DEFAULT");
+    String add = addColumn(table, new NewColumn(column.column(), true, column.defaultValue()));
+    String alter = "ALTER TABLE " + quote(table) + " ALTER COLUMN " + quote(column.column().name());
+    return keepDefault ? List.of(add) : List.of(add, alter + " DROP DEFAULT");
   }
 
   @Override
@@ -227,10 +222,8 @@ final class DuckDbDdl extends EmbeddedDdl {
       if (!index.columns().contains(null)) {
         List<SqlColumn> columns =
             index.columns().stream()
-                .map(
-                    name ->
-                        new SqlColumn(
-                            renamed.apply(Objects.requireNonNull(name)), Type.of(Kind.UNKNOWN), ""))
+                .map(name -> renamed.apply(Objects.requireNonNull(name)))
+                .map(name -> new SqlColumn(name, Type.of(Kind.UNKNOWN), ""))
                 .toList();
         statements.add(0, "DROP INDEX " + quote(new TableName(table.schema(), index.name())));
         // A dropped name stays taken until the transaction ends.

@@ -22,31 +22,20 @@ final class MySqlKeys {
 
   /** The keys as a table {@code u}, numbered from 1 in its column {@code n}. */
   static String asTable(List<BoundColumn> key) {
-    return "JSON_TABLE(?, '$[*]' COLUMNS (n FOR ORDINALITY, "
-        + BoundTable.list(
+    String columns =
+        BoundTable.list(
             key,
-            field ->
-                "c"
-                    + field.index()
-                    + " "
-                    + transferType(field)
-                    + " PATH '$["
-                    + field.index()
-                    + "]'")
-        + ")) u";
+            field -> "c%1$s %2$s PATH '$[%1$s]'".formatted(field.index(), transferType(field)));
+    return "JSON_TABLE(?, '$[*]' COLUMNS (n FOR ORDINALITY, " + columns + ")) u";
   }
 
   static String match(String alias, List<BoundColumn> key) {
-    return BoundTable.all(
-        key,
-        field -> {
-          String given = "u.c" + field.index();
-          return alias
-              + "."
-              + field.name()
-              + " = "
-              + (field.codec().columnType().kind() == Kind.BYTES ? "UNHEX(" + given + ")" : given);
-        });
+    return BoundTable.all(key, field -> alias + "." + field.name() + " = " + given(field));
+  }
+
+  private static String given(BoundColumn field) {
+    String value = "u.c" + field.index();
+    return field.codec().columnType().kind() == Kind.BYTES ? "UNHEX(" + value + ")" : value;
   }
 
   /** Up to {@link #AT_A_TIME} of the keys, from that index on, as an array of arrays. */
@@ -81,24 +70,18 @@ final class MySqlKeys {
   private static String transferType(BoundColumn field) {
     String sqlType = field.codec().column().sqlType();
     Type columnType = field.codec().columnType();
+    int length = columnType.precision();
     return switch (columnType.kind()) {
       case BOOLEAN, INT8, INT16, INT32, INT64 -> "bigint";
       case FLOAT32, FLOAT64 -> "double";
       case BITS -> "decimal(20,0)";
-      case BYTES ->
-          "varchar("
-              + (columnType.precision() == Type.ANY ? 6144 : 2 * columnType.precision())
-              + ") CHARACTER SET ascii";
+      case BYTES -> "varchar(" + (length == Type.ANY ? 6144 : 2 * length) + ") CHARACTER SET ascii";
       case TIMESTAMP_TZ -> "datetime(6)";
       case UUID -> "char(36)";
       case TEXT -> {
         String collation = sqlType.substring(TypeName.uncollated(sqlType).length());
         String characterSet = collation.replaceFirst(" COLLATE ([^_]+).*", " CHARACTER SET $1");
-        yield "varchar("
-            + (columnType.precision() == Type.ANY ? 768 : columnType.precision())
-            + ")"
-            + characterSet
-            + collation;
+        yield "varchar(" + (length == Type.ANY ? 768 : length) + ")" + characterSet + collation;
       }
       default -> sqlType;
     };

@@ -216,21 +216,13 @@ final class PostgresDdl extends StandardDdl {
     String retyped = alter + " TYPE " + retype.to().sqlType() + " USING " + converted(name, retype);
     String oldDefault =
         table.column(retype.from().name()).map(ExistingColumn::defaultSql).orElse(null);
+    if (oldDefault == null || oldDefault.equals("identity") || oldDefault.startsWith("nextval(")) {
+      return List.of(retyped);
+    }
     // The server casts a default by itself only where an assignment could.
-    return oldDefault == null || oldDefault.equals("identity") || oldDefault.startsWith("nextval(")
-        ? List.of(retyped)
-        : List.of(
-            alter + " DROP DEFAULT",
-            retyped,
-            alter
-                + " SET DEFAULT "
-                + converted(
-                    "CAST("
-                        + oldDefault
-                        + " AS "
-                        + PostgresTypes.castTarget(retype.from().sqlType())
-                        + ")",
-                    retype));
+    String oldType = PostgresTypes.castTarget(retype.from().sqlType());
+    String newDefault = converted("CAST(" + oldDefault + " AS " + oldType + ")", retype);
+    return List.of(alter + " DROP DEFAULT", retyped, alter + " SET DEFAULT " + newDefault);
   }
 
   /** Old values must come out as {@link Values#convert} gives new ones, above all in keys. */

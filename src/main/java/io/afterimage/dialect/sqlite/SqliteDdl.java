@@ -199,7 +199,7 @@ final class SqliteDdl extends EmbeddedDdl {
 
     String value = defaultOf(column);
     if (keepDefault || value == null || !column.nullable()) {
-      return List.of("ALTER TABLE " + quote(table) + " ADD COLUMN " + definition(column));
+      return List.of(addColumn(table, column));
     }
     return addAndFill(table, column, value);
   }
