@@ -34,7 +34,7 @@ public final class JoinedRows {
     return all(key, field -> "t." + field.name() + " = " + value(field));
   }
 
-  /** The name of the field's column in the source. */
+  /** The column's name in the source. */
   public static String column(BoundColumn field) {
     return "c" + field.index();
   }

@@ -115,20 +115,16 @@ final class DuckDbSession extends JdbcSession {
       return;
     }
     DuckDbStage.fill(connection(), table.key(), keys);
-    String sql =
-        table.sql(
-            ending,
-            () ->
-                "SELECT %s, u.n FROM %s t JOIN %s ON %s%s"
-                    .formatted(
-                        table.selectList(),
-                        table.name(),
-                        DuckDbStage.TABLE,
-                        JoinedRows.matches(table.key()),
-                        ending));
+    String sql = table.sql(ending, () -> lookupSql(table) + ending);
     try (PreparedStatement statement = prepare(sql)) {
       table.readFound(statement.executeQuery(), 0, found);
     }
+  }
+
+  private static String lookupSql(BoundTable table) {
+    String matches = JoinedRows.matches(table.key());
+    return "SELECT %s, u.n FROM %s t JOIN %s ON %s"
+        .formatted(table.selectList(), table.name(), DuckDbStage.TABLE, matches);
   }
 
   private void write(String sql, List<BoundColumn> fields, List<Row> rows) throws SQLException {

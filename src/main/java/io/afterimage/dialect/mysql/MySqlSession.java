@@ -116,19 +116,14 @@ final class MySqlSession extends ServerSession {
 
   @Override
   public void insert(SqlTable table, List<Row> rows) throws SQLException {
-    BoundTable bound = bound(table);
-    write(bound, bound.sql("insert", () -> bound.insertInto() + "VALUES "), "", rows);
+    write(bound(table), "", rows);
   }
 
   @Override
   public void upsert(SqlTable table, List<Row> rows) throws SQLException {
     BoundTable bound = bound(table);
     try {
-      write(
-          bound,
-          bound.sql("insert", () -> bound.insertInto() + "VALUES "),
-          bound.sql("upsert", () -> onDuplicateKey(bound)),
-          rows);
+      write(bound, bound.sql("upsert", () -> onDuplicateKey(bound)), rows);
     } catch (SQLException e) {
       if (e.getErrorCode() != SUBQUERY_OF_MANY_ROWS) {
         throw e;
@@ -153,8 +148,8 @@ final class MySqlSession extends ServerSession {
         .collect(Collectors.joining("", " ON DUPLICATE KEY UPDATE " + guard, ""));
   }
 
-  private void write(BoundTable table, String start, String end, List<Row> rows)
-      throws SQLException {
+  private void write(BoundTable table, String end, List<Row> rows) throws SQLException {
+    String start = table.sql("insert", () -> table.insertInto() + "VALUES ");
     String tuple =
         table.sql(
             "tuple", () -> "(" + list(table.columns(), field -> field.codec().bindMarker()) + ")");
@@ -283,12 +278,9 @@ final class MySqlSession extends ServerSession {
   }
 
   private static String joinedToKeys(BoundTable table, String alias) {
+    List<BoundColumn> key = table.key();
     return "%s STRAIGHT_JOIN %s %s ON %s"
-        .formatted(
-            MySqlKeys.asTable(table.key()),
-            table.name(),
-            alias,
-            MySqlKeys.match(alias, table.key()));
+        .formatted(MySqlKeys.asTable(key), table.name(), alias, MySqlKeys.match(alias, key));
   }
 
   private void find(String sql, BoundTable table, List<Row> keys, ObjIntConsumer<Row> found)

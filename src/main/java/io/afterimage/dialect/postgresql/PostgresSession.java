@@ -153,25 +153,20 @@ final class PostgresSession extends ServerSession {
   @Override
   public void insert(SqlTable table, List<Row> rows) throws SQLException {
     BoundTable bound = bound(table);
-    if (rows.size() < FEWEST_TO_COPY || !mayCopy(bound)) {
+    if (rows.size() < FEWEST_TO_COPY || !copyable.get(bound, this::mayCopy)) {
       write(bound.sql("insert", () -> insertSql(bound)), bound.columns(), rows);
     } else {
       writing();
       plan(true);
-      PostgresCopy.insert(watchdog(), bound, rows);
+      PostgresCopy.insert(watchdog, bound, rows);
     }
   }
 
   /** COPY passes over rules, and refuses a table with row-level security. */
   private boolean mayCopy(BoundTable table) throws SQLException {
-    return copyable.get(table, this::askWhetherCopyable);
-  }
-
-  private boolean askWhetherCopyable(BoundTable table) throws SQLException {
-    try (PreparedStatement statement =
-        connection()
-            .prepareStatement(
-                "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND (relrowsecurity OR relhasrules)")) {
+    String sql =
+        "SELECT 1 FROM pg_class WHERE oid = to_regclass(?) AND (relrowsecurity OR relhasrules)";
+    try (PreparedStatement statement = connection().prepareStatement(sql)) {
       statement.setString(1, table.name());
       try (ResultSet result = statement.executeQuery()) {
         return !result.next();
@@ -225,21 +220,17 @@ final class PostgresSession extends ServerSession {
     if (keys.isEmpty()) {
       return;
     }
-    String sql =
-        table.sql(
-            ending,
-            () ->
-                "SELECT found.*, u.n FROM %s, LATERAL (SELECT %s FROM %s t WHERE %s%s) found"
-                    .formatted(
-                        unnest(table.key()),
-                        table.selectList(),
-                        table.name(),
-                        JoinedRows.matches(table.key()),
-                        ending));
+    String sql = table.sql(ending, () -> lookupSql(table, ending));
     try (PreparedStatement statement = prepareByIndex(sql)) {
       bindArrays(statement, table.key(), keys);
       table.readFound(statement.executeQuery(), 1, found);
     }
+  }
+
+  private static String lookupSql(BoundTable table, String ending) {
+    String matches = JoinedRows.matches(table.key());
+    return "SELECT found.*, u.n FROM %s, LATERAL (SELECT %s FROM %s t WHERE %s%s) found"
+        .formatted(unnest(table.key()), table.selectList(), table.name(), matches, ending);
   }
 
   private void write(String sql, List<BoundColumn> fields, List<Row> rows) throws SQLException {
@@ -287,13 +278,11 @@ final class PostgresSession extends ServerSession {
   @Override
   protected List<String> isIdentical(BoundColumn field) {
     String term = searchTerm(field);
-    return term.equals("?")
-        ? List.of(isEqual(field))
-        : List.of(
-            isEqual(field),
-            term.replace("?", field.name())
-                + " = "
-                + term.replace("?", field.codec().bindMarker()));
+    if (term.equals("?")) {
+      return List.of(isEqual(field));
+    }
+    String sought = term.replace("?", field.codec().bindMarker());
+    return List.of(isEqual(field), term.replace("?", field.name()) + " = " + sought);
   }
 
   @Override

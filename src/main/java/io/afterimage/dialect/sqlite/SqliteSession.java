@@ -102,29 +102,24 @@ final class SqliteSession extends JdbcSession {
   public void update(SqlTable table, List<Row> rows) throws SQLException {
     BoundTable bound = bound(table);
     if (table.columns().size() > table.key().size()) {
-      String sql =
-          bound.sql(
-              "update",
-              () ->
-                  "UPDATE %s SET %s WHERE %s"
-                      .formatted(
-                          bound.name(),
-                          list(bound.values(), SqliteSession::equalsGiven),
-                          all(bound.keyInRow(), SqliteSession::equalsGiven)));
-      write(sql, bound.columns(), rows);
+      write(bound.sql("update", () -> updateSql(bound)), bound.columns(), rows);
     }
+  }
+
+  private static String updateSql(BoundTable table) {
+    String assignments = list(table.values(), SqliteSession::equalsGiven);
+    return "UPDATE " + table.name() + " SET " + assignments + where(table.keyInRow());
   }
 
   @Override
   public void delete(SqlTable table, List<Row> keys) throws SQLException {
     BoundTable bound = bound(table);
-    String sql =
-        bound.sql(
-            "delete",
-            () ->
-                "DELETE FROM %s WHERE %s"
-                    .formatted(bound.name(), all(bound.key(), SqliteSession::equalsGiven)));
+    String sql = bound.sql("delete", () -> "DELETE FROM " + bound.name() + where(bound.key()));
     write(sql, bound.key(), keys);
+  }
+
+  private static String where(List<BoundColumn> key) {
+    return " WHERE " + all(key, SqliteSession::equalsGiven);
   }
 
   @Override
