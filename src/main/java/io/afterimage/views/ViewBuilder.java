@@ -4,6 +4,7 @@ import io.afterimage.schema.Catalog;
 import io.afterimage.schema.OptionalIndexes;
 import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.SqlRunnable;
 import io.afterimage.sql.TableName;
 import io.afterimage.text.Log;
@@ -64,10 +65,10 @@ final class ViewBuilder {
   /** Builds the view by its stored definition, unless another task just did. */
   void rebuild(String name) throws SQLException {
     try {
-      exclusively(
-          () -> {
-            StoredView old = registry.read().get(name);
-            if (old != null && !old.isRetired()) {
+      ifStored(
+          name,
+          old -> {
+            if (!old.isRetired()) {
               build(old, old);
             }
           });
@@ -78,25 +79,16 @@ final class ViewBuilder {
 
   /** Stops keeping the view until a task whose settings name it builds it again. */
   void suspend(String name) throws SQLException {
-    exclusively(
-        () -> {
-          StoredView old = registry.read().get(name);
-          if (old != null) {
-            registry.put(old.with(null, old.helpers()));
-          }
-        });
+    ifStored(name, old -> registry.put(old.with(null, old.helpers())));
   }
 
   /**
    * Stops keeping the view, and leaves its table to the user. It is forgotten once that is gone.
    */
   void retire(String name) throws SQLException {
-    exclusively(
-        () -> {
-          StoredView old = registry.read().get(name);
-          if (old == null) {
-            return;
-          }
+    ifStored(
+        name,
+        old -> {
           catalog.lock(tablesOf(old, catalog.layouts()));
           registry.put(old.with(null, old.helpers()));
           drop(old.helpers());
@@ -165,6 +157,17 @@ final class ViewBuilder {
 
   private static Set<String> tablesOf(StoredView entry, List<TableLayout> layouts) {
     return new TreeSet<>(entry.isRetired() ? List.of() : entry.parse().tablesAmong(layouts));
+  }
+
+  /** Does the work on the view's entry as it stands under the lock, unless it is gone by then. */
+  private void ifStored(String name, SqlConsumer<StoredView> work) throws SQLException {
+    exclusively(
+        () -> {
+          StoredView stored = registry.read().get(name);
+          if (stored != null) {
+            work.accept(stored);
+          }
+        });
   }
 
   private void exclusively(SqlRunnable work) throws SQLException {

@@ -105,10 +105,8 @@ final class ViewComparison {
         .get(output)
         .term()
         .find(Aggregate.class)
-        .anyMatch(
-            aggregate ->
-                aggregate.function() == AggregateFunction.SUM
-                    || aggregate.function() == AggregateFunction.AVG);
+        .map(Aggregate::function)
+        .anyMatch(f -> f == AggregateFunction.SUM || f == AggregateFunction.AVG);
   }
 
   /** Rows come sorted, so one can cancel only a waiting row of the other side that is near it. */

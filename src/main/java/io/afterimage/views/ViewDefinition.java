@@ -12,14 +12,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** A view's query, checked as far as it can be without its tables. */
-public final class ViewDefinition {
-  private final String sql;
-  private final ParsedView parsed;
-
-  private ViewDefinition(String sql, ParsedView parsed) {
-    this.sql = sql;
-    this.parsed = parsed;
-  }
+public record ViewDefinition(String sql, ParsedView parsed) {
 
   /**
    * Reads a view's query.
@@ -32,10 +25,6 @@ public final class ViewDefinition {
 
   String name() {
     return parsed.name();
-  }
-
-  String sql() {
-    return sql;
   }
 
   /** The tables that it reads, as it names them. */

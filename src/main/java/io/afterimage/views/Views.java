@@ -26,11 +26,6 @@ public final class Views implements StateWriteListener {
     this.lifecycle = lifecycle;
   }
 
-  /** These views beside those that the database has. It retires none. */
-  public static Views of(Map<String, String> nameToSql) {
-    return of(nameToSql, null, true);
-  }
-
   /**
    * The views of one connector.
    *

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns signed rows of a join into signed rows of its aggregates. One table has a row for each
@@ -197,25 +198,21 @@ final class Groups {
   /** Writes the view's rows for these groups as they now stand. */
   private void emit(Scratch output, int weight, String ids) throws SQLException {
     List<ResultColumn> sums = totals.sums();
-    List<String> row = new ArrayList<>();
-    for (Query.Output each : query.outputs()) {
-      Term overGroup =
-          each.term()
-              .replace(
-                  term -> {
-                    if (term instanceof Aggregate aggregate) {
-                      int extreme = extremes.indexOf(aggregate);
-                      return Term.of(
-                          extreme < 0 ? totals.result(aggregate, sums) : "extreme" + extreme);
-                    }
-                    int group = term instanceof Term.Text ? -1 : query.groups().indexOf(term);
-                    return group < 0 ? null : Term.of("g" + group);
-                  });
-      row.add(overGroup.sql());
-    }
+    List<String> row =
+        query.outputs().stream().map(o -> o.term().replace(t -> stored(t, sums)).sql()).toList();
     String present = keys().isEmpty() ? "" : " AND count0 > 0";
     work.sql.run(
         output.insert(weight, row, " FROM " + table + " WHERE id IN (" + ids + ")" + present));
+  }
+
+  /** The term as a group's row gives it, if it is an aggregate or a part of the group's key. */
+  private @Nullable Term stored(Term term, List<ResultColumn> sums) {
+    if (term instanceof Aggregate aggregate) {
+      int extreme = extremes.indexOf(aggregate);
+      return Term.of(extreme < 0 ? totals.result(aggregate, sums) : "extreme" + extreme);
+    }
+    int group = term instanceof Term.Text ? -1 : query.groups().indexOf(term);
+    return group < 0 ? null : Term.of("g" + group);
   }
 
   private List<String> keys() {

@@ -18,13 +18,13 @@ import java.util.Optional;
 
 /** Indexes the columns on both sides of each join, so that a change finds its partners at once. */
 public final class JoinIndexes {
-  private final Session session;
+
   private final Query query;
   private final OptionalIndexes indexes;
   private final Workspace work;
 
   public JoinIndexes(Session session, Query query, OptionalIndexes indexes) {
-    this.session = session;
+
     this.query = query;
     this.indexes = indexes;
     this.work = new Workspace(session, query);
@@ -63,7 +63,7 @@ public final class JoinIndexes {
 
   /** Whether some index of the whole table starts with these columns, and is there to stay. */
   private boolean indexed(SqlTable state, List<String> names) throws SQLException {
-    return session.ddl().indexes(state.name()).stream()
+    return work.session.ddl().indexes(state.name()).stream()
         .filter(index -> !index.partial() && !index.name().startsWith(Ddl.ROW_INDEX))
         .map(index -> index.columns().stream().limit(names.size()).toList())
         .anyMatch(leading -> leading.containsAll(names));

@@ -118,27 +118,23 @@ public final class MaterializedView {
           work.dialect.quote(query.sources().get(field.source()).layout().state().name());
       Optional<String> loses = work.viewDialect.losesCollation(state, column);
       if (loses.isPresent() && work.sql.number(loses.get()) == 1) {
-        throw new ViewErrors(query.name())
-            .of(
-                "grouping, joining or taking an extreme by "
-                    + column
-                    + ", which has a COLLATE clause,");
+        String construct =
+            "grouping, joining or taking an extreme by %s, which has a COLLATE clause,";
+        throw new ViewErrors(query.name()).of(construct.formatted(column));
       }
     }
   }
 
   /** Creates the tables. The view's own stays, with its grants and indexes, if its columns do. */
   public void create(boolean exists) throws SQLException {
-    for (String statement : scratch.values()) {
-      work.sql.run(statement);
-    }
+    createScratch();
     if (groups != null) {
       groups.create();
     }
     List<String> named = new ArrayList<>();
-    query
-        .outputs()
-        .forEach(o -> named.add("c" + named.size() + " AS " + work.dialect.quote(o.name())));
+    for (Query.Output each : query.outputs()) {
+      named.add("c" + named.size() + " AS " + work.dialect.quote(each.name()));
+    }
     String select = "SELECT " + String.join(", ", named) + " FROM " + output.name();
     if (exists && work.describe(select).equals(columns())) {
       return;
@@ -219,9 +215,13 @@ public final class MaterializedView {
   private void open() throws SQLException {
     pending = 0;
     if (work.viewDialect.temporaryScratch()) {
-      for (String statement : scratch.values()) {
-        work.sql.run(statement);
-      }
+      createScratch();
+    }
+  }
+
+  private void createScratch() throws SQLException {
+    for (String statement : scratch.values()) {
+      work.sql.run(statement);
     }
   }
 

@@ -203,16 +203,11 @@ public final class Binder {
 
   /** The selected columns outside groups and aggregates, which a grouped key must determine. */
   private List<ColumnRef> dependents(List<Output> outputs, List<Term> groups) {
+    Function<Term, @Nullable Term> withoutGrouped =
+        term -> groups.contains(term) || term instanceof Term.Aggregate ? Term.Text.ONE : null;
     List<ColumnRef> loose =
         outputs.stream()
-            .map(
-                o ->
-                    o.term()
-                        .replace(
-                            t ->
-                                groups.contains(t) || t instanceof Term.Aggregate
-                                    ? Term.Text.ONE
-                                    : null))
+            .map(output -> output.term().replace(withoutGrouped))
             .flatMap(term -> term.find(ColumnRef.class))
             .distinct()
             .toList();

@@ -90,11 +90,12 @@ final class Expressions {
 
   Term.Name name(Column column) {
     refuse.when(column.getArrayConstructor() != null, "the subscript in " + column);
-    if (column.getTable() == null && CLOCK_FUNCTIONS.contains(lower(column.getColumnName()))) {
-      // Others, such as "today", are ordinary names without parentheses.
-      if (lower(column.getColumnName()).matches("(current_|session_|local|utc_).*")) {
-        throw changing(column);
-      }
+    String word = lower(column.getColumnName());
+    // Other clock functions, such as "today", are ordinary names without parentheses.
+    if (column.getTable() == null
+        && CLOCK_FUNCTIONS.contains(word)
+        && word.matches("(current_|session_|local|utc_).*")) {
+      throw changing(column);
     }
     String table = column.getTableName();
     return new Term.Name(table == null ? null : unquote(table), unquote(column.getColumnName()));
