@@ -61,13 +61,13 @@ public final class BoundTable {
   /** The key's columns, with their indexes in a whole row. */
   public List<BoundColumn> keyInRow() {
     List<String> names = columns.stream().map(BoundColumn::name).toList();
-    return key.stream().map(field -> columns.get(names.indexOf(field.name()))).toList();
+    return key.stream().map(column -> columns.get(names.indexOf(column.name()))).toList();
   }
 
   /** The columns that are not in the key. */
   public List<BoundColumn> values() {
     List<String> keyNames = key.stream().map(BoundColumn::name).toList();
-    return columns.stream().filter(field -> !keyNames.contains(field.name())).toList();
+    return columns.stream().filter(column -> !keyNames.contains(column.name())).toList();
   }
 
   /** The statement of that name, built on first use. */
@@ -77,7 +77,7 @@ public final class BoundTable {
 
   /** The columns of the table, under the alias {@code t}, as {@link #decode} takes them. */
   public String selectList() {
-    return list(columns, field -> field.codec().select("t." + field.name()));
+    return list(columns, column -> column.codec().select("t." + column.name()));
   }
 
   /** The start of an INSERT, up to where its rows come from. */
@@ -93,7 +93,8 @@ public final class BoundTable {
         + ") DO "
         + (values.isEmpty()
             ? "NOTHING"
-            : "UPDATE SET " + list(values, field -> field.name() + " = excluded." + field.name()));
+            : "UPDATE SET "
+                + list(values, column -> column.name() + " = excluded." + column.name()));
   }
 
   /**
@@ -120,15 +121,15 @@ public final class BoundTable {
     return new Row(values);
   }
 
-  public static String list(List<BoundColumn> fields, Function<BoundColumn, String> sql) {
-    return fields.stream().map(sql).collect(Collectors.joining(", "));
+  public static String list(List<BoundColumn> columns, Function<BoundColumn, String> sql) {
+    return columns.stream().map(sql).collect(Collectors.joining(", "));
   }
 
-  public static String all(List<BoundColumn> fields, Function<BoundColumn, String> condition) {
-    return fields.stream().map(condition).collect(Collectors.joining(" AND "));
+  public static String all(List<BoundColumn> columns, Function<BoundColumn, String> condition) {
+    return columns.stream().map(condition).collect(Collectors.joining(" AND "));
   }
 
-  public static String equalsParameter(BoundColumn field) {
-    return field.name() + " = " + field.codec().bindMarker();
+  public static String equalsParameter(BoundColumn column) {
+    return column.name() + " = " + column.codec().bindMarker();
   }
 }

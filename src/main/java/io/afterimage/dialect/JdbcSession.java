@@ -262,9 +262,9 @@ public abstract class JdbcSession implements Session {
     BoundTable bound = bound(table);
     List<Object> values = new ArrayList<>();
     StringJoiner where = new StringJoiner(" AND ");
-    for (BoundColumn field : bound.columns()) {
-      Object value = field.encode(row);
-      List<String> conditions = value == null ? isNull(field) : isIdentical(field);
+    for (BoundColumn column : bound.columns()) {
+      Object value = column.encode(row);
+      List<String> conditions = value == null ? isNull(column) : isIdentical(column);
       conditions.forEach(where::add);
       if (value != null) {
         values.addAll(Collections.nCopies(conditions.size(), value));
@@ -282,13 +282,13 @@ public abstract class JdbcSession implements Session {
    * The conditions, each with one parameter, that the column holds just that value. One of them
    * lets a {@code Ddl.ROW_INDEX} find it.
    */
-  protected List<String> isIdentical(BoundColumn field) {
-    return List.of(BoundTable.equalsParameter(field));
+  protected List<String> isIdentical(BoundColumn column) {
+    return List.of(BoundTable.equalsParameter(column));
   }
 
   /** As {@link #isIdentical}, for NULL and with no parameter. */
-  protected List<String> isNull(BoundColumn field) {
-    return List.of(field.name() + " IS NULL");
+  protected List<String> isNull(BoundColumn column) {
+    return List.of(column.name() + " IS NULL");
   }
 
   /** The statement that deletes no more than that many of the rows that meet the condition. */
@@ -301,19 +301,19 @@ public abstract class JdbcSession implements Session {
     KeysetCondition after =
         pageAfter(
             bound.key().stream().map(this::sortable).toList(),
-            bound.key().stream().map(field -> field.codec().bindMarker()).toList());
+            bound.key().stream().map(column -> column.codec().bindMarker()).toList());
     String sql =
         "SELECT %s FROM %s t WHERE %s%s ORDER BY %s"
             .formatted(
                 bound.selectList(),
                 bound.name(),
-                all(bound.key(), field -> "t." + field.name() + " IS NOT NULL"),
+                all(bound.key(), column -> "t." + column.name() + " IS NOT NULL"),
                 afterKey == null ? "" : " AND " + after.sql(),
                 list(bound.key(), this::sortable));
     try (PreparedStatement statement = prepare(database.syntax().limit(sql, limit))) {
       for (int i = 0; afterKey != null && i < after.parameters().size(); i++) {
-        BoundColumn field = bound.key().get(after.parameters().get(i));
-        ColumnCodec.bindEncoded(statement, i + 1, field.encode(afterKey));
+        BoundColumn column = bound.key().get(after.parameters().get(i));
+        ColumnCodec.bindEncoded(statement, i + 1, column.encode(afterKey));
       }
       List<Row> rows = new ArrayList<>();
       try (ResultSet result = statement.executeQuery()) {
@@ -327,8 +327,8 @@ public abstract class JdbcSession implements Session {
   }
 
   /** The column of the table {@code t}, in a form that sorts as it compares. */
-  protected String sortable(BoundColumn field) {
-    return "t." + field.name();
+  protected String sortable(BoundColumn column) {
+    return "t." + column.name();
   }
 
   /** The condition from which a {@link #page} starts, in the form that uses the index best. */

@@ -19,7 +19,7 @@ public final class JoinedRows {
   }
 
   public static String update(BoundTable table, String source) {
-    String assignments = list(table.values(), field -> field.name() + " = " + value(field));
+    String assignments = list(table.values(), column -> column.name() + " = " + value(column));
     return "UPDATE %s t SET %s FROM %s WHERE %s"
         .formatted(table.name(), assignments, source, matches(table.keyInRow()));
   }
@@ -31,15 +31,15 @@ public final class JoinedRows {
   }
 
   public static String matches(List<BoundColumn> key) {
-    return all(key, field -> "t." + field.name() + " = " + value(field));
+    return all(key, column -> "t." + column.name() + " = " + value(column));
   }
 
   /** The column's name in the source. */
-  public static String column(BoundColumn field) {
-    return "c" + field.index();
+  public static String column(BoundColumn column) {
+    return "c" + column.index();
   }
 
-  private static String value(BoundColumn field) {
-    return field.codec().from("u." + column(field));
+  private static String value(BoundColumn column) {
+    return column.codec().from("u." + column(column));
   }
 }

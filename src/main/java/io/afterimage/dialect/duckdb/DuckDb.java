@@ -102,9 +102,9 @@ public final class DuckDb extends Database {
       return Secrets.firstLine(error);
     }
     String text = Secrets.redact(found.group(2));
-    ErrorKind fault = classify(error);
+    ErrorKind kind = classify(error);
     boolean quotesValues =
-        (fault == ErrorKind.DATA || fault == ErrorKind.CONSTRAINT_VIOLATION)
+        (kind == ErrorKind.DATA || kind == ErrorKind.CONSTRAINT_VIOLATION)
             && !text.matches("(NOT NULL|CHECK) .*");
     return found.group(1)
         + " Error: "

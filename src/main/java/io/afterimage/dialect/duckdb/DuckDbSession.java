@@ -127,10 +127,10 @@ final class DuckDbSession extends JdbcSession {
         .formatted(table.selectList(), table.name(), DuckDbStage.TABLE, matches);
   }
 
-  private void write(String sql, List<BoundColumn> fields, List<Row> rows) throws SQLException {
+  private void write(String sql, List<BoundColumn> columns, List<Row> rows) throws SQLException {
     if (!rows.isEmpty()) {
       writing();
-      DuckDbStage.fill(connection(), fields, rows);
+      DuckDbStage.fill(connection(), columns, rows);
       plain().run(sql);
     }
   }

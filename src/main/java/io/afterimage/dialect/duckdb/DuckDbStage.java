@@ -23,25 +23,25 @@ final class DuckDbStage {
 
   private DuckDbStage() {}
 
-  static void fill(Connection connection, List<BoundColumn> fields, List<Row> rows)
+  static void fill(Connection connection, List<BoundColumn> columns, List<Row> rows)
       throws SQLException {
-    String columns =
-        BoundTable.list(fields, field -> JoinedRows.column(field) + " " + transferType(field));
+    String definitions =
+        BoundTable.list(columns, column -> JoinedRows.column(column) + " " + transferType(column));
     new PlainSql(connection)
-        .run("CREATE OR REPLACE TEMP TABLE %s (%s, n INTEGER)".formatted(NAME, columns));
+        .run("CREATE OR REPLACE TEMP TABLE %s (%s, n INTEGER)".formatted(NAME, definitions));
     // All is encoded first, since the appender cannot be left in the middle of a row.
-    List<@Nullable Object> values = new ArrayList<>(rows.size() * fields.size());
+    List<@Nullable Object> values = new ArrayList<>(rows.size() * columns.size());
     for (Row row : rows) {
-      for (BoundColumn field : fields) {
-        values.add(field.encode(row));
+      for (BoundColumn column : columns) {
+        values.add(column.encode(row));
       }
     }
     try (DuckDBAppender appender =
         connection.unwrap(DuckDBConnection.class).createAppender("temp", "main", NAME)) {
       for (int row = 0; row < rows.size(); row++) {
         appender.beginRow();
-        for (int i = 0; i < fields.size(); i++) {
-          append(appender, values.get(row * fields.size() + i));
+        for (int i = 0; i < columns.size(); i++) {
+          append(appender, values.get(row * columns.size() + i));
         }
         appender.append(row).endRow();
       }
@@ -49,8 +49,8 @@ final class DuckDbStage {
     }
   }
 
-  private static String transferType(BoundColumn field) {
-    Kind columnType = field.codec().columnType().kind();
+  private static String transferType(BoundColumn column) {
+    Kind columnType = column.codec().columnType().kind();
     return columnType.isInteger() ? "BIGINT" : columnType == Kind.BYTES ? "BLOB" : "VARCHAR";
   }
 

@@ -165,9 +165,9 @@ public sealed class MySql extends Database permits MariaDb {
           case 1048, 1118, 1216, 1217, 1264, 1265, 1406, 1451, 1452, 3819, 4025 -> line;
           case 1064 -> line.replaceFirst(" near '.*", "");
           default -> {
-            ErrorKind fault = classify(error);
+            ErrorKind kind = classify(error);
             Matcher keyOrColumn = KEY_OR_COLUMN.matcher(whole);
-            yield fault != ErrorKind.DATA && fault != ErrorKind.CONSTRAINT_VIOLATION
+            yield kind != ErrorKind.DATA && kind != ErrorKind.CONSTRAINT_VIOLATION
                 ? line
                 : line.replaceFirst(":? ?['\"\\d].*", "")
                     + (keyOrColumn.matches() ? keyOrColumn.group(1) : "");

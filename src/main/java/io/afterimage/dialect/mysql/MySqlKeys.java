@@ -25,17 +25,17 @@ final class MySqlKeys {
     String columns =
         BoundTable.list(
             key,
-            field -> "c%1$s %2$s PATH '$[%1$s]'".formatted(field.index(), transferType(field)));
+            column -> "c%1$s %2$s PATH '$[%1$s]'".formatted(column.index(), transferType(column)));
     return "JSON_TABLE(?, '$[*]' COLUMNS (n FOR ORDINALITY, " + columns + ")) u";
   }
 
   static String match(String alias, List<BoundColumn> key) {
-    return BoundTable.all(key, field -> alias + "." + field.name() + " = " + given(field));
+    return BoundTable.all(key, column -> alias + "." + column.name() + " = " + given(column));
   }
 
-  private static String given(BoundColumn field) {
-    String value = "u.c" + field.index();
-    return field.codec().columnType().kind() == Kind.BYTES ? "UNHEX(" + value + ")" : value;
+  private static String given(BoundColumn column) {
+    String value = "u.c" + column.index();
+    return column.codec().columnType().kind() == Kind.BYTES ? "UNHEX(" + value + ")" : value;
   }
 
   /** Up to {@link #AT_A_TIME} of the keys, from that index on, as an array of arrays. */
@@ -43,8 +43,8 @@ final class MySqlKeys {
     StringBuilder json = new StringBuilder("[");
     for (Row row : keys.subList(from, Math.min(keys.size(), from + AT_A_TIME))) {
       json.append(json.length() == 1 ? "[" : ",[");
-      for (BoundColumn field : key) {
-        append(json, field.encode(row));
+      for (BoundColumn column : key) {
+        append(json, column.encode(row));
         json.append(',');
       }
       json.setCharAt(json.length() - 1, ']');
@@ -67,9 +67,9 @@ final class MySqlKeys {
   }
 
   /** An index serves a comparison only with a value of its own type and collation. */
-  private static String transferType(BoundColumn field) {
-    String sqlType = field.codec().column().sqlType();
-    Type columnType = field.codec().columnType();
+  private static String transferType(BoundColumn column) {
+    String sqlType = column.codec().column().sqlType();
+    Type columnType = column.codec().columnType();
     int length = columnType.precision();
     return switch (columnType.kind()) {
       case BOOLEAN, INT8, INT16, INT32, INT64 -> "bigint";

@@ -139,12 +139,13 @@ final class MySqlSession extends ServerSession {
    */
   private static String onDuplicateKey(BoundTable table) {
     String first = table.key().get(0).name();
-    String sameKey = all(table.key(), field -> field.name() + " <=> VALUES(" + field.name() + ")");
+    String sameKey =
+        all(table.key(), column -> column.name() + " <=> VALUES(" + column.name() + ")");
     String guard =
         "%1$s = IF(%2$s OR (SELECT 1 UNION ALL SELECT 2), VALUES(%1$s), %1$s)"
             .formatted(first, sameKey);
     return table.values().stream()
-        .map(field -> ", %1$s = VALUES(%1$s)".formatted(field.name()))
+        .map(column -> ", %1$s = VALUES(%1$s)".formatted(column.name()))
         .collect(Collectors.joining("", " ON DUPLICATE KEY UPDATE " + guard, ""));
   }
 
@@ -152,7 +153,8 @@ final class MySqlSession extends ServerSession {
     String start = table.sql("insert", () -> table.insertInto() + "VALUES ");
     String tuple =
         table.sql(
-            "tuple", () -> "(" + list(table.columns(), field -> field.codec().bindMarker()) + ")");
+            "tuple",
+            () -> "(" + list(table.columns(), column -> column.codec().bindMarker()) + ")");
     for (int from = 0; from < rows.size(); ) {
       List<@Nullable Object> values = new ArrayList<>();
       int count = encodeSome(table, rows.subList(from, rows.size()), values);
@@ -172,8 +174,8 @@ final class MySqlSession extends ServerSession {
     long budget = Math.min(packetBytes / 2, 4 << 20);
     int count = 0;
     for (; count < rows.size() && values.size() < MOST_PARAMETERS; count++) {
-      for (BoundColumn field : table.columns()) {
-        Object value = field.encode(rows.get(count));
+      for (BoundColumn column : table.columns()) {
+        Object value = column.encode(rows.get(count));
         values.add(value);
         budget -=
             value instanceof String text
@@ -210,23 +212,23 @@ final class MySqlSession extends ServerSession {
   @Override
   public void update(SqlTable table, List<Row> rows) throws SQLException {
     BoundTable bound = bound(table);
-    List<BoundColumn> fields = new ArrayList<>(bound.values());
-    if (rows.isEmpty() || fields.isEmpty()) {
+    List<BoundColumn> columns = new ArrayList<>(bound.values());
+    if (rows.isEmpty() || columns.isEmpty()) {
       return;
     }
     String sql =
         "UPDATE %s SET %s WHERE %s"
             .formatted(
                 bound.name(),
-                list(fields, BoundTable::equalsParameter),
+                list(columns, BoundTable::equalsParameter),
                 all(bound.key(), BoundTable::equalsParameter));
-    fields.addAll(bound.keyInRow());
+    columns.addAll(bound.keyInRow());
     writing();
     try (PreparedStatement statement = prepare(sql)) {
       PreparedStatement batch = statement.unwrap(PreparedStatement.class);
       for (Row row : rows) {
-        for (int i = 0; i < fields.size(); i++) {
-          ColumnCodec.bindEncoded(batch, i + 1, fields.get(i).encode(row));
+        for (int i = 0; i < columns.size(); i++) {
+          ColumnCodec.bindEncoded(batch, i + 1, columns.get(i).encode(row));
         }
         batch.addBatch();
       }
@@ -267,14 +269,14 @@ final class MySqlSession extends ServerSession {
     return "SELECT " + table.selectList() + ", u.n FROM " + joinedToKeys(table, "t");
   }
 
-  private static String lookupLastSql(BoundTable table, String column) {
+  private static String lookupLastSql(BoundTable table, String by) {
     return "%1$s AND t.%2$s = (SELECT l.%2$s FROM %3$s l WHERE %4$s ORDER BY %5$s, l.%2$s DESC LIMIT 1)"
         .formatted(
             lookupSql(table),
-            column,
+            by,
             table.name(),
             MySqlKeys.match("l", table.key()),
-            list(table.key(), field -> "l." + field.name() + " DESC"));
+            list(table.key(), column -> "l." + column.name() + " DESC"));
   }
 
   private static String joinedToKeys(BoundTable table, String alias) {
@@ -295,15 +297,15 @@ final class MySqlSession extends ServerSession {
 
   /** The column's own collation, by which an index goes, may hold different texts equal. */
   @Override
-  protected List<String> isIdentical(BoundColumn field) {
-    SqlColumn column = field.codec().column();
-    if (field.codec().columnType().kind() != Kind.TEXT || column.sqlType().startsWith("char")) {
-      return super.isIdentical(field);
+  protected List<String> isIdentical(BoundColumn column) {
+    SqlColumn declared = column.codec().column();
+    if (column.codec().columnType().kind() != Kind.TEXT || declared.sqlType().startsWith("char")) {
+      return super.isIdentical(column);
     }
     String exactly =
-        "CAST(CONVERT(" + field.name() + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)";
-    return ddl.isSearchable(column)
-        ? List.of(BoundTable.equalsParameter(field), exactly)
+        "CAST(CONVERT(" + column.name() + " USING utf8mb4) AS BINARY) = CAST(? AS BINARY)";
+    return ddl.isSearchable(declared)
+        ? List.of(BoundTable.equalsParameter(column), exactly)
         : List.of(exactly);
   }
 
@@ -314,9 +316,9 @@ final class MySqlSession extends ServerSession {
 
   /** An ENUM sorts by its index in the list, but compares as text. */
   @Override
-  protected String sortable(BoundColumn field) {
-    String column = super.sortable(field);
-    return field.codec().column().sqlType().startsWith("enum") ? "CONCAT(" + column + ")" : column;
+  protected String sortable(BoundColumn column) {
+    String value = super.sortable(column);
+    return column.codec().column().sqlType().startsWith("enum") ? "CONCAT(" + value + ")" : value;
   }
 
   @Override

@@ -30,8 +30,8 @@ final class PostgresCopy {
     try {
       StringBuilder chunk = new StringBuilder(CHUNK + CHUNK / 8);
       for (Row row : rows) {
-        for (BoundColumn field : table.columns()) {
-          append(chunk, field.encode(row));
+        for (BoundColumn column : table.columns()) {
+          append(chunk, column.encode(row));
           chunk.append('\t');
         }
         chunk.setCharAt(chunk.length() - 1, '\n');

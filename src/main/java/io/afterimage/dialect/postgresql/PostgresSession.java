@@ -233,38 +233,38 @@ final class PostgresSession extends ServerSession {
         .formatted(unnest(table.key()), table.selectList(), table.name(), matches, ending);
   }
 
-  private void write(String sql, List<BoundColumn> fields, List<Row> rows) throws SQLException {
+  private void write(String sql, List<BoundColumn> columns, List<Row> rows) throws SQLException {
     if (rows.isEmpty()) {
       return;
     }
     writing();
     try (PreparedStatement statement = prepareByIndex(sql)) {
-      bindArrays(statement, fields, rows);
+      bindArrays(statement, columns, rows);
       statement.executeUpdate();
     }
   }
 
   private static void bindArrays(
-      PreparedStatement statement, List<BoundColumn> fields, List<Row> rows) throws SQLException {
-    for (BoundColumn field : fields) {
+      PreparedStatement statement, List<BoundColumn> columns, List<Row> rows) throws SQLException {
+    for (BoundColumn column : columns) {
       statement.setString(
-          field.index() + 1, ArrayText.write('{', rows, row -> field.encode((Row) row), '}'));
+          column.index() + 1, ArrayText.write('{', rows, row -> column.encode((Row) row), '}'));
     }
   }
 
   /** The given rows as a table {@code u}, numbered from 1 in its column {@code n}. */
-  private static String unnest(List<BoundColumn> fields) {
-    String arrays = list(fields, field -> "CAST(? AS " + elementType(field) + "[])");
+  private static String unnest(List<BoundColumn> columns) {
+    String arrays = list(columns, column -> "CAST(? AS " + elementType(column) + "[])");
     return "unnest(%s) WITH ORDINALITY u(%s, n)"
-        .formatted(arrays, list(fields, JoinedRows::column));
+        .formatted(arrays, list(columns, JoinedRows::column));
   }
 
   /** Arrays, and types that are not known here and may have no plain array, travel as text. */
-  private static String elementType(BoundColumn field) {
-    Kind columnType = field.codec().columnType().kind();
+  private static String elementType(BoundColumn column) {
+    Kind columnType = column.codec().columnType().kind();
     return columnType == Kind.ARRAY || columnType == Kind.TEXT
         ? "text"
-        : PostgresTypes.castTarget(field.codec().column().sqlType());
+        : PostgresTypes.castTarget(column.codec().column().sqlType());
   }
 
   /** The planner's figure follows the table's growth, while stored statistics can be days old. */
@@ -276,32 +276,32 @@ final class PostgresSession extends ServerSession {
   }
 
   @Override
-  protected List<String> isIdentical(BoundColumn field) {
-    String term = searchTerm(field);
+  protected List<String> isIdentical(BoundColumn column) {
+    String term = searchTerm(column);
     if (term.equals("?")) {
-      return List.of(isEqual(field));
+      return List.of(isEqual(column));
     }
-    String sought = term.replace("?", field.codec().bindMarker());
-    return List.of(isEqual(field), term.replace("?", field.name()) + " = " + sought);
+    String sought = term.replace("?", column.codec().bindMarker());
+    return List.of(isEqual(column), term.replace("?", column.name()) + " = " + sought);
   }
 
   @Override
-  protected List<String> isNull(BoundColumn field) {
-    return List.of(searchTerm(field).replace("?", field.name()) + " IS NULL");
+  protected List<String> isNull(BoundColumn column) {
+    return List.of(searchTerm(column).replace("?", column.name()) + " IS NULL");
   }
 
-  private static String searchTerm(BoundColumn field) {
-    return PostgresDdl.searchTerm(field.codec().column()).orElse("?");
+  private static String searchTerm(BoundColumn column) {
+    return PostgresDdl.searchTerm(column.codec().column()).orElse("?");
   }
 
   /** JSON, XML and geometric types have no equality, so they compare as the server prints them. */
-  private static String isEqual(BoundColumn field) {
-    Type columnType = field.codec().columnType();
+  private static String isEqual(BoundColumn column) {
+    Type columnType = column.codec().columnType();
     Kind kind = Objects.requireNonNullElse(columnType.element(), columnType).kind();
-    String type = PostgresTypes.castTarget(field.codec().column().sqlType());
+    String type = PostgresTypes.castTarget(column.codec().column().sqlType());
     return kind.isText() && !type.equals("text") && !type.equals("character varying")
-        ? "CAST(" + field.name() + " AS text) = CAST(" + field.codec().bindMarker() + " AS text)"
-        : BoundTable.equalsParameter(field);
+        ? "CAST(" + column.name() + " AS text) = CAST(" + column.codec().bindMarker() + " AS text)"
+        : BoundTable.equalsParameter(column);
   }
 
   @Override

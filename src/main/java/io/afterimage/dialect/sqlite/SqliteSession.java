@@ -95,7 +95,7 @@ final class SqliteSession extends JdbcSession {
   }
 
   private static String insertSql(BoundTable table) {
-    return table.insertInto() + "VALUES (" + list(table.columns(), field -> "?") + ")";
+    return table.insertInto() + "VALUES (" + list(table.columns(), column -> "?") + ")";
   }
 
   @Override
@@ -156,11 +156,11 @@ final class SqliteSession extends JdbcSession {
   }
 
   private static String lookupSql(BoundTable table) {
-    String matches = all(table.key(), field -> "t." + equalsGiven(field));
+    String matches = all(table.key(), column -> "t." + equalsGiven(column));
     return "SELECT %s FROM %s t WHERE %s".formatted(table.selectList(), table.name(), matches);
   }
 
-  private void write(String sql, List<BoundColumn> fields, List<Row> rows) throws SQLException {
+  private void write(String sql, List<BoundColumn> columns, List<Row> rows) throws SQLException {
     if (rows.isEmpty()) {
       return;
     }
@@ -168,7 +168,7 @@ final class SqliteSession extends JdbcSession {
     try {
       PreparedStatement statement = statements.get(sql, connection()::prepareStatement);
       for (Row row : rows) {
-        bind(statement, fields, row);
+        bind(statement, columns, row);
         statement.executeUpdate();
       }
     } catch (SQLException e) {
@@ -176,10 +176,10 @@ final class SqliteSession extends JdbcSession {
     }
   }
 
-  private static void bind(PreparedStatement statement, List<BoundColumn> fields, Row row)
+  private static void bind(PreparedStatement statement, List<BoundColumn> columns, Row row)
       throws SQLException {
-    for (BoundColumn field : fields) {
-      ColumnCodec.bindEncoded(statement, field.index() + 1, field.encode(row));
+    for (BoundColumn column : columns) {
+      ColumnCodec.bindEncoded(statement, column.index() + 1, column.encode(row));
     }
   }
 
@@ -189,8 +189,8 @@ final class SqliteSession extends JdbcSession {
     return failure;
   }
 
-  private static String equalsGiven(BoundColumn field) {
-    return field.name() + " = ?" + (field.index() + 1);
+  private static String equalsGiven(BoundColumn column) {
+    return column.name() + " = ?" + (column.index() + 1);
   }
 
   @Override

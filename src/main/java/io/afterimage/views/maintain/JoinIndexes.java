@@ -38,10 +38,10 @@ public final class JoinIndexes {
     }
   }
 
-  private void ensure(List<ColumnRef> fields) throws SQLException {
-    TableLayout layout = query.sources().get(fields.get(0).source()).layout();
+  private void ensure(List<ColumnRef> refs) throws SQLException {
+    TableLayout layout = query.sources().get(refs.get(0).source()).layout();
     SqlTable state = layout.state();
-    List<SqlColumn> columns = fields.stream().map(ColumnRef::column).distinct().toList();
+    List<SqlColumn> columns = refs.stream().map(ColumnRef::column).distinct().toList();
     if (!state.key().isEmpty() && columns.containsAll(state.key())) {
       return;
     }

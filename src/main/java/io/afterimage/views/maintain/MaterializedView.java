@@ -112,10 +112,9 @@ public final class MaterializedView {
   /** Has the database check the query, and refuses one whose meaning the tables would lose. */
   public void validate() throws SQLException {
     work.describe(select());
-    for (Term.ColumnRef field : query.comparedColumns()) {
-      String column = work.dialect.quote(field.column().name());
-      String state =
-          work.dialect.quote(query.sources().get(field.source()).layout().state().name());
+    for (Term.ColumnRef ref : query.comparedColumns()) {
+      String column = work.dialect.quote(ref.column().name());
+      String state = work.dialect.quote(query.sources().get(ref.source()).layout().state().name());
       Optional<String> loses = work.viewDialect.losesCollation(state, column);
       if (loses.isPresent() && work.sql.number(loses.get()) == 1) {
         String construct =

@@ -109,8 +109,8 @@ public final class Binder {
     for (String column : from.using()) {
       JoinKey joinKey =
           new JoinKey(
-              field(new Name(from.alias(), column), index + 1),
-              field(new Name(null, column), index));
+              columnRef(new Name(from.alias(), column), index + 1),
+              columnRef(new Name(null, column), index));
       joinKeys.add(joinKey);
       hidden.add(joinKey.own());
       on = Term.of(on == null ? "" : Term.of(on, " AND "), joinKey.own(), " = ", joinKey.parent());
@@ -138,8 +138,8 @@ public final class Binder {
   }
 
   private void addJoinKey(List<JoinKey> joinKeys, Equality equality, int index, int scope) {
-    ColumnRef left = field(equality.left(), scope);
-    ColumnRef right = field(equality.right(), scope);
+    ColumnRef left = columnRef(equality.left(), scope);
+    ColumnRef right = columnRef(equality.right(), scope);
     if (left.source() == index && right.source() < index) {
       joinKeys.add(new JoinKey(left, right));
     } else if (right.source() == index && left.source() < index) {
@@ -152,7 +152,7 @@ public final class Binder {
     for (ParsedView.SelectEntry item : view.items()) {
       if (item instanceof Star star) {
         visible(star.table(), layouts.size())
-            .forEach(field -> outputs.add(new Output(field.column().name(), field)));
+            .forEach(ref -> outputs.add(new Output(ref.column().name(), ref)));
       } else if (item instanceof Value value) {
         Term term = resolve(value.term(), layouts.size());
         outputs.add(new Output(outputName(value, term), term));
@@ -176,8 +176,8 @@ public final class Binder {
       String unquoted = Expressions.unquote(alias);
       return unquoted.equals(alias) ? ddl.fold(alias) : unquoted;
     }
-    return term instanceof ColumnRef field
-        ? field.column().name()
+    return term instanceof ColumnRef ref
+        ? ref.column().name()
         : refuse.requireViews(dialect).columnName(value.text());
   }
 
@@ -211,22 +211,23 @@ public final class Binder {
             .flatMap(term -> term.find(ColumnRef.class))
             .distinct()
             .toList();
-    for (ColumnRef field : loose) {
-      List<SqlColumn> key = layouts.get(field.source()).state().key();
-      if (key.isEmpty() || !key.stream().allMatch(c -> groups.contains(field(field.source(), c)))) {
+    for (ColumnRef ref : loose) {
+      List<SqlColumn> key = layouts.get(ref.source()).state().key();
+      if (key.isEmpty()
+          || !key.stream().allMatch(c -> groups.contains(columnRef(ref.source(), c)))) {
         throw refuse.because(
-            "the column " + field.column().name() + " is neither in GROUP BY nor in an aggregate");
+            "the column " + ref.column().name() + " is neither in GROUP BY nor in an aggregate");
       }
     }
     return loose;
   }
 
   private Term resolve(Term term, int scope) {
-    return term.replace(each -> each instanceof Name name ? field(name, scope) : null);
+    return term.replace(each -> each instanceof Name name ? columnRef(name, scope) : null);
   }
 
   /** The column that a name means among the first {@code scope} tables. */
-  private ColumnRef field(Name name, int scope) {
+  private ColumnRef columnRef(Name name, int scope) {
     List<ColumnRef> found = candidates(name, scope);
     if (found.size() > 1) {
       throw refuse.because("the column " + name.sql() + " is ambiguous, so name its table");
@@ -245,21 +246,21 @@ public final class Binder {
     if (table == null) {
       return IntStream.range(0, scope)
           .boxed()
-          .flatMap(this::fields)
+          .flatMap(this::columnRefs)
           .filter(f -> !hidden.contains(f));
     }
-    return fields(
+    return columnRefs(
         IntStream.range(0, scope)
             .filter(index -> view.from().get(index).alias().equalsIgnoreCase(table))
             .findFirst()
             .orElseThrow(() -> refuse.because("no table goes by the name " + table + " there")));
   }
 
-  private Stream<ColumnRef> fields(int source) {
-    return layouts.get(source).state().columns().stream().map(column -> field(source, column));
+  private Stream<ColumnRef> columnRefs(int source) {
+    return layouts.get(source).state().columns().stream().map(column -> columnRef(source, column));
   }
 
-  private ColumnRef field(int source, SqlColumn column) {
+  private ColumnRef columnRef(int source, SqlColumn column) {
     return new ColumnRef(source, column, Query.alias(source) + "." + dialect.quote(column.name()));
   }
 }

@@ -70,9 +70,9 @@ public record Query(
         .flatMap(terms -> terms)
         .flatMap(term -> term.find(ColumnRef.class))
         .anyMatch(
-            field ->
-                field.column().name().equals(column.name())
-                    && sources.get(field.source()).layout().name().equals(layout.name()));
+            ref ->
+                ref.column().name().equals(column.name())
+                    && sources.get(ref.source()).layout().name().equals(layout.name()));
   }
 
   /** The columns whose values it compares: those of groups, extremes and joins. */

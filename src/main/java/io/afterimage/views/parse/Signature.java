@@ -53,9 +53,9 @@ public final class Signature {
   private static String term(Term term) {
     if (term instanceof Term.Text text) {
       return "Text[sql=%s]".formatted(text.sql());
-    } else if (term instanceof Term.ColumnRef field) {
+    } else if (term instanceof Term.ColumnRef ref) {
       return "Field[source=%s, column=%s, sql=%s]"
-          .formatted(field.source(), column(field.column()), field.sql());
+          .formatted(ref.source(), column(ref.column()), ref.sql());
     } else if (term instanceof Term.Aggregate aggregate) {
       return "Aggregate[fold=%s, argument=%s]"
           .formatted(aggregate.function().name(), term(aggregate.argument()));
