@@ -236,7 +236,7 @@ final class CollationConflicts {
         judged.add(delta.key());
       }
     }
-    KeyMarks keys = table.suspects().ofKeys(List.copyOf(judged));
+    KeyMarks keys = table.suspects().ofKeys(judged.stream());
     for (Row key : judged) {
       if (keys.markedKeys().contains(key)) {
         keys.edit(key).removeIf(mark -> mark.reason() == Reason.KEYS_MERGED);

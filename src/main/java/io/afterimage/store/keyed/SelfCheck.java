@@ -57,7 +57,7 @@ final class SelfCheck {
 
   /** Ends the marks that these deltas settle, and raises those that they show. */
   void follow(List<KeyDelta> deltas) throws SQLException {
-    KeyMarks keys = marks.ofKeys(deltas.stream().map(KeyDelta::key).toList());
+    KeyMarks keys = marks.ofKeys(deltas.stream().map(KeyDelta::key));
     for (KeyDelta delta : deltas) {
       List<Suspect> signs = signs(delta);
       if (!signs.isEmpty() || keys.markedKeys().contains(delta.key())) {
@@ -75,7 +75,7 @@ final class SelfCheck {
     if (lastEntries.isEmpty()) {
       return;
     }
-    KeyMarks keys = marks.ofKeys(List.copyOf(lastEntries.keySet()));
+    KeyMarks keys = marks.ofKeys(lastEntries.keySet().stream());
     lastEntries.forEach(
         (key, last) -> keys.edit(key).add(Suspect.at(last, Reason.OUTRANKED, null)));
     marks.save(keys);
@@ -86,7 +86,7 @@ final class SelfCheck {
     if (changes.isEmpty()) {
       return;
     }
-    KeyMarks keys = marks.ofKeys(changes.stream().map(Change::key).distinct().toList());
+    KeyMarks keys = marks.ofKeys(changes.stream().map(Change::key).distinct());
     for (Change change : changes) {
       if (keys.markedKeys().contains(change.key())) {
         Position position = Position.of(rules.epoch(), 0).then(change.rank());

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Raises and ends one table's suspect marks, in the transaction of the batch that shows why. */
@@ -95,10 +96,11 @@ public final class SuspectMarks {
     }
   }
 
-  /** Reads the marks of these keys, with no statement for each key while the table has none. */
-  public KeyMarks ofKeys(List<Row> keys) throws SQLException {
+  /** Reads the marks of these keys. While the table has none, the keys are not even listed. */
+  public KeyMarks ofKeys(Stream<Row> distinctKeys) throws SQLException {
     KeyMarks found = new KeyMarks();
     if (hasAny()) {
+      List<Row> keys = distinctKeys.toList();
       session.lookup(
           marks.withKey(marks.key().subList(0, 2)),
           keys.stream().map(key -> Row.of(layout.name(), subject(key))).toList(),
