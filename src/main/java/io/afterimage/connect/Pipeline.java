@@ -118,7 +118,7 @@ public final class Pipeline implements AutoCloseable {
   }
 
   /**
-   * Decodes one poll and queues it for the writer. If the buffer stays full, pauses the consumer.
+   * Decodes one poll and queues it for the writer. A buffer that stays full pauses the consumer.
    */
   public void put(Collection<SinkRecord> records) {
     buffer.throwIfFailed();
@@ -194,9 +194,7 @@ public final class Pipeline implements AutoCloseable {
     context.timeout(buffer.isSettled() && !starting ? IDLE_POLL_MS : BUSY_POLL_MS);
   }
 
-  /**
-   * The offsets that may be committed: none passes a record that the database has not committed.
-   */
+  /** The offsets that Kafka may have: none passes a record that the database has not committed. */
   public Map<TopicPartition, OffsetAndMetadata> written(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
     offsets.consumed(consumed);
@@ -223,7 +221,7 @@ public final class Pipeline implements AutoCloseable {
     return monitor.summary();
   }
 
-  /** A write under way may still commit after this, which the guard makes harmless. */
+  /** A write under way may still commit after this, which is as harmless as a zombie's. */
   @Override
   public void close() {
     monitor.close();
@@ -237,9 +235,7 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
-  /**
-   * Waits for a state of the buffer, and meanwhile sends the dead letters that the writer waits on.
-   */
+  /** Waits for a state of the buffer, and meanwhile sends the writer's dead letters. */
   private boolean await(BooleanSupplier condition, Duration patience) {
     long deadline = System.nanoTime() + patience.toNanos();
     try {

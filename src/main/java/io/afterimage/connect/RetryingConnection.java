@@ -50,7 +50,7 @@ final class RetryingConnection implements AutoCloseable {
     NEVER
   }
 
-  /** Opens connections. */
+  /** Tests replace it, to inject faults. */
   @FunctionalInterface
   interface Opener {
     Session open(ConnectionOptions options) throws SQLException;
@@ -96,12 +96,12 @@ final class RetryingConnection implements AutoCloseable {
   }
 
   /** Makes one attempt at work that can wait, and says whether it succeeded. */
-  boolean tryOnce(SqlConsumer<OpenConnection> work) throws InterruptedException {
+  boolean tryOnce(SqlConsumer<Session> work) throws InterruptedException {
     try {
       return call(
           Retry.NEVER,
           open -> {
-            work.accept(open);
+            work.accept(open.session());
             return true;
           });
     } catch (ConnectException | BatchRejectedException e) {
@@ -137,7 +137,8 @@ final class RetryingConnection implements AutoCloseable {
   }
 
   /**
-   * Drivers quote values and URLs in their errors, so none is passed on as a cause.
+   * Runs the call, and again after each transient error. Drivers quote values and URLs in their
+   * errors, so none is passed on as a cause.
    *
    * @throws TableWriteException for what may be one table's fault, and otherwise a plain
    *     ConnectException
@@ -207,13 +208,10 @@ final class RetryingConnection implements AutoCloseable {
         Catalog catalog = Catalog.open(session, settings.schemaOptions());
         Store store =
             Store.open(session, catalog, settings.writeOptions(), views, settings.connectorName());
-        connection =
-            new OpenConnection(
-                session,
-                catalog,
-                store,
-                Heartbeats.open(
-                    session, settings.connectorName(), settings.writeOptions().subscribed()));
+        Heartbeats heartbeats =
+            Heartbeats.open(
+                session, settings.connectorName(), settings.writeOptions().subscribed());
+        connection = new OpenConnection(session, catalog, store, heartbeats);
       } catch (SQLException | RuntimeException e) {
         session.close();
         throw e;

@@ -17,9 +17,7 @@ final class TaskStateReporter {
   private final RetryingConnection database;
   private final long run = ThreadLocalRandom.current().nextLong();
 
-  /**
-   * The tables that it last fed. They are kept, since its partitions are revoked before it stops.
-   */
+  /** The tables that it last fed, since its partitions are revoked before it stops. */
   private final Set<String> fed = new TreeSet<>();
 
   private @Nullable TaskState reported;
@@ -46,13 +44,9 @@ final class TaskStateReporter {
             >= TaskState.INTERVAL.toMillis()) {
       boolean written =
           database.tryOnce(
-              connection ->
-                  connection
-                      .session()
-                      .runInTransaction(
-                          () ->
-                              new TaskStates(connection.session())
-                                  .write(state, settings.taskCount())));
+              session ->
+                  session.runInTransaction(
+                      () -> new TaskStates(session).write(state, settings.taskCount())));
       reported = written ? state : reported;
     }
   }

@@ -2,13 +2,13 @@ package io.afterimage.connect;
 
 import io.afterimage.change.Event;
 import io.afterimage.config.Settings;
+import io.afterimage.connect.RetryingConnection.OpenConnection;
 import io.afterimage.connect.RetryingConnection.Retry;
 import io.afterimage.connect.errors.BatchBisector;
 import io.afterimage.connect.errors.BatchRejectedException;
 import io.afterimage.connect.errors.DeadLetterQueue;
 import io.afterimage.connect.errors.ErrorHandler;
 import io.afterimage.connect.errors.OrphanRecords.Supply;
-import io.afterimage.connect.errors.ParkedTables;
 import io.afterimage.connect.errors.TableWriteException;
 import io.afterimage.connect.offsets.AssignedPartition;
 import io.afterimage.connect.offsets.OffsetTracker;
@@ -18,9 +18,10 @@ import io.afterimage.store.BatchResult;
 import io.afterimage.store.table.PositionRestartException;
 import io.afterimage.store.table.SuspectSummary;
 import io.afterimage.store.task.Checkpoint;
-import io.afterimage.store.task.Checkpoints;
+import io.afterimage.store.task.Checkpoints.OffsetAdvance;
 import io.afterimage.store.task.Checkpoints.OffsetMove;
 import io.afterimage.store.task.LostCommitsException;
+import io.afterimage.store.task.TaskState;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -75,7 +76,7 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
   public void run() {
     try (database) {
       try {
-        while (!commitOffsets()) {
+        while (!commitOffsetsUnlessLocked()) {
           Thread.sleep(IDLE_TICK.toMillis());
         }
         while (!Thread.interrupted()) {
@@ -100,26 +101,27 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
   private void round(List<PendingRecord> batch)
       throws BatchRejectedException, InterruptedException {
     buffer.throwIfFailed();
-    ParkedTables parked = errors.parked();
-    for (List<PendingRecord> ofOneTable : parked.release()) {
-      write(ofOneTable);
-    }
+    retryParkedTables();
     write(batch);
-
     boolean atEnd = batch.isEmpty() && buffer.isAtEnd();
-    errors.retryOrphans(supply(batch, atEnd));
-    parked.endRound();
-    monitor.parked(parked.list());
+    List<TaskState.Parked> parked = errors.endRound(supply(batch, atEnd));
+    monitor.parked(parked);
     deadLetters.awaitSent();
     if (batch.isEmpty()) {
       idle();
     }
     if (atEnd) {
-      parked.throwIfAnyFailed();
+      errors.parked().throwIfAnyFailed();
     }
-    reporter.running(offsets.tables(), parked.list());
+    reporter.running(offsets.tables(), parked);
     retention.after(batch);
     lastRecordAt = batch.isEmpty() ? lastRecordAt : System.nanoTime();
+  }
+
+  private void retryParkedTables() throws InterruptedException {
+    for (List<PendingRecord> ofOneTable : errors.parked().release()) {
+      write(ofOneTable);
+    }
   }
 
   private void write(List<PendingRecord> batch) throws InterruptedException {
@@ -137,13 +139,13 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
       throws BatchRejectedException, InterruptedException {
     List<PendingRecord> left = PendingRecord.pending(records);
     // Falling back after lost commits cancels some records, which Kafka then sends again.
-    while (!left.isEmpty() && !commit(left, Retry.WITH_BACKOFF)) {
+    while (!left.isEmpty() && !tryCommit(left, Retry.WITH_BACKOFF)) {
       left = PendingRecord.pending(left);
     }
   }
 
   /** Commits records with their offsets. False if the database turns out to have lost commits. */
-  private boolean commit(List<PendingRecord> records, Retry retry)
+  private boolean tryCommit(List<PendingRecord> records, Retry retry)
       throws BatchRejectedException, InterruptedException {
     List<Event> events = eventsOf(records);
     long now = System.nanoTime();
@@ -151,7 +153,7 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
     Map<AssignedPartition, OffsetMove> moves = offsets.moves(records, checksAll);
     monitor.writing(events);
     try {
-      Checkpoints.OffsetAdvance advance =
+      OffsetAdvance advance =
           database.call(
               retry, connection -> store(connection, events, List.copyOf(moves.values())));
       monitor.marked(advance.marked());
@@ -168,8 +170,7 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
     }
   }
 
-  private Checkpoints.OffsetAdvance store(
-      RetryingConnection.OpenConnection connection, List<Event> events, List<OffsetMove> moves)
+  private OffsetAdvance store(OpenConnection connection, List<Event> events, List<OffsetMove> moves)
       throws SQLException {
     // First, since a failure after the store's commit would have its changes counted twice.
     monitor.heard(connection.heartbeats().record(events));
@@ -193,11 +194,7 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
   private void countSuspects() throws InterruptedException {
     if (monitor.wantsSuspects()) {
       database.tryOnce(
-          connection ->
-              monitor.suspected(
-                  connection
-                      .session()
-                      .inSnapshot(() -> SuspectSummary.read(connection.session()))));
+          session -> monitor.suspected(session.inSnapshot(() -> SuspectSummary.read(session))));
     }
   }
 
@@ -215,7 +212,7 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
   private void idle() throws BatchRejectedException, InterruptedException {
     if (atomic) {
       // An operator may have released a staged transaction.
-      commitOffsets();
+      commitOffsetsUnlessLocked();
       return;
     }
     try {
@@ -230,14 +227,14 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
   public void checkDatabase() throws InterruptedException {
     checkAt = System.nanoTime();
     try {
-      commitOffsets();
+      commitOffsetsUnlessLocked();
     } catch (TableWriteException | BatchRejectedException general) {
       throw new ConnectException(general.getMessage());
     }
   }
 
-  /** Stores and checks how far the partitions have come. False if a lock is in the way. */
-  private boolean commitOffsets() throws BatchRejectedException, InterruptedException {
+  /** False if another session's lock is in the way. */
+  private boolean commitOffsetsUnlessLocked() throws BatchRejectedException, InterruptedException {
     try {
       commitOffsets(Retry.WITH_BACKOFF);
       return true;
@@ -250,10 +247,11 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
     }
   }
 
+  /** Stores and checks how far the partitions have come. */
   private void commitOffsets(Retry retry) throws BatchRejectedException, InterruptedException {
     boolean committed;
     do {
-      committed = commit(List.of(), retry);
+      committed = tryCommit(List.of(), retry);
     } while (!committed);
   }
 }

@@ -1,13 +1,13 @@
 package io.afterimage.connect.errors;
 
 import static io.afterimage.connect.offsets.PendingRecord.pending;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import io.afterimage.connect.offsets.PendingRecord;
 import io.afterimage.store.table.PositionRestartException;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -197,10 +197,7 @@ public final class BatchBisector {
 
   private static List<List<PendingRecord>> groups(
       List<PendingRecord> records, Function<PendingRecord, Object> by) {
-    Map<Object, List<PendingRecord>> groups = new LinkedHashMap<>();
-    for (PendingRecord record : records) {
-      groups.computeIfAbsent(by.apply(record), key -> new ArrayList<>()).add(record);
-    }
-    return List.copyOf(groups.values());
+    return List.copyOf(
+        records.stream().collect(groupingBy(by, LinkedHashMap::new, toList())).values());
   }
 }

@@ -3,6 +3,7 @@ package io.afterimage.connect.errors;
 import io.afterimage.config.Settings;
 import io.afterimage.connect.offsets.OffsetTracker;
 import io.afterimage.connect.offsets.PendingRecord;
+import io.afterimage.store.task.TaskState;
 import java.util.List;
 
 /**
@@ -46,9 +47,11 @@ public final class ErrorHandler {
     }
   }
 
-  /** Tries the orphans again, if it is time to. */
-  public void retryOrphans(OrphanRecords.Supply supply) throws InterruptedException {
+  /** Tries the orphans again if it is time to, and gives the tables that stay parked. */
+  public List<TaskState.Parked> endRound(OrphanRecords.Supply supply) throws InterruptedException {
     orphans.retry(supply);
+    parked.endRound();
+    return parked.list();
   }
 
   /** Whether it holds records that it will try again without any new one coming. */

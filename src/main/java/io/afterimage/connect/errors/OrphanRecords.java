@@ -27,9 +27,7 @@ public final class OrphanRecords {
   /** While records keep coming, the one that an orphan needs may be among those behind. */
   private static final int PATIENCE_UNDER_LOAD = 30;
 
-  /**
-   * How often the dropped are read again. They may hold an orphan's parent, and its grandparent.
-   */
+  /** How often dropped records are read again, for an orphan's parent and its grandparent. */
   private static final int GENERATIONS = 3;
 
   private static final int HASH_MASK = (1 << 25) - 1;
@@ -45,9 +43,7 @@ public final class OrphanRecords {
   private final Set<Object> keys = new HashSet<>();
   private long bytes;
 
-  /**
-   * The hashes of the dropped records' ordering keys. Later records of such a key are dropped too.
-   */
+  /** The hashes of dropped records' ordering keys. Later records of such a key are dropped too. */
   private BitSet droppedKeys = new BitSet();
 
   private int rereads;

@@ -110,23 +110,20 @@ public final class ParkedTables {
 
   /** With no more records to come, only a lock is worth waiting for. */
   public void throwIfAnyFailed() {
-    tables.values().stream()
-        .filter(table -> !table.fault.blocked)
-        .findFirst()
-        .ifPresent(
-            table -> {
-              throw table.fault;
-            });
+    for (ParkedTable table : tables.values()) {
+      if (!table.fault.blocked) {
+        throw table.fault;
+      }
+    }
   }
 
   public List<TaskState.Parked> list() {
-    return tables.entrySet().stream()
-        .map(
-            each ->
-                new TaskState.Parked(
-                    each.getKey(),
-                    Objects.toString(each.getValue().fault.getMessage()),
-                    each.getValue().sinceTsMs))
-        .toList();
+    List<TaskState.Parked> list = new ArrayList<>();
+    tables.forEach(
+        (name, table) -> {
+          String cause = Objects.toString(table.fault.getMessage());
+          list.add(new TaskState.Parked(name, cause, table.sinceTsMs));
+        });
+    return list;
   }
 }

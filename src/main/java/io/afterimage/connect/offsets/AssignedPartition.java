@@ -23,9 +23,7 @@ public final class AssignedPartition {
 
   final TopicPartition id;
 
-  /**
-   * Whether a worker opened it. A replayed file's offsets are no partition's, and are not stored.
-   */
+  /** Whether a worker opened it. The offsets of a replayed file are not stored. */
   final boolean opened;
 
   final long openedAt = System.nanoTime();
@@ -35,9 +33,7 @@ public final class AssignedPartition {
 
   final Set<String> tables = new TreeSet<>();
 
-  /**
-   * The checkpoint that the database is thought to hold. Null until Kafka has said where it begins.
-   */
+  /** What the database is thought to hold. Null until Kafka has said where the partition begins. */
   @Nullable Checkpoint stored;
 
   long start;

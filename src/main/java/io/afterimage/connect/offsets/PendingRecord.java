@@ -31,9 +31,7 @@ public final class PendingRecord {
   /** Its number in the order of arrival, which the offsets in a replayed file need not follow. */
   long serial;
 
-  /**
-   * Whether the writer is through with it: it is written, is a dead letter, or will be read again.
-   */
+  /** Whether it is written, is a dead letter, or will be read again. */
   public volatile boolean done;
 
   /** The database's error, if it last broke a unique or foreign key. */
@@ -75,10 +73,7 @@ public final class PendingRecord {
     return !events.isEmpty() && events.get(0) instanceof Change;
   }
 
-  /**
-   * Records with equal ordering keys change the same row, and must be written in their order of
-   * arrival.
-   */
+  /** Records with equal ordering keys change the same row, and must keep their order. */
   public Object orderingKey() {
     return isChange() && events.get(0) instanceof Change change && change.key().size() > 0
         ? Row.of(change.table(), change.key())
