@@ -151,7 +151,8 @@ class FormatMigrationTest {
         session,
         Catalog.open(session, settings.schemaOptions()),
         settings.writeOptions(),
-        StateWriteListener.NONE);
+        new StateWriteListener() {},
+        "");
   }
 
   private static void assertFormat(TestDatabase db, int version) {

@@ -58,7 +58,7 @@ public final class TimeTravel {
    */
   public void rows(AsOf asOf, Consumer<Row> to) throws SQLException {
     requireHistory(asOf);
-    if (!table.layout().hasKey()) {
+    if (!layout.hasKey()) {
       new KeylessChangelog(table).rows(asOf::includes, to);
       return;
     }
@@ -184,8 +184,7 @@ public final class TimeTravel {
       } else {
         pastPoint = true;
         if (!started) {
-          // The row is older than the changelog, so its first change's before-image is what it
-          // held.
+          // The row is older than the changelog, so it held its first change's before-image.
           row = entry.before();
         }
       }

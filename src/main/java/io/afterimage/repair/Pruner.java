@@ -1,5 +1,9 @@
 package io.afterimage.repair;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
 import io.afterimage.change.SourceMetadata;
@@ -81,9 +85,7 @@ public final class Pruner {
     return new TableLock(session, catalog, name).take(this::step);
   }
 
-  /**
-   * Takes all the steps. After each, {@code progress} is given the number of entries that it read.
-   */
+  /** Takes all the steps, and tells {@code progress} how many entries each has read. */
   public void finish(Session session, Catalog catalog, LongConsumer progress) throws SQLException {
     new TableLock(session, catalog, name)
         .repeat(
@@ -122,12 +124,9 @@ public final class Pruner {
    */
   private boolean pruneKeyedPage(StoredTable table) throws SQLException {
     List<Logged> page = page(table);
-    Map<Row, List<ChangelogEntry>> entriesByKey = new LinkedHashMap<>();
-    page.forEach(
-        logged ->
-            entriesByKey
-                .computeIfAbsent(logged.key(), key -> new ArrayList<>())
-                .add(logged.entry()));
+    Map<Row, List<ChangelogEntry>> entriesByKey =
+        page.stream()
+            .collect(groupingBy(Logged::key, LinkedHashMap::new, mapping(Logged::entry, toList())));
     boolean full = page.size() == StoredTable.PAGE;
     Row incomplete = full ? page.get(page.size() - 1).key() : null;
     if (entriesByKey.size() > 1) {
@@ -227,10 +226,7 @@ public final class Pruner {
     return true;
   }
 
-  /**
-   * Drops the old rows in one page of those that the two halves of a key update store for each
-   * other.
-   */
+  /** Prunes one page of the rows that the halves of key updates store for each other. */
   private boolean dropKeyChanges(Session session) throws SQLException {
     SqlTable all = new Bookkeeping(session.dialect()).keyUpdates();
     List<Row> page =

@@ -30,9 +30,7 @@ final class TableLock {
     this.name = name;
   }
 
-  /**
-   * Runs the step, commits, and says whether another is needed. A table with no columns needs none.
-   */
+  /** Runs the step, commits, and says whether another is needed. With no columns, none is. */
   boolean take(LockedStep step) throws SQLException {
     return session.inTransaction(
         () -> {

@@ -53,7 +53,7 @@ final class TableRebuild {
     this.catalog = catalog;
     this.progress = progress;
     name = layout.name();
-    keyed = layout.keyColumns().length > 0;
+    keyed = layout.hasKey();
     lock = new TableLock(session, catalog, name);
     inspection = session.inSnapshot(() -> inspect(new StoredTable(session, layout)));
   }

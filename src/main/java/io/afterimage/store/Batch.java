@@ -4,7 +4,7 @@ import io.afterimage.change.Change;
 import io.afterimage.change.Event;
 import io.afterimage.change.TransactionEnd;
 import io.afterimage.store.table.TableStats;
-import io.afterimage.store.task.Checkpoints;
+import io.afterimage.store.task.Checkpoints.OffsetAdvance;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +40,7 @@ record Batch(
     return changes.isEmpty() && transactionEnds.isEmpty();
   }
 
-  BatchResult result(Map<String, TableStats> tables, Checkpoints.OffsetAdvance offsets) {
+  BatchResult result(Map<String, TableStats> tables, OffsetAdvance offsets) {
     return new BatchResult(
         new HashMap<>(tables), size - changes.size() - transactionEnds.size(), null, offsets);
   }

@@ -1,6 +1,8 @@
 package io.afterimage.store;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
@@ -57,7 +59,7 @@ public final class Store {
   private final Staging staging;
   private final TransactionPublisher publisher;
 
-  /** It starts true, since another task may have died before it could look. */
+  /** It starts true, since another task may have died before it finished a snapshot. */
   private boolean snapshotsMayBeDue = true;
 
   private Store(
@@ -75,13 +77,7 @@ public final class Store {
     tombstones = new Tombstones(session);
     adoptedRows = new AdoptedRows(session, catalog, options, listener, transactions);
     staging = new Staging(session, options, connector);
-    publisher = new TransactionPublisher(session, transactions, staging, this::writeTables);
-  }
-
-  public static Store open(
-      Session session, Catalog catalog, WriteOptions options, StateWriteListener listener)
-      throws SQLException {
-    return open(session, catalog, options, listener, "");
+    publisher = new TransactionPublisher(session, transactions, staging, this::writeChanges);
   }
 
   /**
@@ -105,10 +101,6 @@ public final class Store {
       store.publisher.publishAll();
     }
     return store;
-  }
-
-  public BatchResult write(List<? extends Event> events) throws SQLException {
-    return write(events, List.of());
   }
 
   /**
@@ -151,7 +143,7 @@ public final class Store {
           if (stages) {
             changes = staging.stage(changes, batch.transactionEnds(), layouts);
           }
-          return batch.result(writeTables(changes, layouts), offsets);
+          return batch.result(writeChanges(changes, layouts), offsets);
         });
   }
 
@@ -166,12 +158,10 @@ public final class Store {
     return projected;
   }
 
-  private Map<String, TableStats> writeTables(
+  private Map<String, TableStats> writeChanges(
       List<Change> changes, Map<String, TableLayout> layouts) throws SQLException {
-    Map<String, List<Change>> byTable = new LinkedHashMap<>();
-    for (Change change : changes) {
-      byTable.computeIfAbsent(change.table(), table -> new ArrayList<>()).add(change);
-    }
+    Map<String, List<Change>> byTable =
+        changes.stream().collect(groupingBy(Change::table, LinkedHashMap::new, toList()));
     return writeTables(byTable, layouts);
   }
 
@@ -222,7 +212,7 @@ public final class Store {
       return stats;
     }
     if (layout.hasKey()) {
-      // With no key they stay among the changes, since they can show that records are sent again.
+      // With no key, truncates stay, since they can show that records are being sent again.
       changes.removeIf(change -> change.op() == Op.TRUNCATE);
     }
     List<TruncatePoint> points = truncates.outermost();
@@ -250,10 +240,9 @@ public final class Store {
       return Map.of();
     }
     Map<String, List<Change>> due = new TreeMap<>();
-    for (String table :
-        session.readCommitted(() -> SnapshotTracker.tablesDue(session, connector))) {
-      due.put(table, List.of());
-    }
+    session
+        .readCommitted(() -> SnapshotTracker.tablesDue(session, connector))
+        .forEach(table -> due.put(table, List.of()));
     transactions.prepare(due.keySet());
     Map<String, TableStats> stats =
         due.isEmpty()

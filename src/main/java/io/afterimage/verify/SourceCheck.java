@@ -86,7 +86,7 @@ public final class SourceCheck {
         new TablePair(
             destination, layout, sources, allShards, options.maxLag(), findings, progress);
     try {
-      if (table.layout().hasKey()) {
+      if (layout.hasKey()) {
         new KeyedComparison(pair).run();
       } else {
         new KeylessComparison(pair).run();

@@ -78,10 +78,10 @@ public final class Verifier {
     if (!layout.keepsHistory()) {
       findings.note("with no changelog, only which keys have a row is checked");
     }
-    if (table.progress().mode() == WriteOptions.Mode.UPDATE && table.layout().hasKey()) {
+    if (table.progress().mode() == WriteOptions.Mode.UPDATE && layout.hasKey()) {
       findings.note("under insert.mode=update, a missing row is no damage");
     }
-    if (table.layout().hasKey()) {
+    if (layout.hasKey()) {
       compareKeys(table, findings);
     } else {
       new KeylessChangelog(table).differences(counting(findings), findings::add);
@@ -111,9 +111,7 @@ public final class Verifier {
    */
   private Optional<Findings> chain(StoredTable table) throws SQLException {
     TableLayout layout = table.layout();
-    if (!table.layout().hasKey()
-        || !layout.keepsHistory()
-        || table.lack(layout.log()).isPresent()) {
+    if (!layout.hasKey() || !layout.keepsHistory() || table.lack(layout.log()).isPresent()) {
       return Optional.empty();
     }
     Findings findings = new Findings(layout, Findings.CheckKind.CHAIN, limit);

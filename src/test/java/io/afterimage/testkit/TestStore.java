@@ -87,7 +87,7 @@ public final class TestStore implements AutoCloseable {
 
   /** Writes a batch with no second attempt. */
   public void writeOnce(List<? extends Event> events) throws SQLException {
-    store.write(events);
+    store.write(events, List.of());
   }
 
   public void write(Change... changes) throws SQLException {

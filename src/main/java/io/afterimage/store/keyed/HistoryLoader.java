@@ -172,8 +172,7 @@ final class HistoryLoader {
       ChangelogEntry last = Objects.requireNonNull(batch.history.last());
       for (Change change : batch.changes) {
         int stream = table.streamOf(change, last);
-        // A duplicate can still matter: it may bring its row back, or be a step that is taken
-        // twice.
+        // A seeming duplicate may bring its row back, or be a change that really happened twice.
         if (!mayBeTrailed(change.stream())
             && !TieBreaker.mayHappenAgain(change, stream, last, table.rules())) {
           for (Position position : PositionResolver.usualPositions(change, last, table.rules())) {

@@ -8,6 +8,7 @@ import io.afterimage.change.reduce.RowImages;
 import io.afterimage.store.changelog.ReadBudget;
 import java.sql.SQLException;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Goes through some keys in chunks whose histories fit the read budget, and keeps only one chunk's
@@ -71,17 +72,13 @@ final class KeyChunks {
 
   /** The chunk's keys whose histories are in memory. */
   List<KeyBatch> loaded() {
-    return chunk.subList(0, firstLong());
+    return tooLong() == null ? chunk : chunk.subList(0, chunk.size() - 1);
   }
 
-  /** The chunk's key whose history is too long for memory, if it has one. */
-  List<KeyBatch> tooLong() {
-    return chunk.subList(firstLong(), chunk.size());
-  }
-
-  /** Such a key ends its chunk. */
-  private int firstLong() {
-    return chunk.get(chunk.size() - 1).isLong ? chunk.size() - 1 : chunk.size();
+  /** The chunk's key whose history is too long for memory, if any. Such a key ends its chunk. */
+  @Nullable KeyBatch tooLong() {
+    KeyBatch last = chunk.get(chunk.size() - 1);
+    return last.isLong ? last : null;
   }
 
   /** What was read for the key, and the old row that a key update will read. */

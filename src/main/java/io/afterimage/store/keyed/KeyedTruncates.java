@@ -1,5 +1,6 @@
 package io.afterimage.store.keyed;
 
+import io.afterimage.change.Position;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.sql.Pages;
@@ -9,9 +10,11 @@ import io.afterimage.store.changelog.KeyLog;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.store.table.TableContext;
 import io.afterimage.text.Log;
+import io.afterimage.types.Row;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
@@ -19,7 +22,7 @@ import java.util.stream.Collectors;
  * since other partitions may already have brought newer ones.
  */
 final class KeyedTruncates {
-  private static final Log LOG = Log.of(KeyedWriter.class);
+  private static final Log LOG = Log.of(KeyedTruncates.class);
 
   private final TableContext table;
   private final KeyLog log;
@@ -83,7 +86,6 @@ final class KeyedTruncates {
         state.delete(KeyBatch.keys(ended));
       } else {
         writer.rewrite(loader.withRows(ended));
-        writer.rewriteStaleKeys();
       }
     }
   }
@@ -98,16 +100,15 @@ final class KeyedTruncates {
       changelog.forKeysDerivedAcross(
           point,
           keys -> {
-            writer.rewrite(
-                loader.from(
-                    keys.stream().collect(Collectors.toMap(key -> key, key -> point.position()))));
-            writer.rewriteStaleKeys();
+            Map<Row, Position> starts =
+                keys.stream().collect(Collectors.toMap(key -> key, key -> point.position()));
+            writer.rewrite(loader.from(starts));
           });
     }
   }
 
   /** Gives each truncate its entry, also those that came before the table existed. */
-  void log() throws SQLException {
+  void writeEntries() throws SQLException {
     for (TruncatePoint point : table.metadata().unlogged()) {
       if (point.cause() != TruncatePoint.Cause.SNAPSHOT) {
         log.write(point);

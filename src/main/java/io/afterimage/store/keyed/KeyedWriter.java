@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one batch to a locked table that has a key: reads each key's history, puts the changes in
@@ -49,21 +50,18 @@ public final class KeyedWriter {
   public void write(List<Change> arrived, List<TruncatePoint> points) throws SQLException {
     KeyedTruncates truncates = new KeyedTruncates(table, log, state, loader, this);
     List<TruncatePoint> partial = truncates.clearIfAllRowsEnd(points);
-    List<Change> changes = KeyUpdateResolver.markHalves(arrived);
-
-    KeyChunks chunks = loadHistories(changes);
+    KeyChunks chunks = loadHistories(KeyUpdateResolver.markHalves(arrived));
     while (chunks.next()) {
       List<KeyHistory> histories = accept(chunks.loaded());
       List<KeyDelta> deltas = resolve(histories);
       store(deltas);
-      writeLongHistories(chunks.tooLong());
+      writeLongHistory(chunks.tooLong());
     }
     rewriteStaleKeys();
-    check.passedOver(duplicates);
-
+    check.closeGaps(duplicates);
     truncates.endRowsBelow(partial);
     check.endMarks(points, arrived);
-    truncates.log();
+    truncates.writeEntries();
   }
 
   /** Groups the changes by key. The histories of the usual batch fit into memory at once. */
@@ -136,26 +134,29 @@ public final class KeyedWriter {
     }
   }
 
-  private void writeLongHistories(List<KeyBatch> keys) throws SQLException {
-    for (KeyBatch key : keys) {
-      if (log instanceof Changelog changelog) {
-        new ChunkedHistoryWriter(table, changelog, keyUpdates, this, key.key).write(key);
-      }
+  private void writeLongHistory(@Nullable KeyBatch key) throws SQLException {
+    if (key != null && log instanceof Changelog changelog) {
+      new ChunkedHistoryWriter(table, changelog, keyUpdates, this, key.key).write(key);
     }
   }
 
   /** Resolves keys again that have no changes, after something that they derive from changed. */
   void rewrite(KeyChunks chunks) throws SQLException {
+    rewriteChunks(chunks);
+    rewriteStaleKeys();
+  }
+
+  private void rewriteChunks(KeyChunks chunks) throws SQLException {
     while (chunks.next()) {
       store(resolve(chunks.loaded().stream().map(key -> key.open(table)).toList()));
-      writeLongHistories(chunks.tooLong());
+      writeLongHistory(chunks.tooLong());
     }
   }
 
   /** Rewrites the keys whose old row has come since, and then those that take from them. */
-  void rewriteStaleKeys() throws SQLException {
+  private void rewriteStaleKeys() throws SQLException {
     while (keyUpdates.hasStaleKeys()) {
-      rewrite(loader.from(keyUpdates.takeStaleKeys()));
+      rewriteChunks(loader.from(keyUpdates.takeStaleKeys()));
     }
   }
 }

@@ -81,8 +81,8 @@ final class SelfCheck {
     marks.save(keys);
   }
 
-  /** Where its history is gone a late change is not kept, but it still closes its gap. */
-  void passedOver(List<Change> changes) throws SQLException {
+  /** A late change that is older than the kept history is dropped, but it still closes its gap. */
+  void closeGaps(List<Change> changes) throws SQLException {
     if (changes.isEmpty()) {
       return;
     }

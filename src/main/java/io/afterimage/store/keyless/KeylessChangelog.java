@@ -11,6 +11,7 @@ import io.afterimage.sql.Select;
 import io.afterimage.sql.SqlConsumer;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.WriteOptions;
+import io.afterimage.store.keyless.SpillingGrouper.NotedRow;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.types.Row;
@@ -78,8 +79,7 @@ public final class KeylessChangelog {
    * A removal that overtook its row's insert is pending, unless it found a later, identical row and
    * took that. The later row is then rightly absent until the insert comes.
    */
-  private int copiesTakenEarly(List<SpillingGrouper.NotedRow> group, RowCopies stack)
-      throws SQLException {
+  private int copiesTakenEarly(List<NotedRow> group, RowCopies stack) throws SQLException {
     long unpaired =
         stack.logged().size() - group.stream().mapToLong(KeylessChangelog::weight).sum();
     return unpaired == 0 || layout.adopted()
@@ -118,7 +118,7 @@ public final class KeylessChangelog {
       Predicate<ChangelogEntry> happened,
       boolean withState,
       LongConsumer progress,
-      SqlConsumer<List<SpillingGrouper.NotedRow>> to)
+      SqlConsumer<List<NotedRow>> to)
       throws SQLException {
     boolean removes = table.progress().mode() != WriteOptions.Mode.INSERT;
     try (SpillingGrouper groups = new SpillingGrouper(equality())) {
@@ -161,16 +161,15 @@ public final class KeylessChangelog {
    * Pairs removals with additions first and asks what has happened afterwards, so that a clock
    * which steps back cannot make a removal end another copy.
    */
-  private static RowCopies pair(List<SpillingGrouper.NotedRow> group, boolean onlyHappened) {
-    List<SpillingGrouper.NotedRow> items = new ArrayList<>(group);
+  private static RowCopies pair(List<NotedRow> group, boolean onlyHappened) {
+    List<NotedRow> items = new ArrayList<>(group);
     items.sort(
-        Comparator.<SpillingGrouper.NotedRow, String>comparing(item -> Cells.text(item.note(), 1))
+        Comparator.<NotedRow, String>comparing(item -> Cells.text(item.note(), 1))
             .thenComparing(KeylessChangelog::weight));
-    Predicate<SpillingGrouper.NotedRow> happened =
-        item -> !onlyHappened || Cells.flag(item.note(), 2);
+    Predicate<NotedRow> happened = item -> !onlyHappened || Cells.flag(item.note(), 2);
     RowCopies stack = new RowCopies(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
-    List<SpillingGrouper.NotedRow> open = new ArrayList<>();
-    for (SpillingGrouper.NotedRow item : items) {
+    List<NotedRow> open = new ArrayList<>();
+    for (NotedRow item : items) {
       if (weight(item) == HELD) {
         stack.held().add(item.row());
       } else if (weight(item) == ADDED) {
@@ -180,7 +179,7 @@ public final class KeylessChangelog {
           stack.older().add(item.row());
         }
       } else {
-        SpillingGrouper.NotedRow added = open.remove(bestMatch(open, item.row()));
+        NotedRow added = open.remove(bestMatch(open, item.row()));
         if (happened.test(added) && !happened.test(item)) {
           stack.logged().add(added.row());
         }
@@ -190,12 +189,12 @@ public final class KeylessChangelog {
     return stack;
   }
 
-  private static long weight(SpillingGrouper.NotedRow item) {
+  private static long weight(NotedRow item) {
     return Cells.number(item.note(), 0);
   }
 
   /** The rows of a group may still differ in dropped columns. */
-  private static int bestMatch(List<SpillingGrouper.NotedRow> open, Row row) {
+  private static int bestMatch(List<NotedRow> open, Row row) {
     for (int i = open.size() - 1; i >= 0; i--) {
       if (open.get(i).row().equals(row)) {
         return i;

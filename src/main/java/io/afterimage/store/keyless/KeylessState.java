@@ -1,5 +1,8 @@
 package io.afterimage.store.keyless;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import io.afterimage.change.Position;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation;
@@ -74,11 +77,10 @@ final class KeylessState {
    */
   void apply(List<ChangelogEntry> entries, Position applied) throws SQLException {
     // A removal names its row by the columns of its own schema, so older schemas' rows go in first.
-    Map<List<Integer>, List<ChangelogEntry>> bySchema = new LinkedHashMap<>();
-    for (ChangelogEntry entry :
-        entries.stream().sorted(Comparator.comparing(ChangelogEntry::position)).toList()) {
-      bySchema.computeIfAbsent(entry.derivation().absent(), absent -> new ArrayList<>()).add(entry);
-    }
+    Map<List<Integer>, List<ChangelogEntry>> bySchema =
+        entries.stream()
+            .sorted(Comparator.comparing(ChangelogEntry::position))
+            .collect(groupingBy(each -> each.derivation().absent(), LinkedHashMap::new, toList()));
     for (List<ChangelogEntry> ofOneSchema : bySchema.values()) {
       apply(byDigest(ofOneSchema, applied));
     }

@@ -3,7 +3,7 @@ package io.afterimage.store.keyless;
 import io.afterimage.change.Change;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
-import io.afterimage.change.keyless.KeylessDeduplicator;
+import io.afterimage.change.keyless.KeylessDeduplicator.Copy;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
@@ -62,10 +62,10 @@ record KeylessTypeChange(Position highest, long writtenTsMs) {
   }
 
   /** The entries whose ids start with each of these prefixes, which end at an id's last space. */
-  static Map<String, List<KeylessDeduplicator.Copy>> entriesUnder(
-      TreeSet<String> prefixes, TableContext table) throws SQLException {
+  static Map<String, List<Copy>> entriesUnder(TreeSet<String> prefixes, TableContext table)
+      throws SQLException {
     EntryRows rows = new EntryRows(table.layout());
-    Map<String, List<KeylessDeduplicator.Copy>> found = new HashMap<>();
+    Map<String, List<Copy>> found = new HashMap<>();
     Row after = prefixes.isEmpty() ? null : Row.of(prefixes.first(), "");
     int limit = Math.min(PAGE, table.budget().entriesPerRead());
     while (after != null) {
@@ -76,7 +76,7 @@ record KeylessTypeChange(Position highest, long writtenTsMs) {
         if (prefixes.contains(prefix)) {
           found
               .computeIfAbsent(prefix, key -> new ArrayList<>())
-              .add(new KeylessDeduplicator.Copy(rows.key(row), rows.entry(row)));
+              .add(new Copy(rows.key(row), rows.entry(row)));
         }
       }
       if (page.size() < limit) {

@@ -10,6 +10,8 @@ import io.afterimage.change.entry.Suspect;
 import io.afterimage.change.entry.TableSnapshot;
 import io.afterimage.change.entry.TruncatePoint;
 import io.afterimage.change.keyless.KeylessDeduplicator;
+import io.afterimage.change.keyless.KeylessDeduplicator.Copy;
+import io.afterimage.change.keyless.KeylessDeduplicator.Match;
 import io.afterimage.change.keyless.PartitionWatermark;
 import io.afterimage.change.reduce.RowImages;
 import io.afterimage.error.BadRecordException;
@@ -24,6 +26,7 @@ import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.EntryRows;
 import io.afterimage.store.table.SnapshotTracker;
 import io.afterimage.store.table.StoredTable;
+import io.afterimage.store.table.SuspectMarks;
 import io.afterimage.store.table.TableContext;
 import io.afterimage.types.Row;
 import java.sql.SQLException;
@@ -70,15 +73,7 @@ public final class KeylessWriter {
   public void write(List<Change> changes, List<TruncatePoint> points) throws SQLException {
     SnapshotTracker snapshots = table.metadata().snapshots();
     boolean refill = withdraw(snapshots.withdrawn());
-    for (TruncatePoint point : points) {
-      if (point.cause() == TruncatePoint.Cause.TRUNCATE && table.metadata().endsAll(point)) {
-        state.clear();
-      } else if (point.cause() == TruncatePoint.Cause.TRUNCATE) {
-        refill = true;
-      } else if (point.cause() == TruncatePoint.Cause.SNAPSHOT) {
-        refill |= layout.adopted() || hasEntriesBelow(point);
-      }
-    }
+    refill |= clearIfAllRowsEnd(points);
     PartitionWatermarks watermarks = new PartitionWatermarks(table);
     List<ChangelogEntry> added = log(changes, watermarks);
     watermarks.save();
@@ -96,13 +91,7 @@ public final class KeylessWriter {
     if (!refill) {
       state.apply(live, table.metadata().progress().highest());
     }
-    for (TruncatePoint point : table.metadata().unlogged()) {
-      // A first snapshot replaces nothing, and the changelog need not say that it did.
-      if (point.cause() != TruncatePoint.Cause.SNAPSHOT || ending.contains(point)) {
-        session.insert(layout.log(), List.of(rows.row(idOf(point), point.entry())));
-        table.metadata().markLogged(point);
-      }
-    }
+    logTruncates(ending);
     if (refill || snapshots.closed() || !points.isEmpty() || precedesASnapshot(live)) {
       settleReads(rereads, points, watermarks);
     }
@@ -110,6 +99,31 @@ public final class KeylessWriter {
     // With no key, an entry's images are just its change's.
     changes.forEach(
         change -> Stream.of(change.before(), change.after()).forEach(table.budget()::note));
+  }
+
+  /** Empties the state for a truncate above all its rows. True if a point may end only some. */
+  private boolean clearIfAllRowsEnd(List<TruncatePoint> points) throws SQLException {
+    boolean partial = false;
+    for (TruncatePoint point : points) {
+      if (point.cause() == TruncatePoint.Cause.TRUNCATE && table.metadata().endsAll(point)) {
+        state.clear();
+      } else if (point.cause() == TruncatePoint.Cause.TRUNCATE) {
+        partial = true;
+      } else if (point.cause() == TruncatePoint.Cause.SNAPSHOT) {
+        partial |= layout.adopted() || hasEntriesBelow(point);
+      }
+    }
+    return partial;
+  }
+
+  /** A snapshot is logged only if it is among the points that end rows, which a first is not. */
+  private void logTruncates(Set<TruncatePoint> ending) throws SQLException {
+    for (TruncatePoint point : table.metadata().unlogged()) {
+      if (point.cause() != TruncatePoint.Cause.SNAPSHOT || ending.contains(point)) {
+        session.insert(layout.log(), List.of(rows.row(idOf(point), point.entry())));
+        table.metadata().markLogged(point);
+      }
+    }
   }
 
   private static Row idOf(TruncatePoint point) {
@@ -169,19 +183,15 @@ public final class KeylessWriter {
                   && (layout.adopted() || hasEntriesBelow(point)));
     }
     boolean isMultiset = table.options().mode() != WriteOptions.Mode.INSERT;
-    table
-        .suspects()
-        .set(
-            Suspect.Reason.UNREAD_ROWS,
-            isMultiset && mayDouble && new SnapshotRereads(table, state).settle());
-    table
-        .suspects()
-        .set(Suspect.Reason.SNAPSHOT_SENT_TWICE, isMultiset && watermarks.hasUnclearAttempt());
+    boolean unread = isMultiset && mayDouble && new SnapshotRereads(table, state).settle();
+    SuspectMarks marks = table.suspects();
+    marks.set(Suspect.Reason.UNREAD_ROWS, unread);
+    marks.set(Suspect.Reason.SNAPSHOT_SENT_TWICE, isMultiset && watermarks.hasUnclearAttempt());
     for (TruncatePoint point : points) {
       if (point.cause() != TruncatePoint.Cause.IGNORED
           && latestSnapshots().stream()
               .noneMatch(each -> each.position().isAfter(point.position()))) {
-        table.suspects().end(Suspect.Reason.ROWS_REPLACED);
+        marks.end(Suspect.Reason.ROWS_REPLACED);
       }
     }
   }
@@ -194,11 +204,8 @@ public final class KeylessWriter {
     boolean rereads = false;
     state.clear();
     Position applied = Position.START;
-    Pages pages =
-        new Pages(
-            session,
-            rows.byPosition(),
-            Math.min(StoredTable.PAGE, table.budget().entriesPerRead()));
+    int size = Math.min(StoredTable.PAGE, table.budget().entriesPerRead());
+    Pages pages = new Pages(session, rows.byPosition(), size);
     while (pages.next()) {
       List<ChangelogEntry> entries =
           pages.rows().stream()
@@ -228,7 +235,7 @@ public final class KeylessWriter {
     Iterator<KeylessDeduplicator> copies =
         deduplicatorsFor(changes.stream().filter(change -> change.op() != Op.TRUNCATE).toList())
             .iterator();
-    Map<Row, KeylessDeduplicator.Copy> fresh = new LinkedHashMap<>();
+    Map<Row, Copy> fresh = new LinkedHashMap<>();
     Map<Row, Row> claimed = new LinkedHashMap<>();
     for (Change change : changes) {
       int stream = table.metadata().idOf(change.stream());
@@ -236,9 +243,9 @@ public final class KeylessWriter {
       if (change.op() == Op.TRUNCATE) {
         continue;
       }
-      KeylessDeduplicator.Match match = match(change, stream, copies.next(), watermark);
+      Match match = match(change, stream, copies.next(), watermark);
       table.count(change, match.arrival());
-      KeylessDeduplicator.Copy copy = match.copy();
+      Copy copy = match.copy();
       if (copy != null) {
         Row entryId = copy.id().followedBy(copy.entry().position().text());
         if (match.isNew() || fresh.containsKey(entryId)) {
@@ -252,13 +259,12 @@ public final class KeylessWriter {
     session.insert(
         layout.log(),
         fresh.values().stream().map(copy -> rows.row(copy.id(), copy.entry())).toList());
-    List<ChangelogEntry> added =
-        fresh.values().stream().map(KeylessDeduplicator.Copy::entry).toList();
+    List<ChangelogEntry> added = fresh.values().stream().map(Copy::entry).toList();
     added.forEach(table::added);
     return added;
   }
 
-  private KeylessDeduplicator.Match match(
+  private Match match(
       Change change, int stream, KeylessDeduplicator copies, PartitionWatermark watermark)
       throws SQLException {
     if (change.op() != Op.READ) {
@@ -266,8 +272,7 @@ public final class KeylessWriter {
     }
     SnapshotTracker snapshots = table.metadata().snapshots();
     TableSnapshot snapshot = snapshots.of(change, stream, table.options().epoch());
-    KeylessDeduplicator.Match match =
-        copies.matchRead(change, stream, watermark, snapshot, table.rules());
+    Match match = copies.matchRead(change, stream, watermark, snapshot, table.rules());
     if (snapshot != null
         && match.copy() != null
         && !match.copy().entry().derivation().deliveries().isEmpty()) {
@@ -299,8 +304,8 @@ public final class KeylessWriter {
         ids,
         (row, i) ->
             Objects.requireNonNull(byId.get(Cells.text(ids.get(i), 0)))
-                .add(new KeylessDeduplicator.Copy(ids.get(i), rows.entry(row))));
-    Map<String, List<KeylessDeduplicator.Copy>> near =
+                .add(new Copy(ids.get(i), rows.entry(row))));
+    Map<String, List<Copy>> near =
         KeylessTypeChange.entriesUnder(
             older.keySet().stream()
                 .map(KeylessTypeChange::prefixOf)

@@ -13,6 +13,7 @@ import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Cells;
 import io.afterimage.store.bookkeeping.RowDigest;
 import io.afterimage.store.changelog.EntryRows;
+import io.afterimage.store.table.SnapshotTracker;
 import io.afterimage.store.table.StoredTable;
 import io.afterimage.store.table.TableContext;
 import io.afterimage.types.Row;
@@ -76,8 +77,8 @@ final class SnapshotRereads {
   private final Map<Integer, Position> latest = new HashMap<>();
 
   /**
-   * By their rows' hashes, the removals below that snapshot which found no row. If it read all that
-   * the table held, they left nothing behind: their rows were merely older than the stream.
+   * By their rows' digests, the removals below that snapshot which found no row. If it read all
+   * that the table held, they left nothing behind: their rows were merely older than the stream.
    */
   private final Map<String, Long> unmatched = new HashMap<>();
 
@@ -101,17 +102,15 @@ final class SnapshotRereads {
     this.state = state;
     session = table.session();
     layout = table.layout();
+    SnapshotTracker snapshots = table.metadata().snapshots();
     for (int stream = 0; stream < table.rules().streams().size(); stream++) {
-      Optional<TableSnapshot> any =
-          table.metadata().snapshots().latest(stream, TableSnapshot::isOver);
+      Optional<TableSnapshot> any = snapshots.latest(stream, TableSnapshot::isOver);
       if (any.isPresent()) {
         latest.put(stream, any.get().position());
       }
       Optional<TableSnapshot> last =
-          table
-              .metadata()
-              .snapshots()
-              .latest(stream, each -> each.isOver() && each.scope() == TableSnapshot.Scope.UNKNOWN);
+          snapshots.latest(
+              stream, each -> each.isOver() && each.scope() == TableSnapshot.Scope.UNKNOWN);
       if (last.isPresent() && !table.metadata().truncatesFrom(stream, last.get().position())) {
         unclear.put(stream, last.get().position());
       }
@@ -182,14 +181,8 @@ final class SnapshotRereads {
     List<RowStep> steps = new ArrayList<>(group.stream().map(this::step).toList());
     Row row = group.get(0).row();
     long foreign = foreignCopies(steps, row);
-    unclear.forEach(
-        (stream, at) ->
-            steps.add(
-                new RowStep(StepKind.UNCLEAR_SNAPSHOT, at.text(), stream, row, Row.of(), null)));
-    latest.forEach(
-        (stream, at) ->
-            steps.add(
-                new RowStep(StepKind.LATEST_SNAPSHOT, at.text(), stream, row, Row.of(), null)));
+    unclear.forEach((stream, at) -> steps.add(start(StepKind.UNCLEAR_SNAPSHOT, at, stream, row)));
+    latest.forEach((stream, at) -> steps.add(start(StepKind.LATEST_SNAPSHOT, at, stream, row)));
     steps.sort(Comparator.comparing(RowStep::at).thenComparing(RowStep::kind));
     Map<Integer, List<RowStep>> byStream =
         steps.stream().collect(Collectors.groupingBy(RowStep::stream));
@@ -206,6 +199,10 @@ final class SnapshotRereads {
       surplus.addAll(doubled.subList(0, present));
     }
     return KeylessChangelog.without(held, doubled);
+  }
+
+  private static RowStep start(StepKind snapshot, Position at, int stream, Row row) {
+    return new RowStep(snapshot, at.text(), stream, row, Row.of(), null);
   }
 
   /** The copies that an adopted table had before its changelog began. */

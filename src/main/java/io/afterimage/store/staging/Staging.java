@@ -106,8 +106,7 @@ public final class Staging {
         String id = idOf(change, metadata);
         KafkaCoordinates record = change.coordinates();
         if (!first && record.serial() != null) {
-          // With no key, only all records of every sending show how many identical changes there
-          // are.
+          // With no key, every resent record is needed to count the identical changes.
           id += "." + Position.of(record.partition(), record.offset()).text();
         }
         waiting.putIfAbsent(
@@ -249,10 +248,7 @@ public final class Staging {
         .toList();
   }
 
-  /**
-   * The first of those that have no position in that order yet, by the offsets of their END
-   * records.
-   */
+  /** The first of those with no position in that order yet, by the offsets of their ENDs. */
   List<StagedTransaction> unordered(int limit) throws SQLException {
     boolean withNulls = session.dialect().syntax().mustOrderByNullColumns();
     return ownTransactions()

@@ -101,7 +101,7 @@ public final class TransactionPublisher {
     return queue.read();
   }
 
-  /** The records are long past, so none can be blamed or set aside: a refusal stops the task. */
+  /** The records are long past, so none can be blamed or set aside: a rejection stops the task. */
   private Map<String, TableStats> publish(Set<String> tables, boolean all) throws SQLException {
     for (boolean oneByOne = false; ; oneByOne = true) {
       boolean singly = oneByOne;

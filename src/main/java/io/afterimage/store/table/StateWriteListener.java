@@ -13,7 +13,6 @@ import java.util.function.Predicate;
  * Keeps something that is derived from the state, such as a view, in step within one transaction.
  */
 public interface StateWriteListener {
-  StateWriteListener NONE = new StateWriteListener() {};
 
   /**
    * Runs before each batch, once its tables are ready and outside its transaction, and once when

@@ -50,8 +50,7 @@ public final class StoredTable {
     this.session = session;
     this.layout = layout;
     metadata = TableMetadata.read(session, layout.name());
-    // What the settings kept from the state is marked in the changelog, so any options serve a
-    // reader.
+    // Any options will do, since the changelog marks what the settings kept from the state.
     rules = metadata.rules(layout, WriteOptions.DEFAULTS);
     rows = new EntryRows(layout);
   }
@@ -154,9 +153,7 @@ public final class StoredTable {
     return entries;
   }
 
-  /**
-   * Some of the keys of the state or the changelog that follow a key, each once. Empty at the end.
-   */
+  /** The next distinct keys of the state or the changelog. Empty at the end. */
   public List<Row> keysAfter(SqlTable table, @Nullable Row key) throws SQLException {
     return session.page(table.withColumns(table.key()), key, PAGE).stream().distinct().toList();
   }
@@ -169,10 +166,7 @@ public final class StoredTable {
     }
   }
 
-  /**
-   * The different values of one of the changelog's own columns, under a condition for {@link
-   * Select}.
-   */
+  /** The distinct values of a changelog column, under a condition for {@link Select}. */
   public List<Row> distinct(ChangelogColumn column, String condition, int limit)
       throws SQLException {
     return Select.from(session, layout.log())

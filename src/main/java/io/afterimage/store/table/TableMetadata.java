@@ -188,9 +188,7 @@ public final class TableMetadata {
     return streams.size() == 1 && point.position().isAfter(progress.highest());
   }
 
-  /**
-   * Numbers streams in order of arrival. A tombstone takes the stream of its row, if there is one.
-   */
+  /** Numbers streams in order of arrival. A tombstone takes its row's stream instead. */
   public void register(Change change) throws SQLException {
     if (change.op() != Op.TOMBSTONE) {
       idOf(change.stream());
@@ -269,10 +267,7 @@ public final class TableMetadata {
     revision++;
   }
 
-  /**
-   * The truncate points that have no row in the changelog: a truncate can come before its table
-   * exists.
-   */
+  /** The truncate points with no entry yet, since a truncate can come before its table exists. */
   public List<TruncatePoint> unlogged() {
     return List.copyOf(unlogged);
   }
@@ -316,9 +311,7 @@ public final class TableMetadata {
     }
   }
 
-  /**
-   * Records which truncate points this batch changed. Whoever has no revision yet reads it whole.
-   */
+  /** Records which truncate points this batch changed. A reader with no revision reads them all. */
   public void saveRevision() throws SQLException {
     if (revision != progress.revision() && progress.revision() > 0) {
       Bytes keys = RowSerializer.pack(new Row(revised.toArray()));
