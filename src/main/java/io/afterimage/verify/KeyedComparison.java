@@ -1,6 +1,7 @@
 package io.afterimage.verify;
 
 import io.afterimage.sql.Pages;
+import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.StoredTable;
@@ -171,11 +172,11 @@ final class KeyedComparison {
 
   private @Nullable Row[] lookupInState(List<Row> keys) throws SQLException {
     @Nullable Row[] rows = new Row[keys.size()];
-    return pair.destination()
-        .inSnapshot(
-            () -> {
-              pair.destination().lookup(state, keys, (row, i) -> rows[i] = row);
-              return rows;
-            });
+    Session session = pair.destination();
+    return session.inSnapshot(
+        () -> {
+          session.lookup(state, keys, (row, i) -> rows[i] = row);
+          return rows;
+        });
   }
 }

@@ -57,11 +57,14 @@ public final class Cells {
 
   /** The rows whose first key column has this value. */
   public static List<Row> under(Session session, SqlTable table, String first) throws SQLException {
+    return find(session, table.withKey(table.key().subList(0, 1)), List.of(Row.of(first)));
+  }
+
+  /** The rows with these keys, in no particular order. */
+  public static List<Row> find(Session session, SqlTable table, List<Row> keys)
+      throws SQLException {
     List<Row> rows = new ArrayList<>();
-    session.lookup(
-        table.withKey(table.key().subList(0, 1)),
-        List.of(Row.of(first)),
-        (row, i) -> rows.add(row));
+    session.lookup(table, keys, (row, i) -> rows.add(row));
     return rows;
   }
 }

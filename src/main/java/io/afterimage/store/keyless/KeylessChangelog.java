@@ -82,13 +82,11 @@ public final class KeylessChangelog {
   private int copiesTakenEarly(List<NotedRow> group, RowCopies stack) throws SQLException {
     long unpaired =
         stack.logged().size() - group.stream().mapToLong(KeylessChangelog::weight).sum();
-    return unpaired == 0 || layout.adopted()
-        ? 0
-        : (int)
-            Math.max(
-                0,
-                unpaired
-                    - new PendingDeletes(table.session(), layout).count(stack.logged().get(0)));
+    if (unpaired == 0 || layout.adopted()) {
+      return 0;
+    }
+    int pending = new PendingDeletes(table.session(), layout).count(stack.logged().get(0));
+    return (int) Math.max(0, unpaired - pending);
   }
 
   /** Gives the rows as they were when only some of the changes and truncate points had happened. */
@@ -203,10 +201,7 @@ public final class KeylessChangelog {
     return open.size() - 1;
   }
 
-  /**
-   * The copies that are left when each of the others has taken one, an identical one if there is
-   * one.
-   */
+  /** The copies that are left when each of the others has taken one, an identical one first. */
   static List<Row> without(List<Row> copies, List<Row> others) {
     if (copies.size() <= others.size()) {
       return List.of();

@@ -51,12 +51,10 @@ final class PartitionWatermarks {
     List<PartitionWatermark.Attempt> live = new ArrayList<>();
     marks.forEach(
         (key, mark) -> {
-          if (!mark.snapshot().position().equals(Position.START)
-              && !table
-                  .metadata()
-                  .truncatesFrom(
-                      (int) Cells.number(key, 1),
-                      mark.snapshot().position().then(Position.of(1)))) {
+          Position start = mark.snapshot().position();
+          int stream = (int) Cells.number(key, 1);
+          if (!start.equals(Position.START)
+              && !table.metadata().truncatesFrom(stream, start.then(Position.of(1)))) {
             live.add(mark.snapshot());
           }
         });
@@ -68,13 +66,9 @@ final class PartitionWatermarks {
   }
 
   void save() throws SQLException {
-    table
-        .session()
-        .upsert(
-            watermarks,
-            moved.stream()
-                .map(key -> key.followedBy(pack(Objects.requireNonNull(marks.get(key)))))
-                .toList());
+    List<Row> rows = new ArrayList<>();
+    moved.forEach(key -> rows.add(key.followedBy(pack(Objects.requireNonNull(marks.get(key))))));
+    table.session().upsert(watermarks, rows);
   }
 
   private static Bytes pack(PartitionWatermark mark) {

@@ -212,10 +212,11 @@ final class SnapshotRereads {
     }
     long copies = 0;
     for (RowStep step : steps) {
-      copies +=
-          step.kind() == StepKind.HELD || step.kind() == StepKind.REMOVED
-              ? 1
-              : step.isApplied() ? -1 : 0;
+      if (step.kind() == StepKind.HELD || step.kind() == StepKind.REMOVED) {
+        copies++;
+      } else if (step.isApplied()) {
+        copies--;
+      }
     }
     boolean removed = steps.stream().anyMatch(step -> step.kind() == StepKind.REMOVED);
     return Math.max(0, copies - (removed ? state.pendingDeletes().count(row) : 0));

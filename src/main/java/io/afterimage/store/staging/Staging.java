@@ -263,12 +263,11 @@ public final class Staging {
 
   private @Nullable StagedTransaction latest() throws SQLException {
     Object order = ownTransactions().max(transactions.column("commit_order"));
-    List<StagedTransaction> found = new ArrayList<>();
-    session.lookup(
-        byOrder(),
-        order == null ? List.of() : List.of(Row.of(connector, order)),
-        (row, i) -> found.add(StagedTransaction.of(row)));
-    return found.isEmpty() ? null : found.get(0);
+    List<Row> found =
+        order == null
+            ? List.of()
+            : Cells.find(session, byOrder(), List.of(Row.of(connector, order)));
+    return found.isEmpty() ? null : StagedTransaction.of(found.get(0));
   }
 
   private SqlTable byOrder() {

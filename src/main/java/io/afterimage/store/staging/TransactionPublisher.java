@@ -112,10 +112,11 @@ public final class TransactionPublisher {
       } catch (BadRecordException e) {
         throw refused(e.getMessage());
       } catch (SQLException e) {
-        ErrorKind fault = session.dialect().classify(e);
-        if (fault == ErrorKind.DATA || (fault == ErrorKind.CONSTRAINT_VIOLATION && oneByOne)) {
+        // A key that the changes break together may hold if each is written in its turn.
+        ErrorKind kind = session.dialect().classify(e);
+        if (kind == ErrorKind.DATA || (kind == ErrorKind.CONSTRAINT_VIOLATION && oneByOne)) {
           throw refused(session.dialect().describe(e));
-        } else if (fault != ErrorKind.CONSTRAINT_VIOLATION) {
+        } else if (kind != ErrorKind.CONSTRAINT_VIOLATION) {
           throw e;
         }
       }

@@ -47,7 +47,7 @@ public final class SuspectMarks {
 
   /** Marks the whole table, unless it has a mark for that reason already. */
   public void raise(Suspect.Reason reason, @Nullable String column) throws SQLException {
-    if (!has(reason)) {
+    if (find(reason).isEmpty()) {
       Suspect suspect = new Suspect(reason, column, 0, Position.START, Position.START);
       session.insert(marks, List.of(row(WHOLE_TABLE, null, suspect)));
       changed = true;
@@ -56,7 +56,7 @@ public final class SuspectMarks {
 
   /** Ends the whole table's mark for that reason. */
   public void end(Suspect.Reason reason) throws SQLException {
-    if (has(reason)) {
+    if (!find(reason).isEmpty()) {
       session.delete(marks, List.of(id(WHOLE_TABLE, reason)));
       changed = true;
     }
@@ -166,14 +166,8 @@ public final class SuspectMarks {
     return changed;
   }
 
-  private boolean has(Suspect.Reason reason) throws SQLException {
-    return !find(reason).isEmpty();
-  }
-
   private List<Row> find(Suspect.Reason reason) throws SQLException {
-    List<Row> found = new ArrayList<>();
-    session.lookup(marks, List.of(id(WHOLE_TABLE, reason)), (row, i) -> found.add(row));
-    return found;
+    return Cells.find(session, marks, List.of(id(WHOLE_TABLE, reason)));
   }
 
   /** False only if the table has no mark. The database is asked once in a batch. */

@@ -111,9 +111,7 @@ public final class TableMetadata {
   private boolean catchUp(long target) throws SQLException {
     Set<Row> keys = new LinkedHashSet<>();
     while (revision < target) {
-      List<Row> step = new ArrayList<>();
-      session.lookup(
-          tables.revisions(), List.of(Row.of(table, revision)), (row, i) -> step.add(row));
+      List<Row> step = Cells.find(session, tables.revisions(), List.of(Row.of(table, revision)));
       if (step.isEmpty()) {
         return false;
       }

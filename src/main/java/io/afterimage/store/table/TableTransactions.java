@@ -81,6 +81,7 @@ public final class TableTransactions {
     }
   }
 
+  /** Empty if a view has changed since it was prepared, so that these may be the wrong locks. */
   private <T> Optional<T> runIfCurrent(Set<String> tables, LockedWork<T> work) throws SQLException {
     Set<String> locked = new TreeSet<>();
     tables.forEach(table -> locked.addAll(listener.lockedWith(table)));

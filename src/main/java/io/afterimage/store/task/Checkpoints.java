@@ -173,10 +173,8 @@ public final class Checkpoints {
       return;
     }
     List<Row> keys = partitions.stream().map(this::key).toList();
-    List<Checkpoint> stored = new ArrayList<>();
-    session.lookup(table, keys, (row, i) -> stored.add(parse(row)));
-    for (Checkpoint each : stored) {
-      endMarks(each);
+    for (Row stored : Cells.find(session, table, keys)) {
+      endMarks(parse(stored));
     }
     session.delete(table, keys);
   }
@@ -193,13 +191,11 @@ public final class Checkpoints {
 
   private Map<Partition, Checkpoint> read(Collection<Checkpoint> wanted) throws SQLException {
     Map<Partition, Checkpoint> found = new HashMap<>();
-    session.lookup(
-        table,
-        wanted.stream().map(each -> key(each.partition())).toList(),
-        (row, i) -> {
-          Checkpoint stored = parse(row);
-          found.put(stored.partition(), stored);
-        });
+    List<Row> keys = wanted.stream().map(each -> key(each.partition())).toList();
+    for (Row row : Cells.find(session, table, keys)) {
+      Checkpoint stored = parse(row);
+      found.put(stored.partition(), stored);
+    }
     return found;
   }
 
