@@ -32,7 +32,7 @@ final class CaptureGapWarnings {
   private record Family(String log, String stem, List<Column> columns) {}
 
   private final Consumer<String> log;
-  private final Set<String> said = new HashSet<>();
+  private final Set<String> warned = new HashSet<>();
   private final Set<String> tables = new HashSet<>();
   private final Map<Family, String> firstOfFamily = new HashMap<>();
   private final Map<String, RowSchema> updated = new HashMap<>();
@@ -96,7 +96,7 @@ final class CaptureGapWarnings {
   }
 
   private void once(String subject, String warning) {
-    if (said.add(subject)) {
+    if (warned.add(subject)) {
       log.accept(warning);
     }
   }

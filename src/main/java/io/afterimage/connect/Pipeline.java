@@ -41,7 +41,7 @@ public final class Pipeline implements AutoCloseable {
   private static final Duration WAIT_TO_STOP = Duration.ofMillis(750);
 
   private static final Duration WAIT_TO_FAIL = Duration.ofSeconds(30);
-  private static final Duration BETWEEN_LETTERS = Duration.ofMillis(10);
+  private static final Duration BETWEEN_DEAD_LETTERS = Duration.ofMillis(10);
 
   /** Only a call from Connect can report a failure, resume or seek, so polls are kept short. */
   private static final long BUSY_POLL_MS = 50;
@@ -241,7 +241,7 @@ public final class Pipeline implements AutoCloseable {
     try {
       while (buffer.failure() == null) {
         deadLetters.send().forEach(sent -> monitor.deadLetter(sent.isChange() ? sent.table : null));
-        if (buffer.await(condition, BETWEEN_LETTERS)) {
+        if (buffer.await(condition, BETWEEN_DEAD_LETTERS)) {
           return true;
         } else if (System.nanoTime() - deadline >= 0) {
           break;

@@ -176,14 +176,14 @@ final class RetryingConnection implements AutoCloseable {
   /** Throws unless the call is worth making again, and describes the error. */
   private String requireTransient(SQLException error, Retry retry, int retries)
       throws BatchRejectedException {
-    ErrorKind fault = dialect.classify(error);
+    ErrorKind kind = dialect.classify(error);
     String cause = Sessions.redact(dialect.describe(error), settings.connection());
     boolean connected = connection != null;
-    if (connected && (fault == ErrorKind.DATA || fault == ErrorKind.CONSTRAINT_VIOLATION)) {
-      throw new BatchRejectedException(cause, fault == ErrorKind.CONSTRAINT_VIOLATION);
+    if (connected && (kind == ErrorKind.DATA || kind == ErrorKind.CONSTRAINT_VIOLATION)) {
+      throw new BatchRejectedException(cause, kind == ErrorKind.CONSTRAINT_VIOLATION);
     }
     close();
-    if (fault != ErrorKind.TRANSIENT) {
+    if (kind != ErrorKind.TRANSIENT) {
       String message = "The database refused to go on: " + cause;
       throw connected ? new TableWriteException(message) : new ConnectException(message);
     }

@@ -34,7 +34,7 @@ final class TaskMonitor implements AutoCloseable {
 
   private final TaskMetrics metrics;
   private final SuspectTracker suspects = new SuspectTracker(InstantSource.system());
-  private final Map<String, Long> saidAt = new HashMap<>();
+  private final Map<String, Long> warnedAt = new HashMap<>();
   private long applied;
   private long duplicates;
   private long late;
@@ -105,7 +105,7 @@ final class TaskMonitor implements AutoCloseable {
     }
     for (String table : parked) {
       if (!now.contains(table)) {
-        saidAt.remove("parked " + table);
+        warnedAt.remove("parked " + table);
         LOG.info("Table {} is no longer parked.", table);
       }
     }
@@ -179,11 +179,11 @@ final class TaskMonitor implements AutoCloseable {
 
   private boolean isTimeFor(String subject) {
     long now = System.nanoTime();
-    Long last = saidAt.get(subject);
+    Long last = warnedAt.get(subject);
     if (last != null && now - last < QUIET_NANOS) {
       return false;
     }
-    saidAt.put(subject, now);
+    warnedAt.put(subject, now);
     return true;
   }
 }

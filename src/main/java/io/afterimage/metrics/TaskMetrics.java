@@ -96,9 +96,9 @@ public final class TaskMetrics implements AutoCloseable {
   }
 
   /** Takes the counts of all the suspect marks in the database. */
-  public void suspected(List<SuspectSummary> suspicions) {
+  public void suspected(List<SuspectSummary> summaries) {
     Map<String, Long> counts = new HashMap<>();
-    suspicions.forEach(each -> counts.merge(each.table(), each.count(), Long::sum));
+    summaries.forEach(each -> counts.merge(each.table(), each.count(), Long::sum));
     counts.keySet().forEach(this::table);
     tables.forEach((name, table) -> table.suspects.set(counts.getOrDefault(name, 0L)));
   }

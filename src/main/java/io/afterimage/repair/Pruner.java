@@ -65,7 +65,7 @@ public final class Pruner {
   private final long beforeMs;
   private final KeyCursor cursor = new KeyCursor();
   private boolean changelogDone;
-  private String keyChangeDone = "";
+  private String keyUpdateDone = "";
   private long examined;
   private long removed;
 
@@ -104,7 +104,7 @@ public final class Pruner {
 
   private boolean step(StoredTable table) throws SQLException {
     if (changelogDone || !table.layout().keepsHistory()) {
-      return dropKeyChanges(table.session());
+      return pruneKeyUpdates(table.session());
     }
     changelogDone = table.layout().hasKey() ? !pruneKeyedPage(table) : !pruneKeylessPage(table);
     return true;
@@ -227,11 +227,11 @@ public final class Pruner {
   }
 
   /** Prunes one page of the rows that the halves of key updates store for each other. */
-  private boolean dropKeyChanges(Session session) throws SQLException {
+  private boolean pruneKeyUpdates(Session session) throws SQLException {
     SqlTable all = new Bookkeeping(session.dialect()).keyUpdates();
     List<Row> page =
         new RowSizeEstimator(session, all)
-            .page(Row.of(name, keyChangeDone), StoredTable.PAGE, PAGE_BYTES);
+            .page(Row.of(name, keyUpdateDone), StoredTable.PAGE, PAGE_BYTES);
     long givenUp = Math.min(beforeMs, ago(WAIT_FOR_OTHER_HALF).toEpochMilli());
     session.delete(
         all,
@@ -241,7 +241,7 @@ public final class Pruner {
                     Cells.number(row, 4) < (StoredKeyUpdates.isComplete(row) ? beforeMs : givenUp))
             .map(row -> Row.of(name, row.get(1)))
             .toList());
-    page.forEach(row -> keyChangeDone = Cells.text(row, 1));
+    page.forEach(row -> keyUpdateDone = Cells.text(row, 1));
     return !page.isEmpty();
   }
 

@@ -38,9 +38,9 @@ final class Truncates {
       stats.count(truncate, Arrival.DUPLICATE);
       return;
     }
-    TruncatePoint.Cause reason =
+    TruncatePoint.Cause cause =
         options.truncates() ? TruncatePoint.Cause.TRUNCATE : TruncatePoint.Cause.IGNORED;
-    TruncatePoint point = TruncatePoint.of(reason, truncate, stream, options.epoch());
+    TruncatePoint point = TruncatePoint.of(cause, truncate, stream, options.epoch());
     if (metadata.add(point)) {
       points.add(point);
     }

@@ -196,8 +196,8 @@ final class CollationConflicts {
         "UPDATE %s SET %s WHERE %s"
             .formatted(
                 table.session().dialect().quote(stateKeys.name()),
-                equalMarkers(changed, ", "),
-                equalMarkers(stateKeys.key(), " AND "));
+                equalToParameters(changed, ", "),
+                equalToParameters(stateKeys.key(), " AND "));
     List<SqlColumn> parameters = Stream.concat(changed.stream(), stateKeys.key().stream()).toList();
     Row values =
         new Row(Stream.concat(parts.stream().map(to::get), Stream.of(from.toArray())).toArray());
@@ -206,7 +206,7 @@ final class CollationConflicts {
     table.listener().afterKeys(table.layout());
   }
 
-  private String equalMarkers(List<SqlColumn> columns, String separator) {
+  private String equalToParameters(List<SqlColumn> columns, String separator) {
     Session session = table.session();
     return columns.stream()
         .map(column -> session.dialect().quote(column.name()) + " = " + session.bindMarker(column))

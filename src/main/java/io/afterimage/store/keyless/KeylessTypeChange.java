@@ -40,13 +40,15 @@ record KeylessTypeChange(Position highest, long writtenTsMs) {
         return new KeylessTypeChange(new Position(Cells.text(row, 2)), Cells.number(row, 3));
       }
     }
-    KeylessTypeChange retype =
+    KeylessTypeChange typeChange =
         new KeylessTypeChange(table.metadata().progress().highest(), System.currentTimeMillis());
     table
         .session()
-        .upsert(retypes, List.of(Row.of(name, types, retype.highest.text(), retype.writtenTsMs)));
+        .upsert(
+            retypes,
+            List.of(Row.of(name, types, typeChange.highest.text(), typeChange.writtenTsMs)));
     state.pendingDeletes().rehash();
-    return retype;
+    return typeChange;
   }
 
   /** Whether a copy of the change may have been logged in the earlier types. */

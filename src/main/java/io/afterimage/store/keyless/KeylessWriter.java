@@ -283,7 +283,7 @@ public final class KeylessWriter {
 
   /** For each change, the entries that look like it. */
   private List<KeylessDeduplicator> deduplicatorsFor(List<Change> changes) throws SQLException {
-    KeylessTypeChange retype = KeylessTypeChange.of(table, state);
+    KeylessTypeChange typeChange = KeylessTypeChange.of(table, state);
     Map<String, KeylessDeduplicator> byId = new HashMap<>();
     Map<String, Change> older = new HashMap<>();
     List<KeylessDeduplicator> copies = new ArrayList<>(changes.size());
@@ -291,7 +291,7 @@ public final class KeylessWriter {
       requireBefore(change);
       String id = idOf(change);
       copies.add(byId.computeIfAbsent(id, key -> new KeylessDeduplicator(Row.of(key))));
-      if (retype.mayFollow(change, table)) {
+      if (typeChange.mayFollow(change, table)) {
         // An id stands for one image, whatever the other is.
         older.put(
             id,

@@ -129,7 +129,7 @@ final class SnapshotRereads {
       stored.forEachEntry(table.budget().entriesPerRead(), logged -> add(logged, groups));
       Select.from(session, layout.state()).stream(row -> groups.add(row, Row.of()));
       groups.forEach(group -> settle(group).forEach(row -> kept.add(row, Row.of())));
-      mark();
+      saveDerivations();
       if (surplus.size() > FEW) {
         rewriteState(kept);
       } else {
@@ -191,7 +191,7 @@ final class SnapshotRereads {
     List<Row> doubled = new ArrayList<>();
     byStream.values().forEach(own -> walk(own, foreign, doubled));
     if (derivations.size() >= StoredTable.PAGE) {
-      mark();
+      saveDerivations();
     }
     int present = Math.min(held.size(), doubled.size());
     pendingRemovals.addAll(doubled.subList(present, doubled.size()));
@@ -305,7 +305,7 @@ final class SnapshotRereads {
         && read.position().text().startsWith(point.position().text());
   }
 
-  private void mark() throws SQLException {
+  private void saveDerivations() throws SQLException {
     session.update(new EntryRows(layout).derivations(), derivations);
     derivations.clear();
   }

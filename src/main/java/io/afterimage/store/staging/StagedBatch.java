@@ -36,14 +36,14 @@ final class StagedBatch {
       Session session,
       Staging staging,
       int epoch,
-      List<TransactionMetadata> marks,
+      List<TransactionMetadata> metadataOfChanges,
       List<TransactionEnd> ends)
       throws SQLException {
     this.session = session;
     this.staging = staging;
     this.epoch = epoch;
     List<String> ids = new ArrayList<>();
-    marks.forEach(
+    metadataOfChanges.forEach(
         metadata ->
             ids.addAll(List.of(metadata.id(), withCommit(metadata.id(), metadata.commit()))));
     ends.forEach(end -> ids.addAll(List.of(end.id(), withCommit(end.id(), exactCommit(end)))));

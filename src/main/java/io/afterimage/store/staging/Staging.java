@@ -83,9 +83,9 @@ public final class Staging {
   public List<Change> stage(
       List<Change> changes, List<TransactionEnd> ends, Map<String, TableLayout> layouts)
       throws SQLException {
-    List<TransactionMetadata> marks =
+    List<TransactionMetadata> metadataOfChanges =
         changes.stream().map(this::transactionOf).filter(Objects::nonNull).toList();
-    StagedBatch batch = new StagedBatch(session, this, options.epoch(), marks, ends);
+    StagedBatch batch = new StagedBatch(session, this, options.epoch(), metadataOfChanges, ends);
     // Ends go first, since they show where one transaction of an id stops and the next starts.
     for (TransactionEnd end : ends) {
       warnOfPartitions(end);

@@ -131,7 +131,7 @@ public final class SnapshotTracker {
     save(connector);
     // A snapshot that ends now may be due again at once.
     for (boolean again = news || changes.isEmpty(); again; save(connector)) {
-      again = settleDue(connector, policy);
+      again = finishDue(connector, policy);
     }
     return news;
   }
@@ -199,7 +199,7 @@ public final class SnapshotTracker {
             .anyMatch(change -> open.isPassedBy(start.then(change.rank())));
   }
 
-  private boolean settleDue(String connector, SnapshotPolicy policy) throws SQLException {
+  private boolean finishDue(String connector, SnapshotPolicy policy) throws SQLException {
     if (all().noneMatch(each -> each.phase() == Phase.OPENED || each.phase() == Phase.PRESUMED)) {
       return false;
     }

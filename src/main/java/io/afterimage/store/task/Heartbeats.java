@@ -65,8 +65,8 @@ public final class Heartbeats {
     }
     Map<String, Heartbeat> newer = new TreeMap<>();
     for (Event event : events) {
-      if (event instanceof ControlEvent notice && notice.isHeartbeat()) {
-        add(notice, newer);
+      if (event instanceof ControlEvent control && control.isHeartbeat()) {
+        add(control, newer);
       }
     }
     if (!newer.isEmpty()) {
