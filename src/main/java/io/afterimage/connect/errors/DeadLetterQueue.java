@@ -48,7 +48,7 @@ public final class DeadLetterQueue {
     add(pending, pending.record, message);
   }
 
-  public synchronized void add(PendingRecord pending, SinkRecord record, String cause) {
+  synchronized void add(PendingRecord pending, SinkRecord record, String cause) {
     pending.done = true;
     unsent.add(new DeadLetter(pending, record, Printable.line(cause)));
   }

@@ -22,7 +22,7 @@ import java.util.function.Predicate;
  */
 public final class OrphanRecords {
   /** Each costs two rollbacks to find, so no more of a table's are looked for at once. */
-  public static final int AT_A_TIME = 100;
+  static final int AT_A_TIME = 100;
 
   /** While records keep coming, the one that an orphan needs may be among those behind. */
   private static final int PATIENCE_UNDER_LOAD = 30;
@@ -49,7 +49,7 @@ public final class OrphanRecords {
   private int rereads;
   private long restsUntil = System.nanoTime();
 
-  public OrphanRecords(
+  OrphanRecords(
       Settings settings, BatchBisector bisector, ParkedTables parked, OffsetTracker offsets) {
     this.bisector = bisector;
     this.parked = parked;
@@ -59,12 +59,12 @@ public final class OrphanRecords {
     patience = settings.retryBackoff().multipliedBy(settings.maxRetries());
   }
 
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return held.isEmpty() && droppedKeys.isEmpty();
   }
 
   /** Takes the records that must wait behind an orphan, and gives the others. */
-  public List<PendingRecord> keepFollowers(List<PendingRecord> records) {
+  List<PendingRecord> keepFollowers(List<PendingRecord> records) {
     if (isEmpty()) {
       return records;
     }
@@ -80,7 +80,7 @@ public final class OrphanRecords {
     return others;
   }
 
-  public void keep(PendingRecord pending) {
+  void keep(PendingRecord pending) {
     int hash = hash(pending.orderingKey());
     if (held.size() >= maxRecords || bytes >= maxBytes || droppedKeys.get(hash)) {
       droppedKeys.set(hash);
@@ -98,7 +98,7 @@ public final class OrphanRecords {
   }
 
   /** Lets go of those that are done, and of those whose table is parked. */
-  public void tidy() {
+  void tidy() {
     List<PendingRecord> left = parked.keep(pending(held));
     held = new ArrayList<>();
     keys.clear();
@@ -117,7 +117,7 @@ public final class OrphanRecords {
   }
 
   /** Tries them all together, which costs one rollback, and one by one those whose turn it is. */
-  public void retry(Supply supply) throws InterruptedException {
+  void retry(Supply supply) throws InterruptedException {
     if (isEmpty()) {
       return;
     }

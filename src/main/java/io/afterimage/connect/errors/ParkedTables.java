@@ -59,7 +59,7 @@ public final class ParkedTables {
     table.backoff.failed(tookNanos);
   }
 
-  public boolean isEmpty() {
+  boolean isEmpty() {
     return tables.isEmpty();
   }
 
@@ -69,7 +69,7 @@ public final class ParkedTables {
   }
 
   /** Takes the records of parked tables, which must come in order, and gives the others. */
-  public List<PendingRecord> keep(List<PendingRecord> records) {
+  List<PendingRecord> keep(List<PendingRecord> records) {
     if (tables.isEmpty()) {
       return records;
     }
@@ -103,7 +103,7 @@ public final class ParkedTables {
   }
 
   /** Frees the tables that were released and not parked again, and their partitions. */
-  public void endRound() {
+  void endRound() {
     tables.values().removeIf(table -> table.released);
     offsets.unparkAllBut(tables.keySet());
   }
@@ -117,7 +117,7 @@ public final class ParkedTables {
     }
   }
 
-  public List<TaskState.Parked> list() {
+  List<TaskState.Parked> list() {
     List<TaskState.Parked> list = new ArrayList<>();
     tables.forEach(
         (name, table) -> {

@@ -261,7 +261,7 @@ public final class TableMetadata {
   }
 
   /** Tells other tasks that their cached metadata is out of date. */
-  public void revise() {
+  void revise() {
     revision++;
   }
 
