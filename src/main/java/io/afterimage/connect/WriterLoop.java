@@ -103,6 +103,7 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
     buffer.throwIfFailed();
     retryParkedTables();
     write(batch);
+
     boolean atEnd = batch.isEmpty() && buffer.isAtEnd();
     List<TaskState.Parked> parked = errors.endRound(supply(batch, atEnd));
     monitor.parked(parked);

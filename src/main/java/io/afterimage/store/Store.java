@@ -199,15 +199,7 @@ public final class Store {
       throws SQLException {
     TableStats stats = new TableStats();
     Truncates truncates = new Truncates(metadata, options, stats);
-    List<Change> changes = new ArrayList<>(arrived.size());
-    for (Change sent : arrived) {
-      Change change = DmsOffsetOrder.keep(sent, metadata);
-      metadata.register(change);
-      if (change.op() == Op.TRUNCATE) {
-        truncates.record(change);
-      }
-      changes.add(change);
-    }
+    List<Change> changes = register(arrived, metadata, truncates);
     if (layout == null) {
       return stats;
     }
@@ -229,6 +221,21 @@ public final class Store {
     Truncates.endMarks(points, table);
     table.save(connector);
     return stats;
+  }
+
+  /** Records the changes' streams and truncates, and gives each its table's kind of position. */
+  private static List<Change> register(
+      List<Change> arrived, TableMetadata metadata, Truncates truncates) throws SQLException {
+    List<Change> changes = new ArrayList<>(arrived.size());
+    for (Change sent : arrived) {
+      Change change = DmsOffsetOrder.keep(sent, metadata);
+      metadata.register(change);
+      if (change.op() == Op.TRUNCATE) {
+        truncates.record(change);
+      }
+      changes.add(change);
+    }
+    return changes;
   }
 
   /**

@@ -50,6 +50,7 @@ public final class KeyedWriter {
   public void write(List<Change> arrived, List<TruncatePoint> points) throws SQLException {
     KeyedTruncates truncates = new KeyedTruncates(table, log, state, loader, this);
     List<TruncatePoint> partial = truncates.clearIfAllRowsEnd(points);
+
     KeyChunks chunks = loadHistories(KeyUpdateResolver.markHalves(arrived));
     while (chunks.next()) {
       List<KeyHistory> histories = accept(chunks.loaded());
@@ -59,6 +60,7 @@ public final class KeyedWriter {
     }
     rewriteStaleKeys();
     check.closeGaps(duplicates);
+
     truncates.endRowsBelow(partial);
     check.endMarks(points, arrived);
     truncates.writeEntries();
