@@ -1,5 +1,6 @@
 package io.afterimage.cli;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.change.SourceMetadata;
 import io.afterimage.change.entry.BeforeImageOrigin;
@@ -22,7 +23,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Option;
@@ -62,18 +62,6 @@ final class HistoryCommand extends DatabaseCommand {
   boolean json;
 
   private boolean found;
-
-  record ChangeJson(
-      String position,
-      @Nullable Long lsn,
-      String op,
-      @Nullable Long tsMs,
-      @Nullable Long capturedTsMs,
-      @Nullable String txid,
-      @Nullable String beforeOrigin,
-      @Nullable ObjectNode before,
-      @Nullable ObjectNode after,
-      List<String> notes) {}
 
   @Override
   int run(ExistingDatabase database) throws SQLException {
@@ -126,22 +114,25 @@ final class HistoryCommand extends DatabaseCommand {
     return cells;
   }
 
-  private static ChangeJson json(ChangelogEntry change, RowFormat rows) {
+  private static ObjectNode json(ChangelogEntry change, RowFormat rows) {
     SourceMetadata source = change.source();
     BeforeImageOrigin origin = change.beforeOrigin();
     Row before = change.before();
     Row after = change.after();
-    return new ChangeJson(
-        change.position().text(),
-        source.lsn(),
-        change.op().code(),
-        source.tsMs(),
-        source.capturedTsMs(),
-        source.txid(),
-        origin == null ? null : origin.code(),
-        before == null ? null : rows.json(before),
-        after == null ? null : rows.json(after),
-        notes(change));
+    ObjectNode json =
+        JsonNodeFactory.instance
+            .objectNode()
+            .put("position", change.position().text())
+            .put("lsn", source.lsn())
+            .put("op", change.op().code())
+            .put("ts_ms", source.tsMs())
+            .put("captured_ts_ms", source.capturedTsMs())
+            .put("txid", source.txid())
+            .put("before_origin", origin == null ? null : origin.code());
+    json.set("before", before == null ? null : rows.json(before));
+    json.set("after", after == null ? null : rows.json(after));
+    notes(change).forEach(json.putArray("notes")::add);
+    return json;
   }
 
   private static List<String> notes(ChangelogEntry change) {

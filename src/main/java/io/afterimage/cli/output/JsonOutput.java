@@ -9,8 +9,8 @@ import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 
 /**
- * Prints a record as one line of JSON. Its components become fields in snake case and in their
- * order, nulls included, so renaming a component breaks users' scripts.
+ * Prints a JSON tree or a record as one line. A record's components become fields in snake case and
+ * in their order, nulls included, so renaming a component breaks users' scripts.
  */
 public final class JsonOutput {
   private static final ObjectMapper JSON =

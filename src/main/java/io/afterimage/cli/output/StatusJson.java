@@ -1,7 +1,9 @@
 package io.afterimage.cli.output;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.change.SourceMetadata;
-import io.afterimage.cli.output.SuspectFormat.SuspectJson;
 import io.afterimage.metrics.Activity;
 import io.afterimage.metrics.Lag;
 import io.afterimage.status.RowCount;
@@ -11,134 +13,94 @@ import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.store.staging.WaitingTransaction;
 import io.afterimage.store.task.Heartbeat;
 import io.afterimage.store.task.TaskState;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The status for scripts. Every field is always there, and null where it is not known. */
-public record StatusJson(
-    long nowMs,
-    List<TableStatusJson> tables,
-    List<HeartbeatJson> heartbeats,
-    long waitingTransactions,
-    List<TransactionJson> stagedTransactions,
-    List<TaskJson> tasks) {
+public final class StatusJson {
+  private StatusJson() {}
 
-  public static StatusJson of(Status status) {
-    long now = status.now();
-    return new StatusJson(
-        now,
-        status.tables().stream().map(table -> TableStatusJson.of(table, now)).toList(),
-        status.heartbeats().stream().map(heartbeat -> HeartbeatJson.of(heartbeat, now)).toList(),
-        status.waitingCount(),
-        status.waiting().stream().map(TransactionJson::of).toList(),
-        status.tasks().stream().map(task -> TaskJson.of(task, now)).toList());
+  public static ObjectNode of(Status status) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("now_ms", status.now());
+    ArrayNode tables = json.putArray("tables");
+    status.tables().forEach(table -> table(tables.addObject(), table, status.now()));
+    ArrayNode heartbeats = json.putArray("heartbeats");
+    status
+        .heartbeats()
+        .forEach(heartbeat -> heartbeat(heartbeats.addObject(), heartbeat, status.now()));
+    json.put("waiting_transactions", status.waitingCount());
+    ArrayNode staged = json.putArray("staged_transactions");
+    status.waiting().forEach(transaction -> transaction(staged.addObject(), transaction));
+    ArrayNode tasks = json.putArray("tasks");
+    status.tasks().forEach(task -> task(tasks.addObject(), task, status.now()));
+    return json;
   }
 
-  record TableStatusJson(
-      String table,
-      String state,
-      @Nullable Long rows,
-      boolean rowsEstimated,
-      @Nullable Long changelogRows,
-      boolean changelogRowsEstimated,
-      @Nullable String position,
-      @Nullable Long lsn,
-      @Nullable Long tsMs,
-      @Nullable Long capturedTsMs,
-      @Nullable Long writtenTsMs,
-      @Nullable Long lastWriteAgeMs,
-      @Nullable Long captureLagMs,
-      @Nullable Long endToEndLagMs,
-      long clockBehindMs,
-      long waitingTransactions,
-      List<SuspectJson> suspects,
-      @Nullable Map<String, Long> events,
-      @Nullable Long restoredBefores,
-      @Nullable Long unknownBefores) {
-
-    static TableStatusJson of(TableStatus table, long now) {
-      RowCount rows = table.rows();
-      RowCount changelogRows = table.changelogRows();
-      TableProgress progress = table.progress();
-      SourceMetadata latest = progress == null ? SourceMetadata.NONE : progress.latest();
-      Lag lag = table.lag();
-      var changes = table.changes();
-      return new TableStatusJson(
-          table.table(),
-          table.activity().label(),
-          rows == null ? null : rows.rows(),
-          rows != null && rows.estimated(),
-          changelogRows == null ? null : changelogRows.rows(),
-          changelogRows != null && changelogRows.estimated(),
-          progress == null ? null : progress.highest().text(),
-          latest.lsn(),
-          latest.tsMs(),
-          latest.capturedTsMs(),
-          progress == null ? null : progress.writtenTsMs(),
-          progress == null ? null : now - progress.writtenTsMs(),
-          lag.captureMs(),
-          lag.endToEndMs(),
-          lag.clockBehindMs(),
-          table.waitingTransactions(),
-          table.suspects().stream().map(SuspectJson::of).toList(),
-          changes == null ? null : changes.byOp(),
-          changes == null ? null : changes.restoredBefores(),
-          changes == null ? null : changes.unknownBefores());
+  private static void table(ObjectNode json, TableStatus table, long now) {
+    json.put("table", table.table()).put("state", table.activity().label());
+    count(json, "rows", table.rows());
+    count(json, "changelog_rows", table.changelogRows());
+    TableProgress progress = table.progress();
+    SourceMetadata latest = progress == null ? SourceMetadata.NONE : progress.latest();
+    Lag lag = table.lag();
+    json.put("position", progress == null ? null : progress.highest().text())
+        .put("lsn", latest.lsn())
+        .put("ts_ms", latest.tsMs())
+        .put("captured_ts_ms", latest.capturedTsMs())
+        .put("written_ts_ms", progress == null ? null : progress.writtenTsMs())
+        .put("last_write_age_ms", progress == null ? null : now - progress.writtenTsMs())
+        .put("capture_lag_ms", lag.captureMs())
+        .put("end_to_end_lag_ms", lag.endToEndMs())
+        .put("clock_behind_ms", lag.clockBehindMs())
+        .put("waiting_transactions", table.waitingTransactions());
+    ArrayNode suspects = json.putArray("suspects");
+    table.suspects().forEach(report -> SuspectFormat.json(suspects.addObject(), report));
+    var changes = table.changes();
+    if (changes == null) {
+      json.putNull("events").putNull("restored_befores").putNull("unknown_befores");
+    } else {
+      ObjectNode events = json.putObject("events");
+      changes.byOp().forEach(events::put);
+      json.put("restored_befores", changes.restoredBefores())
+          .put("unknown_befores", changes.unknownBefores());
     }
   }
 
-  record HeartbeatJson(
-      String connector,
-      String topic,
-      long tsMs,
-      @Nullable Long intervalMs,
-      long heartbeatAgeMs,
-      long heartbeatLagMs,
-      boolean stalled) {
-
-    static HeartbeatJson of(Heartbeat heartbeat, long now) {
-      return new HeartbeatJson(
-          heartbeat.connector(),
-          heartbeat.topic(),
-          heartbeat.tsMs(),
-          heartbeat.intervalMs(),
-          now - heartbeat.writtenTsMs(),
-          heartbeat.lagMs(),
-          Activity.isStalled(heartbeat, now));
-    }
+  private static void count(ObjectNode json, String name, @Nullable RowCount count) {
+    json.put(name, count == null ? null : count.rows())
+        .put(name + "_estimated", count != null && count.estimated());
   }
 
-  record TransactionJson(
-      String connector, String transactionId, long changes, String waitsFor, Set<String> tables) {
-
-    static TransactionJson of(WaitingTransaction staged) {
-      return new TransactionJson(
-          staged.connector(), staged.id(), staged.changes(), staged.waitsFor(), staged.tables());
-    }
+  private static void heartbeat(ObjectNode json, Heartbeat heartbeat, long now) {
+    json.put("connector", heartbeat.connector())
+        .put("topic", heartbeat.topic())
+        .put("ts_ms", heartbeat.tsMs())
+        .put("interval_ms", heartbeat.intervalMs())
+        .put("heartbeat_age_ms", now - heartbeat.writtenTsMs())
+        .put("heartbeat_lag_ms", heartbeat.lagMs())
+        .put("stalled", Activity.isStalled(heartbeat, now));
   }
 
-  record TaskJson(
-      String connector,
-      int task,
-      String state,
-      long writtenTsMs,
-      @Nullable String failure,
-      List<ParkedJson> parked) {
-
-    static TaskJson of(TaskState task, long now) {
-      return new TaskJson(
-          task.connector(),
-          task.task(),
-          task.health(now).label(),
-          task.writtenTsMs(),
-          task.failure(),
-          task.parked().stream()
-              .map(parked -> new ParkedJson(parked.table(), parked.cause(), parked.sinceTsMs()))
-              .toList());
-    }
+  private static void transaction(ObjectNode json, WaitingTransaction transaction) {
+    json.put("connector", transaction.connector())
+        .put("transaction_id", transaction.id())
+        .put("changes", transaction.changes())
+        .put("waits_for", transaction.waitsFor());
+    transaction.tables().forEach(json.putArray("tables")::add);
   }
 
-  record ParkedJson(String table, String cause, long sinceTsMs) {}
+  private static void task(ObjectNode json, TaskState task, long now) {
+    json.put("connector", task.connector())
+        .put("task", task.task())
+        .put("state", task.health(now).label())
+        .put("written_ts_ms", task.writtenTsMs())
+        .put("failure", task.failure());
+    ArrayNode parked = json.putArray("parked");
+    for (TaskState.Parked each : task.parked()) {
+      parked
+          .addObject()
+          .put("table", each.table())
+          .put("cause", each.cause())
+          .put("since_ts_ms", each.sinceTsMs());
+    }
+  }
 }

@@ -3,32 +3,21 @@ package io.afterimage.cli.output;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.afterimage.status.SuspectReport;
 import io.afterimage.store.table.SuspectSummary;
-import java.util.List;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** Prints suspect marks, the same in every command. */
 final class SuspectFormat {
   private SuspectFormat() {}
 
-  record SuspectJson(
-      String reason,
-      @Nullable String column,
-      String remedy,
-      String meaning,
-      long count,
-      List<ObjectNode> keys) {
-
-    static SuspectJson of(SuspectReport report) {
-      SuspectSummary summary = report.summary();
-      return new SuspectJson(
-          summary.reason().label(),
-          summary.column(),
-          summary.reason().remedy(),
-          summary.reason().meaning(),
-          summary.count(),
-          report.keys().stream().map(RowFormat.ofIdentity(report.layout())::json).toList());
-    }
+  static void json(ObjectNode json, SuspectReport report) {
+    SuspectSummary summary = report.summary();
+    json.put("reason", summary.reason().label())
+        .put("column", summary.column())
+        .put("remedy", summary.reason().remedy())
+        .put("meaning", summary.reason().meaning())
+        .put("count", summary.count());
+    RowFormat identity = RowFormat.ofIdentity(report.layout());
+    report.keys().stream().map(identity::json).forEach(json.putArray("keys")::add);
   }
 
   /** What follows the table's name on a line. */

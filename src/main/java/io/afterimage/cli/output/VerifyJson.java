@@ -1,103 +1,64 @@
 package io.afterimage.cli.output;
 
-import com.fasterxml.jackson.annotation.JsonUnwrapped;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.afterimage.cli.output.SuspectFormat.SuspectJson;
 import io.afterimage.status.SuspectReport;
 import io.afterimage.store.table.RowDifference;
 import io.afterimage.store.table.RowDifference.Way;
 import io.afterimage.verify.Findings;
 import io.afterimage.verify.Verification;
 import io.afterimage.views.ViewCheck;
-import java.util.ArrayList;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /** What verify found, for scripts. Every field is always there. */
-public record VerifyJson(
-    boolean ok, List<CheckJson> checks, List<ViewJson> views, List<String> droppedViews) {
+public final class VerifyJson {
+  private VerifyJson() {}
 
-  public static VerifyJson of(Verification result) {
-    return new VerifyJson(
-        result.isSound(),
-        result.checks().stream().map(CheckJson::of).toList(),
-        result.views().checks().stream().map(ViewJson::of).toList(),
-        result.views().dropped());
+  public static ObjectNode of(Verification result) {
+    ObjectNode json = JsonNodeFactory.instance.objectNode().put("ok", result.isSound());
+    ArrayNode checks = json.putArray("checks");
+    result.checks().forEach(findings -> check(checks.addObject(), findings));
+    ArrayNode views = json.putArray("views");
+    for (ViewCheck view : result.views().checks()) {
+      views
+          .addObject()
+          .put("view", view.name())
+          .put("ok", !view.differs())
+          .put("checked", view.kept())
+          .put("missing", view.missing())
+          .put("extra", view.extra());
+    }
+    result.views().dropped().forEach(json.putArray("dropped_views")::add);
+    return json;
   }
 
-  record CheckJson(
-      String table,
-      String check,
-      boolean ok,
-      @Nullable String error,
-      long checked,
-      long missing,
-      long extra,
-      long different,
-      long gaps,
-      long suspects,
-      List<FindingJson> findings,
-      List<String> notes) {
-
-    static CheckJson of(Findings findings) {
-      return new CheckJson(
-          findings.layout().name(),
-          findings.check().label(),
-          findings.isSound(),
-          findings.obstacle().orElse(null),
-          findings.checked(),
-          findings.count(Way.MISSING),
-          findings.count(Way.EXTRA),
-          findings.count(Way.DIFFERENT),
-          findings.gapCount(),
-          findings.suspectCount(),
-          list(findings),
-          findings.notes());
+  private static void check(ObjectNode json, Findings findings) {
+    json.put("table", findings.layout().name())
+        .put("check", findings.check().label())
+        .put("ok", findings.isSound())
+        .put("error", findings.obstacle().orElse(null))
+        .put("checked", findings.checked());
+    for (Way way : Way.values()) {
+      json.put(way.label(), findings.count(way));
     }
-
-    private static List<FindingJson> list(Findings findings) {
-      RowFormat identity = RowFormat.ofIdentity(findings.layout());
-      List<FindingJson> listed = new ArrayList<>();
-      for (RowDifference difference : findings.differences()) {
-        listed.add(
-            new DifferenceJson(
-                difference.way().label(),
-                identity.json(difference.id()),
-                difference.copies(),
-                findings.names(difference.columns())));
-      }
-      for (Findings.Gap gap : findings.gaps()) {
-        listed.add(
-            new GapJson(
-                "gap",
-                identity.json(gap.key()),
-                gap.previous().text(),
-                gap.next().text(),
-                findings.names(gap.columns())));
-      }
-      for (SuspectReport report : findings.suspects()) {
-        listed.add(new SuspectFindingJson("suspect", SuspectJson.of(report)));
-      }
-      return listed;
+    json.put("gaps", findings.gapCount()).put("suspects", findings.suspectCount());
+    RowFormat identity = RowFormat.ofIdentity(findings.layout());
+    ArrayNode listed = json.putArray("findings");
+    for (RowDifference difference : findings.differences()) {
+      ObjectNode item = listed.addObject().put("kind", difference.way().label());
+      item.set("key", identity.json(difference.id()));
+      item.put("copies", difference.copies());
+      findings.names(difference.columns()).forEach(item.putArray("columns")::add);
     }
-  }
-
-  /** Scripts tell the forms apart by {@code kind}. */
-  sealed interface FindingJson {}
-
-  record DifferenceJson(String kind, ObjectNode key, long copies, List<String> columns)
-      implements FindingJson {}
-
-  record GapJson(
-      String kind, ObjectNode key, String previousPosition, String position, List<String> columns)
-      implements FindingJson {}
-
-  record SuspectFindingJson(String kind, @JsonUnwrapped SuspectJson suspect)
-      implements FindingJson {}
-
-  record ViewJson(String view, boolean ok, boolean checked, long missing, long extra) {
-    static ViewJson of(ViewCheck view) {
-      return new ViewJson(view.name(), !view.differs(), view.kept(), view.missing(), view.extra());
+    for (Findings.Gap gap : findings.gaps()) {
+      ObjectNode item = listed.addObject().put("kind", "gap");
+      item.set("key", identity.json(gap.key()));
+      item.put("previous_position", gap.previous().text()).put("position", gap.next().text());
+      findings.names(gap.columns()).forEach(item.putArray("columns")::add);
     }
+    for (SuspectReport report : findings.suspects()) {
+      SuspectFormat.json(listed.addObject().put("kind", "suspect"), report);
+    }
+    findings.notes().forEach(json.putArray("notes")::add);
   }
 }
