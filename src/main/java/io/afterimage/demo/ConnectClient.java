@@ -50,9 +50,7 @@ public final class ConnectClient {
     call("PUT", "/connectors/" + name + "/config", config);
   }
 
-  public void delete(String name) {
-    call("DELETE", "/connectors/" + name, null);
-  }
+  
 
   /** The connector's status, which is empty until it has one. */
   public JsonNode status(String name) {

@@ -160,7 +160,7 @@ final class DemoCluster {
 
   private ConnectClient deploy() {
     ConnectClient client = worker.client();
-    client.call("POST", "/connectors", Map.of("name", CONNECTOR, "config", config));
+    client.put(CONNECTOR, config);
     client.awaitRunning(CONNECTOR, 1);
     return client;
   }

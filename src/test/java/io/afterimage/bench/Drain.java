@@ -61,7 +61,7 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
     try (TestDatabase database = scenario.engine().create()) {
       worker.awaitReady();
       drain(worker, name, database, options);
-      worker.client().delete(name);
+      worker.client().call("DELETE", "/connectors/" + name, null);
     }
   }
 

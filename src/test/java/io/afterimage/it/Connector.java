@@ -54,6 +54,6 @@ record Connector(ConnectClient client, String name) implements AutoCloseable {
 
   @Override
   public void close() {
-    client.delete(name);
+    client.call("DELETE", "/connectors/" + name, null);
   }
 }
