@@ -24,12 +24,11 @@ enum Setting {
       null,
       Checks.jdbcUrl(),
       "Required. The JDBC URL of a PostgreSQL, MySQL, MariaDB, SQLite or DuckDB database."),
-  USER("connection.username", Group.CONNECTION, STRING, null, null, "The database user."),
+  USER("connection.username", Group.CONNECTION, STRING, null, "The database user."),
   SECRET(
       "connection.password",
       Group.CONNECTION,
       PASSWORD,
-      null,
       null,
       "The user's password. It can come from one of the worker's config providers."),
   TIME_ZONE(
@@ -75,7 +74,6 @@ enum Setting {
       Group.TABLES,
       BOOLEAN,
       "true",
-      null,
       "Whether new names keep their letter case. If false, they take the case that the database"
           + " gives to unquoted names. Names are always quoted in SQL."),
   EVOLUTION(
@@ -91,14 +89,12 @@ enum Setting {
       Group.TABLES,
       LIST,
       "",
-      null,
       "The only fields to keep, each as `field` or `topic:field`. The key is always kept."),
   EXCLUDE(
       "field.exclude.list",
       Group.TABLES,
       LIST,
       "",
-      null,
       "Fields to leave out of both tables, each as `field` or `topic:field`."),
 
   INSERT_MODE(
@@ -123,7 +119,6 @@ enum Setting {
       Group.WRITING,
       LIST,
       "",
-      null,
       "The key's fields, if not all that the key mode offers, each as `field`, `topic:field` or"
           + " `table:field`. It also names the column of a primitive key. Fields that the record"
           + " key lacks are taken from the row."),
@@ -132,21 +127,18 @@ enum Setting {
       Group.WRITING,
       BOOLEAN,
       "true",
-      null,
       "Whether a delete removes its row from the state. The changelog records it either way."),
   TRUNCATES(
       "truncate.enabled",
       Group.WRITING,
       BOOLEAN,
       "true",
-      null,
       "Whether a truncate removes rows from the state. The changelog records it either way."),
   SWEEP(
       "snapshot.sweep",
       Group.WRITING,
       BOOLEAN,
       "false",
-      null,
       "After a full snapshot, end the rows that it did not hold. Leave it off if you take filtered"
           + " blocking snapshots, which look like full ones."),
   ATOMIC(
@@ -154,7 +146,6 @@ enum Setting {
       Group.WRITING,
       BOOLEAN,
       "false",
-      null,
       "Show readers of the state whole source transactions only. Debezium's transaction topic must"
           + " be among the topics."),
   VIEWS(
@@ -162,7 +153,6 @@ enum Setting {
       Group.WRITING,
       LIST,
       "",
-      null,
       "Tables to keep current from signed changes. Give each one's query, over state tables, in"
           + " `views.<name>.sql`."),
 
@@ -171,7 +161,6 @@ enum Setting {
       Group.CHANGELOG,
       BOOLEAN,
       "true",
-      null,
       "Whether to keep history. If false, only what ordering needs is kept for each key."),
   CHANGELOG_NAME(
       "changelog.name.format",
@@ -185,7 +174,6 @@ enum Setting {
       Group.CHANGELOG,
       BOOLEAN,
       "false",
-      null,
       "Whether to create the `_history` and `_deltas` views beside each table."),
   RETENTION(
       "changelog.retention",
@@ -201,7 +189,6 @@ enum Setting {
       Group.SOURCE,
       LIST,
       "",
-      null,
       "The fields that order changes, most significant first: fields of an envelope's source block"
           + " or columns of plain rows. Unset, the position is recognised from the record."),
   EPOCH(
@@ -240,7 +227,6 @@ enum Setting {
       Group.SOURCE,
       BOOLEAN,
       "false",
-      null,
       "Whether a NULL is written as its field's default value."),
   FOREIGN(
       "foreign.envelopes",
@@ -310,6 +296,10 @@ enum Setting {
   private final Group group;
   private final @Nullable Validator check;
   private final String doc;
+
+  Setting(String key, Group group, ConfigDef.Type type, @Nullable String defaultValue, String doc) {
+    this(key, group, type, defaultValue, null, doc);
+  }
 
   Setting(
       String key,

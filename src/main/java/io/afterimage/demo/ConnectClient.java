@@ -50,8 +50,6 @@ public final class ConnectClient {
     call("PUT", "/connectors/" + name + "/config", config);
   }
 
-  
-
   /** The connector's status, which is empty until it has one. */
   public JsonNode status(String name) {
     HttpResponse<String> response = send("GET", "/connectors/" + name + "/status", null);
