@@ -50,33 +50,33 @@ final class ReplayCommand extends ConfiguredCommand {
   @Override
   public Integer call() {
     Map<String, String> settings = config.load();
-    Replay.ReplayResult outcome;
+    Replay.ReplayResult result;
     try (var progress = progress("records")) {
-      outcome = new Replay(settings, files, main.stdin(), progress).run();
+      result = new Replay(settings, files, main.stdin(), progress).run();
     }
     if (json) {
-      JsonOutput.print(outcome, out());
+      JsonOutput.print(result, out());
     } else {
-      print(outcome, out());
+      print(result, out());
     }
     return ExitCode.OK;
   }
 
-  private static void print(Replay.ReplayResult outcome, PrintWriter out) {
+  private static void print(Replay.ReplayResult result, PrintWriter out) {
 
     List<String> counts = new ArrayList<>();
-    String late = outcome.late() == 0 ? "" : " (" + TextTable.count(outcome.late()) + " late)";
-    counts.add(count(outcome.applied(), "change") + " applied" + late);
-    addUnlessZero(counts, outcome.repeats(), "already there");
-    addUnlessZero(counts, outcome.passedOver(), "passed over");
-    addUnlessZero(counts, outcome.filtered(), "dropped by transforms");
-    addUnlessZero(counts, outcome.skipped(), "skipped as bad");
+    String late = result.late() == 0 ? "" : " (" + TextTable.count(result.late()) + " late)";
+    counts.add(count(result.applied(), "change") + " applied" + late);
+    addUnlessZero(counts, result.repeats(), "already there");
+    addUnlessZero(counts, result.passedOver(), "passed over");
+    addUnlessZero(counts, result.filtered(), "dropped by transforms");
+    addUnlessZero(counts, result.skipped(), "skipped as bad");
     out.println(
-        "Replayed " + count(outcome.records(), "record") + ": " + String.join(", ", counts) + ".");
-    if (!outcome.stagedTransactions().isEmpty()) {
+        "Replayed " + count(result.records(), "record") + ": " + String.join(", ", counts) + ".");
+    if (!result.stagedTransactions().isEmpty()) {
       out.println(
-          "Still staged: " + count(outcome.stagedTransactions().size(), "incomplete transaction"));
-      outcome.stagedTransactions().forEach(line -> out.println("  " + line));
+          "Still staged: " + count(result.stagedTransactions().size(), "incomplete transaction"));
+      result.stagedTransactions().forEach(line -> out.println("  " + line));
     }
   }
 

@@ -36,7 +36,7 @@ final class Demo {
   void tellStory() throws SQLException {
     narrator.say("\nEvents on topic " + cluster.topic() + ", and a sum that follows the rows");
     narrator.say(STEP.formatted("lsn", "op", "time", "what happens", "points_by_tier"));
-    for (Story.Scene scene : Story.steps()) {
+    for (Story.Scene scene : Story.scenes()) {
       JsonNode envelope = scene.envelope();
       cluster.send(key(scene.customer()), envelope == null ? null : envelope.toString());
       List<String> rejections = cluster.newRejections();

@@ -29,7 +29,7 @@ final class Story {
 
   private Story() {}
 
-  static List<Scene> steps() {
+  static List<Scene> scenes() {
     var joined = new Customer(104, "basic", 10);
     var promoted = new Customer(104, "gold", 50);
     var steady = new Customer(105, "gold", 70);

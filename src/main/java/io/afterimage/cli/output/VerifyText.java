@@ -84,7 +84,7 @@ public final class VerifyText {
                   gap.next(),
                   in(findings, gap.columns())));
     }
-    findings.suspects().forEach(suspected -> lines.add(SuspectFormat.text(suspected)));
+    findings.suspects().forEach(report -> lines.add(SuspectFormat.text(report)));
     lines.addAll(findings.notes());
     return lines;
   }

@@ -85,7 +85,7 @@ public final class Replay {
           again.feed();
         }
       }
-      return outcome(first);
+      return result(first);
     } catch (ConnectException e) {
       throw new CommandException(locations.describe(e), e);
     } finally {
@@ -93,7 +93,7 @@ public final class Replay {
     }
   }
 
-  private ReplayResult outcome(InputPass first) {
+  private ReplayResult result(InputPass first) {
     Summary summary = task.summary();
     long filtered = first.events.filtered();
     return new ReplayResult(

@@ -32,7 +32,7 @@ public final class DocumentColumns {
 
   private final TableDefinition table;
   private final RowSchema sent;
-  private final RowSchema taken;
+  private final RowSchema stored;
   private final boolean tagsId;
 
   public DocumentColumns(TableDefinition table, RowSchema sent) {
@@ -44,12 +44,12 @@ public final class DocumentColumns {
         id != null
             && plain != null
             && (id.look() == null || !plain.getOrDefault(id.look(), id.type()).equals(id.type()));
-    taken = id == null ? sent : sent.with(sent.columns().stream().map(this::taken).toList());
+    stored = id == null ? sent : sent.with(sent.columns().stream().map(this::stored).toList());
   }
 
   /** The row schema, with the types in which the table stores its binaries and its id. */
   public RowSchema schema() {
-    return taken;
+    return stored;
   }
 
   /**
@@ -95,7 +95,7 @@ public final class DocumentColumns {
   }
 
   private @Nullable Object convert(@Nullable Object value, int index) {
-    Column column = taken.columns().get(index);
+    Column column = stored.columns().get(index);
     Object plain = value instanceof Binary binary ? binaryAs(binary, column) : value;
     if (!isTagged(column)) {
       return plain;
@@ -116,7 +116,7 @@ public final class DocumentColumns {
     };
   }
 
-  private Column taken(Column column) {
+  private Column stored(Column column) {
     Type type = isTagged(column) ? TEXT : typeFor(column);
     return new Column(column.name(), type, column.optional(), column.defaultValue());
   }
