@@ -16,7 +16,6 @@ import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Spec;
 
-/** {@code afterimage demo}. */
 @Command(
     name = "demo",
     header = "Watch the connector at work, on a real broker and Connect worker.",

@@ -157,7 +157,7 @@ public final class Catalog {
         checked.add(table);
       }
       TableLayout layout = loadedLayout(table);
-      if (layout != null && layout.keyColumns().length == 0) {
+      if (layout != null && !layout.hasKey()) {
         rowIndex.ensure(layout, withColumns);
       }
     } catch (BlockedException blocked) {

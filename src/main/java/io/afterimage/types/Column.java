@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  *     event carries
  */
 public record Column(String name, Type type, boolean optional, @Nullable Object defaultValue) {
-  /** This column, allowing NULL. */
+
   public Column asOptional() {
     return new Column(name, type, true, defaultValue);
   }

@@ -17,9 +17,7 @@ public record RowFormat(List<Column> columns) {
 
   /** For the columns that identify a row: the key's, or all of them in a keyless table. */
   static RowFormat ofIdentity(TableLayout layout) {
-    return layout.keyColumns().length == 0
-        ? new RowFormat(layout.columns())
-        : of(layout, layout.keyColumns());
+    return layout.hasKey() ? of(layout, layout.keyColumns()) : new RowFormat(layout.columns());
   }
 
   public static RowFormat of(TableLayout layout, int[] indexes) {

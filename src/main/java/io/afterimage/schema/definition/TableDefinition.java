@@ -7,6 +7,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,14 +40,7 @@ public record TableDefinition(
       List<TableName> views) {
 
     public List<TableName> logs() {
-      List<TableName> logs = new ArrayList<>();
-      if (changelog != null) {
-        logs.add(changelog);
-      }
-      if (lastChanges != null) {
-        logs.add(lastChanges);
-      }
-      return logs;
+      return Stream.concat(Stream.ofNullable(changelog), Stream.ofNullable(lastChanges)).toList();
     }
 
     /** The log in use. */

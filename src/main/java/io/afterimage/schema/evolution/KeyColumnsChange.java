@@ -165,11 +165,6 @@ final class KeyColumnsChange implements UnsafeChange {
     return new ColumnNames(metadata, rekeyed).named(schema.inferred());
   }
 
-  @Override
-  public TableDefinition continued() throws SQLException {
-    return afterStatements();
-  }
-
   private TableName aside(TableName name) {
     String suffix = "_key" + (table.formerKeys().size() + 1);
     return new TableName(name.schema(), Namespace.formatted(ddl, name.name(), s -> s + suffix));

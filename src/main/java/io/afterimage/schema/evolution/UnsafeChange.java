@@ -28,5 +28,7 @@ sealed interface UnsafeChange permits KeyColumnsChange, TypeChange {
   TableDefinition afterStatements() throws SQLException;
 
   /** The table that the connector then makes of that, to take the new row schema. */
-  TableDefinition continued() throws SQLException;
+  default TableDefinition continued() throws SQLException {
+    return afterStatements();
+  }
 }

@@ -40,7 +40,7 @@ final class VersionsQuery {
   }
 
   String sql() {
-    if (layout.keyColumns().length == 0) {
+    if (!layout.hasKey()) {
       return copies();
     }
     String logged = afterImages() + "\nUNION ALL\n" + firstBeforeImages();

@@ -154,7 +154,6 @@ public final class TableLayout {
     return log.key().size() + column.ordinal();
   }
 
-  /** One of the log's own columns. */
   public SqlColumn logColumn(ChangelogColumn column) {
     return log.columns().get(logIndex(column));
   }

@@ -8,7 +8,6 @@ import io.afterimage.schema.layout.MetadataCache;
 import io.afterimage.schema.layout.PlannedTables;
 import io.afterimage.sql.ExistingColumn;
 import io.afterimage.sql.ExistingTable;
-import io.afterimage.types.Column;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
 import io.afterimage.types.Types;
@@ -150,7 +149,6 @@ public final class ColumnNames {
   }
 
   private String name(int index) {
-    Column column = table.columns().get(index).column();
-    return metadata.columnCase(column.name());
+    return metadata.columnCase(table.columns().get(index).column().name());
   }
 }

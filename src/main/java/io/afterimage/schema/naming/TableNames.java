@@ -118,7 +118,7 @@ public final class TableNames {
   private TableName log(TableName state, UnaryOperator<String> format) throws SQLException {
     while (true) {
       TableName name = new TableName(state.schema(), names.claim(state.name(), format));
-      if (metadata.table(name).map(TableNames::isLog).orElse(!isView(name))) {
+      if (metadata.table(name).map(TableNames::isLog).orElse(!metadata.ddl().viewExists(name))) {
         return name;
       }
     }
@@ -127,14 +127,10 @@ public final class TableNames {
   private TableName view(TableName state, String suffix) throws SQLException {
     while (true) {
       TableName name = new TableName(state.schema(), names.claim(state.name(), s -> s + suffix));
-      if (!isView(name) && metadata.table(name).isEmpty()) {
+      if (!metadata.ddl().viewExists(name) && metadata.table(name).isEmpty()) {
         return name;
       }
     }
-  }
-
-  private boolean isView(TableName name) throws SQLException {
-    return metadata.ddl().viewExists(name);
   }
 
   private static boolean isLog(ExistingTable table) {
