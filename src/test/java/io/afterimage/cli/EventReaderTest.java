@@ -211,6 +211,16 @@ class EventReaderTest {
   }
 
   @Test
+  void damagedUtf16IsRefusedRatherThanAltered() {
+    String event = "{\"topic\":\"t\",\"value\":{\"a\":\"?bc\"}}";
+    byte[] damaged = event.getBytes(UTF_16LE);
+    damaged[2 * event.indexOf('?') + 1] = (byte) 0xd8; // Half a surrogate pair.
+
+    assertThatThrownBy(() -> drain(reader(damaged, Map.of())))
+        .hasMessageContaining("cannot read on");
+  }
+
+  @Test
   void legacyEncodingIsRefusedWithTheFix() {
     byte[] latin = "{\"topic\":\"t\",\"value\":{\"a\":\"café au lait\"}}".getBytes(ISO_8859_1);
 

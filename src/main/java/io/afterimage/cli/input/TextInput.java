@@ -12,19 +12,23 @@ import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
 import java.io.Reader;
 import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.CharsetDecoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.zip.GZIPInputStream;
 
 /** Opens text however it was saved, going by its first bytes and not by its name. */
 public final class TextInput {
   private static final JsonFactory JSON = new JsonFactory();
-  private static final byte[] GZIP_MAGIC = {0x1f, (byte) 0x8b};
+  private static final int HEAD_BYTES = 4;
+  private static final String GZIP_MAGIC = "1f8b";
 
   private TextInput() {}
 
@@ -56,7 +60,23 @@ public final class TextInput {
    * that whoever parses it can name the event that holds an invalid byte.
    */
   public static InputStream asUtf8(InputStream raw) throws IOException {
-    InputStream in = unzipped(raw);
+    var in = new PushbackInputStream(raw, HEAD_BYTES);
+    byte[] head = in.readNBytes(HEAD_BYTES);
+    in.unread(head);
+    if (HexFormat.of().formatHex(head).startsWith(GZIP_MAGIC)) {
+      return asUtf8(new GZIPInputStream(in, 1 << 16));
+    }
+    Object source = JSON.createParser(new ByteArrayInputStream(head)).getInputSource();
+    if (source instanceof InputStreamReader utf16) {
+      // Jackson's own reader would turn a damaged character into U+FFFD, with no error.
+      CharsetDecoder strict = Charset.forName(utf16.getEncoding()).newDecoder();
+      return withoutMark(new Utf8Stream(new InputStreamReader(in, strict)));
+    }
+    return withoutMark(in);
+  }
+
+  /** Jackson drops a byte order mark, and decodes UTF-32. */
+  private static InputStream withoutMark(InputStream in) throws IOException {
     JsonParser detected = JSON.createParser(in);
     if (detected.getInputSource() instanceof Reader text) {
       return new Utf8Stream(text);
@@ -66,14 +86,7 @@ public final class TextInput {
     return new SequenceInputStream(new ByteArrayInputStream(readAhead.toByteArray()), in);
   }
 
-  private static InputStream unzipped(InputStream raw) throws IOException {
-    var in = new PushbackInputStream(raw, GZIP_MAGIC.length);
-    byte[] head = in.readNBytes(GZIP_MAGIC.length);
-    in.unread(head);
-    return Arrays.equals(head, GZIP_MAGIC) ? unzipped(new GZIPInputStream(in, 1 << 16)) : in;
-  }
-
-  /** A reader's text as UTF-8 bytes. */
+  /** A reader's text as UTF-8 bytes. It streams, since the input may be a pipe or very large. */
   private static final class Utf8Stream extends InputStream {
     private final Reader text;
     private final char[] chars = new char[8192];
