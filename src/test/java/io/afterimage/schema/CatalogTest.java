@@ -8,6 +8,7 @@ import io.afterimage.change.RowSchema;
 import io.afterimage.error.OperatorException;
 import io.afterimage.schema.definition.CatalogFormat;
 import io.afterimage.schema.definition.CatalogRows;
+import io.afterimage.schema.evolution.Migrator;
 import io.afterimage.schema.layout.SchemaOptions;
 import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
@@ -89,6 +90,23 @@ class CatalogTest {
           .containsExactlyInAnyOrder("id", "c0", "c1", "c2", "c3");
     } finally {
       threads.shutdown();
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void taskReadsBookkeepingThatAnotherHasJustCreated(Engine engine) throws SQLException {
+    try (TestDatabase db = engine.create();
+        Session session = db.openSession();
+        Session other = db.openSession()) {
+      new Migrator(session, SchemaOptions.DEFAULTS, new CatalogRows(session))
+          .createMissing(
+              "create the bookkeeping",
+              () -> {
+                Catalog.open(other, SchemaOptions.DEFAULTS);
+                assertThat(Catalog.format(session)).isEqualTo(CatalogFormat.CURRENT);
+                return List.of();
+              });
     }
   }
 

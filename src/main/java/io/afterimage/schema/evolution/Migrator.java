@@ -191,7 +191,8 @@ public final class Migrator {
    * @param missing gives the statements that are still needed
    */
   public void createMissing(String purpose, SqlCallable<List<String>> missing) throws SQLException {
-    if (!session.inSnapshot(missing).isEmpty()) {
+    // In a snapshot, MySQL and MariaDB refuse to read a table that another task has just created.
+    if (!session.readCommitted(missing).isEmpty()) {
       session
           .locks()
           .exclusively(
