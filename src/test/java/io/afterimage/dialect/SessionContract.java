@@ -3,7 +3,6 @@ package io.afterimage.dialect;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.afterimage.error.BadRecordException;
 import io.afterimage.sql.ErrorKind;
@@ -290,8 +289,11 @@ abstract class SessionContract {
 
   @Test
   void rowsThatAnotherSessionHasLockedCanBePassedOver() throws SQLException {
-    assumeFalse(session.dialect().singleWriter());
     db.insert(people, Row.of(1L, "ada", 40L), Row.of(2L, "bob", 30L));
+    assertThat(session.inTransaction(() -> everyone().lockThoseFree())).hasSize(2);
+    if (session.dialect().singleWriter()) {
+      return; // No other session can hold a row while this one writes.
+    }
 
     try (Session other = db.open(ZoneOffset.UTC)) {
       other.begin();
