@@ -59,7 +59,7 @@ public final class Bench implements Callable<Integer> {
 
   @Option(
       names = "--warm",
-      description = "Drain once untimed, so that the worker's code is compiled.")
+      description = "Drain untimed for a minute first, so that the worker's code is compiled.")
   boolean warm;
 
   @Option(

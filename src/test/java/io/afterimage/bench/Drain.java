@@ -10,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -22,6 +23,9 @@ import java.util.regex.Pattern;
 /** One contender draining one capture, with a fresh worker, into an empty database. */
 record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, int tasks) {
   private static final Pattern HEAP_AFTER_GC = Pattern.compile("Pause .* \\d+M->(\\d+)M\\(");
+
+  /** On two busy cores the JIT compiler has work for about this long. */
+  private static final Duration WARM_UP = Duration.ofMinutes(1);
 
   /**
    * @param closingRate records a second over the second half, if timed by offsets, else NaN
@@ -38,7 +42,7 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
 
   /**
    * @param settings added to the contender's own
-   * @param warm whether the worker drains the capture once before the clock starts
+   * @param warm whether the worker drains the capture again and again before the clock starts
    * @param record whether to keep a flight recording
    */
   record DrainOptions(Map<String, String> settings, boolean warm, boolean record) {}
@@ -64,11 +68,18 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
   }
 
   private void warmUp(WorkerProcess worker, DrainOptions options) throws Exception {
-    String name = rig.uniqueName("drain");
-    try (TestDatabase database = scenario.createDatabase()) {
-      worker.awaitReady();
-      drain(worker, name, database, options);
-      worker.client().call("DELETE", "/connectors/" + name, null);
+    worker.awaitReady();
+    if (options.record()) {
+      // The first recording throws compiled code away.
+      jcmd(worker, "JFR.start", "name=warm-up", "settings=profile", "duration=1s");
+    }
+    Instant end = Instant.now().plus(WARM_UP);
+    while (Instant.now().isBefore(end)) {
+      String name = rig.uniqueName("drain");
+      try (TestDatabase database = scenario.createDatabase()) {
+        drain(worker, name, database, options);
+        worker.client().call("DELETE", "/connectors/" + name, null);
+      }
     }
   }
 
