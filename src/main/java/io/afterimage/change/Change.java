@@ -49,27 +49,15 @@ public record Change(
 
   /** This change with its values fitted to a table's columns. */
   public Change withRows(Row newKey, @Nullable Row newBefore, @Nullable Row newAfter) {
-    return copy(op, newKey, newBefore, newAfter, stream, position, hints);
+    return copy(schema, op, newKey, newBefore, newAfter, stream, position, hints);
   }
 
   public Change withSchema(RowSchema newSchema) {
-    return new Change(
-        table,
-        newSchema,
-        op,
-        key,
-        before,
-        after,
-        stream,
-        position,
-        source,
-        hints,
-        transaction,
-        coordinates);
+    return copy(newSchema, op, key, before, after, stream, position, hints);
   }
 
   public Change withOp(Op newOp) {
-    return copy(newOp, key, before, after, stream, position, hints);
+    return copy(schema, newOp, key, before, after, stream, position, hints);
   }
 
   public Change withHint(Hint hint) {
@@ -79,7 +67,7 @@ public record Change(
   }
 
   public Change withHints(Set<Hint> newHints) {
-    return copy(op, key, before, after, stream, position, newHints);
+    return copy(schema, op, key, before, after, stream, position, newHints);
   }
 
   /** This change as it would be if its source gave no position. */
@@ -88,7 +76,7 @@ public record Change(
     var partition =
         new SourceStream(LogKind.OFFSET, log, stream.table(), stream.deletesByTombstone());
     SourcePosition offset = SourcePosition.ofOffset(coordinates.offset());
-    return copy(op, key, before, after, partition, offset, hints);
+    return copy(schema, op, key, before, after, partition, offset, hints);
   }
 
   /** The before-image, unless the source may have made it up. */
@@ -107,6 +95,7 @@ public record Change(
   }
 
   private Change copy(
+      RowSchema schema,
       Op op,
       Row key,
       @Nullable Row before,

@@ -148,21 +148,25 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
   public void commit(List<PendingRecord> records)
       throws BatchRejectedException, InterruptedException {
     List<PendingRecord> left = PendingRecord.pending(records);
-    // Falling back after lost commits cancels some records, which Kafka then sends again.
-    while (!left.isEmpty() && !tryCommit(left, Retry.WITH_BACKOFF)) {
-      left = PendingRecord.pending(left);
-      if (left.size() > MOST_FOR_SOLE_WRITER) {
+    while (!left.isEmpty()) {
+      if (tryCommit(left, Retry.WITH_BACKOFF) == CommitOutcome.TOO_LARGE) {
         commit(left.subList(0, left.size() / 2));
-        left = PendingRecord.pending(left.subList(left.size() / 2, left.size()));
       }
+      // Falling back after lost commits cancels some records, which Kafka then sends again.
+      left = PendingRecord.pending(left);
     }
   }
 
-  /**
-   * Commits records with their offsets. False if the database turns out to have lost commits, or if
-   * they are too many for a table's sole writer.
-   */
-  private boolean tryCommit(List<PendingRecord> records, Retry retry)
+  private enum CommitOutcome {
+    COMMITTED,
+    /** The records need a table's sole writer, and are too many for that. */
+    TOO_LARGE,
+    /** The database turned out to have lost commits. */
+    FELL_BACK
+  }
+
+  /** Commits records with their offsets. */
+  private CommitOutcome tryCommit(List<PendingRecord> records, Retry retry)
       throws BatchRejectedException, InterruptedException {
     List<Event> events = eventsOf(records);
     long now = System.nanoTime();
@@ -178,19 +182,19 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
                   connection -> store(connection, events, List.copyOf(moves.values()), large))
               .orElse(null);
       if (advance == null) {
-        return false;
+        return CommitOutcome.TOO_LARGE;
       }
       monitor.marked(advance.marked());
       countSuspects();
       offsets.written(records, moves, advance.reached());
       checkAt = checksAll ? now + CHECK_INTERVAL.toNanos() : checkAt;
-      return true;
+      return CommitOutcome.COMMITTED;
     } catch (LostCommitsException e) {
       for (Checkpoint left : database.fallBack(retry, offsets.checkpoints())) {
         monitor.fellBack(left);
         offsets.fallBackTo(left);
       }
-      return false;
+      return CommitOutcome.FELL_BACK;
     }
   }
 
@@ -276,9 +280,9 @@ final class WriterLoop implements Runnable, BatchBisector.Committer {
 
   /** Stores and checks how far the partitions have come. */
   private void commitOffsets(Retry retry) throws BatchRejectedException, InterruptedException {
-    boolean committed;
+    CommitOutcome outcome;
     do {
-      committed = tryCommit(List.of(), retry);
-    } while (!committed);
+      outcome = tryCommit(List.of(), retry);
+    } while (outcome != CommitOutcome.COMMITTED);
   }
 }

@@ -51,7 +51,6 @@ public final class CatalogRows {
 
   private final SqlTable lanes;
 
-  /** False while the database is of a format with no lanes, or has one writer at a time. */
   private boolean hasLanes;
 
   /** The entries as {@link #readAll} last saw them. */
@@ -66,12 +65,20 @@ public final class CatalogRows {
     SqlColumn pending = dialect.column("pending", Type.of(Kind.TEXT), false);
     serial = dialect.column("serial", Type.of(Kind.INT64), true);
     tables = new SqlTable(TABLES, List.of(name, version, definition, pending), List.of(name));
-    List<SqlColumn> lane =
-        List.of(
-            dialect.column("table_name", Type.of(Kind.TEXT, 255), true),
-            dialect.column("lane", Type.of(Kind.INT32), true));
-    lanes = new SqlTable(LANES, lane, lane);
+    lanes = new SqlTable(LANES, laneKey(dialect), laneKey(dialect));
     namings = new SqlTable(NAMINGS, List.of(serial, name), List.of(serial));
+  }
+
+  /** The key of {@link #LANES}, whose rows are locks here and hold progress in the bookkeeping. */
+  public static List<SqlColumn> laneKey(Dialect dialect) {
+    return List.of(
+        dialect.column("table_name", Type.of(Kind.TEXT, 255), true),
+        dialect.column("lane", Type.of(Kind.INT32), true));
+  }
+
+  /** False while the database is of a format with no lanes, or has one writer at a time. */
+  public static boolean lanesExist(Session session) throws SQLException {
+    return !session.dialect().singleWriter() && session.ddl().exists(LANES);
   }
 
   public List<SqlTable> tables() {
@@ -92,7 +99,7 @@ public final class CatalogRows {
     if (!whole.isEmpty()) {
       versions.putAll(lockEntries(whole));
     }
-    hasLanes = hasLanes || (!dialect.singleWriter() && session.ddl().exists(LANES));
+    hasLanes = hasLanes || lanesExist(session);
     Deque<String> left = new ArrayDeque<>(hasLanes ? new TreeSet<>(names) : Set.of());
     while (!left.isEmpty()) {
       boolean sharing = shared.contains(left.peek());

@@ -73,7 +73,7 @@ public final class Bookkeeping {
   public SqlTable lanes() {
     return table(
         CatalogRows.LANES.name(),
-        List.of(name("table_name"), ordinal("lane")),
+        CatalogRows.laneKey(dialect),
         text("position"),
         number("lsn"),
         number("ts_ms"),

@@ -40,8 +40,8 @@ public record TableProgress(
   /** The progress of those tables that have any. */
   public static Map<String, TableProgress> read(Session session, Collection<String> tables)
       throws SQLException {
-    boolean hasLanes = !session.dialect().singleWriter() && session.ddl().exists(CatalogRows.LANES);
-    return read(session, tables, hasLanes ? lanes(session, tables) : List.of());
+    return read(
+        session, tables, CatalogRows.lanesExist(session) ? lanes(session, tables) : List.of());
   }
 
   /** The same, for a caller who has read the tables' {@link #lanes}. */
