@@ -6,9 +6,12 @@ import io.afterimage.config.ConfigValidator;
 import io.afterimage.config.Settings;
 import io.afterimage.dialect.Sessions;
 import io.afterimage.error.OperatorException;
+import io.afterimage.schema.Catalog;
+import io.afterimage.schema.definition.CatalogFormat;
+import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
-import io.afterimage.views.ViewDefinition;
+import io.afterimage.views.ViewValidator;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -40,25 +43,27 @@ final class ConnectionValidator {
     if (validator.problems.isEmpty()) {
       Settings settings = new Settings(properties);
       settings.views().forEach(validator::checkView);
-      validator.checkDatabase(settings.connection(false));
+      validator.checkDatabase(settings);
     }
     return validator.report();
   }
 
   private void checkView(String name, String sql) {
     try {
-      ViewDefinition.parse(name, sql);
+      ViewValidator.parse(name, sql);
     } catch (OperatorException e) {
       problems.put(Settings.viewSetting(name), String.valueOf(e.getMessage()));
     }
   }
 
-  private void checkDatabase(ConnectionOptions connection) {
+  private void checkDatabase(Settings settings) {
+    ConnectionOptions connection = settings.connection(false);
     try {
       Sessions.check(connection.url());
-      if (!isFileYetToBeMade(connection.url())) {
-        try (Session session = Sessions.open(connection)) {
-          session.checkVersion();
+      try (Session session = Sessions.open(orStandIn(connection))) {
+        session.checkVersion();
+        if (problems.isEmpty() && !settings.views().isEmpty()) {
+          checkViews(session, settings.views());
         }
       }
     } catch (OperatorException | InvalidPathException e) {
@@ -67,6 +72,22 @@ final class ConnectionValidator {
       String cause = Sessions.redact(String.valueOf(e.getMessage()), connection);
       problems.put(settingToBlame(e, connection), "Cannot connect to the database: " + cause);
     }
+  }
+
+  private void checkViews(Session session, Map<String, String> views) throws SQLException {
+    List<TableLayout> layouts = List.of();
+    if (session.inSnapshot(() -> Catalog.format(session)) != CatalogFormat.NONE) {
+      layouts = session.inSnapshot(Catalog.read(session)::layouts);
+    }
+    ViewValidator.problems(session, layouts, views)
+        .forEach((name, problem) -> problems.put(Settings.viewSetting(name), problem));
+  }
+
+  private static ConnectionOptions orStandIn(ConnectionOptions given) {
+    return isFileYetToBeMade(given.url())
+        ? new ConnectionOptions(
+            Sessions.inMemoryUrl(given.url()).orElseThrow(), null, null, given.timeZone(), true)
+        : given;
   }
 
   /** The task creates a missing file, but not its folder. */

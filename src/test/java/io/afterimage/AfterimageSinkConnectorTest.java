@@ -59,7 +59,7 @@ class AfterimageSinkConnectorTest {
             "views.good.sql",
             "SELECT a, count(*) AS n FROM t GROUP BY a",
             "views.bad.sql",
-            "SELECT a FROM t UNION SELECT a FROM u");
+            "SELECT a FROM t EXCEPT SELECT a FROM u");
     assertThat(errors(config)).containsOnlyKeys("views.bad.sql");
   }
 

@@ -55,7 +55,7 @@ class ArchitectureTest {
           Map.entry("connect", PIPELINE),
           Map.entry("repair", "verify " + TABLES),
           Map.entry("verify", "status views " + TABLES),
-          Map.entry("status", "metrics signal " + TABLES),
+          Map.entry("status", "metrics signal views " + TABLES),
           Map.entry("signal", "config " + TABLES),
           Map.entry("history", TABLES),
           Map.entry("erase", TABLES),

@@ -1,6 +1,5 @@
 package io.afterimage.schema;
 
-import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ErrorKind;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlCallable;
@@ -29,26 +28,27 @@ public final class OptionalIndexes {
   /**
    * Runs the statements of one index, or logs them. Call it outside a transaction.
    *
+   * @param layout the name of the state table's layout
    * @param missing gives those statements, and none once the index is there
    * @param cost the start of a sentence on what happens without it
    */
-  public void ensure(TableLayout table, SqlCallable<List<String>> missing, String cost)
+  public void ensure(String layout, TableName state, SqlCallable<List<String>> missing, String cost)
       throws SQLException {
     List<String> statements = session.inSnapshot(missing);
-    if (!statements.isEmpty() && !(allowed && create(table, missing))) {
+    if (!statements.isEmpty() && !(allowed && create(layout, state, missing))) {
       LOG.warn("{} until you run: {};", cost, String.join("; ", statements));
     }
   }
 
-  private boolean create(TableLayout table, SqlCallable<List<String>> missing) throws SQLException {
-    TableName state = table.state().name();
+  private boolean create(String layout, TableName state, SqlCallable<List<String>> missing)
+      throws SQLException {
     try {
       return session
           .locks()
           .exclusively(
               () -> {
                 // Another task's batch is waited for here, since DDL would give up on it.
-                catalog.lock(List.of(table.name()));
+                catalog.lock(List.of(layout));
                 for (String statement : missing.call()) {
                   session.locks().changing(List.of(state), () -> session.execute(statement));
                 }

@@ -39,7 +39,8 @@ final class RowIndex {
     WantedIndex wanted = wanted(layout, schemas);
     if (!wanted.columns().isEmpty() && !seen.contains(wanted)) {
       indexes.ensure(
-          layout,
+          layout.name(),
+          layout.state().name(),
           () -> replacement(wanted),
           "Each update or delete reads all of " + wanted.table() + ", which has no key,");
       seen.add(wanted);

@@ -3,6 +3,7 @@ package io.afterimage.status;
 import io.afterimage.store.staging.WaitingTransaction;
 import io.afterimage.store.task.Heartbeat;
 import io.afterimage.store.task.TaskState;
+import io.afterimage.views.ViewStatus;
 import java.util.List;
 
 /**
@@ -14,6 +15,7 @@ import java.util.List;
 public record Status(
     long now,
     List<TableStatus> tables,
+    List<ViewStatus> views,
     List<Heartbeat> heartbeats,
     long waitingCount,
     List<WaitingTransaction> waiting,

@@ -17,6 +17,7 @@ import io.afterimage.store.task.Heartbeat;
 import io.afterimage.store.task.Heartbeats;
 import io.afterimage.store.task.TaskState;
 import io.afterimage.store.task.TaskStates;
+import io.afterimage.views.ViewChecks;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -81,7 +82,8 @@ public final class StatusReader {
       tablesDone.accept(tables.size());
     }
     long waiting = waitingByConnector.values().stream().mapToLong(Long::longValue).sum();
-    return new Status(now, tables, heartbeats, waiting, listed, tasks);
+    return new Status(
+        now, tables, ViewChecks.status(session, layouts), heartbeats, waiting, listed, tasks);
   }
 
   private void note(WaitingTransaction transaction) {

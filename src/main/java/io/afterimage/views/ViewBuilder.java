@@ -11,11 +11,12 @@ import io.afterimage.text.Log;
 import io.afterimage.views.ViewRegistry.StoredView;
 import io.afterimage.views.maintain.JoinIndexes;
 import io.afterimage.views.maintain.MaterializedView;
-import io.afterimage.views.parse.Query;
-import io.afterimage.views.parse.ViewErrors;
+import io.afterimage.views.plan.Plan;
+import io.afterimage.views.query.ViewErrors;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
@@ -35,30 +36,34 @@ final class ViewBuilder {
   private final ViewRegistry registry;
   private final OptionalIndexes indexes;
 
-  ViewBuilder(Session session, Catalog catalog, boolean mayIndexState) {
+  /** As they stood under the last lock. */
+  private Definitions definitions;
+
+  ViewBuilder(Session session, Catalog catalog, Definitions known, boolean mayIndexState) {
+    this.definitions = known;
     this.session = session;
     this.catalog = catalog;
     this.registry = new ViewRegistry(session);
     this.indexes = new OptionalIndexes(session, catalog, mayIndexState);
   }
 
-  /** Creates the indexes that the query's joins lack, or logs their statements. */
-  void indexJoins(Query query) throws SQLException {
-    new JoinIndexes(session, query, indexes).ensure();
+  /** Creates the indexes that the plan's joins lack, or logs their statements. */
+  void indexJoins(Plan plan) throws SQLException {
+    new JoinIndexes(session, plan, indexes).ensure();
   }
 
   /** Makes this the view's definition, and builds it if its tables exist. */
-  void define(ViewDefinition view, @Nullable String connector) throws SQLException {
+  void define(String name, String sql, @Nullable String connector) throws SQLException {
     try {
       exclusively(
           () -> {
-            StoredView old = registry.read().get(view.name());
+            StoredView old = registry.read().get(name);
             String owner = connector == null && old != null ? old.connector() : connector;
-            StoredView entry = new StoredView(view.name(), view.sql(), owner, null, null);
+            StoredView entry = new StoredView(name, sql, owner, null, null);
             build(old, old == null ? entry : entry.with(old.signature(), old.helpers()));
           });
     } catch (SQLException e) {
-      throw new ViewErrors(view.name()).refusedBy(session.dialect(), e);
+      throw new ViewErrors(name).refusedBy(session.dialect(), e);
     }
   }
 
@@ -89,7 +94,7 @@ final class ViewBuilder {
     ifStored(
         name,
         old -> {
-          catalog.lock(tablesOf(old, catalog.layouts()));
+          catalog.lock(definitionsWith(old, catalog.layouts()).reads(name).tables());
           registry.put(old.with(null, old.helpers()));
           drop(old.helpers());
           if (!session.ddl().exists(old.table()) || old.helpers() == null) {
@@ -111,19 +116,22 @@ final class ViewBuilder {
       throw new ViewErrors(entry.name())
           .because("a table of that name exists and is not this view's, so rename one or drop it");
     }
-    Optional<Query> query = entry.parse().bind(layouts, session);
-    if (exists && entry.isBuiltFor(query)) {
+    Set<String> tables = new TreeSet<>();
+    if (old != null) {
+      tables.addAll(definitionsWith(old, layouts).reads(old.name()).tables());
+    }
+    tables.addAll(definitionsWith(entry, layouts).reads(entry.name()).tables());
+    Optional<Plan> plan = definitions.plan(entry.name(), session);
+    if (exists && entry.isBuiltFor(plan)) {
       registry.put(entry);
       return;
     }
-    Set<String> tables = tablesOf(entry, layouts);
-    tables.addAll(old == null ? Set.of() : tablesOf(old, layouts));
     if (exists && !session.dialect().transactionalDdl()) {
       session.locks().claim(table); // A reader must be met while the view is still whole.
     }
     catalog.lock(tables);
-    if (query.isPresent()) {
-      fill(entry, new MaterializedView(query.get(), session), exists);
+    if (plan.isPresent()) {
+      fill(entry, new MaterializedView(plan.get(), session), exists);
       return;
     }
     registry.put(entry.with(null, entry.helpers()));
@@ -142,11 +150,11 @@ final class ViewBuilder {
     drop(either);
     view.create(exists);
     if (!session.dialect().transactionalDdl()) {
-      catalog.lock(view.query().tables());
+      catalog.lock(view.tables());
     }
     view.refill();
-    registry.put(entry.with(view.query().signature(), view.helpers()));
-    LOG.info("Filled the view '{}' from {}.", entry.name(), view.query().tables());
+    registry.put(entry.with(view.plan().signature(), view.helpers()));
+    LOG.info("Filled the view '{}' from {}.", entry.name(), view.tables());
   }
 
   private void drop(@Nullable List<String> helpers) throws SQLException {
@@ -155,8 +163,13 @@ final class ViewBuilder {
     }
   }
 
-  private static Set<String> tablesOf(StoredView entry, List<TableLayout> layouts) {
-    return new TreeSet<>(entry.isRetired() ? List.of() : entry.parse().tablesAmong(layouts));
+  /** The stored definitions, with this one in place of its own. */
+  private Definitions definitionsWith(StoredView entry, List<TableLayout> layouts)
+      throws SQLException {
+    Map<String, String> sql = ViewRegistry.sqlOf(registry.read().values());
+    sql.put(entry.name(), entry.sql());
+    definitions = definitions.at(session, sql, layouts);
+    return definitions;
   }
 
   /** Does the work on the view's entry as it stands under the lock, unless it is gone by then. */

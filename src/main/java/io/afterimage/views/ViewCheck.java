@@ -1,7 +1,8 @@
 package io.afterimage.views;
 
 /**
- * How a view's table compares with its query, run afresh.
+ * How a view's table compares with its query, run afresh. Where one of its earlier stages differs,
+ * the counts are that stage's.
  *
  * @param kept false for a view that waits for its tables or to be built again; it is not compared
  * @param missing rows of the query that the table lacks

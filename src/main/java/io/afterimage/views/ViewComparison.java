@@ -7,11 +7,11 @@ import io.afterimage.sql.syntax.ViewDialect;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
-import io.afterimage.views.maintain.MaterializedView;
-import io.afterimage.views.parse.Query;
-import io.afterimage.views.parse.Term.Aggregate;
-import io.afterimage.views.parse.Term.AggregateFunction;
-import io.afterimage.views.parse.ViewErrors;
+import io.afterimage.views.maintain.Stage;
+import io.afterimage.views.query.Query;
+import io.afterimage.views.query.Term.Aggregate;
+import io.afterimage.views.query.Term.AggregateFunction;
+import io.afterimage.views.query.ViewErrors;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -21,14 +21,15 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Compares a view's table with its query. The database cancels the rows that are equal. The rest
+ * Compares a stage's table with its query. The database cancels the rows that are equal. The rest
  * may differ by rounding alone, since a floating-point sum depends on the order of its addends.
  */
 final class ViewComparison {
   private static final double DOUBLE_TOLERANCE = 1e-9;
   private static final double FLOAT_TOLERANCE = 1e-3;
 
-  private final Query query;
+  private final String view;
+  private final Stage stage;
   private final Session session;
   private final ViewDialect viewDialect;
   private final List<Double> tolerances = new ArrayList<>();
@@ -39,14 +40,15 @@ final class ViewComparison {
   private long missing;
   private long extra;
 
-  ViewComparison(Query query, Session session) {
-    this.query = query;
+  ViewComparison(String view, Stage stage, Session session) {
+    this.view = view;
+    this.stage = stage;
     this.session = session;
-    this.viewDialect = new ViewErrors(query.name()).requireViews(session.dialect());
+    this.viewDialect = new ViewErrors(view).requireViews(session.dialect());
   }
 
   ViewCheck run() throws SQLException {
-    String sql = unequalRows(new MaterializedView(query, session));
+    String sql = unequalRows();
     List<SqlColumn> results = new ArrayList<>();
     for (int i = 0; i < 2 + tolerances.size(); i++) {
       results.add(
@@ -54,7 +56,7 @@ final class ViewComparison {
     }
     session.stream(sql, results, List.of(), Row.of(), this::pair);
     waiting.forEach(this::count);
-    return new ViewCheck(query.name(), true, missing, extra);
+    return new ViewCheck(view, true, missing, extra);
   }
 
   /**
@@ -62,8 +64,9 @@ final class ViewComparison {
    * the same for rows whose exact columns agree, its side (1 for the query, -1 for the table), and
    * its rounded columns as text. This notes a tolerance for each of those.
    */
-  private String unequalRows(MaterializedView view) throws SQLException {
-    List<ResultColumn> columns = view.columns();
+  private String unequalRows() throws SQLException {
+    List<ResultColumn> columns = stage.columns();
+    boolean groups = stage.queries().stream().anyMatch(Query::aggregates);
     List<String> exact = new ArrayList<>();
     List<String> rounded = new ArrayList<>();
     StringBuilder numbers = new StringBuilder();
@@ -75,7 +78,7 @@ final class ViewComparison {
         tolerances.add(
             viewDialect.addsInSinglePrecision(column) ? FLOAT_TOLERANCE : DOUBLE_TOLERANCE);
       } else {
-        exact.addAll(query.aggregates() ? List.of("c" + i) : viewDialect.identity(column, "c" + i));
+        exact.addAll(groups ? List.of("c" + i) : viewDialect.identity(column, "c" + i));
       }
     }
     String rank =
@@ -87,24 +90,21 @@ final class ViewComparison {
         SELECT exact_rank, side%s FROM (
           SELECT sides.*, %s AS exact_rank, SUM(side) OVER same AS net,
             ROW_NUMBER() OVER (PARTITION BY %s, side) AS nth
-          FROM (SELECT 1 AS side, q.* FROM (%s) q UNION ALL SELECT -1, v.* FROM %s v) sides
+          FROM (SELECT 1 AS side, q.* FROM (%s) q UNION ALL SELECT -1, v.* FROM (%s) v) sides
           WINDOW same AS (PARTITION BY %3$s)) ranked
         WHERE nth <= net * side ORDER BY %6$s"""
         .formatted(
             numbers,
             rank,
             String.join(", ", all),
-            view.select(),
-            session.dialect().quote(query.table()),
+            stage.select(),
+            stage.stored(),
             String.join(", ", rounded));
   }
 
   private boolean adds(int output) {
-    return query
-        .outputs()
-        .get(output)
-        .term()
-        .find(Aggregate.class)
+    return stage.queries().stream()
+        .flatMap(query -> query.outputs().get(output).find(Aggregate.class))
         .map(Aggregate::function)
         .anyMatch(f -> f == AggregateFunction.SUM || f == AggregateFunction.AVG);
   }

@@ -9,10 +9,12 @@ import io.afterimage.sql.Session;
 import io.afterimage.text.Log;
 import io.afterimage.views.ViewRegistry.StoredView;
 import io.afterimage.views.maintain.MaterializedView;
-import io.afterimage.views.parse.Query;
+import io.afterimage.views.plan.Plan;
 import java.sql.SQLException;
-import java.util.HashMap;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -30,10 +32,10 @@ import org.jspecify.annotations.Nullable;
 final class ViewLifecycle {
   private static final Log LOG = Log.of(Views.class);
 
-  private final Map<String, ViewDefinition> configured = new TreeMap<>();
+  private final Map<String, String> configured;
   private final @Nullable String connector;
   private final boolean mayIndexState;
-  private final Map<String, ViewDefinition> parsed = new HashMap<>();
+
   private final Set<String> reportedWaiting = new HashSet<>();
 
   /**
@@ -47,18 +49,19 @@ final class ViewLifecycle {
   private boolean outdated;
   private Map<String, StoredView> entries = Map.of();
   private List<TableLayout> layouts = List.of();
+  private Definitions definitions;
   private Map<String, MaterializedView> kept = Map.of();
 
   ViewLifecycle(Map<String, String> nameToSql, @Nullable String connector, boolean mayIndexState) {
-    nameToSql.forEach((name, sql) -> configured.put(name, ViewDefinition.parse(name, sql)));
-    this.parsed.putAll(configured);
+    this.configured = new TreeMap<>(nameToSql);
+    this.definitions = new Definitions(configured);
     this.connector = connector;
     this.mayIndexState = mayIndexState;
   }
 
   /** The kept views that read this table. */
   List<MaterializedView> readersOf(String table) {
-    return kept.values().stream().filter(view -> view.query().tables().contains(table)).toList();
+    return kept.values().stream().filter(view -> view.tables().contains(table)).toList();
   }
 
   /** Builds what is missing or out of date. Call it outside a transaction. */
@@ -72,7 +75,7 @@ final class ViewLifecycle {
     }
     session = current;
     outdated = true;
-    ViewBuilder builder = new ViewBuilder(current, catalog, mayIndexState);
+    ViewBuilder builder = new ViewBuilder(current, catalog, definitions, mayIndexState);
     if (!defined) {
       read(catalog);
       retireUnwanted(builder);
@@ -93,12 +96,18 @@ final class ViewLifecycle {
    */
   boolean isCurrent(List<TableLayout> written) throws SQLException {
     boolean current = new ViewRegistry(session()).read().equals(entries);
-    for (TableLayout table : written) {
-      List<TableLayout> present =
-          layouts.stream().map(each -> each.name().equals(table.name()) ? table : each).toList();
-      for (MaterializedView view : readersOf(table.name())) {
-        StoredView entry = Objects.requireNonNull(entries.get(view.query().name()));
-        current &= entry.isBuiltFor(bind(entry, present));
+    List<MaterializedView> readers =
+        written.stream().flatMap(table -> readersOf(table.name()).stream()).distinct().toList();
+    if (!readers.isEmpty()) {
+      Map<String, TableLayout> present = new LinkedHashMap<>();
+      layouts.forEach(table -> present.put(table.name(), table));
+      written.forEach(table -> present.replace(table.name(), table));
+      Definitions now =
+          definitions.at(
+              session(), ViewRegistry.sqlOf(entries.values()), List.copyOf(present.values()));
+      for (MaterializedView view : readers) {
+        StoredView entry = Objects.requireNonNull(entries.get(view.plan().name()));
+        current &= entry.isBuiltFor(now.plan(entry.name(), session()));
       }
     }
     outdated |= !current;
@@ -106,33 +115,41 @@ final class ViewLifecycle {
   }
 
   private void read(Catalog catalog) throws SQLException {
-    layouts =
+    definitions =
         session()
             .inSnapshot(
                 () -> {
                   entries = new ViewRegistry(session()).read();
-                  return entries.isEmpty() && configured.isEmpty() ? List.of() : catalog.layouts();
+                  layouts =
+                      entries.isEmpty() && configured.isEmpty() ? List.of() : catalog.layouts();
+                  return definitions.at(session(), ViewRegistry.sqlOf(entries.values()), layouts);
                 });
   }
 
   /** Those that this connector no longer names, and any other whose table is gone. */
   private void retireUnwanted(ViewBuilder builder) throws SQLException {
-    for (StoredView entry : entries.values()) {
+    List<String> readersFirst = new ArrayList<>(definitions.inOrder(entries.keySet()));
+    Collections.reverse(readersFirst);
+    for (String name : readersFirst) {
+      StoredView entry = Objects.requireNonNull(entries.get(name));
       boolean wasOurs = connector != null && connector.equals(entry.connector());
-      if (!configured.containsKey(entry.name()) && (wasOurs || wasDropped(entry))) {
-        builder.retire(entry.name());
+      if (!configured.containsKey(name) && (wasOurs || wasDropped(entry))) {
+        builder.retire(name);
       }
     }
   }
 
   private void defineConfigured(ViewBuilder builder) throws SQLException {
-    for (ViewDefinition view : configured.values()) {
-      Optional<Query> query = view.bind(layouts, session());
-      if (query.isPresent()) {
-        builder.indexJoins(query.get());
+    Map<String, String> sql = ViewRegistry.sqlOf(entries.values());
+    sql.putAll(configured);
+    Definitions wanted = session().inSnapshot(() -> definitions.at(session(), sql, layouts));
+    for (String name : wanted.inOrder(configured.keySet())) {
+      Optional<Plan> plan = wanted.plan(name, session());
+      if (plan.isPresent()) {
+        builder.indexJoins(plan.get());
       }
-      if (!isStoredAsConfigured(view, query)) {
-        builder.define(view, connector);
+      if (plan.isEmpty() || !isStoredAsConfigured(name)) {
+        builder.define(name, Objects.requireNonNull(configured.get(name)), connector);
       }
     }
   }
@@ -141,14 +158,12 @@ final class ViewLifecycle {
    * If it is, a task can start without the DDL lock. One that only lags behind its tables is left
    * to {@link #repairAll}, which holds up no other table for it.
    */
-  private boolean isStoredAsConfigured(ViewDefinition view, Optional<Query> query)
-      throws SQLException {
-    StoredView entry = entries.get(view.name());
+  private boolean isStoredAsConfigured(String name) throws SQLException {
+    StoredView entry = entries.get(name);
     return entry != null
-        && entry.sql().equals(view.sql())
+        && entry.sql().equals(configured.get(name))
         && (connector == null || connector.equals(entry.connector()))
         && entry.signature() != null
-        && query.isPresent()
         && !wasDropped(entry);
   }
 
@@ -182,7 +197,7 @@ final class ViewLifecycle {
   }
 
   private boolean reads(StoredView entry, Predicate<String> tables) {
-    return !entry.isRetired() && definition(entry).tablesAmong(layouts).stream().anyMatch(tables);
+    return definitions.reads(entry.name()).tables().stream().anyMatch(tables);
   }
 
   /** Builds a view whose tables have arrived or changed, and says whether it did. */
@@ -192,18 +207,18 @@ final class ViewLifecycle {
       return false;
     }
     try {
-      Optional<Query> query = bind(entry, layouts);
-      if (query.isEmpty() && reportedWaiting.add(entry.name())) {
+      Optional<Plan> plan = definitions.plan(entry.name(), session());
+      if (plan.isEmpty() && reportedWaiting.add(entry.name())) {
         LOG.warn(
             "The view '{}' waits until all of these tables exist: {}.",
             entry.name(),
-            definition(entry).from());
+            definitions.reads(entry.name()).missing());
       }
-      if (Objects.equals(query.map(Query::signature).orElse(null), entry.signature())) {
+      if (Objects.equals(plan.map(Plan::signature).orElse(null), entry.signature())) {
         return false;
       }
-      if (ours && query.isPresent()) {
-        builder.indexJoins(query.get());
+      if (ours && plan.isPresent()) {
+        builder.indexJoins(plan.get());
       }
       builder.rebuild(entry.name());
     } catch (OperatorException e) {
@@ -220,24 +235,15 @@ final class ViewLifecycle {
     Map<String, MaterializedView> loaded = new TreeMap<>();
     for (StoredView entry : entries.values()) {
       MaterializedView known = kept.get(entry.name());
-      if (known != null && known.query().signature().equals(entry.signature())) {
+      if (known != null && known.plan().signature().equals(entry.signature())) {
         loaded.put(entry.name(), known);
       } else if (entry.signature() != null) {
-        bind(entry, layouts)
-            .ifPresent(query -> loaded.put(entry.name(), new MaterializedView(query, session())));
+        definitions
+            .plan(entry.name(), session())
+            .ifPresent(plan -> loaded.put(entry.name(), new MaterializedView(plan, session())));
       }
     }
     kept = loaded;
-  }
-
-  private Optional<Query> bind(StoredView entry, List<TableLayout> against) {
-    return definition(entry).bind(against, session());
-  }
-
-  private ViewDefinition definition(StoredView entry) {
-    return parsed.compute(
-        entry.name(),
-        (name, known) -> known != null && known.sql().equals(entry.sql()) ? known : entry.parse());
   }
 
   private Session session() {

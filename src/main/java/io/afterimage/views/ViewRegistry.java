@@ -9,8 +9,8 @@ import io.afterimage.sql.TableName;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
 import io.afterimage.types.Type;
-import io.afterimage.views.parse.Binder;
-import io.afterimage.views.parse.Query;
+import io.afterimage.views.plan.Names;
+import io.afterimage.views.plan.Plan;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -27,7 +27,7 @@ final class ViewRegistry {
    * One view.
    *
    * @param connector the one whose settings name it, if any
-   * @param signature of the query that its tables are current for; null while they are not
+   * @param signature of the plan that its tables are current for; null while they are not
    * @param helpers its other tables; null until its own table is ours
    */
   record StoredView(
@@ -46,17 +46,13 @@ final class ViewRegistry {
       return sql.isEmpty();
     }
 
-    /** Whether its tables are current for this query. */
-    boolean isBuiltFor(Optional<Query> query) {
-      return query.isPresent() && query.get().signature().equals(signature);
-    }
-
-    ViewDefinition parse() {
-      return ViewDefinition.parse(name, sql);
+    /** Whether its tables are current for this plan. */
+    boolean isBuiltFor(Optional<Plan> plan) {
+      return plan.isPresent() && plan.get().signature().equals(signature);
     }
 
     TableName table() {
-      return Binder.tableOf(name);
+      return Names.tableOf(name);
     }
 
     StoredView with(@Nullable String newSignature, @Nullable List<String> newHelpers) {
@@ -84,6 +80,13 @@ final class ViewRegistry {
             dialect.column("signature", text, false),
             dialect.column("helpers", text, false)),
         List.of(name));
+  }
+
+  /** Their SQL by their names, in a map that may be changed. */
+  static Map<String, String> sqlOf(Collection<StoredView> entries) {
+    Map<String, String> sql = new TreeMap<>();
+    entries.forEach(entry -> sql.put(entry.name(), entry.sql()));
+    return sql;
   }
 
   Map<String, StoredView> read() throws SQLException {

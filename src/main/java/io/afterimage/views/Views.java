@@ -9,7 +9,7 @@ import io.afterimage.sql.SqlTable;
 import io.afterimage.store.table.StateWriteListener;
 import io.afterimage.types.Row;
 import io.afterimage.views.maintain.MaterializedView;
-import io.afterimage.views.parse.ViewErrors;
+import io.afterimage.views.query.ViewErrors;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -56,7 +56,7 @@ public final class Views implements StateWriteListener {
   @Override
   public Set<String> lockedWith(String table) {
     Set<String> tables = new TreeSet<>(Set.of(table));
-    lifecycle.readersOf(table).forEach(view -> tables.addAll(view.query().tables()));
+    lifecycle.readersOf(table).forEach(view -> tables.addAll(view.tables()));
     return tables;
   }
 
@@ -72,7 +72,7 @@ public final class Views implements StateWriteListener {
 
   @Override
   public void afterKeys(TableLayout table) throws SQLException {
-    forEachReader(table, view -> view.restore(table));
+    forEachReader(table, MaterializedView::restore);
   }
 
   @Override
@@ -91,7 +91,7 @@ public final class Views implements StateWriteListener {
       try {
         step.accept(view);
       } catch (SQLException e) {
-        throw new ViewErrors(view.query().name()).refusedBy(view.dialect(), e);
+        throw new ViewErrors(view.plan().name()).refusedBy(view.dialect(), e);
       }
     }
   }

@@ -33,9 +33,34 @@ class ViewCostTest {
           "joined",
           "SELECT a.id, c.id AS card FROM accounts a LEFT JOIN cards c ON c.holder = a.holder");
 
+  private static final Map<String, String> STACKED =
+      Map.of(
+          "distinct_values",
+          "SELECT branch, count(DISTINCT holder) AS n FROM accounts GROUP BY branch HAVING count(*) > 1",
+          "cardless",
+          "SELECT id FROM accounts WHERE holder NOT IN (SELECT holder FROM cards)",
+          "rivalled",
+          """
+          SELECT id, (SELECT max(id) FROM cards WHERE holder = a.holder) AS card FROM accounts a
+          WHERE EXISTS (SELECT 1 FROM accounts o WHERE o.holder = a.holder AND o.id <> a.id)""",
+          "over_copies",
+          "SELECT branch, count(*) AS n FROM (SELECT branch FROM accounts) copies GROUP BY branch",
+          "either",
+          "SELECT a.id FROM cards c, accounts a WHERE a.id = c.id AND branch = 1 OR a.id = c.id AND c.id < 9");
+
   @ParameterizedTest
   @EnumSource(names = "DUCKDB", mode = EnumSource.Mode.EXCLUDE)
   void aSmallChangeReadsNeitherAWholeTableNorAWholeGroup(Engine engine) throws SQLException {
+    assertCheap(engine, VIEWS);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "DUCKDB", mode = EnumSource.Mode.EXCLUDE)
+  void norDoesItThroughSubqueries(Engine engine) throws SQLException {
+    assertCheap(engine, STACKED);
+  }
+
+  private static void assertCheap(Engine engine, Map<String, String> views) throws SQLException {
     SourceDatabase source = new SourceDatabase();
     Column holder = column("holder", Type.of(Kind.TEXT));
     SourceDatabase.ModelTable accounts =
@@ -50,7 +75,7 @@ class ViewCostTest {
       try (TestStore store = new TestStore(database)) {
         store.write(load);
       }
-      try (TestStore store = new TestStore(database, VIEWS)) {
+      try (TestStore store = new TestStore(database, views)) {
         List<Change> changes =
             List.of(accounts.delete(0L), accounts.put(ROWS - 1L, "h9", null), cards.put(5L, "h6"));
 
@@ -58,7 +83,7 @@ class ViewCostTest {
         assertThat(store.effort(() -> store.lines(VIEWS.get("huge_groups"))))
             .as("a query that does read the whole table")
             .isGreaterThan(ROWS / 2);
-        assertThat(store.check()).hasSize(VIEWS.size()).allMatch(c -> c.kept() && !c.differs());
+        assertThat(store.check()).hasSize(views.size()).allMatch(c -> c.kept() && !c.differs());
       }
     }
   }

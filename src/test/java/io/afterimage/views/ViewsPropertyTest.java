@@ -20,6 +20,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -105,6 +106,32 @@ class ViewsPropertyTest {
       }
       assertThat(changing).containsAll(VIEWS.keySet());
       assertThat(first.check()).hasSize(VIEWS.size()).allMatch(c -> c.kept() && !c.differs());
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void randomQueriesEqualTheirSqlAfterEveryBatch(Engine engine) throws SQLException {
+    for (int history = 0; history < Seeds.count(1); history++) {
+      long seed = SEED + engine.name().hashCode() + 1000L * history;
+      RandomQueries queries = new RandomQueries(seed, engine);
+      Map<String, String> views = new HashMap<>();
+      while (views.size() < 16) {
+        views.put("v" + views.size(), queries.next());
+      }
+      Bank bank = new Bank(seed);
+      Oracle oracle = new Oracle(views);
+
+      try (TestDatabase database = engine.create();
+          TestStore store = new TestStore(database, views, ANY_CLOCK)) {
+        store.write(bank.opening());
+        for (int batch = 0; batch < BATCHES / 2; batch++) {
+          store.write(Stream.concat(bank.batch().stream(), bank.batch().stream()).toList());
+          oracle.check(store, "batch " + batch + " of history " + history);
+        }
+        assertThat(oracle.unchanged()).hasSizeLessThan(views.size() / 2);
+        assertThat(store.check()).allMatch(c -> c.kept() && !c.differs());
+      }
     }
   }
 

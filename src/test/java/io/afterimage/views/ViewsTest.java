@@ -394,9 +394,12 @@ class ViewsTest {
           SELECT branch, count(*) FROM accounts # neither in GROUP BY nor in an aggregate
           SELECT id FROM accounts a JOIN notes n ON a.id = n.id # id is ambiguous
           SELECT a.id, n.id FROM accounts a JOIN notes n ON a.id = n.id # give it another with AS
-          SELECT 1 AS x FROM accounts JOIN notes ON branch = balance # no equi-join
-          SELECT a.id FROM accounts a LEFT JOIN notes n ON a.id = n.id # notes has no key
-          SELECT a.id FROM notes a JOIN notes n ON a.id = n.id # notes has no key
+          SELECT id FROM v # the view v reads itself
+          SELECT id FROM accounts UNION SELECT id, branch FROM accounts # same number of columns
+          SELECT (SELECT id, id FROM notes) AS x FROM accounts # has 2 columns in place of 1
+          SELECT id FROM accounts HAVING id > 1 # neither GROUP BY nor an aggregate
+          SELECT (SELECT sum(balance) FROM notes) AS x FROM accounts # only columns of an outer query
+          SELECT (SELECT x FROM (SELECT balance AS x FROM notes) n) AS y FROM accounts # an outer query
           SELECT date_trunc('day', id) AS d FROM accounts # SQLite says
           """)
   void whatOnlyTheTablesRevealIsRefusedWithItsReason(String sql, String reason)

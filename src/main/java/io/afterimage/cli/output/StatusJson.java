@@ -13,6 +13,7 @@ import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.store.staging.WaitingTransaction;
 import io.afterimage.store.task.Heartbeat;
 import io.afterimage.store.task.TaskState;
+import io.afterimage.views.ViewStatus;
 import org.jspecify.annotations.Nullable;
 
 /** The status for scripts. Every field is always there, and null where it is not known. */
@@ -23,6 +24,8 @@ public final class StatusJson {
     ObjectNode json = JsonNodeFactory.instance.objectNode().put("now_ms", status.now());
     ArrayNode tables = json.putArray("tables");
     status.tables().forEach(table -> table(tables.addObject(), table, status.now()));
+    ArrayNode views = json.putArray("views");
+    status.views().forEach(view -> view(views.addObject(), view));
     ArrayNode heartbeats = json.putArray("heartbeats");
     status
         .heartbeats()
@@ -63,6 +66,13 @@ public final class StatusJson {
       json.put("restored_befores", changes.restoredBefores())
           .put("unknown_befores", changes.unknownBefores());
     }
+  }
+
+  private static void view(ObjectNode json, ViewStatus view) {
+    json.put("view", view.name()).put("state", view.state().label());
+    view.tables().forEach(json.putArray("tables")::add);
+    view.waitsFor().forEach(json.putArray("waits_for")::add);
+    json.put("error", view.error());
   }
 
   private static void count(ObjectNode json, String name, @Nullable RowCount count) {

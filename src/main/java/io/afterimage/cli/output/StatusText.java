@@ -10,6 +10,7 @@ import io.afterimage.status.TableStatus;
 import io.afterimage.store.staging.WaitingTransaction;
 import io.afterimage.store.task.Heartbeat;
 import io.afterimage.store.task.TaskState;
+import io.afterimage.views.ViewStatus;
 import java.io.PrintWriter;
 import java.util.LinkedHashSet;
 import java.util.Locale;
@@ -17,7 +18,10 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The status for people: the tables, then tasks, heartbeats, staged transactions and remarks. */
+/**
+ * The status for people: the tables, then views, tasks, heartbeats, staged transactions and
+ * remarks.
+ */
 public final class StatusText {
   private final Status status;
   private final PrintWriter out;
@@ -31,6 +35,7 @@ public final class StatusText {
   public static void print(Status status, PrintWriter out) {
     StatusText text = new StatusText(status, out);
     text.tables();
+    text.views();
     text.tasks();
     text.heartbeats();
     text.transactions();
@@ -95,6 +100,29 @@ public final class StatusText {
     if (table.activity() == Activity.QUIET) {
       remarks.add("quiet: idle or stalled. To tell, subscribe to the source's heartbeat topic.");
     }
+  }
+
+  private void views() {
+    if (status.views().isEmpty()) {
+      return;
+    }
+    out.println();
+    var text = new TextTable(out, "view", "state", "reads", "waits for");
+    for (ViewStatus view : status.views()) {
+      String waitsFor =
+          switch (view.state()) {
+            case KEPT -> NONE;
+            case WAITING -> String.join(", ", view.waitsFor());
+            case UNBUILT -> view.error() == null ? "a task of its connector" : "other SQL";
+            case DROPPED -> "`rebuild`, or its connector's next start";
+          };
+      String reads = view.tables().isEmpty() ? NONE : String.join(", ", view.tables());
+      text.row(view.name(), view.state().label(), reads, waitsFor);
+      if (view.error() != null) {
+        remarks.add(view.error());
+      }
+    }
+    text.print();
   }
 
   private void tasks() {

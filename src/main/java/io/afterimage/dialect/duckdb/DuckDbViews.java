@@ -1,9 +1,11 @@
 package io.afterimage.dialect.duckdb;
 
+import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.SurplusRows;
 import io.afterimage.sql.syntax.Syntax;
 import io.afterimage.sql.syntax.ViewDialect;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
 
@@ -30,15 +32,27 @@ record DuckDbViews(Syntax syntax) implements ViewDialect {
   }
 
   @Override
-  public Deletion delete(SurplusRows surplus) {
-    return new Deletion(
+  public SurplusStatement find(SurplusRows surplus, String column) {
+    return new SurplusStatement(
         """
-        DELETE FROM %1$s WHERE rowid IN (
-          SELECT t.rowid FROM %1$s t JOIN (%2$s) d ON %3$s
-          QUALIFY ROW_NUMBER() OVER (PARTITION BY d.row_id) <= d.copies)"""
+        SELECT t.%s FROM %s t JOIN (%s) d ON %s
+        QUALIFY ROW_NUMBER() OVER (PARTITION BY d.row_id) <= d.copies"""
             .formatted(
-                surplus.table(), surplus.query(), isCopy(surplus, "t", source -> "d." + source)),
+                column,
+                surplus.table(),
+                surplus.query(),
+                isCopy(surplus, "t", source -> "d." + source)),
         0);
+  }
+
+  @Override
+  public boolean groupsAsItCompares(SqlColumn grouped, SqlColumn other) {
+    return true;
+  }
+
+  @Override
+  public boolean isSyntaxError(SQLException error) {
+    return String.valueOf(error.getMessage()).contains("Parser Error");
   }
 
   @Override

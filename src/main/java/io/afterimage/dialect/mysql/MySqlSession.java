@@ -60,6 +60,7 @@ final class MySqlSession extends ServerSession {
         .run(
             """
         SET time_zone = '+00:00', innodb_lock_wait_timeout = %1$s, lock_wait_timeout = %1$s,
+          group_concat_max_len = GREATEST(@@group_concat_max_len, @@max_allowed_packet),
           sql_mode = CONCAT('STRICT_ALL_TABLES,NO_AUTO_VALUE_ON_ZERO,NO_ENGINE_SUBSTITUTION',
             IF(FIND_IN_SET('NO_BACKSLASH_ESCAPES', @@sql_mode), ',NO_BACKSLASH_ESCAPES', ''))"""
                 .formatted(Database.LOCK_TIMEOUT.toSeconds()));

@@ -2,11 +2,14 @@ package io.afterimage.dialect.mysql;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.codec.TypeName;
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.SurplusRows;
 import io.afterimage.sql.syntax.Syntax;
 import io.afterimage.sql.syntax.ViewDialect;
 import io.afterimage.sql.syntax.ViewDialect.Pair;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -100,9 +103,18 @@ record MySqlViews(Syntax syntax) implements ViewDialect {
     return MySqlDdl.ROW_ID;
   }
 
-  /** Only a DELETE of one table takes a LIMIT, so the values come from constant subqueries. */
   @Override
-  public Deletion delete(SurplusRows surplus) {
+  public SurplusStatement find(SurplusRows surplus, String column) {
+    return copies(surplus).within("SELECT " + column, "");
+  }
+
+  @Override
+  public SurplusStatement delete(SurplusRows surplus) {
+    return copies(surplus).within("DELETE", "");
+  }
+
+  /** Only a DELETE of one table takes a LIMIT, so the values come from constant subqueries. */
+  private SurplusStatement copies(SurplusRows surplus) {
     String value = "(SELECT %s FROM " + surplus.changes() + " WHERE " + rowId() + " = ?)";
     String isCopy = isCopy(surplus, surplus.table(), value::formatted);
     // Every value is read for its identity, and once more where it narrows the search.
@@ -111,9 +123,21 @@ record MySqlViews(Syntax syntax) implements ViewDialect {
             surplus.columns().stream()
                 .filter(column -> surplus.ordered() || isString(column))
                 .count();
-    return new Deletion(
-        "DELETE FROM %s WHERE %s LIMIT ?".formatted(surplus.table(), isCopy),
+    return new SurplusStatement(
+        " FROM %s WHERE %s LIMIT ?".formatted(surplus.table(), isCopy),
         surplus.columns().size() + narrowing);
+  }
+
+  @Override
+  public boolean groupsAsItCompares(SqlColumn grouped, SqlColumn other) {
+    String collation = grouped.sqlType().substring(TypeName.uncollated(grouped.sqlType()).length());
+    return ViewDialect.super.groupsAsItCompares(grouped, other)
+        || (!collation.isEmpty() && other.sqlType().endsWith(collation));
+  }
+
+  @Override
+  public boolean isSyntaxError(SQLException error) {
+    return error.getErrorCode() == 1064;
   }
 
   @Override

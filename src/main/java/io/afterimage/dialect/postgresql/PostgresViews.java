@@ -1,10 +1,12 @@
 package io.afterimage.dialect.postgresql;
 
+import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.SurplusRows;
 import io.afterimage.sql.syntax.Syntax;
 import io.afterimage.sql.syntax.ViewDialect;
 import io.afterimage.sql.syntax.ViewDialect.Pair;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -97,17 +99,37 @@ record PostgresViews(Syntax syntax) implements ViewDialect {
   }
 
   @Override
-  public Deletion delete(SurplusRows surplus) {
-    String delete =
+  public SurplusStatement find(SurplusRows surplus, String column) {
+    return new SurplusStatement(
         """
-        DELETE FROM %1$s WHERE ctid = ANY (ARRAY (
-          SELECT found.ctid FROM (%2$s) d,
-            LATERAL (SELECT t.ctid FROM %1$s t WHERE %3$s LIMIT d.copies) found))"""
+        SELECT found.%1$s FROM (%2$s) d,
+          LATERAL (SELECT t.%1$s FROM %3$s t WHERE %4$s LIMIT d.copies) found"""
             .formatted(
-                surplus.table(), surplus.query(), isCopy(surplus, "t", source -> "d." + source));
-    // An ordered table is a helper, which is written while the session prefers indexes.
-    return new Deletion(
-        surplus.ordered() ? delete : PostgresPlanner.writeByKey(surplus.table(), delete), 0);
+                column,
+                surplus.query(),
+                surplus.table(),
+                isCopy(surplus, "t", source -> "d." + source)),
+        0);
+  }
+
+  @Override
+  public SurplusStatement delete(SurplusRows surplus) {
+    String delete =
+        "DELETE FROM %s WHERE ctid = ANY (ARRAY (%s))"
+            .formatted(surplus.table(), find(surplus, rowId()).sql());
+    boolean steered = surplus.holder() != SurplusRows.Holder.RESULT;
+    return new SurplusStatement(
+        steered ? delete : PostgresPlanner.writeByKey(surplus.table(), delete), 0);
+  }
+
+  @Override
+  public boolean groupsAsItCompares(SqlColumn grouped, SqlColumn other) {
+    return true;
+  }
+
+  @Override
+  public boolean isSyntaxError(SQLException error) {
+    return "42601".equals(error.getSQLState());
   }
 
   /** OFFSET keeps the planner from turning the join around. */

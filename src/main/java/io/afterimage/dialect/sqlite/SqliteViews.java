@@ -4,6 +4,7 @@ import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.SurplusRows;
 import io.afterimage.sql.syntax.Syntax;
 import io.afterimage.sql.syntax.ViewDialect;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -46,14 +47,20 @@ record SqliteViews(Syntax syntax) implements ViewDialect {
   }
 
   @Override
-  public Deletion delete(SurplusRows surplus) {
-    return new Deletion(
-        """
-        DELETE FROM %1$s WHERE _rowid_ IN (
-          SELECT t._rowid_ FROM %2$s d CROSS JOIN %1$s t WHERE d._rowid_ = ? AND %3$s LIMIT ?)"""
+  public SurplusStatement find(SurplusRows surplus, String column) {
+    return new SurplusStatement(
+        "SELECT t.%s FROM %s d CROSS JOIN %s t WHERE d._rowid_ = ? AND %s LIMIT ?"
             .formatted(
-                surplus.table(), surplus.changes(), isCopy(surplus, "t", source -> "d." + source)),
+                column,
+                surplus.changes(),
+                surplus.table(),
+                isCopy(surplus, "t", source -> "d." + source)),
         1);
+  }
+
+  @Override
+  public boolean isSyntaxError(SQLException error) {
+    return String.valueOf(error.getMessage()).matches("(?s).*(syntax error|unrecognized token).*");
   }
 
   @Override

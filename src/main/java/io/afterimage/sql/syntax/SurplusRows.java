@@ -9,7 +9,6 @@ import java.util.List;
  * @param sources for each of the table's columns, the column of {@code changes} that feeds it
  * @param query gives each such row once: its {@code row_id} in {@code changes}, how many {@code
  *     copies} must go, and the sources
- * @param ordered whether the table holds no NULL and has an ordered index, not a lookup index
  */
 public record SurplusRows(
     String table,
@@ -17,4 +16,19 @@ public record SurplusRows(
     String changes,
     List<String> sources,
     String query,
-    boolean ordered) {}
+    Holder holder) {
+
+  /** What kind of table has them. */
+  public enum Holder {
+    /** A view's own, which has a lookup index and may have users' triggers. */
+    RESULT,
+    /** Another with a lookup index. It is written while the session prefers indexes. */
+    HELPER,
+    /** A helper that holds no NULL, and has an ordered index. */
+    ORDERED
+  }
+
+  public boolean ordered() {
+    return holder == Holder.ORDERED;
+  }
+}

@@ -2,6 +2,8 @@ package io.afterimage.sql.syntax;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.sql.SqlColumn;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -17,12 +19,17 @@ public interface ViewDialect {
   record Pair(ResultColumn column, String stored, String wanted) {}
 
   /**
-   * A statement that deletes {@link SurplusRows}.
+   * A statement that finds or deletes {@link SurplusRows}.
    *
-   * @param rowIdParameters 0 if it deletes them all. Otherwise it runs once for each, and takes the
+   * @param rowIdParameters 0 if it takes them all. Otherwise it runs once for each, and takes the
    *     row's id that many times and then the number of copies.
    */
-  record Deletion(String sql, int rowIdParameters) {}
+  record SurplusStatement(String sql, int rowIdParameters) {
+
+    public SurplusStatement within(String before, String after) {
+      return new SurplusStatement(before + sql + after, rowIdParameters);
+    }
+  }
 
   Syntax syntax();
 
@@ -118,7 +125,26 @@ public interface ViewDialect {
   /** What tells the rows of a scratch table apart. */
   String rowId();
 
-  Deletion delete(SurplusRows surplus);
+  /** The query of one column of the copies that must go. */
+  SurplusStatement find(SurplusRows surplus, String column);
+
+  default SurplusStatement delete(SurplusRows surplus) {
+    return find(surplus, rowId())
+        .within("DELETE FROM %s WHERE %s IN (".formatted(surplus.table(), rowId()), ")");
+  }
+
+  /**
+   * Whether the values of the first column that GROUP BY holds equal are just those that equal one
+   * value of the second. They are not where the comparison takes another collation or type. An
+   * expression has an empty SQL type.
+   */
+  default boolean groupsAsItCompares(SqlColumn grouped, SqlColumn other) {
+    return (grouped.type().kind().isInteger() && other.type().kind().isInteger())
+        || (!grouped.sqlType().isEmpty() && grouped.sqlType().equals(other.sqlType()));
+  }
+
+  /** Whether the database could not even parse a statement. */
+  boolean isSyntaxError(SQLException error);
 
   /**
    * Whether a row of the table is a copy of a surplus row.

@@ -4,23 +4,22 @@ import static java.util.stream.Collectors.joining;
 
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.ViewDialect.Pair;
-import io.afterimage.views.parse.Query;
-import io.afterimage.views.parse.Term;
-import io.afterimage.views.parse.Term.Aggregate;
-import io.afterimage.views.parse.Term.AggregateFunction;
+import io.afterimage.views.query.Query;
+import io.afterimage.views.query.Term;
+import io.afterimage.views.query.Term.Aggregate;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Turns signed rows of a join into signed rows of its aggregates. One table has a row for each
- * group, with its key, its {@link Totals} and its extremes. For each argument of a MIN or MAX
- * another has every value by group and in order, so the next extreme is one step away.
+ * group, with its key, its {@link Totals}, and the aggregates that are looked up in its {@link
+ * OrderedValues} and {@link Members}.
  */
 final class Groups {
   /** How many groups are in memory at once. */
@@ -31,37 +30,43 @@ final class Groups {
   private final String table;
   private final String changes;
   private final Totals totals;
-  private final List<Aggregate> extremes;
-  private final List<Term> ordered;
+  private final OrderedValues values;
+  private final Members members;
+  private final List<Term> key;
 
-  Groups(Workspace work, Query query) {
+  /** The extremes and the lists, which a group has in {@code extreme0} and so on. */
+  private final List<Aggregate> lookedUp;
+
+  /** Takes the FROM and WHERE of the query. */
+  Groups(Workspace work, Query query, String fromWhere) {
     this.work = work;
     this.query = query;
     this.table = work.helper("groups");
     this.changes = work.helper("joined");
+    this.key = query.groupKey();
     List<Aggregate> all =
-        query.outputs().stream().flatMap(o -> o.term().find(Aggregate.class)).distinct().toList();
-    this.extremes = all.stream().filter(Aggregate::extreme).toList();
-    this.ordered = extremes.stream().map(Aggregate::argument).distinct().toList();
-    this.totals = new Totals(work, query, all.stream().filter(a -> !a.extreme()).toList());
+        query.outputs().stream().flatMap(term -> term.find(Aggregate.class)).distinct().toList();
+    this.lookedUp = all.stream().filter(each -> each.extreme() || each.lists()).toList();
+    this.totals =
+        new Totals(work, fromWhere, all.stream().filter(a -> !lookedUp.contains(a)).toList());
+    this.values = new OrderedValues(work, changes, all);
+    this.members = new Members(work, changes, all);
   }
 
   /** The scratch table that takes the signed rows of the join. */
   Scratch input() {
-    Map<String, String> columns = new LinkedHashMap<>();
-    query.groups().forEach(group -> columns.put("g" + columns.size(), group.sql()));
+    Map<String, String> columns = Scratch.numbered("g", key);
     columns.putAll(totals.inputs());
-    for (int i = 0; i < ordered.size(); i++) {
-      columns.put("v" + i, ordered.get(i).sql());
-    }
+    columns.putAll(values.inputs());
+    columns.putAll(members.inputs());
     return new Scratch(changes, columns);
   }
 
   /** The tables that outlast a transaction. */
   List<String> tables() {
-    List<String> tables = new ArrayList<>(List.of(table));
-    IntStream.range(0, ordered.size()).forEach(i -> tables.add(values(i)));
-    return tables;
+    return Stream.of(List.of(table), values.tables(), members.tables())
+        .flatMap(List::stream)
+        .toList();
   }
 
   /** Creates the tables, in the types of the {@link #input}. */
@@ -69,24 +74,21 @@ final class Groups {
     totals.sums();
     Map<String, String> declared = new LinkedHashMap<>();
     totals.counters().forEach(column -> declared.put(column.name(), column.sqlType()));
-    List<String> copied = new ArrayList<>(keys());
-    for (int i = 0; i < extremes.size(); i++) {
-      copied.add("v" + ordered.indexOf(extremes.get(i).argument()) + " AS extreme" + i);
+    List<String> copied = new ArrayList<>(List.of("group_id AS id"));
+    copied.addAll(keys());
+    for (Aggregate each : lookedUp) {
+      String typed = each.lists() ? members.typeOf(each) : values.typeOf(each);
+      copied.add(typed + " AS " + columnOf(each));
     }
-
-    copied.add(0, "group_id AS id");
     work.sql.run(
         work.viewDialect.createTable(
             table, declared, "SELECT " + String.join(", ", copied) + " FROM " + changes));
-    work.index(table + "_id", table, orderedIndex("SELECT id FROM " + table));
+    work.orderedIndex(table + "_id", table, "id");
     if (!keys().isEmpty()) {
       work.index(table + "_key", table, work.viewDialect.lookupIndex(keyColumns()));
     }
-    for (int i = 0; i < ordered.size(); i++) {
-      String select = "SELECT group_id, v" + i + " AS v FROM " + changes;
-      work.sql.run(work.viewDialect.createTable(values(i), Map.of(), select));
-      work.index(values(i) + "_order", values(i), orderedIndex("SELECT * FROM " + values(i)));
-    }
+    values.create();
+    members.create();
   }
 
   /** Forgets every group. Without GROUP BY there is always one, whose row goes to the output. */
@@ -104,9 +106,8 @@ final class Groups {
   /** Takes in the {@link #input}, and gives each changed group's old row and new row. */
   void follow(Scratch output) throws SQLException {
     assignGroups();
-    for (int i = 0; i < ordered.size(); i++) {
-      new MultisetTable(work, values(i), changes, List.of("group_id", "v" + i), true).follow();
-    }
+    members.follow();
+    values.follow(input(), totals);
     long last = 0;
     List<long[]> chunk;
     do {
@@ -121,7 +122,7 @@ final class Groups {
       String ids = chunk.stream().map(id -> Long.toString(id[0])).collect(joining(","));
       emit(output, -1, ids);
       totals.add(table, ids, changes, after + " AND group_id <= " + last);
-      findExtremes(ids);
+      lookUp(ids);
       emit(output, 1, ids);
       if (!keys().isEmpty()) {
         work.sql.run("DELETE FROM " + table + " WHERE count0 = 0 AND id IN (" + ids + ")");
@@ -135,7 +136,7 @@ final class Groups {
       pairs.add(new Pair(column, "g." + column.name(), changes + "." + column.name()));
     }
     // A column that follows from the key must show its present spelling, not an equal one.
-    List<Pair> dependents = pairs.subList(query.declaredGroups(), pairs.size());
+    List<Pair> dependents = pairs.subList(query.groups().size(), pairs.size());
     String assign =
         "UPDATE %s SET group_id = (SELECT g.id FROM %s g WHERE %s AND %s) WHERE group_id IS NULL"
             .formatted(
@@ -170,23 +171,23 @@ final class Groups {
 
   /** Named in each INSERT, since the copy of a NOT NULL column may have no default. */
   private String extremeColumns() {
-    return IntStream.range(0, extremes.size()).mapToObj(i -> ", extreme" + i).collect(joining());
+    return lookedUp.stream().map(each -> ", " + columnOf(each)).collect(joining());
   }
 
   private String noExtremes() {
-    return ", NULL".repeat(extremes.size());
+    return ", NULL".repeat(lookedUp.size());
   }
 
-  private void findExtremes(String ids) throws SQLException {
+  private String columnOf(Aggregate aggregate) {
+    return "extreme" + lookedUp.indexOf(aggregate);
+  }
+
+  private void lookUp(String ids) throws SQLException {
     List<String> assignments = new ArrayList<>();
-    for (Aggregate extreme : extremes) {
-      String inOrder =
-          "SELECT v FROM %1$s e WHERE e.group_id = %2$s.id ORDER BY e.group_id %3$s, v %3$s"
-              .formatted(
-                  values(ordered.indexOf(extreme.argument())),
-                  table,
-                  extreme.function() == AggregateFunction.MIN ? "ASC" : "DESC");
-      assignments.add("extreme%s = (%s)".formatted(assignments.size(), work.limit(inOrder, 1)));
+    String id = table + ".id";
+    for (Aggregate each : lookedUp) {
+      String select = each.lists() ? members.query(each, id) : values.query(each, id);
+      assignments.add(columnOf(each) + " = (" + select + ")");
     }
     if (!assignments.isEmpty()) {
       work.sql.run(
@@ -199,7 +200,7 @@ final class Groups {
   private void emit(Scratch output, int weight, String ids) throws SQLException {
     List<ResultColumn> sums = totals.sums();
     List<String> row =
-        query.outputs().stream().map(o -> o.term().replace(t -> stored(t, sums)).sql()).toList();
+        query.outputs().stream().map(o -> o.replace(t -> stored(t, sums)).sql()).toList();
     String present = keys().isEmpty() ? "" : " AND count0 > 0";
     work.sql.run(
         output.insert(weight, row, " FROM " + table + " WHERE id IN (" + ids + ")" + present));
@@ -208,28 +209,20 @@ final class Groups {
   /** The term as a group's row gives it, if it is an aggregate or a part of the group's key. */
   private @Nullable Term stored(Term term, List<ResultColumn> sums) {
     if (term instanceof Aggregate aggregate) {
-      int extreme = extremes.indexOf(aggregate);
-      return Term.of(extreme < 0 ? totals.result(aggregate, sums) : "extreme" + extreme);
+      return Term.of(
+          lookedUp.contains(aggregate) ? columnOf(aggregate) : totals.result(aggregate, sums));
     }
-    int group = term instanceof Term.Text ? -1 : query.groups().indexOf(term);
+    int group = term instanceof Term.Text ? -1 : key.indexOf(term);
     return group < 0 ? null : Term.of("g" + group);
   }
 
   private List<String> keys() {
-    return IntStream.range(0, query.groups().size()).mapToObj(i -> "g" + i).toList();
+    return IntStream.range(0, key.size()).mapToObj(i -> "g" + i).toList();
   }
 
   private List<ResultColumn> keyColumns() throws SQLException {
     return keys().isEmpty()
         ? List.of()
         : work.columnsOf("SELECT " + String.join(", ", keys()) + " FROM " + table);
-  }
-
-  private Optional<String> orderedIndex(String select) throws SQLException {
-    return work.viewDialect.orderedIndex(work.describe(select));
-  }
-
-  private String values(int argument) {
-    return work.helper("values" + argument);
   }
 }

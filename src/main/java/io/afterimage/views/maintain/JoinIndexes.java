@@ -3,15 +3,13 @@ package io.afterimage.views.maintain;
 import static java.util.stream.Collectors.joining;
 
 import io.afterimage.schema.OptionalIndexes;
-import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Ddl;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.SqlTable;
-import io.afterimage.views.parse.Query;
-import io.afterimage.views.parse.Query.JoinKey;
-import io.afterimage.views.parse.Signature;
-import io.afterimage.views.parse.Term.ColumnRef;
+import io.afterimage.views.plan.Plan;
+import io.afterimage.views.plan.Signature;
+import io.afterimage.views.query.Relation;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
@@ -19,37 +17,30 @@ import java.util.Optional;
 /** Indexes the columns on both sides of each join, so that a change finds its partners at once. */
 public final class JoinIndexes {
 
-  private final Query query;
+  private final Plan plan;
   private final OptionalIndexes indexes;
   private final Workspace work;
 
-  public JoinIndexes(Session session, Query query, OptionalIndexes indexes) {
-
-    this.query = query;
+  public JoinIndexes(Session session, Plan plan, OptionalIndexes indexes) {
+    this.plan = plan;
     this.indexes = indexes;
-    this.work = new Workspace(session, query);
+    this.work = new Workspace(session, plan);
   }
 
   /** Creates those that are missing, or logs their statements. Call it outside a transaction. */
   public void ensure() throws SQLException {
-    for (Query.Source source : query.sources().subList(1, query.sources().size())) {
-      ensure(source.joinKeys().stream().map(JoinKey::own).toList());
-      ensure(source.joinKeys().stream().map(JoinKey::parent).toList());
+    for (Plan.JoinColumns join : plan.joinColumns()) {
+      if (join.relation() instanceof Relation.BaseTable base) {
+        SqlTable state = base.table();
+        List<String> names = join.columns().stream().map(SqlColumn::name).toList();
+        indexes.ensure(
+            base.name(),
+            state.name(),
+            () -> indexed(state, names) ? List.of() : statement(state, names).stream().toList(),
+            "The view '%s' reads all of %s for each changed row"
+                .formatted(plan.name(), state.name()));
+      }
     }
-  }
-
-  private void ensure(List<ColumnRef> refs) throws SQLException {
-    TableLayout layout = query.sources().get(refs.get(0).source()).layout();
-    SqlTable state = layout.state();
-    List<SqlColumn> columns = refs.stream().map(ColumnRef::column).distinct().toList();
-    if (!state.key().isEmpty() && columns.containsAll(state.key())) {
-      return;
-    }
-    List<String> names = columns.stream().map(SqlColumn::name).toList();
-    indexes.ensure(
-        layout,
-        () -> indexed(state, names) ? List.of() : statement(state, names).stream().toList(),
-        "The view '%s' reads all of %s for each changed row".formatted(query.name(), state.name()));
   }
 
   private Optional<String> statement(SqlTable state, List<String> names) throws SQLException {

@@ -1,16 +1,18 @@
 package io.afterimage.views.maintain;
 
-import static io.afterimage.views.parse.Query.alias;
+import static io.afterimage.views.query.Query.alias;
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.sql.Dialect;
-import io.afterimage.sql.SqlColumn;
-import io.afterimage.sql.syntax.ViewDialect;
-import io.afterimage.views.parse.Query;
-import io.afterimage.views.parse.Query.Source;
+import io.afterimage.views.plan.JoinOrder;
+import io.afterimage.views.plan.JoinOrder.JoinStep;
+import io.afterimage.views.query.Conditions;
+import io.afterimage.views.query.Conditions.Equality;
+import io.afterimage.views.query.Query;
+import io.afterimage.views.query.Relation;
+import io.afterimage.views.query.Source;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.function.Function;
 
 /**
  * Builds a query's FROM and WHERE: for all its rows, and for what some rows of one table
@@ -18,8 +20,8 @@ import java.util.stream.IntStream;
  *
  * <p>The rows K of table T contribute Q(T) - Q(T without K). A write that touches only K leaves the
  * second term alone, so its change to Q is their contribution after it minus that before it. Where
- * T stands more than once, K is taken out of one occurrence after another, and the differences add
- * up.
+ * a write touches several sources, their rows are taken out of one after another, and the
+ * differences add up. No new row is then ever joined to an old one.
  *
  * <p>In {@code orders LEFT JOIN shops}, shop 7 contributes +1 for each of its orders joined to it,
  * and -1 for the same order with NULLs, which is what the join would give without shop 7.
@@ -29,38 +31,39 @@ final class Joins {
   record Signed(int weight, String fromWhere) {}
 
   private final Query query;
-  private final Dialect dialect;
-  private final ViewDialect viewDialect;
+  private final JoinOrder order;
+  private final Workspace work;
 
   Joins(Query query, Workspace work) {
     this.query = query;
-    this.dialect = work.dialect;
-    this.viewDialect = work.viewDialect;
+    this.order = new JoinOrder(query);
+    this.work = work;
   }
 
   String all() {
-    StringBuilder sql = new StringBuilder(" FROM " + table(0));
-    for (int index = 1; index < query.sources().size(); index++) {
-      sql.append(source(index).left() ? " LEFT JOIN " : " JOIN ")
-          .append(table(index))
+    StringBuilder from = new StringBuilder(" FROM " + table(query.source(0)));
+    for (JoinStep step : order.from(0)) {
+      from.append(step.optional() ? " LEFT JOIN " : " JOIN ")
+          .append(table(step.source()))
           .append(" ON ")
-          .append(source(index).on().sql());
+          .append(step.optional() ? step.source().on().sql() : equal(step.keys()));
     }
-    return sql + " WHERE (" + query.where().sql() + ")";
+    return from + where(0, source -> "(" + source.on().sql() + ")", List.of());
   }
 
   /**
-   * What the rows named in {@code touched} contribute.
+   * What the touched rows of a relation contribute.
    *
-   * @param touched a table of their keys or, where there is no key, of the rows themselves
+   * @param takenOut the relations whose touched rows are to be left out
    */
-  List<Signed> contribution(String layout, String touched) {
+  List<Signed> contribution(Relation relation, List<Relation> takenOut) {
     List<Signed> parts = new ArrayList<>();
-    for (int index = 0; index < query.sources().size(); index++) {
-      if (source(index).layout().name().equals(layout)) {
-        parts.add(new Signed(1, new DeltaJoin(index, touched).matched()));
-        if (source(index).left()) {
-          parts.add(new Signed(-1, new DeltaJoin(index, touched).displaced()));
+    for (Source source : query.sources()) {
+      if (source.relation().equals(relation)) {
+        DeltaJoin delta = new DeltaJoin(source, takenOut);
+        parts.add(new Signed(1, delta.matched()));
+        if (!order.present(0).contains(source.id())) {
+          parts.add(new Signed(-1, delta.displaced()));
         }
       }
     }
@@ -69,149 +72,130 @@ final class Joins {
 
   /** One difference. It starts at the touched rows, so every other table is reached by index. */
   private final class DeltaJoin {
-    private final int changed;
+    private final Source changed;
+    private final List<Relation> takenOut;
     private final String touched;
-    private final List<Integer> joined = new ArrayList<>();
-    private final List<String> conditions = new ArrayList<>();
-    private final StringBuilder from = new StringBuilder(" FROM ");
 
-    DeltaJoin(int changed, String touched) {
+    DeltaJoin(Source changed, List<Relation> takenOut) {
       this.changed = changed;
-      this.touched = touched;
+      this.takenOut = takenOut;
+      this.touched = work.touched(changed.relation());
     }
 
-    /** The rows of the join that hold a touched row. */
+    /** The rows of the join that hold a touched row. With no key, those rows are the touched. */
     String matched() {
-      if (source(changed).keyless()) {
-        from.append(touched).append(' ').append(alias(changed));
-      } else {
-        from.append(touched).append(" k").append(then(changed, isTouchedKey()));
-        conditions.add(isTouchedKey());
-      }
-      joined.add(changed);
-      conditions.add(on(changed));
-      joinAncestors(changed);
-      return joinRest();
+      return changed.keyless()
+          ? join(touched + " " + alias(changed.id()), changed, List.of())
+          : join(touchedRows(), changed, List.of(isTouchedKey()));
     }
 
     /** The NULL-extended rows that a left join would give, were the touched rows not there. */
     String displaced() {
-      List<String> values =
-          source(changed).joinKeys().stream().map(each -> each.parent().sql()).toList();
-      from.append(
-          "(SELECT DISTINCT %s FROM %s k%s WHERE %s AND %s) reached"
-              .formatted(
-                  IntStream.range(0, values.size())
-                      .mapToObj(i -> values.get(i) + " AS v" + i)
-                      .collect(joining(", ")),
-                  touched,
-                  then(changed, isTouchedKey())
-                      + then(source(changed).parent(), joinCondition(changed)),
-                  isTouchedKey(),
-                  joinCondition(changed)));
-      String reached =
-          IntStream.range(0, values.size())
-              .mapToObj(i -> values.get(i) + " = reached.v" + i)
-              .collect(joining(" AND "));
-      conditions.add(reached);
       // Scalar subqueries, since a planner may answer EXISTS by reading the whole table.
       String partners = "SELECT 1 FROM " + table(changed) + " WHERE " + on(changed);
-      conditions.add(limited(partners + " AND " + untouched(changed), 1) + " IS NULL");
-      conditions.add(limited(partners, 1) + " IS NOT NULL");
-      joinInner(source(changed).parent(), reached);
-      joinAncestors(source(changed).parent());
-      return joinRest();
-    }
-
-    /** A row that has a partner has no NULL in its join key, so all these joins are inner. */
-    private void joinAncestors(int start) {
-      for (int child = start; child > 0; child = source(child).parent()) {
-        joinInner(source(child).parent(), joinCondition(child));
+      String onlyTouched =
+          "(%s) IS NULL AND (%s) IS NOT NULL"
+              .formatted(
+                  work.limit(partners + " AND " + untouched(changed), 1), work.limit(partners, 1));
+      JoinStep parent = order.parentOf(changed.id()).orElse(null);
+      if (parent == null) {
+        return join(table(query.source(0)), query.source(0), List.of(onlyTouched));
       }
+      List<String> values = new ArrayList<>();
+      List<String> matches = new ArrayList<>();
+      for (Equality key : parent.keys()) {
+        matches.add(key.left().sql() + " = reached.v" + values.size());
+        values.add(key.left().sql() + " AS v" + values.size());
+      }
+      String reached =
+          "(SELECT DISTINCT %s FROM %s WHERE %s AND %s) reached"
+              .formatted(
+                  String.join(", ", values),
+                  touchedRows() + then(parent.source(), equal(parent.keys())),
+                  isTouchedKey(),
+                  equal(parent.keys()));
+      String by = String.join(" AND ", matches);
+      return join(reached + then(parent.source(), by), parent.source(), List.of(by, onlyTouched));
     }
 
-    private String joinRest() {
-      for (int index = 0; index < query.sources().size(); index++) {
-        if (joined.contains(index)) {
-          continue;
-        }
-        if (index == changed) {
-          from.append(
-              " LEFT JOIN %s %s ON 1 = 1"
-                  .formatted(limited("SELECT * FROM " + state(index), 0), alias(index)));
-        } else if (source(index).left()) {
-          from.append(" LEFT JOIN ")
-              .append(probe(index, joinCondition(index)))
-              .append(" ON ")
-              .append(on(index));
+    /** Joins the other sources to the first. Unless it is the changed one, that one is all NULL. */
+    private String join(String first, Source start, List<String> conditions) {
+      StringBuilder from = new StringBuilder(" FROM " + first);
+      for (JoinStep step : order.from(start.id())) {
+        Source source = step.source();
+        String right =
+            step.indexed().isEmpty() ? table(source) : probe(source, equal(step.indexed()));
+        if (source.id() == changed.id()) {
+          String none = work.limit("SELECT * FROM " + work.table(source.relation()), 0);
+          from.append(" LEFT JOIN (%s) %s ON 1 = 1".formatted(none, alias(source.id())));
+        } else if (step.optional()) {
+          from.append(" LEFT JOIN ").append(right).append(" ON ").append(on(source));
         } else {
-          joinInner(index, joinCondition(index));
+          from.append(work.viewDialect.thenJoin()).append(right);
         }
       }
-      conditions.add("(" + query.where().sql() + ")");
-      return from + " WHERE " + String.join(" AND ", conditions);
-    }
-
-    private void joinInner(int index, String by) {
-      from.append(then(index, by));
-      conditions.add(on(index));
-      joined.add(index);
+      return from + where(start.id(), this::on, conditions);
     }
 
     /** The join's condition, without the touched rows where they were taken out before. */
-    private String on(int index) {
-      boolean takenOut =
-          index < changed && source(index).layout().name().equals(source(changed).layout().name());
-      return "(" + source(index).on().sql() + ")" + (takenOut ? " AND " + untouched(index) : "");
+    private String on(Source source) {
+      boolean without =
+          takenOut.contains(source.relation())
+              || (source.id() < changed.id() && source.relation().equals(changed.relation()));
+      return "(" + source.on().sql() + ")" + (without ? " AND " + untouched(source) : "");
     }
 
-    private String untouched(int index) {
+    private String untouched(Source source) {
+      String rows = work.touched(source.relation()) + " u";
       return "CASE WHEN %s THEN 0 ELSE 1 END = 1"
-          .formatted(viewDialect.isIn(key(alias(index)), key("u"), touched + " u"));
+          .formatted(
+              work.viewDialect.isIn(key(source, alias(source.id())), key(source, "u"), rows));
+    }
+
+    private String touchedRows() {
+      return touched + " k" + then(changed, isTouchedKey());
     }
 
     private String isTouchedKey() {
-      return source(changed).identity().stream()
-          .map(key -> column(alias(changed), key) + " = " + column("k", key))
+      return key(changed, "").stream()
+          .map(column -> alias(changed.id()) + column + " = k" + column)
           .collect(joining(" AND "));
     }
-
-    private List<String> key(String alias) {
-      return source(changed).identity().stream().map(c -> column(alias, c)).toList();
-    }
   }
 
-  private String limited(String subquery, int rows) {
-    return "(" + dialect.syntax().limit(subquery, rows) + ")";
+  /**
+   * The conditions of the sources that are no left joins here. The equalities that an OR only
+   * implies are written out, so that the database can use them.
+   */
+  private String where(int start, Function<Source, String> on, List<String> more) {
+    List<String> conditions = new ArrayList<>(more);
+    order.present(start).forEach(index -> conditions.add(on.apply(query.source(index))));
+    conditions.add("(" + query.where().sql() + ")");
+    order.from(start).stream()
+        .filter(step -> !step.optional() && !step.keys().isEmpty())
+        .forEach(step -> conditions.add(equal(step.keys())));
+    return " WHERE " + String.join(" AND ", conditions);
   }
 
-  private String then(int index, String by) {
-    return viewDialect.thenJoin() + probe(index, by);
+  private List<String> key(Source source, String alias) {
+    return source.relation().key().stream()
+        .map(column -> alias + "." + work.column(source.relation(), column))
+        .toList();
   }
 
-  private String probe(int index, String by) {
-    return viewDialect.probe(state(index), alias(index), by);
+  private String then(Source source, String by) {
+    return work.viewDialect.thenJoin() + probe(source, by);
   }
 
-  private String joinCondition(int index) {
-    return source(index).joinKeys().stream()
-        .map(each -> each.parent().sql() + " = " + each.own().sql())
-        .collect(joining(" AND "));
+  private String probe(Source source, String by) {
+    return work.viewDialect.probe(work.table(source.relation()), alias(source.id()), by);
   }
 
-  private Source source(int index) {
-    return query.sources().get(index);
+  private static String equal(List<Equality> keys) {
+    return Conditions.and(keys.stream().map(Equality::term).toList()).sql();
   }
 
-  private String table(int index) {
-    return state(index) + " " + alias(index);
-  }
-
-  private String state(int index) {
-    return dialect.quote(source(index).layout().state().name());
-  }
-
-  private String column(String alias, SqlColumn column) {
-    return alias + "." + dialect.quote(column.name());
+  private String table(Source source) {
+    return work.table(source.relation()) + " " + alias(source.id());
   }
 }

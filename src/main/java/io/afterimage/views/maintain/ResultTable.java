@@ -9,8 +9,8 @@ import io.afterimage.sql.NewColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.text.Log;
-import io.afterimage.views.parse.Query;
-import io.afterimage.views.parse.Signature;
+import io.afterimage.views.plan.Plan;
+import io.afterimage.views.plan.Signature;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -35,11 +35,11 @@ final class ResultTable {
   private final TableName name;
   private final String index;
 
-  ResultTable(Workspace work, Query query) {
+  ResultTable(Workspace work, Plan plan) {
     this.work = work;
     this.ddl = work.session.ddl();
-    this.view = query.name();
-    this.name = query.table();
+    this.view = plan.name();
+    this.name = plan.table();
     this.index = "afterimage_view_" + Signature.digest(view);
   }
 

@@ -2,7 +2,9 @@ package io.afterimage.views.maintain;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.views.query.Term;
 import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -14,6 +16,13 @@ import java.util.Map;
 record Scratch(String name, Map<String, String> columns) {
   /** The columns that it has besides. */
   static final Map<String, String> BOOKKEEPING = Map.of("weight", "BIGINT", "group_id", "BIGINT");
+
+  /** With a column for each term, named by the prefix and its index. */
+  static Map<String, String> numbered(String prefix, List<? extends Term> terms) {
+    Map<String, String> columns = new LinkedHashMap<>();
+    terms.forEach(term -> columns.put(prefix + columns.size(), term.sql()));
+    return columns;
+  }
 
   List<String> names() {
     return List.copyOf(columns.keySet());

@@ -6,11 +6,9 @@ import io.afterimage.sql.TableName;
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Row;
-import io.afterimage.views.parse.Query;
-import io.afterimage.views.parse.Term;
-import io.afterimage.views.parse.Term.Aggregate;
-import io.afterimage.views.parse.Term.AggregateFunction;
-import io.afterimage.views.parse.ViewErrors;
+import io.afterimage.views.query.Term;
+import io.afterimage.views.query.Term.Aggregate;
+import io.afterimage.views.query.Term.AggregateFunction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,25 +27,42 @@ import org.jspecify.annotations.Nullable;
  */
 final class Totals {
   private final Workspace work;
-  private final Query query;
+  private final String fromWhere;
   private final List<Term> addends;
   private final SqlColumn id;
 
-  Totals(Workspace work, Query query, List<Aggregate> aggregates) {
+  /** Takes the FROM and WHERE of the rows that are added up. */
+  Totals(Workspace work, String fromWhere, List<Aggregate> aggregates) {
     this.work = work;
-    this.query = query;
+    this.fromWhere = fromWhere;
     this.addends =
-        Stream.concat(Stream.<Term>of(Term.Text.ONE), aggregates.stream().map(Totals::addend))
+        Stream.concat(Stream.<Term>of(Term.ONE), aggregates.stream().map(Totals::addend))
             .distinct()
             .toList();
     this.id = integer("id");
   }
 
+  /** A row of the join adds nothing to a DISTINCT aggregate, and only gives its sum a type. */
   private static Term addend(Aggregate aggregate) {
-    return aggregate.function() == AggregateFunction.COUNT
-            && !aggregate.argument().equals(Term.Text.ONE)
-        ? Term.of("CASE WHEN (", aggregate.argument(), ") IS NOT NULL THEN 1 END")
-        : aggregate.argument();
+    Term addend = addend(aggregate, aggregate.argument());
+    return aggregate.distinct() ? Term.of("CASE WHEN 1 = 0 THEN ", addend, " END") : addend;
+  }
+
+  private static Term addend(Aggregate aggregate, Term value) {
+    return aggregate.function() == AggregateFunction.COUNT && !value.equals(Term.ONE)
+        ? Term.of("CASE WHEN (", value, ") IS NOT NULL THEN 1 END")
+        : value;
+  }
+
+  /** The columns of a signed row that counts a value towards these DISTINCT aggregates alone. */
+  Map<String, String> distinctInputs(List<Aggregate> aggregates, String value) {
+    Map<String, String> inputs = new LinkedHashMap<>();
+    for (Aggregate aggregate : aggregates) {
+      inputs.put(
+          "a" + addends.indexOf(addend(aggregate)),
+          work.viewDialect.addend(addend(aggregate, Term.of(value)).sql()));
+    }
+    return inputs;
   }
 
   /** The columns that the signed rows need, with their expressions. */
@@ -83,11 +98,10 @@ final class Totals {
   /** The type of each addend's sum. */
   List<ResultColumn> sums() throws SQLException {
     List<String> sums = addends.stream().map(addend -> "SUM(" + addend.sql() + ")").toList();
-    List<ResultColumn> columns =
-        work.columnsOf("SELECT " + String.join(", ", sums) + new Joins(query, work).all());
+    List<ResultColumn> columns = work.columnsOf("SELECT " + String.join(", ", sums) + fromWhere);
     for (ResultColumn column : columns) {
-      new ViewErrors(query.name())
-          .when(!work.viewDialect.isNumber(column), "SUM or AVG of the type " + column.type());
+      work.refuse.when(
+          !work.viewDialect.isNumber(column), "SUM or AVG of the type " + column.type());
     }
     return columns;
   }

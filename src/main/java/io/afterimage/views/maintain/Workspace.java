@@ -8,8 +8,9 @@ import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.ViewDialect;
 import io.afterimage.types.Kind;
 import io.afterimage.types.Type;
-import io.afterimage.views.parse.Query;
-import io.afterimage.views.parse.ViewErrors;
+import io.afterimage.views.plan.Plan;
+import io.afterimage.views.query.Relation;
+import io.afterimage.views.query.ViewErrors;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
@@ -21,26 +22,65 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 
-/** The session as one view uses it: the names of the view's own tables, and their columns. */
+/**
+ * The session as a view or a part of one uses it: the names of the view's own tables, and their
+ * columns.
+ */
 final class Workspace {
   final Session session;
   final Dialect dialect;
   final ViewDialect viewDialect;
   final PlainSql sql;
-  private final String prefix;
+  final ViewErrors refuse;
+  private final Plan plan;
+  private final List<Relation> relations;
+  private final String part;
   private final Map<String, List<ResultColumn>> described = new HashMap<>();
 
-  Workspace(Session session, Query query) {
+  Workspace(Session session, Plan plan) {
+    this(session, plan, "");
+  }
+
+  private Workspace(Session session, Plan plan, String part) {
     this.session = session;
     this.dialect = session.dialect();
-    this.viewDialect = new ViewErrors(query.name()).requireViews(dialect);
+    this.refuse = new ViewErrors(plan.name());
+    this.viewDialect = refuse.requireViews(dialect);
     this.sql = session.plain();
-    this.prefix = "afterimage_view_" + query.signature() + "_";
+    this.plan = plan;
+    this.relations = plan.relations().toList();
+    this.part = part;
+  }
+
+  /** That of a stage or a branch, whose tables have this in their names. */
+  Workspace within(String name) {
+    return new Workspace(session, plan, part + name + "_");
+  }
+
+  /** The table that holds what a stage reads, as SQL names it. */
+  String table(Relation relation) {
+    return relation instanceof Relation.BaseTable base
+        ? dialect.quote(base.table().name())
+        : ofView("stage" + ((Relation.Intermediate) relation).stage());
+  }
+
+  /** A column of that table. */
+  String column(Relation relation, SqlColumn column) {
+    return relation instanceof Relation.BaseTable ? dialect.quote(column.name()) : column.name();
+  }
+
+  /** The scratch table that names those of its rows which a write changes. */
+  String touched(Relation relation) {
+    return ofView("touched" + relations.indexOf(relation));
   }
 
   /** The name of one of the view's own tables, which means the same with and without quotes. */
   String helper(String role) {
-    return session.ddl().fold(prefix + role);
+    return ofView(part + role);
+  }
+
+  private String ofView(String role) {
+    return session.ddl().fold("afterimage_view_" + plan.signature() + "_" + role);
   }
 
   /** A column of such a table, which likewise needs no quotes. */
@@ -77,6 +117,11 @@ final class Workspace {
       }
       return columns;
     }
+  }
+
+  /** Creates an index for equality and order on the columns of a select list. */
+  void orderedIndex(String name, String table, String columns) throws SQLException {
+    index(name, table, viewDialect.orderedIndex(describe("SELECT " + columns + " FROM " + table)));
   }
 
   /** Creates the index, unless the database would have no use for one. */

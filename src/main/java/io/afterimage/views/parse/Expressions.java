@@ -1,19 +1,30 @@
 package io.afterimage.views.parse;
 
+import static io.afterimage.views.parse.ParsedView.unquote;
+import static io.afterimage.views.parse.SelectParser.lower;
+
+import io.afterimage.views.parse.ParsedView.Name;
+import io.afterimage.views.parse.ParsedView.NestedQuery;
+import io.afterimage.views.query.Conditions;
+import io.afterimage.views.query.Term;
+import io.afterimage.views.query.Term.Quantified;
+import io.afterimage.views.query.ViewErrors;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
+import java.util.Map;
 import java.util.regex.Pattern;
 import net.sf.jsqlparser.expression.AnalyticExpression;
-import net.sf.jsqlparser.expression.AnalyticType;
 import net.sf.jsqlparser.expression.AnyComparisonExpression;
+import net.sf.jsqlparser.expression.AnyType;
+import net.sf.jsqlparser.expression.ArrayConstructor;
+import net.sf.jsqlparser.expression.ArrayExpression;
 import net.sf.jsqlparser.expression.BinaryExpression;
 import net.sf.jsqlparser.expression.BooleanValue;
 import net.sf.jsqlparser.expression.CaseExpression;
 import net.sf.jsqlparser.expression.CastExpression;
 import net.sf.jsqlparser.expression.DateTimeLiteralExpression;
+import net.sf.jsqlparser.expression.DateUnitExpression;
 import net.sf.jsqlparser.expression.DoubleValue;
 import net.sf.jsqlparser.expression.Expression;
 import net.sf.jsqlparser.expression.ExtractExpression;
@@ -28,6 +39,7 @@ import net.sf.jsqlparser.expression.SignedExpression;
 import net.sf.jsqlparser.expression.StringValue;
 import net.sf.jsqlparser.expression.TimeKeyExpression;
 import net.sf.jsqlparser.expression.TimezoneExpression;
+import net.sf.jsqlparser.expression.TranscodingFunction;
 import net.sf.jsqlparser.expression.TrimFunction;
 import net.sf.jsqlparser.expression.WhenClause;
 import net.sf.jsqlparser.expression.operators.relational.Between;
@@ -35,46 +47,31 @@ import net.sf.jsqlparser.expression.operators.relational.ExistsExpression;
 import net.sf.jsqlparser.expression.operators.relational.InExpression;
 import net.sf.jsqlparser.expression.operators.relational.IsBooleanExpression;
 import net.sf.jsqlparser.expression.operators.relational.IsNullExpression;
+import net.sf.jsqlparser.expression.operators.relational.IsUnknownExpression;
 import net.sf.jsqlparser.expression.operators.relational.LikeExpression;
 import net.sf.jsqlparser.expression.operators.relational.ParenthesedExpressionList;
 import net.sf.jsqlparser.schema.Column;
-import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.Select;
 import org.jspecify.annotations.Nullable;
 
 /** Turns parsed expressions into terms, and refuses all that is not a function of one row. */
 final class Expressions {
-  /** Listed by name, since an unknown function could be an aggregate or read anything. */
-  private static final Set<String> SCALAR_FUNCTIONS =
-      words(
-          """
-          abs ceil ceiling exp floor greatest least ln log log10 log2 mod pow power round sign sqrt
-          trunc truncate coalesce if ifnull iif nullif ascii btrim char_length character_length
-          concat concat_ws hex initcap instr left length locate lower lpad ltrim md5 octet_length
-          position regexp_replace repeat replace reverse right rpad rtrim split_part starts_with
-          strpos substr substring substring_index translate trim upper date date_format date_part
-          date_trunc datediff datetime day dayofweek hour julianday minute month quarter strftime
-          time to_char unixepoch week year json_extract json_extract_string json_unquote""");
+  /** The operators that compare, each with the one that is true where it is false. */
+  private static final Map<String, String> NEGATIONS =
+      Map.of("=", "<>", "<>", "=", "<", ">=", ">=", "<", ">", "<=", "<=", ">");
 
-  private static final Set<String> CLOCK_FUNCTIONS =
-      words(
-          """
-          now current_date current_time current_timestamp localtime localtimestamp curdate curtime
-          sysdate today utc_date utc_time utc_timestamp unix_timestamp clock_timestamp
-          statement_timestamp transaction_timestamp random rand randomblob uuid gen_random_uuid
-          current_user session_user nextval""");
-
-  /** Those that read the clock or the machine's zone when their time is left out or is a word. */
-  private static final Set<String> TIME_FUNCTIONS =
-      words("date datetime julianday strftime time unixepoch");
-
-  private static final Pattern CLOCK_WORD =
+  static final Pattern CLOCK_WORD =
       Pattern.compile("(?i)'\\s*(now|today|tomorrow|yesterday|localtime)\\s*'");
 
   private final ViewErrors refuse;
 
-  Expressions(ViewErrors refuse) {
+  private final SelectParser queries;
+  private final Calls calls;
+
+  Expressions(ViewErrors refuse, SelectParser queries) {
     this.refuse = refuse;
+    this.queries = queries;
+    this.calls = new Calls(refuse, this);
   }
 
   /** The term, without parentheses around the whole. */
@@ -82,42 +79,42 @@ final class Expressions {
     return term(bare(expression));
   }
 
-  static Expression bare(Expression expression) {
+  private static Expression bare(Expression expression) {
     return expression instanceof ParenthesedExpressionList<?> list && list.size() == 1
         ? bare(list.get(0))
         : expression;
   }
 
-  Term.Name name(Column column) {
-    refuse.when(column.getArrayConstructor() != null, "the subscript in " + column);
+  private Term name(Column column) {
     String word = lower(column.getColumnName());
     // Other clock functions, such as "today", are ordinary names without parentheses.
     if (column.getTable() == null
-        && CLOCK_FUNCTIONS.contains(word)
+        && Calls.CLOCK_FUNCTIONS.contains(word)
         && word.matches("(current_|session_|local|utc_).*")) {
       throw changing(column);
     }
     String table = column.getTableName();
-    return new Term.Name(table == null ? null : unquote(table), unquote(column.getColumnName()));
+    Term name = new Name(table == null ? null : unquote(table), unquote(column.getColumnName()));
+    return column.getArrayConstructor() == null
+        ? name
+        : Term.of(name, term(column.getArrayConstructor()));
   }
 
-  static String unquote(String identifier) {
-    if (!identifier.startsWith("\"") && !identifier.startsWith("`")) {
-      return identifier;
-    }
-    String quote = identifier.substring(0, 1);
-    return identifier.substring(1, identifier.length() - 1).replace(quote + quote, quote);
-  }
-
-  private Term term(Expression e) {
+  Term term(Expression e) {
     if (e instanceof Column column) {
       return name(column);
     } else if (isLiteral(e)) {
       return new Term.Text(e.toString());
     } else if (e instanceof Function function) {
-      return call(function);
+      return calls.call(function);
+    } else if (e instanceof Select select) {
+      return new NestedQuery(queries.parse(select), false);
+    } else if (e instanceof ExistsExpression exists
+        && bare(exists.getRightExpression()) instanceof Select select) {
+      Term term = new NestedQuery(queries.parseExists(select), true);
+      return exists.isNot() ? not(term) : term;
     } else if (e instanceof ParenthesedExpressionList<?> list) {
-      return Term.of("(", list(list), ")");
+      return Term.row(terms(list));
     } else if (e instanceof LikeExpression like) {
       return Term.of(
           term(like.getLeftExpression()),
@@ -126,15 +123,7 @@ final class Expressions {
           term(like.getRightExpression()),
           optional(" ESCAPE ", like.getEscape()));
     } else if (e instanceof BinaryExpression binary) {
-      String operator = binary.getStringExpression().strip();
-      refuse.when(operator.matches(".*(\\?|:=|\\*=|=\\*).*"), "the operator " + operator);
-      boolean orders = operator.matches("[<>]=?");
-      Expression left = binary.getLeftExpression();
-      Expression right = binary.getRightExpression();
-      return Term.of(
-          orders ? timeless(left) : term(left),
-          " " + operator + " ",
-          orders ? timeless(right) : term(right));
+      return binary(binary);
     } else if (e instanceof NotExpression not) {
       return Term.of(not.isExclamationMark() ? "! " : "NOT ", term(not.getExpression()));
     } else if (e instanceof SignedExpression signed) {
@@ -144,6 +133,12 @@ final class Expressions {
       return Term.of(term(is.getLeftExpression()), not ? " IS NOT NULL" : " IS NULL");
     } else if (e instanceof IsBooleanExpression is) {
       return Term.of(term(is.getLeftExpression()), is.isNot() ? " IS NOT " : " IS ", is.isTrue());
+    } else if (e instanceof IsUnknownExpression is) {
+      return Term.of(term(is.getLeftExpression()), is.isNot() ? " IS NOT NULL" : " IS NULL");
+    } else if (e instanceof InExpression in
+        && bare(in.getRightExpression()) instanceof Select select) {
+      Term any = any(in.getLeftExpression(), "=", select);
+      return in.isNot() ? not(any) : any;
     } else if (e instanceof InExpression in) {
       String operator = in.isNot() ? " NOT IN " : " IN ";
       return Term.of(term(in.getLeftExpression()), operator, term(in.getRightExpression()));
@@ -157,6 +152,44 @@ final class Expressions {
           timeless(between.getBetweenExpressionEnd()));
     }
     return specialForm(e);
+  }
+
+  private Term binary(BinaryExpression binary) {
+    String operator = binary.getStringExpression().strip();
+    refuse.when(operator.matches(".*(\\?|:=|\\*=|=\\*).*"), "the operator " + operator);
+    Expression left = binary.getLeftExpression();
+    Expression right = binary.getRightExpression();
+    if (right instanceof AnyComparisonExpression quantifier) {
+      String comparison = operator.replace("!=", "<>");
+      String negation = NEGATIONS.get(comparison);
+      if (negation == null) {
+        throw refuse.of(operator + " " + quantifier.getAnyType());
+      }
+      return quantifier.getAnyType() == AnyType.ALL
+          ? not(any(left, negation, quantifier.getSelect()))
+          : any(left, comparison, quantifier.getSelect());
+    } else if (right instanceof Function call && Calls.nameOf(call).matches("any|all|some")) {
+      // In two parts, so that it is not taken for an equality.
+      return Term.of(Term.of(term(left), " " + operator + " "), term(right));
+    }
+    boolean orders = operator.matches("[<>]=?");
+    return Term.of(
+        orders ? timeless(left) : term(left),
+        " " + operator + " ",
+        orders ? timeless(right) : term(right));
+  }
+
+  private Term any(Expression left, String operator, Select select) {
+    Term operand = term(left);
+    refuse.when(operand.has(Quantified.class), "IN, ANY or ALL on the result of another");
+    refuse.when(
+        !operator.equals("=") && Conditions.fields(operand).size() > 1,
+        "ANY or ALL on a row of values");
+    return new Quantified(operand, operator, new NestedQuery(queries.parse(select), false));
+  }
+
+  private static Term not(Term condition) {
+    return Term.of("NOT ", condition).inParentheses();
   }
 
   private Term specialForm(Expression e) {
@@ -199,62 +232,36 @@ final class Expressions {
       List<Term> parts = new ArrayList<>(List.of(term(json.getExpression())));
       json.getIdentList().forEach(step -> parts.add(optional(step.getValue(), step.getKey())));
       return new Term.Sequence(parts);
+    } else if (e instanceof ArrayConstructor array && array.getDataType() == null) {
+      String start = array.isArrayKeyword() ? "ARRAY[" : "[";
+      return Term.of(start, Term.list(terms(SelectParser.orNone(array.getExpressions()))), "]");
+    } else if (e instanceof ArrayExpression element && element.getIndexExpression() != null) {
+      return Term.of(
+          term(element.getObjExpression()), "[", term(element.getIndexExpression()), "]");
+    } else if (e instanceof IntervalExpression interval) {
+      return Term.of(
+          optional(interval.isUsingIntervalKeyword() ? "INTERVAL " : "", interval.getExpression()),
+          interval.getIntervalQualifier() == null ? "" : " " + interval.getIntervalQualifier());
+    } else if (e instanceof TranscodingFunction convert
+        && convert.isTranscodeStyle()
+        && convert.getTranscodingName() != null) {
+      return Term.of(
+          "CONVERT(",
+          term(convert.getExpression()),
+          " USING " + convert.getTranscodingName() + ")");
     } else if (e instanceof TimeKeyExpression) {
       throw changing(e);
     } else if (e instanceof AnalyticExpression analytic) {
-      throw refuse.of(
-          analytic.getType() == AnalyticType.OVER
-              ? "the window function " + analytic.getName() + "() OVER"
-              : "FILTER or WITHIN GROUP on " + analytic.getName() + "()");
-    } else if (e instanceof Select
-        || e instanceof ExistsExpression
-        || e instanceof AnyComparisonExpression) {
-      throw refuse.of("a subquery");
+      return calls.filtered(analytic);
     }
     throw refuse.of("the expression " + e);
   }
 
-  private Term call(Function function) {
-    String name = lower(function.getName());
-    List<? extends Expression> arguments =
-        function.getParameters() == null ? List.of() : function.getParameters();
-    if (CLOCK_FUNCTIONS.contains(name)
-        || (TIME_FUNCTIONS.contains(name)
-            && (arguments.size() < (name.equals("strftime") ? 2 : 1)
-                || CLOCK_WORD.matcher(function.toString()).find()))) {
-      throw changing(function);
-    }
-    boolean aggregate =
-        Arrays.stream(Term.AggregateFunction.values()).anyMatch(f -> lower(f.name()).equals(name));
-    refuse.when(!aggregate && !SCALAR_FUNCTIONS.contains(name), "the function " + name + "()");
-    refuse.when(function.isDistinct(), upper(name) + "(DISTINCT)");
-    if (function.getNamedParameters() != null && !aggregate) {
-      List<Term> parts = new ArrayList<>();
-      List<String> words = function.getNamedParameters().getNames();
-      for (int i = 0; i < words.size(); i++) {
-        parts.add(optional(" " + words.get(i) + " ", function.getNamedParameters().get(i)));
-      }
-      return Term.of(name + "(", new Term.Sequence(parts), ")");
-    }
-    Function plain = new Function(function.getName(), arguments.toArray(Expression[]::new));
-    refuse.when(!plain.toString().equals(function.toString()), "the form of " + function);
-    if (!aggregate || (arguments.size() > 1 && name.matches("min|max"))) {
-      return Term.of(name + "(", list(arguments), ")");
-    }
-    refuse.when(arguments.size() != 1, function + " without exactly one argument");
-    boolean rows = name.equals("count") && arguments.get(0).getClass() == AllColumns.class;
-    Term argument = rows ? Term.Text.ONE : whole(arguments.get(0));
-    refuse.when(argument.aggregates(), "an aggregate within an aggregate");
-    return new Term.Aggregate(Term.AggregateFunction.valueOf(upper(name)), argument);
+  List<Term> terms(List<? extends Expression> expressions) {
+    return expressions.stream().map(this::term).toList();
   }
 
-  private Term list(List<? extends Expression> expressions) {
-    List<Term> parts = new ArrayList<>();
-    expressions.forEach(each -> parts.add(optional(parts.isEmpty() ? "" : ", ", each)));
-    return new Term.Sequence(parts);
-  }
-
-  private Term optional(String prefix, @Nullable Expression expression) {
+  Term optional(String prefix, @Nullable Expression expression) {
     return expression == null ? Term.of() : Term.of(prefix, term(expression));
   }
 
@@ -266,7 +273,7 @@ final class Expressions {
     return term(expression);
   }
 
-  private RuntimeException changing(Expression expression) {
+  RuntimeException changing(Expression expression) {
     return refuse.because(
         expression + " is not deterministic, so the result would change while no row does");
   }
@@ -278,16 +285,9 @@ final class Expressions {
         || e instanceof HexValue
         || e instanceof BooleanValue
         || e instanceof NullValue
+        || e instanceof DateUnitExpression
         || (e instanceof IntervalExpression interval
             && (interval.getExpression() == null || isLiteral(interval.getExpression())));
-  }
-
-  private static Set<String> words(String text) {
-    return Set.of(text.split("\\s+", -1));
-  }
-
-  private static String lower(String text) {
-    return text.toLowerCase(Locale.ROOT);
   }
 
   private static String upper(String text) {

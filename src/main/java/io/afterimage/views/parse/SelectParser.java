@@ -1,130 +1,168 @@
 package io.afterimage.views.parse;
 
-import static io.afterimage.views.parse.Expressions.unquote;
+import static io.afterimage.views.parse.ParsedView.unquote;
 
 import io.afterimage.sql.TableName;
-import io.afterimage.views.parse.ParsedView.Condition;
-import io.afterimage.views.parse.ParsedView.Equality;
+import io.afterimage.views.parse.ParsedView.Block;
+import io.afterimage.views.parse.ParsedView.DerivedTable;
 import io.afterimage.views.parse.ParsedView.From;
+import io.afterimage.views.parse.ParsedView.FromEntry;
+import io.afterimage.views.parse.ParsedView.NamedTable;
+import io.afterimage.views.parse.ParsedView.NestedJoin;
 import io.afterimage.views.parse.ParsedView.SelectEntry;
 import io.afterimage.views.parse.ParsedView.Star;
 import io.afterimage.views.parse.ParsedView.Value;
+import io.afterimage.views.query.Source.JoinType;
+import io.afterimage.views.query.Term;
+import io.afterimage.views.query.Term.Aggregate;
+import io.afterimage.views.query.ViewErrors;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import net.sf.jsqlparser.JSQLParserException;
+import net.sf.jsqlparser.expression.Alias;
 import net.sf.jsqlparser.expression.Expression;
-import net.sf.jsqlparser.expression.operators.conditional.AndExpression;
-import net.sf.jsqlparser.expression.operators.relational.EqualsTo;
-import net.sf.jsqlparser.parser.CCJSqlParserUtil;
-import net.sf.jsqlparser.schema.Column;
 import net.sf.jsqlparser.schema.Table;
-import net.sf.jsqlparser.statement.Statement;
-import net.sf.jsqlparser.statement.Statements;
 import net.sf.jsqlparser.statement.select.AllColumns;
 import net.sf.jsqlparser.statement.select.AllTableColumns;
+import net.sf.jsqlparser.statement.select.Distinct;
 import net.sf.jsqlparser.statement.select.FromItem;
 import net.sf.jsqlparser.statement.select.GroupByElement;
 import net.sf.jsqlparser.statement.select.Join;
+import net.sf.jsqlparser.statement.select.LateralSubSelect;
+import net.sf.jsqlparser.statement.select.ParenthesedFromItem;
+import net.sf.jsqlparser.statement.select.ParenthesedSelect;
 import net.sf.jsqlparser.statement.select.PlainSelect;
 import net.sf.jsqlparser.statement.select.Select;
 import net.sf.jsqlparser.statement.select.SelectItem;
 import net.sf.jsqlparser.statement.select.SetOperationList;
+import net.sf.jsqlparser.statement.select.WithItem;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the clauses of a view's query, and refuses those that cannot be kept. */
-public final class SelectParser {
-  private static final int MAX_LENGTH = 20_000;
-  private static final int MAX_NAME = 63;
+/** Reads the clauses of a query, and refuses those that cannot be kept. */
+final class SelectParser {
+  static final String FORM = "its SQL must have the form SELECT ... FROM ...";
 
-  private final String name;
+  private static final Pattern JOIN =
+      Pattern.compile(
+          "(?s)(STRAIGHT_JOIN|(NATURAL )?(INNER |CROSS |(LEFT|RIGHT|FULL) (OUTER )?)?JOIN) .*");
+
   private final ViewErrors refuse;
   private final Expressions expressions;
 
-  public SelectParser(String name) {
-    this.name = name;
-    this.refuse = new ViewErrors(name);
-    this.expressions = new Expressions(refuse);
+  /** The queries that WITH has named so far, by their names in lower case. */
+  private final Map<String, ParsedView> named;
+
+  SelectParser(ViewErrors refuse, Map<String, ParsedView> named) {
+    this.refuse = refuse;
+    this.named = named;
+    this.expressions = new Expressions(refuse, this);
   }
 
-  public ParsedView parse(String sql) {
-    if (name.isBlank()
-        || name.length() > MAX_NAME
-        || name.regionMatches(true, 0, "afterimage_", 0, 11)) {
-      throw refuse.because(
-          "its name must have 1 to " + MAX_NAME + " characters and not start with afterimage_");
-    }
-    PlainSelect select = select(statement(sql));
-    Condition where = condition(select.getWhere() == null ? List.of() : List.of(select.getWhere()));
-    List<From> from = new ArrayList<>();
-    from.add(from(select.getFromItem(), false, Condition.TRUE, List.of()));
-    for (Join join : orNone(select.getJoins())) {
-      from.add(join(join, where));
-    }
-    long aliases = from.stream().map(f -> f.alias().toLowerCase(Locale.ROOT)).distinct().count();
-    if (aliases < from.size()) {
-      throw refuse.because("two of its tables go by one name, so give each an alias");
-    }
-    List<SelectEntry> items = select.getSelectItems().stream().map(this::item).toList();
-    return new ParsedView(name, items, from, where, groupBy(select.getGroupBy()));
-  }
-
-  private Statement statement(String sql) {
-    if (sql.isBlank() || sql.length() > MAX_LENGTH) {
-      throw refuse.because("its SQL must have 1 to " + MAX_LENGTH + " characters");
-    }
-    // The parser runs on another thread in order to give up on input that takes it too long.
-    ExecutorService thread = Executors.newSingleThreadExecutor();
-    try {
-      Statements statements =
-          CCJSqlParserUtil.parseStatements(sql, thread, parser -> parser.withTimeOut(30_000));
-      if (statements == null || statements.size() != 1) {
-        throw refuse.because("its SQL must be one SELECT statement");
-      }
-      return statements.get(0);
-    } catch (JSQLParserException e) {
-      throw refuse.because("its SQL does not parse (" + summary(e) + ")");
-    } finally {
-      thread.shutdownNow();
-    }
-  }
-
-  private static String summary(Throwable error) {
-    if (error.getCause() != null) {
-      return summary(error.getCause());
-    }
-    String message = error.getMessage() == null ? "it is nested too deeply" : error.getMessage();
-    return message.split("Was expecting", -1)[0].strip().replaceAll("\\s+", " ");
-  }
-
-  private PlainSelect select(Statement statement) {
-    if (statement instanceof Select any) {
-      refuse.when(!orNone(any.getWithItemsList()).isEmpty(), "WITH (a common table expression)");
-    }
-    if (statement instanceof SetOperationList set) {
-      throw refuse.of(set.getOperations().get(0).toString());
-    }
-    if (!(statement instanceof PlainSelect select) || select.getFromItem() == null) {
-      throw refuse.because("its SQL must have the form SELECT ... FROM ...");
-    }
-    refuse.when(select.getDistinct() != null, "DISTINCT");
-    refuse.when(select.getHaving() != null, "HAVING");
+  /** ORDER BY is left out, since a table's rows have no order. */
+  ParsedView parse(Select select) {
     refuse.when(select.getLimit() != null, "LIMIT");
-    refuse.when(select.getOrderByElements() != null, "ORDER BY");
     refuse.when(select.getOffset() != null || select.getFetch() != null, "OFFSET or FETCH");
+    SelectParser parser = this;
+    for (WithItem<?> item : orNone(select.getWithItemsList())) {
+      parser = parser.with(item);
+    }
+    ParsedView query = new ParsedView(parser.blocks(select), List.of());
+    refuse.ifTooLarge(query.tables().count());
+    return query;
+  }
+
+  /** Whether a query has a row does not depend on a limit above zero. */
+  ParsedView parseExists(Select select) {
+    Select inner = select;
+    while (inner instanceof ParenthesedSelect nested && nested.getLimit() == null) {
+      inner = nested.getSelect();
+    }
+    if (inner.getLimit() != null && inner.getLimit().toString().matches(" ?LIMIT [1-9]\\d*")) {
+      inner.setLimit(null);
+    }
+    return parse(select);
+  }
+
+  private SelectParser with(WithItem<?> item) {
+    refuse.when(item.isRecursive(), "WITH RECURSIVE");
+    if (!(item.getParenthesedStatement() instanceof ParenthesedSelect query)) {
+      throw refuse.of("WITH around anything but a SELECT");
+    }
+    List<String> columns = orNone(item.getWithItemList()).stream().map(Object::toString).toList();
+    Map<String, ParsedView> more = new HashMap<>(named);
+    more.put(lower(unquote(item.getAliasName())), parse(query).withColumnNames(columns));
+    return new SelectParser(refuse, more);
+  }
+
+  private List<Block> blocks(Select select) {
+    if (select instanceof PlainSelect plain && plain.getFromItem() != null) {
+      return List.of(block(plain));
+    } else if (select instanceof SetOperationList operations) {
+      return union(operations);
+    } else if (select instanceof ParenthesedSelect nested) {
+      refuse.when(nested instanceof LateralSubSelect, "LATERAL");
+      refuse.when(nested.getSampleClause() != null, "TABLESAMPLE");
+      refuse.when(nested.getPivot() != null || nested.getUnPivot() != null, "PIVOT");
+      return parse(nested.getSelect()).blocks();
+    }
+    throw refuse.because(FORM);
+  }
+
+  /** UNION is SELECT DISTINCT from a UNION ALL. */
+  private List<Block> union(SetOperationList operations) {
+    List<Block> blocks = new ArrayList<>(parse(operations.getSelect(0)).blocks());
+    for (int i = 1; i < operations.getSelects().size(); i++) {
+      String operation = operations.getOperation(i - 1).toString().strip();
+      refuse.when(!operation.matches("UNION( ALL| DISTINCT)?"), operation);
+      blocks.addAll(parse(operations.getSelect(i)).blocks());
+      if (!operation.endsWith("ALL")) {
+        From all = first(new DerivedTable(new ParsedView(List.copyOf(blocks), List.of())), null);
+        blocks.clear();
+        blocks.add(
+            new Block(
+                true, List.of(new Star(null)), List.of(all), Term.TRUE, List.of(), Term.TRUE));
+      }
+    }
+    return blocks;
+  }
+
+  private Block block(PlainSelect select) {
+    Distinct distinct = select.getDistinct();
+    refuse.when(distinct != null && distinct.getOnSelectItems() != null, "DISTINCT ON");
     // Whatever else the parser knows shows as a difference from the clauses that are read here.
     PlainSelect known = new PlainSelect();
+    known.setWithItemsList(select.getWithItemsList());
+    known.setDistinct(distinct);
     known.setSelectItems(select.getSelectItems());
     known.setFromItem(select.getFromItem());
     known.setJoins(select.getJoins());
     known.setWhere(select.getWhere());
     known.setGroupByElement(select.getGroupBy());
+    known.setHaving(select.getHaving());
+    known.setOrderByElements(select.getOrderByElements());
     refuseBeyond(known.toString(), select.toString());
-    return select;
+
+    List<From> from = from(select.getFromItem(), select.getJoins());
+    List<String> aliases =
+        ParsedView.entries(from)
+            .flatMap(f -> Stream.ofNullable(f.alias()))
+            .map(a -> lower(a))
+            .toList();
+    if (Set.copyOf(aliases).size() < aliases.size()) {
+      throw refuse.because("two of its tables go by one name, so give each an alias");
+    }
+    return new Block(
+        distinct != null,
+        select.getSelectItems().stream().map(this::item).toList(),
+        from,
+        condition(select.getWhere()),
+        groupBy(select.getGroupBy()),
+        select.getHaving() == null ? Term.TRUE : expressions.whole(select.getHaving()));
   }
 
   private void refuseBeyond(String known, String written) {
@@ -136,70 +174,83 @@ public final class SelectParser {
     refuse.when(!known.equals(written), "'" + written.substring(same).strip() + "'");
   }
 
-  private From join(Join join, Condition where) {
-    refuse.when(join.isRight(), "RIGHT JOIN (swap its tables and write LEFT JOIN)");
-    refuse.when(join.isFull(), "FULL JOIN");
-    refuse.when(join.isNatural(), "NATURAL JOIN");
-    refuse.when(join.isCross(), "CROSS JOIN");
-    refuse.when(
-        !join.isSimple() && !join.toString().matches("(?s)(INNER |LEFT (OUTER )?)?JOIN .*"),
-        "'" + join + "'");
-    Condition on = condition(join.getOnExpressions());
-    List<String> using =
-        orNone(join.getUsingColumns()).stream().map(c -> unquote(c.getColumnName())).toList();
-    From from = from(join.getFromItem(), join.isLeft(), on, using);
-    boolean equates =
-        Stream.concat(
-                on.equalities().stream(), join.isLeft() ? Stream.of() : where.equalities().stream())
-            .anyMatch(e -> e.left().table() == null || !e.left().table().equals(e.right().table()));
-    if (!equates && using.isEmpty()) {
-      throw refuse.of(notAnEquiJoin(from.alias()));
+  private List<From> from(FromItem first, @Nullable List<Join> joins) {
+    List<From> from = new ArrayList<>(List.of(entry(first)));
+    boolean afterComma = false;
+    for (Join join : orNone(joins)) {
+      // Databases differ in what such a join takes for its left side.
+      refuse.when(
+          afterComma && (join.isRight() || join.isFull()),
+          "a RIGHT or FULL JOIN after a comma (put it in parentheses)");
+      afterComma |= join.isSimple();
+      from.add(join(join));
     }
     return from;
   }
 
-  static String notAnEquiJoin(String alias) {
-    return "a join that is no equi-join (no column of %s is equated with one of an earlier table)"
-        .formatted(alias);
-  }
-
-  private From from(FromItem item, boolean left, Condition on, List<String> using) {
-    if (!(item instanceof Table table)) {
-      throw refuse.of(item instanceof Select ? "a subquery in FROM" : "'" + item + "' in FROM");
-    }
-    Table plain = new Table(table.getSchemaName(), table.getName()).withAlias(table.getAlias());
-    refuseBeyond(plain.toString(), table.toString());
-    refuse.when(
-        table.getAlias() != null && table.getAlias().getAliasColumns() != null,
-        "a list of columns on a table's alias");
-    String schema = table.getSchemaName() == null ? null : unquote(table.getSchemaName());
-    String alias = table.getAlias() == null ? table.getName() : table.getAlias().getName();
+  private From join(Join join) {
+    refuse.when(!join.isSimple() && !JOIN.matcher(join.toString()).matches(), "'" + join + "'");
+    refuse.when(join.getOnExpressions().size() > 1, "a nested join with no parentheses");
+    From joined = entry(join.getFromItem());
     return new From(
-        new TableName(schema, unquote(table.getName())), unquote(alias), left, on, using);
+        joined.entry(),
+        joined.alias(),
+        typeOf(join),
+        condition(join.getOnExpressions().stream().findFirst().orElse(null)),
+        orNone(join.getUsingColumns()).stream().map(c -> unquote(c.getColumnName())).toList(),
+        join.isNatural());
   }
 
-  private Condition condition(Collection<Expression> written) {
-    if (written.isEmpty()) {
-      return Condition.TRUE;
+  private static JoinType typeOf(Join join) {
+    if (join.isFull()) {
+      return JoinType.FULL;
     }
-    refuse.when(written.size() > 1, "a nested join");
-    Expression expression = written.iterator().next();
-    Term term = expressions.whole(expression);
-    refuse.when(term.aggregates(), "an aggregate in WHERE or ON");
-    return new Condition(term, equalities(expression).toList());
+    return join.isLeft() ? JoinType.LEFT : join.isRight() ? JoinType.RIGHT : JoinType.INNER;
   }
 
-  private Stream<Equality> equalities(Expression condition) {
-    Expression bare = Expressions.bare(condition);
-    if (bare instanceof AndExpression and) {
-      return Stream.concat(
-          equalities(and.getLeftExpression()), equalities(and.getRightExpression()));
+  private From entry(FromItem item) {
+    Alias alias = item.getAlias();
+    String name = alias == null ? null : unquote(alias.getName());
+    List<String> columns =
+        alias == null
+            ? List.of()
+            : orNone(alias.getAliasColumns()).stream().map(c -> c.name).toList();
+    FromEntry entry = entryOf(item);
+    if (entry instanceof DerivedTable derived) {
+      entry = new DerivedTable(derived.query().withColumnNames(columns));
+    } else {
+      refuse.when(!columns.isEmpty(), "a list of columns on a table's alias");
     }
-    return bare instanceof EqualsTo equals
-            && Expressions.bare(equals.getLeftExpression()) instanceof Column left
-            && Expressions.bare(equals.getRightExpression()) instanceof Column right
-        ? Stream.of(new Equality(expressions.name(left), expressions.name(right)))
-        : Stream.empty();
+    return first(entry, name == null && item instanceof Table t ? unquote(t.getName()) : name);
+  }
+
+  private FromEntry entryOf(FromItem item) {
+    if (item instanceof Table table) {
+      Table plain = new Table(table.getSchemaName(), table.getName()).withAlias(table.getAlias());
+      refuseBeyond(plain.toString(), table.toString());
+      String schema = table.getSchemaName() == null ? null : unquote(table.getSchemaName());
+      String name = unquote(table.getName());
+      ParsedView query = schema == null ? named.get(lower(name)) : null;
+      return query == null ? new NamedTable(new TableName(schema, name)) : new DerivedTable(query);
+    } else if (item instanceof ParenthesedSelect query) {
+      return new DerivedTable(parse(query));
+    } else if (item instanceof ParenthesedFromItem nested
+        && nested.getSampleClause() == null
+        && nested.getPivot() == null
+        && nested.getUnPivot() == null) {
+      return new NestedJoin(from(nested.getFromItem(), nested.getJoins()));
+    }
+    throw refuse.of("'" + item + "' in FROM");
+  }
+
+  private static From first(FromEntry entry, @Nullable String alias) {
+    return new From(entry, alias, JoinType.INNER, Term.TRUE, List.of(), false);
+  }
+
+  private Term condition(@Nullable Expression written) {
+    Term term = written == null ? Term.TRUE : expressions.whole(written);
+    refuse.when(term.has(Aggregate.class), "an aggregate in WHERE or ON");
+    return term;
   }
 
   private SelectEntry item(SelectItem<?> item) {
@@ -224,14 +275,18 @@ public final class SelectParser {
       String upper = expression.toString().toUpperCase(Locale.ROOT);
       refuse.when(upper.matches("(ROLLUP|CUBE)\\(.*|ALL"), "GROUP BY " + upper);
       Term term = expressions.whole(expression);
-      refuse.when(term.aggregates(), "an aggregate in GROUP BY");
+      refuse.when(term.has(Aggregate.class), "an aggregate in GROUP BY");
       terms.add(term);
     }
     refuse.when(terms.isEmpty(), "an empty GROUP BY");
     return terms;
   }
 
-  private static <T> List<T> orNone(@Nullable List<T> list) {
+  static <T> List<T> orNone(@Nullable List<T> list) {
     return list == null ? List.of() : list;
+  }
+
+  static String lower(String text) {
+    return text.toLowerCase(Locale.ROOT);
   }
 }

@@ -1,7 +1,6 @@
 /**
- * Reads a view's SELECT, refuses what cannot be kept incrementally, and resolves its names against
- * the state tables. The result is a {@link io.afterimage.views.parse.Query} with its stored
- * signature. Nothing here runs a statement.
+ * Reads a view's SQL into a {@link io.afterimage.views.parse.ParsedView}, and refuses what cannot
+ * be kept incrementally. It knows no table.
  */
 @NullMarked
 package io.afterimage.views.parse;

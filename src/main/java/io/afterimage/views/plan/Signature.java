@@ -1,4 +1,4 @@
-package io.afterimage.views.parse;
+package io.afterimage.views.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -6,12 +6,16 @@ import static java.util.stream.Collectors.joining;
 import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.TableName;
 import io.afterimage.types.Type;
-import io.afterimage.views.parse.Query.Output;
-import io.afterimage.views.parse.Query.Source;
+import io.afterimage.views.query.Query;
+import io.afterimage.views.query.Relation;
+import io.afterimage.views.query.Source;
+import io.afterimage.views.query.Term;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,14 +25,20 @@ import org.jspecify.annotations.Nullable;
 public final class Signature {
   private Signature() {}
 
-  static String ofQuery(
-      String name, List<Output> outputs, Term where, List<Term> groups, List<Source> sources) {
-    List<String> facts = new ArrayList<>();
-    facts.add(name);
-    facts.add(list(outputs, o -> "Output[name=%s, term=%s]".formatted(o.name(), term(o.term()))));
-    facts.add(term(where));
-    facts.add(list(groups, Signature::term));
-    sources.forEach(source -> facts.add(source(source)));
+  static String ofPlan(String name, List<String> columns, List<List<Query>> stages) {
+    List<String> facts = new ArrayList<>(List.of(name));
+    for (int i = 0; i < stages.size(); i++) {
+      boolean last = i == stages.size() - 1;
+      for (Query query : stages.get(i)) {
+        facts.add(outputs(query.outputs(), last ? columns::get : Plan::column));
+        facts.add(term(query.where()));
+        facts.add(list(query.groupKey(), Signature::term));
+        query.sources().forEach(source -> facts.add(source(source)));
+      }
+      if (!last) {
+        facts.add(relation(new Relation.Intermediate(i)));
+      }
+    }
     return digest(list(facts, fact -> fact));
   }
 
@@ -41,11 +51,23 @@ public final class Signature {
     return UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString().substring(24);
   }
 
+  private static String outputs(List<Term> terms, IntFunction<String> name) {
+    return list(
+        IntStream.range(0, terms.size()).boxed().toList(),
+        i -> "Output[name=%s, term=%s]".formatted(name.apply(i), term(terms.get(i))));
+  }
+
+  private static String relation(Relation relation) {
+    return relation instanceof Relation.BaseTable base
+        ? table(base.table().name())
+        : "Stage[%s]".formatted(((Relation.Intermediate) relation).stage());
+  }
+
   private static String source(Source source) {
     return "[%s, %s, %s, %s]"
         .formatted(
-            table(source.layout().state().name()),
-            list(source.identity(), Signature::column),
+            relation(source.relation()),
+            list(source.relation().identity(), Signature::column),
             source.left(),
             term(source.on()));
   }
@@ -57,8 +79,11 @@ public final class Signature {
       return "Field[source=%s, column=%s, sql=%s]"
           .formatted(ref.source(), column(ref.column()), ref.sql());
     } else if (term instanceof Term.Aggregate aggregate) {
-      return "Aggregate[fold=%s, argument=%s]"
-          .formatted(aggregate.function().name(), term(aggregate.argument()));
+      return "Aggregate[fold=%s%s, argument=%s]"
+          .formatted(
+              aggregate.function().name(),
+              aggregate.distinct() ? " DISTINCT" : "",
+              term(aggregate.argument()));
     } else if (term instanceof Term.Sequence sequence) {
       return "Sequence[parts=%s]".formatted(list(sequence.parts(), Signature::term));
     }

@@ -1,4 +1,4 @@
-package io.afterimage.views.parse;
+package io.afterimage.views.query;
 
 import io.afterimage.error.OperatorException;
 import io.afterimage.sql.Dialect;
@@ -8,6 +8,8 @@ import java.sql.SQLException;
 
 /** The errors that say why a view cannot be kept. */
 public record ViewErrors(String view) {
+  private static final int MAX_TABLES = 200;
+
   public OperatorException because(String reason) {
     return new OperatorException(
         "The view '%s' cannot be kept: %s. Change views.%s.sql, or take the view out of 'views'."
@@ -21,6 +23,15 @@ public record ViewErrors(String view) {
   public void when(boolean present, String construct) {
     if (present) {
       throw of(construct);
+    }
+  }
+
+  /** Queries that read each other twice can double the count with each line. */
+  public void ifTooLarge(long tables) {
+    if (tables > MAX_TABLES) {
+      throw because(
+          "it reads more than %s tables, counting each use of a subquery or a view anew"
+              .formatted(MAX_TABLES));
     }
   }
 

@@ -1,0 +1,304 @@
+package io.afterimage.views.plan;
+
+import io.afterimage.sql.SqlColumn;
+import io.afterimage.sql.TableName;
+import io.afterimage.sql.syntax.ViewDialect;
+import io.afterimage.views.parse.ParsedView;
+import io.afterimage.views.parse.ParsedView.Block;
+import io.afterimage.views.parse.ParsedView.DerivedTable;
+import io.afterimage.views.parse.ParsedView.From;
+import io.afterimage.views.parse.ParsedView.Name;
+import io.afterimage.views.parse.ParsedView.NamedTable;
+import io.afterimage.views.parse.ParsedView.NestedJoin;
+import io.afterimage.views.parse.ParsedView.NestedQuery;
+import io.afterimage.views.parse.ParsedView.Star;
+import io.afterimage.views.parse.ParsedView.Value;
+import io.afterimage.views.plan.Scope.Visible;
+import io.afterimage.views.query.Conditions;
+import io.afterimage.views.query.Query;
+import io.afterimage.views.query.Relation;
+import io.afterimage.views.query.Relation.BaseTable;
+import io.afterimage.views.query.Relation.Derived;
+import io.afterimage.views.query.Relation.Joined;
+import io.afterimage.views.query.Source;
+import io.afterimage.views.query.Term;
+import io.afterimage.views.query.Term.Aggregate;
+import io.afterimage.views.query.Term.ColumnRef;
+import io.afterimage.views.query.Term.Quantified;
+import io.afterimage.views.query.Term.Subquery;
+import io.afterimage.views.query.ViewErrors;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** Resolves a view's names. Another view that it reads becomes a subquery in its FROM. */
+final class Binder {
+  /** The branches of a UNION ALL, or one query, and the names of their columns. */
+  record BoundQuery(List<Query> branches, List<String> names) {}
+
+  private record Output(String name, Term term) {}
+
+  private final ViewErrors refuse;
+  private final Names names;
+  private final UnaryOperator<String> fold;
+  private final ViewDialect dialect;
+
+  /** The views whose queries are being read. */
+  private final Set<String> open = new HashSet<>();
+
+  private int tables;
+  private int nextId;
+
+  /**
+   * @param fold gives the name that the database stores for an identifier without quotes
+   */
+  Binder(ViewErrors refuse, Names names, UnaryOperator<String> fold, ViewDialect dialect) {
+    this.refuse = refuse;
+    this.names = names;
+    this.fold = fold;
+    this.dialect = dialect;
+  }
+
+  BoundQuery view(String name) {
+    if (!open.add(name)) {
+      throw refuse.because("the view " + name + " reads itself");
+    }
+    BoundQuery query = bind(names.definitions().apply(name), null);
+    open.remove(name);
+    return query;
+  }
+
+  private BoundQuery bind(ParsedView query, @Nullable Scope outer) {
+    List<BoundQuery> blocks =
+        query.blocks().stream().map(block -> block(block, new Scope(refuse, outer))).toList();
+    List<String> columns = new ArrayList<>(blocks.get(0).names());
+    if (blocks.stream().anyMatch(block -> block.names().size() != columns.size())) {
+      throw refuse.because("the queries of a UNION must have the same number of columns");
+    } else if (query.columnNames().size() > columns.size()) {
+      throw refuse.because("it has more names than columns in " + query.columnNames());
+    }
+    for (int i = 0; i < query.columnNames().size(); i++) {
+      columns.set(i, stored(query.columnNames().get(i)));
+    }
+    return new BoundQuery(blocks.stream().flatMap(b -> b.branches().stream()).toList(), columns);
+  }
+
+  private BoundQuery block(Block block, Scope scope) {
+    List<Source> sources = from(block.from(), scope);
+    List<Output> outputs = outputs(block, scope);
+    List<Term> groups = block.groupBy().stream().map(t -> group(t, outputs, scope)).toList();
+    Query query =
+        new Query(
+                sources, resolve(block.where(), scope), outputs.stream().map(Output::term).toList())
+            .withGroups(groups)
+            .withDistinct(block.distinct());
+    query = query.withHaving(resolve(withOutputs(block.having(), query, outputs, scope), scope));
+    checkGrouping(query, scope);
+    return new BoundQuery(List.of(query), outputs.stream().map(Output::name).toList());
+  }
+
+  private List<Source> from(List<From> entries, Scope scope) {
+    List<Source> sources = new ArrayList<>();
+    for (From from : entries) {
+      int id = nextId++;
+      Scope right = scope.sibling();
+      Relation relation = relation(from, id, right);
+      Term on = Term.TRUE;
+      for (String column : from.natural() ? common(scope, right) : from.using()) {
+        on = Conditions.using(on, scope.merge(column, right, from.join()));
+      }
+      scope.columns().addAll(right.columns());
+      on = on.equals(Term.TRUE) ? resolve(from.on(), scope) : on;
+      sources.add(new Source(id, relation, from.join(), on));
+    }
+    return sources;
+  }
+
+  private static List<String> common(Scope left, Scope right) {
+    return left.star(null).stream()
+        .map(Visible::name)
+        .filter(name -> !right.candidates(new Name(null, name)).isEmpty())
+        .toList();
+  }
+
+  /** What the entry reads. Its columns are put into the scope, which is empty so far. */
+  private Relation relation(From from, int id, Scope scope) {
+    List<Visible> columns = scope.columns();
+    if (from.entry() instanceof NestedJoin nested) {
+      Joined joined = new Joined(from(nested.from(), scope));
+      if (from.alias() != null) {
+        columns.removeIf(Visible::hidden);
+        columns.replaceAll(each -> new Visible(from.alias(), each.name(), each.term(), false));
+      }
+      return joined;
+    }
+    BoundQuery query;
+    if (from.entry() instanceof DerivedTable derived) {
+      query = bind(derived.query(), scope.sibling());
+    } else {
+      TableName name = ((NamedTable) from.entry()).name();
+      List<BaseTable> found = names.tablesNamed(name);
+      List<String> views = names.viewsNamed(name);
+      if (found.size() + views.size() > 1) {
+        throw refuse.because("several tables go by the name " + name);
+      } else if (views.isEmpty()) {
+        refuse.ifTooLarge(++tables);
+        for (SqlColumn column : found.get(0).table().columns()) {
+          columns.add(new Visible(from.alias(), column.name(), new ColumnRef(id, column), false));
+        }
+        return found.get(0);
+      }
+      query = view(views.get(0));
+    }
+    Derived relation = closed(query);
+    for (Term column : DerivedTables.columns(id, relation)) {
+      columns.add(new Visible(from.alias(), query.names().get(columns.size()), column, false));
+    }
+    return relation;
+  }
+
+  private Derived closed(BoundQuery query) {
+    refuse.when(
+        query.branches().stream().anyMatch(Query::isCorrelated),
+        "a UNION or a subquery in FROM that reads a column of an outer query");
+    return new Derived(query.branches());
+  }
+
+  private List<Output> outputs(Block block, Scope scope) {
+    List<Output> outputs = new ArrayList<>();
+    for (ParsedView.SelectEntry item : block.items()) {
+      if (item instanceof Star star) {
+        scope.star(star.table()).forEach(each -> outputs.add(new Output(each.name(), each.term())));
+      } else if (item instanceof Value value) {
+        outputs.add(new Output(outputName(value, scope), resolve(value.term(), scope)));
+      }
+    }
+    return outputs;
+  }
+
+  /** The name that the database itself would give the column. */
+  private String outputName(Value value, Scope scope) {
+    if (value.alias() != null) {
+      return stored(value.alias());
+    }
+    List<Visible> found = value.term() instanceof Name name ? scope.candidates(name) : List.of();
+    return found.isEmpty() ? dialect.columnName(value.text()) : found.get(0).name();
+  }
+
+  private String stored(String alias) {
+    String unquoted = ParsedView.unquote(alias);
+    return unquoted.equals(alias) ? fold.apply(alias) : unquoted;
+  }
+
+  /** An entry of GROUP BY: a number in the select list, an expression, or an output's name. */
+  private Term group(Term term, List<Output> outputs, Scope scope) {
+    Term group;
+    if (term instanceof Term.Text text && text.sql().matches("\\d{1,9}")) {
+      int index = Integer.parseInt(text.sql());
+      refuse.when(
+          index < 1 || index > outputs.size(), "GROUP BY " + index + " with no such column");
+      group = outputs.get(index - 1).term();
+    } else if (term instanceof Name name && scope.candidates(name).size() != 1) {
+      group = output(name, outputs).orElseGet(() -> scope.resolve(name));
+    } else {
+      group = resolve(term, scope);
+    }
+    refuse.when(group.has(Aggregate.class), "an aggregate in GROUP BY");
+    return group;
+  }
+
+  /** In HAVING, a name that has no one value in a group may be an output's. */
+  private static Term withOutputs(Term having, Query query, List<Output> outputs, Scope scope) {
+    return having.replace(
+        term -> {
+          if (term instanceof Aggregate || isGrouped(term, query, scope)) {
+            return term;
+          }
+          return term instanceof Name name
+              ? output(name, outputs).map(Term::inParentheses).orElse(name)
+              : null;
+        });
+  }
+
+  private static boolean isGrouped(Term written, Query query, Scope scope) {
+    Term term =
+        written.replace(
+            each ->
+                each instanceof Name name && scope.candidates(name).size() == 1
+                    ? scope.resolve(name)
+                    : null);
+    return query.groups().contains(term)
+        || (term instanceof ColumnRef ref && hasGroupedKey(ref, query));
+  }
+
+  private static boolean hasGroupedKey(ColumnRef ref, Query query) {
+    Source source = query.source(ref.source());
+    return !source.keyless() && query.groups().containsAll(source.key());
+  }
+
+  private static Optional<Term> output(Name name, List<Output> outputs) {
+    return Optional.of(Names.named(outputs, Output::name, name.column()))
+        .filter(found -> name.table() == null && found.size() == 1)
+        .map(found -> found.get(0).term());
+  }
+
+  private void checkGrouping(Query query, Scope scope) {
+    refuse.when(
+        !query.having().equals(Term.TRUE) && !query.aggregates(),
+        "HAVING with neither GROUP BY nor an aggregate");
+    refuse.when(
+        query
+            .terms()
+            .flatMap(term -> term.find(Aggregate.class))
+            .map(Term::sources)
+            .anyMatch(read -> !read.isEmpty() && Collections.disjoint(read, query.ids())),
+        "an aggregate in a subquery that reads only columns of an outer query");
+    List<ColumnRef> dependents = query.dependents();
+    for (Visible column : scope.columns()) {
+      if (column.term() instanceof ColumnRef ref
+          && dependents.contains(ref)
+          && !hasGroupedKey(ref, query)) {
+        throw refuse.because(
+            "the column " + column.name() + " is neither in GROUP BY nor in an aggregate");
+      }
+    }
+  }
+
+  private Term resolve(Term term, Scope scope) {
+    return term.replace(
+        each -> {
+          if (each instanceof Name name) {
+            return scope.resolve(name);
+          } else if (each instanceof Quantified any
+              && any.subquery() instanceof NestedQuery nested) {
+            Term operand = resolve(any.operand(), scope);
+            int width = Conditions.fields(operand).size();
+            return new Quantified(operand, any.operator(), subquery(nested, width, scope));
+          }
+          return each instanceof NestedQuery nested ? subquery(nested, 1, scope) : null;
+        });
+  }
+
+  private Subquery subquery(NestedQuery nested, int width, Scope scope) {
+    Subquery subquery = scope.subqueries.get(nested);
+    if (subquery == null) {
+      BoundQuery bound = bind(nested.query(), scope);
+      Query query =
+          bound.branches().size() == 1
+              ? bound.branches().get(0)
+              : DerivedTables.over(nextId++, closed(bound));
+      subquery = new Subquery(query, nested.exists());
+      scope.subqueries.put(nested, subquery);
+    }
+    int columns = subquery.query().outputs().size();
+    if (!nested.exists() && columns != width) {
+      throw refuse.because("a subquery has %s columns in place of %s".formatted(columns, width));
+    }
+    return subquery;
+  }
+}
