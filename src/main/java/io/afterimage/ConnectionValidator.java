@@ -63,7 +63,7 @@ final class ConnectionValidator {
       try (Session session = Sessions.open(orStandIn(connection))) {
         session.checkVersion();
         if (problems.isEmpty() && !settings.views().isEmpty()) {
-          checkViews(session, settings.views());
+          checkViews(session, settings);
         }
       }
     } catch (OperatorException | InvalidPathException e) {
@@ -74,12 +74,12 @@ final class ConnectionValidator {
     }
   }
 
-  private void checkViews(Session session, Map<String, String> views) throws SQLException {
+  private void checkViews(Session session, Settings settings) throws SQLException {
     List<TableLayout> layouts = List.of();
     if (session.inSnapshot(() -> Catalog.format(session)) != CatalogFormat.NONE) {
       layouts = session.inSnapshot(Catalog.read(session)::layouts);
     }
-    ViewValidator.problems(session, layouts, views)
+    ViewValidator.problems(session, layouts, settings.connectorName(), settings.views())
         .forEach((name, problem) -> problems.put(Settings.viewSetting(name), problem));
   }
 

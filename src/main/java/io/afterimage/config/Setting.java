@@ -179,7 +179,7 @@ enum Setting {
       Group.WRITING,
       LIST,
       "",
-      "Tables to keep current from signed changes. Give each one's query, over state tables, in"
+      "Tables to keep equal to a query over state tables and other views. Give each one's query in"
           + " `views.<name>.sql`."),
 
   CHANGELOG(

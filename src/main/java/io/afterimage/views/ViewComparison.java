@@ -78,7 +78,11 @@ final class ViewComparison {
         tolerances.add(
             viewDialect.addsInSinglePrecision(column) ? FLOAT_TOLERANCE : DOUBLE_TOLERANCE);
       } else {
-        exact.addAll(groups ? List.of("c" + i) : viewDialect.identity(column, "c" + i));
+        // A group may show any of its equal values. The type json has no equality.
+        exact.addAll(
+            groups && !column.type().equals("json")
+                ? List.of("c" + i)
+                : viewDialect.identity(column, "c" + i));
       }
     }
     String rank =

@@ -78,8 +78,9 @@ final class ViewLifecycle {
     ViewBuilder builder = new ViewBuilder(current, catalog, definitions, mayIndexState);
     if (!defined) {
       read(catalog);
+      Definitions wanted = wanted();
       retireUnwanted(builder);
-      defineConfigured(builder);
+      defineConfigured(wanted, builder);
       defined = true;
     }
     read(catalog);
@@ -126,23 +127,28 @@ final class ViewLifecycle {
                 });
   }
 
+  /** The definitions that the settings ask for. It refuses them before anything is changed. */
+  private Definitions wanted() throws SQLException {
+    Map<String, String> sql = ViewRegistry.sqlOf(entries.values(), connector, configured);
+    Definitions wanted = session().inSnapshot(() -> definitions.at(session(), sql, layouts));
+    configured.keySet().forEach(name -> wanted.plan(name, session()));
+    return wanted;
+  }
+
   /** Those that this connector no longer names, and any other whose table is gone. */
   private void retireUnwanted(ViewBuilder builder) throws SQLException {
     List<String> readersFirst = new ArrayList<>(definitions.inOrder(entries.keySet()));
     Collections.reverse(readersFirst);
     for (String name : readersFirst) {
       StoredView entry = Objects.requireNonNull(entries.get(name));
-      boolean wasOurs = connector != null && connector.equals(entry.connector());
-      if (!configured.containsKey(name) && (wasOurs || wasDropped(entry))) {
+      if (entry.isGivenUpBy(connector, configured.keySet())
+          || (!configured.containsKey(name) && wasDropped(entry))) {
         builder.retire(name);
       }
     }
   }
 
-  private void defineConfigured(ViewBuilder builder) throws SQLException {
-    Map<String, String> sql = ViewRegistry.sqlOf(entries.values());
-    sql.putAll(configured);
-    Definitions wanted = session().inSnapshot(() -> definitions.at(session(), sql, layouts));
+  private void defineConfigured(Definitions wanted, ViewBuilder builder) throws SQLException {
     for (String name : wanted.inOrder(configured.keySet())) {
       Optional<Plan> plan = wanted.plan(name, session());
       if (plan.isPresent()) {
@@ -187,6 +193,11 @@ final class ViewLifecycle {
           throw e;
         }
         blocked.add(entry.name());
+        if (entry.signature() != null && definitions.reads(entry.name()).views().size() > 1) {
+          // It may have been built over other tables than it now names, and would miss their
+          // writes.
+          builder.suspend(entry.name());
+        }
         if (reads(entry, written)) {
           throw e;
         }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,11 @@ final class ViewRegistry {
     /** An entry that only remembers that the table is ours, should the view come back. */
     static StoredView retired(String name) {
       return new StoredView(name, "", null, null, List.of());
+    }
+
+    /** Whether that connector named it, and no longer does. */
+    boolean isGivenUpBy(@Nullable String owner, Set<String> configured) {
+      return owner != null && owner.equals(connector) && !configured.contains(name);
     }
 
     boolean isRetired() {
@@ -86,6 +92,17 @@ final class ViewRegistry {
   static Map<String, String> sqlOf(Collection<StoredView> entries) {
     Map<String, String> sql = new TreeMap<>();
     entries.forEach(entry -> sql.put(entry.name(), entry.sql()));
+    return sql;
+  }
+
+  /** The same, as it will be once a task of that connector has started with these views. */
+  static Map<String, String> sqlOf(
+      Collection<StoredView> entries, @Nullable String connector, Map<String, String> configured) {
+    Map<String, String> sql = sqlOf(entries);
+    entries.stream()
+        .filter(entry -> entry.isGivenUpBy(connector, configured.keySet()))
+        .forEach(entry -> sql.put(entry.name(), ""));
+    sql.putAll(configured);
     return sql;
   }
 

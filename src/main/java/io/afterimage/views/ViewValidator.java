@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Tries a configuration's views on its database, and changes nothing. */
 public final class ViewValidator {
@@ -36,15 +37,15 @@ public final class ViewValidator {
    * @param layouts those of all the database's tables
    */
   public static Map<String, String> problems(
-      Session session, List<TableLayout> layouts, Map<String, String> sqlByName)
+      Session session,
+      List<TableLayout> layouts,
+      @Nullable String connector,
+      Map<String, String> sqlByName)
       throws SQLException {
-    Definitions definitions =
-        session.inSnapshot(
-            () -> {
-              Map<String, String> all = ViewRegistry.sqlOf(new ViewRegistry(session).readIfAny());
-              all.putAll(sqlByName);
-              return Definitions.of(session, all, layouts);
-            });
+    Map<String, String> all =
+        ViewRegistry.sqlOf(
+            session.inSnapshot(new ViewRegistry(session)::readIfAny), connector, sqlByName);
+    Definitions definitions = session.inSnapshot(() -> Definitions.of(session, all, layouts));
     Map<String, String> problems = new TreeMap<>();
     for (String view : sqlByName.keySet()) {
       try {

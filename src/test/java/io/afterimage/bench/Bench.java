@@ -137,6 +137,7 @@ public final class Bench implements Callable<Integer> {
             .stream().filter(each -> confluent != null || each.sink != Sink.CONFLUENT).toList();
     return switch (scenario) {
       case VIEWS -> new ViewCost(scale).measure();
+      case TPCH -> new TpchCost(scale).measure();
       case LATENCY -> new Latency(rig, captures.get(Workload.TRICKLE), settings).measure(entrants);
       default -> {
         // Else the short run would still be compiling, and flatter the long one.

@@ -34,7 +34,8 @@ enum Scenario {
       Workload.MIXED,
       Workload.TENFOLD),
   LATENCY("From sending a change to reading it, at a low rate", Workload.TRICKLE),
-  VIEWS("The cost of an incremental view");
+  VIEWS("The cost of an incremental view"),
+  TPCH("The cost of three views from TPC-H");
 
   private final String title;
 

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.afterimage.cli.Cli;
 import io.afterimage.testkit.Engine;
 import io.afterimage.testkit.TestDatabase;
+import io.afterimage.testkit.TestEvent;
+import io.afterimage.testkit.TestSink;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -56,6 +58,22 @@ class ExamplesTest {
         assertThat(db.lines("SELECT reason FROM afterimage_suspects"))
             .isEqualTo("".equals(step.get("waiting")) ? List.of() : List.of("gap"));
       }
+    }
+  }
+
+  @Test
+  void theViewsShownAreKept() {
+    String[] views = Page.of("views").blocks("properties").get(0).lines().toArray(String[]::new);
+    try (TestSink sink = TestSink.on(Engine.SQLITE, views)) {
+      sink.send(
+          TestEvent.create(1, TestEvent.row("id", 1, "branch", "north", "balance", 50))
+              .table("accounts"),
+          TestEvent.create(2, TestEvent.row("id", 2, "branch", "south", "balance", 70))
+              .table("accounts"));
+
+      assertThat(sink.sortedLines("SELECT * FROM by_branch"))
+          .containsExactly("north|1|50", "south|1|70");
+      assertThat(sink.sortedLines("SELECT * FROM large")).containsExactly("south");
     }
   }
 

@@ -106,6 +106,11 @@ public final class SourceDatabase {
       return change(op, schema, (after == null ? before : after).select(key), sent, after);
     }
 
+    /** An update with no before-image. It leaves {@link #rows} alone, and so suits large tables. */
+    public Change overwrite(Row row) {
+      return change(Op.UPDATE, schema, row.select(key), null, row);
+    }
+
     public Change read(Row row) {
       return change(Op.READ, schema, row.select(key), null, row);
     }

@@ -20,6 +20,7 @@ import io.afterimage.views.query.Relation;
 import io.afterimage.views.query.Relation.BaseTable;
 import io.afterimage.views.query.Source;
 import io.afterimage.views.query.Term;
+import io.afterimage.views.query.Term.Text;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -190,9 +191,9 @@ class PlannerTest {
     for (Source source : query.sources()) {
       line.append(source.id() == 0 ? " FROM " : " " + source.join() + " ")
           .append(name(source.relation()));
-      line.append(source.on().equals(Term.TRUE) ? "" : " ON " + source.on().sql());
+      line.append(source.on().equals(Text.TRUE) ? "" : " ON " + source.on().sql());
     }
-    line.append(query.where().equals(Term.TRUE) ? "" : " WHERE " + query.where().sql());
+    line.append(query.where().equals(Text.TRUE) ? "" : " WHERE " + query.where().sql());
     line.append(query.groups().isEmpty() ? "" : " BY " + Term.list(query.groups()).sql());
     // Only the parentheses of calls are shown.
     return line.toString().replace("\"", "").replaceAll("(\\w\\([^()]*\\))|[()]", "$1");

@@ -95,6 +95,11 @@ final class RandomQueries {
           case 4 ->
               "(%s AND %s) OR (%1$s AND %s)"
                   .formatted(equality, comparison(all, all), comparison(all, all));
+          case 7 ->
+              equality
+                  + (depth == 0 || join.startsWith("RIGHT")
+                      ? ""
+                      : " AND " + condition(1, (chance(2) ? left : right).columns()));
           case 5 -> comparison(left.columns(), right.columns());
           case 6 -> equality.replace(" = ", " + 1 = ");
           default -> equality;
@@ -116,7 +121,7 @@ final class RandomQueries {
               ? column
                   + oneOf(" < ", " >= ", " <> ")
                   + oneOf("ANY ", "ALL ")
-                  + subquery(depth, columns, this::oneOf)
+                  + subquery(depth, columns, own -> oneOf(own) + oneOf("", " + 1"))
               : "(%s, %s) %sIN (%s)".formatted(column, oneOf(columns), not, query(depth - 1));
       case 7 -> column + oneOf(" < ", " = ", " >= ") + scalar(depth, columns);
       default ->

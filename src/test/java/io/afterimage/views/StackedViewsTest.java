@@ -74,15 +74,37 @@ class StackedViewsTest {
         "SELECT account, cap, amount FROM cards "
             + (mysql ? "RIGHT" : "FULL")
             + " JOIN payments USING (account)");
+    views.put(
+        "both_kinds",
+        "select id from branches union all select cap from cards union select 9 from cards");
+    if (mysql) {
+      views.put(
+          "by_keys",
+          "SELECT a.id, region, count(*) AS n FROM accounts a JOIN branches b ON b.id = branch JOIN cards ON account = a.id GROUP BY a.id");
+    } else if (engine == Engine.POSTGRESQL) {
+      views.put(
+          "documents",
+          "SELECT cap, json_agg(json_build_object('c', code) ORDER BY account, code) AS cards FROM cards GROUP BY cap");
+    }
+    views.put(
+        "grouped_test",
+        "SELECT id IN (SELECT max(cap) FROM cards GROUP BY code) AS f, count(*) AS n FROM accounts GROUP BY 1");
+    if (engine != Engine.SQLITE) {
+      views.put(
+          "any_sum",
+          "SELECT id FROM accounts WHERE id = ANY (SELECT cap * 2 FROM cards) OR id > ALL (SELECT account + 0 FROM cards)");
+    }
     views.put("alike", "SELECT account, cap, amount FROM cards NATURAL LEFT JOIN payments");
     if (engine != Engine.DUCKDB) { // Its own IN takes any row with a NULL for a possible match.
       views.put(
           "pairs",
           "SELECT id FROM accounts WHERE (id, branch) NOT IN (SELECT account, cap FROM cards)");
     }
+    // MariaDB itself takes count(*) IN (…) for true where it is not.
     views.put(
         "aliased",
-        "SELECT branch, count(*) AS n FROM accounts GROUP BY branch HAVING n IN (SELECT cap FROM cards WHERE cap > 0) ORDER BY n");
+        "SELECT branch, count(*) AS n FROM accounts GROUP BY branch HAVING %s IN (SELECT cap FROM cards) ORDER BY n"
+            .formatted(mysql ? "n" : "count(*)"));
     if (engine == Engine.POSTGRESQL || engine == Engine.DUCKDB) {
       views.put(
           "truths",
@@ -167,6 +189,7 @@ class StackedViewsTest {
   @ValueSource(
       strings = {
         "SELECT balance / (SELECT count(*) FROM accounts WHERE branch = a.branch) AS n FROM accounts a",
+        "SELECT ln((SELECT count(*) FROM accounts WHERE branch = a.branch)) AS n FROM accounts a",
         "SELECT CASE WHEN balance > 0 THEN balance / (SELECT sum(balance) FROM accounts) END AS n FROM accounts"
       })
   void noDivisionMeetsAValueThatTheTablesNeverHad(String sql) throws SQLException {
@@ -174,9 +197,42 @@ class StackedViewsTest {
     try (TestDatabase database = Engine.POSTGRESQL.create();
         TestStore store = new TestStore(database, views)) {
       for (long balance : List.of(0L, 8L, 0L)) {
-        store.write(accounts.put(1L, "a", balance), accounts.put(2L + balance, "b" + balance, 0L));
+        store.write(accounts.put(1L, "a", balance), accounts.put(2L + balance, "b", 0L));
         new Oracle(views).check(store, "a balance of " + balance);
       }
+    }
+  }
+
+  @Test
+  void aViewThatDividesByItsCountCanBeAddedToATableWithRows() throws SQLException {
+    try (TestDatabase database = Engine.POSTGRESQL.create();
+        TestStore store = new TestStore(database)) {
+      store.write(accounts.put(1L, "a", 5L), accounts.put(2L, "a", null));
+      new TestStore(
+              database,
+              Map.of("v", "SELECT count(balance) * 100 / count(*) AS share FROM accounts"))
+          .close();
+
+      assertThat(store.lines(ALL)).containsExactly("50");
+    }
+  }
+
+  @Test
+  void aReaderThatCouldNotBeBuiltAgainIsNotTakenForCurrentLater() throws SQLException {
+    SourceDatabase.ModelTable others = source.table("others", 1, column("id", TEXT));
+    Map<String, String> first = Map.of("low", "SELECT id FROM accounts", "v", "SELECT id FROM low");
+    try (TestDatabase database = Engine.POSTGRESQL.create()) {
+      try (TestStore store = new TestStore(database, first)) {
+        store.write(accounts.put(1L, "a", 5L), others.put("x"));
+      }
+      database.execute("CREATE MATERIALIZED VIEW frozen AS SELECT id FROM v");
+      try (TestStore store =
+          new TestStore(database, Map.of("low", "SELECT id FROM others", "v", first.get("v")))) {
+        store.write(accounts.put(2L, "a", 5L));
+      }
+      new TestStore(database, first).close();
+
+      assertThat(database.lines(ALL)).containsExactlyInAnyOrder("1", "2");
     }
   }
 
@@ -242,7 +298,7 @@ class StackedViewsTest {
   }
 
   @Test
-  void aViewThatLosesTheViewBelowItStopsItsTaskAndKeepsItsRows() throws SQLException {
+  void aViewThatLosesTheViewBelowItIsRefusedAndBothStayAsTheyWere() throws SQLException {
     try (TestDatabase database = Engine.SQLITE.create()) {
       try (TestStore store =
           new TestStore(database, Map.of("sums", SUMS, "v", RICH), "name=bank")) {
@@ -250,7 +306,22 @@ class StackedViewsTest {
       }
       assertThatThrownBy(() -> new TestStore(database, Map.of("v", RICH), "name=bank"))
           .hasMessageContaining("reads the view sums, which is no longer kept");
-      assertThat(database.lines(ALL)).containsExactly("a");
+      assertThat(database.lines("SELECT name FROM afterimage_views WHERE signature IS NOT NULL"))
+          .hasSize(2);
+      assertThat(
+              refused(
+                  Map.of(
+                      "name",
+                      "bank",
+                      "topics",
+                      "accounts",
+                      "connection.url",
+                      database.url(),
+                      "views",
+                      "v",
+                      "views.v.sql",
+                      RICH)))
+          .containsExactly("views.v.sql");
 
       new TestStore(database, "name=bank").close();
       assertThat(

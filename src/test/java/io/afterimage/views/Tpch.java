@@ -195,7 +195,9 @@ public final class Tpch {
   /** Updates of line items alone. */
   public List<Change> lineUpdates(int size) {
     Drawn lines = tables.get(tables.size() - 1);
-    return Stream.generate(() -> put(lines, below(orders * LINES))).limit(size).toList();
+    return Stream.generate(() -> lines.table().overwrite(line(below(orders * LINES))))
+        .limit(size)
+        .toList();
   }
 
   private void add(String name, int keyWidth, int keys, LongFunction<Row> row, Column... columns) {

@@ -43,6 +43,8 @@ class ViewCostTest {
           """
           SELECT id, (SELECT max(id) FROM cards WHERE holder = a.holder) AS card FROM accounts a
           WHERE EXISTS (SELECT 1 FROM accounts o WHERE o.holder = a.holder AND o.id <> a.id)""",
+          "latest",
+          "SELECT id FROM accounts WHERE id IN (SELECT max(id) FROM cards GROUP BY holder)",
           "over_copies",
           "SELECT branch, count(*) AS n FROM (SELECT branch FROM accounts) copies GROUP BY branch",
           "either",

@@ -47,6 +47,8 @@ class ViewParserTest {
           SELECT a FROM t GROUP BY a WITH ROLLUP # ROLLUP
           SELECT a FROM t GROUP BY GROUPING SETS ((a), ()) # GROUPING SETS
           SELECT 1 FROM s, t RIGHT JOIN u ON t.a = u.a # after a comma
+          SELECT 1 FROM s, t NATURAL JOIN u # after a comma
+          SELECT 1 FROM t WHERE a LIKE ANY (SELECT b || '%' FROM u) # ANY or ALL of a subquery
           SELECT 1 FROM t LEFT SEMI JOIN u ON t.a = u.a # SEMI
           SELECT 1 FROM t JOIN t ON a = b # alias
           SELECT a FROM t TABLESAMPLE SYSTEM (10) # TABLESAMPLE
@@ -58,6 +60,8 @@ class ViewParserTest {
           SELECT a FROM t WHERE b > 'today' # not deterministic
           SELECT a FROM t WHERE b = 'now'::date # not deterministic
           SELECT strftime('%Y') FROM t # not deterministic
+          SELECT age(a) FROM t # not deterministic
+          SELECT unix_timestamp() FROM t # not deterministic
           SELECT a FROM t WHERE b = ? # ?
           SELECT a FROM t; DROP TABLE t # one SELECT
           DELETE FROM t # SELECT ... FROM
@@ -113,6 +117,7 @@ class ViewParserTest {
           a ~~ 'x~~%' # a LIKE 'x~~%'
           (a)::text !~~* b # (a)::text NOT ILIKE b
           a !~~ b # a NOT LIKE b
+          a + 1 MOD # a + 1
           `a` MOD 3 + MOD(a, 2) # a % 3 + mod(a, 2)
           cast(a as char(3) charset utf8mb4) # CAST(a AS char(3) CHARACTER SET utf8mb4)
           concat('it\\'s', '\\\\') # concat('it''s', '\\\\')

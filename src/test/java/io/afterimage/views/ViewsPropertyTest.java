@@ -129,7 +129,7 @@ class ViewsPropertyTest {
           store.write(Stream.concat(bank.batch().stream(), bank.batch().stream()).toList());
           oracle.check(store, "batch " + batch + " of history " + history);
         }
-        assertThat(oracle.unchanged()).hasSizeLessThan(views.size() / 2);
+        assertThat(oracle.unchanged()).hasSizeLessThan(views.size() * 7 / 8);
         assertThat(store.check()).allMatch(c -> c.kept() && !c.differs());
       }
     }

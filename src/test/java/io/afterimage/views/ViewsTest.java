@@ -394,6 +394,7 @@ class ViewsTest {
           SELECT branch, count(*) FROM accounts # neither in GROUP BY nor in an aggregate
           SELECT id FROM accounts a JOIN notes n ON a.id = n.id # id is ambiguous
           SELECT a.id, n.id FROM accounts a JOIN notes n ON a.id = n.id # give it another with AS
+          SELECT * FROM accounts a JOIN accounts b USING (branch) UNION SELECT 1, 2, 3, 4, 5 FROM notes # order of *
           SELECT id FROM v # the view v reads itself
           SELECT id FROM accounts UNION SELECT id, branch FROM accounts # same number of columns
           SELECT (SELECT id, id FROM notes) AS x FROM accounts # has 2 columns in place of 1

@@ -1,6 +1,5 @@
 package io.afterimage.dialect.duckdb;
 
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.SurplusRows;
 import io.afterimage.sql.syntax.Syntax;
@@ -46,7 +45,7 @@ record DuckDbViews(Syntax syntax) implements ViewDialect {
   }
 
   @Override
-  public boolean groupsAsItCompares(SqlColumn grouped, SqlColumn other) {
+  public boolean groupsAsItCompares(OperandType grouped, OperandType other) {
     return true;
   }
 

@@ -2,7 +2,6 @@ package io.afterimage.dialect.mysql;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.codec.TypeName;
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.SurplusRows;
@@ -129,7 +128,7 @@ record MySqlViews(Syntax syntax) implements ViewDialect {
   }
 
   @Override
-  public boolean groupsAsItCompares(SqlColumn grouped, SqlColumn other) {
+  public boolean groupsAsItCompares(OperandType grouped, OperandType other) {
     String collation = grouped.sqlType().substring(TypeName.uncollated(grouped.sqlType()).length());
     return ViewDialect.super.groupsAsItCompares(grouped, other)
         || (!collation.isEmpty() && other.sqlType().endsWith(collation));

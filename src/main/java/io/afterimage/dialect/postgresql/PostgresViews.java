@@ -1,6 +1,5 @@
 package io.afterimage.dialect.postgresql;
 
-import io.afterimage.sql.SqlColumn;
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.SurplusRows;
 import io.afterimage.sql.syntax.Syntax;
@@ -123,7 +122,7 @@ record PostgresViews(Syntax syntax) implements ViewDialect {
   }
 
   @Override
-  public boolean groupsAsItCompares(SqlColumn grouped, SqlColumn other) {
+  public boolean groupsAsItCompares(OperandType grouped, OperandType other) {
     return true;
   }
 

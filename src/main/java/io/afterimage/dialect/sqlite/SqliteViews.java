@@ -31,6 +31,12 @@ record SqliteViews(Syntax syntax) implements ViewDialect {
     return "CREATE TEMPORARY TABLE IF NOT EXISTS " + table + " AS " + emptyCopy(declared, select);
   }
 
+  /** A computed column has no affinity, and its index serves only a value that has none either. */
+  @Override
+  public String soughtInteger(String value) {
+    return "+" + value;
+  }
+
   @Override
   public String notDistinct(String first, String second) {
     return first + " IS " + second;

@@ -2,7 +2,7 @@ package io.afterimage.sql.syntax;
 
 import static java.util.stream.Collectors.joining;
 
-import io.afterimage.sql.SqlColumn;
+import io.afterimage.types.Kind;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +30,9 @@ public interface ViewDialect {
       return new SurplusStatement(before + sql + after, rowIdParameters);
     }
   }
+
+  /** What is known of a value's type. That of an expression has an empty SQL type. */
+  record OperandType(Kind kind, String sqlType) {}
 
   Syntax syntax();
 
@@ -71,6 +74,11 @@ public interface ViewDialect {
   /** The right side of a join, looked up for each left row by a condition that the join repeats. */
   default String probe(String table, String alias, String condition) {
     return table + " " + alias;
+  }
+
+  /** An integer as it must be written for an index of computed integers to find it. */
+  default String soughtInteger(String value) {
+    return value;
   }
 
   /** Whether some row of a table has these values in these columns. */
@@ -134,12 +142,11 @@ public interface ViewDialect {
   }
 
   /**
-   * Whether the values of the first column that GROUP BY holds equal are just those that equal one
-   * value of the second. They are not where the comparison takes another collation or type. An
-   * expression has an empty SQL type.
+   * Whether the values of the first type that GROUP BY holds equal are just those that equal one
+   * value of the second. They are not where the comparison takes another collation or type.
    */
-  default boolean groupsAsItCompares(SqlColumn grouped, SqlColumn other) {
-    return (grouped.type().kind().isInteger() && other.type().kind().isInteger())
+  default boolean groupsAsItCompares(OperandType grouped, OperandType other) {
+    return (grouped.kind().isInteger() && other.kind().isInteger())
         || (!grouped.sqlType().isEmpty() && grouped.sqlType().equals(other.sqlType()));
   }
 

@@ -79,9 +79,9 @@ final class Branch {
       table.append(String.join(", ", output.columns().values()), joins.all());
       return;
     }
-    groups.clear(output);
-    pending = work.sql.run(joined.insert(1, joins.all()));
-    work.session.preferringIndexes(this::emit);
+    groups.clear();
+    work.sql.run(joined.insert(1, joins.all()));
+    work.session.preferringIndexes(() -> groups.fill(output));
   }
 
   /** Forgets what a write that was rolled back has collected. */
@@ -100,7 +100,6 @@ final class Branch {
   boolean emit() throws SQLException {
     if (pending > 0 && groups != null) {
       groups.follow(output);
-      work.sql.run("DELETE FROM " + joined.name());
     }
     return pending > 0;
   }

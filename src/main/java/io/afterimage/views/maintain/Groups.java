@@ -2,6 +2,7 @@ package io.afterimage.views.maintain;
 
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.sql.SqlConsumer;
 import io.afterimage.sql.syntax.ResultColumn;
 import io.afterimage.sql.syntax.ViewDialect.Pair;
 import io.afterimage.views.query.Query;
@@ -91,20 +92,32 @@ final class Groups {
     members.create();
   }
 
-  /** Forgets every group. Without GROUP BY there is always one, whose row goes to the output. */
-  void clear(Scratch output) throws SQLException {
+  /** Forgets every group. Without GROUP BY there is always one. */
+  void clear() throws SQLException {
     for (String each : tables()) {
       work.sql.run("DELETE FROM " + each);
     }
     if (keys().isEmpty()) {
       work.sql.run(
-          "INSERT INTO %s (id%s) VALUES (1%s)".formatted(table, extremeColumns(), noExtremes()));
+          "INSERT INTO %s (id%s) VALUES (1%s)"
+              .formatted(table, lookedUpColumns(), lookedUpNulls()));
+    }
+  }
+
+  /** After {@link #clear}, takes in the {@link #input} and gives every group's row. */
+  void fill(Scratch output) throws SQLException {
+    if (follow(output, ids -> {}) == 0 && keys().isEmpty()) {
       emit(output, 1, "1");
     }
   }
 
   /** Takes in the {@link #input}, and gives each changed group's old row and new row. */
   void follow(Scratch output) throws SQLException {
+    follow(output, ids -> emit(output, -1, ids));
+  }
+
+  /** Gives the highest id of a changed group, or 0. */
+  private long follow(Scratch output, SqlConsumer<String> beforeChange) throws SQLException {
     assignGroups();
     members.follow();
     values.follow(input(), totals);
@@ -116,11 +129,11 @@ final class Groups {
           "SELECT DISTINCT group_id FROM %s WHERE %s ORDER BY group_id".formatted(changes, after);
       chunk = work.sql.numbers(work.limit(next, CHUNK));
       if (chunk.isEmpty()) {
-        return;
+        break;
       }
       last = chunk.get(chunk.size() - 1)[0];
       String ids = chunk.stream().map(id -> Long.toString(id[0])).collect(joining(","));
-      emit(output, -1, ids);
+      beforeChange.accept(ids);
       totals.add(table, ids, changes, after + " AND group_id <= " + last);
       lookUp(ids);
       emit(output, 1, ids);
@@ -128,6 +141,8 @@ final class Groups {
         work.sql.run("DELETE FROM " + table + " WHERE count0 = 0 AND id IN (" + ids + ")");
       }
     } while (chunk.size() == CHUNK);
+    work.sql.run("DELETE FROM " + changes);
+    return last;
   }
 
   private void assignGroups() throws SQLException {
@@ -162,19 +177,19 @@ final class Groups {
                     work.sql.text("SELECT COALESCE(MAX(id), 0) FROM " + table),
                     changes,
                     String.join(", ", groupBy),
-                    extremeColumns(),
-                    noExtremes()));
+                    lookedUpColumns(),
+                    lookedUpNulls()));
     if (added > 0) {
       work.sql.run(assign);
     }
   }
 
   /** Named in each INSERT, since the copy of a NOT NULL column may have no default. */
-  private String extremeColumns() {
+  private String lookedUpColumns() {
     return lookedUp.stream().map(each -> ", " + columnOf(each)).collect(joining());
   }
 
-  private String noExtremes() {
+  private String lookedUpNulls() {
     return ", NULL".repeat(lookedUp.size());
   }
 

@@ -10,9 +10,11 @@ import io.afterimage.views.query.Conditions.Equality;
 import io.afterimage.views.query.Query;
 import io.afterimage.views.query.Relation;
 import io.afterimage.views.query.Source;
+import io.afterimage.views.query.Term;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * Builds a query's FROM and WHERE: for all its rows, and for what some rows of one table
@@ -130,6 +132,7 @@ final class Joins {
           from.append(" LEFT JOIN (%s) %s ON 1 = 1".formatted(none, alias(source.id())));
         } else if (step.optional()) {
           from.append(" LEFT JOIN ").append(right).append(" ON ").append(on(source));
+          from.append(" AND ").append(equal(step.indexed()));
         } else {
           from.append(work.viewDialect.thenJoin()).append(right);
         }
@@ -191,8 +194,21 @@ final class Joins {
     return work.viewDialect.probe(work.table(source.relation()), alias(source.id()), by);
   }
 
-  private static String equal(List<Equality> keys) {
-    return Conditions.and(keys.stream().map(Equality::term).toList()).sql();
+  private String equal(List<Equality> keys) {
+    return Conditions.and(keys.stream().map(this::lookup).toList()).sql();
+  }
+
+  private Term lookup(Equality key) {
+    boolean integers =
+        Stream.of(key.left(), key.right())
+            .allMatch(
+                side ->
+                    Conditions.asColumn(side)
+                        .filter(ref -> ref.column().type().kind().isInteger())
+                        .isPresent());
+    return integers
+        ? Term.of(key.left(), " = ", work.viewDialect.soughtInteger(key.right().sql()))
+        : key.term();
   }
 
   private String table(Source source) {

@@ -9,6 +9,7 @@ import io.afterimage.types.Row;
 import io.afterimage.views.query.Term;
 import io.afterimage.views.query.Term.Aggregate;
 import io.afterimage.views.query.Term.AggregateFunction;
+import io.afterimage.views.query.Term.Text;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -36,7 +37,7 @@ final class Totals {
     this.work = work;
     this.fromWhere = fromWhere;
     this.addends =
-        Stream.concat(Stream.<Term>of(Term.ONE), aggregates.stream().map(Totals::addend))
+        Stream.concat(Stream.<Term>of(Text.ONE), aggregates.stream().map(Totals::addend))
             .distinct()
             .toList();
     this.id = integer("id");
@@ -49,7 +50,7 @@ final class Totals {
   }
 
   private static Term addend(Aggregate aggregate, Term value) {
-    return aggregate.function() == AggregateFunction.COUNT && !value.equals(Term.ONE)
+    return aggregate.function() == AggregateFunction.COUNT && !value.equals(Text.ONE)
         ? Term.of("CASE WHEN (", value, ") IS NOT NULL THEN 1 END")
         : value;
   }

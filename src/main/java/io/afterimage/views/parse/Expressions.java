@@ -79,7 +79,7 @@ final class Expressions {
     return term(bare(expression));
   }
 
-  private static Expression bare(Expression expression) {
+  static Expression bare(Expression expression) {
     return expression instanceof ParenthesedExpressionList<?> list && list.size() == 1
         ? bare(list.get(0))
         : expression;
@@ -159,16 +159,12 @@ final class Expressions {
     refuse.when(operator.matches(".*(\\?|:=|\\*=|=\\*).*"), "the operator " + operator);
     Expression left = binary.getLeftExpression();
     Expression right = binary.getRightExpression();
-    if (right instanceof AnyComparisonExpression quantifier) {
-      String comparison = operator.replace("!=", "<>");
-      String negation = NEGATIONS.get(comparison);
-      if (negation == null) {
-        throw refuse.of(operator + " " + quantifier.getAnyType());
-      }
-      return quantifier.getAnyType() == AnyType.ALL
-          ? not(any(left, negation, quantifier.getSelect()))
-          : any(left, comparison, quantifier.getSelect());
-    } else if (right instanceof Function call && Calls.nameOf(call).matches("any|all|some")) {
+    if (right instanceof AnyComparisonExpression any) {
+      return quantified(left, operator, any.getAnyType() == AnyType.ALL, any.getSelect());
+    } else if (right instanceof Function call && Calls.quantifiedSubquery(call).isPresent()) {
+      boolean all = Calls.nameOf(call).equals("all");
+      return quantified(left, operator, all, Calls.quantifiedSubquery(call).get());
+    } else if (right instanceof Function call && Calls.isQuantifier(call)) {
       // In two parts, so that it is not taken for an equality.
       return Term.of(Term.of(term(left), " " + operator + " "), term(right));
     }
@@ -177,6 +173,16 @@ final class Expressions {
         orders ? timeless(left) : term(left),
         " " + operator + " ",
         orders ? timeless(right) : term(right));
+  }
+
+  /** ALL holds where its opposite holds for no row. */
+  private Term quantified(Expression left, String operator, boolean all, Select select) {
+    String comparison = operator.replace("!=", "<>");
+    String negation = NEGATIONS.get(comparison);
+    if (negation == null) {
+      throw refuse.of(operator + " with ANY or ALL of a subquery");
+    }
+    return all ? not(any(left, negation, select)) : any(left, comparison, select);
   }
 
   private Term any(Expression left, String operator, Select select) {

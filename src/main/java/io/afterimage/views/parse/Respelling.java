@@ -63,7 +63,9 @@ final class Respelling {
       String like = LIKES.get(tokens.get(i));
       if (like != null) {
         respelled.set(i, like);
-      } else if (tokens.get(i).equals("MOD") && is(i - 1, "(?s).*[`')]|\\d+")) {
+      } else if (tokens.get(i).equals("MOD")
+          && is(i - 1, "(?s).*[`')]|\\d+")
+          && !is(i + 1, ",|from")) {
         respelled.set(i, "%");
       } else if (is(i, "charset") && is(is(i - 1, "\\)") ? opening(i - 1) - 1 : i - 1, "char")) {
         respelled.set(i, "CHARACTER SET");

@@ -15,6 +15,7 @@ import io.afterimage.views.parse.ParsedView.Value;
 import io.afterimage.views.query.Source.JoinType;
 import io.afterimage.views.query.Term;
 import io.afterimage.views.query.Term.Aggregate;
+import io.afterimage.views.query.Term.Text;
 import io.afterimage.views.query.ViewErrors;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -117,7 +118,7 @@ final class SelectParser {
   private List<Block> union(SetOperationList operations) {
     List<Block> blocks = new ArrayList<>(parse(operations.getSelect(0)).blocks());
     for (int i = 1; i < operations.getSelects().size(); i++) {
-      String operation = operations.getOperation(i - 1).toString().strip();
+      String operation = operations.getOperation(i - 1).toString().strip().toUpperCase(Locale.ROOT);
       refuse.when(!operation.matches("UNION( ALL| DISTINCT)?"), operation);
       blocks.addAll(parse(operations.getSelect(i)).blocks());
       if (!operation.endsWith("ALL")) {
@@ -125,7 +126,7 @@ final class SelectParser {
         blocks.clear();
         blocks.add(
             new Block(
-                true, List.of(new Star(null)), List.of(all), Term.TRUE, List.of(), Term.TRUE));
+                true, List.of(new Star(null)), List.of(all), Text.TRUE, List.of(), Text.TRUE));
       }
     }
     return blocks;
@@ -162,7 +163,7 @@ final class SelectParser {
         from,
         condition(select.getWhere()),
         groupBy(select.getGroupBy()),
-        select.getHaving() == null ? Term.TRUE : expressions.whole(select.getHaving()));
+        select.getHaving() == null ? Text.TRUE : expressions.whole(select.getHaving()));
   }
 
   private void refuseBeyond(String known, String written) {
@@ -180,8 +181,8 @@ final class SelectParser {
     for (Join join : orNone(joins)) {
       // Databases differ in what such a join takes for its left side.
       refuse.when(
-          afterComma && (join.isRight() || join.isFull()),
-          "a RIGHT or FULL JOIN after a comma (put it in parentheses)");
+          afterComma && (join.isRight() || join.isFull() || join.isNatural()),
+          "a RIGHT, FULL or NATURAL JOIN after a comma (put it in parentheses)");
       afterComma |= join.isSimple();
       from.add(join(join));
     }
@@ -244,11 +245,11 @@ final class SelectParser {
   }
 
   private static From first(FromEntry entry, @Nullable String alias) {
-    return new From(entry, alias, JoinType.INNER, Term.TRUE, List.of(), false);
+    return new From(entry, alias, JoinType.INNER, Text.TRUE, List.of(), false);
   }
 
   private Term condition(@Nullable Expression written) {
-    Term term = written == null ? Term.TRUE : expressions.whole(written);
+    Term term = written == null ? Text.TRUE : expressions.whole(written);
     refuse.when(term.has(Aggregate.class), "an aggregate in WHERE or ON");
     return term;
   }

@@ -13,19 +13,22 @@ import io.afterimage.views.parse.ParsedView.NestedJoin;
 import io.afterimage.views.parse.ParsedView.NestedQuery;
 import io.afterimage.views.parse.ParsedView.Star;
 import io.afterimage.views.parse.ParsedView.Value;
-import io.afterimage.views.plan.Scope.Visible;
+import io.afterimage.views.plan.NameScope.Visible;
 import io.afterimage.views.query.Conditions;
+import io.afterimage.views.query.Conditions.Equality;
 import io.afterimage.views.query.Query;
 import io.afterimage.views.query.Relation;
 import io.afterimage.views.query.Relation.BaseTable;
 import io.afterimage.views.query.Relation.Derived;
 import io.afterimage.views.query.Relation.Joined;
 import io.afterimage.views.query.Source;
+import io.afterimage.views.query.Source.JoinType;
 import io.afterimage.views.query.Term;
 import io.afterimage.views.query.Term.Aggregate;
 import io.afterimage.views.query.Term.ColumnRef;
 import io.afterimage.views.query.Term.Quantified;
 import io.afterimage.views.query.Term.Subquery;
+import io.afterimage.views.query.Term.Text;
 import io.afterimage.views.query.ViewErrors;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -33,13 +36,18 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Resolves a view's names. Another view that it reads becomes a subquery in its FROM. */
 final class Binder {
-  /** The branches of a UNION ALL, or one query, and the names of their columns. */
-  record BoundQuery(List<Query> branches, List<String> names) {}
+  /**
+   * The branches of a UNION ALL, or one query, and the names of their columns.
+   *
+   * @param hasNoOrder whether its columns may be found only by name
+   */
+  record BoundQuery(List<Query> branches, List<String> names, boolean hasNoOrder) {}
 
   private record Output(String name, Term term) {}
 
@@ -73,22 +81,34 @@ final class Binder {
     return query;
   }
 
-  private BoundQuery bind(ParsedView query, @Nullable Scope outer) {
+  private BoundQuery bind(ParsedView query, @Nullable NameScope outer) {
     List<BoundQuery> blocks =
-        query.blocks().stream().map(block -> block(block, new Scope(refuse, outer))).toList();
+        query.blocks().stream().map(block -> block(block, new NameScope(refuse, outer))).toList();
     List<String> columns = new ArrayList<>(blocks.get(0).names());
     if (blocks.stream().anyMatch(block -> block.names().size() != columns.size())) {
       throw refuse.because("the queries of a UNION must have the same number of columns");
     } else if (query.columnNames().size() > columns.size()) {
       throw refuse.because("it has more names than columns in " + query.columnNames());
     }
+    if (blocks.size() > 1 || !query.columnNames().isEmpty()) {
+      blocks.forEach(this::requireOrder);
+    }
     for (int i = 0; i < query.columnNames().size(); i++) {
       columns.set(i, stored(query.columnNames().get(i)));
     }
-    return new BoundQuery(blocks.stream().flatMap(b -> b.branches().stream()).toList(), columns);
+    return new BoundQuery(
+        blocks.stream().flatMap(b -> b.branches().stream()).toList(),
+        columns,
+        blocks.get(0).hasNoOrder());
   }
 
-  private BoundQuery block(Block block, Scope scope) {
+  private void requireOrder(BoundQuery query) {
+    if (query.hasNoOrder()) {
+      throw refuse.because("databases differ in the order of * over USING, so name those columns");
+    }
+  }
+
+  private BoundQuery block(Block block, NameScope scope) {
     List<Source> sources = from(block.from(), scope);
     List<Output> outputs = outputs(block, scope);
     List<Term> groups = block.groupBy().stream().map(t -> group(t, outputs, scope)).toList();
@@ -99,27 +119,27 @@ final class Binder {
             .withDistinct(block.distinct());
     query = query.withHaving(resolve(withOutputs(block.having(), query, outputs, scope), scope));
     checkGrouping(query, scope);
-    return new BoundQuery(List.of(query), outputs.stream().map(Output::name).toList());
+    return new BoundQuery(
+        List.of(query),
+        outputs.stream().map(Output::name).toList(),
+        scope.hasNoOrder && block.items().stream().anyMatch(Star.class::isInstance));
   }
 
-  private List<Source> from(List<From> entries, Scope scope) {
+  private List<Source> from(List<From> entries, NameScope scope) {
     List<Source> sources = new ArrayList<>();
     for (From from : entries) {
       int id = nextId++;
-      Scope right = scope.sibling();
+      NameScope right = scope.sibling();
       Relation relation = relation(from, id, right);
-      Term on = Term.TRUE;
-      for (String column : from.natural() ? common(scope, right) : from.using()) {
-        on = Conditions.using(on, scope.merge(column, right, from.join()));
-      }
-      scope.columns().addAll(right.columns());
-      on = on.equals(Term.TRUE) ? resolve(from.on(), scope) : on;
+      Term on =
+          scope.join(right, from.natural() ? common(scope, right) : from.using(), from.join());
+      on = on.equals(Text.TRUE) ? resolve(from.on(), scope) : on;
       sources.add(new Source(id, relation, from.join(), on));
     }
     return sources;
   }
 
-  private static List<String> common(Scope left, Scope right) {
+  private static List<String> common(NameScope left, NameScope right) {
     return left.star(null).stream()
         .map(Visible::name)
         .filter(name -> !right.candidates(new Name(null, name)).isEmpty())
@@ -127,7 +147,7 @@ final class Binder {
   }
 
   /** What the entry reads. Its columns are put into the scope, which is empty so far. */
-  private Relation relation(From from, int id, Scope scope) {
+  private Relation relation(From from, int id, NameScope scope) {
     List<Visible> columns = scope.columns();
     if (from.entry() instanceof NestedJoin nested) {
       Joined joined = new Joined(from(nested.from(), scope));
@@ -155,6 +175,7 @@ final class Binder {
       }
       query = view(views.get(0));
     }
+    scope.hasNoOrder = query.hasNoOrder();
     Derived relation = closed(query);
     for (Term column : DerivedTables.columns(id, relation)) {
       columns.add(new Visible(from.alias(), query.names().get(columns.size()), column, false));
@@ -169,7 +190,7 @@ final class Binder {
     return new Derived(query.branches());
   }
 
-  private List<Output> outputs(Block block, Scope scope) {
+  private List<Output> outputs(Block block, NameScope scope) {
     List<Output> outputs = new ArrayList<>();
     for (ParsedView.SelectEntry item : block.items()) {
       if (item instanceof Star star) {
@@ -182,7 +203,7 @@ final class Binder {
   }
 
   /** The name that the database itself would give the column. */
-  private String outputName(Value value, Scope scope) {
+  private String outputName(Value value, NameScope scope) {
     if (value.alias() != null) {
       return stored(value.alias());
     }
@@ -196,9 +217,9 @@ final class Binder {
   }
 
   /** An entry of GROUP BY: a number in the select list, an expression, or an output's name. */
-  private Term group(Term term, List<Output> outputs, Scope scope) {
+  private Term group(Term term, List<Output> outputs, NameScope scope) {
     Term group;
-    if (term instanceof Term.Text text && text.sql().matches("\\d{1,9}")) {
+    if (term instanceof Text text && text.sql().matches("\\d{1,9}")) {
       int index = Integer.parseInt(text.sql());
       refuse.when(
           index < 1 || index > outputs.size(), "GROUP BY " + index + " with no such column");
@@ -213,7 +234,7 @@ final class Binder {
   }
 
   /** In HAVING, a name that has no one value in a group may be an output's. */
-  private static Term withOutputs(Term having, Query query, List<Output> outputs, Scope scope) {
+  private static Term withOutputs(Term having, Query query, List<Output> outputs, NameScope scope) {
     return having.replace(
         term -> {
           if (term instanceof Aggregate || isGrouped(term, query, scope)) {
@@ -225,7 +246,7 @@ final class Binder {
         });
   }
 
-  private static boolean isGrouped(Term written, Query query, Scope scope) {
+  private static boolean isGrouped(Term written, Query query, NameScope scope) {
     Term term =
         written.replace(
             each ->
@@ -233,12 +254,35 @@ final class Binder {
                     ? scope.resolve(name)
                     : null);
     return query.groups().contains(term)
-        || (term instanceof ColumnRef ref && hasGroupedKey(ref, query));
+        || (term instanceof ColumnRef ref && fixedByGroups(query).contains(ref.source()));
   }
 
-  private static boolean hasGroupedKey(ColumnRef ref, Query query) {
-    Source source = query.source(ref.source());
-    return !source.keyless() && query.groups().containsAll(source.key());
+  /** The sources with one row in each group: their key is grouped, or equated with what is. */
+  private static Set<Integer> fixedByGroups(Query query) {
+    List<Equality> equalities = new ArrayList<>(Conditions.equalities(query.where()));
+    if (query.allSources().allMatch(source -> source.join() == JoinType.INNER)) {
+      query.allSources().forEach(source -> equalities.addAll(Conditions.equalities(source.on())));
+    }
+    Set<Integer> fixed = new HashSet<>();
+    Predicate<Term> known =
+        term ->
+            query.groups().contains(term)
+                || (term instanceof ColumnRef ref && fixed.contains(ref.source()));
+    Predicate<Term> follows =
+        column ->
+            known.test(column)
+                || equalities.stream()
+                    .anyMatch(e -> e.left().equals(column) && known.test(e.right()));
+    List<Integer> found;
+    do {
+      found =
+          query
+              .allSources()
+              .filter(source -> !source.keyless() && source.key().stream().allMatch(follows))
+              .map(Source::id)
+              .toList();
+    } while (fixed.addAll(found));
+    return fixed;
   }
 
   private static Optional<Term> output(Name name, List<Output> outputs) {
@@ -247,9 +291,9 @@ final class Binder {
         .map(found -> found.get(0).term());
   }
 
-  private void checkGrouping(Query query, Scope scope) {
+  private void checkGrouping(Query query, NameScope scope) {
     refuse.when(
-        !query.having().equals(Term.TRUE) && !query.aggregates(),
+        !query.having().equals(Text.TRUE) && !query.aggregates(),
         "HAVING with neither GROUP BY nor an aggregate");
     refuse.when(
         query
@@ -262,14 +306,14 @@ final class Binder {
     for (Visible column : scope.columns()) {
       if (column.term() instanceof ColumnRef ref
           && dependents.contains(ref)
-          && !hasGroupedKey(ref, query)) {
+          && !fixedByGroups(query).contains(ref.source())) {
         throw refuse.because(
             "the column " + column.name() + " is neither in GROUP BY nor in an aggregate");
       }
     }
   }
 
-  private Term resolve(Term term, Scope scope) {
+  private Term resolve(Term term, NameScope scope) {
     return term.replace(
         each -> {
           if (each instanceof Name name) {
@@ -284,10 +328,13 @@ final class Binder {
         });
   }
 
-  private Subquery subquery(NestedQuery nested, int width, Scope scope) {
+  private Subquery subquery(NestedQuery nested, int width, NameScope scope) {
     Subquery subquery = scope.subqueries.get(nested);
     if (subquery == null) {
       BoundQuery bound = bind(nested.query(), scope);
+      if (width > 1) {
+        requireOrder(bound);
+      }
       Query query =
           bound.branches().size() == 1
               ? bound.branches().get(0)

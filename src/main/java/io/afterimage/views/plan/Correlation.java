@@ -31,11 +31,12 @@ record Correlation(Query rest, List<Equality> keys, List<Term> guards) {
   /** Knows for which values a group stands for all of its rows in a comparison. */
   record Comparisons(ViewDialect dialect) {
     boolean groupAsTheyCompare(Term grouped, Term other) {
-      return dialect.groupsAsItCompares(columnOf(grouped), columnOf(other));
+      return dialect.groupsAsItCompares(typeOf(grouped), typeOf(other));
     }
 
-    private static SqlColumn columnOf(Term term) {
-      return DerivedTables.column(0, 0, term).column();
+    private static ViewDialect.OperandType typeOf(Term term) {
+      SqlColumn column = DerivedTables.column(0, 0, term).column();
+      return new ViewDialect.OperandType(column.type().kind(), column.sqlType());
     }
   }
 

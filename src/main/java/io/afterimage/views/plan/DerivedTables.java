@@ -10,7 +10,10 @@ import io.afterimage.views.query.Relation.Joined;
 import io.afterimage.views.query.Source;
 import io.afterimage.views.query.Source.JoinType;
 import io.afterimage.views.query.Term;
+import io.afterimage.views.query.Term.Aggregate;
+import io.afterimage.views.query.Term.AggregateFunction;
 import io.afterimage.views.query.Term.ColumnRef;
+import io.afterimage.views.query.Term.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,31 +43,37 @@ final class DerivedTables {
 
     /** A table needs a column, even if only its rows count. */
     List<Term> outputs() {
-      return terms.isEmpty() ? List.of(Term.ONE) : List.copyOf(terms);
+      return terms.isEmpty() ? List.of(Text.ONE) : List.copyOf(terms);
     }
   }
 
-  /** A column of a derived table. Its type is known only if it is a copy of another. */
+  /** A column of a derived table. Its type is known only where it follows from other columns'. */
   static ColumnRef column(int id, int index, Term output) {
-    String name = Plan.column(index);
-    return new ColumnRef(
-        id,
-        Conditions.bare(output) instanceof ColumnRef copied
-            ? new SqlColumn(name, copied.column().type(), copied.column().sqlType())
-            : new SqlColumn(name, Type.of(Kind.UNKNOWN), ""));
+    Term value = Conditions.bare(output);
+    Type type = Type.of(Kind.UNKNOWN);
+    if (value instanceof Aggregate aggregate && aggregate.extreme()) {
+      return column(id, index, aggregate.argument());
+    } else if (value instanceof ColumnRef copied) {
+      return new ColumnRef(
+          id, new SqlColumn(Plan.column(index), copied.column().type(), copied.column().sqlType()));
+    } else if (value instanceof Aggregate aggregate
+        && aggregate.function() == AggregateFunction.COUNT) {
+      type = Type.of(Kind.INT64);
+    }
+    return new ColumnRef(id, new SqlColumn(Plan.column(index), type, ""));
   }
 
   static List<Term> columns(int id, Derived table) {
     List<Term> columns = new ArrayList<>();
     for (Term output : table.branches().get(0).outputs()) {
-      columns.add(column(id, columns.size(), table.branches().size() == 1 ? output : Term.ONE));
+      columns.add(column(id, columns.size(), table.branches().size() == 1 ? output : Text.ONE));
     }
     return columns;
   }
 
   /** {@code SELECT * FROM (table)}. */
   static Query over(int id, Derived table) {
-    return new Query(List.of(new Source(id, table)), Term.TRUE, columns(id, table));
+    return new Query(List.of(new Source(id, table)), Text.TRUE, columns(id, table));
   }
 
   /** Encloses all of FROM, and those conjuncts of WHERE that may move. */
@@ -86,7 +95,7 @@ final class DerivedTables {
    */
   static Query enclose(Query query, int from, int to, Term filter) {
     List<Source> inner = new ArrayList<>(query.sources().subList(from, to));
-    Source first = inner.set(0, inner.get(0).joined(JoinType.INNER, Term.TRUE));
+    Source first = inner.set(0, inner.get(0).joined(JoinType.INNER, Text.TRUE));
     Source nested = new Source(query.nextId(), new Joined(inner), first.join(), first.on());
     return materialize(query.splice(from, to, List.of(nested)), from, filter);
   }

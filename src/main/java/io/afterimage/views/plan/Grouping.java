@@ -7,6 +7,7 @@ import io.afterimage.views.query.Term;
 import io.afterimage.views.query.Term.Aggregate;
 import io.afterimage.views.query.Term.ColumnRef;
 import io.afterimage.views.query.Term.Subquery;
+import io.afterimage.views.query.Term.Text;
 import java.util.List;
 import java.util.Set;
 
@@ -18,7 +19,7 @@ final class Grouping {
   static Query stack(Query query) {
     boolean more =
         query.distinct()
-            || !query.having().equals(Term.TRUE)
+            || !query.having().equals(Text.TRUE)
             || query.ungrouped().anyMatch(term -> term.has(Subquery.class));
     Query top = query.aggregates() && more ? overGroups(query) : query;
     return query.distinct() ? top.withGroups(top.outputs()).withDistinct(false) : top;
@@ -30,7 +31,7 @@ final class Grouping {
     query.groups().forEach(exports::of);
     List<Term> outputs = query.outputs().stream().map(each -> lift(each, query, exports)).toList();
     Term where = lift(query.having(), query, exports);
-    Query groups = query.withOutputs(exports.outputs()).withHaving(Term.TRUE).withDistinct(false);
+    Query groups = query.withOutputs(exports.outputs()).withHaving(Text.TRUE).withDistinct(false);
     return new Query(List.of(new Source(id, new Derived(groups))), where, outputs);
   }
 

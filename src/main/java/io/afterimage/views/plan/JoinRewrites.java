@@ -11,6 +11,7 @@ import io.afterimage.views.query.Source.JoinType;
 import io.afterimage.views.query.Term;
 import io.afterimage.views.query.Term.Aggregate;
 import io.afterimage.views.query.Term.Subquery;
+import io.afterimage.views.query.Term.Text;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -40,7 +41,7 @@ final class JoinRewrites {
       if (source.relation() instanceof Joined nested) {
         return flatten(
             source.left() || !mayOpen(nested)
-                ? DerivedTables.materialize(query, i, Term.TRUE)
+                ? DerivedTables.materialize(query, i, Text.TRUE)
                 : withOnInWhere(query, i).splice(i, i + 1, nested.sources()));
       } else if (!source.left() && source.on().has(Subquery.class)) {
         return flatten(withOnInWhere(query, i));
@@ -56,7 +57,7 @@ final class JoinRewrites {
   private static Query withOnInWhere(Query query, int index) {
     Source source = query.sources().get(index);
     return query
-        .withSource(index, source.joined(JoinType.INNER, Term.TRUE))
+        .withSource(index, source.joined(JoinType.INNER, Text.TRUE))
         .withWhere(Conditions.and(query.where(), source.on()));
   }
 
@@ -74,12 +75,12 @@ final class JoinRewrites {
     return query.splice(
         0,
         index + 1,
-        List.of(right.joined(JoinType.INNER, Term.TRUE), left.joined(JoinType.LEFT, right.on())));
+        List.of(right.joined(JoinType.INNER, Text.TRUE), left.joined(JoinType.LEFT, right.on())));
   }
 
   /** {@code a FULL JOIN b} is {@code a LEFT JOIN b}, and the rows of b that have no partner. */
   private static Query full(Query query, int index) {
-    Query outer = DerivedTables.enclose(query, 0, index + 1, Term.TRUE);
+    Query outer = DerivedTables.enclose(query, 0, index + 1, Text.TRUE);
     Source table = outer.sources().get(0);
     Query both = ((Derived) table.relation()).branches().get(0);
     Source right = both.sources().get(index);
@@ -103,7 +104,7 @@ final class JoinRewrites {
               .filter(other -> other instanceof Derived || other.equals(source.relation()))
               .count();
       if (source.keyless() && (source.left() || mayChangeWithIt > 1)) {
-        return giveKeys(DerivedTables.enclose(query, i, i + 1, Term.TRUE));
+        return giveKeys(DerivedTables.enclose(query, i, i + 1, Text.TRUE));
       }
     }
     return query;

@@ -8,17 +8,24 @@ import io.afterimage.views.query.Term.Aggregate;
 import io.afterimage.views.query.Term.AggregateFunction;
 import io.afterimage.views.query.Term.Quantified;
 import io.afterimage.views.query.Term.Subquery;
+import io.afterimage.views.query.Term.Text;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
 /** Rewrites IN, ANY and ALL into EXISTS, with SQL's rules for NULL. */
 final class Quantifiers {
   private final Correlation.Comparisons comparisons;
-  private int nextId;
+
+  /** Equal terms must stay equal, or an output would no longer match its GROUP BY. */
+  private final Map<Query, Query> asTables = new HashMap<>();
+
+  private final int firstId;
 
   private Quantifiers(Query query, Correlation.Comparisons comparisons) {
     this.comparisons = comparisons;
-    this.nextId = query.nextId();
+    this.firstId = query.nextId();
   }
 
   static Query expand(Query query, Correlation.Comparisons comparisons) {
@@ -67,7 +74,7 @@ final class Quantifiers {
       return exists(rows, isNull(comparison(any, rows)));
     }
     return Term.of(
-        Conditions.and(isNull(any.operand()), exists(rows, Term.TRUE)),
+        Conditions.and(isNull(any.operand()), exists(rows, Text.TRUE)),
         " OR ",
         exists(rows, isNull(rows.outputs().get(0))));
   }
@@ -76,7 +83,8 @@ final class Quantifiers {
   private Query rowsOf(Quantified any) {
     Query query = ((Subquery) any.subquery()).query();
     return query.aggregates() && !query.isCorrelated()
-        ? DerivedTables.over(nextId++, new Derived(query))
+        ? asTables.computeIfAbsent(
+            query, each -> DerivedTables.over(firstId + asTables.size(), new Derived(each)))
         : query;
   }
 

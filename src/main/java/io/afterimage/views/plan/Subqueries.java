@@ -12,6 +12,7 @@ import io.afterimage.views.query.Term.Aggregate;
 import io.afterimage.views.query.Term.AggregateFunction;
 import io.afterimage.views.query.Term.ColumnRef;
 import io.afterimage.views.query.Term.Subquery;
+import io.afterimage.views.query.Term.Text;
 import io.afterimage.views.query.ViewErrors;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,8 +70,10 @@ final class Subqueries {
       List<Source> read =
           rows.outerColumns().map(ColumnRef::source).distinct().map(query::source).toList();
       if (read.size() > 1 || read.get(0).left() || read.get(0).keyless()) {
-        refuse.when(inOn, "such a subquery in the ON of an outer join");
-        return DerivedTables.encloseAll(query, conjunct -> !conjunct.has(Subquery.class));
+        // As one derived table, the outer rows have a key.
+        return inOn
+            ? DerivedTables.enclose(query, 0, place, Text.TRUE)
+            : DerivedTables.encloseAll(query, conjunct -> !conjunct.has(Subquery.class));
       }
       correlation = Correlation.of(Correlation.byRow(rows, query, read.get(0)), comparisons);
     }
@@ -110,7 +113,7 @@ final class Subqueries {
   private Query rows() {
     Query body = subquery.query();
     if (isTotal()) {
-      return body.withOutputs(aggregates()).withHaving(Term.TRUE).withDistinct(false);
+      return body.withOutputs(aggregates()).withHaving(Text.TRUE).withDistinct(false);
     }
     return subquery.exists() ? body.withOutputs(List.of()) : body;
   }
@@ -126,7 +129,7 @@ final class Subqueries {
     Term result =
         subquery.exists()
             ? Term.of(body.having().inParentheses(), " IS TRUE")
-            : body.having().equals(Term.TRUE)
+            : body.having().equals(Text.TRUE)
                 ? body.outputs().get(0)
                 : Term.of("CASE WHEN ", body.having(), " THEN ", body.outputs().get(0), " END");
     List<Term> aggregates = aggregates();
@@ -143,7 +146,7 @@ final class Subqueries {
   }
 
   private Term exists(Correlation correlation) {
-    List<Term> mark = correlation.keys().isEmpty() ? List.of(Term.ONE) : List.of();
+    List<Term> mark = correlation.keys().isEmpty() ? List.of(Text.ONE) : List.of();
     Query keys = correlation.selecting(mark).withDistinct(true);
     return Term.of(lookUp(keys, correlation).get(0), " IS NOT NULL");
   }
@@ -163,11 +166,12 @@ final class Subqueries {
         && correlation.innerKeys().containsAll(first.key())) {
       return lookUp(rows, correlation).get(keys);
     }
-    Source all = new Source(query.nextId() + 1, new Derived(rows));
-    Query counted = DerivedTables.over(all.id(), new Derived(rows));
+    Derived table = new Derived(rows);
+    Source all = new Source(query.nextId() + 1, table);
+    Query counted = DerivedTables.over(all.id(), table);
     List<Term> groups = counted.outputs().subList(0, keys);
     List<Term> outputs = new ArrayList<>(groups);
-    outputs.add(new Aggregate(AggregateFunction.COUNT, Term.ONE));
+    outputs.add(new Aggregate(AggregateFunction.COUNT, Text.ONE));
     outputs.add(new Aggregate(AggregateFunction.MIN, all.key().get(0)));
     List<Term> found = lookUp(counted.withGroups(groups).withOutputs(outputs), correlation);
     lookups.add(
@@ -186,7 +190,7 @@ final class Subqueries {
     Derived table = new Derived(rows);
     List<Term> columns = DerivedTables.columns(id, table);
     Term on = correlation.on(columns);
-    boolean always = on.equals(Term.TRUE) && rows.aggregates() && rows.groups().isEmpty();
+    boolean always = on.equals(Text.TRUE) && rows.aggregates() && rows.groups().isEmpty();
     lookups.add(new Source(id, table, always ? JoinType.INNER : JoinType.LEFT, on));
     return columns;
   }

@@ -20,7 +20,7 @@ public final class Conditions {
 
     /** It and its mirror image. */
     public Stream<Equality> bothWays() {
-      return Stream.of(this, new Equality(right, left));
+      return Stream.of(this, new Equality(/* left= */ right, /* right= */ left));
     }
   }
 
@@ -30,15 +30,15 @@ public final class Conditions {
 
   public static Term and(List<Term> conditions) {
     return conditions.stream()
-        .filter(condition -> !condition.equals(Term.TRUE))
+        .filter(condition -> !condition.equals(Text.TRUE))
         .map(Conditions::bare)
         .reduce((a, b) -> Term.of(a.inParentheses(), " AND ", b.inParentheses()))
-        .orElse(Term.TRUE);
+        .orElse(Text.TRUE);
   }
 
   /** The condition of USING with one more column. Its shape is part of stored signatures. */
   public static Term using(Term earlier, Equality next) {
-    Object start = earlier.equals(Term.TRUE) ? "" : Term.of(earlier, " AND ");
+    Object start = earlier.equals(Text.TRUE) ? "" : Term.of(earlier, " AND ");
     return Term.of(start, next.left(), " = ", next.right());
   }
 
@@ -53,7 +53,7 @@ public final class Conditions {
     } else if (parts.size() == 4 && parts.get(2).equals(new Text(" = "))) {
       parts.get(0).parts().stream().limit(1).map(Conditions::conjuncts).forEach(found::addAll);
       found.add(new Sequence(parts.subList(1, 4)));
-    } else if (!term.equals(Term.TRUE)) {
+    } else if (!term.equals(Text.TRUE)) {
       found.add(term);
     }
     return found;
@@ -100,11 +100,20 @@ public final class Conditions {
     return bare instanceof ColumnRef ref ? Optional.of(ref) : Optional.empty();
   }
 
-  /** What it divides by. */
+  /** What it divides by, and the arguments of other calls that fail on zero. */
   public static Stream<Term> divisors(Term term) {
     return term.find(Sequence.class)
-        .filter(each -> isInfix(each, " / ") || isInfix(each, " % "))
-        .map(division -> division.parts().get(2));
+        .flatMap(
+            each -> {
+              if (isInfix(each, " / ") || isInfix(each, " % ")) {
+                return Stream.of(each.parts().get(2));
+              }
+              boolean fails =
+                  each.parts().size() == 3
+                      && each.parts().get(0) instanceof Text call
+                      && call.sql().matches("(mod|div|ln|log\\d*|pow|power|sqrt)\\(");
+              return fails ? Stream.of(each.parts().get(1)) : Stream.empty();
+            });
   }
 
   /** The term without parentheses around the whole. */

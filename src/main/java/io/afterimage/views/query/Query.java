@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import io.afterimage.views.query.Term.Aggregate;
 import io.afterimage.views.query.Term.ColumnRef;
 import io.afterimage.views.query.Term.Subquery;
+import io.afterimage.views.query.Term.Text;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,7 +23,7 @@ public record Query(
     List<Term> outputs) {
 
   public Query(List<Source> sources, Term where, List<Term> outputs) {
-    this(sources, where, List.of(), Term.TRUE, false, outputs);
+    this(sources, where, List.of(), Text.TRUE, false, outputs);
   }
 
   public static String alias(int source) {
@@ -38,7 +39,7 @@ public record Query(
     return afterGrouping()
         .map(
             whole ->
-                whole.replace(t -> groups.contains(t) || t instanceof Aggregate ? Term.ONE : null));
+                whole.replace(t -> groups.contains(t) || t instanceof Aggregate ? Text.ONE : null));
   }
 
   /** The columns that stand outside groups and aggregates, which a grouped key must determine. */
@@ -96,7 +97,8 @@ public record Query(
         .reduce(Collections.max(ids()) + 1, Math::max);
   }
 
-  private Stream<Source> allSources() {
+  /** Its sources, and those within their parentheses. */
+  public Stream<Source> allSources() {
     return sources.stream().flatMap(Source::all);
   }
 

@@ -2,6 +2,7 @@ package io.afterimage.views.query;
 
 import io.afterimage.views.query.Relation.Joined;
 import io.afterimage.views.query.Term.ColumnRef;
+import io.afterimage.views.query.Term.Text;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -22,7 +23,7 @@ public record Source(int id, Relation relation, JoinType join, Term on) {
 
   /** One that stands first, or whose conditions are in WHERE. */
   public Source(int id, Relation relation) {
-    this(id, relation, JoinType.INNER, Term.TRUE);
+    this(id, relation, JoinType.INNER, Text.TRUE);
   }
 
   public boolean left() {

@@ -15,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An expression, as its own text with the columns, aggregates and subqueries picked out. */
 public interface Term {
-  Text ONE = new Text("1");
-  Text TRUE = new Text("1 = 1");
 
   String sql();
 
@@ -30,7 +28,10 @@ public interface Term {
   }
 
   /** SQL that reads no column. */
-  record Text(String sql) implements Term {}
+  record Text(String sql) implements Term {
+    public static final Text ONE = new Text("1");
+    public static final Text TRUE = new Text("1 = 1");
+  }
 
   /**
    * A column of the source with that id.
@@ -76,7 +77,7 @@ public interface Term {
     LIST
   }
 
-  /** An aggregate; {@code COUNT(*)} is the count of {@link #ONE}. */
+  /** An aggregate; {@code COUNT(*)} is the count of {@link Text#ONE}. */
   record Aggregate(AggregateFunction function, boolean distinct, Term argument) implements Term {
     public Aggregate(AggregateFunction function, Term argument) {
       this(function, false, argument);

@@ -2,10 +2,12 @@ package io.afterimage.views.plan;
 
 import io.afterimage.views.parse.ParsedView.Name;
 import io.afterimage.views.parse.ParsedView.NestedQuery;
+import io.afterimage.views.query.Conditions;
 import io.afterimage.views.query.Conditions.Equality;
 import io.afterimage.views.query.Source.JoinType;
 import io.afterimage.views.query.Term;
 import io.afterimage.views.query.Term.Subquery;
+import io.afterimage.views.query.Term.Text;
 import io.afterimage.views.query.ViewErrors;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +16,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The columns that the names in one SELECT can mean: its own, and then those around it. */
-final class Scope {
+final class NameScope {
   /**
    * A column of FROM.
    *
@@ -25,28 +27,44 @@ final class Scope {
   record Visible(@Nullable String table, String name, Term term, boolean hidden) {}
 
   private final ViewErrors refuse;
-  private final @Nullable Scope outer;
+  private final @Nullable NameScope outer;
   private final List<Visible> columns = new ArrayList<>();
 
   /** A subquery that is written twice is one term, as GROUP BY and DISTINCT need. */
   final Map<NestedQuery, Subquery> subqueries = new HashMap<>();
 
-  Scope(ViewErrors refuse, @Nullable Scope outer) {
+  /** Whether databases differ in the order of {@code *}, as most put those of USING first. */
+  boolean hasNoOrder;
+
+  NameScope(ViewErrors refuse, @Nullable NameScope outer) {
     this.refuse = refuse;
     this.outer = outer;
   }
 
   /** An empty one for a join in parentheses, which cannot see the tables beside it. */
-  Scope sibling() {
-    return new Scope(refuse, outer);
+  NameScope sibling() {
+    return new NameScope(refuse, outer);
   }
 
   List<Visible> columns() {
     return columns;
   }
 
-  /** Makes one column of two that USING equates, and gives their equality. */
-  Equality merge(String name, Scope right, JoinType join) {
+  /** Takes in the columns of a join's right side, and gives the condition of its USING. */
+  Term join(NameScope right, List<String> using, JoinType join) {
+    Term on = Text.TRUE;
+    for (int i = 0; i < using.size(); i++) {
+      hasNoOrder |=
+          join == JoinType.RIGHT || of(null).indexOf(only(new Name(null, using.get(i)))) != i;
+      on = Conditions.using(on, merge(using.get(i), right, join));
+    }
+    hasNoOrder |= right.hasNoOrder;
+    columns.addAll(right.columns);
+    return on;
+  }
+
+  /** Makes one column of two, and gives their equality. */
+  private Equality merge(String name, NameScope right, JoinType join) {
     Visible first = only(new Name(null, name));
     Visible second = right.only(new Name(null, name));
     right.columns.set(right.columns.indexOf(second), hide(second));
