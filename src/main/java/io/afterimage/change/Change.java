@@ -89,6 +89,16 @@ public record Change(
     return position.rank(op);
   }
 
+  /** Its position in that epoch, for a key that has never moved between logs. */
+  public Position positionIn(int epoch) {
+    return Position.of(epoch, 0).then(rank());
+  }
+
+  /** Whether an erasure has taken its key and its images. */
+  public boolean isErased() {
+    return hints.contains(Hint.ERASED);
+  }
+
   /** See {@link SourcePosition#identity}. */
   public Position identity() {
     return position.identity(op);

@@ -37,7 +37,7 @@ public record SourceStream(LogKind kind, String log, String table, boolean delet
     return KAFKA + topic + " " + partition;
   }
 
-  private static LogKind kindOf(String log) {
+  public static LogKind kindOf(String log) {
     if (log.startsWith(KAFKA)) {
       return LogKind.OFFSET;
     }

@@ -33,7 +33,7 @@ final class KeyArgument {
     this.settings = settings;
     this.command = command;
     this.layout = layout;
-    columns = IntStream.of(layout.keyColumns()).mapToObj(layout.columns()::get).toList();
+    columns = layout.key();
   }
 
   Row read(List<String> arguments) {

@@ -71,7 +71,7 @@ record ColumnErasure(Set<Integer> columns) implements Eraser.Target {
     }
     table.listener().afterAll(layout);
     UnaryOperator<Row> blank =
-        row -> Objects.requireNonNull(ErasureFilter.with(row, columns, null));
+        row -> Objects.requireNonNull(ErasureFilter.withValue(row, columns, null));
     for (TableLayout log : logs) {
       if (KeyLog.of(session, log) instanceof CompactedLog compacted) {
         compacted.replaceCarriedImages(blank);

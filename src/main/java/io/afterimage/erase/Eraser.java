@@ -57,7 +57,7 @@ public final class Eraser {
     /**
      * Removes it, and remembers that.
      *
-     * @param soFar all changes that the table holds or has staged
+     * @param soFar all changes that the table holds, without the staged ones
      */
     void erase(TableContext table, List<TableLayout> logs, List<Span> soFar) throws SQLException;
   }

@@ -4,6 +4,7 @@ import io.afterimage.change.Change;
 import io.afterimage.change.LogKind;
 import io.afterimage.change.Op;
 import io.afterimage.change.Position;
+import io.afterimage.change.SourceStream;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.entry.Derivation.Flag;
 import io.afterimage.change.entry.TruncatePoint;
@@ -63,7 +64,7 @@ final class KeyTrail {
     staged = new StagedTable(session, table.layout());
     follow(key, position -> true);
     ChangelogEntry last = table.lastEntries(List.of(key), false).get(0);
-    if (stays.isEmpty() && last != null && mayHideKeyChange(key, last)) {
+    if (stays.isEmpty() && last != null && mayHideKeyUpdate(key, last)) {
       notes.add(
           "The row's first change is not logged with its position, so a key that it had before cannot be told. If it had one, erase that too.");
     }
@@ -80,7 +81,7 @@ final class KeyTrail {
     return List.copyOf(notes);
   }
 
-  private boolean mayHideKeyChange(Row key, ChangelogEntry last) throws SQLException {
+  private boolean mayHideKeyUpdate(Row key, ChangelogEntry last) throws SQLException {
     boolean[] begins = {false};
     forEachChange(
         key,
@@ -191,7 +192,7 @@ final class KeyTrail {
     ChangelogEntry half = create.entry();
     List<KeyedChange> deletes = deletesAt(half);
     deletes.removeIf(each -> each.key().equals(create.key()));
-    boolean unique = create.log().startsWith(LogKind.LSN.label() + ":");
+    boolean unique = SourceStream.kindOf(create.log()) == LogKind.LSN;
     if (deletes.size() != 1 || !(unique || deletes.get(0).entry().has(Flag.KEY_CHANGE))) {
       boolean any = !deletes.isEmpty();
       deletes.removeIf(
@@ -236,7 +237,7 @@ final class KeyTrail {
   }
 
   private KeyedChange staged(Change change) {
-    Position position = Position.of(table.progress().epoch(), 0).then(change.rank());
+    Position position = change.positionIn(table.progress().epoch());
     int stream = table.rules().streams().indexOf(change.stream());
     return new KeyedChange(
         change.key(),

@@ -142,7 +142,7 @@ final class RowErasure implements Eraser.Target {
   }
 
   private boolean isErased(Change staged, int epoch) {
-    return isErased(staged.key(), Position.of(epoch, 0).then(staged.rank()));
+    return isErased(staged.key(), staged.positionIn(epoch));
   }
 
   private boolean isErased(KeyUpdate update, TableLayout layout) {

@@ -170,7 +170,7 @@ public final class Pruner {
   /**
    * Keeps what a table with no history would keep, and also the last entry that was applied. With
    * {@code delete.enabled=false}, that one holds the row which is still in the state. No other
-   * image stays. The insert of a key change stays too, as an erasure's way to the earlier key.
+   * image stays. The insert of a key update stays too, as an erasure's way to the earlier key.
    */
   private void prune(StoredTable table, Row key, List<ChangelogEntry> old, ChangelogEdits edits) {
     if (old.isEmpty()) {

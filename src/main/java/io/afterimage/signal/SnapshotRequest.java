@@ -114,7 +114,7 @@ public record SnapshotRequest(String table, List<Signal> signals, @Nullable Long
   /** A deleted key gets no read, and its mark ends with that of any other key. */
   private static List<Row> withLiveKey(Session session, TableLayout layout, List<Row> keys)
       throws SQLException {
-    SqlTable state = layout.state().withColumns(layout.state().key());
+    SqlTable state = layout.state().keyOnly();
     List<Row> asked = new ArrayList<>(keys);
     if (Cells.find(session, state, keys).isEmpty()) {
       asked.addAll(session.page(state, null, 1));

@@ -36,6 +36,10 @@ public record SqlTable(
     return new SqlTable(name, others, key, deleted);
   }
 
+  public SqlTable keyOnly() {
+    return withColumns(key);
+  }
+
   public SqlTable withKey(List<SqlColumn> others) {
     return new SqlTable(name, columns, others, deleted);
   }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toList;
 
 import io.afterimage.change.Change;
 import io.afterimage.change.Event;
-import io.afterimage.change.Hint;
 import io.afterimage.change.Op;
 import io.afterimage.change.RowSchema;
 import io.afterimage.change.entry.Arrival;
@@ -142,7 +141,7 @@ public final class Store {
     }
   }
 
-  private BatchResult write(List<? extends Event> events, List<OffsetMove> moves, boolean insists)
+  private BatchResult write(List<? extends Event> events, List<OffsetMove> moves, boolean mustShare)
       throws SQLException {
     Batch batch =
         tombstones.resolve(
@@ -152,7 +151,7 @@ public final class Store {
     // Before the offsets move, so that the statements come again if this fails.
     Map<String, TableStats> altered =
         revisit(new SourceDdlLog(session).record(batch.ddl(), options));
-    BatchResult result = commit(batch, moves, insists);
+    BatchResult result = commit(batch, moves, mustShare);
     TableStats.addAll(result.tables(), altered);
     if (options.atomic()) {
       result = result.waitingFor(publisher.publishComplete(result.tables()));
@@ -162,7 +161,7 @@ public final class Store {
   }
 
   /** Runs any DDL that the batch needs, and then writes all else in one transaction. */
-  private BatchResult commit(Batch batch, List<OffsetMove> moves, boolean insists)
+  private BatchResult commit(Batch batch, List<OffsetMove> moves, boolean mustShare)
       throws SQLException {
     if (batch.isEmpty() && moves.isEmpty()) {
       return batch.result(Map.of(), OffsetAdvance.NONE);
@@ -177,7 +176,7 @@ public final class Store {
     return transactions.runBesideOthers(
         tables.keySet(),
         stages ? layouts -> List.of() : projected,
-        insists,
+        mustShare,
         layouts -> {
           OffsetAdvance offsets = checkpoints.advance(moves);
           List<Change> changes = projected.apply(layouts);
@@ -260,9 +259,9 @@ public final class Store {
     List<TruncatePoint> points = truncates.outermost();
     snapshotsMayBeDue |= metadata.snapshots().follow(changes, layout, options, connector, points);
     changes.stream()
-        .filter(Store::isErased)
+        .filter(Change::isErased)
         .forEach(change -> stats.count(change, Arrival.DUPLICATE));
-    changes.removeIf(Store::isErased);
+    changes.removeIf(Change::isErased);
     TableContext table =
         TableContext.open(session, layout, metadata, schemas, options, listener, stats);
     MetadataFiller.fillNewColumns(table);
@@ -281,8 +280,8 @@ public final class Store {
   }
 
   /**
-   * Whether a change touches nothing but its key's rows. It does where a collation makes two keys
-   * meet, and where each batch records how far each of several streams has come.
+   * Whether a change touches nothing but its key's rows. It touches more where a collation makes
+   * two keys meet, and where each batch records how far each of several streams has come.
    */
   private static boolean keysStandAlone(
       TableLayout layout, TableMetadata metadata, WriteOptions options) {
@@ -292,10 +291,6 @@ public final class Store {
         && metadata.streams().size() == 1
         && stored.epoch() == options.epoch()
         && stored.mode() == options.mode();
-  }
-
-  private static boolean isErased(Change change) {
-    return change.hints().contains(Hint.ERASED);
   }
 
   /** Records the changes' streams and truncates, and gives each its table's kind of position. */

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It is stored as text, in the changelog's {@code derivation} column: the letters of its flags,
  * and then each other part behind the letter that is given below. So {@code k p3,4 u4} is half of a
- * key change that came with placeholders in the columns 3 and 4, and found a value only for 3.
+ * key update that came with placeholders in the columns 3 and 4, and found a value only for 3.
  *
  * @param unchanged ({@code p}) columns that held the placeholder for an unchanged value
  * @param absent ({@code a}) columns that the event's schema did not have
@@ -49,7 +49,7 @@ public record Derivation(
 
   /** How an entry came about. The letters are stored. */
   public enum Flag {
-    /** Half of a key change. */
+    /** Half of a key update. */
     KEY_CHANGE('k'),
     /** The event's before-image may have been made up, so the row's history was asked instead. */
     BLANK_BEFORE('b'),

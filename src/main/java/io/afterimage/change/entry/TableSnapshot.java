@@ -69,7 +69,7 @@ public record TableSnapshot(
             || change.stream().ordersByOffset()
             || change.position().isWritePosition()
         ? null
-        : Position.of(epoch, 0).then(change.rank());
+        : change.positionIn(epoch);
   }
 
   /**

@@ -22,7 +22,7 @@ public record Privacy(
     return new Privacy(Map.copyOf(columns), erasedColumns, erasedRows);
   }
 
-  /** With these columns erased too, or with none a row. */
+  /** With these columns erased too. An empty set stands for the erasure of a row. */
   Privacy withErased(Set<Integer> columns) {
     Set<Integer> all = new HashSet<>(erasedColumns);
     all.addAll(columns);

@@ -182,6 +182,11 @@ public final class TableLayout {
     return definition.metadata().contains(MetadataColumn.DELETED);
   }
 
+  /** The key's columns, in the key's order. */
+  public List<Column> key() {
+    return IntStream.of(keyColumns).mapToObj(columns::get).toList();
+  }
+
   public Privacy privacy() {
     return definition.privacy();
   }

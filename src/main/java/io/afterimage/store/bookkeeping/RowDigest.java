@@ -15,7 +15,6 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Names a row or a key in the bookkeeping, in 32 characters. The digest is a stored format. */
@@ -23,7 +22,7 @@ public final class RowDigest {
   private RowDigest() {}
 
   public static String ofKey(Row key, TableLayout layout) {
-    return of(key, IntStream.of(layout.keyColumns()).mapToObj(layout.columns()::get).toList());
+    return of(key, layout.key());
   }
 
   /** NULLs are left out, so that a row keeps its digest when its table gains a column. */
@@ -32,7 +31,7 @@ public final class RowDigest {
   }
 
   /** The first 64 bits. */
-  static long shortOf(Row row, List<Column> columns) {
+  public static long shortOf(Row row, List<Column> columns) {
     return ByteBuffer.wrap(digest(row, columns)).getLong();
   }
 

@@ -5,6 +5,7 @@ import io.afterimage.change.Position;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.reduce.PositionResolver;
 import io.afterimage.types.Row;
+import io.afterimage.util.StableName;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,7 +22,7 @@ public record Erasure(List<Span> spans, KeyStatus status, @Nullable Span revival
   public static final Erasure NONE = new Erasure(List.of(), KeyStatus.IN_USE, null);
 
   /** What has become of an erased key. */
-  public enum KeyStatus {
+  public enum KeyStatus implements StableName {
     /** The source may still have the erased row, so a snapshot's read of the key is of that row. */
     WITHHELD,
     /** The source has deleted the row too, so a later read is of another. */
@@ -41,7 +42,7 @@ public record Erasure(List<Span> spans, KeyStatus status, @Nullable Span revival
       return new Span(
           change.stream().log(),
           Position.START,
-          Position.of(epoch, 0).then(change.rank()).andAllBehind(),
+          change.positionIn(epoch).andAllBehind(),
           change.source().millis());
     }
 
@@ -52,7 +53,7 @@ public record Erasure(List<Span> spans, KeyStatus status, @Nullable Span revival
       // A raised epoch outranks everything, also for the old changes that are read again.
       return epoch > upTo.epoch()
           ? change.source().millis() <= tsMs
-          : Position.of(epoch, 0).then(change.rank()).isAfter(after)
+          : change.positionIn(epoch).isAfter(after)
               && !PositionResolver.floor(change, epoch, 0).isAfter(upTo);
     }
 
@@ -103,14 +104,14 @@ public record Erasure(List<Span> spans, KeyStatus status, @Nullable Span revival
   Row toRow() {
     return Row.of(
         spans.stream().map(Span::toRow).toList(),
-        status.name(),
+        status.spelling(),
         revival == null ? null : revival.toRow());
   }
 
   static Erasure of(Row row) {
     return new Erasure(
         row.rows(0).stream().map(Span::of).toList(),
-        KeyStatus.valueOf(row.text(1)),
+        StableName.parse(KeyStatus.class, row.text(1)),
         row.get(2) instanceof Row revival ? Span.of(revival) : null);
   }
 }

@@ -52,7 +52,7 @@ public final class ErasureFilter {
         change ->
             change.table().equals(layout.name())
                 && change.op() != Op.TRUNCATE
-                && !change.hints().contains(Hint.ERASED);
+                && !change.isErased();
     Erasures stored = new Erasures(session, layout);
     List<Row> keys = changes.stream().filter(hasRow).map(Change::key).distinct().toList();
     ErasureFilter filter =
@@ -71,10 +71,13 @@ public final class ErasureFilter {
   /** The change with NULL in these columns. */
   public static Change without(Change change, Collection<Integer> columns) {
     return change.withRows(
-        change.key(), with(change.before(), columns, null), with(change.after(), columns, null));
+        change.key(),
+        withValue(change.before(), columns, null),
+        withValue(change.after(), columns, null));
   }
 
-  public static @Nullable Row with(
+  /** The image with that value in those of these columns that its event had. */
+  public static @Nullable Row withValue(
       @Nullable Row image, Collection<Integer> columns, @Nullable Object value) {
     Row row = image;
     for (int column : columns) {
@@ -93,7 +96,9 @@ public final class ErasureFilter {
           !layout.hasKey() || column.getValue().covers(change, epoch)
               ? without(filtered, index)
               : filtered.withRows(
-                  filtered.key(), with(filtered.before(), index, Missing.ABSENT), filtered.after());
+                  filtered.key(),
+                  withValue(filtered.before(), index, Missing.ABSENT),
+                  filtered.after());
     }
     return filtered;
   }

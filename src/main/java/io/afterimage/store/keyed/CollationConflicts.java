@@ -54,7 +54,7 @@ final class CollationConflicts {
     this.log = log;
     this.state = state;
     SqlTable rows = table.layout().state();
-    stateKeys = rows.withColumns(rows.key());
+    stateKeys = rows.keyOnly();
     equality = Equalities.of(table.layout().looseKeyParts(), List.of(rows.key()));
   }
 

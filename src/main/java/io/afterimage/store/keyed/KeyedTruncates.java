@@ -65,7 +65,7 @@ final class KeyedTruncates {
 
   private Pages keysOfState() {
     SqlTable rows = table.layout().state();
-    return new Pages(table.session(), rows.withColumns(rows.key()), StoredTable.PAGE);
+    return new Pages(table.session(), rows.keyOnly(), StoredTable.PAGE);
   }
 
   void endRowsBelow(List<TruncatePoint> points) throws SQLException {

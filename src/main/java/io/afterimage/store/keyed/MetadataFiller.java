@@ -44,12 +44,12 @@ public final class MetadataFiller {
   public static void fillNewColumns(TableContext table) throws SQLException {
     TableLayout layout = table.layout();
     Position highest = table.metadata().progress().highest();
-    if (table.schemas().metadataColumns().follow(layout.metadata(), highest)
+    if (table.schemas().metadataRecord().follow(layout.metadata(), highest)
         && !layout.metadata().equals(List.of(MetadataColumn.DELETED))) {
       table.metadata().requireWholeTable();
       MetadataFiller filler =
           new MetadataFiller(table.session(), layout, table.rules(), table.options().mode());
-      SqlTable keys = layout.state().withColumns(layout.state().key());
+      SqlTable keys = layout.state().keyOnly();
       for (Pages pages = new Pages(table.session(), keys, StoredTable.PAGE); pages.next(); ) {
         filler.correctLiveRows(pages.rows());
       }

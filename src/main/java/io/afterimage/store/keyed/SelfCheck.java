@@ -129,7 +129,7 @@ final class SelfCheck {
     KeyMarks keys = marks.ofKeys(changes.stream().map(Change::key).distinct());
     for (Change change : changes) {
       if (keys.markedKeys().contains(change.key())) {
-        Position position = Position.of(rules.epoch(), 0).then(change.rank());
+        Position position = change.positionIn(rules.epoch());
         keys.edit(change.key()).removeIf(mark -> mark.spans(position));
       }
     }

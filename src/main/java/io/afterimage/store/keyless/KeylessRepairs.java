@@ -89,7 +89,7 @@ public final class KeylessRepairs {
    */
   List<ChangelogEntry> yieldTo(List<ChangelogEntry> events) throws SQLException {
     Session session = table.session();
-    SqlTable ids = layout.log().withColumns(layout.log().key());
+    SqlTable ids = layout.log().keyOnly();
     if (events.isEmpty() || session.page(ids, Row.of(PREFIX), 1).isEmpty()) {
       return List.of();
     }

@@ -1,7 +1,6 @@
 package io.afterimage.store.migration;
 
 import io.afterimage.change.Change;
-import io.afterimage.change.Position;
 import io.afterimage.change.SourceDdl;
 import io.afterimage.change.entry.ChangelogEntry;
 import io.afterimage.change.migration.Backfill;
@@ -56,10 +55,6 @@ public final class MigrationFollower {
     doubts = Doubt.of(table);
   }
 
-  private Position positionOf(Change change) {
-    return Position.of(table.rules().epoch(), 0).then(change.rank());
-  }
-
   /** Takes what the batch did to one key. */
   public void see(KeyDelta delta) {
     ChangelogEntry current = delta.current();
@@ -84,7 +79,8 @@ public final class MigrationFollower {
   public void see(List<Change> changes) throws SQLException {
     for (int i = 0; i < changes.size() && !history.migrations().isEmpty(); i++) {
       Change change = changes.get(i);
-      witnesses.count(change, table.metadata().idOf(change.stream()), positionOf(change));
+      witnesses.count(
+          change, table.metadata().idOf(change.stream()), change.positionIn(table.rules().epoch()));
     }
   }
 

@@ -115,7 +115,7 @@ public final class Staging {
       }
     }
     List<Row> keys = List.copyOf(waiting.keySet());
-    session.lookup(staged.withColumns(staged.key()), keys, (row, i) -> waiting.remove(keys.get(i)));
+    session.lookup(staged.keyOnly(), keys, (row, i) -> waiting.remove(keys.get(i)));
     insert(waiting, new StagedChanges(layouts));
     batch.save(names());
     return holdBackResent(direct, layouts);

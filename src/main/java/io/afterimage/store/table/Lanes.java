@@ -3,7 +3,6 @@ package io.afterimage.store.table;
 import io.afterimage.sql.Session;
 import io.afterimage.sql.SqlTable;
 import io.afterimage.store.bookkeeping.Bookkeeping;
-import io.afterimage.store.bookkeeping.Claim;
 import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Row;

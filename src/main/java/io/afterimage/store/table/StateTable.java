@@ -36,7 +36,7 @@ public final class StateTable {
    * @param cause the delete or the truncate, where there is one
    */
   public record EndedRow(Row key, @Nullable Row values, @Nullable ChangelogEntry cause) {
-    /** The row that a key's entries end with none of. */
+    /** For a key whose entries leave it with no row: its last values, and what ended it. */
     public static EndedRow after(Row key, List<ChangelogEntry> entries, TableRules rules) {
       Row values = null;
       ChangelogEntry cause = null;

@@ -38,7 +38,7 @@ public final class StoredSchemas {
   private final SqlTable table;
   private final SchemaHistory history;
   private final DoubtRecord doubts = new DoubtRecord();
-  private final MetadataRecord metadataColumns = new MetadataRecord();
+  private final MetadataRecord metadataRecord = new MetadataRecord();
   private final EpochRecord epochs = new EpochRecord();
   private final Map<Integer, List<SourceDdl>> ddl;
   private final int streamCount;
@@ -60,7 +60,7 @@ public final class StoredSchemas {
       stored = RowSerializer.unpack(row.get(1));
       history.restore(stored.row(0));
       doubts.restore(stored.row(1));
-      metadataColumns.restore(stored.row(2));
+      metadataRecord.restore(stored.row(2));
       epochs.restore(stored.row(3));
     }
     if (stored == null && (layout.adopted() || highest.isAfter(Position.START))) {
@@ -91,8 +91,8 @@ public final class StoredSchemas {
     return doubts;
   }
 
-  public MetadataRecord metadataColumns() {
-    return metadataColumns;
+  public MetadataRecord metadataRecord() {
+    return metadataRecord;
   }
 
   public EpochRecord epochs() {
@@ -132,7 +132,7 @@ public final class StoredSchemas {
   }
 
   private Row toRow() {
-    return Row.of(history.toRow(), doubts.toRow(), metadataColumns.toRow(), epochs.toRow());
+    return Row.of(history.toRow(), doubts.toRow(), metadataRecord.toRow(), epochs.toRow());
   }
 
   void save() throws SQLException {

@@ -55,7 +55,7 @@ public final class StoredTable {
     // Format 1 recorded no row schemas.
     StoredSchemas stored = Catalog.format(session) < 2 ? null : metadata.schemas(layout);
     SchemaHistory schemas = stored == null ? SchemaHistory.none() : stored.history();
-    softSince = stored == null ? Position.END : stored.metadataColumns().softSince();
+    softSince = stored == null ? Position.END : stored.metadataRecord().softSince();
     rules = metadata.rules(layout, WriteOptions.DEFAULTS, schemas);
     rows = new EntryRows(layout);
   }
@@ -165,12 +165,12 @@ public final class StoredTable {
 
   /** The next distinct keys of the state or the changelog. Empty at the end. */
   public List<Row> keysAfter(SqlTable table, @Nullable Row key) throws SQLException {
-    return session.page(table.withColumns(table.key()), key, PAGE).stream().distinct().toList();
+    return session.page(table.keyOnly(), key, PAGE).stream().distinct().toList();
   }
 
   /** Gives all keys of the state or the changelog, some at a time. */
   public void forEachPageOfKeys(SqlTable table, SqlConsumer<List<Row>> to) throws SQLException {
-    Pages pages = new Pages(session, table.withColumns(table.key()), PAGE);
+    Pages pages = new Pages(session, table.keyOnly(), PAGE);
     while (pages.next()) {
       to.accept(pages.rows().stream().distinct().toList());
     }

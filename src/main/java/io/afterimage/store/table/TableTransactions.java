@@ -5,7 +5,6 @@ import io.afterimage.change.RowSchema;
 import io.afterimage.schema.Catalog;
 import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
-import io.afterimage.store.bookkeeping.Claim;
 import io.afterimage.store.bookkeeping.TableProgress;
 import java.sql.SQLException;
 import java.sql.SQLTransactionRollbackException;
@@ -84,13 +83,13 @@ public final class TableTransactions {
    * As {@link #runLocked}, but leaves the other keys of a table to other tasks where it can.
    *
    * @param changes all that the work writes, projected onto the layouts that it is given
-   * @param insists whether to give up where sharing fails, sooner than take the whole tables
+   * @param mustShare whether to give up where sharing fails, sooner than take the whole tables
    * @throws CannotShareException if it gives up
    */
   public <T> T runBesideOthers(
       Set<String> tables,
       Function<Map<String, TableLayout>, List<Change>> changes,
-      boolean insists,
+      boolean mustShare,
       LockedWork<T> work)
       throws SQLException {
     boolean shares = lanes.own().isPresent();
@@ -111,7 +110,7 @@ public final class TableTransactions {
         // The cached metadata may hold what was never committed.
         metadataByTable.keySet().removeAll(tables);
         shares = false;
-        if (failure instanceof CannotShareException && !insists) {
+        if (failure instanceof CannotShareException && !mustShare) {
           attempt--;
           continue;
         } else if (failure instanceof NullNotAllowedException column) {

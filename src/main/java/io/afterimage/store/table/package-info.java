@@ -1,6 +1,6 @@
 /**
- * What is known of one locked table while a batch writes it: its source streams, truncate points,
- * snapshots and suspect marks.
+ * Locks a table, whole or by lanes, and holds what is known of it while a batch writes it: its
+ * source streams, row schemas, truncate points, snapshots and suspect marks.
  */
 @NullMarked
 package io.afterimage.store.table;

@@ -1,4 +1,4 @@
-package io.afterimage.store.bookkeeping;
+package io.afterimage.store.table;
 
 import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.types.Row;

@@ -1,20 +1,20 @@
-package io.afterimage.store.bookkeeping;
+package io.afterimage.store.table;
 
 import io.afterimage.change.Change;
 import io.afterimage.schema.layout.TableLayout;
+import io.afterimage.store.bookkeeping.RowDigest;
 import io.afterimage.types.Bytes;
 import io.afterimage.types.Column;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
  * The keys of a table that a batch is about to write, each as 64 bits of its digest. Their Kafka
  * partitions are among them, so that a zombie takes turns with the new owner.
  */
-public final class Claim {
+final class Claim {
   /** Sorted. */
   private final long[] digests;
 
@@ -23,8 +23,8 @@ public final class Claim {
   }
 
   /** Takes changes that are projected onto the table. */
-  public static Claim of(List<Change> changes, TableLayout layout) {
-    List<Column> key = IntStream.of(layout.keyColumns()).mapToObj(layout.columns()::get).toList();
+  static Claim of(List<Change> changes, TableLayout layout) {
+    List<Column> key = layout.key();
     LongStream keys =
         changes.stream()
             .map(Change::key)
@@ -39,7 +39,7 @@ public final class Claim {
   }
 
   /** Whether it shares a key or a partition with a claim that was {@linkplain #pack packed}. */
-  public boolean meets(Bytes other) {
+  boolean meets(Bytes other) {
     for (ByteBuffer theirs = ByteBuffer.wrap(other.array()); theirs.hasRemaining(); ) {
       if (Arrays.binarySearch(digests, theirs.getLong()) >= 0) {
         return true;
@@ -48,7 +48,7 @@ public final class Claim {
     return false;
   }
 
-  public Bytes pack() {
+  Bytes pack() {
     ByteBuffer packed = ByteBuffer.allocate(Long.BYTES * digests.length);
     packed.asLongBuffer().put(digests);
     return new Bytes(packed.array());
