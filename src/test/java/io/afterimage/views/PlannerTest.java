@@ -94,10 +94,15 @@ class PlannerTest {
   }
 
   @Test
-  void havingAndDistinctReadTheGroups() {
+  void distinctAndSubqueriesInHavingReadTheGroups() {
     assertThat(stages("SELECT DISTINCT count(*) AS n FROM orders GROUP BY shop HAVING n > 1"))
         .containsExactly(
-            "t0.shop, COUNT(1) FROM orders BY t0.shop", "t0.c1 FROM #0 WHERE t0.c1 > 1 BY t0.c1");
+            "COUNT(1), t0.shop FROM orders BY t0.shop HAVING COUNT(1) > 1",
+            "t0.c0 FROM #0 BY t0.c0");
+    assertThat(
+            stages(
+                "SELECT shop FROM orders GROUP BY shop HAVING count(*) > (SELECT count(*) FROM shops)"))
+        .endsWith("t0.c0 FROM #0 INNER #1 WHERE t0.c1 > COALESCE(t1.c0, 0)");
   }
 
   @Test
@@ -195,6 +200,7 @@ class PlannerTest {
     }
     line.append(query.where().equals(Text.TRUE) ? "" : " WHERE " + query.where().sql());
     line.append(query.groups().isEmpty() ? "" : " BY " + Term.list(query.groups()).sql());
+    line.append(query.having().equals(Text.TRUE) ? "" : " HAVING " + query.having().sql());
     // Only the parentheses of calls are shown.
     return line.toString().replace("\"", "").replaceAll("(\\w\\([^()]*\\))|[()]", "$1");
   }

@@ -25,6 +25,7 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigValue;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -255,6 +256,33 @@ class StackedViewsTest {
   }
 
   @ParameterizedTest
+  @CsvSource(
+      delimiter = '#',
+      textBlock =
+          """
+          DUCKDB # SELECT id FROM accounts a WHERE EXISTS (SELECT 1 FROM accounts WHERE branch = a.balance)
+          SQLITE # SELECT id FROM accounts WHERE branch = (SELECT max(balance) FROM accounts)
+          POSTGRESQL # SELECT branch, 10 / sum(balance - 1) AS n FROM accounts GROUP BY 1 HAVING sum(balance - 1) / count(*) > 0
+          MARIADB # SELECT a.id FROM accounts a JOIN accounts b ON a.id = b.id AND a.balance - 1 || b.balance - 1
+          MARIADB # SELECT avg(balance) * 1000000 AS n FROM accounts HAVING count(*) > 0
+          MYSQL # SELECT id % 2 AS odd, count(*) AS n FROM accounts GROUP BY odd HAVING odd = 1
+          MYSQL # SELECT DISTINCT upper(branch) AS b, NULL AS nothing, '' AS blank FROM accounts
+          """)
+  void aStoredValueMeansWhatItsDatabaseMakesOfTheQuery(Engine engine, String sql)
+      throws SQLException {
+    Map<String, String> views = Map.of("v", sql);
+    try (TestDatabase database = engine.create();
+        TestStore store = new TestStore(database, views)) {
+      store.write(accounts.put(1L, "1", 1L), accounts.put(2L, "01", 1L), accounts.put(3L, "3", 1L));
+      store.write(accounts.put(3L, "2", 2L));
+
+      assertThat(store.lines(ALL)).isNotEmpty();
+      new Oracle(views).check(store, "an update");
+      assertThat(store.check()).allMatch(check -> check.kept() && !check.differs());
+    }
+  }
+
+  @ParameterizedTest
   @EnumSource(names = {"MYSQL", "MARIADB"})
   void inComparesByTheCollationOfBothSides(Engine engine) throws SQLException {
     SourceDatabase.ModelTable branches = source.table("branches", 1, column("name", TEXT));
@@ -372,7 +400,7 @@ class StackedViewsTest {
 
   @Test
   void verifyFindsDamageToAnEarlierStageAndRebuildMendsIt() {
-    String sql = "SELECT n FROM t GROUP BY n HAVING count(*) > 1";
+    String sql = "SELECT max(c) AS most FROM (SELECT count(*) AS c FROM t GROUP BY n) counts";
     try (TestSink sink = TestSink.on(Engine.SQLITE, "views=v", "views.v.sql=" + sql)) {
       sink.send(TestEvent.create(1, TestEvent.row("id", 1, "n", 1)));
       String stage =

@@ -45,11 +45,6 @@ record DuckDbViews(Syntax syntax) implements ViewDialect {
   }
 
   @Override
-  public boolean groupsAsItCompares(OperandType grouped, OperandType other) {
-    return true;
-  }
-
-  @Override
   public boolean isSyntaxError(SQLException error) {
     return String.valueOf(error.getMessage()).contains("Parser Error");
   }

@@ -53,6 +53,7 @@ record MySqlViews(Syntax syntax) implements ViewDialect {
     List<ResultColumn> indexed =
         columns.stream()
             .filter(column -> !column.type().matches("json|geometry"))
+            .filter(column -> !isAlwaysEmpty(column))
             .limit(INDEX_COLUMNS)
             .toList();
     long share =
@@ -64,6 +65,11 @@ record MySqlViews(Syntax syntax) implements ViewDialect {
             indexed.stream()
                 .map(column -> column.quotedName() + prefix(column, share))
                 .collect(joining(", ")));
+  }
+
+  /** The type of a bare NULL or '', which no index takes. */
+  private static boolean isAlwaysEmpty(ResultColumn column) {
+    return column.type().matches("(var)?(binary|char)") && column.precision() == 0;
   }
 
   private static String prefix(ResultColumn column, long share) {
@@ -132,6 +138,11 @@ record MySqlViews(Syntax syntax) implements ViewDialect {
     String collation = grouped.sqlType().substring(TypeName.uncollated(grouped.sqlType()).length());
     return ViewDialect.super.groupsAsItCompares(grouped, other)
         || (!collation.isEmpty() && other.sqlType().endsWith(collation));
+  }
+
+  @Override
+  public boolean pipesMeanOr() {
+    return true;
   }
 
   @Override

@@ -121,9 +121,10 @@ record PostgresViews(Syntax syntax) implements ViewDialect {
         steered ? delete : PostgresPlanner.writeByKey(surplus.table(), delete), 0);
   }
 
+  /** Its implicit casts lose nothing, except to a floating-point number. */
   @Override
   public boolean groupsAsItCompares(OperandType grouped, OperandType other) {
-    return true;
+    return !other.kind().isFloat() || ViewDialect.super.groupsAsItCompares(grouped, other);
   }
 
   @Override

@@ -31,10 +31,10 @@ record SqliteViews(Syntax syntax) implements ViewDialect {
     return "CREATE TEMPORARY TABLE IF NOT EXISTS " + table + " AS " + emptyCopy(declared, select);
   }
 
-  /** A computed column has no affinity, and its index serves only a value that has none either. */
+  /** This takes away the affinity by which a column converts what it is compared with. */
   @Override
-  public String soughtInteger(String value) {
-    return "+" + value;
+  public String asComputed() {
+    return "+";
   }
 
   @Override

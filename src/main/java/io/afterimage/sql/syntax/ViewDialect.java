@@ -76,9 +76,14 @@ public interface ViewDialect {
     return table + " " + alias;
   }
 
-  /** An integer as it must be written for an index of computed integers to find it. */
-  default String soughtInteger(String value) {
-    return value;
+  /** What is put before a column for it to compare as a computed value does, if they differ. */
+  default String asComputed() {
+    return "";
+  }
+
+  /** Whether {@code ||} is OR, and not the concatenation that the parser takes it for. */
+  default boolean pipesMeanOr() {
+    return false;
   }
 
   /** Whether some row of a table has these values in these columns. */

@@ -4,6 +4,7 @@ import io.afterimage.views.plan.Plan;
 import io.afterimage.views.query.Query;
 import io.afterimage.views.query.Relation;
 import io.afterimage.views.query.Term;
+import io.afterimage.views.query.Term.Text;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -48,8 +49,15 @@ final class Branch {
       int index = query.outputs().indexOf(group);
       groupBy.add(index < 0 ? group.sql() : Integer.toString(index + 1));
     }
-    return output.select(joins.all())
-        + (groupBy.isEmpty() ? "" : " GROUP BY " + String.join(", ", groupBy));
+    String rest =
+        joins.all() + (groupBy.isEmpty() ? "" : " GROUP BY " + String.join(", ", groupBy));
+    if (query.having().equals(Text.TRUE)) {
+      return output.select(rest);
+    }
+    // Not all databases let HAVING repeat an expression of GROUP BY, as the select list may.
+    String kept = ", CASE WHEN " + query.having().sql() + " THEN 1 END AS kept";
+    return "SELECT %s FROM (%s) g WHERE kept = 1"
+        .formatted(String.join(", ", output.names()), output.select(kept + rest));
   }
 
   /** Its own scratch tables, each with the query that gives its columns. */

@@ -45,8 +45,7 @@ final class Groups {
     this.table = work.helper("groups");
     this.changes = work.helper("joined");
     this.key = query.groupKey();
-    List<Aggregate> all =
-        query.outputs().stream().flatMap(term -> term.find(Aggregate.class)).distinct().toList();
+    List<Aggregate> all = query.aggregateCalls();
     this.lookedUp = all.stream().filter(each -> each.extreme() || each.lists()).toList();
     this.totals =
         new Totals(work, fromWhere, all.stream().filter(a -> !lookedUp.contains(a)).toList());
@@ -216,9 +215,11 @@ final class Groups {
     List<ResultColumn> sums = totals.sums();
     List<String> row =
         query.outputs().stream().map(o -> o.replace(t -> stored(t, sums)).sql()).toList();
-    String present = keys().isEmpty() ? "" : " AND count0 > 0";
-    work.sql.run(
-        output.insert(weight, row, " FROM " + table + " WHERE id IN (" + ids + ")" + present));
+    String present = keys().isEmpty() ? "1 = 1" : "count0 > 0";
+    String having = query.having().replace(t -> stored(t, sums)).sql();
+    // CASE, so that HAVING is not computed for a group that has gone.
+    String where = "id IN (%s) AND CASE WHEN %s THEN (%s) END".formatted(ids, present, having);
+    work.sql.run(output.insert(weight, row, " FROM " + table + " WHERE " + where));
   }
 
   /** The term as a group's row gives it, if it is an aggregate or a part of the group's key. */

@@ -198,6 +198,7 @@ final class Joins {
     return Conditions.and(keys.stream().map(this::lookup).toList()).sql();
   }
 
+  /** The index of a stage's computed integers may serve only a value that is computed too. */
   private Term lookup(Equality key) {
     boolean integers =
         Stream.of(key.left(), key.right())
@@ -207,7 +208,7 @@ final class Joins {
                         .filter(ref -> ref.column().type().kind().isInteger())
                         .isPresent());
     return integers
-        ? Term.of(key.left(), " = ", work.viewDialect.soughtInteger(key.right().sql()))
+        ? Term.of(key.left(), " = ", work.viewDialect.asComputed(), key.right())
         : key.term();
   }
 

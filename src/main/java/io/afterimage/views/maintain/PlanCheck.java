@@ -9,7 +9,6 @@ import io.afterimage.views.query.Query;
 import io.afterimage.views.query.Relation;
 import io.afterimage.views.query.Relation.BaseTable;
 import io.afterimage.views.query.Term;
-import io.afterimage.views.query.Term.Aggregate;
 import io.afterimage.views.query.Term.ColumnRef;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -59,12 +58,9 @@ record PlanCheck(Workspace work, Plan plan, List<Stage> stages) {
   /** Copies of these columns are compared: those of groups, extremes, joins and earlier stages. */
   private void checkCollations(Query query, boolean readLater) throws SQLException {
     List<Term> compared = new ArrayList<>(query.groupKey());
-    for (Term output : query.outputs()) {
-      output
-          .find(Aggregate.class)
-          .filter(a -> a.extreme() || a.distinct() || a.lists())
-          .forEach(compared::add);
-    }
+    query.aggregateCalls().stream()
+        .filter(a -> a.extreme() || a.distinct() || a.lists())
+        .forEach(compared::add);
     compared.addAll(readLater ? query.outputs() : List.of());
     for (JoinStep step : new JoinOrder(query).from(0)) {
       step.keys().forEach(key -> compared.add(key.term()));

@@ -119,6 +119,7 @@ final class Binder {
             .withDistinct(block.distinct());
     query = query.withHaving(resolve(withOutputs(block.having(), query, outputs, scope), scope));
     checkGrouping(query, scope);
+    query = dialect.pipesMeanOr() ? query.map(Conditions::opaqueAroundPipes) : query;
     return new BoundQuery(
         List.of(query),
         outputs.stream().map(Output::name).toList(),
@@ -321,6 +322,9 @@ final class Binder {
           } else if (each instanceof Quantified any
               && any.subquery() instanceof NestedQuery nested) {
             Term operand = resolve(any.operand(), scope);
+            refuse.when(
+                dialect.pipesMeanOr() && Conditions.hasOpenPipes(operand),
+                "|| before IN, ANY or ALL (write OR, or concat)");
             int width = Conditions.fields(operand).size();
             return new Quantified(operand, any.operator(), subquery(nested, width, scope));
           }

@@ -28,10 +28,15 @@ import java.util.stream.Stream;
  */
 record Correlation(Query rest, List<Equality> keys, List<Term> guards) {
 
-  /** Knows for which values a group stands for all of its rows in a comparison. */
+  /** Knows where a stored value does not compare as the value that it stands for. */
   record Comparisons(ViewDialect dialect) {
     boolean groupAsTheyCompare(Term grouped, Term other) {
       return dialect.groupsAsItCompares(typeOf(grouped), typeOf(other));
+    }
+
+    /** A stored aggregate, as it compares where the database has just computed it. */
+    Term computed(Term column) {
+      return dialect.asComputed().isEmpty() ? column : Term.of(dialect.asComputed(), column);
     }
 
     private static ViewDialect.OperandType typeOf(Term term) {

@@ -15,16 +15,28 @@ import java.util.Set;
 final class Grouping {
   private Grouping() {}
 
-  /** HAVING becomes WHERE and DISTINCT becomes GROUP BY. Subqueries then read only plain rows. */
+  /**
+   * DISTINCT becomes GROUP BY, and the subqueries that stand outside aggregates read plain rows.
+   */
   static Query stack(Query query) {
-    boolean more =
-        query.distinct()
-            || !query.having().equals(Text.TRUE)
-            || query.ungrouped().anyMatch(term -> term.has(Subquery.class));
-    Query top = query.aggregates() && more ? overGroups(query) : query;
+    Query top = query;
+    if (query.aggregates() && query.ungrouped().anyMatch(term -> term.has(Subquery.class))) {
+      top = overGroups(query);
+    } else if (query.aggregates() && query.distinct()) {
+      top = overOutputs(query);
+    }
     return query.distinct() ? top.withGroups(top.outputs()).withDistinct(false) : top;
   }
 
+  private static Query overOutputs(Query query) {
+    DerivedTables.Exports exports = new DerivedTables.Exports(0);
+    List<Term> outputs = query.outputs().stream().<Term>map(exports::of).toList();
+    query.groups().forEach(exports::of);
+    Derived groups = new Derived(query.withOutputs(exports.outputs()).withDistinct(false));
+    return new Query(List.of(new Source(0, groups)), Text.TRUE, outputs);
+  }
+
+  /** HAVING becomes WHERE. */
   private static Query overGroups(Query query) {
     int id = query.nextId();
     DerivedTables.Exports exports = new DerivedTables.Exports(id);

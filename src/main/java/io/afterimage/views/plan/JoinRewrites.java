@@ -127,6 +127,7 @@ final class JoinRewrites {
                 .allMatch(divisor -> Collections.disjoint(divisor.sources(), replaced));
     return Stream.concat(query.outputs().stream(), query.groups().stream()).allMatch(safe)
             && safe.test(query.where())
+            && safe.test(query.having())
         ? query
         : DerivedTables.encloseAll(query, safe);
   }

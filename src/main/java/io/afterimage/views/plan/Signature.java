@@ -33,6 +33,9 @@ public final class Signature {
         facts.add(outputs(query.outputs(), last ? columns::get : Plan::column));
         facts.add(term(query.where()));
         facts.add(list(query.groupKey(), Signature::term));
+        if (!query.having().equals(Term.Text.TRUE)) {
+          facts.add("Having[%s]".formatted(term(query.having())));
+        }
         query.sources().forEach(source -> facts.add(source(source)));
       }
       if (!last) {

@@ -119,7 +119,7 @@ final class Subqueries {
   }
 
   private List<Term> aggregates() {
-    return subquery.query().terms().<Term>flatMap(t -> t.find(Aggregate.class)).distinct().toList();
+    return List.copyOf(subquery.query().aggregateCalls());
   }
 
   /** The outer query computes the output and HAVING, also for a row that has no group. */
@@ -141,7 +141,7 @@ final class Subqueries {
           Term column = columns.get(correlation.keys().size() + aggregates.indexOf(aggregate));
           return aggregate.function() == AggregateFunction.COUNT
               ? Term.of("COALESCE(", column, ", 0)")
-              : column;
+              : comparisons.computed(column);
         });
   }
 

@@ -84,9 +84,8 @@ public final class Conditions {
   public static Stream<ColumnRef> notNull(Term condition) {
     Stream<Term> tested =
         conjuncts(condition).stream()
-            .map(Term::parts)
-            .filter(parts -> parts.size() == 2 && parts.get(1).equals(new Text(" IS NOT NULL")))
-            .map(parts -> parts.get(0));
+            .filter(Conditions::isNotNullTest)
+            .map(test -> test.parts().get(0));
     return Stream.concat(tested, equalities(condition).stream().map(Equality::left))
         .flatMap(term -> asColumn(term).stream());
   }
@@ -114,6 +113,25 @@ public final class Conditions {
                       && call.sql().matches("(mod|div|ln|log\\d*|pow|power|sqrt)\\(");
               return fails ? Stream.of(each.parts().get(1)) : Stream.empty();
             });
+  }
+
+  /** Whether it holds a {@code ||} that no parentheses enclose. */
+  public static boolean hasOpenPipes(Term term) {
+    return isInfix(term, " || ")
+        || (entries(term).isEmpty() && term.parts().stream().anyMatch(Conditions::hasOpenPipes));
+  }
+
+  /** Where {@code ||} is OR, the shape around one is wrong. This hides that shape. */
+  public static Term opaqueAroundPipes(Term whole) {
+    return whole.replace(
+        term -> {
+          boolean read = Stream.of(" AND ", " OR ", " = ").anyMatch(each -> isInfix(term, each));
+          return (read || isNotNullTest(term)) && hasOpenPipes(term) ? Term.of(term) : null;
+        });
+  }
+
+  private static boolean isNotNullTest(Term term) {
+    return term.parts().size() == 2 && term.parts().get(1).equals(new Text(" IS NOT NULL"));
   }
 
   /** The term without parentheses around the whole. */

@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** One SELECT with its names resolved. In a plan it has no HAVING, DISTINCT or subquery. */
+/** One SELECT with its names resolved. In a plan it has neither DISTINCT nor a subquery. */
 public record Query(
     List<Source> sources,
     Term where,
@@ -31,7 +31,7 @@ public record Query(
   }
 
   public boolean aggregates() {
-    return !groups.isEmpty() || afterGrouping().anyMatch(term -> term.has(Aggregate.class));
+    return !groups.isEmpty() || !aggregateCalls().isEmpty();
   }
 
   /** The outputs and HAVING, with each group and each aggregate in them blanked out. */
@@ -57,6 +57,11 @@ public record Query(
   /** What tells groups apart: GROUP BY, and then the {@link #dependents}. */
   public List<Term> groupKey() {
     return Stream.concat(groups.stream(), dependents().stream()).toList();
+  }
+
+  /** Each aggregate that it computes, once. */
+  public List<Aggregate> aggregateCalls() {
+    return afterGrouping().flatMap(term -> term.find(Aggregate.class)).distinct().toList();
   }
 
   private Stream<Term> afterGrouping() {
