@@ -194,8 +194,8 @@ final class ViewLifecycle {
         }
         blocked.add(entry.name());
         if (entry.signature() != null && definitions.reads(entry.name()).views().size() > 1) {
-          // It may have been built over other tables than it now names, and would miss their
-          // writes.
+          // It may be built over tables that it no longer names, and would miss their writes.
+
           builder.suspend(entry.name());
         }
         if (reads(entry, written)) {

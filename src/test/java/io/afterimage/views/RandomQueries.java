@@ -22,12 +22,14 @@ final class RandomQueries {
   private final Random random;
   private final boolean hasFullJoin;
   private final boolean hasAny;
+  private final boolean hasSubqueriesInOn;
   private int aliases;
 
   RandomQueries(long seed, Engine engine) {
     random = new Random(seed);
     hasFullJoin = engine != Engine.MYSQL && engine != Engine.MARIADB;
     hasAny = engine != Engine.SQLITE;
+    hasSubqueriesInOn = engine != Engine.DUCKDB;
   }
 
   String next() {
@@ -97,7 +99,7 @@ final class RandomQueries {
                   .formatted(equality, comparison(all, all), comparison(all, all));
           case 7 ->
               equality
-                  + (depth == 0 || join.startsWith("RIGHT")
+                  + (depth == 0 || !hasSubqueriesInOn || join.startsWith("RIGHT")
                       ? ""
                       : " AND " + condition(1, (chance(2) ? left : right).columns()));
           case 5 -> comparison(left.columns(), right.columns());

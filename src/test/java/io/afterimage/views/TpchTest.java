@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ExtendWith(Seeds.class)
 class TpchTest {
   private static final long SEED = Seeds.or(1);
-  private static final int ROUNDS = Integer.getInteger("afterimage.batches", 6);
+  private static final int ROUNDS = Integer.getInteger("afterimage.batches", 4);
 
   @ParameterizedTest
   @EnumSource(Engine.class)
@@ -30,7 +30,7 @@ class TpchTest {
       store.write(history.load().toList());
       oracle.check(store, "the load");
       for (int round = 0; round < ROUNDS; round++) {
-        store.write(history.round(80));
+        store.write(history.round(120));
         oracle.check(store, "round " + round);
       }
 

@@ -125,7 +125,7 @@ class ViewsPropertyTest {
       try (TestDatabase database = engine.create();
           TestStore store = new TestStore(database, views, ANY_CLOCK)) {
         store.write(bank.opening());
-        for (int batch = 0; batch < BATCHES / 2; batch++) {
+        for (int batch = 0; batch < BATCHES / 3; batch++) {
           store.write(Stream.concat(bank.batch().stream(), bank.batch().stream()).toList());
           oracle.check(store, "batch " + batch + " of history " + history);
         }

@@ -15,6 +15,7 @@ import io.afterimage.sql.Select;
 import io.afterimage.sql.Session;
 import io.afterimage.store.bookkeeping.Bookkeeping;
 import io.afterimage.store.bookkeeping.Cells;
+import io.afterimage.store.bookkeeping.ScanCursor;
 import io.afterimage.store.bookkeeping.TableProgress;
 import io.afterimage.store.bookkeeping.WriteOptions;
 import io.afterimage.store.changelog.ReadBudget;

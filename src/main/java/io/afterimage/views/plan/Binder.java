@@ -15,14 +15,12 @@ import io.afterimage.views.parse.ParsedView.Star;
 import io.afterimage.views.parse.ParsedView.Value;
 import io.afterimage.views.plan.NameScope.Visible;
 import io.afterimage.views.query.Conditions;
-import io.afterimage.views.query.Conditions.Equality;
 import io.afterimage.views.query.Query;
 import io.afterimage.views.query.Relation;
 import io.afterimage.views.query.Relation.BaseTable;
 import io.afterimage.views.query.Relation.Derived;
 import io.afterimage.views.query.Relation.Joined;
 import io.afterimage.views.query.Source;
-import io.afterimage.views.query.Source.JoinType;
 import io.afterimage.views.query.Term;
 import io.afterimage.views.query.Term.Aggregate;
 import io.afterimage.views.query.Term.ColumnRef;
@@ -31,12 +29,10 @@ import io.afterimage.views.query.Term.Subquery;
 import io.afterimage.views.query.Term.Text;
 import io.afterimage.views.query.ViewErrors;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -118,7 +114,7 @@ final class Binder {
             .withGroups(groups)
             .withDistinct(block.distinct());
     query = query.withHaving(resolve(withOutputs(block.having(), query, outputs, scope), scope));
-    checkGrouping(query, scope);
+    GroupRules.check(query, scope, refuse);
     query = dialect.pipesMeanOr() ? query.map(Conditions::opaqueAroundPipes) : query;
     return new BoundQuery(
         List.of(query),
@@ -238,7 +234,7 @@ final class Binder {
   private static Term withOutputs(Term having, Query query, List<Output> outputs, NameScope scope) {
     return having.replace(
         term -> {
-          if (term instanceof Aggregate || isGrouped(term, query, scope)) {
+          if (term instanceof Aggregate || GroupRules.isGrouped(term, query, scope)) {
             return term;
           }
           return term instanceof Name name
@@ -247,71 +243,10 @@ final class Binder {
         });
   }
 
-  private static boolean isGrouped(Term written, Query query, NameScope scope) {
-    Term term =
-        written.replace(
-            each ->
-                each instanceof Name name && scope.candidates(name).size() == 1
-                    ? scope.resolve(name)
-                    : null);
-    return query.groups().contains(term)
-        || (term instanceof ColumnRef ref && fixedByGroups(query).contains(ref.source()));
-  }
-
-  /** The sources with one row in each group: their key is grouped, or equated with what is. */
-  private static Set<Integer> fixedByGroups(Query query) {
-    List<Equality> equalities = new ArrayList<>(Conditions.equalities(query.where()));
-    if (query.allSources().allMatch(source -> source.join() == JoinType.INNER)) {
-      query.allSources().forEach(source -> equalities.addAll(Conditions.equalities(source.on())));
-    }
-    Set<Integer> fixed = new HashSet<>();
-    Predicate<Term> known =
-        term ->
-            query.groups().contains(term)
-                || (term instanceof ColumnRef ref && fixed.contains(ref.source()));
-    Predicate<Term> follows =
-        column ->
-            known.test(column)
-                || equalities.stream()
-                    .anyMatch(e -> e.left().equals(column) && known.test(e.right()));
-    List<Integer> found;
-    do {
-      found =
-          query
-              .allSources()
-              .filter(source -> !source.keyless() && source.key().stream().allMatch(follows))
-              .map(Source::id)
-              .toList();
-    } while (fixed.addAll(found));
-    return fixed;
-  }
-
   private static Optional<Term> output(Name name, List<Output> outputs) {
     return Optional.of(Names.named(outputs, Output::name, name.column()))
         .filter(found -> name.table() == null && found.size() == 1)
         .map(found -> found.get(0).term());
-  }
-
-  private void checkGrouping(Query query, NameScope scope) {
-    refuse.when(
-        !query.having().equals(Text.TRUE) && !query.aggregates(),
-        "HAVING with neither GROUP BY nor an aggregate");
-    refuse.when(
-        query
-            .terms()
-            .flatMap(term -> term.find(Aggregate.class))
-            .map(Term::sources)
-            .anyMatch(read -> !read.isEmpty() && Collections.disjoint(read, query.ids())),
-        "an aggregate in a subquery that reads only columns of an outer query");
-    List<ColumnRef> dependents = query.dependents();
-    for (Visible column : scope.columns()) {
-      if (column.term() instanceof ColumnRef ref
-          && dependents.contains(ref)
-          && !fixedByGroups(query).contains(ref.source())) {
-        throw refuse.because(
-            "the column " + column.name() + " is neither in GROUP BY nor in an aggregate");
-      }
-    }
   }
 
   private Term resolve(Term term, NameScope scope) {

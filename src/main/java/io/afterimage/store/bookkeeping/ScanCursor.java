@@ -1,4 +1,4 @@
-package io.afterimage.store.table;
+package io.afterimage.store.bookkeeping;
 
 import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.types.Row;
