@@ -71,7 +71,7 @@ record Drain(Rig rig, Scenario scenario, Contender contender, Capture capture, i
     worker.awaitReady();
     if (options.record()) {
       // The first recording throws compiled code away.
-      jcmd(worker, "JFR.start", "name=warm-up", "settings=profile", "duration=1s");
+      jcmd(worker, "JFR.start", "name=warm-up", "settings=profile");
     }
     Instant end = Instant.now().plus(WARM_UP);
     while (Instant.now().isBefore(end)) {
