@@ -12,6 +12,7 @@ import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.ConnectionOptions;
 import io.afterimage.sql.Session;
 import io.afterimage.views.ViewValidator;
+import io.afterimage.views.parse.ViewParser;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -50,7 +51,7 @@ final class ConnectionValidator {
 
   private void checkView(String name, String sql) {
     try {
-      ViewValidator.parse(name, sql);
+      ViewParser.parse(name, sql);
     } catch (OperatorException e) {
       problems.put(Settings.viewSetting(name), String.valueOf(e.getMessage()));
     }

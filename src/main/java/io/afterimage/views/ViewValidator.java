@@ -7,7 +7,6 @@ import io.afterimage.schema.layout.TableLayout;
 import io.afterimage.sql.Session;
 import io.afterimage.views.maintain.MaterializedView;
 import io.afterimage.views.parse.ParsedView;
-import io.afterimage.views.parse.ViewParser;
 import io.afterimage.views.plan.Plan;
 import io.afterimage.views.query.ViewErrors;
 import java.sql.SQLException;
@@ -20,15 +19,6 @@ import org.jspecify.annotations.Nullable;
 /** Tries a configuration's views on its database, and changes nothing. */
 public final class ViewValidator {
   private ViewValidator() {}
-
-  /**
-   * Checks the SQL as far as that can be done with no database.
-   *
-   * @throws OperatorException naming the construct that cannot be kept incrementally
-   */
-  public static void parse(String name, String sql) {
-    ViewParser.parse(name, sql);
-  }
 
   /**
    * What is wrong with each view that would stop a task. One whose tables do not exist yet can only

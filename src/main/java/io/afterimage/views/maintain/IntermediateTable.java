@@ -38,10 +38,8 @@ final class IntermediateTable {
   /** Creates it in the types of its signed rows, with an index for each way that it is joined. */
   void create(List<Plan.JoinColumns> joins) throws SQLException {
     String table = rows.table();
-    String select = "SELECT " + rows.values() + " FROM " + rows.changes();
-    work.sql.run(work.viewDialect.createTable(table, Map.of(ID, "BIGINT"), select));
+    rows.create(Map.of(ID, "BIGINT"));
     work.orderedIndex(table + "_id", table, ID);
-    work.index(table + "_rows", table, work.viewDialect.lookupIndex(rows.columns()));
     for (int i = 0; i < joins.size(); i++) {
       if (joins.get(i).relation().equals(relation)) {
         String columns =

@@ -3,6 +3,7 @@ package io.afterimage.views.maintain;
 import static io.afterimage.views.query.Query.alias;
 import static java.util.stream.Collectors.joining;
 
+import io.afterimage.util.LruCache;
 import io.afterimage.views.plan.JoinOrder;
 import io.afterimage.views.plan.JoinOrder.JoinStep;
 import io.afterimage.views.query.Conditions;
@@ -32,9 +33,14 @@ final class Joins {
   /** Rows of the join, each counting {@code weight} times. */
   record Signed(int weight, String fromWhere) {}
 
+  private static final int MAX_REMEMBERED = 64;
+
   private final Query query;
   private final JoinOrder order;
   private final Workspace work;
+
+  /** Every write asks for the same ones twice, and each takes a search for the join's order. */
+  private final LruCache<List<Object>, List<Signed>> contributions = new LruCache<>(MAX_REMEMBERED);
 
   Joins(Query query, Workspace work) {
     this.query = query;
@@ -59,6 +65,11 @@ final class Joins {
    * @param takenOut the relations whose touched rows are to be left out
    */
   List<Signed> contribution(Relation relation, List<Relation> takenOut) {
+    return contributions.get(
+        List.of(relation, List.copyOf(takenOut)), key -> differences(relation, takenOut));
+  }
+
+  private List<Signed> differences(Relation relation, List<Relation> takenOut) {
     List<Signed> parts = new ArrayList<>();
     for (Source source : query.sources()) {
       if (source.relation().equals(relation)) {

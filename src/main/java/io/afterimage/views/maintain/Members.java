@@ -41,10 +41,8 @@ final class Members {
 
   void create() throws SQLException {
     if (needed) {
-      String select = "SELECT " + rows.values() + " FROM " + rows.changes();
-      work.sql.run(work.viewDialect.createTable(table, Map.of(), select));
+      rows.create(Map.of());
       work.orderedIndex(table + "_group", table, "group_id");
-      work.index(table + "_rows", table, work.viewDialect.lookupIndex(rows.columns()));
     }
   }
 

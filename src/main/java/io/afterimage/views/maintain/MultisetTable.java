@@ -10,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /**
  * A table with no key, in which a row may stand many times, that follows a table of signed rows.
@@ -26,7 +27,21 @@ record MultisetTable(
    */
   void follow() throws SQLException {
     delete();
-    work.sql.run("INSERT INTO %s SELECT %s%s".formatted(table, values(), additions()));
+    append(values(), additions());
+  }
+
+  /** Adds the rows of a query. */
+  void append(String values, String fromWhere) throws SQLException {
+    work.sql.run("INSERT INTO %s SELECT %s%s".formatted(table, values, fromWhere));
+  }
+
+  /**
+   * Creates a {@link Holder#HELPER} in the types of its signed rows, behind the declared columns.
+   */
+  void create(Map<String, String> declared) throws SQLException {
+    String select = "SELECT " + values() + " FROM " + changes;
+    work.sql.run(work.viewDialect.createTable(table, declared, select));
+    work.index(table + "_rows", table, work.viewDialect.lookupIndex(columns()));
   }
 
   /** Whether the signed rows do not all cancel. */
@@ -118,7 +133,7 @@ record MultisetTable(
             String.join(", ", identity));
   }
 
-  List<ResultColumn> columns() throws SQLException {
+  private List<ResultColumn> columns() throws SQLException {
     return work.columnsOf(select());
   }
 

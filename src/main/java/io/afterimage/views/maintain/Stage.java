@@ -136,7 +136,7 @@ public final class Stage {
 
   private void append(String values, String fromWhere) throws SQLException {
     if (intermediate == null) {
-      work.sql.run("INSERT INTO %s SELECT %s%s".formatted(rows.table(), values, fromWhere));
+      rows.append(values, fromWhere);
     } else {
       intermediate.append(values, fromWhere);
     }
